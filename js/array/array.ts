@@ -1,0 +1,144 @@
+import { abortable } from "../engine/abort.js";
+import { anyCore } from "../engine/builds.js";
+import { type Handle, ZarrNode } from "../hierarchy/node.js";
+import type { Snapshot } from "../hierarchy/probe.js";
+import { wholeNumber } from "../settings.js";
+import { toBlob, toData, toScalar } from "./data.js";
+import type { Chunk, DataOf, DataType, DataTypeName, Scalar } from "./dtype.js";
+import { type Form, formOf } from "./form.js";
+import { append, resize, set, type Target } from "./mutate.js";
+import { type GetOptions, read } from "./read.js";
+import { type Selection, type Slice, slice, toEntries } from "./selection.js";
+import type { StructArray } from "./struct-array.js";
+import type { Value } from "./value.js";
+import type { SetOptions } from "./write.js";
+
+/** How long an aborted change waits for the writes that it has started, if the store ignores the signal. */
+const ABORT_GRACE_MS = 1000;
+
+/**
+ * An array in a store. `Name` is the name of its data type; see `is`.
+ *
+ * @example
+ * const array = await zarr.openArray("data.zarr/temperature");
+ * const { data, shape } = await array.get([0, zarr.slice(10, 20)]);
+ */
+export class ZarrArray<Name extends DataTypeName = DataTypeName> extends ZarrNode {
+  readonly kind = "array";
+
+  /** @internal */
+  constructor(handle: Handle) {
+    super(handle);
+    // What is unsupported is found on opening.
+    this.#form();
+  }
+
+  #form(fields?: GetOptions["fields"], widen = true): Form {
+    return formOf(this.handle.folder, this.handle.snapshot.info, fields, widen);
+  }
+
+  #target(): Target {
+    const { folder, snapshot, options } = this.handle;
+    return { folder, snapshot, writeEmptyChunks: options.writeEmptyChunks ?? false };
+  }
+
+  get shape(): number[] {
+    return [...this.#form().shape];
+  }
+
+  /** The unit of reading. On a rectilinear grid, the longest edge along each axis. */
+  get chunks(): number[] {
+    return [...this.#form().chunks];
+  }
+
+  /** The unit of storage, or null if that is the chunk. */
+  get shards(): number[] | null {
+    return this.#form().shards?.slice() ?? null;
+  }
+
+  get dtype(): DataType<Name> {
+    return structuredClone(this.#form().dtype) as DataType<Name>;
+  }
+
+  /** Null where the metadata has none; absent chunks then read as zeros. */
+  get fillValue(): Scalar | null {
+    const { dtype, fill, hasFill } = this.#form();
+    if (!hasFill) return null;
+    return dtype.size === null ? toBlob(dtype, fill) : toScalar(dtype, toData(dtype, fill.slice()));
+  }
+
+  get dimensionNames(): (string | null)[] | null {
+    return this.#form().dimensionNames?.slice() ?? null;
+  }
+
+  /**
+   * Checks the name of the data type, and narrows the type of what `get` returns.
+   *
+   * @example
+   * if (array.is("float32")) {
+   *   const { data } = await array.get(); // Float32Array
+   * }
+   */
+  is<Other extends DataTypeName>(name: Other): this is ZarrArray<Name & Other> {
+    return this.#form().dtype.name === name;
+  }
+
+  /** Reads a selection, or everything. One of only integers gives a scalar, as does a 0-d array. */
+  get(selection: Selection, options: GetOptions & { raw: true }): Promise<Chunk<Uint8Array>>;
+  get(selection: readonly (number | bigint)[], options?: GetOptions): Promise<Scalar | Chunk<DataOf<Name>>>;
+  get(selection: Selection, options: GetOptions & { fields: readonly string[] }): Promise<Chunk<StructArray>>;
+  get(selection: Selection, options: GetOptions & { fields: string }): Promise<Chunk>;
+  get(selection?: Selection, options?: GetOptions): Promise<Chunk<DataOf<Name>>>;
+  async get(selection?: Selection, options: GetOptions = {}): Promise<Chunk<unknown> | Scalar> {
+    const form = this.#form(options.fields, !options.raw);
+    const entries = toEntries(selection, form.shape.length, form.dimensionNames);
+    return read(this.handle.folder, form, entries, options, this.handle.options.cache);
+  }
+
+  /**
+   * Writes a value to a selection. A typed array is not copied, so leave it unchanged until this settles.
+   *
+   * @example
+   * await array.set([zarr.slice(0, 2)], { data: new Float32Array(6), shape: [2, 3] });
+   */
+  set(selection: Selection, value: Value, options: SetOptions = {}): Promise<void> {
+    return abortable(set(this.#target(), selection, value, options), options.signal, ABORT_GRACE_MS);
+  }
+
+  async #reshaped(change: Promise<Snapshot>, signal?: AbortSignal): Promise<number[]> {
+    this.handle.snapshot = await abortable(change, signal, ABORT_GRACE_MS);
+    return this.shape;
+  }
+
+  /**
+   * Changes the shape. Cells that it exposes read as the fill value, and those cut off are removed.
+   * `clear: false` only deletes chunks that lie wholly outside, as zarr-python does.
+   */
+  async resize(shape: readonly number[], { clear = true, signal }: { clear?: boolean; signal?: AbortSignal } = {}): Promise<void> {
+    await this.#reshaped(resize(this.#target(), shape, clear, signal), signal);
+  }
+
+  /**
+   * Adds data at the end of an axis, given by number or name, and returns the new shape. Appends from
+   * many writers all land.
+   */
+  append(value: Value, options: { axis?: number | string } & Pick<SetOptions, "signal" | "onProgress"> = {}): Promise<number[]> {
+    const { axis = 0, signal, onProgress } = options;
+    return this.#reshaped(append(this.#target(), value, axis, { signal, onProgress }), signal);
+  }
+
+  /** At most `n` selections that cover the array and share no stored key. */
+  partition(n: number): Slice[][] {
+    const most = wholeNumber(n, 1, "the number of parts");
+    const regions: number[][] = anyCore().withArray(this.#form().recipe, (array) => array.partition(most));
+    return regions.map((bounds) => Array.from({ length: bounds.length / 2 }, (_, axis) => slice(bounds[2 * axis], bounds[2 * axis + 1])));
+  }
+
+  /** The keys, relative to the array, that two or more regions share. Empty when they need no locks. */
+  findConflicts(regions: readonly Selection[]): { key: string; regions: number[] }[] {
+    const { recipe, shape, dimensionNames } = this.#form();
+    const entries = Array.from(regions ?? [], (region) => toEntries(region, shape.length, dimensionNames));
+    const conflicts: [string, number[]][] = anyCore().withArray(recipe, (array) => array.conflicts(entries));
+    return conflicts.map(([key, sharers]) => ({ key, regions: sharers }));
+  }
+}

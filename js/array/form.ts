@@ -1,0 +1,38 @@
+import { anyCore } from "../engine/builds.js";
+import type { Description, NodeInfo } from "../engine/core-types.js";
+import { customCodecNames } from "../engine/custom-codecs.js";
+import { jsonText } from "../engine/json-text.js";
+import { show, within, ZarrError } from "../errors.js";
+import type { Folder } from "../stores/folder.js";
+
+/** An array as one call sees it: with all its fields or some, and narrow floats widened or not. */
+export interface Form extends Description {
+  /** What the core rebuilds it from, on any thread. */
+  recipe: string;
+  essence: string;
+}
+
+export type Fields = string | readonly string[];
+
+const forms = new WeakMap<NodeInfo, Map<string, Form>>();
+
+export function formOf(folder: Folder, info: NodeInfo, fields: Fields | undefined, widen: boolean): Form {
+  if (fields !== undefined && typeof fields !== "string" && !Array.isArray(fields)) {
+    throw new ZarrError("INVALID_SELECTION", `fields must be a name or a list of names, not ${show(fields)}`);
+  }
+  const known = forms.get(info) ?? new Map<string, Form>();
+  forms.set(info, known);
+  const name = jsonText({ fields, widen, custom: customCodecNames() }, "fields");
+  let form = known.get(name);
+  if (!form) {
+    const recipe = `{"essence":${JSON.stringify(info.essence)},${name.slice(1)}`;
+    try {
+      form = { ...anyCore().withArray(recipe, (array) => array.describe()), recipe, essence: info.essence } as Form;
+    } catch (error) {
+      throw within(folder.label(), error);
+    }
+    if (known.size >= 16) known.clear();
+    known.set(name, form);
+  }
+  return form;
+}

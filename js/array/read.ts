@@ -1,0 +1,119 @@
+import { loadCore } from "../engine/builds.js";
+import type { ChunkCache } from "../engine/cache.js";
+import { now } from "../engine/changes.js";
+import type { Entry } from "../engine/core-types.js";
+import { batches, execute, isSmallCall, paced } from "../engine/execute.js";
+import { type Input, type Job, placementOf } from "../engine/jobs.js";
+import { allFinished, forEachInLanes, type Progress } from "../engine/lanes.js";
+import { chunkElements, type Part, Plan, type Task } from "../engine/tasks.js";
+import { hasCode, within } from "../errors.js";
+import type { Folder } from "../stores/folder.js";
+import { toScalar } from "./data.js";
+import { type Chunk, type Data, type Scalar, stridesOf } from "./dtype.js";
+import { fetchChunks, neededRanges, type Reader, sparse } from "./fetch-chunks.js";
+import type { Fields, Form } from "./form.js";
+import { createResult, type Result } from "./result.js";
+
+export interface GetOptions {
+  /** For records: a list of names gives records of those fields, and one name gives that column. */
+  fields?: Fields;
+  /** Gives the elements' little-endian bytes as a `Uint8Array`. */
+  raw?: boolean;
+  /** Where to put the result: the array that `data` would be, of exactly its length. */
+  out?: Data;
+  signal?: AbortSignal;
+  /** Counts stored objects: chunks, or shards. */
+  onProgress?: (progress: Progress) => void;
+}
+
+interface Fetched {
+  part: Part;
+  chunk: Input;
+}
+
+/** Names the key in an error about its content. A store's errors name it already. */
+export function aboutKey(folder: Folder, key: string, error: unknown): unknown {
+  return hasCode(error, "STORE_FAILED", "READ_ONLY") ? error : within(folder.label(key), error);
+}
+
+class Read {
+  constructor(
+    private readonly reader: Reader,
+    private readonly result: Result,
+    private readonly cache: ChunkCache | undefined,
+    /** Whether the read has only one task. */
+    private readonly alone: boolean,
+  ) {}
+
+  async run(task: Task, signal: AbortSignal): Promise<void> {
+    const { folder, form } = this.reader;
+    const id = folder.id(task.key);
+    const cached = task.parts.map((part) => this.cache?.find(id, part.slot, form.essence));
+    const missed = task.parts.filter((_, at) => !cached[at]);
+    const readAt = now();
+    const fetched = missed.length > 0 ? await fetchChunks(this.reader, task, missed, signal) : [];
+    const present = missed.flatMap((part, at) => (fetched[at] ? [{ part, chunk: fetched[at] }] : []));
+    const local = form.plain || (this.alone && isSmallCall(chunkElements(missed) * form.storedSize));
+    if (!this.cache) {
+      await this.#fill(missed.filter((_, at) => !fetched[at]), signal);
+      await allFinished(batches(present, form.storedSize).map((batch) => this.#place("read", batch, local, signal)));
+      return;
+    }
+
+    const decoded = new Map(task.parts.map((part, at) => [part, cached[at]?.chunk]));
+    const decode = (batch: Fetched[]): Promise<void> => this.#run("decode", batch, local, signal, (chunk, at) => decoded.set(batch[at].part, chunk.slice()));
+    await allFinished(batches(present, form.storedSize).map(decode));
+    for (const part of missed) this.cache.keep(id, part.slot, { chunk: decoded.get(part), essence: form.essence, readAt });
+    await this.#fill(task.parts.filter((part) => !decoded.get(part)), signal);
+    for (const [part, chunk] of decoded) {
+      if (chunk) await this.#place("extract", [{ part, chunk: sparse(chunk.length, neededRanges(this.reader, part), [[0, chunk]]) }], true, signal);
+    }
+  }
+
+  async #fill(parts: Part[], signal: AbortSignal): Promise<void> {
+    const { fill } = this.result;
+    for (const part of fill ? parts : []) await paced(() => fill?.(part.count, placementOf(this.reader.core, part.words)), signal);
+  }
+
+  #place(action: "read" | "extract", batch: Fetched[], local: boolean, signal: AbortSignal): Promise<void> {
+    const runs = batch.map(({ part }) => placementOf(this.reader.core, part.words));
+    return this.#run(action, batch, local, signal, (packed, at) => this.result.place(packed, runs[at]));
+  }
+
+  #run(action: Job["action"], batch: Fetched[], local: boolean, signal: AbortSignal, take: (output: Uint8Array, at: number) => void): Promise<void> {
+    const { core, form } = this.reader;
+    const bytes = chunkElements(batch.map(({ part }) => part)) * form.storedSize;
+    const work = {
+      core,
+      job: { action, recipe: form.recipe, items: batch.map(({ part, chunk }) => ({ part: part.words, chunk })) },
+      consume: (output: Uint8Array | null | undefined, at: number) => take(output as Uint8Array, at),
+      bytes,
+      outputBytes: action === "decode" ? bytes : batch.reduce((sum, { part }) => sum + part.count * form.size, 0),
+      shared: action === "read" ? this.result.shared : undefined,
+      signal,
+    };
+    return execute(work, { custom: form.custom, local });
+  }
+}
+
+export async function read(folder: Folder, form: Form, entries: Entry[], options: GetOptions, cache?: ChunkCache): Promise<Chunk | Scalar> {
+  const { raw = false, out, signal, onProgress } = options;
+  signal?.throwIfAborted();
+  const core = await loadCore(form.rare ? "rare" : "read");
+  const plan = new Plan(core, form.recipe, entries, form.shape);
+  try {
+    const result = createResult(form, plan.shape, out, raw);
+    const chunkBytes = form.chunks.reduce((all, length) => all * length, form.storedSize);
+    const usable = cache && chunkBytes <= cache.maxBytes ? cache : undefined;
+    const job = new Read({ core, folder, form, whole: usable !== undefined }, result, usable, plan.total === 1);
+    const weigh = (task: Task): number => chunkElements(task.parts) * form.storedSize;
+    await forEachInLanes(plan, { signal, onProgress, total: plan.total, weigh }, (task, lane) =>
+      job.run(task, lane).catch((error) => Promise.reject(lane.aborted ? error : aboutKey(folder, task.key, error))),
+    );
+    const [data, shape] = [result.finish(), [...plan.shape, ...form.fieldShape]];
+    if (plan.scalar && shape.length === 0 && !raw && !out) return toScalar(form.dtype, data);
+    return { data, shape, stride: stridesOf(shape) };
+  } finally {
+    plan.close();
+  }
+}

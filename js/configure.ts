@@ -1,0 +1,13 @@
+import { resizePool } from "./engine/pool.js";
+import { applySettings, type Configuration } from "./settings.js";
+
+/**
+ * Changes the settings that are given, for the whole program. `workers: undefined` restores the default.
+ *
+ * @example
+ * zarr.configure({ workers: 0, concurrency: 8 });
+ */
+export function configure(configuration: Configuration = {}): void {
+  applySettings(configuration);
+  resizePool();
+}

@@ -1,0 +1,169 @@
+import { ZarrArray } from "../array/array.js";
+import type { DataTypeLike, DataTypeName } from "../array/dtype.js";
+import { changedSince } from "../engine/changes.js";
+import { show, ZarrError } from "../errors.js";
+import { type Folder, splitPath } from "../stores/folder.js";
+import { arrayFiles, type CreateArrayOptions, type CreateGroupOptions, createNode, groupFiles } from "./create.js";
+import { announce, type Copies, updateCopies, withNodeLock } from "./edit.js";
+import { byName, type Catalogue, catalogueOf, listMembers, type Member, namesIn } from "./members.js";
+import { type Handle, type NodeOptions, type OpenOptions, ZarrNode } from "./node.js";
+import { findNode, requireNode, type Snapshot, toSnapshot } from "./probe.js";
+import { removeTree } from "./remove.js";
+
+/** The array that `createArray` gives for a `dtype` argument. */
+export type ArrayOf<Type> = ZarrArray<Type extends DataTypeName ? Type : DataTypeName>;
+
+type MemberOptions = Omit<OpenOptions, "path">;
+
+/** The group whose consolidated metadata covers a node, shared by the handles opened through it. */
+interface Source {
+  folder: Folder;
+  snapshot: Snapshot;
+}
+
+export function nodeOptions({ cache, writeEmptyChunks, consolidated }: NodeOptions, inherited: NodeOptions = {}): NodeOptions {
+  if (cache && typeof cache.find !== "function") throw new ZarrError("INVALID_VALUE", `cache must be a ChunkCache, not ${show(cache)}`);
+  return {
+    cache: cache ?? inherited.cache,
+    writeEmptyChunks: writeEmptyChunks ?? inherited.writeEmptyChunks,
+    consolidated: consolidated ?? inherited.consolidated,
+  };
+}
+
+export function toNode(handle: Handle, source?: Source): ZarrArray | ZarrGroup {
+  return handle.snapshot.info.kind === "array" ? new ZarrArray(handle) : new ZarrGroup(handle, source);
+}
+
+export function expectKind<Kind extends "array" | "group">(node: ZarrArray | ZarrGroup, kind: Kind): Extract<typeof node, { kind: Kind }> {
+  if (node.kind === kind) return node as Extract<typeof node, { kind: Kind }>;
+  const advice = kind === "array" ? "a group, not an array; use openGroup, or give the path of an array in it" : "an array, not a group; use openArray";
+  throw new ZarrError("NOT_FOUND", `${node.store.locate?.(node.path) ?? node.path} is ${advice}`);
+}
+
+/**
+ * A group in a store.
+ *
+ * @example
+ * const group = await zarr.openGroup("data.zarr");
+ * for (const { name, kind } of await group.members()) console.log(name, kind);
+ */
+export class ZarrGroup extends ZarrNode {
+  readonly kind = "group";
+  #source: Source;
+
+  /** @internal */
+  constructor(handle: Handle, source?: Source) {
+    super(handle);
+    this.#source = source ?? { folder: handle.folder, snapshot: handle.snapshot };
+  }
+
+  /** The consolidated copies, read again if this program has edited them, and this group's place in them. */
+  async #catalogue(signal?: AbortSignal): Promise<[Catalogue, prefix: string] | undefined> {
+    const source = this.#source;
+    if (this.handle.options.consolidated === false) return undefined;
+    const { format } = source.snapshot.info;
+    if (changedSince(source.folder.id(format === 2 ? ".zmetadata" : "zarr.json"), source.snapshot.readAt)) {
+      const reread = await findNode(source.folder, { zarrFormat: format, only: "group", signal, fresh: true });
+      if (!reread) return undefined;
+      source.snapshot = reread;
+    }
+    const catalogue = catalogueOf(source.snapshot);
+    return catalogue && [catalogue, this.handle.folder.prefix.slice(source.folder.prefix.length)];
+  }
+
+  override async refresh(options: { signal?: AbortSignal } = {}): Promise<void> {
+    await super.refresh(options);
+    const { folder, snapshot } = this.handle;
+    const source = this.#source;
+    source.snapshot = source.folder === folder ? snapshot : await requireNode(source.folder, { ...options, only: "group", fresh: true });
+  }
+
+  /** The arrays and groups directly inside, by name. It needs consolidated metadata or a store that can list. */
+  async members({ signal }: { signal?: AbortSignal } = {}): Promise<Member[]> {
+    const { folder } = this.handle;
+    const [catalogue, prefix = ""] = (await this.#catalogue(signal)) ?? [];
+    const copy = (name: string): [string, Snapshot | undefined] => [name, toSnapshot(folder.child(name), catalogue?.get(prefix + name) ?? [], -1)];
+    const nodes = catalogue ? namesIn(catalogue, prefix).map(copy) : await listMembers(folder, undefined, signal);
+    return byName(nodes.flatMap(([name, node]) => (node ? [{ name, kind: node.info.kind }] : [])));
+  }
+
+  /** Opens a descendant. With consolidated metadata this makes no request. */
+  async open(path: string, options: MemberOptions = {}): Promise<ZarrArray | ZarrGroup> {
+    const { signal, zarrFormat } = options;
+    signal?.throwIfAborted();
+    const [folder, kept] = [this.handle.folder.child(path), nodeOptions(options, this.handle.options)];
+    const [catalogue, prefix = ""] = (kept.consolidated !== false && (await this.#catalogue(signal))) || [];
+    const copy = toSnapshot(folder, catalogue?.get(prefix + splitPath(path).join("/")) ?? [], -1);
+    if (copy && (zarrFormat ?? copy.info.format) === copy.info.format) return toNode({ folder, snapshot: copy, options: kept }, this.#source);
+    return toNode({ folder, snapshot: await requireNode(folder, { zarrFormat, signal, consolidated: kept.consolidated }), options: kept });
+  }
+
+  async openArray(path: string, options?: MemberOptions): Promise<ZarrArray> {
+    return expectKind(await this.open(path, options), "array");
+  }
+
+  async openGroup(path: string, options?: MemberOptions): Promise<ZarrGroup> {
+    return expectKind(await this.open(path, options), "group");
+  }
+
+  #below(path: string): Folder {
+    if (splitPath(path).length === 0) throw new ZarrError("INVALID_VALUE", `the path ${show(path)} names the group itself, not a member`);
+    return this.handle.folder.child(path);
+  }
+
+  async #create<Options extends CreateGroupOptions>(path: string, given: Options, build: (options: Options) => ReturnType<typeof groupFiles>): Promise<Handle> {
+    const [folder, zarrFormat] = [this.#below(path), given?.zarrFormat ?? this.zarrFormat];
+    const files = await build({ ...given, zarrFormat });
+    if (zarrFormat !== this.zarrFormat) {
+      throw new ZarrError("INVALID_VALUE", `zarrFormat is ${zarrFormat}, but a member of a v${this.zarrFormat} group must be v${this.zarrFormat} for Python to find it`);
+    }
+    const options = nodeOptions(given, this.handle.options);
+    return { folder, snapshot: await createNode(folder, files, given), options };
+  }
+
+  async createArray<const Type extends DataTypeLike>(path: string, options: Omit<CreateArrayOptions<Type>, "path">): Promise<ArrayOf<Type>> {
+    return new ZarrArray(await this.#create(path, options, arrayFiles));
+  }
+
+  async createGroup(path: string, options: Omit<CreateGroupOptions, "path"> = {}): Promise<ZarrGroup> {
+    return new ZarrGroup(await this.#create(path, options, groupFiles));
+  }
+
+  /** Deletes a descendant and all below it. */
+  async delete(path: string, { signal }: { signal?: AbortSignal } = {}): Promise<void> {
+    const folder = this.#below(path);
+    folder.checkWritable();
+    for (let depth = splitPath(path).length - 1, above = folder.parent(); depth > 0 && above; depth--, above = above[0].parent()) {
+      const holder = await findNode(above[0], { signal, consolidated: false });
+      if (holder?.info.kind === "array") throw new ZarrError("NOT_FOUND", `${folder.label()} lies inside an array, and is not a node`);
+    }
+    await withNodeLock(folder, signal, async () => {
+      const existed = await removeTree(folder, signal).finally(() => announce(folder, this.zarrFormat, true));
+      if (!existed) throw new ZarrError("NOT_FOUND", `there is nothing to delete at ${folder.label()}`);
+    });
+  }
+
+  /**
+   * Copies the metadata of all descendants into the group, so that the hierarchy opens in one request.
+   * Later edits by this library keep the copies up to date.
+   */
+  async consolidate({ signal }: { signal?: AbortSignal } = {}): Promise<void> {
+    const { folder } = this.handle;
+    folder.checkWritable();
+    const [known, top = ""] = (await this.#catalogue(signal)) ?? [];
+    const walk = async (group: Folder, prefix: string): Promise<Copies["nodes"]> => {
+      let nodes: Copies["nodes"] = [];
+      for (const [name, { files, info }] of await listMembers(group, known && namesIn(known, top + prefix), signal)) {
+        nodes.push([prefix + name, files]);
+        if (info.kind === "group") nodes = nodes.concat(await walk(group.child(name), `${prefix}${name}/`));
+      }
+      return nodes;
+    };
+    await withNodeLock(folder, signal, async () => {
+      await super.refresh({ signal });
+      await updateCopies(folder, this.zarrFormat, async () => ({ removed: [""], nodes: await walk(folder, "") }), true);
+      await super.refresh();
+    });
+    this.#source = { folder, snapshot: this.handle.snapshot };
+  }
+}

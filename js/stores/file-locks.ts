@@ -1,0 +1,91 @@
+// Locks between processes that share a folder.
+//
+// The lock on `name` is the folder `.name.zarr-wasm-lock` beside it. A process makes a folder there, its
+// claim, and holds the lock if it then sees no claim that conflicts; of two that race, at least one sees
+// the other. A claim is removed by its unique name, so breaking a dead one cannot harm a live one.
+import { backOff } from "../engine/abort.js";
+import { builtin, inBackground, uniqueName } from "../engine/runtime.js";
+import { hasCode } from "../errors.js";
+import { inFolder, nodeModules, pruneFolders } from "./file-tree.js";
+import type { LockOptions } from "./store.js";
+
+const HEARTBEAT_MS = 2000;
+/** A claim whose timestamp a waiter sees stand still for this long is dead, whatever its process id says. */
+const EXPIRE_MS = 10_000;
+
+let cachedMachine: string | undefined;
+
+/** Names the set of processes whose ids this one can check: a host, and on Linux a PID namespace. */
+function machine(): string {
+  if (cachedMachine === undefined) {
+    const fs = builtin("fs");
+    const namespace = fs?.existsSync("/proc/self/ns/pid") ? fs.readlinkSync("/proc/self/ns/pid") : "";
+    cachedMachine = `${builtin("os")?.hostname()}${namespace}`.replace(/[^a-z0-9]/gi, "").slice(-80);
+  }
+  return cachedMachine;
+}
+
+function hasExited(claim: string): boolean {
+  const [, host, pid] = claim.split("-");
+  try {
+    return host === machine() && !process.kill(Number(pid), 0);
+  } catch (error) {
+    return hasCode(error, "ESRCH");
+  }
+}
+
+/** When a waiter first saw each claim with its present timestamp. */
+type Sightings = Map<string, { modified: number; since: number }>;
+
+async function removeIfDead(claim: string, name: string, sightings: Sightings): Promise<void> {
+  const { fs } = nodeModules();
+  const modified = (await fs.stat(claim).catch(() => undefined))?.mtimeMs;
+  if (modified === undefined) return;
+  const seen = sightings.get(name);
+  if (seen?.modified !== modified) sightings.set(name, { modified, since: performance.now() });
+  const expired = seen?.modified === modified && performance.now() - seen.since > EXPIRE_MS;
+  if (expired || hasExited(name)) await fs.rm(claim, { recursive: true, force: true, maxRetries: 3 });
+}
+
+export class FileLocks {
+  readonly #held = new Map<string, string>();
+
+  constructor(private readonly root: string) {}
+
+  /** The claim with which this store holds a file exclusively. */
+  claimOn(file: string): string | undefined {
+    return this.#held.get(file);
+  }
+
+  async hold<T>(file: string, task: () => Promise<T>, { shared, signal }: LockOptions): Promise<T> {
+    const { fs, path } = nodeModules();
+    const lock = path.join(path.dirname(file), `.${path.basename(file)}.zarr-wasm-lock`);
+    const name = [shared ? "s" : "x", machine(), process.pid, uniqueName()].join("-");
+    const claim = path.join(lock, name);
+    const withdraw = (): Promise<void> => fs.rmdir(claim).catch(() => {});
+    const heartbeat = inBackground(setInterval(() => fs.utimes(claim, new Date(), new Date()).catch(() => {}), HEARTBEAT_MS));
+    try {
+      const sightings: Sightings = new Map();
+      for (let attempt = 0; ; attempt++) {
+        await inFolder(lock, () => fs.mkdir(claim, { recursive: true }));
+        const claims = await fs.readdir(lock).catch((error): string[] => {
+          if (!hasCode(error, "ENOENT")) throw error;
+          return [];
+        });
+        const rivals = claims.filter((other) => other !== name && !(shared && other.startsWith("s")));
+        if (rivals.length === 0 && claims.includes(name)) break;
+        // An exclusive claim stays while shared ones drain, so that they cannot starve it.
+        if (rivals.some((other) => !other.startsWith("s"))) await withdraw();
+        for (const other of rivals) await removeIfDead(path.join(lock, other), other, sightings);
+        await backOff(attempt, 2, 50, signal);
+      }
+      if (!shared) this.#held.set(file, claim);
+      return await task();
+    } finally {
+      clearInterval(heartbeat);
+      if (this.#held.get(file) === claim) this.#held.delete(file);
+      await withdraw();
+      await pruneFolders(lock, this.root);
+    }
+  }
+}

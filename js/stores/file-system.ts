@@ -1,0 +1,118 @@
+import { builtin, uniqueName } from "../engine/runtime.js";
+import { hasCode, show, ZarrError } from "../errors.js";
+import { FileLocks } from "./file-locks.js";
+import { inFolder, isScratch, nodeModules, pruneFolders } from "./file-tree.js";
+import { type ByteRange, bounds, type ListOptions, type LockOptions, type ReadOptions, type Store } from "./store.js";
+
+/** Node reads at most 2 GiB in one call. */
+const MOST_READ_BYTES = 1 << 30;
+
+/**
+ * A folder on disk, in Node. Files are replaced atomically, and processes that share the folder lock
+ * against each other.
+ *
+ * @example
+ * const group = await zarr.openGroup(new zarr.FileSystemStore("data/climate.zarr"));
+ */
+export class FileSystemStore implements Store {
+  /** The folder's absolute path. */
+  readonly root: string;
+  readonly #locks: FileLocks;
+
+  constructor(path: string | URL) {
+    const given = path instanceof URL ? builtin("url")?.fileURLToPath(path) : path;
+    this.root = nodeModules().path.resolve(given ?? "");
+    this.#locks = new FileLocks(this.root);
+  }
+
+  #file(key: string): string {
+    if (key.split(/[/\\]/).includes("..")) throw new ZarrError("INVALID_VALUE", `the key ${show(key)} would leave the store`);
+    return nodeModules().path.join(this.root, key);
+  }
+
+  locate(key: string): string {
+    return `file://${this.#file(key)}`;
+  }
+
+  parent(): [Store, string] | undefined {
+    const { dir, base } = nodeModules().path.parse(this.root);
+    return base ? [new FileSystemStore(dir), base] : undefined;
+  }
+
+  get(key: string, options?: ReadOptions): Promise<Uint8Array | undefined> {
+    return this.#read(key, { offset: 0, length: Number.POSITIVE_INFINITY }, options);
+  }
+
+  getRange(key: string, range: ByteRange, options?: ReadOptions): Promise<Uint8Array | undefined> {
+    return this.#read(key, range, options);
+  }
+
+  async #read(key: string, range: ByteRange, options?: ReadOptions): Promise<Uint8Array | undefined> {
+    const file = await nodeModules()
+      .fs.open(this.#file(key))
+      .catch((error) => {
+        if (!hasCode(error, "ENOENT", "ENOTDIR")) throw error;
+      });
+    if (!file) return undefined;
+    try {
+      const { ino, size, mtimeNs, ctimeNs } = await file.stat({ bigint: true });
+      // Timestamps are coarse and inodes are reused, so a very recent file could change unnoticed.
+      options?.onVersion?.({ tag: `${ino} ${size} ${mtimeNs} ${ctimeNs}`, strong: Date.now() - Number(ctimeNs) / 1e6 > 2000 });
+      const [start, end] = bounds(range, Number(size));
+      const bytes = new Uint8Array(Buffer.allocUnsafeSlow(end - start).buffer);
+      for (let done = 0; done < bytes.length; ) {
+        const { bytesRead } = await file.read(bytes, done, Math.min(bytes.length - done, MOST_READ_BYTES), start + done);
+        if (bytesRead === 0) return bytes.slice(0, done);
+        done += bytesRead;
+      }
+      return bytes;
+    } finally {
+      await file.close();
+    }
+  }
+
+  async set(key: string, bytes: Uint8Array): Promise<void> {
+    const { fs, path } = nodeModules();
+    const file = this.#file(key);
+    // Staged inside the lock's claim, a file cannot land once the lock has been taken away.
+    const claim = this.#locks.claimOn(file);
+    const staged = path.join(claim ?? path.dirname(file), `.${uniqueName()}.zarr-wasm-tmp`);
+    try {
+      await (claim ? fs.writeFile(staged, bytes) : inFolder(path.dirname(file), () => fs.writeFile(staged, bytes)));
+      await fs.rename(staged, file);
+    } catch (error) {
+      await fs.rm(staged, { force: true });
+      throw claim && hasCode(error, "ENOENT") ? new Error("its lock was taken over while this process was stalled; try again") : error;
+    }
+  }
+
+  async delete(key: string): Promise<void> {
+    const { fs, path } = nodeModules();
+    const file = this.#file(key);
+    const claim = this.#locks.claimOn(file);
+    try {
+      if (claim) await fs.access(claim).catch(() => Promise.reject(new Error("its lock was taken over; try again")));
+      await fs.unlink(file);
+      await pruneFolders(path.dirname(file), this.root);
+    } catch (error) {
+      if (!hasCode(error, "ENOENT", "ENOTDIR")) throw error;
+    }
+  }
+
+  /** Symbolic links to folders are named in a shallow listing but not walked, so a delete stays inside. */
+  async *list(prefix = "/", options?: ListOptions): AsyncIterable<string> {
+    const entries = await nodeModules()
+      .fs.readdir(this.#file(prefix), { withFileTypes: true })
+      .catch((error) => (hasCode(error, "ENOENT", "ENOTDIR") ? [] : Promise.reject(error)));
+    for (const entry of entries.filter(({ name }) => !isScratch(name))) {
+      const key = prefix + entry.name;
+      if (options?.shallow) yield entry.isFile() ? key : `${key}/`;
+      else if (entry.isDirectory()) yield* this.list(`${key}/`, options);
+      else yield key;
+    }
+  }
+
+  lock<T>(key: string, task: () => Promise<T>, options: LockOptions = {}): Promise<T> {
+    return this.#locks.hold(this.#file(key), task, options);
+  }
+}

@@ -1,0 +1,36 @@
+import { builtin } from "../engine/runtime.js";
+import { show, ZarrError } from "../errors.js";
+import { FetchStore } from "./fetch.js";
+import { FileSystemStore } from "./file-system.js";
+import { Folder } from "./folder.js";
+import type { Store } from "./store.js";
+
+/** A URL, a path in Node, or a store. */
+export type Source = string | URL | Store | Map<string, Uint8Array>;
+
+/** People often copy the address of the metadata file rather than of its folder. */
+const METADATA_FILE = /(^|[/\\])(zarr\.json|\.zarray|\.zgroup|\.zattrs|\.zmetadata)(?=$|\?)/;
+
+const byAddress = new Map<string, WeakRef<Store>>();
+
+/** One store serves every use of an address, so that they share requests and what is known of the server. */
+function fetchStore(address: string): Store {
+  const store = byAddress.get(address)?.deref() ?? new FetchStore(address);
+  if (byAddress.size > 1000) byAddress.clear();
+  byAddress.set(address, new WeakRef(store));
+  return store;
+}
+
+function toStore(source: Source): Store {
+  if (typeof (source as Store | undefined)?.get === "function") return source as Store;
+  if ((typeof source !== "string" && !(source instanceof URL)) || source === "") {
+    throw new ZarrError("INVALID_VALUE", `a source must be a URL, a path or a store with a get method, not ${show(source)}`);
+  }
+  const address = String(source).replace(METADATA_FILE, "$1") || ".";
+  if (address.startsWith("file:")) return new FileSystemStore(new URL(address));
+  return builtin("fs") && !/^[a-z][\w+.-]+:\/\//i.test(address) ? new FileSystemStore(address) : fetchStore(address);
+}
+
+export function toFolder(source: Source, path = ""): Folder {
+  return new Folder(toStore(source)).child(path);
+}

@@ -1,0 +1,84 @@
+/** `length` bytes from `offset`, or the last `suffixLength`. A range that runs past the end gives what there is. */
+export type ByteRange = { offset: number; length: number } | { suffixLength: number };
+
+/** Tells one content of a key from another. */
+export interface Version {
+  tag: string;
+  /** Whether every change gives a new tag, as with a strong ETag but not with a date. */
+  strong: boolean;
+}
+
+export interface StoreOptions {
+  signal?: AbortSignal;
+}
+
+export interface ReadOptions extends StoreOptions {
+  /** A store that knows the version of the bytes it returns reports it here. */
+  onVersion?: (version: Version) => void;
+  /** The bytes are about to be changed and written back, so they must not come from a cache. */
+  fresh?: boolean;
+}
+
+export interface ListOptions extends StoreOptions {
+  /** Only the first level is needed: the store may give each folder once, with a trailing `/`. */
+  shallow?: boolean;
+}
+
+export interface LockOptions extends StoreOptions {
+  /** Other shared holders are allowed. A store may treat it as exclusive. */
+  shared?: boolean;
+}
+
+type Maybe<T> = T | Promise<T>;
+
+/**
+ * Keys and their bytes. Keys start with `/`. Only `get` is required, so a `Map` and zarrita's stores
+ * are stores. Buffers that a store returns are never changed.
+ */
+export interface Store {
+  /** Undefined only if the key does not exist. Any other failure must throw. */
+  get(key: string, options?: ReadOptions): Maybe<Uint8Array | undefined>;
+  getRange?(key: string, range: ByteRange, options?: ReadOptions): Maybe<Uint8Array | undefined>;
+  /** Replaces the key's bytes, all at once. */
+  set?(key: string, bytes: Uint8Array, options?: StoreOptions): unknown;
+  /** A key that does not exist is not an error. */
+  delete?(key: string, options?: StoreOptions): unknown;
+  /** The keys that start with `prefix`, which starts and ends with `/`. */
+  list?(prefix: string, options?: ListOptions): Maybe<Iterable<string>> | AsyncIterable<string>;
+  /** Runs `task` while holding a lock on the key against other programs. */
+  lock?<T>(key: string, task: () => Promise<T>, options?: LockOptions): Promise<T>;
+  /**
+   * Sets the key, or with null deletes it, only if its version's tag is `expected` (null: only if it does
+   * not exist). Returns false if it is not.
+   */
+  setIf?(key: string, bytes: Uint8Array | null, expected: string | null, options?: StoreOptions): Maybe<boolean>;
+  /** A URL for the key, by which two stores on the same data share locks and caches, and errors name it. */
+  locate?(key: string): string;
+  /** The store one folder up and this one's name in it, where consolidated metadata may need updating. */
+  parent?(): [Store, string] | undefined;
+}
+
+export function sliceRange(bytes: Uint8Array, range: ByteRange): Uint8Array {
+  return bytes.subarray(...bounds(range, bytes.length));
+}
+
+/** The start and end of a range in an object of `size` bytes. */
+export function bounds(range: ByteRange, size: number): [number, number] {
+  if ("suffixLength" in range) return [Math.max(size - range.suffixLength, 0), size];
+  return [Math.min(range.offset, size), Math.min(range.offset + range.length, size)];
+}
+
+export function concatBytes(pieces: Uint8Array[]): Uint8Array {
+  if (pieces.length === 1) return pieces[0];
+  const bytes = new Uint8Array(pieces.reduce((sum, piece) => sum + piece.length, 0));
+  let at = 0;
+  for (const piece of pieces) {
+    bytes.set(piece, at);
+    at += piece.length;
+  }
+  return bytes;
+}
+
+export function isMetadataKey(key: string): boolean {
+  return /(^|\/)(zarr\.json|\.zarray|\.zgroup|\.zattrs|\.zmetadata)$/.test(key);
+}

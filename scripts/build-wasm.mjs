@@ -1,0 +1,87 @@
+// Compiles the crate three times, into js/generated. Each build is a module that holds the wasm, and
+// its glue as a function that makes a fresh instance.
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { buildSync } from "esbuild";
+import { localTool, root, run } from "./shell.mjs";
+import { TARGET, toolchain } from "./toolchain.mjs";
+
+const BUILDS = { read: "wasm", write: "wasm,encode", rare: "wasm,bz2,lzma,pcodec" };
+const generated = join(root, "js", "generated");
+
+function sourceHash() {
+  const sources = readdirSync(join(root, "src"), { recursive: true, encoding: "utf8" }).map((name) => join("src", name));
+  const hash = createHash("sha256");
+  for (const name of [...sources.sort(), "Cargo.toml", "Cargo.lock", ".cargo/config.toml", "scripts/build-wasm.mjs"]) {
+    if (statSync(join(root, name)).isFile()) hash.update(name).update(readFileSync(join(root, name)));
+  }
+  return hash.digest("hex");
+}
+
+/** @param {string} file The ES module that wasm-bindgen wrote. */
+function glueFactory(file) {
+  const source = readFileSync(file, "utf8");
+  const names = [...source.matchAll(/^export (?:function|class) (\w+)/gm)].map((match) => match[1]);
+  const members = [...names, "initSync"].join(", ");
+  const [bundle] = buildSync({
+    stdin: { contents: `import { ${members} } from ${JSON.stringify(file)}; glue = { ${members} };`, resolveDir: root },
+    bundle: true,
+    format: "esm",
+    minifyWhitespace: true,
+    write: false,
+    // Handles are freed by hand. A finalizer would call into an instance that has trapped.
+    define: { FinalizationRegistry: "undefined" },
+  }).outputFiles;
+  return `export default function () {\nlet glue;\n${bundle?.text}return glue;\n}\n`;
+}
+
+/**
+ * @param {string} name
+ * @param {string} features
+ * @param {NodeJS.ProcessEnv} env
+ */
+function build(name, features, env) {
+  const target = join(root, "target");
+  const out = join(target, "bindings");
+  const wasm = join(out, `${name}_bg.wasm`);
+  // A cdylib in Cargo.toml would break the no_std build.
+  const crate = ["--lib", "--crate-type", "cdylib", "--no-default-features", "--features", features];
+  // Panic messages hold source paths, which must not name the machine that built them.
+  const home = env.CARGO_HOME ?? join(env.HOME ?? "", ".cargo");
+  const registries = existsSync(join(home, "registry", "src")) ? readdirSync(join(home, "registry", "src")) : [];
+  const remap = registries.map((registry) => `--remap-path-prefix=${join(home, "registry", "src", registry)}=`);
+  const flags = ["--config", `target.${TARGET}.rustflags=${JSON.stringify(remap)}`];
+  run("cargo", ["rustc", "--locked", "--release", "--target", TARGET, "--target-dir", target, ...flags, ...crate], env);
+  const compiled = join(target, TARGET, "release", "zarr_wasm.wasm");
+  run("wasm-bindgen", ["--target", "web", "--out-dir", out, "--out-name", name, compiled], env);
+  run(localTool("wasm-opt"), ["-O2", "--strip-debug", "--strip-producers", wasm, "-o", wasm]);
+
+  // Inside a module the wasm needs no bundler set-up, and gzipped first it downloads no larger.
+  const packed = gzipSync(readFileSync(wasm), { level: 9 }).toString("base64");
+  /** @type {Record<string, string>} */
+  const files = {
+    [`${name}-wasm.js`]: `export default "${packed}";\n`,
+    [`${name}-wasm.d.ts`]: "declare const packed: string;\nexport default packed;\n",
+    [`${name}-glue.js`]: glueFactory(join(out, `${name}.js`)),
+    [`${name}-glue.d.ts`]: `export default function (): typeof import("./${name}.js");\n`,
+    [`${name}.d.ts`]: readFileSync(join(out, `${name}.d.ts`), "utf8"),
+  };
+  for (const [file, text] of Object.entries(files)) writeFileSync(join(generated, file), text);
+}
+
+/** Builds whatever is older than the Rust sources. ZARR_WASM_BUILDS limits it, as in `read,write`. */
+export function buildWasm() {
+  const hash = sourceHash();
+  mkdirSync(generated, { recursive: true });
+  for (const [name, features] of Object.entries(BUILDS)) {
+    const stamp = join(generated, `${name}.sha256`);
+    const wanted = process.env.ZARR_WASM_BUILDS?.split(",").includes(name) ?? true;
+    if (existsSync(stamp) && (!wanted || readFileSync(stamp, "utf8") === hash)) continue;
+    const env = toolchain();
+    run("cargo", ["fetch", "--locked", "--target", TARGET], env);
+    build(name, features, env);
+    writeFileSync(stamp, hash);
+  }
+}

@@ -1,0 +1,65 @@
+//! Edits to a node's documents. Whatever an edit does not name stays as it was.
+
+use super::{Files, Format, Node};
+use crate::index::show;
+use crate::json::{self, Value};
+use crate::prelude::*;
+
+impl Node {
+    /// The node's own documents, by file name.
+    pub(super) fn documents(&self) -> impl Iterator<Item = (&'static str, &Value)> {
+        [(self.file_name(), &self.document), (".zattrs", &self.zattrs)]
+            .into_iter()
+            .filter(|(_, document)| !document.is_null())
+    }
+
+    pub fn files(&self) -> Files {
+        self.documents().map(|(name, document)| (name.into(), json::print(document).into_bytes())).collect()
+    }
+
+    /// Sets the members of `patch` and removes those named in `removed`.
+    pub fn update_attributes(&mut self, patch: &Value, removed: &[String]) -> Result<()> {
+        let Some(patch) = patch.as_object() else { fail!(InvalidValue, "attributes must be an object, not {patch}") };
+        let mut attributes = self.attributes().as_object().cloned().unwrap_or_default();
+        attributes.retain(|name, _| !removed.contains(name));
+        for (name, value) in patch {
+            // A NaN that another writer left may stay, so that `{ ...node.attrs }` can be passed back.
+            if !json::is_strict(value) && attributes.get(name).is_none_or(json::is_strict) {
+                fail!(
+                    InvalidValue,
+                    "the attribute \"{name}\" holds NaN or Infinity, which JSON cannot; use a string or null"
+                );
+            }
+            attributes.insert(name.clone(), value.clone());
+        }
+        match self.format {
+            Format::V2 => self.zattrs = Value::Object(attributes),
+            Format::V3 => json::insert(&mut self.document, "attributes", Value::Object(attributes)),
+        }
+        Ok(())
+    }
+
+    pub fn set_shape(&mut self, shape: &Value) -> Result<()> {
+        let (old, new) = (self.array()?, json::lengths(shape, "shape").map_err(Error::of_argument)?);
+        if old.shape.len() != new.len() {
+            fail!(
+                InvalidValue,
+                "the shape {} does not have the {} axes of {}",
+                show(&new),
+                old.shape.len(),
+                show(&old.shape)
+            );
+        }
+        json::insert(&mut self.document, "shape", json::from_lengths(&new));
+        // An empty axis may have had a chunk length of 0, which is valid only while it is empty.
+        let chunks = json::from_lengths(&old.grid.largest());
+        match self.format {
+            Format::V2 => json::insert(&mut self.document, "chunks", chunks),
+            Format::V3 if old.grid.regular => {
+                json::insert(&mut self.document["chunk_grid"]["configuration"], "chunk_shape", chunks)
+            }
+            Format::V3 => fail!(Unsupported, "an array on a rectilinear chunk grid is read-only"),
+        }
+        Ok(())
+    }
+}

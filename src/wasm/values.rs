@@ -1,0 +1,54 @@
+//! JSON values and errors, to and from JavaScript.
+
+use crate::json::{self, Value};
+use crate::prelude::*;
+use js_sys::{Array, Object};
+use wasm_bindgen::prelude::*;
+
+/// Thrown as `[code, message]`, from which the caller makes a `ZarrError`.
+impl From<Error> for JsValue {
+    fn from(error: Error) -> Self {
+        pair(error.kind.code(), error.message.as_str())
+    }
+}
+
+pub fn pair(first: impl Into<JsValue>, second: impl Into<JsValue>) -> JsValue {
+    Array::of2(&first.into(), &second.into()).into()
+}
+
+/// An object with these members. Every name is only data, `__proto__` included.
+#[inline(never)]
+pub fn record(members: &mut dyn Iterator<Item = (&str, JsValue)>) -> JsValue {
+    let entries: Array = members.map(|(name, value)| pair(name, value)).collect();
+    Object::from_entries(&entries).unwrap_throw().into()
+}
+
+/// Integers beyond 2^53 become `bigint`.
+pub fn to_js(value: &Value) -> JsValue {
+    match value {
+        Value::Null => JsValue::NULL,
+        Value::Bool(truth) => (*truth).into(),
+        Value::String(text) => text.as_str().into(),
+        Value::Number(number) => match json::float(value).unwrap_or(f64::NAN) {
+            large if large.abs() > json::MAX_LENGTH as f64 && !number.as_str().contains(['.', 'e', 'E']) => {
+                JsValue::bigint_from_str(number.as_str())
+            }
+            number => number.into(),
+        },
+        Value::Array(items) => items.iter().map(to_js).collect::<Array>().into(),
+        Value::Object(members) => record(&mut members.iter().map(|(name, value)| (name.as_str(), to_js(value)))),
+    }
+}
+
+/// Reads JSON text that the caller built from its arguments.
+pub fn argument(text: &str) -> Result<Value> {
+    json::parse(text.as_bytes()).map_err(|error| error.within("the argument").of_argument())
+}
+
+pub fn strings(list: &Value) -> Vec<String> {
+    list.as_array().into_iter().flatten().filter_map(|item| item.as_str().map(String::from)).collect()
+}
+
+pub fn lengths(numbers: &[f64]) -> Vec<u64> {
+    numbers.iter().map(|&number| number as u64).collect()
+}
