@@ -20,6 +20,8 @@ export type ErrorCode =
  * });
  */
 export class ZarrError extends Error {
+  /** For logs, since the bundle is minified. @internal */
+  static override readonly name: string = "ZarrError";
   override readonly name = "ZarrError";
   readonly code: ErrorCode;
 

@@ -4,6 +4,8 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
+import zopfli from "@gfx/zopfli";
+import binaryen from "binaryen";
 import { buildSync } from "esbuild";
 import { localTool, root, run } from "./shell.mjs";
 import { TARGET, toolchain } from "./toolchain.mjs";
@@ -13,7 +15,7 @@ const generated = join(root, "js", "generated");
 
 function sourceHash() {
   const sources = readdirSync(join(root, "src"), { recursive: true, encoding: "utf8" }).map((name) => join("src", name));
-  const hash = createHash("sha256");
+  const hash = createHash("sha256").update(process.env.ZARR_WASM_NAMES ?? "");
   for (const name of [...sources.sort(), "Cargo.toml", "Cargo.lock", ".cargo/config.toml", "scripts/build-wasm.mjs"]) {
     if (statSync(join(root, name)).isFile()) hash.update(name).update(readFileSync(join(root, name)));
   }
@@ -38,11 +40,28 @@ function glueFactory(file) {
 }
 
 /**
+ * A panic traps, and nothing ever prints its message. Trapping at once lets wasm-opt remove the code that
+ * builds the messages.
+ * @param {string} file
+ */
+function dropPanicMessages(file) {
+  const module = binaryen.readBinary(readFileSync(file));
+  for (let index = 0; index < module.getNumFunctions(); index++) {
+    const { name, body } = binaryen.getFunctionInfo(module.getFunctionByIndex(index));
+    const panics = /^core(\[\w+\])?::(panicking::|.*(_failed|_fail|_fail_rt|::panic_\w+)$)/.test(name);
+    if (panics && body) /** @type {any} */ (binaryen).Function.setBody(module.getFunctionByIndex(index), module.unreachable());
+  }
+  binaryen.setDebugInfo(true);
+  writeFileSync(file, module.emitBinary());
+  module.dispose();
+}
+
+/**
  * @param {string} name
  * @param {string} features
  * @param {NodeJS.ProcessEnv} env
  */
-function build(name, features, env) {
+async function build(name, features, env) {
   const target = join(root, "target");
   const out = join(target, "bindings");
   const wasm = join(out, `${name}_bg.wasm`);
@@ -53,13 +72,20 @@ function build(name, features, env) {
   const registries = existsSync(join(home, "registry", "src")) ? readdirSync(join(home, "registry", "src")) : [];
   const remap = registries.map((registry) => `--remap-path-prefix=${join(home, "registry", "src", registry)}=`);
   const flags = ["--config", `target.${TARGET}.rustflags=${JSON.stringify(remap)}`];
-  run("cargo", ["rustc", "--locked", "--release", "--target", TARGET, "--target-dir", target, ...flags, ...crate], env);
+  // Readers get this crate built for size, since most of it runs once per array; the compressors that it
+  // depends on are built for speed either way.
+  const tuning = name === "write" ? [] : ["--", "-C", "opt-level=s"];
+  run("cargo", ["rustc", "--locked", "--release", "--target", TARGET, "--target-dir", target, ...flags, ...crate, ...tuning], env);
   const compiled = join(target, TARGET, "release", "zarr_wasm.wasm");
   run("wasm-bindgen", ["--target", "web", "--out-dir", out, "--out-name", name, compiled], env);
-  run(localTool("wasm-opt"), ["-O2", "--strip-debug", "--strip-producers", wasm, "-o", wasm]);
+  dropPanicMessages(wasm);
+  run(localTool("wasm-opt"), ["-O2", process.env.ZARR_WASM_NAMES ? "-g" : "--strip-debug", "--strip-producers", wasm, "-o", wasm]);
 
   // Inside a module the wasm needs no bundler set-up, and gzipped first it downloads no larger.
-  const packed = gzipSync(readFileSync(wasm), { level: 9 }).toString("base64");
+  // Zopfli is slow, and worth it only for the build that everyone downloads.
+  const bytes = readFileSync(wasm);
+  const gzipped = name === "read" ? await zopfli.gzipAsync(bytes, { numiterations: 5 }) : gzipSync(bytes, { level: 9 });
+  const packed = Buffer.from(gzipped).toString("base64");
   /** @type {Record<string, string>} */
   const files = {
     [`${name}-wasm.js`]: `export default "${packed}";\n`,
@@ -71,8 +97,11 @@ function build(name, features, env) {
   for (const [file, text] of Object.entries(files)) writeFileSync(join(generated, file), text);
 }
 
-/** Builds whatever is older than the Rust sources. ZARR_WASM_BUILDS limits it, as in `read,write`. */
-export function buildWasm() {
+/**
+ * Builds whatever is older than the Rust sources. While tuning, ZARR_WASM_BUILDS=read limits it to one
+ * build, and ZARR_WASM_NAMES=1 keeps function names for a profiler.
+ */
+export async function buildWasm() {
   const hash = sourceHash();
   mkdirSync(generated, { recursive: true });
   for (const [name, features] of Object.entries(BUILDS)) {
@@ -81,7 +110,7 @@ export function buildWasm() {
     if (existsSync(stamp) && (!wanted || readFileSync(stamp, "utf8") === hash)) continue;
     const env = toolchain();
     run("cargo", ["fetch", "--locked", "--target", TARGET], env);
-    build(name, features, env);
+    await build(name, features, env);
     writeFileSync(stamp, hash);
   }
 }

@@ -7,7 +7,7 @@ installPackages();
 const { buildSync } = await import("esbuild");
 const { buildWasm } = await import("./build-wasm.mjs");
 
-buildWasm();
+await buildWasm();
 
 const common = { absWorkingDir: root, bundle: true, minify: true, target: "es2022" };
 const [worker] = buildSync({ ...common, entryPoints: ["js/engine/worker.ts"], format: "iife", write: false }).outputFiles;
@@ -15,5 +15,5 @@ writeFileSync(join(root, "js/generated/worker-source.js"), `export default ${JSO
 writeFileSync(join(root, "js/generated/worker-source.d.ts"), "declare const source: string;\nexport default source;\n");
 
 rmSync(join(root, "dist"), { recursive: true, force: true });
-buildSync({ ...common, entryPoints: ["js/index.ts"], format: "esm", splitting: true, keepNames: true, outdir: "dist" });
+buildSync({ ...common, entryPoints: ["js/index.ts"], format: "esm", splitting: true, outdir: "dist" });
 run(localTool("tsc"), ["-p", "tsconfig.json"]);

@@ -132,7 +132,7 @@ impl Array {
         let read_back = numeric.load(read_back.map_err(|error| error.within("fillValue"))?);
         // Lossy filters may round the fill value, as they do every other, but not turn it into another.
         let close = (read_back.float() - value.float()).abs() <= value.float().abs().max(1.0);
-        if !read_back.same(value) && !(close && value.float().is_finite()) {
+        if !(read_back.same(value) || (close && value.float().is_finite())) {
             fail!(
                 InvalidValue,
                 "the filters would store the fill value {value} as {read_back}; give a fillValue that they can store"

@@ -97,10 +97,18 @@ pub fn insert(target: &mut Value, key: &str, value: Value) {
 pub fn float(value: &Value) -> Option<f64> {
     match value {
         Value::Number(number) if number.as_str().trim_start_matches('-') == NAN => Some(f64::NAN),
-        Value::Number(number) => number.as_str().parse().ok(),
-        Value::String(text) => text.trim().parse().ok(),
+        Value::Number(number) => parse_float(number.as_str()),
+        Value::String(text) => parse_float(text.trim()),
         _ => None,
     }
+}
+
+#[cfg(all(feature = "wasm", target_arch = "wasm32"))]
+use crate::wasm::values::parse_float;
+
+#[cfg(not(all(feature = "wasm", target_arch = "wasm32")))]
+fn parse_float(text: &str) -> Option<f64> {
+    text.parse().ok()
 }
 
 pub fn from_float(value: f64) -> Value {

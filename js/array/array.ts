@@ -1,12 +1,11 @@
 import { abortable } from "../engine/abort.js";
 import { anyCore } from "../engine/builds.js";
-import { type Handle, ZarrNode } from "../hierarchy/node.js";
-import type { Snapshot } from "../hierarchy/probe.js";
+import { type Handle, loadWriting, ZarrNode } from "../hierarchy/node.js";
 import { wholeNumber } from "../settings.js";
 import { toBlob, toData, toScalar } from "./data.js";
 import type { Chunk, DataOf, DataType, DataTypeName, Scalar } from "./dtype.js";
 import { type Form, formOf } from "./form.js";
-import { append, resize, set, type Target } from "./mutate.js";
+import type { Target } from "./mutate.js";
 import { type GetOptions, read } from "./read.js";
 import { type Selection, type Slice, slice, toEntries } from "./selection.js";
 import type { StructArray } from "./struct-array.js";
@@ -24,6 +23,8 @@ const ABORT_GRACE_MS = 1000;
  * const { data, shape } = await array.get([0, zarr.slice(10, 20)]);
  */
 export class ZarrArray<Name extends DataTypeName = DataTypeName> extends ZarrNode {
+  /** For logs, since the bundle is minified. @internal */
+  static override readonly name: string = "ZarrArray";
   readonly kind = "array";
 
   /** @internal */
@@ -37,9 +38,10 @@ export class ZarrArray<Name extends DataTypeName = DataTypeName> extends ZarrNod
     return formOf(this.handle.folder, this.handle.snapshot.info, fields, widen);
   }
 
-  #target(): Target {
+  async #change<T>(signal: AbortSignal | undefined, change: (writing: typeof import("../writing.js"), target: Target) => Promise<T>): Promise<T> {
     const { folder, snapshot, options } = this.handle;
-    return { folder, snapshot, writeEmptyChunks: options.writeEmptyChunks ?? false };
+    const target = { folder, snapshot, writeEmptyChunks: options.writeEmptyChunks ?? false };
+    return abortable(change(await loadWriting(), target), signal, ABORT_GRACE_MS);
   }
 
   get shape(): number[] {
@@ -102,12 +104,7 @@ export class ZarrArray<Name extends DataTypeName = DataTypeName> extends ZarrNod
    * await array.set([zarr.slice(0, 2)], { data: new Float32Array(6), shape: [2, 3] });
    */
   set(selection: Selection, value: Value, options: SetOptions = {}): Promise<void> {
-    return abortable(set(this.#target(), selection, value, options), options.signal, ABORT_GRACE_MS);
-  }
-
-  async #reshaped(change: Promise<Snapshot>, signal?: AbortSignal): Promise<number[]> {
-    this.handle.snapshot = await abortable(change, signal, ABORT_GRACE_MS);
-    return this.shape;
+    return this.#change(options.signal, ({ set }, target) => set(target, selection, value, options));
   }
 
   /**
@@ -115,16 +112,17 @@ export class ZarrArray<Name extends DataTypeName = DataTypeName> extends ZarrNod
    * `clear: false` only deletes chunks that lie wholly outside, as zarr-python does.
    */
   async resize(shape: readonly number[], { clear = true, signal }: { clear?: boolean; signal?: AbortSignal } = {}): Promise<void> {
-    await this.#reshaped(resize(this.#target(), shape, clear, signal), signal);
+    this.handle.snapshot = await this.#change(signal, ({ resize }, target) => resize(target, shape, clear, signal));
   }
 
   /**
    * Adds data at the end of an axis, given by number or name, and returns the new shape. Appends from
    * many writers all land.
    */
-  append(value: Value, options: { axis?: number | string } & Pick<SetOptions, "signal" | "onProgress"> = {}): Promise<number[]> {
+  async append(value: Value, options: { axis?: number | string } & Pick<SetOptions, "signal" | "onProgress"> = {}): Promise<number[]> {
     const { axis = 0, signal, onProgress } = options;
-    return this.#reshaped(append(this.#target(), value, axis, { signal, onProgress }), signal);
+    this.handle.snapshot = await this.#change(signal, ({ append }, target) => append(target, value, axis, { signal, onProgress }));
+    return this.shape;
   }
 
   /** At most `n` selections that cover the array and share no stored key. */

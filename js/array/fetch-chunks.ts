@@ -2,13 +2,12 @@
 import { changedSince, now } from "../engine/changes.js";
 import type { Core } from "../engine/core.js";
 import type { Input } from "../engine/jobs.js";
-import { allFinished } from "../engine/lanes.js";
 import { Lru } from "../engine/lru.js";
-import { sharedRead } from "../engine/shared-reads.js";
+import { sharedRead, sharedReads } from "../engine/shared-reads.js";
 import type { Part, Task } from "../engine/tasks.js";
 import { ZarrError } from "../errors.js";
 import type { Folder, Stored } from "../stores/folder.js";
-import type { Version } from "../stores/store.js";
+import type { ByteRange, Version } from "../stores/store.js";
 import type { Form } from "./form.js";
 import { cut, ShardFormat, type ShardIndex } from "./shard.js";
 
@@ -59,9 +58,9 @@ export function neededRanges({ core, form }: Reader, part: Part): Float64Array {
 }
 
 function fetchRanges({ folder }: Reader, key: string, requests: Float64Array, signal: AbortSignal): Promise<(Stored | undefined)[]> {
-  const request = (_: unknown, at: number): Promise<Stored | undefined> =>
-    sharedRead(folder, key, { offset: requests[2 * at], length: requests[2 * at + 1] - requests[2 * at] }, signal);
-  return allFinished(Array.from({ length: requests.length / 2 }, request));
+  const ranges: ByteRange[] = [];
+  for (let at = 0; at < requests.length; at += 2) ranges.push({ offset: requests[at], length: requests[at + 1] - requests[at] });
+  return sharedReads(folder, key, ranges, signal);
 }
 
 /** The answers as pieces, if they are all whole and all of the given version. */

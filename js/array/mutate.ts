@@ -88,21 +88,18 @@ export async function resize(target: Target, shape: readonly number[], clear: bo
   return withShape(target, signal, async (now, held) => {
     const writer = await writerFor(now);
     const old = writer.form.shape;
-    const wanted = formOf(now.folder, (await previewEdit(now.snapshot, { shape })).info, undefined, false).shape;
+    const resized = await writerFor({ ...now, snapshot: await previewEdit(now.snapshot, { shape }) });
+    const wanted = resized.form.shape;
     const exposed = clear ? await planTrim(writer, old, wanted, held) : [];
     // Asking for the shape that it has finishes a shrink that was interrupted, where keys can be listed.
     const same = wanted.every((length, axis) => length === old[axis]);
-    const hidden = await planTrim(writer, wanted, same && clear ? old.map(() => Number.MAX_SAFE_INTEGER) : old, held).catch((error) => {
+    const hidden = await planTrim(resized, wanted, same && clear ? old.map(() => Number.MAX_SAFE_INTEGER) : old, held).catch((error) => {
       if (!hasCode(error, "UNSUPPORTED") || (clear && !same)) throw error;
       return [];
     });
-    if (!now.folder.store.delete && wanted.some((length, axis) => length < old[axis])) {
-      if (clear) throw new ZarrError("UNSUPPORTED", `cannot shrink ${now.folder.label()}: the store has no delete method; pass { clear: false }`);
-      return editNode(now.folder, now.snapshot, { shape: wanted }, held);
-    }
     await trim(writer, exposed, held);
     const snapshot = await editNode(now.folder, now.snapshot, { shape: wanted }, held);
-    await trim(writer, clear ? hidden : filter(hidden, (task) => task.parts.length === 0), held);
+    await trim(resized, clear ? hidden : filter(hidden, (task) => task.parts.length === 0 && !!now.folder.store.delete), held);
     return snapshot;
   });
 }

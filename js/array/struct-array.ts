@@ -12,6 +12,8 @@ import { type Data, type DataType, type Field, product, type Struct } from "./dt
  * data.field("cdp_x"); // Int32Array
  */
 export class StructArray implements Iterable<Struct> {
+  /** For logs, since the bundle is minified. @internal */
+  static readonly name: string = "StructArray";
   readonly length: number;
 
   /** `bytes` holds the records side by side, little-endian, laid out as `dtype` says. */

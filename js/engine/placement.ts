@@ -1,8 +1,8 @@
 // Moves packed elements to and from their places in a result or value, following the core's runs:
 // `start, length, count, step` for each, in elements.
 
-/** Below this many bytes, a loop beats making a view for `set`. */
-const SHORT_RUN = 192;
+/** Up to this many words, a loop beats making a view for `set`. */
+const SHORT_RUN = 64;
 
 type Words = Uint8Array | Uint16Array | Int32Array;
 
@@ -20,7 +20,18 @@ type Copy = (source: Words, from: number, fromStep: number, target: Words, to: n
 // Int32Array has a loop to itself, because one that has seen several array types runs several times slower.
 const copyInt32: Copy = (source, from, fromStep, target, to, toStep, length, count) => {
   for (; count > 0; count--, from += fromStep, to += toStep) {
-    for (let at = 0; at < length; at++) target[to + at] = source[from + at];
+    let at = 0;
+    for (; at + 4 <= length; at += 4) {
+      const a = source[from + at];
+      const b = source[from + at + 1];
+      const c = source[from + at + 2];
+      const d = source[from + at + 3];
+      target[to + at] = a;
+      target[to + at + 1] = b;
+      target[to + at + 2] = c;
+      target[to + at + 3] = d;
+    }
+    for (; at < length; at++) target[to + at] = source[from + at];
   }
 };
 
@@ -31,19 +42,25 @@ const copyNarrow: Copy = (source, from, fromStep, target, to, toStep, length, co
 };
 
 const copyLong: Copy = (source, from, fromStep, target, to, toStep, length, count) => {
-  for (; count > 0; count--, from += fromStep, to += toStep) target.set(source.subarray(from, from + length), to);
+  // The constructor is quicker than `subarray`, which first looks up the species.
+  const { buffer, byteOffset, BYTES_PER_ELEMENT: width } = source;
+  const View = source.constructor as new (buffer: ArrayBufferLike, offset: number, length: number) => Words;
+  for (; count > 0; count--, from += fromStep, to += toStep) target.set(new View(buffer, byteOffset + from * width, length), to);
 };
+
+/** The same number, as an integer where it is one, so that the loops do no floating-point arithmetic. */
+const small = (number: number): number => ((number | 0) === number ? number | 0 : number);
 
 function move(packed: Uint8Array, runs: ArrayLike<number>, spread: Uint8Array, size: number, outwards: boolean): void {
   const [packedWords, spreadWords] = views(size, packed, spread);
   const scale = size / packedWords.BYTES_PER_ELEMENT;
   const copyShort = packedWords.BYTES_PER_ELEMENT === 4 ? copyInt32 : copyNarrow;
   for (let run = 0, at = 0; run < runs.length; run += 4) {
-    const start = runs[run] * scale;
-    const length = runs[run + 1] * scale;
-    const count = runs[run + 2];
-    const step = runs[run + 3] * scale;
-    const copy = length * 4 < SHORT_RUN ? copyShort : copyLong;
+    const start = small(runs[run] * scale);
+    const length = small(runs[run + 1] * scale);
+    const count = small(runs[run + 2]);
+    const step = small(runs[run + 3] * scale);
+    const copy = length <= SHORT_RUN ? copyShort : copyLong;
     if (outwards) copy(packedWords, at, length, spreadWords, start, step, length, count);
     else copy(spreadWords, start, step, packedWords, at, length, length, count);
     at += length * count;

@@ -4,8 +4,10 @@ import type { ByteRange } from "../stores/store.js";
 import { abortable } from "./abort.js";
 import { changedSince, now } from "./changes.js";
 
+type Answers = (Stored | undefined)[];
+
 interface Flight {
-  result: Promise<Stored | undefined>;
+  result: Promise<Answers>;
   controller: AbortController;
   readers: number;
   startedAt: number;
@@ -14,18 +16,23 @@ interface Flight {
 /** By store rather than by URL: two stores for one URL may hold different credentials. */
 const flights = new WeakMap<object, Map<string, Flight>>();
 
-/** The request is aborted only when all its readers have been. */
 export async function sharedRead(folder: Folder, name: string, range: ByteRange | undefined, signal: AbortSignal): Promise<Stored | undefined> {
-  if (folder.store instanceof Map) return folder.get(name, { range, signal });
+  return (await sharedReads(folder, name, [range], signal))[0];
+}
+
+/** Several ranges of a key, undefined standing for all of it. They are aborted only when all their readers have been. */
+export async function sharedReads(folder: Folder, name: string, ranges: (ByteRange | undefined)[], signal: AbortSignal): Promise<Answers> {
+  const request = (own: AbortSignal): Promise<Answers> => Promise.all(ranges.map((range) => folder.get(name, { range, signal: own })));
+  if (folder.store instanceof Map) return request(signal);
   signal.throwIfAborted();
   const open = flights.get(folder.store) ?? new Map<string, Flight>();
   flights.set(folder.store, open);
   const id = folder.id(name);
-  const key = `${range ? Object.values(range) : ""} ${id}`;
+  const key = JSON.stringify(ranges) + id;
   let flight = open.get(key);
   if (!flight || changedSince(id, flight.startedAt)) {
     const controller = new AbortController();
-    flight = { startedAt: now(), controller, readers: 0, result: folder.get(name, { range, signal: controller.signal }) };
+    flight = { startedAt: now(), controller, readers: 0, result: request(controller.signal) };
     open.set(key, flight);
   }
   flight.readers++;

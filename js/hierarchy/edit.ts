@@ -4,9 +4,9 @@ import { now } from "../engine/changes.js";
 import type { Files } from "../engine/core-types.js";
 import { jsonText } from "../engine/json-text.js";
 import { exclusive, modify } from "../engine/locks.js";
-import { ZarrError } from "../errors.js";
+import { show, ZarrError } from "../errors.js";
 import type { Folder } from "../stores/folder.js";
-import { findNode, type Snapshot, toSnapshot } from "./probe.js";
+import { findNode, reread, type Snapshot, toSnapshot } from "./probe.js";
 
 /** The key whose lock stands for the whole node, in either format. */
 export const NODE_LOCK = "zarr.json";
@@ -46,6 +46,13 @@ export async function editNode(folder: Folder, snapshot: Snapshot, edit: Edit, s
   if (format === 2 && kind === "group") files = withFile(files, ".zmetadata", await updateCopies(folder, 2, async () => ({ removed: [], nodes: [] })));
   await announce(folder, format);
   return toSnapshot(folder, files, now()) as Snapshot;
+}
+
+export function updateAttributes(folder: Folder, snapshot: Snapshot, patch: Record<string, unknown>, signal?: AbortSignal): Promise<Snapshot> {
+  if (typeof patch !== "object" || patch === null) throw new ZarrError("INVALID_VALUE", `attributes must be an object, not ${show(patch)}`);
+  const edit = { attrs: patch, removed: Object.keys(patch).filter((name) => patch[name] === undefined) };
+  folder.checkWritable();
+  return withNodeLock(folder, signal, async () => editNode(folder, await reread(folder, snapshot, signal), edit, signal));
 }
 
 /** Changes to consolidated metadata: paths to drop with all below them, and nodes to copy in. */

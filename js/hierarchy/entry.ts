@@ -2,8 +2,8 @@
 import { ZarrArray } from "../array/array.js";
 import type { DataTypeLike } from "../array/dtype.js";
 import { type Source, toFolder } from "../stores/source.js";
-import { arrayFiles, type CreateArrayOptions, type CreateGroupOptions, createNode, groupFiles } from "./create.js";
-import { type ArrayOf, expectKind, nodeOptions, toNode, ZarrGroup } from "./group.js";
+import type { CreateArrayOptions, CreateGroupOptions } from "./create.js";
+import { type ArrayOf, create, expectKind, nodeOptions, toNode, ZarrGroup } from "./group.js";
 import type { OpenOptions } from "./node.js";
 import { requireNode } from "./probe.js";
 
@@ -43,9 +43,7 @@ export async function openGroup(source: Source, options?: OpenOptions): Promise<
  * const array = await zarr.createArray("out.zarr", { shape: [100, 100], chunks: [10, 10], dtype: "float32" });
  */
 export async function createArray<const Type extends DataTypeLike>(target: Source, options: CreateArrayOptions<Type>): Promise<ArrayOf<Type>> {
-  const [folder, files] = [toFolder(target, options?.path), await arrayFiles(options)];
-  const kept = nodeOptions(options);
-  return new ZarrArray({ folder, snapshot: await createNode(folder, files, options), options: kept });
+  return new ZarrArray(await create(toFolder(target, options?.path), options ?? {}, "array"));
 }
 
 /**
@@ -53,6 +51,5 @@ export async function createArray<const Type extends DataTypeLike>(target: Sourc
  * const group = await zarr.createGroup("out.zarr", { attrs: { title: "Survey" } });
  */
 export async function createGroup(target: Source, options: CreateGroupOptions = {}): Promise<ZarrGroup> {
-  const [folder, kept] = [toFolder(target, options.path), nodeOptions(options)];
-  return new ZarrGroup({ folder, snapshot: await createNode(folder, await groupFiles(options), options), options: kept });
+  return new ZarrGroup(await create(toFolder(target, options.path), options, "group"));
 }

@@ -3,12 +3,10 @@ import type { DataTypeLike, DataTypeName } from "../array/dtype.js";
 import { changedSince } from "../engine/changes.js";
 import { show, ZarrError } from "../errors.js";
 import { type Folder, splitPath } from "../stores/folder.js";
-import { arrayFiles, type CreateArrayOptions, type CreateGroupOptions, createNode, groupFiles } from "./create.js";
-import { announce, type Copies, updateCopies, withNodeLock } from "./edit.js";
+import type { CreateArrayOptions, CreateGroupOptions } from "./create.js";
 import { byName, type Catalogue, catalogueOf, listMembers, type Member, namesIn } from "./members.js";
-import { type Handle, type NodeOptions, type OpenOptions, ZarrNode } from "./node.js";
+import { type Handle, loadWriting, type NodeOptions, type OpenOptions, ZarrNode } from "./node.js";
 import { findNode, requireNode, type Snapshot, toSnapshot } from "./probe.js";
-import { removeTree } from "./remove.js";
 
 /** The array that `createArray` gives for a `dtype` argument. */
 export type ArrayOf<Type> = ZarrArray<Type extends DataTypeName ? Type : DataTypeName>;
@@ -30,6 +28,12 @@ export function nodeOptions({ cache, writeEmptyChunks, consolidated }: NodeOptio
   };
 }
 
+export async function create(folder: Folder, given: CreateGroupOptions, kind: "array" | "group", inherited?: NodeOptions): Promise<Handle> {
+  const [{ arrayFiles, createNode, groupFiles }, options] = [await loadWriting(), nodeOptions(given, inherited)];
+  const files = await (kind === "array" ? arrayFiles(given as CreateArrayOptions) : groupFiles(given));
+  return { folder, snapshot: await createNode(folder, files, given), options };
+}
+
 export function toNode(handle: Handle, source?: Source): ZarrArray | ZarrGroup {
   return handle.snapshot.info.kind === "array" ? new ZarrArray(handle) : new ZarrGroup(handle, source);
 }
@@ -48,6 +52,8 @@ export function expectKind<Kind extends "array" | "group">(node: ZarrArray | Zar
  * for (const { name, kind } of await group.members()) console.log(name, kind);
  */
 export class ZarrGroup extends ZarrNode {
+  /** For logs, since the bundle is minified. @internal */
+  static override readonly name: string = "ZarrGroup";
   readonly kind = "group";
   #source: Source;
 
@@ -111,59 +117,37 @@ export class ZarrGroup extends ZarrNode {
     return this.handle.folder.child(path);
   }
 
-  async #create<Options extends CreateGroupOptions>(path: string, given: Options, build: (options: Options) => ReturnType<typeof groupFiles>): Promise<Handle> {
-    const [folder, zarrFormat] = [this.#below(path), given?.zarrFormat ?? this.zarrFormat];
-    const files = await build({ ...given, zarrFormat });
+  #create(path: string, options: CreateGroupOptions | undefined, kind: "array" | "group"): Promise<Handle> {
+    const zarrFormat = options?.zarrFormat ?? this.zarrFormat;
     if (zarrFormat !== this.zarrFormat) {
       throw new ZarrError("INVALID_VALUE", `zarrFormat is ${zarrFormat}, but a member of a v${this.zarrFormat} group must be v${this.zarrFormat} for Python to find it`);
     }
-    const options = nodeOptions(given, this.handle.options);
-    return { folder, snapshot: await createNode(folder, files, given), options };
+    return create(this.#below(path), { ...options, zarrFormat }, kind, this.handle.options);
   }
 
   async createArray<const Type extends DataTypeLike>(path: string, options: Omit<CreateArrayOptions<Type>, "path">): Promise<ArrayOf<Type>> {
-    return new ZarrArray(await this.#create(path, options, arrayFiles));
+    return new ZarrArray(await this.#create(path, options, "array"));
   }
 
   async createGroup(path: string, options: Omit<CreateGroupOptions, "path"> = {}): Promise<ZarrGroup> {
-    return new ZarrGroup(await this.#create(path, options, groupFiles));
+    return new ZarrGroup(await this.#create(path, options, "group"));
   }
 
   /** Deletes a descendant and all below it. */
   async delete(path: string, { signal }: { signal?: AbortSignal } = {}): Promise<void> {
-    const folder = this.#below(path);
-    folder.checkWritable();
-    for (let depth = splitPath(path).length - 1, above = folder.parent(); depth > 0 && above; depth--, above = above[0].parent()) {
-      const holder = await findNode(above[0], { signal, consolidated: false });
-      if (holder?.info.kind === "array") throw new ZarrError("NOT_FOUND", `${folder.label()} lies inside an array, and is not a node`);
-    }
-    await withNodeLock(folder, signal, async () => {
-      const existed = await removeTree(folder, signal).finally(() => announce(folder, this.zarrFormat, true));
-      if (!existed) throw new ZarrError("NOT_FOUND", `there is nothing to delete at ${folder.label()}`);
-    });
+    await (await loadWriting()).deleteMember(this.handle.folder, this.#below(path), this.zarrFormat, signal);
   }
 
   /**
    * Copies the metadata of all descendants into the group, so that the hierarchy opens in one request.
-   * Later edits by this library keep the copies up to date.
+   * Later edits by this library keep the copies up to date. On a store that cannot list, `paths` names
+   * the descendants.
    */
-  async consolidate({ signal }: { signal?: AbortSignal } = {}): Promise<void> {
+  async consolidate({ paths, signal }: { paths?: readonly string[]; signal?: AbortSignal } = {}): Promise<void> {
     const { folder } = this.handle;
-    folder.checkWritable();
-    const [known, top = ""] = (await this.#catalogue(signal)) ?? [];
-    const walk = async (group: Folder, prefix: string): Promise<Copies["nodes"]> => {
-      let nodes: Copies["nodes"] = [];
-      for (const [name, { files, info }] of await listMembers(group, known && namesIn(known, top + prefix), signal)) {
-        nodes.push([prefix + name, files]);
-        if (info.kind === "group") nodes = nodes.concat(await walk(group.child(name), `${prefix}${name}/`));
-      }
-      return nodes;
-    };
-    await withNodeLock(folder, signal, async () => {
-      await super.refresh({ signal });
-      await updateCopies(folder, this.zarrFormat, async () => ({ removed: [""], nodes: await walk(folder, "") }), true);
-      await super.refresh();
-    });
+    const [catalogue, prefix = ""] = (await this.#catalogue(signal)) ?? [];
+    const copied = catalogue && [...catalogue.keys()].filter((path) => path.startsWith(prefix)).map((path) => path.slice(prefix.length));
+    this.handle.snapshot = await (await loadWriting()).consolidate(folder, this.handle.snapshot, paths ?? copied, signal);
     this.#source = { folder, snapshot: this.handle.snapshot };
   }
 }

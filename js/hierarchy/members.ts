@@ -45,7 +45,7 @@ async function folderNames(group: Folder, signal?: AbortSignal): Promise<string[
 export async function listMembers(group: Folder, known: string[] | undefined, signal?: AbortSignal): Promise<[string, Snapshot][]> {
   const names = (await folderNames(group, signal)) ?? known;
   if (!names) {
-    throw new ZarrError("UNSUPPORTED", `cannot list ${group.label()}: its store has no listing and it has no consolidated metadata; open members by name`);
+    throw new ZarrError("UNSUPPORTED", `cannot list ${group.label()}: its store has no listing and it has no consolidated metadata; open members by name, or pass their paths to consolidate`);
   }
   const members: [string, Snapshot][] = [];
   await forEachInLanes(names, { signal }, async (name, lane) => {

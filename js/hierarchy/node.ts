@@ -1,8 +1,6 @@
 import type { ChunkCache } from "../engine/cache.js";
-import { show, ZarrError } from "../errors.js";
 import type { Folder } from "../stores/folder.js";
 import type { Store } from "../stores/store.js";
-import { editNode, withNodeLock } from "./edit.js";
 import { reread, type Snapshot } from "./probe.js";
 
 /** JSON, in which integers beyond 2^53 are `bigint`. */
@@ -30,6 +28,17 @@ export interface Handle {
   folder: Folder;
   snapshot: Snapshot;
   options: NodeOptions;
+}
+
+let writing: Promise<typeof import("../writing.js")> | undefined;
+
+/** One promise for all callers, so that changes start in the order in which they were asked for. @internal */
+export function loadWriting(): NonNullable<typeof writing> {
+  writing ??= import("../writing.js").catch((error) => {
+    writing = undefined;
+    throw error;
+  });
+  return writing;
 }
 
 /** What arrays and groups share. A handle shows the metadata as of its opening, its own edits, or `refresh`. */
@@ -80,12 +89,6 @@ export abstract class ZarrNode {
    * await array.updateAttrs({ units: "K", draft: undefined });
    */
   async updateAttrs(patch: Attributes, { signal }: { signal?: AbortSignal } = {}): Promise<void> {
-    if (typeof patch !== "object" || patch === null) throw new ZarrError("INVALID_VALUE", `attributes must be an object, not ${show(patch)}`);
-    const { folder, snapshot } = this.#handle;
-    const edit = { attrs: patch, removed: Object.keys(patch).filter((name) => patch[name] === undefined) };
-    folder.checkWritable();
-    await withNodeLock(folder, signal, async () => {
-      this.#handle.snapshot = await editNode(folder, await reread(folder, snapshot, signal), edit, signal);
-    });
+    this.#handle.snapshot = await (await loadWriting()).updateAttributes(this.#handle.folder, this.#handle.snapshot, patch, signal);
   }
 }

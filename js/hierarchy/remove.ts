@@ -4,8 +4,9 @@ import { planTrim } from "../array/trim.js";
 import { loadCore } from "../engine/builds.js";
 import { forEachInLanes } from "../engine/lanes.js";
 import { ZarrError } from "../errors.js";
-import type { Folder } from "../stores/folder.js";
+import { Folder } from "../stores/folder.js";
 import { isMetadataKey } from "../stores/store.js";
+import { announce, withNodeLock } from "./edit.js";
 import { type Catalogue, catalogueOf, listMembers, namesIn } from "./members.js";
 import { findNode, METADATA_FILES, type Snapshot } from "./probe.js";
 
@@ -44,4 +45,16 @@ export async function removeTree(folder: Folder, signal?: AbortSignal): Promise<
   const stages = [keys.filter(isMetadataKey), keys.filter((key) => !isMetadataKey(key))];
   for (const stage of listed ? stages : stages.reverse()) await deleteKeys(folder, stage, signal);
   return keys.length > 0;
+}
+
+export async function deleteMember(group: Folder, folder: Folder, format: 2 | 3, signal?: AbortSignal): Promise<void> {
+  folder.checkWritable();
+  for (let depth = group.segments.length + 1; depth < folder.segments.length; depth++) {
+    const holder = await findNode(new Folder(folder.store, folder.segments.slice(0, depth)), { signal, consolidated: false });
+    if (holder?.info.kind === "array") throw new ZarrError("NOT_FOUND", `${folder.label()} lies inside an array, and is not a node`);
+  }
+  await withNodeLock(folder, signal, async () => {
+    const existed = await removeTree(folder, signal).finally(() => announce(folder, format, true));
+    if (!existed) throw new ZarrError("NOT_FOUND", `there is nothing to delete at ${folder.label()}`);
+  });
 }

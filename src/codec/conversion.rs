@@ -31,6 +31,7 @@ impl Conversion {
         convert(&self.encoded, &self.decoded, input, output, change)
     }
 
+    #[cfg(feature = "encode")]
     pub fn encode(&self, input: &[u8], output: &mut Buffer, change: &mut Change) -> Result<()> {
         convert(&self.decoded, &self.encoded, input, output, change)
     }

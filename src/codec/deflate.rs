@@ -30,11 +30,21 @@ fn build(config: &Value, chunk: &mut ChunkSpec, gzip: bool) -> Built {
 
 /// Returns the bytes written, or `None` if they do not fit. Takes either wrapper, since some writers
 /// put one under the other's name.
-pub(super) fn inflate(mut input: &[u8], output: &mut [u8]) -> Result<Option<usize>> {
+pub(super) fn inflate(input: &[u8], output: &mut [u8]) -> Result<Option<usize>> {
+    inflate_streams(input, output, true)
+}
+
+/// Bare DEFLATE, as zip files hold it. Returns the bytes written, or `None` if they do not fit.
+pub fn inflate_bare(input: &[u8], output: &mut [u8]) -> Result<Option<usize>> {
+    inflate_streams(input, output, false)
+}
+
+#[inline(never)]
+fn inflate_streams(mut input: &[u8], output: &mut [u8], wrapped: bool) -> Result<Option<usize>> {
     const EITHER_WRAPPER: u8 = 32 + 15;
     let mut written = 0;
     loop {
-        let mut stream = Inflate::new(true, EITHER_WRAPPER);
+        let mut stream = Inflate::new(wrapped, if wrapped { EITHER_WRAPPER } else { 15 });
         let status = stream.decompress(input, &mut output[written..], InflateFlush::Finish);
         input = &input[stream.total_in() as usize..];
         written += stream.total_out() as usize;

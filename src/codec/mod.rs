@@ -18,6 +18,8 @@ mod delta;
 mod fixed_scale_offset;
 mod lz4;
 mod lzma;
+#[cfg(feature = "encode")]
+mod matches;
 mod options;
 mod packbits;
 mod pcodec;
@@ -36,6 +38,7 @@ pub mod zstd;
 
 pub use context::Context;
 pub use custom::{CustomCall, CustomCodecs};
+pub use deflate::inflate_bare;
 pub use pipeline::Pipeline;
 pub use shard_index::ShardIndex;
 pub use sharding::ShardConfig;

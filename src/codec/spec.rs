@@ -55,7 +55,7 @@ impl Size {
         };
         loop {
             match attempt(output.resize(room)?)? {
-                Some(written) => break Ok(output.truncate(written)),
+                Some(written) => break output.resize(written).map(drop),
                 None if room == self.limit() => break Err(self.overrun()),
                 None => room = room.saturating_mul(4).min(self.limit()),
             }

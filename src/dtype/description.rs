@@ -2,6 +2,7 @@
 
 use super::{DataType, named};
 use crate::json::{self, Value};
+#[cfg(feature = "encode")]
 use crate::prelude::*;
 
 pub fn describe(dtype: &DataType) -> Value {

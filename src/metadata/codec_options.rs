@@ -114,12 +114,10 @@ impl Settings<'_> {
             _ => fail!(InvalidValue, "\"shuffle\" must be one of {} or 0, 1, 2, not {shuffle}", SHUFFLES.join(", ")),
         };
         json::insert(&mut self.written, "shuffle", if v3 { SHUFFLES[shuffle].into() } else { shuffle.into() });
-        match v3 {
-            true => {
-                drop(self.integer("typesize", 1..=i32::MAX.into(), Some(if size > 255 { 1 } else { size as i64 }))?)
-            }
-            false => self.known.push("typesize"),
+        if v3 {
+            self.integer("typesize", 1..=i32::MAX.into(), Some(if size > 255 { 1 } else { size as i64 }))?;
         }
+        self.known.push("typesize");
         self.integer("blocksize", 0..=i32::MAX.into(), Some(0)).map(drop)
     }
 }

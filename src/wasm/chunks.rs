@@ -2,7 +2,7 @@
 
 use super::values::{lengths, to_js};
 use super::{Compiled, words};
-use crate::codec::{CustomCall, CustomCodecs};
+use crate::codec::{CustomCall, CustomCodecs, inflate_bare};
 use crate::prelude::*;
 use crate::{Workspace, json};
 use core::cell::RefCell;
@@ -35,6 +35,19 @@ pub(super) fn view(bytes: &[u8]) -> Uint8Array {
 #[wasm_bindgen]
 pub fn input(which: usize, length: f64) -> Result<Uint8Array> {
     with_bench(|bench| bench.inputs[which].resize(length as usize).map(|bytes| view(bytes)))
+}
+
+/// The content of the zip entry in input 0, checked against its size and CRC.
+#[wasm_bindgen]
+pub fn unzip(deflated: bool, size: f64, crc: u32) -> Result<Uint8Array> {
+    with_bench(|Bench { inputs: [entry, inflated], .. }| {
+        let whole = !deflated || inflate_bare(entry, inflated.resize(size as usize)?)? == Some(size as usize);
+        let content = if deflated { inflated } else { entry };
+        if !whole || content.len() != size as usize || zlib_rs::crc32::crc32(0, content) != crc {
+            fail!(CorruptChunk, "the zip entry does not match its size or checksum");
+        }
+        Ok(view(content))
+    })
 }
 
 struct Host(Function);

@@ -40,6 +40,25 @@ pub fn to_js(value: &Value) -> JsValue {
     }
 }
 
+/// What `str::parse` gives, by the host's parser: Rust's would add 12 KB to every download.
+pub fn parse_float(text: &str) -> Option<f64> {
+    #[wasm_bindgen]
+    extern "C" {
+        #[wasm_bindgen(js_name = Number)]
+        fn number(text: &str) -> f64;
+    }
+    let is = |word: &str| text.strip_prefix(['+', '-']).unwrap_or(text).eq_ignore_ascii_case(word);
+    match text.as_bytes() {
+        _ if is("nan") => Some(f64::NAN),
+        [b'-', ..] if is("inf") || is("infinity") => Some(f64::NEG_INFINITY),
+        _ if is("inf") || is("infinity") => Some(f64::INFINITY),
+        digits @ [_, ..] if digits.iter().all(|byte| b"0123456789+-.eE".contains(byte)) => {
+            Some(number(text)).filter(|value| !value.is_nan())
+        }
+        _ => None,
+    }
+}
+
 /// Reads JSON text that the caller built from its arguments.
 pub fn argument(text: &str) -> Result<Value> {
     json::parse(text.as_bytes()).map_err(|error| error.within("the argument").of_argument())

@@ -45,50 +45,32 @@ pub fn decompress(mut input: &[u8], output: &mut [u8]) -> Option<usize> {
     }
 }
 
-/// Appends a greedy encoding of `input`, which must not be empty.
+/// Appends the compressed form of `input`.
 #[cfg(feature = "encode")]
 pub fn compress(input: &[u8], output: &mut Buffer) -> Result<()> {
-    const HASH_BITS: u32 = 14;
-    let word = |at: usize| u32::from_le_bytes([input[at], input[at + 1], input[at + 2], input[at + 3]]);
-    let slot = |at: usize| (word(at).wrapping_mul(0x9e37_79b1) >> (32 - HASH_BITS)) as usize;
-    let mut stream = Vec::with_capacity(input.len() / 2);
-    let literals = |stream: &mut Vec<u8>, bytes: &[u8]| {
-        for run in bytes.chunks(32) {
-            stream.push(run.len() as u8 - 1);
-            stream.extend_from_slice(run);
+    use crate::codec::matches::{self, Sink};
+    let start = output.len();
+    let mut sink = Sink::new(output.grow(input.len() + input.len() / 32 + 32)?);
+    let literals = |sink: &mut Sink, all: core::ops::Range<usize>| {
+        for from in all.clone().step_by(32) {
+            let run = from..all.end.min(from + 32);
+            sink.byte(run.len() as u8 - 1);
+            sink.literals(input, run);
         }
     };
-    let mut latest = vec![0u32; 1 << HASH_BITS];
-    let (mut at, mut pending) = (1, 0);
-    // c-blosc drops a match that ends the stream, so the last byte is always a literal.
-    let end = input.len() - 1;
-    while at + 4 <= end {
-        let from = core::mem::replace(&mut latest[slot(at)], at as u32) as usize;
-        let distance = at - from - 1;
-        let length = match distance <= NEAR + 0xffff && word(from) == word(at) {
-            true => input[from..].iter().zip(&input[at..end]).take_while(|(a, b)| a == b).count(),
-            false => 0,
-        };
-        if length < if distance < NEAR { 4 } else { 6 } {
-            at += 1;
-            continue;
+    let pays = |distance, length| distance <= NEAR || (distance <= NEAR + 0x10000 && length > 5);
+    let rest = matches::find(input, pays, |before, distance, length| {
+        literals(&mut sink, before);
+        let near = (distance - 1).min(NEAR);
+        sink.byte(((length - 2).min(7) << 5 | near >> 8) as u8);
+        length.checked_sub(9).into_iter().for_each(|more| sink.long_count(more));
+        sink.byte(near as u8);
+        if near == NEAR {
+            ((distance - 1 - NEAR) as u16).to_be_bytes().into_iter().for_each(|byte| sink.byte(byte));
         }
-        literals(&mut stream, &input[pending..at]);
-        stream.push(((length - 2).min(7) << 5 | distance.min(NEAR) >> 8) as u8);
-        if let Some(extra) = length.checked_sub(9) {
-            stream.resize(stream.len() + extra / 255, 255);
-            stream.push((extra % 255) as u8);
-        }
-        stream.push(distance.min(NEAR) as u8);
-        if let Some(beyond) = distance.checked_sub(NEAR) {
-            stream.extend_from_slice(&(beyond as u16).to_be_bytes());
-        }
-        at += length;
-        pending = at;
-        if at + 2 <= end {
-            latest[slot(at - 2)] = at as u32 - 2;
-        }
-    }
-    literals(&mut stream, &input[pending..]);
-    output.extend(&stream)
+    });
+    literals(&mut sink, rest);
+    let end = start + sink.written;
+    output.truncate(end);
+    Ok(())
 }

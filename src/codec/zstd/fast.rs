@@ -24,6 +24,16 @@ fn damaged(cause: FrameDecoderError) -> Error {
     }
 }
 
+fn may_exceed(mut frames: &[u8], room: usize) -> bool {
+    let mut most = 0u64;
+    while let (Ok(bound), Ok(length)) =
+        (decoding::frame_decompressed_bound(frames), decoding::find_frame_compressed_size(frames))
+    {
+        (most, frames) = (most.saturating_add(bound), &frames[length..]);
+    }
+    most > room as u64
+}
+
 impl State {
     fn decoder(&mut self) -> &mut FrameDecoder {
         self.decoder.get_or_insert_with(|| {
@@ -38,6 +48,9 @@ impl State {
         match self.decoder().decode_all(input, output) {
             Ok(written) => Ok(Some(written)),
             Err(FrameDecoderError::TargetTooSmall) => Ok(None),
+            Err(cause @ FrameDecoderError::ChecksumMismatch { .. }) => Err(damaged(cause)),
+            // A frame that does not state its size runs out of room with whatever error its block meets.
+            Err(_) if may_exceed(input, output.len()) => Ok(None),
             Err(cause) => Err(damaged(cause)),
         }
     }

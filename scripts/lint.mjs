@@ -1,0 +1,24 @@
+// Formatting, lints and types. `npm run lint -- --fix` formats instead of checking.
+import { python } from "./python.mjs";
+import { localTool, run } from "./shell.mjs";
+import { TARGET, toolchain } from "./toolchain.mjs";
+
+const fix = process.argv.includes("--fix");
+const env = toolchain();
+
+run("cargo", ["fmt", "--all", ...(fix ? [] : ["--check"])], env);
+// The build also type-checks the library, whose generated declarations the rest needs.
+await import("./build.mjs");
+run(localTool("biome"), ["check", "--error-on-warnings", ...(fix ? ["--write"] : [])]);
+run(localTool("tsc"), ["-p", "tsconfig.tools.json"]);
+run(python(), ["-m", "ruff", "format", ...(fix ? [] : ["--check"])]);
+run(python(), ["-m", "ruff", "check"]);
+for (const options of [
+  [],
+  ["--target", TARGET, "--package", "bare"],
+  ["--features", "encode,snappy,bz2,lzma,pcodec", "--lib", "--test", "core"],
+  ["--target", TARGET, "--no-default-features", "--features", "wasm"],
+  ["--target", TARGET, "--features", "wasm,encode", "--lib", "--test", "wasm"],
+]) {
+  run("cargo", ["clippy", "--locked", ...options, "--", "-D", "warnings"], env);
+}
