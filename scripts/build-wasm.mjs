@@ -2,10 +2,8 @@
 // its glue as a function that makes a fresh instance.
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { gzipSync } from "node:zlib";
-import zopfli from "@gfx/zopfli";
-import binaryen from "binaryen";
 import { buildSync } from "esbuild";
 import { localTool, root, run } from "./shell.mjs";
 import { TARGET, toolchain } from "./toolchain.mjs";
@@ -44,7 +42,8 @@ function glueFactory(file) {
  * builds the messages.
  * @param {string} file
  */
-function dropPanicMessages(file) {
+async function dropPanicMessages(file) {
+  const { default: binaryen } = await import("binaryen");
   const module = binaryen.readBinary(readFileSync(file));
   for (let index = 0; index < module.getNumFunctions(); index++) {
     const { name, body } = binaryen.getFunctionInfo(module.getFunctionByIndex(index));
@@ -62,7 +61,7 @@ function dropPanicMessages(file) {
  * @param {NodeJS.ProcessEnv} env
  */
 async function build(name, features, env) {
-  const target = join(root, "target");
+  const target = resolve(root, env.CARGO_TARGET_DIR ?? "target");
   const out = join(target, "bindings");
   const wasm = join(out, `${name}_bg.wasm`);
   // A cdylib in Cargo.toml would break the no_std build.
@@ -78,13 +77,14 @@ async function build(name, features, env) {
   run("cargo", ["rustc", "--locked", "--release", "--target", TARGET, "--target-dir", target, ...flags, ...crate, ...tuning], env);
   const compiled = join(target, TARGET, "release", "zarr_wasm.wasm");
   run("wasm-bindgen", ["--target", "web", "--out-dir", out, "--out-name", name, compiled], env);
-  dropPanicMessages(wasm);
+  await dropPanicMessages(wasm);
   run(localTool("wasm-opt"), ["-O2", process.env.ZARR_WASM_NAMES ? "-g" : "--strip-debug", "--strip-producers", wasm, "-o", wasm]);
 
   // Inside a module the wasm needs no bundler set-up, and gzipped first it downloads no larger.
   // Zopfli is slow, and worth it only for the build that everyone downloads.
+  const zopfli = name === "read" && (await import("@gfx/zopfli")).default;
   const bytes = readFileSync(wasm);
-  const gzipped = name === "read" ? await zopfli.gzipAsync(bytes, { numiterations: 5 }) : gzipSync(bytes, { level: 9 });
+  const gzipped = zopfli ? await zopfli.gzipAsync(bytes, { numiterations: 5 }) : gzipSync(bytes, { level: 9 });
   const packed = Buffer.from(gzipped).toString("base64");
   /** @type {Record<string, string>} */
   const files = {

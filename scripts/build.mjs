@@ -1,6 +1,7 @@
 // Builds dist/: the wasm, the worker's script, the bundle and its type declarations.
-import { rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { thirdPartyLicences } from "./licences.mjs";
 import { installPackages, localTool, root, run } from "./shell.mjs";
 
 installPackages();
@@ -17,3 +18,9 @@ writeFileSync(join(root, "js/generated/worker-source.d.ts"), "declare const sour
 rmSync(join(root, "dist"), { recursive: true, force: true });
 buildSync({ ...common, entryPoints: ["js/index.ts"], format: "esm", splitting: true, outdir: "dist" });
 run(localTool("tsc"), ["-p", "tsconfig.json"]);
+
+// The declarations refer to the bindings' own, which would otherwise ask users for a newer `lib`.
+const bindings = readFileSync(join(root, "js/generated/write.d.ts"), "utf8").replace(/^.*Symbol\.dispose.*\n/gm, "");
+mkdirSync(join(root, "dist/types/generated"));
+writeFileSync(join(root, "dist/types/generated/write.d.ts"), bindings);
+writeFileSync(join(root, "dist/THIRD-PARTY-LICENSES.txt"), thirdPartyLicences());

@@ -30,7 +30,7 @@ export function run(program, args, env = process.env) {
  * @param {NodeJS.ProcessEnv} [env]
  */
 export function ask(program, args, env = process.env) {
-  const { status, stdout } = spawnSync(program, args, { cwd: root, env, encoding: "utf8" });
+  const { status, stdout } = spawnSync(program, args, { cwd: root, env, encoding: "utf8", maxBuffer: 1 << 28 });
   return status === 0 ? stdout.trim() : undefined;
 }
 

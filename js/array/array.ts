@@ -1,6 +1,7 @@
+import { type Deferred, loadDeferred } from "../load-deferred.js";
 import { abortable } from "../engine/abort.js";
 import { anyCore } from "../engine/builds.js";
-import { type Handle, loadWriting, ZarrNode } from "../hierarchy/node.js";
+import { type Handle, ZarrNode } from "../hierarchy/node.js";
 import { wholeNumber } from "../settings.js";
 import { toBlob, toData, toScalar } from "./data.js";
 import type { Chunk, DataOf, DataType, DataTypeName, Scalar } from "./dtype.js";
@@ -38,10 +39,10 @@ export class ZarrArray<Name extends DataTypeName = DataTypeName> extends ZarrNod
     return formOf(this.handle.folder, this.handle.snapshot.info, fields, widen);
   }
 
-  async #change<T>(signal: AbortSignal | undefined, change: (writing: typeof import("../writing.js"), target: Target) => Promise<T>): Promise<T> {
+  async #change<T>(signal: AbortSignal | undefined, change: (writing: Deferred, target: Target) => Promise<T>): Promise<T> {
     const { folder, snapshot, options } = this.handle;
     const target = { folder, snapshot, writeEmptyChunks: options.writeEmptyChunks ?? false };
-    return abortable(change(await loadWriting(), target), signal, ABORT_GRACE_MS);
+    return abortable(change(await loadDeferred(), target), signal, ABORT_GRACE_MS);
   }
 
   get shape(): number[] {

@@ -2,8 +2,7 @@ import { parseSize, type Size } from "../settings.js";
 import { changedSince } from "./changes.js";
 import { Lru } from "./lru.js";
 
-/** @internal */
-export interface Cached {
+interface Cached {
   /** The decoded chunk, or undefined for one that is not stored. */
   chunk: Uint8Array | undefined;
   /** The array that it was decoded as. */

@@ -1,6 +1,8 @@
 // The functions that programs start from.
+import { loadDeferred } from "../load-deferred.js";
 import { ZarrArray } from "../array/array.js";
 import type { DataTypeLike } from "../array/dtype.js";
+import type { Progress } from "../engine/lanes.js";
 import { type Source, toFolder } from "../stores/source.js";
 import type { CreateArrayOptions, CreateGroupOptions } from "./create.js";
 import { type ArrayOf, create, expectKind, nodeOptions, toNode, ZarrGroup } from "./group.js";
@@ -52,4 +54,17 @@ export async function createArray<const Type extends DataTypeLike>(target: Sourc
  */
 export async function createGroup(target: Source, options: CreateGroupOptions = {}): Promise<ZarrGroup> {
   return new ZarrGroup(await create(toFolder(target, options.path), options, "group"));
+}
+
+/**
+ * A store, or the node at `path` in it, as a zip that `ZipStore` and zarr-python read.
+ *
+ * @example
+ * const blob = await new Response(await zarr.exportZip(store)).blob();
+ */
+export async function exportZip(
+  source: Source,
+  options: { path?: string; signal?: AbortSignal; onProgress?: (progress: Progress) => void } = {},
+): Promise<ReadableStream<Uint8Array>> {
+  return (await loadDeferred()).zipFolder(toFolder(source, options.path), options);
 }

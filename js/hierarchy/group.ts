@@ -1,3 +1,4 @@
+import { loadDeferred } from "../load-deferred.js";
 import { ZarrArray } from "../array/array.js";
 import type { DataTypeLike, DataTypeName } from "../array/dtype.js";
 import { changedSince } from "../engine/changes.js";
@@ -5,7 +6,7 @@ import { show, ZarrError } from "../errors.js";
 import { type Folder, splitPath } from "../stores/folder.js";
 import type { CreateArrayOptions, CreateGroupOptions } from "./create.js";
 import { byName, type Catalogue, catalogueOf, listMembers, type Member, namesIn } from "./members.js";
-import { type Handle, loadWriting, type NodeOptions, type OpenOptions, ZarrNode } from "./node.js";
+import { type Handle, type NodeOptions, type OpenOptions, ZarrNode } from "./node.js";
 import { findNode, requireNode, type Snapshot, toSnapshot } from "./probe.js";
 
 /** The array that `createArray` gives for a `dtype` argument. */
@@ -29,7 +30,7 @@ export function nodeOptions({ cache, writeEmptyChunks, consolidated }: NodeOptio
 }
 
 export async function create(folder: Folder, given: CreateGroupOptions, kind: "array" | "group", inherited?: NodeOptions): Promise<Handle> {
-  const [{ arrayFiles, createNode, groupFiles }, options] = [await loadWriting(), nodeOptions(given, inherited)];
+  const [{ arrayFiles, createNode, groupFiles }, options] = [await loadDeferred(), nodeOptions(given, inherited)];
   const files = await (kind === "array" ? arrayFiles(given as CreateArrayOptions) : groupFiles(given));
   return { folder, snapshot: await createNode(folder, files, given), options };
 }
@@ -135,7 +136,7 @@ export class ZarrGroup extends ZarrNode {
 
   /** Deletes a descendant and all below it. */
   async delete(path: string, { signal }: { signal?: AbortSignal } = {}): Promise<void> {
-    await (await loadWriting()).deleteMember(this.handle.folder, this.#below(path), this.zarrFormat, signal);
+    await (await loadDeferred()).deleteMember(this.handle.folder, this.#below(path), this.zarrFormat, signal);
   }
 
   /**
@@ -147,7 +148,7 @@ export class ZarrGroup extends ZarrNode {
     const { folder } = this.handle;
     const [catalogue, prefix = ""] = (await this.#catalogue(signal)) ?? [];
     const copied = catalogue && [...catalogue.keys()].filter((path) => path.startsWith(prefix)).map((path) => path.slice(prefix.length));
-    this.handle.snapshot = await (await loadWriting()).consolidate(folder, this.handle.snapshot, paths ?? copied, signal);
+    this.handle.snapshot = await (await loadDeferred()).consolidate(folder, this.handle.snapshot, paths ?? copied, signal);
     this.#source = { folder, snapshot: this.handle.snapshot };
   }
 }

@@ -1,3 +1,4 @@
+import { loadDeferred } from "../load-deferred.js";
 import type { ChunkCache } from "../engine/cache.js";
 import type { Folder } from "../stores/folder.js";
 import type { Store } from "../stores/store.js";
@@ -23,22 +24,10 @@ export interface OpenOptions extends NodeOptions {
   signal?: AbortSignal;
 }
 
-/** @internal */
 export interface Handle {
   folder: Folder;
   snapshot: Snapshot;
   options: NodeOptions;
-}
-
-let writing: Promise<typeof import("../writing.js")> | undefined;
-
-/** One promise for all callers, so that changes start in the order in which they were asked for. @internal */
-export function loadWriting(): NonNullable<typeof writing> {
-  writing ??= import("../writing.js").catch((error) => {
-    writing = undefined;
-    throw error;
-  });
-  return writing;
 }
 
 /** What arrays and groups share. A handle shows the metadata as of its opening, its own edits, or `refresh`. */
@@ -89,6 +78,6 @@ export abstract class ZarrNode {
    * await array.updateAttrs({ units: "K", draft: undefined });
    */
   async updateAttrs(patch: Attributes, { signal }: { signal?: AbortSignal } = {}): Promise<void> {
-    this.#handle.snapshot = await (await loadWriting()).updateAttributes(this.#handle.folder, this.#handle.snapshot, patch, signal);
+    this.#handle.snapshot = await (await loadDeferred()).updateAttributes(this.#handle.folder, this.#handle.snapshot, patch, signal);
   }
 }

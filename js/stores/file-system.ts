@@ -2,7 +2,7 @@ import { builtin, uniqueName } from "../engine/runtime.js";
 import { hasCode, show, ZarrError } from "../errors.js";
 import { FileLocks } from "./file-locks.js";
 import { inFolder, isScratch, nodeModules, pruneFolders } from "./file-tree.js";
-import { type ByteRange, bounds, type ListOptions, type LockOptions, type ReadOptions, type Store } from "./store.js";
+import { ALL, type ByteRange, bounds, type ListOptions, type LockOptions, type ReadOptions, type Store } from "./store.js";
 
 /** Node reads at most 2 GiB in one call. */
 const MOST_READ_BYTES = 1 << 30;
@@ -20,7 +20,7 @@ export class FileSystemStore implements Store {
   readonly #locks: FileLocks;
 
   constructor(path: string | URL) {
-    const given = path instanceof URL ? builtin("url")?.fileURLToPath(path) : path;
+    const given = String(path).startsWith("file:") ? builtin("url")?.fileURLToPath(path) : String(path);
     this.root = nodeModules().path.resolve(given ?? "");
     this.#locks = new FileLocks(this.root);
   }
@@ -40,7 +40,7 @@ export class FileSystemStore implements Store {
   }
 
   get(key: string, options?: ReadOptions): Promise<Uint8Array | undefined> {
-    return this.#read(key, { offset: 0, length: Number.POSITIVE_INFINITY }, options);
+    return this.#read(key, ALL, options);
   }
 
   getRange(key: string, range: ByteRange, options?: ReadOptions): Promise<Uint8Array | undefined> {

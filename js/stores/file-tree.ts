@@ -2,7 +2,6 @@
 import { builtin } from "../engine/runtime.js";
 import { hasCode, ZarrError } from "../errors.js";
 
-/** @internal */
 export function nodeModules(): { fs: typeof import("node:fs/promises"); path: typeof import("node:path") } {
   const [fs, path] = [builtin("fs")?.promises, builtin("path")];
   if (fs && path) return { fs, path };

@@ -1,6 +1,6 @@
 import { uniqueName } from "../engine/runtime.js";
 import { messageOf, show, ZarrError } from "../errors.js";
-import { type ByteRange, bounds, type ListOptions, type LockOptions, type ReadOptions, type Store } from "./store.js";
+import { ALL, type ByteRange, bounds, type ListOptions, type LockOptions, type ReadOptions, type Store } from "./store.js";
 import { webLock } from "./web-locks.js";
 
 /**
@@ -103,7 +103,7 @@ export class IndexedDBStore implements Store {
   }
 
   get(key: string, options?: ReadOptions): Promise<Uint8Array | undefined> {
-    return this.#read(key, { offset: 0, length: Number.POSITIVE_INFINITY }, options);
+    return this.#read(key, ALL, options);
   }
 
   getRange(key: string, range: ByteRange, options?: ReadOptions): Promise<Uint8Array | undefined> {

@@ -1,11 +1,12 @@
-import { builtin } from "../engine/runtime.js";
 import { show, ZarrError } from "../errors.js";
 import { FetchStore } from "./fetch.js";
 import { FileSystemStore } from "./file-system.js";
 import { Folder } from "./folder.js";
+import { isPath } from "./single-file.js";
 import type { Store } from "./store.js";
+import { ZipStore } from "./zip.js";
 
-/** A URL, a path in Node, or a store. */
+/** A URL or a path in Node, of a folder or a `.zip`; or a store. */
 export type Source = string | URL | Store | Map<string, Uint8Array>;
 
 /** People often copy the address of the metadata file rather than of its folder. */
@@ -27,8 +28,9 @@ function toStore(source: Source): Store {
     throw new ZarrError("INVALID_VALUE", `a source must be a URL, a path or a store with a get method, not ${show(source)}`);
   }
   const address = String(source).replace(METADATA_FILE, "$1") || ".";
-  if (address.startsWith("file:")) return new FileSystemStore(new URL(address));
-  return builtin("fs") && !/^[a-z][\w+.-]+:\/\//i.test(address) ? new FileSystemStore(address) : fetchStore(address);
+  // A folder may be named like a zip; a trailing slash says so.
+  if (/\.zip$/i.test(isPath(address) ? address : address.split(/[?#]/)[0])) return new ZipStore(address);
+  return isPath(address) ? new FileSystemStore(address) : fetchStore(address);
 }
 
 export function toFolder(source: Source, path = ""): Folder {

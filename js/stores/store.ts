@@ -58,6 +58,13 @@ export interface Store {
   parent?(): [Store, string] | undefined;
 }
 
+/** The range of a whole object. */
+export const ALL: ByteRange = { offset: 0, length: Infinity };
+
+export async function readBlob(blob: Blob, range: ByteRange): Promise<Uint8Array> {
+  return new Uint8Array(await blob.slice(...bounds(range, blob.size)).arrayBuffer());
+}
+
 export function sliceRange(bytes: Uint8Array, range: ByteRange): Uint8Array {
   return bytes.subarray(...bounds(range, bytes.length));
 }

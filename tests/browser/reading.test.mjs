@@ -19,7 +19,7 @@ for (const [mount, { cases }] of Object.entries(corpora)) {
 test("importing loads no wasm, and a reader loads neither encoders nor rare codecs", async () => {
   server.log.length = 0;
   const page = await open();
-  const loaded = () => server.log.map(({ key }) => /\/(\w+-wasm|writing)-/.exec(key)?.[1]).filter(Boolean);
+  const loaded = () => server.log.map(({ key }) => /\/(\w+-wasm|deferred)-/.exec(key)?.[1]).filter(Boolean);
   assert.deepEqual(loaded(), []);
   await page.evaluate(async () => void (await (await zarr.openArray("/corpus/codec/v2-blosc-zstd-1.zarr")).get()));
   assert.deepEqual(loaded(), ["read-wasm"]);

@@ -1,0 +1,59 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import * as zarr from "zarr-wasm";
+import { counting, isChunk, refuses, spyStore, values } from "../support/kit.mjs";
+import { serveDuring } from "../support/server.mjs";
+
+const open = (url, shelf, options) => zarr.openArray(new zarr.CachedStore(new zarr.FetchStore(url, { retries: 0 }), shelf, options));
+
+test("what was seen once works offline: absent chunks, shard ranges and hidden keys too", async (t) => {
+  for (const layout of [{ zarrFormat: 2 }, { shards: [4] }]) {
+    const { array, store } = await counting({ shape: [12], chunks: [2], ...layout });
+    await array.set([zarr.slice(4, 8)], -1);
+    const server = await serveDuring(t, store.map, ({ key }, usual) => !isChunk(key) && usual().status === 404 && { status: 403 });
+    const shelf = new Map();
+    assert.deepEqual(await values(await open(server.url, shelf), [[1, 5]]), [1, -1]);
+    server.close();
+    const offline = await open(server.url, shelf);
+    assert.deepEqual(await values(offline, [[0, 4]]), [0, -1]);
+    await refuses(offline.get([11]), "STORE_FAILED");
+  }
+});
+
+test("chunks come from the cache until their array's metadata changes", async (t) => {
+  const { array, store } = await counting({ shape: [3], chunks: [4] });
+  const [server, shelf] = [await serveDuring(t, store.map), new Map()];
+  for (const _ of [1, 2]) await (await open(server.url, shelf)).get();
+  assert.equal(server.log.filter(({ key }) => isChunk(key)).length, 1);
+  await array.append([7]);
+  assert.deepEqual(await values(await open(server.url, shelf)), [0, 1, 2, 7]);
+});
+
+test("a cached shard index is not applied to a rewritten shard", async (t) => {
+  const { array, store } = await counting({ shape: [8], chunks: [2], shards: [8], compressor: null });
+  const cached = await open((await serveDuring(t, store.map)).url, new Map());
+  await cached.get([0]);
+  await array.set([zarr.slice(2)], -1);
+  assert.deepEqual([await cached.get([4]), await cached.get([0])], [4, -1]);
+});
+
+test("the cache stays within its limit across sessions, dropping the least recently used", async () => {
+  const { store } = await counting({ shape: [10, 1000], chunks: [1, 1000], compressor: null });
+  const shelf = new Map([["/mine", new Uint8Array(99_000)]]);
+  const size = () => [...shelf.values()].reduce((sum, bytes) => sum + bytes.length, -99_000);
+  const array = await zarr.openArray(new zarr.CachedStore(store, shelf, { maxBytes: "13KB" }));
+  for (const row of [0, 1, 2, 0, 3, 0, 1]) await array.get([row]);
+  assert.deepEqual(store.calls("get").map(({ key }) => key[3]), ["0", "1", "2", "3", "1"]);
+  assert.ok(size() > 8000 && size() <= 13_000);
+  const smaller = new zarr.CachedStore(store, shelf, { maxBytes: 5000 });
+  await smaller.get("/c/9/0");
+  assert.ok(size() <= 5000);
+  await smaller.clear();
+  assert.deepEqual([...shelf.keys()], ["/mine"]);
+});
+
+test("a cache that fails does not fail the read", async () => {
+  const { store } = await counting({ shape: [2] });
+  const full = spyStore(new Map(), ({ kind }) => kind === "set" && Promise.reject(new Error("full")));
+  assert.deepEqual(await values(await zarr.openArray(new zarr.CachedStore(store, full))), [0, 1]);
+});

@@ -1,0 +1,72 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import * as zarr from "zarr-wasm";
+import { testAwkwardServers } from "../support/awkward.mjs";
+import { attempt } from "../support/awkward-client.mjs";
+import { counting, pause, refuses, values } from "../support/kit.mjs";
+import { serveDuring } from "../support/server.mjs";
+
+testAwkwardServers("node", attempt);
+
+test("Retry-After is waited for, and an abort ends the wait", async (t) => {
+  const server = await serveDuring(t, new Map(), () => ({ status: 429, headers: { "retry-after": "30" } }));
+  await assert.rejects(new zarr.FetchStore(server.url).get("/0", { signal: AbortSignal.timeout(700) }), { name: "TimeoutError" });
+  assert.equal(server.log.length, 1);
+});
+
+test("a failure to get .zattrs is never read as no attributes", async (t) => {
+  const { store } = await counting({ shape: [1], zarrFormat: 2 });
+  const server = await serveDuring(t, store.map, ({ key }, _, response) => (key === "/.zattrs" ? response.destroy() && null : undefined));
+  await refuses(zarr.open(new zarr.FetchStore(server.url, { retries: 1 })), "STORE_FAILED", /\.zattrs/);
+});
+
+test("one limit on requests in flight serves all servers and reads", async (t) => {
+  t.after(() => zarr.configure({ concurrency: 32 }));
+  const { store } = await counting({ shape: [12], chunks: [1] });
+  const servers = [await serveDuring(t, store.map), await serveDuring(t, store.map)];
+  const arrays = await Promise.all(servers.map(({ url }) => zarr.openArray(url, { zarrFormat: 3 })));
+  let [open, most] = [0, 0];
+  const slow = async () => {
+    most = Math.max(most, ++open);
+    await pause(15);
+    open--;
+  };
+  for (const server of servers) server.quirk = slow;
+  zarr.configure({ concurrency: 4 });
+  await Promise.all(arrays.map((array) => array.get()));
+  assert.equal(most, 4);
+});
+
+test("bucket URLs map to HTTPS, and the hook sees each request", async () => {
+  for (const [url, expected] of [
+    ["s3://bucket/a b.zarr", "https://bucket.s3.amazonaws.com/a%20b.zarr/c/0"],
+    ["s3://my.bucket/x/", "https://s3.amazonaws.com/my.bucket/x/c/0"],
+    ["gs://bucket/x", "https://storage.googleapis.com/bucket/x/c/0"],
+  ]) {
+    const fetch = (request) => new Response(request.url);
+    assert.equal(Buffer.from(await new zarr.FetchStore(url, { fetch }).get("/c/0")).toString(), expected);
+  }
+  await refuses(() => new zarr.FetchStore("ftp://127.0.0.1/x"), "UNSUPPORTED", /ftp:/);
+});
+
+test("a write that the server refuses, or answers with a page, is an error", async (t) => {
+  const { store } = await counting({ shape: [1] });
+  const server = await serveDuring(t, store.map);
+  const array = await zarr.openArray(server.url);
+  for (const [answer, code] of [[{ status: 405 }, "READ_ONLY"], [{ status: 403 }, "STORE_FAILED"], [{ status: 200, body: "<!doctype html>" }, "STORE_FAILED"]]) {
+    server.quirk = ({ method }) => method === "PUT" && answer;
+    await refuses(array.set(null, 5), code, /PUT/);
+  }
+  assert.deepEqual(await values(array), [0]);
+});
+
+test("without a listing, overwriting and deleting still remove every chunk", async (t) => {
+  const server = await serveDuring(t);
+  const root = await zarr.createGroup(server.url);
+  const options = { shape: [4], chunks: [2], dtype: "int8" };
+  await (await root.createArray("a", options)).set(null, 1);
+  assert.deepEqual(await values(await root.createArray("a", { ...options, overwrite: true })), [0, 0, 0, 0]);
+  await (await root.openArray("a")).set(null, 1);
+  await root.delete("a");
+  assert.deepEqual([...server.files.keys()], ["/zarr.json"]);
+});

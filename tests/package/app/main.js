@@ -1,0 +1,8 @@
+import { exercise } from "./exercise.js";
+
+const worker = new Worker(new URL("./worker.js", import.meta.url), { type: "module" });
+const inWorker = new Promise((resolve, reject) => {
+  worker.onmessage = (event) => resolve(event.data);
+  worker.onerror = (event) => reject(new Error(`the worker failed: ${event.message}`));
+});
+globalThis.outcome = Promise.all([exercise(Worker), inWorker]);

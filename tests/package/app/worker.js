@@ -1,0 +1,3 @@
+import { exercise } from "./exercise.js";
+
+exercise(Worker).then(postMessage, (error) => postMessage(String(error)));
