@@ -8,7 +8,8 @@
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** @param {number[]} values */
-export const geometricMean = (values) => Math.exp(values.reduce((sum, value) => sum + Math.log(value), 0) / values.length);
+export const geometricMean = (values) =>
+  Math.exp(values.reduce((sum, value) => sum + Math.log(value), 0) / values.length);
 
 /**
  * @param {ArrayBufferView} data
@@ -21,8 +22,8 @@ export async function checkHash(data, expected) {
 }
 
 /**
- * The median time of each contestant. They take turns, in an order that rotates, after two untimed
- * rounds; the first and the last result of each are checked.
+ * The median time of each contestant. They take turns, in an order that rotates, after one untimed
+ * round; the first and the last result of each are checked.
  * @param {Record<string, Contestant>} contestants
  * @param {number} rounds
  */
@@ -30,9 +31,9 @@ export async function race(contestants, rounds) {
   const names = Object.keys(contestants);
   /** @type {Record<string, number[]>} */
   const times = Object.fromEntries(names.map((name) => [name, []]));
-  for (let round = -2; round < rounds; round++) {
+  for (let round = -1; round < rounds; round++) {
     for (const turn of names.keys()) {
-      const name = names[(turn + round + 2) % names.length];
+      const name = names[(turn + round + 1) % names.length];
       await contestants[name].before?.();
       // Nobody pays for the garbage of the one before.
       globalThis.gc?.();
@@ -40,7 +41,7 @@ export async function race(contestants, rounds) {
       const start = performance.now();
       const result = await contestants[name].run();
       if (round >= 0) times[name].push(performance.now() - start);
-      if (round === -2 || round === rounds - 1) await contestants[name].check(result);
+      if (round === -1 || round === rounds - 1) await contestants[name].check(result);
     }
   }
   return Object.fromEntries(names.map((name) => [name, median(times[name])]));

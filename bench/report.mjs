@@ -3,7 +3,8 @@ import { geometricMean } from "./measure.mjs";
 
 /** @param {(string | number)[][]} rows The first is the heading. */
 export function printTable([heading, ...rows]) {
-  for (const row of [heading, heading.map((_, at) => (at ? "--:" : "---")), ...rows]) console.log(`| ${row.join(" | ")} |`);
+  for (const row of [heading, heading.map((_, at) => (at ? "--:" : "---")), ...rows])
+    console.log(`| ${row.join(" | ")} |`);
   console.log();
 }
 
@@ -18,7 +19,12 @@ export function speedUps(rows) {
   const [base, ...others] = Object.keys(rows[0].ms);
   return [...new Set(rows.map(({ group }) => group))].map((group) => {
     const members = rows.filter((row) => row.group === group);
-    return { group, ratios: Object.fromEntries(others.map((name) => [name, geometricMean(members.map(({ ms }) => ms[base] / ms[name]))])) };
+    return {
+      group,
+      ratios: Object.fromEntries(
+        others.map((name) => [name, geometricMean(members.map(({ ms }) => ms[base] / ms[name]))]),
+      ),
+    };
   });
 }
 
@@ -29,11 +35,22 @@ export function speedUps(rows) {
 export function printRace(title, rows) {
   const [base, ...others] = Object.keys(rows[0].ms);
   const writers = rows[0].bytes ? ["zarr-wasm", "zarrita"] : [];
-  const sizes = (/** @type {Record<string, number>} */ bytes = {}) => writers.map((name) => (bytes[name] / bytes["zarr-python"]).toFixed(2));
+  const sizes = (/** @type {Record<string, number>} */ bytes = {}) =>
+    writers.map((name) => (bytes[name] / bytes["zarr-python"]).toFixed(2));
   console.log(`### ${title}\n`);
   printTable([
     ["", base, ...others, ...writers.map((name) => `size, ${name} / zarr-python`)],
-    ...rows.map(({ name, ms, bytes }) => [name, time(ms[base]), ...others.map((other) => `${time(ms[other])} (${(ms[base] / ms[other]).toFixed(2)}x)`), ...sizes(bytes)]),
-    ...speedUps(rows).map(({ group, ratios }) => [`**${group}**`, "", ...others.map((name) => `**${ratios[name].toFixed(2)}x**`), ...writers.map(() => "")]),
+    ...rows.map(({ name, ms, bytes }) => [
+      name,
+      time(ms[base]),
+      ...others.map((other) => `${time(ms[other])} (${(ms[base] / ms[other]).toFixed(2)}x)`),
+      ...sizes(bytes),
+    ]),
+    ...speedUps(rows).map(({ group, ratios }) => [
+      `**${group}**`,
+      "",
+      ...others.map((name) => `**${ratios[name].toFixed(2)}x**`),
+      ...writers.map(() => ""),
+    ]),
   ]);
 }

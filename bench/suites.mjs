@@ -16,7 +16,9 @@ export function memoryStore(map) {
   return {
     get: async (/** @type {string} */ key) => map.get(key),
     getRange: async (/** @type {string} */ key, /** @type {zarr.ByteRange} */ range) =>
-      "suffixLength" in range ? map.get(key)?.subarray(-range.suffixLength) : map.get(key)?.subarray(range.offset, range.offset + range.length),
+      "suffixLength" in range
+        ? map.get(key)?.subarray(-range.suffixLength)
+        : map.get(key)?.subarray(range.offset, range.offset + range.length),
   };
 }
 
@@ -24,7 +26,8 @@ export function memoryStore(map) {
  * @param {Workload["selection"]} selection
  * @param {{ slice: (start: number, stop: number, step: number) => any }} library
  */
-export const select = (selection, library) => selection.map((entry) => (Array.isArray(entry) ? library.slice(entry[0], entry[1], entry[2]) : entry));
+export const select = (selection, library) =>
+  selection.map((entry) => (Array.isArray(entry) ? library.slice(entry[0], entry[1], entry[2]) : entry));
 
 /**
  * zarr-wasm with its default settings, and on one thread.
@@ -33,12 +36,15 @@ export const select = (selection, library) => selection.map((entry) => (Array.is
  */
 export function bothSettings({ run, check }) {
   const warm = async () => {
-    // Turning workers off stops them, so a run that is not timed starts them again.
+    // Turning workers off stops them, so runs that are not timed start them again.
     zarr.configure({ workers: undefined });
-    await run();
-    await run();
+    const start = performance.now();
+    while (performance.now() - start < 150) await run();
   };
-  return { default: { before: warm, run, check }, "workers: 0": { before: () => zarr.configure({ workers: 0 }), run, check } };
+  return {
+    default: { before: warm, run, check },
+    "workers: 0": { before: () => zarr.configure({ workers: 0 }), run, check },
+  };
 }
 
 /**
@@ -75,14 +81,22 @@ const chunkBytes = (map) => [...map].reduce((sum, [key, bytes]) => sum + (/\d$/.
 export async function writes({ workloads, load, rounds }) {
   /** @type {Row[]} */
   const rows = [];
-  for (const { store: name, sha256 } of workloads.filter(({ store, read }) => read === "all" && /zstd|blosc/.test(store) && !/shard/.test(store))) {
+  for (const { store: name, sha256 } of workloads.filter(
+    ({ store, read }) => read === "all" && /zstd|blosc/.test(store) && !/shard/.test(store),
+  )) {
     const original = await load(name);
     const source = await zarr.openArray(original);
     const value = await source.get();
     const { compressor, codecs } = /** @type {any} */ (source.metadata);
-    const options = { shape: source.shape, chunks: source.chunks, dtype: source.dtype.name, compressor: compressor ?? codecs[1] };
+    const options = {
+      shape: source.shape,
+      chunks: source.chunks,
+      dtype: source.dtype.name,
+      compressor: compressor ?? codecs[1],
+    };
     const template = await zarr.createArray(new Map(), options);
-    const checkStore = async (/** @type {Map<string, Uint8Array>} */ map) => checkHash((await (await zarr.openArray(map)).get(null, { raw: true })).data, sha256);
+    const checkStore = async (/** @type {Map<string, Uint8Array>} */ map) =>
+      checkHash((await (await zarr.openArray(map)).get(null, { raw: true })).data, sha256);
     /** @type {Record<string, number>} */
     const bytes = { "zarr-python": chunkBytes(original) };
     const checkAs = (/** @type {string} */ writer) => (/** @type {Map<string, Uint8Array>} */ map) => {
@@ -99,8 +113,16 @@ export async function writes({ workloads, load, rounds }) {
       await zarrita.set(await zarrita.open(map, { kind: "array" }), null, /** @type {any} */ (value));
       return map;
     };
-    const contestants = { zarrita: { run: theirs, check: checkAs("zarrita") }, ...bothSettings({ run: ours, check: checkAs("zarr-wasm") }) };
-    rows.push({ name: name.replace(".zarr", ""), group: "write", ms: await race(contestants, Math.min(rounds, 3)), bytes });
+    const contestants = {
+      zarrita: { run: theirs, check: checkAs("zarrita") },
+      ...bothSettings({ run: ours, check: checkAs("zarr-wasm") }),
+    };
+    rows.push({
+      name: name.replace(".zarr", ""),
+      group: "write",
+      ms: await race(contestants, Math.min(rounds, 3)),
+      bytes,
+    });
   }
   return rows;
 }

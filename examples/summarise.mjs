@@ -10,14 +10,20 @@ async function range(array) {
     if (value < low) low = Number(value);
     if (value > high) high = Number(value);
   }
-  return low > high ? "" : `, from ${Number(low.toPrecision(6))} to ${Number(high.toPrecision(6))} ${array.attrs.units ?? ""}`;
+  return low > high
+    ? ""
+    : `, from ${Number(low.toPrecision(6))} to ${Number(high.toPrecision(6))} ${array.attrs.units ?? ""}`;
 }
 
 /** @param {zarr.ZarrArray | zarr.ZarrGroup} node */
 async function summarise(node) {
   if (node.kind === "array") {
-    const axes = node.shape.map((length, axis) => [node.dimensionNames?.[axis], length].filter((part) => part != null).join(": "));
-    console.log(`${node.path}  ${node.dtype.name} (${axes.join(", ")}) in chunks of (${node.chunks.join(", ")})${await range(node)}`.trimEnd());
+    const axes = node.shape.map((length, axis) =>
+      [node.dimensionNames?.[axis], length].filter((part) => part != null).join(": "),
+    );
+    console.log(
+      `${node.path}  ${node.dtype.name} (${axes.join(", ")}) in chunks of (${node.chunks.join(", ")})${await range(node)}`.trimEnd(),
+    );
     return;
   }
   console.log(`${node.path}  Zarr v${node.zarrFormat} group`, node.attrs);

@@ -1,7 +1,16 @@
 export { ZarrArray } from "./array/array.js";
 export type { Chunk, Data, DataType, DataTypeLike, DataTypeName, Field, Scalar, Struct } from "./array/dtype.js";
 export type { GetOptions } from "./array/read.js";
-export { type Mask, mask, type Points, points, type Selection, type Selector, type Slice, slice } from "./array/selection.js";
+export {
+  type Mask,
+  mask,
+  type Points,
+  points,
+  type Selection,
+  type Selector,
+  type Slice,
+  slice,
+} from "./array/selection.js";
 export { StructArray } from "./array/struct-array.js";
 export type { Value } from "./array/value.js";
 export type { SetOptions } from "./array/write.js";
@@ -16,12 +25,12 @@ export { ZarrGroup } from "./hierarchy/group.js";
 export type { Attributes, OpenOptions } from "./hierarchy/node.js";
 export type { Configuration, Limits, Size } from "./settings.js";
 export { CachedStore } from "./stores/cached.js";
-export { DirectoryStore, type DirectorySource } from "./stores/directory.js";
-export { ReferenceStore, type ReferenceStoreOptions } from "./stores/reference.js";
-export { ZipStore, type ZipSource } from "./stores/zip.js";
+export { type DirectorySource, DirectoryStore } from "./stores/directory.js";
 export { FetchStore, type FetchStoreOptions } from "./stores/fetch.js";
 export { FileSystemStore } from "./stores/file-system.js";
 export { IndexedDBStore } from "./stores/indexeddb.js";
 export { MemoryStore } from "./stores/memory.js";
+export { ReferenceStore, type ReferenceStoreOptions } from "./stores/reference.js";
 export type { Source } from "./stores/source.js";
 export type { ByteRange, ListOptions, LockOptions, ReadOptions, Store, StoreOptions, Version } from "./stores/store.js";
+export { type ZipSource, ZipStore } from "./stores/zip.js";

@@ -27,7 +27,10 @@ export function parseSize(size: Size, what: string): number {
   const power = prefix ? "kmgt".indexOf(prefix.toLowerCase()) + 1 : 0;
   const bytes = typeof size === "number" ? size : Number(number) * (binary ? 1024 : 1000) ** power;
   if (bytes >= 0) return Math.floor(bytes);
-  throw new ZarrError("INVALID_VALUE", `${what} must be a number of bytes or a size such as "256MB", not ${show(size)}`);
+  throw new ZarrError(
+    "INVALID_VALUE",
+    `${what} must be a number of bytes or a size such as "256MB", not ${show(size)}`,
+  );
 }
 
 export function wholeNumber(value: unknown, least: number, what: string): number {

@@ -12,7 +12,9 @@ const BUILDS = { read: "wasm", write: "wasm,encode", rare: "wasm,bz2,lzma,pcodec
 const generated = join(root, "js", "generated");
 
 function sourceHash() {
-  const sources = readdirSync(join(root, "src"), { recursive: true, encoding: "utf8" }).map((name) => join("src", name));
+  const sources = readdirSync(join(root, "src"), { recursive: true, encoding: "utf8" }).map((name) =>
+    join("src", name),
+  );
   const hash = createHash("sha256").update(process.env.ZARR_WASM_NAMES ?? "");
   for (const name of [...sources.sort(), "Cargo.toml", "Cargo.lock", ".cargo/config.toml", "scripts/build-wasm.mjs"]) {
     if (statSync(join(root, name)).isFile()) hash.update(name).update(readFileSync(join(root, name)));
@@ -48,7 +50,8 @@ async function dropPanicMessages(file) {
   for (let index = 0; index < module.getNumFunctions(); index++) {
     const { name, body } = binaryen.getFunctionInfo(module.getFunctionByIndex(index));
     const panics = /^core(\[\w+\])?::(panicking::|.*(_failed|_fail|_fail_rt|::panic_\w+)$)/.test(name);
-    if (panics && body) /** @type {any} */ (binaryen).Function.setBody(module.getFunctionByIndex(index), module.unreachable());
+    if (panics && body)
+      /** @type {any} */ (binaryen).Function.setBody(module.getFunctionByIndex(index), module.unreachable());
   }
   binaryen.setDebugInfo(true);
   writeFileSync(file, module.emitBinary());
@@ -74,11 +77,22 @@ async function build(name, features, env) {
   // Readers get this crate built for size, since most of it runs once per array; the compressors that it
   // depends on are built for speed either way.
   const tuning = name === "write" ? [] : ["--", "-C", "opt-level=s"];
-  run("cargo", ["rustc", "--locked", "--release", "--target", TARGET, "--target-dir", target, ...flags, ...crate, ...tuning], env);
+  run(
+    "cargo",
+    ["rustc", "--locked", "--release", "--target", TARGET, "--target-dir", target, ...flags, ...crate, ...tuning],
+    env,
+  );
   const compiled = join(target, TARGET, "release", "zarr_wasm.wasm");
   run("wasm-bindgen", ["--target", "web", "--out-dir", out, "--out-name", name, compiled], env);
   await dropPanicMessages(wasm);
-  run(localTool("wasm-opt"), ["-O2", process.env.ZARR_WASM_NAMES ? "-g" : "--strip-debug", "--strip-producers", wasm, "-o", wasm]);
+  run(localTool("wasm-opt"), [
+    "-O2",
+    process.env.ZARR_WASM_NAMES ? "-g" : "--strip-debug",
+    "--strip-producers",
+    wasm,
+    "-o",
+    wasm,
+  ]);
 
   // Inside a module the wasm needs no bundler set-up, and gzipped first it downloads no larger.
   // Zopfli is slow, and worth it only for the build that everyone downloads.

@@ -11,7 +11,12 @@ const { buildWasm } = await import("./build-wasm.mjs");
 await buildWasm();
 
 const common = { absWorkingDir: root, bundle: true, minify: true, target: "es2022" };
-const [worker] = buildSync({ ...common, entryPoints: ["js/engine/worker.ts"], format: "iife", write: false }).outputFiles;
+const [worker] = buildSync({
+  ...common,
+  entryPoints: ["js/engine/worker.ts"],
+  format: "iife",
+  write: false,
+}).outputFiles;
 writeFileSync(join(root, "js/generated/worker-source.js"), `export default ${JSON.stringify(worker?.text)};\n`);
 writeFileSync(join(root, "js/generated/worker-source.d.ts"), "declare const source: string;\nexport default source;\n");
 

@@ -9,20 +9,31 @@ import { TARGET, toolchain } from "./toolchain.mjs";
  * @param {string} folder
  */
 function notice(title, folder) {
-  const files = readdirSync(folder, { withFileTypes: true }).filter((file) => file.isFile() && /^(licen[cs]e|copying|notice)/i.test(file.name));
+  const files = readdirSync(folder, { withFileTypes: true }).filter(
+    (file) => file.isFile() && /^(licen[cs]e|copying|notice)/i.test(file.name),
+  );
   // Where there is a choice of licence, MIT is taken.
   const mit = files.filter(({ name }) => /mit/i.test(name));
-  return [`== ${title} ==`, ...(mit.length > 0 ? mit : files).map(({ name }) => readFileSync(join(folder, name), "utf8"))].join("\n\n");
+  return [
+    `== ${title} ==`,
+    ...(mit.length > 0 ? mit : files).map(({ name }) => readFileSync(join(folder, name), "utf8")),
+  ].join("\n\n");
 }
 
 export function thirdPartyLicences() {
   const [env, options] = [toolchain(), ["--locked", "--all-features"]];
-  const tree = ask("cargo", ["tree", ...options, "--target", TARGET, "--edges", "normal,no-proc-macro", "--prefix", "none"], env);
+  const tree = ask(
+    "cargo",
+    ["tree", ...options, "--target", TARGET, "--edges", "normal,no-proc-macro", "--prefix", "none"],
+    env,
+  );
   const metadata = ask("cargo", ["metadata", ...options, "--format-version", "1", "--filter-platform", TARGET], env);
   if (!tree || !metadata) throw new Error("cargo could not list the crate's dependencies");
   /** @type {{ name: string, version: string, license: string, source: string | null, manifest_path: string }[]} */
   const crates = JSON.parse(metadata).packages;
   const linked = crates.filter(({ name, version, source }) => source && `\n${tree}`.includes(`\n${name} v${version}`));
-  const notices = linked.map((crate) => notice(`${crate.name} ${crate.version} (${crate.license})`, dirname(crate.manifest_path)));
+  const notices = linked.map((crate) =>
+    notice(`${crate.name} ${crate.version} (${crate.license})`, dirname(crate.manifest_path)),
+  );
   return [...notices, notice("client-zip (MIT)", join(root, "node_modules", "client-zip"))].join("\n\n");
 }

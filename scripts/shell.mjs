@@ -53,5 +53,6 @@ export function installPackages() {
   const outdated = () => existsSync(lock) && statSync(installed).mtimeMs < statSync(lock).mtimeMs - 5000;
   // During `prepare`, npm has just installed them itself.
   if (process.env.npm_lifecycle_event === "prepare" && existsSync(localTool("esbuild"))) return;
-  if (!existsSync(installed) || outdated()) run("npm", ["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"]);
+  if (!existsSync(installed) || outdated())
+    run("npm", ["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"]);
 }

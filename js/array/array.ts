@@ -1,11 +1,13 @@
-import { type Deferred, loadDeferred } from "../load-deferred.js";
 import { abortable } from "../engine/abort.js";
 import { anyCore } from "../engine/builds.js";
+import { show, ZarrError } from "../errors.js";
 import { type Handle, ZarrNode } from "../hierarchy/node.js";
+import { isEdited, type Snapshot } from "../hierarchy/probe.js";
+import { type Deferred, loadDeferred } from "../load-deferred.js";
 import { wholeNumber } from "../settings.js";
 import { toBlob, toData, toScalar } from "./data.js";
 import type { Chunk, DataOf, DataType, DataTypeName, Scalar } from "./dtype.js";
-import { type Form, formOf } from "./form.js";
+import { type Form, formOf, rereadArray } from "./form.js";
 import type { Target } from "./mutate.js";
 import { type GetOptions, read } from "./read.js";
 import { type Selection, type Slice, slice, toEntries } from "./selection.js";
@@ -27,6 +29,8 @@ export class ZarrArray<Name extends DataTypeName = DataTypeName> extends ZarrNod
   /** For logs, since the bundle is minified. @internal */
   static override readonly name: string = "ZarrArray";
   readonly kind = "array";
+  /** The handle's snapshot, and the latest one that reading has seen since. */
+  #checked: [Snapshot, Snapshot] | undefined;
 
   /** @internal */
   constructor(handle: Handle) {
@@ -35,11 +39,14 @@ export class ZarrArray<Name extends DataTypeName = DataTypeName> extends ZarrNod
     this.#form();
   }
 
-  #form(fields?: GetOptions["fields"], widen = true): Form {
-    return formOf(this.handle.folder, this.handle.snapshot.info, fields, widen);
+  #form(): Form {
+    return formOf(this.handle.folder, this.handle.snapshot.info, undefined, true);
   }
 
-  async #change<T>(signal: AbortSignal | undefined, change: (writing: Deferred, target: Target) => Promise<T>): Promise<T> {
+  async #change<T>(
+    signal: AbortSignal | undefined,
+    change: (writing: Deferred, target: Target) => Promise<T>,
+  ): Promise<T> {
     const { folder, snapshot, options } = this.handle;
     const target = { folder, snapshot, writeEmptyChunks: options.writeEmptyChunks ?? false };
     return abortable(change(await loadDeferred(), target), signal, ABORT_GRACE_MS);
@@ -93,9 +100,15 @@ export class ZarrArray<Name extends DataTypeName = DataTypeName> extends ZarrNod
   get(selection: Selection, options: GetOptions & { fields: string }): Promise<Chunk>;
   get(selection?: Selection, options?: GetOptions): Promise<Chunk<DataOf<Name>>>;
   async get(selection?: Selection, options: GetOptions = {}): Promise<Chunk<unknown> | Scalar> {
-    const form = this.#form(options.fields, !options.raw);
-    const entries = toEntries(selection, form.shape.length, form.dimensionNames);
-    return read(this.handle.folder, form, entries, options, this.handle.options.cache);
+    const { folder, snapshot } = this.handle;
+    const { shape, dimensionNames } = this.#form();
+    const entries = toEntries(selection, shape.length, dimensionNames);
+    // Another handle in this program may have replaced the array, whose chunks would then be misread.
+    const known = this.#checked?.[0] === snapshot ? this.#checked[1] : snapshot;
+    const current = isEdited(folder, known) ? await rereadArray(folder, known, options.signal) : known;
+    this.#checked = [snapshot, current];
+    const form = formOf(folder, current.info, options.fields, !options.raw);
+    return read(folder, form, { entries, shape }, options, this.handle.options.cache);
   }
 
   /**
@@ -112,7 +125,10 @@ export class ZarrArray<Name extends DataTypeName = DataTypeName> extends ZarrNod
    * Changes the shape. Cells that it exposes read as the fill value, and those cut off are removed.
    * `clear: false` only deletes chunks that lie wholly outside, as zarr-python does.
    */
-  async resize(shape: readonly number[], { clear = true, signal }: { clear?: boolean; signal?: AbortSignal } = {}): Promise<void> {
+  async resize(
+    shape: readonly number[],
+    { clear = true, signal }: { clear?: boolean; signal?: AbortSignal } = {},
+  ): Promise<void> {
     this.handle.snapshot = await this.#change(signal, ({ resize }, target) => resize(target, shape, clear, signal));
   }
 
@@ -120,9 +136,14 @@ export class ZarrArray<Name extends DataTypeName = DataTypeName> extends ZarrNod
    * Adds data at the end of an axis, given by number or name, and returns the new shape. Appends from
    * many writers all land.
    */
-  async append(value: Value, options: { axis?: number | string } & Pick<SetOptions, "signal" | "onProgress"> = {}): Promise<number[]> {
+  async append(
+    value: Value,
+    options: { axis?: number | string } & Pick<SetOptions, "signal" | "onProgress"> = {},
+  ): Promise<number[]> {
     const { axis = 0, signal, onProgress } = options;
-    this.handle.snapshot = await this.#change(signal, ({ append }, target) => append(target, value, axis, { signal, onProgress }));
+    this.handle.snapshot = await this.#change(signal, ({ append }, target) =>
+      append(target, value, axis, { signal, onProgress }),
+    );
     return this.shape;
   }
 
@@ -130,13 +151,17 @@ export class ZarrArray<Name extends DataTypeName = DataTypeName> extends ZarrNod
   partition(n: number): Slice[][] {
     const most = wholeNumber(n, 1, "the number of parts");
     const regions: number[][] = anyCore().withArray(this.#form().recipe, (array) => array.partition(most));
-    return regions.map((bounds) => Array.from({ length: bounds.length / 2 }, (_, axis) => slice(bounds[2 * axis], bounds[2 * axis + 1])));
+    return regions.map((bounds) =>
+      Array.from({ length: bounds.length / 2 }, (_, axis) => slice(bounds[2 * axis], bounds[2 * axis + 1])),
+    );
   }
 
   /** The keys, relative to the array, that two or more regions share. Empty when they need no locks. */
   findConflicts(regions: readonly Selection[]): { key: string; regions: number[] }[] {
     const { recipe, shape, dimensionNames } = this.#form();
-    const entries = Array.from(regions ?? [], (region) => toEntries(region, shape.length, dimensionNames));
+    if (!Array.isArray(regions))
+      throw new ZarrError("INVALID_SELECTION", `regions must be a list of selections, not ${show(regions)}`);
+    const entries = regions.map((region) => toEntries(region, shape.length, dimensionNames));
     const conflicts: [string, number[]][] = anyCore().withArray(recipe, (array) => array.conflicts(entries));
     return conflicts.map(([key, sharers]) => ({ key, regions: sharers }));
   }

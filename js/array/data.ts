@@ -14,7 +14,8 @@ function decodeUtf8(bytes: Uint8Array): string {
 
 function fromCodePoints(points: Uint8Array | Uint32Array): string {
   let text = "";
-  for (let at = 0; at < points.length; at += 8192) text += String.fromCodePoint.apply(null, points.subarray(at, at + 8192) as never);
+  for (let at = 0; at < points.length; at += 8192)
+    text += String.fromCodePoint.apply(null, points.subarray(at, at + 8192) as never);
   return text;
 }
 
@@ -30,9 +31,12 @@ export function toBlob(dtype: DataType, bytes: Uint8Array): string | Uint8Array 
   if (dtype.name === "string") return decodeUtf8(bytes);
   const isUtf32 = dtype.name === "fixed_length_utf32";
   try {
-    return isUtf32 ? fromCodePoints(trimNuls(new Uint32Array(bytes.buffer, bytes.byteOffset, bytes.length / 4))) : decodeUtf8(trimNuls(bytes));
+    return isUtf32
+      ? fromCodePoints(trimNuls(new Uint32Array(bytes.buffer, bytes.byteOffset, bytes.length / 4)))
+      : decodeUtf8(trimNuls(bytes));
   } catch (cause) {
-    if (isUtf32) throw new ZarrError("CORRUPT_CHUNK", "a string holds a number that is not a Unicode character", { cause });
+    if (isUtf32)
+      throw new ZarrError("CORRUPT_CHUNK", "a string holds a number that is not a Unicode character", { cause });
     return fromCodePoints(trimNuls(bytes));
   }
 }
@@ -43,7 +47,9 @@ export function toData(dtype: DataType, bytes: Uint8Array): Data {
   if (View) return new View(bytes.buffer, bytes.byteOffset, bytes.length / View.BYTES_PER_ELEMENT);
   if (dtype.fields) return new StructArray(dtype, bytes);
   const size = dtype.size as number;
-  return Array.from({ length: bytes.length / size }, (_, index) => toBlob(dtype, bytes.subarray(index * size, (index + 1) * size))) as Data;
+  return Array.from({ length: bytes.length / size }, (_, index) =>
+    toBlob(dtype, bytes.subarray(index * size, (index + 1) * size)),
+  ) as Data;
 }
 
 /** Like `toData`, for elements exactly as they are stored. */

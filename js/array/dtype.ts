@@ -39,7 +39,17 @@ export type DataTypeName = keyof FixedNames | NarrowFloat | `complex_${string}`;
 
 export interface DataType<Name extends DataTypeName = DataTypeName> {
   readonly name: Name;
-  readonly kind: "bool" | "int" | "uint" | "float" | "complex" | "datetime" | "timedelta" | "string" | "bytes" | "struct";
+  readonly kind:
+    | "bool"
+    | "int"
+    | "uint"
+    | "float"
+    | "complex"
+    | "datetime"
+    | "timedelta"
+    | "string"
+    | "bytes"
+    | "struct";
   /** Bytes per stored element, or null if that varies. */
   readonly size: number | null;
   /** For times: NumPy's unit, such as `"ns"`, and how many of it one count stands for. */
@@ -65,7 +75,8 @@ export type DataTypeLike =
   | DataType
   | readonly (readonly (DataTypeLike | number | readonly number[])[])[];
 
-export type NumberArray = Int8Array | Int16Array | Int32Array | Uint8Array | Uint16Array | Uint32Array | Float32Array | Float64Array;
+export type NumberArray =
+  Int8Array | Int16Array | Int32Array | Uint8Array | Uint16Array | Uint32Array | Float32Array | Float64Array;
 export type TypedArray = NumberArray | BigInt64Array | BigUint64Array;
 export type Data = TypedArray | string[] | Uint8Array[] | StructArray;
 
@@ -107,7 +118,8 @@ export function isNarrowFloat(dtype: DataType): boolean {
 /** Undefined for strings, bytes and records. */
 export function typedArrayClass(dtype: DataType): TypedArrayClass | undefined {
   const size = numberSize(dtype) as keyof typeof SIGNED;
-  if (dtype.kind === "float" || dtype.kind === "complex") return (size === 8 ? Float64Array : Float32Array) as TypedArrayClass;
+  if (dtype.kind === "float" || dtype.kind === "complex")
+    return (size === 8 ? Float64Array : Float32Array) as TypedArrayClass;
   if (dtype.kind === "string" || dtype.kind === "bytes" || dtype.kind === "struct") return undefined;
   return (dtype.kind === "uint" || dtype.kind === "bool" ? UNSIGNED : SIGNED)[size] as TypedArrayClass;
 }

@@ -2,7 +2,18 @@
 import type { Core } from "../engine/core.js";
 import { repeat, scatter } from "../engine/placement.js";
 import { show, within, ZarrError } from "../errors.js";
-import { bytesOf, type DataType, type Field, isList, isNarrowFloat, numberSize, product, type TypedArrayClass, typedArrayClass, typedArrayName } from "./dtype.js";
+import {
+  bytesOf,
+  type DataType,
+  type Field,
+  isList,
+  isNarrowFloat,
+  numberSize,
+  product,
+  type TypedArrayClass,
+  typedArrayClass,
+  typedArrayName,
+} from "./dtype.js";
 import { StructArray } from "./struct-array.js";
 
 type List = ArrayLike<unknown>;
@@ -28,9 +39,12 @@ function fromDate(dtype: DataType, date: Date): bigint {
   let [count, per] = [BigInt(date.getTime()), 1000n * (SECONDS[unit] ?? 0n)];
   const finer = ["ms", "us", "ns", "ps", "fs", "as"].indexOf(unit);
   if (finer >= 0) [count, per] = [count * 1000n ** BigInt(finer), 1n];
-  if (/^[YM]$/.test(unit) && Date.UTC(1970, months) === date.getTime()) [count, per] = [BigInt(months), unit === "Y" ? 12n : 1n];
+  if (/^[YM]$/.test(unit) && Date.UTC(1970, months) === date.getTime())
+    [count, per] = [BigInt(months), unit === "Y" ? 12n : 1n];
   per *= BigInt(scaleFactor);
-  return per > 0n && count % per === 0n ? count / per : misfit(dtype, date.toISOString(), `: it is not a whole number of the unit ${unit}`);
+  return per > 0n && count % per === 0n
+    ? count / per
+    : misfit(dtype, date.toISOString(), `: it is not a whole number of the unit ${unit}`);
 }
 
 function toBigInt(dtype: DataType, value: unknown): bigint {
@@ -51,7 +65,10 @@ function encodeNumbers({ core }: Encoder, dtype: DataType, values: List): Uint8A
     for (let start = 0; start < values.length; start += slab) {
       const numbers = new Float64Array(Math.min(slab, values.length - start));
       for (let at = 0; at < numbers.length; at++) numbers[at] = toNumber(dtype, values[start + at]);
-      bytes.set(core.call((wasm) => wasm.narrow(dtype.name, numbers)), start * numberSize(dtype));
+      bytes.set(
+        core.call((wasm) => wasm.narrow(dtype.name, numbers)),
+        start * numberSize(dtype),
+      );
     }
     return bytes;
   }
@@ -70,8 +87,10 @@ function encodeNumbers({ core }: Encoder, dtype: DataType, values: List): Uint8A
 
 /** The bytes of one string or byte string, without padding. */
 export function encodeBlob(dtype: DataType, value: unknown): Uint8Array {
-  if (typedArrayName(value) === "Uint8Array" && (dtype.kind === "bytes" || dtype.name === "null_terminated_bytes")) return bytesOf(value as Uint8Array);
-  if (dtype.kind !== "string" || typeof value !== "string") return misfit(dtype, value, `, which takes ${dtype.kind === "string" ? "strings" : "Uint8Arrays"}`);
+  if (typedArrayName(value) === "Uint8Array" && (dtype.kind === "bytes" || dtype.name === "null_terminated_bytes"))
+    return bytesOf(value as Uint8Array);
+  if (dtype.kind !== "string" || typeof value !== "string")
+    return misfit(dtype, value, `, which takes ${dtype.kind === "string" ? "strings" : "Uint8Arrays"}`);
   if (!value.isWellFormed()) misfit(dtype, value, ": it has a lone surrogate");
   if (dtype.name !== "fixed_length_utf32") return new TextEncoder().encode(value);
   return bytesOf(Uint32Array.from(value, (char) => char.codePointAt(0) as number));
@@ -83,7 +102,11 @@ function encodeFixedBlobs(dtype: DataType, values: List): Uint8Array {
   for (let at = 0; at < values.length; at++) {
     const blob = encodeBlob(dtype, values[at]);
     if (blob.length > size || (dtype.kind === "bytes" && blob.length < size)) {
-      misfit(dtype, values[at], ` of ${dtype.name === "fixed_length_utf32" ? `${size / 4} characters` : `${size} bytes`}`);
+      misfit(
+        dtype,
+        values[at],
+        ` of ${dtype.name === "fixed_length_utf32" ? `${size / 4} characters` : `${size} bytes`}`,
+      );
     }
     bytes.set(blob, at * size);
   }
@@ -93,21 +116,29 @@ function encodeFixedBlobs(dtype: DataType, values: List): Uint8Array {
 function checkFields({ extraFields }: Encoder, dtype: DataType, names: string[]): void {
   const known = dtype.fields?.map((field) => field.name) ?? [];
   const missing = known.find((name) => !names.includes(name));
-  if (missing !== undefined) throw new ZarrError("INVALID_VALUE", `a record lacks the field ${show(missing)}; to write only some, pass fields`);
+  if (missing !== undefined)
+    throw new ZarrError("INVALID_VALUE", `a record lacks the field ${show(missing)}; to write only some, pass fields`);
   const unknown = extraFields ? undefined : names.find((name) => !known.includes(name));
-  if (unknown !== undefined) throw new ZarrError("INVALID_VALUE", `a record has the field ${show(unknown)}, which the array lacks`);
+  if (unknown !== undefined)
+    throw new ZarrError("INVALID_VALUE", `a record has the field ${show(unknown)}, which the array lacks`);
 }
 
 /** One column from a list of records. A sub-array field takes a list, flat or nested, or one value for all. */
 function encodeMembers(encoder: Encoder, field: Field, records: Record<string, unknown>[]): Uint8Array {
   const members = records.map((record) => record[field.name]);
-  if (field.shape.length === 0) return encodeElements(encoder, field.dtype, field.dtype.kind === "complex" ? members.map(toPair) : members);
+  if (field.shape.length === 0)
+    return encodeElements(encoder, field.dtype, field.dtype.kind === "complex" ? members.map(toPair) : members);
   const size = (field.dtype.size as number) * product(field.shape);
   const bytes = new Uint8Array(size * records.length);
   for (const [at, member] of members.entries()) {
-    const flat = Array.isArray(member) ? member.flatMap((row) => (isList(row) && !isScalar(field.dtype, row) ? Array.from(row).flat(64) : [row])) : member;
-    const encoded = isScalar(field.dtype, member) ? repeat(encodeScalar(encoder, field.dtype, member), new Uint8Array(size)) : encodeElements(encoder, field.dtype, flat);
-    if (encoded.length !== size) throw new ZarrError("INVALID_VALUE", `needs ${product(field.shape)} values in each record`);
+    const flat = Array.isArray(member)
+      ? member.flatMap((row) => (isList(row) && !isScalar(field.dtype, row) ? Array.from(row).flat(64) : [row]))
+      : member;
+    const encoded = isScalar(field.dtype, member)
+      ? repeat(encodeScalar(encoder, field.dtype, member), new Uint8Array(size))
+      : encodeElements(encoder, field.dtype, flat);
+    if (encoded.length !== size)
+      throw new ZarrError("INVALID_VALUE", `needs ${product(field.shape)} values in each record`);
     bytes.set(encoded, at * size);
   }
   return bytes;
@@ -119,20 +150,43 @@ function encodeRecords(encoder: Encoder, dtype: DataType, values: unknown): Uint
   if (values instanceof StructArray) {
     if (JSON.stringify(values.dtype) === JSON.stringify(dtype)) return values.bytes;
     checkFields(encoder, dtype, values.dtype.fields?.map((field) => field.name) ?? []);
-    column = (field) => encodeElements(encoder, field.dtype, values.field(field.name));
+    column = (field) => {
+      const from = values.dtype.fields?.find(({ name }) => name === field.name)?.dtype as DataType;
+      if (from.unit && field.dtype.unit && JSON.stringify(from) !== JSON.stringify(field.dtype)) {
+        throw new ZarrError(
+          "INVALID_VALUE",
+          `holds ${from.kind} in ${from.scaleFactor} ${from.unit}, which is not the array's unit; convert it first`,
+        );
+      }
+      return encodeElements(encoder, field.dtype, values.field(field.name));
+    };
   } else if (Array.isArray(values)) {
-    for (const record of values) checkFields(encoder, dtype, isRecord(record) ? Object.keys(record) : misfit(dtype, record, ", which takes objects"));
+    for (const record of values)
+      checkFields(
+        encoder,
+        dtype,
+        isRecord(record) ? Object.keys(record) : misfit(dtype, record, ", which takes objects"),
+      );
     column = (field) => encodeMembers(encoder, field, values);
   } else {
-    checkFields(encoder, dtype, isRecord(values) ? Object.keys(values) : misfit(dtype, values, ", which takes objects"));
+    checkFields(
+      encoder,
+      dtype,
+      isRecord(values) ? Object.keys(values) : misfit(dtype, values, ", which takes objects"),
+    );
     column = (field) => encodeElements(encoder, field.dtype, (values as Record<string, unknown>)[field.name]);
   }
   let bytes: Uint8Array | undefined;
   for (const field of dtype.fields ?? []) {
     try {
-      const [packed, size, step] = [column(field), (field.dtype.size as number) * product(field.shape), dtype.size as number];
+      const [packed, size, step] = [
+        column(field),
+        (field.dtype.size as number) * product(field.shape),
+        dtype.size as number,
+      ];
       bytes ??= new Uint8Array(Math.floor(packed.length / size) * step);
-      if (packed.length !== (bytes.length / step) * size) throw new ZarrError("INVALID_VALUE", "does not have one value for each record");
+      if (packed.length !== (bytes.length / step) * size)
+        throw new ZarrError("INVALID_VALUE", "does not have one value for each record");
       scatter(packed, [field.offset, size, packed.length / size, step], bytes, 1);
     } catch (error) {
       throw within(`field ${show(field.name)}`, error);
@@ -166,6 +220,7 @@ export function encodeElements(encoder: Encoder, dtype: DataType, values: unknow
   if (!typedArrayClass(dtype)) return encodeFixedBlobs(dtype, values);
   if (dtype.kind !== "complex") return encodeNumbers(encoder, dtype, values);
   const isPaired = Array.isArray(values) && isList(values[0]);
-  if (isPaired ? values.some((pair) => pair?.length !== 2) : values.length % 2) misfit(dtype, values, ", which takes real and imaginary parts in pairs");
+  if (isPaired ? values.some((pair) => pair?.length !== 2) : values.length % 2)
+    misfit(dtype, values, ", which takes real and imaginary parts in pairs");
   return encodeNumbers(encoder, dtype, isPaired ? values.flatMap(toPair) : values);
 }

@@ -57,17 +57,28 @@ export function neededRanges({ core, form }: Reader, part: Part): Float64Array {
   return core.withArray(form.recipe, (array) => array.byteRanges(part.words));
 }
 
-function fetchRanges({ folder }: Reader, key: string, requests: Float64Array, signal: AbortSignal): Promise<(Stored | undefined)[]> {
+function fetchRanges(
+  reader: Reader,
+  key: string,
+  requests: Float64Array,
+  signal: AbortSignal,
+): Promise<(Stored | undefined)[]> {
   const ranges: ByteRange[] = [];
-  for (let at = 0; at < requests.length; at += 2) ranges.push({ offset: requests[at], length: requests[at + 1] - requests[at] });
-  return sharedReads(folder, key, ranges, signal);
+  for (let at = 0; at < requests.length; at += 2)
+    ranges.push({ offset: requests[at], length: requests[at + 1] - requests[at] });
+  return sharedReads(reader, key, ranges, signal);
 }
 
 /** The answers as pieces, if they are all whole and all of the given version. */
-function consistent(requests: Float64Array, answers: (Stored | undefined)[], version: Version | undefined): Piece[] | undefined {
+function consistent(
+  requests: Float64Array,
+  answers: (Stored | undefined)[],
+  version: Version | undefined,
+): Piece[] | undefined {
   const pieces: Piece[] = [];
   for (const [at, answer] of answers.entries()) {
-    if (answer?.bytes.length !== requests[2 * at + 1] - requests[2 * at] || answer.version?.tag !== version?.tag) return undefined;
+    if (answer?.bytes.length !== requests[2 * at + 1] - requests[2 * at] || answer.version?.tag !== version?.tag)
+      return undefined;
     pieces.push([requests[2 * at], answer.bytes]);
   }
   return pieces;
@@ -86,12 +97,19 @@ async function fetchPlain(reader: Reader, key: string, part: Part, signal: Abort
     const pieces = consistent(requests, answers, answers[0]?.version);
     if (pieces && !changedSince(folder.id(key), readAt)) return sparse(length, ranges, pieces);
   }
-  const bytes = (await sharedRead(folder, key, undefined, signal))?.bytes;
+  const bytes = (await sharedRead(reader, key, undefined, signal))?.bytes;
   return bytes && sparse(bytes.length, bytes.length === length ? ranges : new Float64Array(), [[0, bytes]]);
 }
 
 /** Undefined if the shard turns out not to be the one that `known` indexes. */
-async function fetchIndexed(reader: Reader, key: string, parts: Part[], known: KnownIndex, remembered: boolean, signal: AbortSignal): Promise<Chunks | undefined> {
+async function fetchIndexed(
+  reader: Reader,
+  key: string,
+  parts: Part[],
+  known: KnownIndex,
+  remembered: boolean,
+  signal: AbortSignal,
+): Promise<Chunks | undefined> {
   const { index } = known;
   const ranges = parts.flatMap(({ slot }) => (index[2 * slot] < 0 ? [] : [index[2 * slot], index[2 * slot + 1]]));
   // With no data to fetch, nothing would show that a remembered index is out of date.
@@ -122,7 +140,7 @@ async function fetchShard(reader: Reader, task: Task, parts: Part[], signal: Abo
     remembered.delete(id);
 
     const readAt = now();
-    const stored = await sharedRead(folder, task.key, format.indexRange, signal);
+    const stored = await sharedRead(reader, task.key, format.indexRange, signal);
     if (!stored) return parts.map(() => undefined);
     const known = { index: format.decodeIndex(stored.bytes), version: stored.version, essence: form.essence, readAt };
     if (stored.version?.strong) remembered.set(id, known, known.index.byteLength + 256);
@@ -130,7 +148,7 @@ async function fetchShard(reader: Reader, task: Task, parts: Part[], signal: Abo
     if (chunks) return chunks;
   }
   // One request cannot see two versions, so this is also the way past a shard that is being rewritten.
-  const bytes = (await sharedRead(folder, task.key, undefined, signal))?.bytes;
+  const bytes = (await sharedRead(reader, task.key, undefined, signal))?.bytes;
   const index = bytes && format.decodeIndex(bytes);
   return parts.map(({ slot }) => (bytes && index && index[2 * slot] >= 0 ? cut(bytes, 0, index, slot) : undefined));
 }
@@ -139,5 +157,5 @@ async function fetchShard(reader: Reader, task: Task, parts: Part[], signal: Abo
 export async function fetchChunks(reader: Reader, task: Task, parts: Part[], signal: AbortSignal): Promise<Chunks> {
   if (reader.form.sharded) return fetchShard(reader, task, parts, signal);
   if (reader.form.plain && !reader.whole) return [await fetchPlain(reader, task.key, parts[0], signal)];
-  return [(await sharedRead(reader.folder, task.key, undefined, signal))?.bytes];
+  return [(await sharedRead(reader, task.key, undefined, signal))?.bytes];
 }

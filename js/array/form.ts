@@ -3,6 +3,7 @@ import type { Description, NodeInfo } from "../engine/core-types.js";
 import { customCodecNames } from "../engine/custom-codecs.js";
 import { jsonText } from "../engine/json-text.js";
 import { show, within, ZarrError } from "../errors.js";
+import { reread, type Snapshot } from "../hierarchy/probe.js";
 import type { Folder } from "../stores/folder.js";
 
 /** An array as one call sees it: with all its fields or some, and narrow floats widened or not. */
@@ -35,4 +36,18 @@ export function formOf(folder: Folder, info: NodeInfo, fields: Fields | undefine
     known.set(name, form);
   }
   return form;
+}
+
+/** The array as it is stored now, provided that it still has the same data type and rank. */
+export async function rereadArray(folder: Folder, known: Snapshot, signal?: AbortSignal): Promise<Snapshot> {
+  const snapshot = await reread(folder, known, signal);
+  const kind = ({ info }: Snapshot): string => {
+    const { dtype, shape } = formOf(folder, info, undefined, false);
+    return JSON.stringify([dtype, shape.length]);
+  };
+  if (kind(snapshot) === kind(known)) return snapshot;
+  throw new ZarrError(
+    "NOT_FOUND",
+    `the array at ${folder.label()} has been replaced by another; call refresh, or open it again`,
+  );
 }

@@ -55,24 +55,39 @@ class Read {
     const present = missed.flatMap((part, at) => (fetched[at] ? [{ part, chunk: fetched[at] }] : []));
     const local = form.plain || (this.alone && isSmallCall(chunkElements(missed) * form.storedSize));
     if (!this.cache) {
-      await this.#fill(missed.filter((_, at) => !fetched[at]), signal);
+      await this.#fill(
+        missed.filter((_, at) => !fetched[at]),
+        signal,
+      );
       await allFinished(batches(present, form.storedSize).map((batch) => this.#place("read", batch, local, signal)));
       return;
     }
 
     const decoded = new Map(task.parts.map((part, at) => [part, cached[at]?.chunk]));
-    const decode = (batch: Fetched[]): Promise<void> => this.#run("decode", batch, local, signal, (chunk, at) => decoded.set(batch[at].part, chunk.slice()));
+    const decode = (batch: Fetched[]): Promise<void> =>
+      this.#run("decode", batch, local, signal, (chunk, at) => decoded.set(batch[at].part, chunk.slice()));
     await allFinished(batches(present, form.storedSize).map(decode));
-    for (const part of missed) this.cache.keep(id, part.slot, { chunk: decoded.get(part), essence: form.essence, readAt });
-    await this.#fill(task.parts.filter((part) => !decoded.get(part)), signal);
+    for (const part of missed)
+      this.cache.keep(id, part.slot, { chunk: decoded.get(part), essence: form.essence, readAt });
+    await this.#fill(
+      task.parts.filter((part) => !decoded.get(part)),
+      signal,
+    );
     for (const [part, chunk] of decoded) {
-      if (chunk) await this.#place("extract", [{ part, chunk: sparse(chunk.length, neededRanges(this.reader, part), [[0, chunk]]) }], true, signal);
+      if (chunk)
+        await this.#place(
+          "extract",
+          [{ part, chunk: sparse(chunk.length, neededRanges(this.reader, part), [[0, chunk]]) }],
+          true,
+          signal,
+        );
     }
   }
 
   async #fill(parts: Part[], signal: AbortSignal): Promise<void> {
     const { fill } = this.result;
-    for (const part of fill ? parts : []) await paced(() => fill?.(part.count, placementOf(this.reader.core, part.words)), signal);
+    for (const part of fill ? parts : [])
+      await paced(() => fill?.(part.count, placementOf(this.reader.core, part.words)), signal);
   }
 
   #place(action: "read" | "extract", batch: Fetched[], local: boolean, signal: AbortSignal): Promise<void> {
@@ -80,7 +95,13 @@ class Read {
     return this.#run(action, batch, local, signal, (packed, at) => this.result.place(packed, runs[at]));
   }
 
-  #run(action: Job["action"], batch: Fetched[], local: boolean, signal: AbortSignal, take: (output: Uint8Array, at: number) => void): Promise<void> {
+  #run(
+    action: Job["action"],
+    batch: Fetched[],
+    local: boolean,
+    signal: AbortSignal,
+    take: (output: Uint8Array, at: number) => void,
+  ): Promise<void> {
     const { core, form } = this.reader;
     const bytes = chunkElements(batch.map(({ part }) => part)) * form.storedSize;
     const work = {
@@ -96,11 +117,18 @@ class Read {
   }
 }
 
-export async function read(folder: Folder, form: Form, entries: Entry[], options: GetOptions, cache?: ChunkCache): Promise<Chunk | Scalar> {
+/** The selection is of the shape that the caller knows, which may no longer be the array's. */
+export async function read(
+  folder: Folder,
+  form: Form,
+  selection: { entries: Entry[]; shape: number[] },
+  options: GetOptions,
+  cache?: ChunkCache,
+): Promise<Chunk | Scalar> {
   const { raw = false, out, signal, onProgress } = options;
   signal?.throwIfAborted();
   const core = await loadCore(form.rare ? "rare" : "read");
-  const plan = new Plan(core, form.recipe, entries, form.shape);
+  const plan = new Plan(core, form.recipe, selection.entries, selection.shape);
   try {
     const result = createResult(form, plan.shape, out, raw);
     const chunkBytes = form.chunks.reduce((all, length) => all * length, form.storedSize);

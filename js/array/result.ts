@@ -24,7 +24,9 @@ function allocate(length: number): Uint8Array {
   try {
     return new Uint8Array(length);
   } catch (cause) {
-    throw new ZarrError("LIMIT_EXCEEDED", `there is no memory for a result of ${length} bytes; read it in parts`, { cause });
+    throw new ZarrError("LIMIT_EXCEEDED", `there is no memory for a result of ${length} bytes; read it in parts`, {
+      cause,
+    });
   }
 }
 
@@ -39,7 +41,10 @@ function bytesOfOut(out: unknown, form: Form, length: number, raw: boolean): Uin
   const bytes = out instanceof StructArray ? out.bytes : bytesOf(out as Uint8Array);
   if (bytes.length === length) return bytes;
   const unit = View?.BYTES_PER_ELEMENT ?? form.size;
-  throw new ZarrError("INVALID_VALUE", `out has length ${bytes.length / unit}, but the selection needs ${length / unit}`);
+  throw new ZarrError(
+    "INVALID_VALUE",
+    `out has length ${bytes.length / unit}, but the selection needs ${length / unit}`,
+  );
 }
 
 function fixedResult(form: Form, count: number, out: Data | undefined, raw: boolean): Result {
@@ -76,10 +81,20 @@ export function createResult(form: Form, shape: number[], out: Data | undefined,
   const isList = !raw && !form.dtype.fields && !typedArrayClass(form.dtype);
   const { maxResultBytes } = settings.limits;
   if ((!out && count * form.size > maxResultBytes) || (isList && count > MOST_LIST_ITEMS)) {
-    const limit = count * form.size > maxResultBytes ? `${maxResultBytes} bytes (limits.maxResultBytes)` : `${MOST_LIST_ITEMS} strings`;
-    throw new ZarrError("LIMIT_EXCEEDED", `a result of shape ${show(shape)} is above the limit of ${limit}; read it in parts`);
+    const limit =
+      count * form.size > maxResultBytes
+        ? `${maxResultBytes} bytes (limits.maxResultBytes)`
+        : `${MOST_LIST_ITEMS} strings`;
+    throw new ZarrError(
+      "LIMIT_EXCEEDED",
+      `a result of shape ${show(shape)} is above the limit of ${limit}; read it in parts`,
+    );
   }
   if (form.dtype.size !== null) return fixedResult(form, count, out, raw);
-  if (raw || out) throw new ZarrError("INVALID_VALUE", `${raw ? "raw" : "out"} needs elements of a fixed size, which ${form.dtype.name} lacks`);
+  if (raw || out)
+    throw new ZarrError(
+      "INVALID_VALUE",
+      `${raw ? "raw" : "out"} needs elements of a fixed size, which ${form.dtype.name} lacks`,
+    );
   return variableResult(form, count);
 }

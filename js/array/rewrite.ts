@@ -30,17 +30,31 @@ interface Edit {
   values?: Input;
 }
 
-async function encode(writer: Writer, action: "write" | "trim", edits: Edit[], alone: boolean, signal: AbortSignal): Promise<Map<number, Change>> {
+async function encode(
+  writer: Writer,
+  action: "write" | "trim",
+  edits: Edit[],
+  alone: boolean,
+  signal: AbortSignal,
+): Promise<Map<number, Change>> {
   const { core, form, keepEmpty } = writer;
   const changes = new Map<number, Change>();
   const bytesOf = (some: Edit[]): number => chunkElements(some.map(({ part }) => part)) * form.storedSize;
   const local = form.plain || (alone && isSmallCall(bytesOf(edits)));
   const run = (batch: Edit[]): Promise<void> => {
-    const job = { action, recipe: form.recipe, keepEmpty, items: batch.map((edit) => ({ ...edit, part: edit.part.words })) };
+    const job = {
+      action,
+      recipe: form.recipe,
+      keepEmpty,
+      items: batch.map((edit) => ({ ...edit, part: edit.part.words })),
+    };
     // A worker's output has a buffer to itself; this thread's is a view of wasm memory.
     const own = (bytes: Uint8Array): Uint8Array => (bytes.length === bytes.buffer.byteLength ? bytes : bytes.slice());
     const consume = (output: Change, at: number): unknown => changes.set(batch[at].part.slot, output && own(output));
-    return execute({ core, job, consume, bytes: bytesOf(batch), outputBytes: 0, signal }, { custom: form.custom, local });
+    return execute(
+      { core, job, consume, bytes: bytesOf(batch), outputBytes: 0, signal },
+      { custom: form.custom, local },
+    );
   };
   await allFinished(batches(edits, form.storedSize).map(run));
   return changes;
@@ -58,11 +72,22 @@ export interface Write {
 }
 
 /** The object's bytes once the task's values are in it. */
-export async function written(writer: Writer, task: Task, write: Write, before: Uint8Array | undefined, signal: AbortSignal): Promise<Change> {
+export async function written(
+  writer: Writer,
+  task: Task,
+  write: Write,
+  before: Uint8Array | undefined,
+  signal: AbortSignal,
+): Promise<Change> {
   const shard = shardOf(writer, task);
   const chunks = shard ? shard.split(before) : [before];
-  const edits = task.parts.map((part) => ({ part, values: write.values(part), chunk: part.cover >= write.replacesFrom ? undefined : chunks[part.slot] }));
-  for (const [slot, change] of await encode(writer, "write", edits, write.alone, signal)) chunks[slot] = change ?? undefined;
+  const edits = task.parts.map((part) => ({
+    part,
+    values: write.values(part),
+    chunk: part.cover >= write.replacesFrom ? undefined : chunks[part.slot],
+  }));
+  for (const [slot, change] of await encode(writer, "write", edits, write.alone, signal))
+    chunks[slot] = change ?? undefined;
   return shard ? shard.join(chunks) : (chunks[0] ?? null);
 }
 
@@ -79,13 +104,14 @@ async function locked({ folder }: Writer, task: Task, signal: AbortSignal, chang
 export function writeObject(writer: Writer, task: Task, write: Write, signal: AbortSignal): Promise<void> {
   const { folder } = writer;
   return locked(writer, task, signal, async () => {
-    if (task.cover < write.replacesFrom) return modify(folder, task.key, signal, (before) => written(writer, task, write, before, signal));
+    if (task.cover < write.replacesFrom)
+      return modify(folder, task.key, signal, (before) => written(writer, task, write, before, signal));
     await folder.put(task.key, (await written(writer, task, write, undefined, signal)) ?? null, signal);
   });
 }
 
 /** Resets everything in the object but the task's parts to the fill value. */
-export function trimObject(writer: Writer, task: Task, signal: AbortSignal): Promise<void> {
+export function trimObject(writer: Writer, task: Task, signal: AbortSignal, dry: boolean): Promise<void> {
   const { folder } = writer;
   const trimmed = async (before: Uint8Array | undefined): Promise<Change> => {
     if (!before) return undefined;
@@ -93,13 +119,17 @@ export function trimObject(writer: Writer, task: Task, signal: AbortSignal): Pro
     const old = shard ? shard.split(before) : [before];
     const chunks: typeof old = old.map(() => undefined);
     for (const { slot } of task.parts) chunks[slot] = old[slot];
-    const edits = task.parts.filter((part) => part.cover !== Cover.whole && old[part.slot]).map((part) => ({ part, chunk: old[part.slot] }));
+    const edits = task.parts
+      .filter((part) => part.cover !== Cover.whole && old[part.slot])
+      .map((part) => ({ part, chunk: old[part.slot] }));
     for (const [slot, change] of await encode(writer, "trim", edits, false, signal)) {
       if (change !== undefined) chunks[slot] = change ?? undefined;
     }
-    if (chunks.every((chunk, slot) => chunk === old[slot])) return undefined;
+    if (dry || chunks.every((chunk, slot) => chunk === old[slot])) return undefined;
     return shard ? shard.join(chunks) : (chunks[0] ?? null);
   };
-  const blindly = task.parts.length === 0 && folder.store.delete;
-  return locked(writer, task, signal, () => (blindly ? folder.put(task.key, null, signal) : modify(folder, task.key, signal, trimmed)));
+  const blindly = !dry && task.parts.length === 0 && folder.store.delete;
+  return locked(writer, task, signal, () =>
+    blindly ? folder.put(task.key, null, signal) : modify(folder, task.key, signal, trimmed),
+  );
 }

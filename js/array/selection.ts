@@ -21,10 +21,22 @@ export interface Points {
 }
 
 /** What is taken from one axis, or from several by a mask or points. */
-export type Selector = number | bigint | null | undefined | "..." | Slice | Mask | Points | ArrayLike<number> | ArrayLike<bigint> | ArrayLike<boolean>;
+export type Selector =
+  | number
+  | bigint
+  | null
+  | undefined
+  | "..."
+  | Slice
+  | Mask
+  | Points
+  | ArrayLike<number>
+  | ArrayLike<bigint>
+  | ArrayLike<boolean>;
 
 /** An entry for each axis (missing ones mean all), or entries by dimension name. */
-export type Selection = readonly Selector[] | { readonly [dimension: string]: Selector } | Slice | Mask | Points | null | undefined;
+export type Selection =
+  readonly Selector[] | { readonly [dimension: string]: Selector } | Slice | Mask | Points | null | undefined;
 
 function refuse(message: string): never {
   throw new ZarrError("INVALID_SELECTION", message);
@@ -48,7 +60,9 @@ type Bound = number | bigint | null;
  * @example
  * await array.get([zarr.slice(10), zarr.slice(null, null, -1)]);
  */
-export function slice(...bounds: [stop?: Bound] | [start: Bound | undefined, stop: Bound | undefined, step?: Bound]): Slice {
+export function slice(
+  ...bounds: [stop?: Bound] | [start: Bound | undefined, stop: Bound | undefined, step?: Bound]
+): Slice {
   const [start, stop, step] = bounds.length === 1 ? [null, bounds[0]] : bounds;
   return { start: toBound(start), stop: toBound(stop), step: toBound(step) };
 }
@@ -62,10 +76,16 @@ export function slice(...bounds: [stop?: Bound] | [start: Bound | undefined, sto
 export function mask(bits: ArrayLike<boolean | number>, shape: readonly number[] = [bits?.length]): Mask {
   if (!isList(bits) || !isList(shape)) refuse("mask needs a flat list of booleans and its shape");
   const lengths = Array.from(shape, toIndex);
-  if (product(lengths) !== bits.length) refuse(`a mask of shape ${show(lengths)} needs ${product(lengths)} values, not ${bits.length}`);
+  if (product(lengths) !== bits.length)
+    refuse(`a mask of shape ${show(lengths)} needs ${product(lengths)} values, not ${bits.length}`);
   const toBit = (bit: unknown): number =>
-    ["boolean", "number"].includes(typeof bit) ? Number(bit !== 0 && bit !== false) : refuse(`a mask holds booleans, not ${show(bit)}`);
-  return { bits: typedArrayName(bits) === "Uint8Array" ? bytesOf(bits as Uint8Array) : Uint8Array.from(bits, toBit), shape: lengths };
+    ["boolean", "number"].includes(typeof bit)
+      ? Number(bit !== 0 && bit !== false)
+      : refuse(`a mask holds booleans, not ${show(bit)}`);
+  return {
+    bits: typedArrayName(bits) === "Uint8Array" ? bytesOf(bits as Uint8Array) : Uint8Array.from(bits, toBit),
+    shape: lengths,
+  };
 }
 
 /**
@@ -91,7 +111,8 @@ export function points(list: ArrayLike<ArrayLike<number | bigint>>): Points {
 /** These are told by their shape, so that they survive `postMessage` and zarrita's slices work too. */
 function compound(value: object): Entry | undefined {
   const { bits, shape, coordinates, rank, start, stop, step } = value as Mask & Points & Slice;
-  if (typedArrayName(bits) && isList(shape)) return { kind: "mask", bits: mask(bits, shape).bits, numbers: Float64Array.from(shape) };
+  if (typedArrayName(bits) && isList(shape))
+    return { kind: "mask", bits: mask(bits, shape).bits, numbers: Float64Array.from(shape) };
   if (typedArrayName(coordinates) && Number.isInteger(rank)) return { kind: "points", rank, numbers: coordinates };
   const keys = Object.keys(value);
   if (keys.length === 0 || !keys.every((key) => key === "start" || key === "stop" || key === "step")) return undefined;
@@ -101,7 +122,8 @@ function compound(value: object): Entry | undefined {
 function toEntry(selector: unknown): Entry {
   if (selector === null || selector === undefined) return compound(slice()) as Entry;
   if (selector === "...") return { kind: "ellipsis", numbers: new Float64Array() };
-  if (typeof selector === "number" || typeof selector === "bigint") return { kind: "index", numbers: Float64Array.of(toIndex(selector)) };
+  if (typeof selector === "number" || typeof selector === "bigint")
+    return { kind: "index", numbers: Float64Array.of(toIndex(selector)) };
   if (Array.isArray(selector) && typeof selector[0] === "boolean") {
     if (selector.some((item) => typeof item !== "boolean")) refuse("a list must hold only integers or only booleans");
     return toEntry(mask(selector));
@@ -123,14 +145,21 @@ export function toEntries(selection: unknown, rank: number, dimensions: readonly
   } else if (typeof selection !== "object") {
     entries = [toEntry(selection)];
   } else if (Object.prototype.toString.call(selection) !== "[object Object]") {
-    refuse(`a selection must be an array with an entry for each axis, or an object of dimension names, not ${show(selection)}`);
+    refuse(
+      `a selection must be an array with an entry for each axis, or an object of dimension names, not ${show(selection)}`,
+    );
   } else {
     // Forecasts have a dimension named "step", so only a full slice is taken for one here.
     const isSlice = "start" in selection && "stop" in selection && !dimensions?.includes("start");
     const whole = isSlice || "bits" in selection || "coordinates" in selection ? compound(selection) : undefined;
-    entries = whole ? [whole] : Object.entries(selection).map(([dimension, selector]) => ({ ...toEntry(selector), dimension }));
+    entries = whole
+      ? [whole]
+      : Object.entries(selection).map(([dimension, selector]) => ({ ...toEntry(selector), dimension }));
   }
   // An empty list of points cannot say how many axes it spans, so it takes all that are left.
-  const used = entries.reduce((sum, entry) => sum + (entry.rank ?? (entry.bits ? entry.numbers.length : Number(entry.kind !== "ellipsis"))), 0);
+  const used = entries.reduce(
+    (sum, entry) => sum + (entry.rank ?? (entry.bits ? entry.numbers.length : Number(entry.kind !== "ellipsis"))),
+    0,
+  );
   return entries.map((entry) => (entry.rank === 0 ? { ...entry, rank: Math.max(rank - used, 1) } : entry));
 }

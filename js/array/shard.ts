@@ -1,7 +1,7 @@
 // A shard's index, and its chunks' bytes.
 import type { Core } from "../engine/core.js";
 import { ZarrError } from "../errors.js";
-import { concatBytes, type ByteRange } from "../stores/store.js";
+import { type ByteRange, concatBytes } from "../stores/store.js";
 
 /** The start and end of each inner chunk, or -1 for both. */
 export type ShardIndex = Float64Array;
@@ -26,7 +26,9 @@ export class ShardFormat {
 
   /** `bytes` is the whole shard, or the end of it that holds the index. */
   decodeIndex(bytes: Uint8Array): ShardIndex {
-    const encoded = this.#atStart ? bytes.subarray(0, this.#size) : bytes.subarray(Math.max(bytes.length - this.#size, 0));
+    const encoded = this.#atStart
+      ? bytes.subarray(0, this.#size)
+      : bytes.subarray(Math.max(bytes.length - this.#size, 0));
     return this.core.withArray(
       this.recipe,
       (array, wasm) => {
@@ -40,7 +42,9 @@ export class ShardFormat {
   /** Every inner chunk of a whole shard, by slot. */
   split(shard: Uint8Array | undefined): (Uint8Array | undefined)[] {
     const index = shard && this.decodeIndex(shard);
-    return Array.from({ length: this.slots }, (_, slot) => (shard && index && index[2 * slot] >= 0 ? cut(shard, 0, index, slot) : undefined));
+    return Array.from({ length: this.slots }, (_, slot) =>
+      shard && index && index[2 * slot] >= 0 ? cut(shard, 0, index, slot) : undefined,
+    );
   }
 
   /** The shard that holds these chunks, or null if there are none. Needs the writing build. */

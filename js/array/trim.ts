@@ -10,24 +10,36 @@ const FEW_KEYS = 64;
 const MOST_KEYS = 1_000_000;
 
 /** Finds the keys that may hold cells within the shape `within` but outside `keep`, before anything changes. */
-export async function planTrim(writer: Writer, keep: readonly number[], within: readonly number[], signal?: AbortSignal): Promise<Iterable<Task>> {
+export async function planTrim(
+  writer: Writer,
+  keep: readonly number[],
+  within: readonly number[],
+  signal?: AbortSignal,
+  most = MOST_KEYS,
+): Promise<Iterable<Task>> {
   const { core, folder, form } = writer;
   const [inner, outer] = [Float64Array.from(keep), Float64Array.from(within)];
   const count = core.withArray(form.recipe, (array) => array.trimCandidates(inner, outer));
   const listed = count > FEW_KEYS ? await folder.list({ signal }) : undefined;
-  if (!listed && count > MOST_KEYS) {
+  if (!listed && count > most) {
     const why = `its store cannot list keys, and ${count} would have to be tried`;
-    throw new ZarrError("UNSUPPORTED", `cannot clear cells of ${folder.label()}: ${why}; a resize can skip this with { clear: false }`);
+    throw new ZarrError(
+      "UNSUPPORTED",
+      `cannot clear cells of ${folder.label()}: ${why}; a resize can skip this with { clear: false }`,
+    );
   }
   return (function* () {
     for (let at = 0; at < (listed?.length ?? count); at++) {
-      const task = core.withArray(form.recipe, (array) => array.trimTask(inner, outer, listed?.[at] ?? (array.trimCandidate(inner, outer, at) as string)));
+      const task = core.withArray(form.recipe, (array) =>
+        array.trimTask(inner, outer, listed?.[at] ?? (array.trimCandidate(inner, outer, at) as string)),
+      );
       if (task) yield parseTask(task);
     }
   })();
 }
 
-export function trim(writer: Writer, tasks: Iterable<Task>, signal?: AbortSignal): Promise<void> {
+/** A `dry` run encodes everything and stores nothing. */
+export function trim(writer: Writer, tasks: Iterable<Task>, signal?: AbortSignal, dry = false): Promise<void> {
   const weigh = (task: Task): number => (task.parts.length > 0 ? writer.form.objectBytes : 0);
-  return forEachInLanes(tasks, { signal, weigh }, (task, lane) => trimObject(writer, task, lane));
+  return forEachInLanes(tasks, { signal, weigh }, (task, lane) => trimObject(writer, task, lane, dry));
 }

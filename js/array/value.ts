@@ -9,11 +9,14 @@ import { type Encoder, encodeBlob, encodeElements, encodeScalar, isRecord, isSca
 import type { Form } from "./form.js";
 import { StructArray } from "./struct-array.js";
 
-/** Flat, in C order. Records may also come as an object of columns. */
 type Flat = Data | ArrayLike<Scalar | Date | object>;
 
-/** One element, flat data in C order, or data with a shape, which is broadcast as in NumPy. */
-export type Value = Scalar | Date | Flat | { data: Flat | Record<string, Flat>; shape: readonly number[]; stride?: readonly number[] };
+/**
+ * One element, flat data in C order, or data with a shape, which is broadcast as in NumPy.
+ * With a shape, records may also come as an object of columns.
+ */
+export type Value =
+  Scalar | Date | Flat | { data: Flat | Record<string, Flat>; shape: readonly number[]; stride?: readonly number[] };
 
 export interface Encoded {
   /** Fixed-size elements side by side, or variable-length ones. */
@@ -28,11 +31,18 @@ function refuse(message: string): never {
   throw new ZarrError("INVALID_VALUE", message);
 }
 
-function hasShape(form: Form, value: unknown): value is { data: unknown; shape: ArrayLike<number>; stride?: ArrayLike<number> } {
+function hasShape(
+  form: Form,
+  value: unknown,
+): value is { data: unknown; shape: ArrayLike<number>; stride?: ArrayLike<number> } {
   if (!isRecord(value) || !("data" in value) || !isList(value.shape)) return false;
   // A record may itself have fields of these names.
   const isField = (name: string): boolean => form.dtype.fields?.some((field) => field.name === name) ?? false;
-  return !(isField("data") && isField("shape")) || value.data instanceof StructArray || isRecord((value.data as unknown[])?.[0]);
+  return (
+    !(isField("data") && isField("shape")) ||
+    value.data instanceof StructArray ||
+    isRecord((value.data as unknown[])?.[0])
+  );
 }
 
 export function encodeValue(encoder: Encoder, form: Form, value: unknown): Encoded {
@@ -41,7 +51,8 @@ export function encodeValue(encoder: Encoder, form: Form, value: unknown): Encod
   const scalar = !shaped && isScalar(dtype, value);
   const data = shaped ? shaped.data : value;
   let elements: Encoded["elements"];
-  if (dtype.size !== null) elements = scalar ? encodeScalar(encoder, dtype, data) : encodeElements(encoder, dtype, data);
+  if (dtype.size !== null)
+    elements = scalar ? encodeScalar(encoder, dtype, data) : encodeElements(encoder, dtype, data);
   else elements = Array.from(scalar || !isList(data) ? [data] : data, (item) => encodeBlob(dtype, item));
   const count = elements.length / (dtype.size ?? 1);
   if (!shaped) return { elements, count, shape: scalar ? [] : undefined };
@@ -50,20 +61,33 @@ export function encodeValue(encoder: Encoder, form: Form, value: unknown): Encod
   if (!shape.every((length) => Number.isSafeInteger(length) && length >= 0) || product(shape) !== count) {
     refuse(`the value has ${count} elements, which is not the shape ${show(shape)} that it states`);
   }
-  if (count > 0 && shaped.stride && stridesOf(shape).some((step, axis) => shape[axis] > 1 && step !== shaped.stride?.[axis])) {
+  if (
+    count > 0 &&
+    shaped.stride &&
+    stridesOf(shape).some((step, axis) => shape[axis] > 1 && step !== shaped.stride?.[axis])
+  ) {
     refuse(`the value has the stride ${show(Array.from(shaped.stride))}; it must be in C order`);
   }
   return { elements, count, shape };
 }
 
 /** Settles the value's shape for a selection, less the axes of a sub-array field, which are in each element. */
-export function fitValue(value: Encoded, { fieldShape, size }: Form, selectionShape: number[]): Encoded & { shape: number[] } {
+export function fitValue(
+  value: Encoded,
+  { fieldShape, size }: Form,
+  selectionShape: number[],
+): Encoded & { shape: number[] } {
   const full = [...selectionShape, ...fieldShape];
-  const shape = value.shape ?? (value.count === product(full) ? full : value.count === product(fieldShape) ? fieldShape : [value.count]);
+  const shape =
+    value.shape ??
+    (value.count === product(full) ? full : value.count === product(fieldShape) ? fieldShape : [value.count]);
   const split = Math.max(shape.length - fieldShape.length, 0);
-  const endsWithField = shape.slice(split).every((length, at, tail) => length === fieldShape[fieldShape.length - tail.length + at]);
+  const endsWithField = shape
+    .slice(split)
+    .every((length, at, tail) => length === fieldShape[fieldShape.length - tail.length + at]);
   if (value.count === 1 || (endsWithField && shape.length < fieldShape.length)) {
-    const elements = fieldShape.length > 0 ? repeat(value.elements as Uint8Array, new Uint8Array(size)) : value.elements;
+    const elements =
+      fieldShape.length > 0 ? repeat(value.elements as Uint8Array, new Uint8Array(size)) : value.elements;
     return { ...value, elements, shape: [] };
   }
   if (!endsWithField) refuse(`a value of shape ${show(shape)} does not fit a selection of shape ${show(full)}`);
@@ -73,7 +97,8 @@ export function fitValue(value: Encoded, { fieldShape, size }: Form, selectionSh
 /** A part's share of the value, packed as the core takes it. */
 export function packValue(core: Core, { elements }: Encoded, size: number, part: Part): Input {
   const runs = placementOf(core, part.words);
-  if (!Array.isArray(elements)) return { length: part.count * size, writeTo: (target) => gather(elements, runs, target, size) };
+  if (!Array.isArray(elements))
+    return { length: part.count * size, writeTo: (target) => gather(elements, runs, target, size) };
   let length = 8 * part.count;
   eachPlace(runs, (place) => (length += elements[place].length));
   const writeTo = (target: Uint8Array): void => {

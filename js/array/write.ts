@@ -30,7 +30,13 @@ function checkAligned({ folder, form }: Writer, plan: Plan): void {
  * Writes `value` through `plan`. Everything that can be refused is refused before the first byte is stored.
  * `shapeIsHeld` says that nobody can be appending, so that an edge chunk holds nothing beyond the shape.
  */
-export async function write(writer: Writer, plan: Plan, given: Encoded, shapeIsHeld: boolean, options: SetOptions): Promise<void> {
+export async function write(
+  writer: Writer,
+  plan: Plan,
+  given: Encoded,
+  shapeIsHeld: boolean,
+  options: SetOptions,
+): Promise<void> {
   const { core, folder, form } = writer;
   const value = fitValue(given, form, plan.shape);
   plan.broadcast(value.shape);
@@ -41,14 +47,19 @@ export async function write(writer: Writer, plan: Plan, given: Encoded, shapeIsH
     alone: plan.total === 1,
   };
   // The old bytes of a shard are held as well as the new.
-  const weigh = (task: Task): number => (task.cover < job.replacesFrom ? form.objectBytes : 0) + chunkElements(task.parts) * form.storedSize;
+  const weigh = (task: Task): number =>
+    (task.cover < job.replacesFrom ? form.objectBytes : 0) + chunkElements(task.parts) * form.storedSize;
   const { signal, onProgress } = options;
   if (form.refusesValues && plan.total > 1) {
     await forEachInLanes(plan, { signal, weigh }, async (task, lane) => {
       const before = task.cover < job.replacesFrom ? await folder.get(task.key, { signal: lane }) : undefined;
-      await written(writer, task, job, before?.bytes, lane).catch((error) => Promise.reject(aboutKey(folder, task.key, error)));
+      await written(writer, task, job, before?.bytes, lane).catch((error) =>
+        Promise.reject(aboutKey(folder, task.key, error)),
+      );
     });
     plan.close();
   }
-  await forEachInLanes(plan, { signal, onProgress, total: plan.total, weigh }, (task, lane) => writeObject(writer, task, job, lane));
+  await forEachInLanes(plan, { signal, onProgress, total: plan.total, weigh }, (task, lane) =>
+    writeObject(writer, task, job, lane),
+  );
 }

@@ -31,7 +31,9 @@ export function loadCore(build: Build): Promise<Core> {
     (cause) => {
       loading[build] = undefined;
       const advice = "it needs WebAssembly SIMD and, under a Content Security Policy, 'wasm-unsafe-eval'";
-      throw new ZarrError("UNSUPPORTED", `the WebAssembly core did not load; ${advice} (${messageOf(cause)})`, { cause });
+      throw new ZarrError("UNSUPPORTED", `the WebAssembly core did not load; ${advice} (${messageOf(cause)})`, {
+        cause,
+      });
     },
   );
   return loading[build];

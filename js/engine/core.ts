@@ -47,7 +47,11 @@ export class Core {
       if (cause instanceof ZarrError) throw cause;
       if (Array.isArray(cause)) throw new ZarrError(cause[0], cause[1]);
       this.#instance = undefined;
-      throw new ZarrError(trapCode, `the WebAssembly core stopped on damaged input or lack of memory (${messageOf(cause)})`, { cause });
+      throw new ZarrError(
+        trapCode,
+        `the WebAssembly core stopped on damaged input or lack of memory (${messageOf(cause)})`,
+        { cause },
+      );
     }
   }
 

@@ -53,7 +53,12 @@ const EXCLUSIVE = 2 ** 30;
 const locks = new Map<string, Gate>();
 
 /** A readers-writer lock for this thread, by name. */
-export async function localLock<T>(name: string, shared: boolean, signal: AbortSignal | undefined, task: () => Promise<T>): Promise<T> {
+export async function localLock<T>(
+  name: string,
+  shared: boolean,
+  signal: AbortSignal | undefined,
+  task: () => Promise<T>,
+): Promise<T> {
   const gate = locks.get(name) ?? new Gate(() => EXCLUSIVE);
   locks.set(name, gate);
   try {

@@ -60,7 +60,10 @@ export function runJob(core: Core, job: Job, consume: Consume): void {
   try {
     job.items.forEach((item, index) => {
       const trapCode = job.action === "write" ? "LIMIT_EXCEEDED" : "CORRUPT_CHUNK";
-      consume(core.withArray(job.recipe, (array, wasm) => perform(job, item, array, wasm), trapCode), index);
+      consume(
+        core.withArray(job.recipe, (array, wasm) => perform(job, item, array, wasm), trapCode),
+        index,
+      );
     });
   } finally {
     core.releaseIfSwollen();

@@ -1,23 +1,33 @@
 // A lock for stores that have conditional writes and no locks, such as HTTP. It is a small object that
 // its holder keeps rewriting; one that stops changing is taken over. No clocks are compared.
 import { ZarrError } from "../errors.js";
-import type { Folder, Stored } from "../stores/folder.js";
-import { backOff, linkedController } from "./abort.js";
+import { Folder, type Stored } from "../stores/folder.js";
+import { backOff } from "./abort.js";
 import { inBackground, uniqueName } from "./runtime.js";
 
 const NAME = ".zarr-wasm.lease";
 const RENEW_MS = 2000;
-const EXPIRE_MS = 15_000;
+/** The holder stops writing well before anyone takes over, which leaves time for requests in flight. */
+const TRUST_MS = 12_000;
+const EXPIRE_MS = 20_000;
 
 const text = (stored: Stored | undefined): string => new TextDecoder().decode(stored?.bytes);
 
-/** Runs `task` with the folder's lease. Its signal aborts if the lease is lost. */
-export async function withLease<T>(folder: Folder, signal: AbortSignal | undefined, task: (signal: AbortSignal) => Promise<T>): Promise<T> {
+/** Runs `task` with the folder's lease. The folder that it is given refuses writes once the lease may have been lost. */
+export async function withLease<T>(
+  folder: Folder,
+  signal: AbortSignal | undefined,
+  task: (leased: Folder) => Promise<T>,
+): Promise<T> {
   const owner = uniqueName();
   let beats = 0;
   const read = (): Promise<Stored | undefined> => folder.get(NAME, { fresh: true });
   const isMine = (stored: Stored | undefined): boolean => text(stored).startsWith(owner);
-  const claim = (over: Stored | undefined): Promise<boolean> => folder.replace(NAME, over, new TextEncoder().encode(`${owner} ${beats++}`));
+  let [triedAt, heldAt] = [0, 0];
+  const claim = (over: Stored | undefined): Promise<boolean> => {
+    triedAt = performance.now();
+    return folder.replace(NAME, over, new TextEncoder().encode(`${owner} ${beats++}`));
+  };
 
   let seen = { text: "", since: 0 };
   for (let attempt = 0; ; attempt++) {
@@ -30,20 +40,28 @@ export async function withLease<T>(folder: Folder, signal: AbortSignal | undefin
     await backOff(attempt, 5, 250, signal);
   }
 
-  const [controller, unlink] = linkedController(signal);
+  heldAt = triedAt;
   let renewal = Promise.resolve();
   const renew = async (): Promise<void> => {
     const held = await read();
-    if (isMine(held) && (await claim(held))) return;
-    throw new ZarrError("STORE_FAILED", `${folder.label(NAME)} was taken over while this program was stalled; try again`);
+    if (isMine(held) && (await claim(held))) heldAt = triedAt;
   };
-  const timer = inBackground(setInterval(() => (renewal = renewal.then(renew).catch((error) => controller.abort(error))), RENEW_MS));
+  const timer = inBackground(setInterval(() => (renewal = renewal.then(renew).catch(() => {})), RENEW_MS));
+  const fence = (): void => {
+    if (performance.now() - heldAt < TRUST_MS) return;
+    throw new ZarrError(
+      "STORE_FAILED",
+      `${folder.label(NAME)} could not be renewed in time and may have been taken over; try again`,
+    );
+  };
   try {
-    return await task(controller.signal);
+    return await task(new Folder(folder.store, folder.segments, fence));
   } finally {
     clearInterval(timer);
-    unlink();
     // A lease that cannot be removed expires.
-    await renewal.then(read).then((held) => isMine(held) && folder.replace(NAME, held, null)).catch(() => {});
+    await renewal
+      .then(read)
+      .then((held) => isMine(held) && folder.replace(NAME, held, null))
+      .catch(() => {});
   }
 }

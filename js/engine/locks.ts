@@ -7,7 +7,12 @@ import { localLock } from "./gate.js";
 const MOST_CONFLICTS = 100;
 
 /** Runs `task` under the key's lock: within this program, and beyond it where the store can. */
-export function exclusive<T>(folder: Folder, name: string, signal: AbortSignal | undefined, task: () => Promise<T>): Promise<T> {
+export function exclusive<T>(
+  folder: Folder,
+  name: string,
+  signal: AbortSignal | undefined,
+  task: () => Promise<T>,
+): Promise<T> {
   return localLock(folder.id(name), false, signal, () => folder.lock(name, { signal }, task));
 }
 
@@ -31,5 +36,8 @@ export async function modify(
     if (await folder.replace(name, before, after, signal)) return;
     await backOff(attempt, 5, 500, signal);
   }
-  throw new ZarrError("STORE_FAILED", `${folder.label(name)} was changed by others ${MOST_CONFLICTS} times in a row; write in fewer places at once`);
+  throw new ZarrError(
+    "STORE_FAILED",
+    `${folder.label(name)} was changed by others ${MOST_CONFLICTS} times in a row; write in fewer places at once`,
+  );
 }

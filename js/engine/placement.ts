@@ -15,7 +15,16 @@ function views(size: number, ...buffers: Uint8Array[]): Words[] {
 }
 
 /** Copies `count` stretches of `length` words. */
-type Copy = (source: Words, from: number, fromStep: number, target: Words, to: number, toStep: number, length: number, count: number) => void;
+type Copy = (
+  source: Words,
+  from: number,
+  fromStep: number,
+  target: Words,
+  to: number,
+  toStep: number,
+  length: number,
+  count: number,
+) => void;
 
 // Int32Array has a loop to itself, because one that has seen several array types runs several times slower.
 const copyInt32: Copy = (source, from, fromStep, target, to, toStep, length, count) => {
@@ -45,7 +54,8 @@ const copyLong: Copy = (source, from, fromStep, target, to, toStep, length, coun
   // The constructor is quicker than `subarray`, which first looks up the species.
   const { buffer, byteOffset, BYTES_PER_ELEMENT: width } = source;
   const View = source.constructor as new (buffer: ArrayBufferLike, offset: number, length: number) => Words;
-  for (; count > 0; count--, from += fromStep, to += toStep) target.set(new View(buffer, byteOffset + from * width, length), to);
+  for (; count > 0; count--, from += fromStep, to += toStep)
+    target.set(new View(buffer, byteOffset + from * width, length), to);
 };
 
 /** The same number, as an integer where it is one, so that the loops do no floating-point arithmetic. */

@@ -44,7 +44,11 @@ export class PoolWorker {
     private readonly onFree: () => void,
     private readonly onDeath: (worker: PoolWorker) => void,
   ) {
-    this.#thread = startThread(source, (message) => this.#receive(message), () => onDeath(this));
+    this.#thread = startThread(
+      source,
+      (message) => this.#receive(message),
+      () => onDeath(this),
+    );
     this.#watch();
   }
 
@@ -74,7 +78,10 @@ export class PoolWorker {
   send(work: Queued): void {
     const { core, job, shared } = work;
     const room = (input?: Input): number => padded(input?.length ?? 0);
-    const inputs = this.#buffer(0, job.items.reduce((sum, item) => sum + room(item.chunk) + room(item.values), 0));
+    const inputs = this.#buffer(
+      0,
+      job.items.reduce((sum, item) => sum + room(item.chunk) + room(item.values), 0),
+    );
     const outputs = this.#buffer(1, shared ? 0 : work.outputBytes + 8 * job.items.length);
     let used = 0;
     // Copied, because a store's buffers must not be transferred and the job may have to run again.
@@ -82,7 +89,11 @@ export class PoolWorker {
       used += room(input);
       return input && writeInput(input, new Uint8Array(inputs, used - room(input), input.length));
     };
-    const items = job.items.map(({ part, chunk, values }) => ({ part: part.slice(), chunk: pack(chunk), values: pack(values) }));
+    const items = job.items.map(({ part, chunk, values }) => ({
+      part: part.slice(),
+      chunk: pack(chunk),
+      values: pack(values),
+    }));
     const module = this.#builds.has(core.build) ? undefined : core.module;
     this.#thread.post({ build: core.build, module, job: { ...job, items }, buffers: [inputs, outputs], shared });
     this.#builds.add(core.build);

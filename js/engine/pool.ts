@@ -51,7 +51,8 @@ function startWorkers(): void {
     return;
   }
   try {
-    while (workers.size < Math.min(poolSize(), Math.max(queue.length, 1))) workers.add(new PoolWorker(source, dispatch, bury));
+    while (workers.size < Math.min(poolSize(), Math.max(queue.length, 1)))
+      workers.add(new PoolWorker(source, dispatch, bury));
   } catch {
     deaths = MOST_DEATHS;
   }

@@ -6,7 +6,14 @@ import { changedSince, now } from "./changes.js";
 
 type Answers = (Stored | undefined)[];
 
+interface ArrayIn {
+  folder: Folder;
+  form: { essence: string };
+}
+
 interface Flight {
+  /** A reader who has seen a newer shape must not be given bytes from before it. */
+  essence: string;
   result: Promise<Answers>;
   controller: AbortController;
   readers: number;
@@ -16,13 +23,24 @@ interface Flight {
 /** By store rather than by URL: two stores for one URL may hold different credentials. */
 const flights = new WeakMap<object, Map<string, Flight>>();
 
-export async function sharedRead(folder: Folder, name: string, range: ByteRange | undefined, signal: AbortSignal): Promise<Stored | undefined> {
-  return (await sharedReads(folder, name, [range], signal))[0];
+export async function sharedRead(
+  array: ArrayIn,
+  name: string,
+  range: ByteRange | undefined,
+  signal: AbortSignal,
+): Promise<Stored | undefined> {
+  return (await sharedReads(array, name, [range], signal))[0];
 }
 
 /** Several ranges of a key, undefined standing for all of it. They are aborted only when all their readers have been. */
-export async function sharedReads(folder: Folder, name: string, ranges: (ByteRange | undefined)[], signal: AbortSignal): Promise<Answers> {
-  const request = (own: AbortSignal): Promise<Answers> => Promise.all(ranges.map((range) => folder.get(name, { range, signal: own })));
+export async function sharedReads(
+  { folder, form: { essence } }: ArrayIn,
+  name: string,
+  ranges: (ByteRange | undefined)[],
+  signal: AbortSignal,
+): Promise<Answers> {
+  const request = (own: AbortSignal): Promise<Answers> =>
+    Promise.all(ranges.map((range) => folder.get(name, { range, signal: own })));
   if (folder.store instanceof Map) return request(signal);
   signal.throwIfAborted();
   const open = flights.get(folder.store) ?? new Map<string, Flight>();
@@ -30,9 +48,9 @@ export async function sharedReads(folder: Folder, name: string, ranges: (ByteRan
   const id = folder.id(name);
   const key = JSON.stringify(ranges) + id;
   let flight = open.get(key);
-  if (!flight || changedSince(id, flight.startedAt)) {
+  if (flight?.essence !== essence || changedSince(id, flight.startedAt)) {
     const controller = new AbortController();
-    flight = { startedAt: now(), controller, readers: 0, result: request(controller.signal) };
+    flight = { essence, startedAt: now(), controller, readers: 0, result: request(controller.signal) };
     open.set(key, flight);
   }
   flight.readers++;

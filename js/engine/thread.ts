@@ -12,7 +12,11 @@ export interface Thread {
 let scriptUrl: string | undefined;
 
 /** Throws, or calls `onDeath`, where workers are forbidden. */
-export function startThread(source: string, onMessage: (message: Reply | "ready") => void, onDeath: () => void): Thread {
+export function startThread(
+  source: string,
+  onMessage: (message: Reply | "ready") => void,
+  onDeath: () => void,
+): Thread {
   const threads = builtin("worker_threads");
   if (threads) {
     // The program's own flags, such as loaders and `--input-type`, are not for this script.
@@ -33,5 +37,9 @@ export function startThread(source: string, onMessage: (message: Reply | "ready"
     event.preventDefault();
     onDeath();
   };
-  return { post: (request) => worker.postMessage(request, request.buffers), setBusy() {}, stop: () => worker.terminate() };
+  return {
+    post: (request) => worker.postMessage(request, request.buffers),
+    setBusy() {},
+    stop: () => worker.terminate(),
+  };
 }

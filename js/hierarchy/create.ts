@@ -12,9 +12,10 @@ import { hasCode, show, within, ZarrError } from "../errors.js";
 import { Folder } from "../stores/folder.js";
 import { isMetadataKey } from "../stores/store.js";
 import { announce, withNodeLock } from "./edit.js";
+import { chunkKeys } from "./keys.js";
 import type { Attributes, NodeOptions } from "./node.js";
 import { findNode, METADATA_FILES, type Snapshot, toSnapshot } from "./probe.js";
-import { deleteKeys, removeTree } from "./remove.js";
+import { closeDescendants, deleteKeys, removeTree } from "./remove.js";
 
 /** A name such as `"zstd"`, or Zarr's JSON in either format's spelling. */
 export type CodecLike = string | { id: string; [setting: string]: unknown } | { name: string; configuration?: object };
@@ -50,21 +51,44 @@ export interface CreateArrayOptions<Type extends DataTypeLike = DataTypeLike> ex
   dimensionNames?: readonly (string | null)[] | null;
 }
 
+const MOST_BLIND_DELETES = 4096;
 const NODE_OPTIONS = ["path", "overwrite", "signal", "cache", "writeEmptyChunks", "consolidated"];
 const GROUP_OPTIONS = ["attrs", "zarrFormat"];
-const ARRAY_OPTIONS = [...GROUP_OPTIONS, "shape", "dtype", "chunks", "shards", "fillValue", "compressor", "filters", "codecs", "order", "separator", "dimensionNames"];
+const ARRAY_OPTIONS = [
+  ...GROUP_OPTIONS,
+  "shape",
+  "dtype",
+  "chunks",
+  "shards",
+  "fillValue",
+  "compressor",
+  "filters",
+  "codecs",
+  "order",
+  "separator",
+  "dimensionNames",
+];
 
 /** A misspelt option would otherwise give an array with the wrong layout, and no sign of it. */
 function pick(options: object | undefined, names: string[]): Record<string, unknown> {
-  const given = Object.entries(options ?? {}).filter(([name, value]) => value !== undefined && !NODE_OPTIONS.includes(name));
+  const given = Object.entries(options ?? {}).filter(
+    ([name, value]) => value !== undefined && !NODE_OPTIONS.includes(name),
+  );
   const unknown = given.find(([name]) => !names.includes(name));
-  if (unknown) throw new ZarrError("INVALID_VALUE", `there is no option ${show(unknown[0])}; the options are ${names.join(", ")}`);
+  if (unknown)
+    throw new ZarrError("INVALID_VALUE", `there is no option ${show(unknown[0])}; the options are ${names.join(", ")}`);
   return Object.fromEntries(given);
 }
 
 /** Undefined where the core reads it as it would in metadata: null, `"NaN"`, `"0x7fc00000"`, or 0 for any type. */
 function encodeFill(core: Core, dtype: DataType, fill: unknown): Uint8Array | undefined {
-  if (fill === undefined || fill === null || Object.is(fill, 0) || (typeof fill === "string" && dtype.kind !== "string")) return undefined;
+  if (
+    fill === undefined ||
+    fill === null ||
+    Object.is(fill, 0) ||
+    (typeof fill === "string" && dtype.kind !== "string")
+  )
+    return undefined;
   try {
     return dtype.size === null ? encodeBlob(dtype, fill) : encodeScalar({ core, extraFields: false }, dtype, fill);
   } catch (error) {
@@ -75,7 +99,9 @@ function encodeFill(core: Core, dtype: DataType, fill: unknown): Uint8Array | un
 export async function arrayFiles(options: CreateArrayOptions): Promise<Files> {
   const core = await loadCore("write");
   const { fillValue, ...rest } = pick(options, ARRAY_OPTIONS);
-  const dtype: DataType = core.call((wasm) => wasm.describeDtype(jsonText({ dtype: rest.dtype, zarrFormat: rest.zarrFormat }, "dtype")));
+  const dtype: DataType = core.call((wasm) =>
+    wasm.describeDtype(jsonText({ dtype: rest.dtype, zarrFormat: rest.zarrFormat }, "dtype")),
+  );
   const fill = encodeFill(core, dtype, fillValue);
   const text = jsonText(fill ? rest : { ...rest, fillValue }, "an option or attribute");
   return core.call((wasm) => wasm.createArray(text, fill, JSON.stringify(customCodecNames())));
@@ -87,7 +113,10 @@ export async function groupFiles(options: CreateGroupOptions): Promise<Files> {
 }
 
 function alreadyExists(folder: Folder, what: string): ZarrError {
-  return new ZarrError("ALREADY_EXISTS", `${folder.label()} already holds ${what}; pass { overwrite: true } to replace it`);
+  return new ZarrError(
+    "ALREADY_EXISTS",
+    `${folder.label()} already holds ${what}; pass { overwrite: true } to replace it`,
+  );
 }
 
 /** Keys that would read as the new node's own although no node is there, as after an interrupted delete. */
@@ -112,6 +141,13 @@ async function clear(folder: Folder, node: Snapshot, { overwrite, signal }: Crea
       if (existing.info.kind !== "node" || !hasCode(error, "INVALID_METADATA")) throw error;
       await deleteKeys(folder, METADATA_FILES, signal);
     });
+    // Without a listing, chunks beyond the old shape, as an interrupted append leaves, were not found.
+    if (node.info.kind === "array" && !(await folder.list({ shallow: true, signal }))) {
+      const keys = await chunkKeys(folder, node, signal, MOST_BLIND_DELETES).catch((error) =>
+        hasCode(error, "UNSUPPORTED") ? [] : Promise.reject(error),
+      );
+      await deleteKeys(folder, keys, signal);
+    }
     return true;
   }
   const stale = await leftovers(folder, node, signal);
@@ -125,8 +161,11 @@ async function ensureGroup(folder: Folder, zarrFormat: 2 | 3, signal?: AbortSign
   const find = (): Promise<Snapshot | undefined> => findNode(folder, { consolidated: false, signal, fresh: true });
   const found =
     (await find()) ??
-    (await storeNode(folder, await groupFiles({ zarrFormat }), { signal }).catch((error) => (hasCode(error, "ALREADY_EXISTS") ? find() : Promise.reject(error))));
-  if (found?.info.kind === "array") throw new ZarrError("ALREADY_EXISTS", `${folder.label()} is an array, so nothing can be created inside it`);
+    (await storeNode(folder, await groupFiles({ zarrFormat }), { signal }).catch((error) =>
+      hasCode(error, "ALREADY_EXISTS") ? find() : Promise.reject(error),
+    ));
+  if (found?.info.kind === "array")
+    throw new ZarrError("ALREADY_EXISTS", `${folder.label()} is an array, so nothing can be created inside it`);
 }
 
 function storeNode(folder: Folder, files: Files, options: CreateGroupOptions): Promise<Snapshot> {
@@ -148,10 +187,18 @@ function storeNode(folder: Folder, files: Files, options: CreateGroupOptions): P
 
 export async function createNode(folder: Folder, files: Files, options: CreateGroupOptions): Promise<Snapshot> {
   folder.checkWritable();
-  await loadCore("read");
+  const reserved = folder.segments.find((name) => isMetadataKey(name) || name.includes(".zarr-wasm"));
+  if (reserved)
+    throw new ZarrError(
+      "INVALID_VALUE",
+      `${show(reserved)} is the name of one of Zarr's own files, and cannot name a node`,
+    );
   const format = files[0][0] === "zarr.json" ? 3 : 2;
   for (let depth = 0; depth < folder.segments.length; depth++) {
     await ensureGroup(new Folder(folder.store, folder.segments.slice(0, depth)), format, options.signal);
   }
+  const old =
+    options.overwrite && (await findNode(folder, { consolidated: false, fresh: true }).catch(() => undefined));
+  if (old && old.info.kind === "group") await closeDescendants(folder, options.signal);
   return storeNode(folder, files, options);
 }

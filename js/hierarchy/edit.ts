@@ -4,7 +4,7 @@ import { now } from "../engine/changes.js";
 import type { Files } from "../engine/core-types.js";
 import { jsonText } from "../engine/json-text.js";
 import { exclusive, modify } from "../engine/locks.js";
-import { show, ZarrError } from "../errors.js";
+import { hasCode, show, within, ZarrError } from "../errors.js";
 import type { Folder } from "../stores/folder.js";
 import { findNode, reread, type Snapshot, toSnapshot } from "./probe.js";
 
@@ -25,13 +25,21 @@ function withFile(files: Files, name: string, bytes: Uint8Array | undefined): Fi
 
 /** The node as the edit would leave it. */
 export async function previewEdit({ files }: Pick<Snapshot, "files">, edit: Edit): Promise<Snapshot> {
-  const text = jsonText("shape" in edit ? { shape: edit.shape ?? null } : edit, "shape" in edit ? "the shape" : "an attribute");
+  const text = jsonText(
+    "shape" in edit ? { shape: edit.shape ?? null } : edit,
+    "shape" in edit ? "the shape" : "an attribute",
+  );
   const edited: Files = (await loadCore("write")).call((wasm) => wasm.editNode(files, text));
   return toSnapshot(undefined, edited, -1) as Snapshot;
 }
 
 /** Stores an edit. The caller holds the node's lock, and `snapshot` was read under it. */
-export async function editNode(folder: Folder, snapshot: Snapshot, edit: Edit, signal?: AbortSignal): Promise<Snapshot> {
+export async function editNode(
+  folder: Folder,
+  snapshot: Snapshot,
+  edit: Edit,
+  signal?: AbortSignal,
+): Promise<Snapshot> {
   const { format, file, kind } = snapshot.info;
   const name = format === 2 && "attrs" in edit ? ".zattrs" : file;
   let { files } = snapshot;
@@ -43,16 +51,39 @@ export async function editNode(folder: Folder, snapshot: Snapshot, edit: Edit, s
     return changed;
   });
   // From here on an abort would only leave copies stale, so it is not heeded.
-  if (format === 2 && kind === "group") files = withFile(files, ".zmetadata", await updateCopies(folder, 2, async () => ({ removed: [], nodes: [] })));
-  await announce(folder, format);
+  if (format === 2 && kind === "group")
+    files = withFile(files, ".zmetadata", await updateCopies(folder, 2, async () => ({ removed: [], nodes: [] })));
+  await announce(folder, format).catch((error) => {
+    throw within(
+      `${folder.label(name)} was changed, but not its consolidated copy; do not repeat an append, but call consolidate`,
+      error,
+    );
+  });
   return toSnapshot(folder, files, now()) as Snapshot;
 }
 
-export function updateAttributes(folder: Folder, snapshot: Snapshot, patch: Record<string, unknown>, signal?: AbortSignal): Promise<Snapshot> {
-  if (typeof patch !== "object" || patch === null) throw new ZarrError("INVALID_VALUE", `attributes must be an object, not ${show(patch)}`);
+export function updateAttributes(
+  folder: Folder,
+  snapshot: Snapshot,
+  patch: Record<string, unknown>,
+  signal?: AbortSignal,
+): Promise<Snapshot> {
+  if (typeof patch !== "object" || patch === null)
+    throw new ZarrError("INVALID_VALUE", `attributes must be an object, not ${show(patch)}`);
   const edit = { attrs: patch, removed: Object.keys(patch).filter((name) => patch[name] === undefined) };
   folder.checkWritable();
-  return withNodeLock(folder, signal, async () => editNode(folder, await reread(folder, snapshot, signal), edit, signal));
+  return withNodeLock(folder, signal, async () =>
+    editNode(folder, await reread(folder, snapshot, signal, false), edit, signal),
+  );
+}
+
+function holdsCopies(files: Files): boolean {
+  try {
+    return toSnapshot(undefined, files, -1)?.info.consolidated !== undefined;
+  } catch (error) {
+    if (hasCode(error, "INVALID_METADATA")) return false;
+    throw error;
+  }
 }
 
 /** Changes to consolidated metadata: paths to drop with all below them, and nodes to copy in. */
@@ -66,15 +97,25 @@ export interface Copies {
  * holds it. The caller holds the group's lock. `changes` runs after the file has been read, so that what
  * it reads is at least as new as what it replaces.
  */
-export async function updateCopies(group: Folder, format: 2 | 3, changes: () => Promise<Copies>, create = false): Promise<Uint8Array | undefined> {
+export async function updateCopies(
+  group: Folder,
+  format: 2 | 3,
+  changes: () => Promise<Copies>,
+  create = false,
+): Promise<Uint8Array | undefined> {
   const core = await loadCore("write");
   const name = format === 2 ? ".zmetadata" : "zarr.json";
   let stored: Uint8Array | undefined;
   await modify(group, name, undefined, async (bytes) => {
     if (!bytes && !create) return undefined;
-    const own = format === 2 ? await findNode(group, { zarrFormat: 2, only: "group", consolidated: false, fresh: true }) : undefined;
-    const files = withFile(own?.files ?? [], name, bytes);
-    if (!create && !toSnapshot(group, files, -1)?.info.consolidated) return undefined;
+    const own =
+      format === 2
+        ? await findNode(group, { zarrFormat: 2, only: "group", consolidated: false, fresh: true })
+        : undefined;
+    // A .zmetadata that cannot be read misleads nobody, and is replaced only on request.
+    const hasCopies = holdsCopies(withFile(own?.files ?? [], name, bytes));
+    if (!create && !hasCopies) return undefined;
+    const files = withFile(own?.files ?? [], name, format === 3 || hasCopies ? bytes : undefined);
     const { removed, nodes } = await changes();
     [, stored] = core.call((wasm) => wasm.consolidate(files, JSON.stringify(removed), nodes));
     return stored;

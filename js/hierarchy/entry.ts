@@ -1,8 +1,9 @@
 // The functions that programs start from.
-import { loadDeferred } from "../load-deferred.js";
+
 import { ZarrArray } from "../array/array.js";
 import type { DataTypeLike } from "../array/dtype.js";
 import type { Progress } from "../engine/lanes.js";
+import { loadDeferred } from "../load-deferred.js";
 import { type Source, toFolder } from "../stores/source.js";
 import type { CreateArrayOptions, CreateGroupOptions } from "./create.js";
 import { type ArrayOf, create, expectKind, nodeOptions, toNode, ZarrGroup } from "./group.js";
@@ -44,7 +45,10 @@ export async function openGroup(source: Source, options?: OpenOptions): Promise<
  * @example
  * const array = await zarr.createArray("out.zarr", { shape: [100, 100], chunks: [10, 10], dtype: "float32" });
  */
-export async function createArray<const Type extends DataTypeLike>(target: Source, options: CreateArrayOptions<Type>): Promise<ArrayOf<Type>> {
+export async function createArray<const Type extends DataTypeLike>(
+  target: Source,
+  options: CreateArrayOptions<Type>,
+): Promise<ArrayOf<Type>> {
   return new ZarrArray(await create(toFolder(target, options?.path), options ?? {}, "array"));
 }
 

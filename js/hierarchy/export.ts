@@ -8,7 +8,10 @@ import { possibleKeys } from "./keys.js";
 
 const READ_AHEAD = 6;
 
-export async function zipFolder(folder: Folder, { signal, onProgress }: { signal?: AbortSignal; onProgress?: (progress: Progress) => void }): Promise<ReadableStream<Uint8Array>> {
+export async function zipFolder(
+  folder: Folder,
+  { signal, onProgress }: { signal?: AbortSignal; onProgress?: (progress: Progress) => void },
+): Promise<ReadableStream<Uint8Array>> {
   const keys = ((await folder.list({ signal })) ?? (await possibleKeys(folder, signal))).sort();
   if (keys.length === 0) throw new ZarrError("NOT_FOUND", `there is nothing to export at ${folder.label()}`);
   const start = (key: string): Promise<Stored | undefined> => {

@@ -1,8 +1,8 @@
-import { loadDeferred } from "../load-deferred.js";
 import { ZarrArray } from "../array/array.js";
 import type { DataTypeLike, DataTypeName } from "../array/dtype.js";
 import { changedSince } from "../engine/changes.js";
 import { show, ZarrError } from "../errors.js";
+import { loadDeferred } from "../load-deferred.js";
 import { type Folder, splitPath } from "../stores/folder.js";
 import type { CreateArrayOptions, CreateGroupOptions } from "./create.js";
 import { byName, type Catalogue, catalogueOf, listMembers, type Member, namesIn } from "./members.js";
@@ -20,8 +20,12 @@ interface Source {
   snapshot: Snapshot;
 }
 
-export function nodeOptions({ cache, writeEmptyChunks, consolidated }: NodeOptions, inherited: NodeOptions = {}): NodeOptions {
-  if (cache && typeof cache.find !== "function") throw new ZarrError("INVALID_VALUE", `cache must be a ChunkCache, not ${show(cache)}`);
+export function nodeOptions(
+  { cache, writeEmptyChunks, consolidated }: NodeOptions,
+  inherited: NodeOptions = {},
+): NodeOptions {
+  if (cache && typeof cache.find !== "function")
+    throw new ZarrError("INVALID_VALUE", `cache must be a ChunkCache, not ${show(cache)}`);
   return {
     cache: cache ?? inherited.cache,
     writeEmptyChunks: writeEmptyChunks ?? inherited.writeEmptyChunks,
@@ -29,7 +33,12 @@ export function nodeOptions({ cache, writeEmptyChunks, consolidated }: NodeOptio
   };
 }
 
-export async function create(folder: Folder, given: CreateGroupOptions, kind: "array" | "group", inherited?: NodeOptions): Promise<Handle> {
+export async function create(
+  folder: Folder,
+  given: CreateGroupOptions,
+  kind: "array" | "group",
+  inherited?: NodeOptions,
+): Promise<Handle> {
   const [{ arrayFiles, createNode, groupFiles }, options] = [await loadDeferred(), nodeOptions(given, inherited)];
   const files = await (kind === "array" ? arrayFiles(given as CreateArrayOptions) : groupFiles(given));
   return { folder, snapshot: await createNode(folder, files, given), options };
@@ -39,9 +48,15 @@ export function toNode(handle: Handle, source?: Source): ZarrArray | ZarrGroup {
   return handle.snapshot.info.kind === "array" ? new ZarrArray(handle) : new ZarrGroup(handle, source);
 }
 
-export function expectKind<Kind extends "array" | "group">(node: ZarrArray | ZarrGroup, kind: Kind): Extract<typeof node, { kind: Kind }> {
+export function expectKind<Kind extends "array" | "group">(
+  node: ZarrArray | ZarrGroup,
+  kind: Kind,
+): Extract<typeof node, { kind: Kind }> {
   if (node.kind === kind) return node as Extract<typeof node, { kind: Kind }>;
-  const advice = kind === "array" ? "a group, not an array; use openGroup, or give the path of an array in it" : "an array, not a group; use openArray";
+  const advice =
+    kind === "array"
+      ? "a group, not an array; use openGroup, or give the path of an array in it"
+      : "an array, not a group; use openArray";
   throw new ZarrError("NOT_FOUND", `${node.store.locate?.(node.path) ?? node.path} is ${advice}`);
 }
 
@@ -82,14 +97,20 @@ export class ZarrGroup extends ZarrNode {
     await super.refresh(options);
     const { folder, snapshot } = this.handle;
     const source = this.#source;
-    source.snapshot = source.folder === folder ? snapshot : await requireNode(source.folder, { ...options, only: "group", fresh: true });
+    source.snapshot =
+      source.folder === folder
+        ? snapshot
+        : await requireNode(source.folder, { ...options, only: "group", fresh: true });
   }
 
   /** The arrays and groups directly inside, by name. It needs consolidated metadata or a store that can list. */
   async members({ signal }: { signal?: AbortSignal } = {}): Promise<Member[]> {
     const { folder } = this.handle;
     const [catalogue, prefix = ""] = (await this.#catalogue(signal)) ?? [];
-    const copy = (name: string): [string, Snapshot | undefined] => [name, toSnapshot(folder.child(name), catalogue?.get(prefix + name) ?? [], -1)];
+    const copy = (name: string): [string, Snapshot | undefined] => [
+      name,
+      toSnapshot(folder.child(name), catalogue?.get(prefix + name) ?? [], -1),
+    ];
     const nodes = catalogue ? namesIn(catalogue, prefix).map(copy) : await listMembers(folder, undefined, signal);
     return byName(nodes.flatMap(([name, node]) => (node ? [{ name, kind: node.info.kind }] : [])));
   }
@@ -100,9 +121,18 @@ export class ZarrGroup extends ZarrNode {
     signal?.throwIfAborted();
     const [folder, kept] = [this.handle.folder.child(path), nodeOptions(options, this.handle.options)];
     const [catalogue, prefix = ""] = (kept.consolidated !== false && (await this.#catalogue(signal))) || [];
-    const copy = toSnapshot(folder, catalogue?.get(prefix + splitPath(path).join("/")) ?? [], -1);
-    if (copy && (zarrFormat ?? copy.info.format) === copy.info.format) return toNode({ folder, snapshot: copy, options: kept }, this.#source);
-    return toNode({ folder, snapshot: await requireNode(folder, { zarrFormat, signal, consolidated: kept.consolidated }), options: kept });
+    const copy = toSnapshot(
+      folder,
+      catalogue?.get(prefix + splitPath(path).join("/")) ?? [],
+      this.#source.snapshot.readAt,
+    );
+    if (copy && (zarrFormat ?? copy.info.format) === copy.info.format)
+      return toNode({ folder, snapshot: { ...copy, copied: true }, options: kept }, this.#source);
+    return toNode({
+      folder,
+      snapshot: await requireNode(folder, { zarrFormat, signal, consolidated: kept.consolidated }),
+      options: kept,
+    });
   }
 
   async openArray(path: string, options?: MemberOptions): Promise<ZarrArray> {
@@ -114,19 +144,26 @@ export class ZarrGroup extends ZarrNode {
   }
 
   #below(path: string): Folder {
-    if (splitPath(path).length === 0) throw new ZarrError("INVALID_VALUE", `the path ${show(path)} names the group itself, not a member`);
+    if (splitPath(path).length === 0)
+      throw new ZarrError("INVALID_VALUE", `the path ${show(path)} names the group itself, not a member`);
     return this.handle.folder.child(path);
   }
 
   #create(path: string, options: CreateGroupOptions | undefined, kind: "array" | "group"): Promise<Handle> {
     const zarrFormat = options?.zarrFormat ?? this.zarrFormat;
     if (zarrFormat !== this.zarrFormat) {
-      throw new ZarrError("INVALID_VALUE", `zarrFormat is ${zarrFormat}, but a member of a v${this.zarrFormat} group must be v${this.zarrFormat} for Python to find it`);
+      throw new ZarrError(
+        "INVALID_VALUE",
+        `zarrFormat is ${zarrFormat}, but a member of a v${this.zarrFormat} group must be v${this.zarrFormat} for Python to find it`,
+      );
     }
     return create(this.#below(path), { ...options, zarrFormat }, kind, this.handle.options);
   }
 
-  async createArray<const Type extends DataTypeLike>(path: string, options: Omit<CreateArrayOptions<Type>, "path">): Promise<ArrayOf<Type>> {
+  async createArray<const Type extends DataTypeLike>(
+    path: string,
+    options: Omit<CreateArrayOptions<Type>, "path">,
+  ): Promise<ArrayOf<Type>> {
     return new ZarrArray(await this.#create(path, options, "array"));
   }
 
@@ -136,7 +173,9 @@ export class ZarrGroup extends ZarrNode {
 
   /** Deletes a descendant and all below it. */
   async delete(path: string, { signal }: { signal?: AbortSignal } = {}): Promise<void> {
-    await (await loadDeferred()).deleteMember(this.handle.folder, this.#below(path), this.zarrFormat, signal);
+    const [folder, [catalogue, prefix = ""] = []] = [this.#below(path), await this.#catalogue(signal)];
+    const known = catalogue && { catalogue, prefix: `${prefix}${splitPath(path).join("/")}/` };
+    await (await loadDeferred()).deleteMember(this.handle.folder, folder, this.zarrFormat, known, signal);
   }
 
   /**
@@ -147,8 +186,15 @@ export class ZarrGroup extends ZarrNode {
   async consolidate({ paths, signal }: { paths?: readonly string[]; signal?: AbortSignal } = {}): Promise<void> {
     const { folder } = this.handle;
     const [catalogue, prefix = ""] = (await this.#catalogue(signal)) ?? [];
-    const copied = catalogue && [...catalogue.keys()].filter((path) => path.startsWith(prefix)).map((path) => path.slice(prefix.length));
-    this.handle.snapshot = await (await loadDeferred()).consolidate(folder, this.handle.snapshot, paths ?? copied, signal);
+    const copied =
+      catalogue &&
+      [...catalogue.keys()].filter((path) => path.startsWith(prefix)).map((path) => path.slice(prefix.length));
+    this.handle.snapshot = await (await loadDeferred()).consolidate(
+      folder,
+      this.handle.snapshot,
+      paths ?? copied,
+      signal,
+    );
     this.#source = { folder, snapshot: this.handle.snapshot };
   }
 }

@@ -27,7 +27,9 @@ export function catalogueOf(group: Snapshot): Catalogue | undefined {
 
 /** The paths directly below `prefix`, which is empty or ends with a slash. */
 export function namesIn(catalogue: Catalogue, prefix: string): string[] {
-  const below = [...catalogue.keys()].filter((path) => path.startsWith(prefix)).map((path) => path.slice(prefix.length));
+  const below = [...catalogue.keys()]
+    .filter((path) => path.startsWith(prefix))
+    .map((path) => path.slice(prefix.length));
   return below.filter((name) => name !== "" && !name.includes("/"));
 }
 
@@ -42,10 +44,17 @@ async function folderNames(group: Folder, signal?: AbortSignal): Promise<string[
 }
 
 /** Each member as the store has it now. `known` names stand in where the store cannot list. */
-export async function listMembers(group: Folder, known: string[] | undefined, signal?: AbortSignal): Promise<[string, Snapshot][]> {
+export async function listMembers(
+  group: Folder,
+  known: string[] | undefined,
+  signal?: AbortSignal,
+): Promise<[string, Snapshot][]> {
   const names = (await folderNames(group, signal)) ?? known;
   if (!names) {
-    throw new ZarrError("UNSUPPORTED", `cannot list ${group.label()}: its store has no listing and it has no consolidated metadata; open members by name, or pass their paths to consolidate`);
+    throw new ZarrError(
+      "UNSUPPORTED",
+      `cannot list ${group.label()}: its store has no listing and it has no consolidated metadata; open members by name, or pass their paths to consolidate`,
+    );
   }
   const members: [string, Snapshot][] = [];
   await forEachInLanes(names, { signal }, async (name, lane) => {

@@ -1,5 +1,5 @@
-import { loadDeferred } from "../load-deferred.js";
 import type { ChunkCache } from "../engine/cache.js";
+import { loadDeferred } from "../load-deferred.js";
 import type { Folder } from "../stores/folder.js";
 import type { Store } from "../stores/store.js";
 import { reread, type Snapshot } from "./probe.js";
@@ -78,6 +78,11 @@ export abstract class ZarrNode {
    * await array.updateAttrs({ units: "K", draft: undefined });
    */
   async updateAttrs(patch: Attributes, { signal }: { signal?: AbortSignal } = {}): Promise<void> {
-    this.#handle.snapshot = await (await loadDeferred()).updateAttributes(this.#handle.folder, this.#handle.snapshot, patch, signal);
+    this.#handle.snapshot = await (await loadDeferred()).updateAttributes(
+      this.#handle.folder,
+      this.#handle.snapshot,
+      patch,
+      signal,
+    );
   }
 }

@@ -10,8 +10,9 @@ import type { Folder } from "../stores/folder.js";
 export interface Snapshot {
   files: Files;
   info: NodeInfo;
-  /** When it was read, or -1 if it is a consolidated copy, which may be older than the node. */
   readAt: number;
+  /** Whether it comes from consolidated metadata, which another writer may have left stale. */
+  copied?: boolean;
 }
 
 export interface ProbeOptions {
@@ -51,7 +52,10 @@ export async function probe(folder: Folder, options: ProbeOptions = {}): Promise
   const [controller, unlink] = linkedController(options.signal);
   const readAt = now();
   const request = (name: string): Promise<Uint8Array | Error | undefined> =>
-    folder.get(name, { signal: controller.signal, fresh: options.fresh }).then((stored) => stored?.bytes, (error) => error ?? new Error());
+    folder.get(name, { signal: controller.signal, fresh: options.fresh }).then(
+      (stored) => stored?.bytes,
+      (error) => error ?? new Error(),
+    );
   const requests = new Map(filesToProbe(options).map((name) => [name, request(name)]));
   const files: Files = [];
   let doubt: PerhapsAbsent | undefined;
@@ -89,18 +93,41 @@ export async function requireNode(folder: Folder, options: ProbeOptions): Promis
   const found = await probe(folder, options);
   if (found && !(found instanceof PerhapsAbsent)) return found;
   const format = options.zarrFormat ? ` v${options.zarrFormat}` : "";
-  const why = found?.message ?? `looked for ${filesToProbe(options).filter((name) => name !== ".zattrs").join(", ")}`;
-  throw new ZarrError(found?.code ?? "NOT_FOUND", `no Zarr${format} ${options.only ?? "array or group"} opens at ${folder.label()}: ${why}`, { cause: found });
+  const why =
+    found?.message ??
+    `looked for ${filesToProbe(options)
+      .filter((name) => name !== ".zattrs")
+      .join(", ")}`;
+  throw new ZarrError(
+    found?.code ?? "NOT_FOUND",
+    `no Zarr${format} ${options.only ?? "array or group"} opens at ${folder.label()}: ${why}`,
+    { cause: found },
+  );
 }
 
 /** The same node as the store has it now. */
-export async function reread(folder: Folder, { info }: Snapshot, signal?: AbortSignal): Promise<Snapshot> {
-  const snapshot = await requireNode(folder, { zarrFormat: info.format, only: info.kind, signal, fresh: true });
+export async function reread(
+  folder: Folder,
+  { info }: Snapshot,
+  signal?: AbortSignal,
+  consolidated = true,
+): Promise<Snapshot> {
+  const snapshot = await requireNode(folder, {
+    zarrFormat: info.format,
+    only: info.kind,
+    consolidated,
+    signal,
+    fresh: true,
+  });
   if (snapshot.info.kind === info.kind) return snapshot;
   throw new ZarrError("NOT_FOUND", `the ${info.kind} at ${folder.label()} has been replaced by another kind of node`);
 }
 
-/** Whether this program has changed the node since, or the snapshot is only a copy. */
-export function isOutdated(folder: Folder, { files, readAt }: Snapshot): boolean {
-  return readAt < 0 || files.some(([name]) => changedSince(folder.id(name), readAt));
+/** Whether this program has changed the node since. */
+export function isEdited(folder: Folder, { files, readAt }: Snapshot): boolean {
+  return files.some(([name]) => changedSince(folder.id(name), readAt));
+}
+
+export function isOutdated(folder: Folder, snapshot: Snapshot): boolean {
+  return snapshot.copied === true || isEdited(folder, snapshot);
 }

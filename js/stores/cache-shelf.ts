@@ -24,7 +24,12 @@ function itemOf(name: string): Item {
   const path = name.slice(ROOT.length).split("/");
   const [slot, size, version] = (path.pop() as string).split(",");
   const id = path.map((segment) => decodeURIComponent(segment.slice(1))).join("/");
-  return { id, slot, size: Number(size) || 0, version: version ? { strong: version[0] === "1", tag: decodeURIComponent(version.slice(1)) } : undefined };
+  return {
+    id,
+    slot,
+    size: Number(size) || 0,
+    version: version ? { strong: version[0] === "1", tag: decodeURIComponent(version.slice(1)) } : undefined,
+  };
 }
 
 /** An empty item still costs something. */

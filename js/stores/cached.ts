@@ -1,6 +1,6 @@
-import { loadDeferred } from "../load-deferred.js";
 import { once } from "../engine/once.js";
 import { ZarrError } from "../errors.js";
+import { loadDeferred } from "../load-deferred.js";
 import { parseSize, type Size } from "../settings.js";
 import type { ReadThrough } from "./read-through.js";
 import type { ByteRange, ReadOptions, Store } from "./store.js";
@@ -26,13 +26,19 @@ export class CachedStore implements Store {
   constructor(store: Store, cacheStore: Store, { maxBytes = "256MB" }: { maxBytes?: Size } = {}) {
     const limit = parseSize(maxBytes, "maxBytes");
     if (!store?.get || !cacheStore?.set || !cacheStore.delete || !(cacheStore.list || cacheStore instanceof Map)) {
-      throw new ZarrError("INVALID_VALUE", "a CachedStore needs a store, and a store for the cache that has set, delete and list");
+      throw new ZarrError(
+        "INVALID_VALUE",
+        "a CachedStore needs a store, and a store for the cache that has set, delete and list",
+      );
     }
     const cache = once(async () => (await loadDeferred()).ReadThrough.open(store, cacheStore, limit));
     const writing = <Args extends unknown[], T>(write?: (key: string, ...args: Args) => T) =>
-      write && (async (key: string, ...args: Args): Promise<Awaited<T>> => (await cache()).write(key, () => write.call(store, key, ...args)));
+      write &&
+      (async (key: string, ...args: Args): Promise<Awaited<T>> =>
+        (await cache()).write(key, () => write.call(store, key, ...args)));
     this.#cache = cache;
-    this.list = store.list || store instanceof Map ? async (prefix, options) => (await cache()).list(prefix, options) : undefined;
+    this.list =
+      store.list || store instanceof Map ? async (prefix, options) => (await cache()).list(prefix, options) : undefined;
     this.set = writing(store.set);
     this.delete = writing(store.delete);
     this.setIf = writing(store.setIf);

@@ -14,7 +14,10 @@ export interface Directory {
 type LazyFile = [path: string, open: () => File | Promise<File>];
 
 async function walk(entry: FileSystemEntry): Promise<LazyFile[]> {
-  if (entry.isFile) return [[entry.fullPath, () => new Promise((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject))]];
+  if (entry.isFile)
+    return [
+      [entry.fullPath, () => new Promise((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject))],
+    ];
   const [reader, found] = [(entry as FileSystemDirectoryEntry).createReader(), [] as LazyFile[][]];
   // A reader gives its entries in batches, until an empty one.
   for (;;) {
@@ -25,7 +28,9 @@ async function walk(entry: FileSystemEntry): Promise<LazyFile[]> {
 }
 
 export async function fixedDirectory(source: FileSystemDirectoryEntry | File[]): Promise<Directory> {
-  const files = Array.isArray(source) ? source.map((file): LazyFile => [file.webkitRelativePath || file.name, () => file]) : await walk(source);
+  const files = Array.isArray(source)
+    ? source.map((file): LazyFile => [file.webkitRelativePath || file.name, () => file])
+    : await walk(source);
   const index = new FileIndex(files);
   return {
     async read(key, range) {
@@ -52,7 +57,10 @@ export class HandleDirectory implements Directory {
 
   /** In OPFS the folder's full path is known, so that handles on it and on its parent lock alike. */
   static async open(root: FileSystemDirectoryHandle): Promise<HandleDirectory> {
-    const path = await navigator.storage?.getDirectory?.().then((opfs) => opfs.resolve(root)).catch(() => null);
+    const path = await navigator.storage
+      ?.getDirectory?.()
+      .then((opfs) => opfs.resolve(root))
+      .catch(() => null);
     return new HandleDirectory(root, path ? ["opfs:", ...path].join("/") : `folder:${root.name}`);
   }
 
@@ -75,7 +83,9 @@ export class HandleDirectory implements Directory {
 
   read(key: string, range: ByteRange, options?: ReadOptions): Promise<Uint8Array | undefined> {
     return this.#access(key, true, async () => {
-      const handle = await this.#descend(key).then(([folder, name]) => folder.getFileHandle(name)).catch(ifAbsent);
+      const handle = await this.#descend(key)
+        .then(([folder, name]) => folder.getFileHandle(name))
+        .catch(ifAbsent);
       const file = await handle?.getFile();
       if (file) options?.onVersion?.({ tag: `${file.size} ${file.lastModified}`, strong: false });
       return file && readBlob(file, range);
@@ -91,7 +101,8 @@ export class HandleDirectory implements Directory {
       const stream = await file.createWritable();
       await stream.write(bytes as Uint8Array<ArrayBuffer>);
       await stream.close();
-      if (staged !== name) await (file as unknown as { move(to: unknown, name: string): Promise<void> }).move(folder, name);
+      if (staged !== name)
+        await (file as unknown as { move(to: unknown, name: string): Promise<void> }).move(folder, name);
     } catch (error) {
       if (staged !== name || (await file.getFile()).size === 0) await folder.removeEntry(staged).catch(() => {});
       throw error;
@@ -99,14 +110,21 @@ export class HandleDirectory implements Directory {
   }
 
   async write(key: string, bytes: Uint8Array | null): Promise<void> {
-    const remove = (): Promise<void> => this.#descend(key).then(([folder, name]) => folder.removeEntry(name)).catch(ifAbsent);
+    const remove = (): Promise<void> =>
+      this.#descend(key)
+        .then(([folder, name]) => folder.removeEntry(name))
+        .catch(ifAbsent);
     try {
       await this.#access(key, false, () => (bytes ? this.#replace(key, bytes) : remove()));
     } catch (cause) {
       const denied = nameOf(cause) === "NotAllowedError";
       if (!denied && nameOf(cause) !== "QuotaExceededError") throw cause;
       const why = denied ? 'ask for the folder with { mode: "readwrite" }' : "the browser's storage quota is full";
-      throw new ZarrError(denied ? "READ_ONLY" : "STORE_FAILED", `could not write ${key}: ${why} (${messageOf(cause)})`, { cause });
+      throw new ZarrError(
+        denied ? "READ_ONLY" : "STORE_FAILED",
+        `could not write ${key}: ${why} (${messageOf(cause)})`,
+        { cause },
+      );
     }
   }
 

@@ -1,6 +1,6 @@
-import { loadDeferred } from "../load-deferred.js";
 import { once } from "../engine/once.js";
 import { show, ZarrError } from "../errors.js";
+import { loadDeferred } from "../load-deferred.js";
 import type { Directory } from "./directory-access.js";
 import { ALL, type ByteRange, type ListOptions, type LockOptions, type ReadOptions, type Store } from "./store.js";
 
@@ -23,7 +23,10 @@ export class DirectoryStore implements Store {
   constructor(source: DirectorySource) {
     const has = (member: string | symbol): boolean => typeof source === "object" && source !== null && member in source;
     if (!["getFileHandle", "createReader", "length", Symbol.iterator].some(has)) {
-      throw new ZarrError("INVALID_VALUE", `a DirectoryStore needs a directory handle or a list of files, not ${show(source)}`);
+      throw new ZarrError(
+        "INVALID_VALUE",
+        `a DirectoryStore needs a directory handle or a list of files, not ${show(source)}`,
+      );
     }
     if (has("getFileHandle")) {
       const folder = once(async () => (await loadDeferred()).HandleDirectory.open(source as FileSystemDirectoryHandle));

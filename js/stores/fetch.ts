@@ -4,7 +4,14 @@ import { Absence, statusError } from "./http/absence.js";
 import { BucketListing, encodeKey, toHttps } from "./http/buckets.js";
 import { HttpClient, type HttpOptions, inBrowser, NoAnswer, shown, versionOf } from "./http/client.js";
 import { Ranges } from "./http/ranges.js";
-import { type ByteRange, isMetadataKey, type ListOptions, type ReadOptions, type Store, type StoreOptions } from "./store.js";
+import {
+  type ByteRange,
+  isMetadataKey,
+  type ListOptions,
+  type ReadOptions,
+  type Store,
+  type StoreOptions,
+} from "./store.js";
 
 export interface FetchStoreOptions extends HttpOptions {
   /** Statuses besides 404 that mean "no such key", and so fill values. S3 without list rights needs `[403]`. */
@@ -15,7 +22,8 @@ function parseAddress(address: string | URL): URL {
   const [text, base] = [toHttps(String(address)), globalThis.location?.href];
   const url = URL.canParse(text, base) ? new URL(text, base) : undefined;
   if (!url) throw new ZarrError("INVALID_VALUE", `${show(shown(text))} is not a URL`);
-  if (url.username) throw new ZarrError("INVALID_VALUE", "a URL cannot hold a user name or password; send an Authorization header");
+  if (url.username)
+    throw new ZarrError("INVALID_VALUE", "a URL cannot hold a user name or password; send an Authorization header");
   return url;
 }
 
@@ -45,7 +53,10 @@ export class FetchStore implements Store {
     this.url.pathname = this.url.pathname.replace(/\/*$/, "/");
     this.url.hash = "";
     if (!options.fetch && !/^(https?|[\w-]+-extension|app|capacitor|tauri):$/.test(this.url.protocol)) {
-      throw new ZarrError("UNSUPPORTED", `${this.url.protocol} URLs are not supported; use http, https, s3 or gs, or give a fetch hook`);
+      throw new ZarrError(
+        "UNSUPPORTED",
+        `${this.url.protocol} URLs are not supported; use http, https, s3 or gs, or give a fetch hook`,
+      );
     }
     this.#options = options;
     this.#client = new HttpClient(options);
@@ -55,7 +66,8 @@ export class FetchStore implements Store {
   }
 
   #address(key: string): string {
-    if (key.split("/").includes("..")) throw new ZarrError("INVALID_VALUE", `the key ${show(key)} would leave the store`);
+    if (key.split("/").includes(".."))
+      throw new ZarrError("INVALID_VALUE", `the key ${show(key)} would leave the store`);
     return shown(this.url.href) + encodeKey(key.replace(/^\//, "")) + this.url.search;
   }
 
@@ -99,16 +111,31 @@ export class FetchStore implements Store {
     return this.#write(key, bytes, expected === null ? { "if-none-match": "*" } : { "if-match": expected }, options);
   }
 
-  async #write(key: string, bytes: Uint8Array | null, condition?: Record<string, string>, options?: StoreOptions): Promise<boolean> {
+  async #write(
+    key: string,
+    bytes: Uint8Array | null,
+    condition?: Record<string, string>,
+    options?: StoreOptions,
+  ): Promise<boolean> {
     const [url, method] = [this.#address(key), bytes ? "PUT" : "DELETE"];
     const type = bytes && { "content-type": isMetadataKey(key) ? "application/json" : "application/octet-stream" };
     const exchange = { method, headers: { ...type, ...condition }, body: bytes ?? undefined, signal: options?.signal };
     const answer = await this.#client.send(url, exchange).finally(() => this.#ranges.forget(url));
     const { status } = answer;
+    if (status === 412 && answer.retried && bytes) {
+      // The conflict may be with this very write, if only its answer was lost.
+      const stored = await this.get(key, { ...options, fresh: true });
+      return stored?.length === bytes.length && stored.every((byte, at) => byte === bytes[at]);
+    }
     if (condition && (status === 412 || status === 409 || (status === 404 && "if-match" in condition))) return false;
-    if (status === 405 || status === 501) throw new ZarrError("READ_ONLY", `${method} ${shown(url)} answered ${status}: the server does not allow it`);
+    if (status === 405 || status === 501)
+      throw new ZarrError("READ_ONLY", `${method} ${shown(url)} answered ${status}: the server does not allow it`);
     // A dev server's fallback page, or a login page, must not pass for a stored chunk.
-    if (status === 200 && (answer.redirected || bytes) && /^\s*<(!doctype )?html/i.test(new TextDecoder().decode(answer.bytes.subarray(0, 64)))) {
+    if (
+      status === 200 &&
+      (answer.redirected || bytes) &&
+      /^\s*<(!doctype )?html/i.test(new TextDecoder().decode(answer.bytes.subarray(0, 64)))
+    ) {
       throw statusError(method, url, answer, " with an HTML page, so nothing was stored");
     }
     if (status < 300 || (status === 404 && !bytes)) return true;

@@ -18,7 +18,10 @@ export class FileIndex<File> {
       if (!key.endsWith("/") && !LITTER.test(key)) this.#files.set(key, file);
     }
     const folders = [...this.#files.keys()].filter(isMetadataKey).map((key) => key.slice(0, key.lastIndexOf("/")));
-    const top = folders.reduce((shortest, folder) => (folder.length < shortest.length ? folder : shortest), folders[0] ?? "");
+    const top = folders.reduce(
+      (shortest, folder) => (folder.length < shortest.length ? folder : shortest),
+      folders[0] ?? "",
+    );
     this.#root = folders.every((folder) => `${folder}/`.startsWith(`${top}/`)) ? top : "";
   }
 

@@ -7,11 +7,13 @@ import { backOff } from "../engine/abort.js";
 import { builtin, inBackground, uniqueName } from "../engine/runtime.js";
 import { hasCode } from "../errors.js";
 import { inFolder, nodeModules, pruneFolders } from "./file-tree.js";
-import type { LockOptions } from "./store.js";
+import { isMetadataKey, type LockOptions } from "./store.js";
 
 const HEARTBEAT_MS = 2000;
 /** A claim whose timestamp a waiter sees stand still for this long is dead, whatever its process id says. */
 const EXPIRE_MS = 10_000;
+
+export const TAKEN_OVER = "its lock was taken over while this process was stalled; try again";
 
 let cachedMachine: string | undefined;
 
@@ -48,13 +50,31 @@ async function removeIfDead(claim: string, name: string, sightings: Sightings): 
 }
 
 export class FileLocks {
+  /** The claims that this store holds: exclusive ones by file, and those on whole nodes with their folders. */
   readonly #held = new Map<string, string>();
+  readonly #onNodes = new Map<string, { folder: string; shared?: boolean }>();
 
   constructor(private readonly root: string) {}
 
-  /** The claim with which this store holds a file exclusively. */
-  claimOn(file: string): string | undefined {
-    return this.#held.get(file);
+  /**
+   * Throws if a lock under which the file is being changed has been taken over. Returns an exclusive
+   * claim that covers it: a file that is staged there cannot land once the claim has been removed.
+   */
+  async fence(file: string): Promise<string | undefined> {
+    const { fs, path } = nodeModules();
+    const covering = [...this.#onNodes].filter(([, { folder }]) => file.startsWith(folder));
+    const own = this.#held.get(file);
+    for (const claim of [own, ...covering.map(([node]) => node)]) {
+      // A claim that its holder has given up meanwhile is gone too, and is no fault.
+      const gone =
+        claim &&
+        (await fs.access(claim).then(
+          () => false,
+          () => true,
+        ));
+      if (gone && (claim === own || this.#onNodes.has(claim))) throw new Error(TAKEN_OVER);
+    }
+    return own ?? covering.find(([, { folder, shared }]) => !shared && folder === path.dirname(file) + path.sep)?.[0];
   }
 
   async hold<T>(file: string, task: () => Promise<T>, { shared, signal }: LockOptions): Promise<T> {
@@ -63,7 +83,9 @@ export class FileLocks {
     const name = [shared ? "s" : "x", machine(), process.pid, uniqueName()].join("-");
     const claim = path.join(lock, name);
     const withdraw = (): Promise<void> => fs.rmdir(claim).catch(() => {});
-    const heartbeat = inBackground(setInterval(() => fs.utimes(claim, new Date(), new Date()).catch(() => {}), HEARTBEAT_MS));
+    const heartbeat = inBackground(
+      setInterval(() => fs.utimes(claim, new Date(), new Date()).catch(() => {}), HEARTBEAT_MS),
+    );
     try {
       const sightings: Sightings = new Map();
       for (let attempt = 0; ; attempt++) {
@@ -80,10 +102,13 @@ export class FileLocks {
         await backOff(attempt, 2, 50, signal);
       }
       if (!shared) this.#held.set(file, claim);
+      if (isMetadataKey(path.basename(file)))
+        this.#onNodes.set(claim, { folder: path.dirname(file) + path.sep, shared });
       return await task();
     } finally {
       clearInterval(heartbeat);
       if (this.#held.get(file) === claim) this.#held.delete(file);
+      this.#onNodes.delete(claim);
       await withdraw();
       await pruneFolders(lock, this.root);
     }

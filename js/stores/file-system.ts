@@ -1,8 +1,16 @@
 import { builtin, uniqueName } from "../engine/runtime.js";
 import { hasCode, show, ZarrError } from "../errors.js";
-import { FileLocks } from "./file-locks.js";
+import { FileLocks, TAKEN_OVER } from "./file-locks.js";
 import { inFolder, isScratch, nodeModules, pruneFolders } from "./file-tree.js";
-import { ALL, type ByteRange, bounds, type ListOptions, type LockOptions, type ReadOptions, type Store } from "./store.js";
+import {
+  ALL,
+  type ByteRange,
+  bounds,
+  type ListOptions,
+  type LockOptions,
+  type ReadOptions,
+  type Store,
+} from "./store.js";
 
 /** Node reads at most 2 GiB in one call. */
 const MOST_READ_BYTES = 1 << 30;
@@ -20,13 +28,14 @@ export class FileSystemStore implements Store {
   readonly #locks: FileLocks;
 
   constructor(path: string | URL) {
-    const given = String(path).startsWith("file:") ? builtin("url")?.fileURLToPath(path) : String(path);
+    const given = /^file:/i.test(String(path)) ? builtin("url")?.fileURLToPath(path) : String(path);
     this.root = nodeModules().path.resolve(given ?? "");
     this.#locks = new FileLocks(this.root);
   }
 
   #file(key: string): string {
-    if (key.split(/[/\\]/).includes("..")) throw new ZarrError("INVALID_VALUE", `the key ${show(key)} would leave the store`);
+    if (key.split(/[/\\]/).includes(".."))
+      throw new ZarrError("INVALID_VALUE", `the key ${show(key)} would leave the store`);
     return nodeModules().path.join(this.root, key);
   }
 
@@ -57,11 +66,19 @@ export class FileSystemStore implements Store {
     try {
       const { ino, size, mtimeNs, ctimeNs } = await file.stat({ bigint: true });
       // Timestamps are coarse and inodes are reused, so a very recent file could change unnoticed.
-      options?.onVersion?.({ tag: `${ino} ${size} ${mtimeNs} ${ctimeNs}`, strong: Date.now() - Number(ctimeNs) / 1e6 > 2000 });
+      options?.onVersion?.({
+        tag: `${ino} ${size} ${mtimeNs} ${ctimeNs}`,
+        strong: Date.now() - Number(ctimeNs) / 1e6 > 2000,
+      });
       const [start, end] = bounds(range, Number(size));
       const bytes = new Uint8Array(Buffer.allocUnsafeSlow(end - start).buffer);
       for (let done = 0; done < bytes.length; ) {
-        const { bytesRead } = await file.read(bytes, done, Math.min(bytes.length - done, MOST_READ_BYTES), start + done);
+        const { bytesRead } = await file.read(
+          bytes,
+          done,
+          Math.min(bytes.length - done, MOST_READ_BYTES),
+          start + done,
+        );
         if (bytesRead === 0) return bytes.slice(0, done);
         done += bytesRead;
       }
@@ -74,29 +91,35 @@ export class FileSystemStore implements Store {
   async set(key: string, bytes: Uint8Array): Promise<void> {
     const { fs, path } = nodeModules();
     const file = this.#file(key);
-    // Staged inside the lock's claim, a file cannot land once the lock has been taken away.
-    const claim = this.#locks.claimOn(file);
+    const claim = await this.#locks.fence(file);
     const staged = path.join(claim ?? path.dirname(file), `.${uniqueName()}.zarr-wasm-tmp`);
     try {
       await (claim ? fs.writeFile(staged, bytes) : inFolder(path.dirname(file), () => fs.writeFile(staged, bytes)));
       await fs.rename(staged, file);
     } catch (error) {
       await fs.rm(staged, { force: true });
-      throw claim && hasCode(error, "ENOENT") ? new Error("its lock was taken over while this process was stalled; try again") : error;
+      throw claim && hasCode(error, "ENOENT") ? new Error(TAKEN_OVER) : error;
     }
   }
 
   async delete(key: string): Promise<void> {
     const { fs, path } = nodeModules();
     const file = this.#file(key);
-    const claim = this.#locks.claimOn(file);
+    await this.#locks.fence(file);
     try {
-      if (claim) await fs.access(claim).catch(() => Promise.reject(new Error("its lock was taken over; try again")));
       await fs.unlink(file);
       await pruneFolders(path.dirname(file), this.root);
     } catch (error) {
       if (!hasCode(error, "ENOENT", "ENOTDIR")) throw error;
     }
+  }
+
+  /** Removes a symbolic link, and says whether the key was one. @internal */
+  async removeLink(key: string): Promise<boolean> {
+    const { fs } = nodeModules();
+    const isLink = (await fs.lstat(this.#file(key)).catch(() => undefined))?.isSymbolicLink() ?? false;
+    if (isLink) await this.delete(key);
+    return isLink;
   }
 
   /** Symbolic links to folders are named in a shallow listing but not walked, so a delete stays inside. */

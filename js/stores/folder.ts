@@ -37,7 +37,10 @@ export function splitPath(path: unknown): string[] {
   if (typeof path !== "string") throw new ZarrError("INVALID_VALUE", `a path must be a string, not ${show(path)}`);
   const segments = path.split(/[/\\]/).filter((segment) => segment !== "");
   if (segments.some((segment) => segment === "." || segment === ".." || segment.includes("\0"))) {
-    throw new ZarrError("INVALID_VALUE", `the path ${show(path)} may not hold "." or "..": a path cannot leave its store`);
+    throw new ZarrError(
+      "INVALID_VALUE",
+      `the path ${show(path)} may not hold "." or "..": a path cannot leave its store`,
+    );
   }
   return segments;
 }
@@ -54,6 +57,8 @@ export class Folder {
   constructor(
     readonly store: Store,
     readonly segments: readonly string[] = [],
+    /** Called just before each write, to throw if a lease has lapsed. */
+    private readonly fence?: () => void,
   ) {
     this.prefix = ["", ...segments, ""].join("/");
     this.#identity = identify(store);
@@ -81,9 +86,17 @@ export class Folder {
     return this.store.locate?.(this.prefix + name) ?? this.prefix + name;
   }
 
-  async #request<T>(verb: string, name: string, signal: AbortSignal | undefined, request: () => T | Promise<T>): Promise<T> {
+  async #request<T>(
+    verb: string,
+    name: string,
+    signal: AbortSignal | undefined,
+    request: () => T | Promise<T>,
+  ): Promise<T> {
     try {
-      return await this.#identity.requests.pass(1, signal, request);
+      return await this.#identity.requests.pass(1, signal, () => {
+        if (verb === "write" || verb === "delete") this.fence?.();
+        return request();
+      });
     } catch (cause) {
       throw this.#failure(verb, name, signal, cause);
     }
@@ -100,13 +113,17 @@ export class Folder {
     return this.store.getRange !== undefined;
   }
 
-  get(name: string, options: { range?: ByteRange; signal?: AbortSignal; fresh?: boolean } = {}): Promise<Stored | undefined> {
+  get(
+    name: string,
+    options: { range?: ByteRange; signal?: AbortSignal; fresh?: boolean } = {},
+  ): Promise<Stored | undefined> {
     const { range, signal, fresh } = options;
     return this.#request("read", name, signal, async () => {
       let version: Version | undefined;
       const passed = { signal, fresh, onVersion: (reported: Version) => (version = reported) };
       const key = this.prefix + name;
-      const pending = range && this.store.getRange ? this.store.getRange(key, range, passed) : this.store.get(key, passed);
+      const pending =
+        range && this.store.getRange ? this.store.getRange(key, range, passed) : this.store.get(key, passed);
       const found: unknown = pending instanceof Promise ? await abortable(pending, signal) : await pending;
       if (found === undefined || found === null) return undefined;
       const bytes = toBytes(found);
@@ -115,24 +132,32 @@ export class Folder {
   }
 
   checkWritable(): void {
-    if (!this.store.set) throw new ZarrError("READ_ONLY", `cannot write to ${this.label()}: the store has no set method`);
+    if (!this.store.set)
+      throw new ZarrError("READ_ONLY", `cannot write to ${this.label()}: the store has no set method`);
   }
 
   /** Sets a key, or with null deletes it. It is not cut short by an abort, since it may still land. */
   async put(name: string, bytes: Uint8Array | null, signal?: AbortSignal): Promise<void> {
     this.checkWritable();
     const { store } = this;
-    if (!bytes && !store.delete) throw new ZarrError("UNSUPPORTED", `cannot delete ${this.label(name)}: the store has no delete method`);
+    if (!bytes && !store.delete)
+      throw new ZarrError("UNSUPPORTED", `cannot delete ${this.label(name)}: the store has no delete method`);
     const key = this.prefix + name;
     const write = (): unknown => (bytes ? store.set?.(key, bytes, { signal }) : store.delete?.(key, { signal }));
     await changing(this.id(name), () => this.#request(bytes ? "write" : "delete", name, signal, write));
   }
 
   /** Like `put`, but returns false if the store can tell that the key no longer holds `before`. */
-  async replace(name: string, before: Stored | undefined, bytes: Uint8Array | null, signal?: AbortSignal): Promise<boolean> {
+  async replace(
+    name: string,
+    before: Stored | undefined,
+    bytes: Uint8Array | null,
+    signal?: AbortSignal,
+  ): Promise<boolean> {
     const expected = before ? (before.version?.strong ? before.version.tag : undefined) : null;
     if (!this.store.setIf || expected === undefined) return this.put(name, bytes, signal).then(() => true);
-    const write = (): boolean | Promise<boolean> => this.store.setIf?.(this.prefix + name, bytes, expected, { signal }) ?? false;
+    const write = (): boolean | Promise<boolean> =>
+      this.store.setIf?.(this.prefix + name, bytes, expected, { signal }) ?? false;
     return changing(this.id(name), () => this.#request("write", name, signal, write));
   }
 

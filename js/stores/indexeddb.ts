@@ -1,6 +1,14 @@
 import { uniqueName } from "../engine/runtime.js";
 import { messageOf, show, ZarrError } from "../errors.js";
-import { ALL, type ByteRange, bounds, type ListOptions, type LockOptions, type ReadOptions, type Store } from "./store.js";
+import {
+  ALL,
+  type ByteRange,
+  bounds,
+  type ListOptions,
+  type LockOptions,
+  type ReadOptions,
+  type Store,
+} from "./store.js";
 import { webLock } from "./web-locks.js";
 
 /**
@@ -38,7 +46,8 @@ function result<T>(request: IDBRequest<T>): Promise<T> {
 }
 
 async function apply({ entries, pages }: Tables, { key, bytes, expected }: Write): Promise<boolean> {
-  if (expected !== undefined && ((await result<Entry | undefined>(entries.get(key)))?.tag ?? null) !== expected) return false;
+  if (expected !== undefined && ((await result<Entry | undefined>(entries.get(key)))?.tag ?? null) !== expected)
+    return false;
   pages.delete(IDBKeyRange.bound([key, 0], [key, Number.POSITIVE_INFINITY]));
   if (!bytes) entries.delete(key);
   else entries.put({ size: bytes.length, tag: uniqueName() } satisfies Entry, key);
@@ -61,7 +70,8 @@ export class IndexedDBStore implements Store {
   #flushing = false;
 
   constructor(readonly name: string) {
-    if (typeof name !== "string") throw new ZarrError("INVALID_VALUE", `an IndexedDBStore needs a name, not ${show(name)}`);
+    if (typeof name !== "string")
+      throw new ZarrError("INVALID_VALUE", `an IndexedDBStore needs a name, not ${show(name)}`);
   }
 
   locate(key: string): string {
@@ -75,8 +85,14 @@ export class IndexedDBStore implements Store {
       for (const table of ["entries", "pages"]) request.result.createObjectStore(table);
     };
     const foreign = (cause?: unknown): ZarrError =>
-      new ZarrError("UNSUPPORTED", `the database ${show(this.name)} was made by a newer zarr-wasm or by another program`, { cause });
-    const database = await result(request).catch((error) => Promise.reject(error?.name === "VersionError" ? foreign(error) : error));
+      new ZarrError(
+        "UNSUPPORTED",
+        `the database ${show(this.name)} was made by a newer zarr-wasm or by another program`,
+        { cause },
+      );
+    const database = await result(request).catch((error) =>
+      Promise.reject(error?.name === "VersionError" ? foreign(error) : error),
+    );
     if (!database.objectStoreNames.contains("pages")) {
       database.close();
       throw foreign();
@@ -158,7 +174,10 @@ export class IndexedDBStore implements Store {
         for (const [index, applied] of (await this.#commit(batch)).entries()) batch[index].resolve(applied);
       } catch (cause) {
         const full = `the browser's storage quota is full, so ${show(this.name)} was not written; free some space or store less`;
-        const error = (cause as Error)?.name === "QuotaExceededError" ? new ZarrError("STORE_FAILED", `${full} (${messageOf(cause)})`, { cause }) : cause;
+        const error =
+          (cause as Error)?.name === "QuotaExceededError"
+            ? new ZarrError("STORE_FAILED", `${full} (${messageOf(cause)})`, { cause })
+            : cause;
         for (const write of batch) write.reject(error);
       }
     }

@@ -1,19 +1,33 @@
 // When a CachedStore asks its store and when its cache. It is imported on first use.
 import { PerhapsAbsent } from "../errors.js";
 import { type Item, Shelf } from "./cache-shelf.js";
-import { type ByteRange, isMetadataKey, type ListOptions, type ReadOptions, type Store, sliceRange, type Version } from "./store.js";
+import {
+  type ByteRange,
+  isMetadataKey,
+  type ListOptions,
+  type ReadOptions,
+  type Store,
+  sliceRange,
+  type Version,
+} from "./store.js";
 
 /** Besides these, a slot is `<offset>+<length>` or `-<suffixLength>`. `doubt` records a `PerhapsAbsent`. */
 const [WHOLE, ABSENT, DOUBT] = ["whole", "absent", "doubt"];
 
-const slotOf = (range: ByteRange): string => ("suffixLength" in range ? `-${range.suffixLength}` : `${range.offset}+${range.length}`);
+const slotOf = (range: ByteRange): string =>
+  "suffixLength" in range ? `-${range.suffixLength}` : `${range.offset}+${range.length}`;
 
 /** Where in the item a range lies, or false if it does not hold it. */
 function within(item: Item, range: ByteRange | undefined): ByteRange | undefined | false {
   if (item.slot === WHOLE || item.slot === ABSENT) return range;
   if (range && item.slot === slotOf(range)) return undefined;
   const start = item.slot.includes("+") ? Number.parseInt(item.slot, 10) : Number.NaN;
-  return !!range && "offset" in range && range.offset >= start && range.offset + range.length <= start + item.size && { ...range, offset: range.offset - start };
+  return (
+    !!range &&
+    "offset" in range &&
+    range.offset >= start &&
+    range.offset + range.length <= start + item.size && { ...range, offset: range.offset - start }
+  );
 }
 
 export class ReadThrough {
@@ -33,11 +47,15 @@ export class ReadThrough {
     return this.store.locate?.(key) ?? key;
   }
 
-  async #cached(key: string, range: ByteRange | undefined): Promise<{ bytes?: Uint8Array; version?: Version } | undefined> {
+  async #cached(
+    key: string,
+    range: ByteRange | undefined,
+  ): Promise<{ bytes?: Uint8Array; version?: Version } | undefined> {
     for (const item of this.shelf.items(this.#id(key))) {
       const part = within(item, range);
       const bytes = part !== false && (await this.shelf.take(item));
-      if (bytes) return item.slot === ABSENT ? {} : { bytes: part ? sliceRange(bytes, part) : bytes, version: item.version };
+      if (bytes)
+        return item.slot === ABSENT ? {} : { bytes: part ? sliceRange(bytes, part) : bytes, version: item.version };
     }
     return undefined;
   }
@@ -46,12 +64,16 @@ export class ReadThrough {
     const [id, writes, ranged] = [this.#id(key), this.#writes, this.store.getRange && range];
     let version: Version | undefined;
     const passed = { ...options, onVersion: (reported: Version) => (version = reported) };
-    const bytes = (await (ranged ? this.store.getRange?.(key, ranged, passed) : this.store.get(key, passed))) ?? undefined;
+    const bytes =
+      (await (ranged ? this.store.getRange?.(key, ranged, passed) : this.store.get(key, passed))) ?? undefined;
     if (version) options.onVersion?.(version);
     if (isMetadataKey(key) && !ranged) await this.#dropIfChanged(key, bytes);
     const slot = !bytes ? ABSENT : ranged ? slotOf(ranged) : WHOLE;
-    await this.shelf.remove(this.shelf.items(id).filter((old) => !bytes || !ranged || old.version?.tag !== version?.tag));
-    if (writes === this.#writes) await this.shelf.put({ id, slot, size: bytes?.length ?? 0, version }, bytes ?? new Uint8Array());
+    await this.shelf.remove(
+      this.shelf.items(id).filter((old) => !bytes || !ranged || old.version?.tag !== version?.tag),
+    );
+    if (writes === this.#writes)
+      await this.shelf.put({ id, slot, size: bytes?.length ?? 0, version }, bytes ?? new Uint8Array());
     return bytes && range && !ranged ? sliceRange(bytes, range) : bytes;
   }
 
@@ -59,7 +81,9 @@ export class ReadThrough {
   async #dropIfChanged(key: string, bytes: Uint8Array | undefined): Promise<void> {
     const old = await this.#cached(key, undefined);
     // With no record of the metadata, nothing says that chunks below it are still good.
-    const same = old ? old.bytes?.length === bytes?.length && (old.bytes ?? []).every((byte, at) => byte === bytes?.[at]) : !bytes;
+    const same = old
+      ? old.bytes?.length === bytes?.length && (old.bytes ?? []).every((byte, at) => byte === bytes?.[at])
+      : !bytes;
     if (!same) await this.shelf.drop(this.#id(key).replace(/[^/]*$/, ""), (item) => !isMetadataKey(item.id));
   }
 
@@ -79,7 +103,8 @@ export class ReadThrough {
   /** Offline, a key that the server used to hide is as doubtful as it was, and no worse. */
   async #asBefore(id: string, error: unknown): Promise<unknown> {
     if (error instanceof PerhapsAbsent) await this.shelf.put({ id, slot: DOUBT, size: 0 }, new Uint8Array());
-    else if (this.shelf.items(id).some(({ slot }) => slot === DOUBT)) return new PerhapsAbsent("STORE_FAILED", (error as Error).message, { cause: error });
+    else if (this.shelf.items(id).some(({ slot }) => slot === DOUBT))
+      return new PerhapsAbsent("STORE_FAILED", (error as Error).message, { cause: error });
     return error;
   }
 

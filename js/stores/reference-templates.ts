@@ -16,7 +16,10 @@ const OPERATORS: Record<string, [rank: number, apply: (a: number, b: number) => 
 function evaluate(source: string, scope: Scope, outerDepth: number): unknown {
   const tokens = source.match(/\w+|\/\/|'[^']*'|"[^"]*"|\S/g) ?? [];
   const refuse = (): never => {
-    throw new ZarrError("UNSUPPORTED", `cannot evaluate the template ${show(`{{${source}}}`)}; only names, calls and + - * // % are supported`);
+    throw new ZarrError(
+      "UNSUPPORTED",
+      `cannot evaluate the template ${show(`{{${source}}}`)}; only names, calls and + - * // % are supported`,
+    );
   };
   const take = (token: string): boolean => tokens[0] === token && tokens.shift() !== undefined;
   const operand = (depth: number): unknown => {

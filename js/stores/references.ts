@@ -30,7 +30,8 @@ function parse(text: string | Uint8Array): unknown {
 }
 
 function* generate(generator: Generator, templates: Scope): Iterable<[string, unknown]> {
-  if (typeof generator?.key !== "string" || !generator.url || !generator.dimensions) invalid('need "key", "url" and "dimensions" in each entry of "gen"');
+  if (typeof generator?.key !== "string" || !generator.url || !generator.dimensions)
+    invalid('need "key", "url" and "dimensions" in each entry of "gen"');
   const axes = Object.entries(generator.dimensions).map(([name, range]): [string, number, (at: number) => unknown] => {
     if (Array.isArray(range)) return [name, range.length, (at) => range[at]];
     const { start = 0, stop, step = 1 } = range ?? {};
@@ -38,12 +39,15 @@ function* generate(generator: Generator, templates: Scope): Iterable<[string, un
   });
   const total = axes.reduce((all, [, length]) => all * length, 1);
   if (Number.isNaN(total)) invalid('have a dimension in "gen" that is neither a list nor a range');
-  if (total > MOST_GENERATED) throw new ZarrError("LIMIT_EXCEEDED", `"gen" makes ${total} references, above the limit of ${MOST_GENERATED}`);
+  if (total > MOST_GENERATED)
+    throw new ZarrError("LIMIT_EXCEEDED", `"gen" makes ${total} references, above the limit of ${MOST_GENERATED}`);
   for (let index = 0; index < total; index++) {
     const scope = { ...templates };
     let rest = index;
     for (const [name, length, at] of axes) [scope[name], rest] = [at(rest % length), Math.floor(rest / length)];
-    const span = [generator.offset, generator.length].filter((part) => part !== undefined).map((part) => Number(render(String(part), scope)));
+    const span = [generator.offset, generator.length]
+      .filter((part) => part !== undefined)
+      .map((part) => Number(render(String(part), scope)));
     yield [render(generator.key, scope), [render(generator.url, scope), ...span]];
   }
 }
@@ -60,8 +64,14 @@ export class References {
     private readonly options: ReferenceStoreOptions,
   ) {
     if (typeof json !== "object" || json === null || Array.isArray(json)) invalid("must be a JSON object");
-    const { version, refs, templates, gen } = json as { version?: unknown; refs?: object; templates?: Scope; gen?: Generator[] };
-    if (version !== undefined && Number(version) !== 1) throw new ZarrError("UNSUPPORTED", `references of version ${show(version)} are not supported`);
+    const { version, refs, templates, gen } = json as {
+      version?: unknown;
+      refs?: object;
+      templates?: Scope;
+      gen?: Generator[];
+    };
+    if (version !== undefined && Number(version) !== 1)
+      throw new ZarrError("UNSUPPORTED", `references of version ${show(version)} are not supported`);
     const versioned = version !== undefined || (typeof refs === "object" && !Array.isArray(refs));
     this.#templates = (versioned && templates) || {};
     this.#entries = new Map(Object.entries(versioned ? (refs ?? {}) : json));
@@ -71,7 +81,8 @@ export class References {
   }
 
   static async open(source: object | string | URL, options: ReferenceStoreOptions): Promise<References> {
-    if (source instanceof Uint8Array || (typeof source === "string" && source.trim().startsWith("{"))) return new References(parse(source), undefined, options);
+    if (source instanceof Uint8Array || (typeof source === "string" && source.trim().startsWith("{")))
+      return new References(parse(source), undefined, options);
     if (typeof source !== "string" && !(source instanceof URL)) return new References(source, undefined, options);
     const [store, key] = locateFile(String(source), options);
     const [bytes, origin] = [await store.get(key), store.locate?.(key)];
@@ -88,7 +99,8 @@ export class References {
     const remote = origin !== undefined && !isPath(origin);
     const relative = !/^([a-z][\w+.-]*:|[/\\])/i.test(given);
     let address = given;
-    if (origin && relative) address = remote ? new URL(given, origin).href : origin.slice("file://".length).replace(/[^/\\]*$/, () => given);
+    if (origin && relative)
+      address = remote ? new URL(given, origin).href : origin.slice("file://".length).replace(/[^/\\]*$/, () => given);
     if (isPath(address) && (remote || !(origin || options.allowLocalFiles))) {
       const advice = remote ? "which a remote reference file may not" : "which needs { allowLocalFiles: true }";
       throw new ZarrError("STORE_FAILED", `the reference ${key} points at the local file ${show(given)}, ${advice}`);
@@ -103,8 +115,10 @@ export class References {
     if (entry === undefined) return undefined;
     if (!Array.isArray(entry)) return sliceRange(inline(key, entry), range);
     const [url, offset, length] = entry;
-    const spanned = entry.length === 3 && [offset, length].every((number) => Number.isSafeInteger(number) && number >= 0);
-    if (typeof url !== "string" || !(spanned || entry.length === 1)) invalid(`give ${key} as ${show(entry)}, not as [url] or [url, offset, length]`);
+    const spanned =
+      entry.length === 3 && [offset, length].every((number) => Number.isSafeInteger(number) && number >= 0);
+    if (typeof url !== "string" || !(spanned || entry.length === 1))
+      invalid(`give ${key} as ${show(entry)}, not as [url] or [url, offset, length]`);
     const [store, file] = this.#target(key, render(url, this.#templates));
     // fsspec takes a length of 0 for the whole file.
     const [start, end] = spanned && length > 0 ? bounds(range, length) : [];
@@ -112,7 +126,10 @@ export class References {
     const bytes = await (part === ALL ? store.get(file, { signal }) : store.getRange?.(file, part, { signal }));
     if (bytes && (part === range || bytes.length === (end as number) - (start as number))) return bytes;
     // The key exists, so a missing file is not a missing chunk.
-    throw new ZarrError("STORE_FAILED", `the reference ${key} points at ${store.locate?.(file)}, which is ${bytes ? "too short" : "missing"}`);
+    throw new ZarrError(
+      "STORE_FAILED",
+      `the reference ${key} points at ${store.locate?.(file)}, which is ${bytes ? "too short" : "missing"}`,
+    );
   }
 }
 

@@ -10,7 +10,11 @@ export function isPath(address: string): boolean {
 }
 
 /** The store of the file's folder, and its key there. Folders already in `known` are reused. */
-export function locateFile(address: string, options?: FetchStoreOptions, known = new Map<string, Store>()): [Store, string] {
+export function locateFile(
+  address: string,
+  options?: FetchStoreOptions,
+  known = new Map<string, Store>(),
+): [Store, string] {
   if (isPath(address)) {
     const [folder, name] = new FileSystemStore(address).parent() ?? [new FileSystemStore(address), ""];
     return [folder, `/${name}`];

@@ -25,7 +25,10 @@ function fetchStore(address: string): Store {
 function toStore(source: Source): Store {
   if (typeof (source as Store | undefined)?.get === "function") return source as Store;
   if ((typeof source !== "string" && !(source instanceof URL)) || source === "") {
-    throw new ZarrError("INVALID_VALUE", `a source must be a URL, a path or a store with a get method, not ${show(source)}`);
+    throw new ZarrError(
+      "INVALID_VALUE",
+      `a source must be a URL, a path or a store with a get method, not ${show(source)}`,
+    );
   }
   const address = String(source).replace(METADATA_FILE, "$1") || ".";
   // A folder may be named like a zip; a trailing slash says so.

@@ -27,14 +27,16 @@ function reader(source: ZipSource, options?: FetchStoreOptions): [label: string,
       const bytes = await store.getRange?.(key, range, { signal, onVersion: (version) => (tag = version.tag) });
       if (!bytes) throw new ZarrError(first ? "STORE_FAILED" : "NOT_FOUND", `there is no zip file at ${label}`);
       first ??= tag ?? "?";
-      if (tag !== undefined && tag !== first) throw new ZarrError("STORE_FAILED", `${label} has changed since it was opened; open it again`);
+      if (tag !== undefined && tag !== first)
+        throw new ZarrError("STORE_FAILED", `${label} has changed since it was opened; open it again`);
       return bytes;
     };
     return [label, read];
   }
   if (source instanceof Blob) return [(source as File).name ?? "the Blob", (range) => readBlob(source, range)];
   const bytes = source instanceof ArrayBuffer ? new Uint8Array(source) : source;
-  if (!ArrayBuffer.isView(bytes)) throw new ZarrError("INVALID_VALUE", `a ZipStore needs a path, a URL, a Blob or bytes, not ${show(source)}`);
+  if (!ArrayBuffer.isView(bytes))
+    throw new ZarrError("INVALID_VALUE", `a ZipStore needs a path, a URL, a Blob or bytes, not ${show(source)}`);
   return ["the zip", async (range) => sliceRange(bytes, range)];
 }
 
@@ -59,7 +61,8 @@ export class ZipArchive {
     if (entry.dataAt === undefined) {
       const head = await this.fetch({ offset: entry.headerAt, length: HEADER_ROOM + (start === 0 ? end : 0) }, signal);
       const { u16, u32 } = fields(head);
-      if (head.length < LOCAL_HEADER.size || u32(0) !== LOCAL_HEADER.signature) throw new ZarrError("CORRUPT_CHUNK", "the zip entry's header is damaged");
+      if (head.length < LOCAL_HEADER.size || u32(0) !== LOCAL_HEADER.signature)
+        throw new ZarrError("CORRUPT_CHUNK", "the zip entry's header is damaged");
       const skip = LOCAL_HEADER.size + u16(26) + u16(28);
       entry.dataAt = entry.headerAt + skip;
       if (skip + end <= head.length) return head.subarray(skip + start, skip + end);
@@ -70,7 +73,8 @@ export class ZipArchive {
   }
 
   async #whole(entry: ZipEntry, signal?: AbortSignal): Promise<Uint8Array> {
-    if (entry.size > entry.storedSize * MOST_RATIO) throw new ZarrError("CORRUPT_CHUNK", "the zip entry claims an impossible size");
+    if (entry.size > entry.storedSize * MOST_RATIO)
+      throw new ZarrError("CORRUPT_CHUNK", "the zip entry claims an impossible size");
     const [stored, core] = await Promise.all([this.#stored(entry, 0, entry.storedSize, signal), loadCore("read")]);
     try {
       return core.call((wasm) => {

@@ -24,7 +24,11 @@ const ESCAPED = 0xffffffff;
 /** Little-endian fields. Reading past the end throws a RangeError. */
 export function fields(bytes: Uint8Array): Record<"u16" | "u32" | "u64", (at: number) => number> {
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  return { u16: (at) => view.getUint16(at, true), u32: (at) => view.getUint32(at, true), u64: (at) => Number(view.getBigUint64(at, true)) };
+  return {
+    u16: (at) => view.getUint16(at, true),
+    u32: (at) => view.getUint32(at, true),
+    u64: (at) => Number(view.getBigUint64(at, true)),
+  };
 }
 
 type Read = (range: ByteRange) => Promise<Uint8Array>;
@@ -41,7 +45,9 @@ async function directoryBytes(read: Read): Promise<Uint8Array> {
   if (locator >= 0 && u32(locator) === LOCATOR_64.signature) {
     const usual = locator - END_64.size;
     const inTail = usual >= 0 && u32(usual) === END_64.signature;
-    const record = fields(inTail ? tail.subarray(usual) : await read({ offset: u64(locator + 8), length: END_64.size }));
+    const record = fields(
+      inTail ? tail.subarray(usual) : await read({ offset: u64(locator + 8), length: END_64.size }),
+    );
     [length, offset, end] = [record.u64(40), record.u64(48), inTail ? usual : -1];
   }
   const bytes = length <= end ? tail.subarray(end - length, end) : await read({ offset, length });
@@ -58,8 +64,17 @@ function* parseEntries(bytes: Uint8Array): Iterable<[string, ZipEntry]> {
     let wide = extraAt;
     while (wide + 4 <= extraEnd && u16(wide) !== 1) wide += 4 + u16(wide + 2);
     let escapes = 0;
-    const [size, storedSize, headerAt] = [24, 20, 42].map((field) => (u32(at + field) === ESCAPED && wide + 4 <= extraEnd ? u64(wide + 4 + 8 * escapes++) : u32(at + field)));
-    const entry = { method: u16(at + 10), encrypted: (u16(at + 8) & 1) === 1, crc: u32(at + 16), storedSize, size, headerAt };
+    const [size, storedSize, headerAt] = [24, 20, 42].map((field) =>
+      u32(at + field) === ESCAPED && wide + 4 <= extraEnd ? u64(wide + 4 + 8 * escapes++) : u32(at + field),
+    );
+    const entry = {
+      method: u16(at + 10),
+      encrypted: (u16(at + 8) & 1) === 1,
+      crc: u32(at + 16),
+      storedSize,
+      size,
+      headerAt,
+    };
     yield [decoder.decode(bytes.subarray(at + ENTRY.size, extraAt)), entry];
     at = extraEnd + u16(at + 32);
   }

@@ -1,6 +1,6 @@
-import { loadDeferred } from "../load-deferred.js";
 import { abortable } from "../engine/abort.js";
 import { once } from "../engine/once.js";
+import { loadDeferred } from "../load-deferred.js";
 import type { FetchStoreOptions } from "./fetch.js";
 import { ALL, type ByteRange, type ReadOptions, type Store, type StoreOptions } from "./store.js";
 import type { ZipArchive } from "./zip-archive.js";

@@ -12,13 +12,16 @@ pub(super) fn build(config: &Value, chunk: &mut ChunkSpec) -> Built {
         DataType::Complex(float) => Numeric::new(&DataType::Float(float), chunk.big_endian)?,
         _ => chunk.numeric()?,
     };
-    built(BitRound { numeric, keep })
+    let fill = Numeric::new(&chunk.dtype, false).ok().map(|own| own.load(&chunk.fill));
+    built(BitRound { numeric, keep, fill })
 }
 
 #[cfg_attr(not(feature = "encode"), expect(dead_code))]
 struct BitRound {
     numeric: crate::dtype::Numeric,
     keep: u32,
+    /// Left as it is, so that unwritten cells still read as the fill value.
+    fill: Option<crate::dtype::Number>,
 }
 
 impl Codec for BitRound {
@@ -29,10 +32,11 @@ impl Codec for BitRound {
     #[cfg(feature = "encode")]
     fn encode(&self, input: &[u8], output: &mut Buffer, _: &mut Context) -> Result<()> {
         use crate::dtype::Number;
-        let Self { numeric, keep } = self;
+        let Self { numeric, keep, fill } = self;
         output.assign(input)?;
         for element in output.chunks_exact_mut(numeric.size) {
             match (numeric.load(element), numeric.float()) {
+                (value, _) if Some(value) == *fill => {}
                 (Number::Float(value), Some(float)) if value.is_finite() => {
                     let bits = round(numeric.load_bits(element).into(), float.mantissa_bits().saturating_sub(*keep));
                     numeric.store_bits(bits as u64, element);

@@ -6,12 +6,18 @@ use super::{conversion::Conversion, *};
 use crate::dtype::Number;
 use crate::json::Value;
 
-struct Delta(Conversion);
+struct Delta(Conversion, #[cfg(feature = "encode")] Option<Number>);
 
 pub(super) fn build(config: &Value, chunk: &mut ChunkSpec) -> Built {
+    #[cfg(feature = "encode")]
+    let fill = Conversion::fill(chunk);
     let types = Conversion::new(config, ["dtype", "astype"], chunk)?;
     chunk.traits.refuses_values |= types.decoded.float().is_some() || types.decoded != types.encoded;
-    built(Delta(types))
+    built(Delta(
+        types,
+        #[cfg(feature = "encode")]
+        fill,
+    ))
 }
 
 impl Delta {
@@ -44,7 +50,7 @@ impl Codec for Delta {
             numeric.store(number, bytes);
             numeric.load(bytes)
         };
-        let (mut previous, mut sum) = (None::<Number>, None);
+        let (mut previous, mut sum, mut largest) = (None::<Number>, None, 0f64);
         self.0.encode(input, output, &mut |value| {
             let step = match (previous.replace(value), value) {
                 (None, _) => value,
@@ -53,7 +59,12 @@ impl Codec for Delta {
             };
             // A NaN, an infinity or a step that is too large would spoil every element after it.
             let read_back = stored_as(decoded, *sum.insert(self.add(sum, stored_as(encoded, step))));
-            let rounded = decoded.float().is_some() && encoded.holds(step) && read_back.float().is_finite();
+            // So would a fill value that dwarfs the data, which is why it does not count towards their size.
+            if !self.1.is_some_and(|fill| fill.same(value)) {
+                largest = largest.max(value.float().abs());
+            }
+            let close = (read_back.float() - value.float()).abs() <= 0.01 * largest.max(value.float().abs());
+            let rounded = decoded.float().is_some() && read_back.float().is_finite() && close;
             if !read_back.same(value) && !rounded {
                 fail!(InvalidValue, "{value} would read back as {read_back}; this filter cannot store these values");
             }

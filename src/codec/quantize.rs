@@ -9,9 +9,14 @@ struct Quantize {
     types: Conversion,
     #[cfg(feature = "encode")]
     digits: i32,
+    /// Left as it is, so that unwritten cells still read as the fill value.
+    #[cfg(feature = "encode")]
+    fill: Option<crate::dtype::Number>,
 }
 
 pub(super) fn build(config: &Value, chunk: &mut ChunkSpec) -> Built {
+    #[cfg(feature = "encode")]
+    let fill = Conversion::fill(chunk);
     let types = Conversion::new(config, ["dtype", "astype"], chunk)?;
     if types.decoded.float().is_none() || types.encoded.float().is_none() {
         fail!(InvalidMetadata, "needs floating-point types");
@@ -20,6 +25,8 @@ pub(super) fn build(config: &Value, chunk: &mut ChunkSpec) -> Built {
     options::number(config, "digits")?;
     built(Quantize {
         types,
+        #[cfg(feature = "encode")]
+        fill,
         #[cfg(feature = "encode")]
         digits: options::setting(config, "digits", 0),
     })
@@ -37,8 +44,11 @@ impl Codec for Quantize {
         let stored = &self.types.encoded;
         self.types.encode(input, output, &mut |value| {
             let scaled = libm::scalbn(value.float(), bits);
-            let rounded =
-                if scaled.is_finite() { Number::Float(libm::scalbn(libm::rint(scaled), -bits)) } else { value };
+            let rounded = if scaled.is_finite() && Some(value) != self.fill {
+                Number::Float(libm::scalbn(libm::rint(scaled), -bits))
+            } else {
+                value
+            };
             if stored.holds(rounded) { Ok(rounded) } else { Err(stored.misfit(value)) }
         })
     }

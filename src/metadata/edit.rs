@@ -23,8 +23,10 @@ impl Node {
         let mut attributes = self.attributes().as_object().cloned().unwrap_or_default();
         attributes.retain(|name, _| !removed.contains(name));
         for (name, value) in patch {
-            // A NaN that another writer left may stay, so that `{ ...node.attrs }` can be passed back.
-            if !json::is_strict(value) && attributes.get(name).is_none_or(json::is_strict) {
+            // What is passed back unchanged, as in `{ ...node.attrs }`, keeps its spelling: 1.0, or a bare NaN.
+            if attributes.get(name).is_some_and(|old| reads_the_same(old, value)) {
+                continue;
+            } else if !json::is_strict(value) {
                 fail!(
                     InvalidValue,
                     "the attribute \"{name}\" holds NaN or Infinity, which JSON cannot; use a string or null"
@@ -61,5 +63,22 @@ impl Node {
             Format::V3 => fail!(Unsupported, "an array on a rectilinear chunk grid is read-only"),
         }
         Ok(())
+    }
+}
+
+/// Whether JavaScript sees the two as equal. Integers are compared by their text, which is exact.
+fn reads_the_same(old: &Value, new: &Value) -> bool {
+    match (old, new) {
+        (Value::Number(number), Value::Number(_)) if number.as_str().contains(['.', 'e', 'E']) => {
+            json::float(old).map(f64::to_bits) == json::float(new).map(f64::to_bits)
+        }
+        (Value::Array(old), Value::Array(new)) => {
+            old.len() == new.len() && old.iter().zip(new).all(|(old, new)| reads_the_same(old, new))
+        }
+        (Value::Object(old), Value::Object(new)) => {
+            old.len() == new.len()
+                && old.iter().all(|(name, old)| new.get(name).is_some_and(|new| reads_the_same(old, new)))
+        }
+        _ => old == new,
     }
 }

@@ -7,7 +7,9 @@ import { serveDuring } from "../support/server.mjs";
 
 const page = await (await startBrowser()).open();
 
-testAwkwardServers("browser", (job) => page.evaluate(async (job) => (await import("/tests/support/awkward-client.mjs")).attempt(job), job));
+testAwkwardServers("browser", (job) =>
+  page.evaluate(async (job) => (await import("/tests/support/awkward-client.mjs")).attempt(job), job),
+);
 
 test("Chromium's cache does not serialise the ranges of one URL", async (t) => {
   let [open, most] = [0, 0];

@@ -23,7 +23,9 @@ for (const locks of [true, false]) {
     await load(tabs[1]);
     const read = await tabs[1].evaluate(async (name) => {
       const group = await zarr.openGroup(new zarr.IndexedDBStore(name));
-      return Promise.all((await group.members()).map(async (member) => [...(await (await group.openArray(member.name)).get()).data]));
+      return Promise.all(
+        (await group.members()).map(async (member) => [...(await (await group.openArray(member.name)).get()).data]),
+      );
     }, name);
     const rows = Array.from({ length: 40 }, (_, row) => row + 1);
     assert.deepEqual([read[0].sort((a, b) => a - b), read[1]], [rows, rows.flatMap((row) => [row, row, row, row])]);
@@ -32,7 +34,9 @@ for (const locks of [true, false]) {
 
 test("a tab that closes while it holds a lock does not block the rest", async () => {
   const [holder, other] = [await open(), await open()];
-  await holder.evaluate(() => new Promise((held) => new zarr.IndexedDBStore("held").lock("/c/0", () => new Promise(held))).then(() => {}));
+  await holder.evaluate(() =>
+    new Promise((held) => new zarr.IndexedDBStore("held").lock("/c/0", () => new Promise(held))).then(() => {}),
+  );
   const writing = other.evaluate(async () => {
     const array = await zarr.createArray(new zarr.IndexedDBStore("held"), { shape: [2], dtype: "int8" });
     globalThis.blocked = await array.set([0], 1, { signal: AbortSignal.timeout(200) }).catch((error) => error.name);
@@ -54,23 +58,41 @@ test("layout 1 is as documented, and concurrent writes share transactions", asyn
       transactions++;
       return transaction.apply(this, args);
     };
-    await Promise.all(Array.from({ length: 50 }, (_, n) => store.set(`/k${n}`, new Uint8Array(n === 0 ? 2 ** 20 + 5 : 0))));
+    await Promise.all(
+      Array.from({ length: 50 }, (_, n) => store.set(`/k${n}`, new Uint8Array(n === 0 ? 2 ** 20 + 5 : 0))),
+    );
     const shared = transactions;
-    const done = (request) => new Promise((resolve) => request.addEventListener("success", () => resolve(request.result)));
+    const done = (request) =>
+      new Promise((resolve) => request.addEventListener("success", () => resolve(request.result)));
     const database = await done(indexedDB.open("layout"));
     const table = (name) => database.transaction(name).objectStore(name);
     const entry = await done(table("entries").get("/k0"));
-    const pages = [await done(table("pages").getAllKeys()), (await done(table("pages").getAll())).map((page) => page.length)];
+    const pages = [
+      await done(table("pages").getAllKeys()),
+      (await done(table("pages").getAll())).map((page) => page.length),
+    ];
     const { version } = database;
     database.close();
     (await done(indexedDB.open("layout", 2))).close();
-    return { shared, version, entry: [entry.size, typeof entry.tag], pages, newer: await store.get("/k0").catch((error) => error.code) };
+    return {
+      shared,
+      version,
+      entry: [entry.size, typeof entry.tag],
+      pages,
+      newer: await store.get("/k0").catch((error) => error.code),
+    };
   });
   assert.deepEqual(outcome, {
     shared: 1,
     version: 1,
     entry: [2 ** 20 + 5, "string"],
-    pages: [[["/k0", 0], ["/k0", 1]], [2 ** 20, 5]],
+    pages: [
+      [
+        ["/k0", 0],
+        ["/k0", 1],
+      ],
+      [2 ** 20, 5],
+    ],
     newer: "UNSUPPORTED",
   });
 });
@@ -78,9 +100,16 @@ test("layout 1 is as documented, and concurrent writes share transactions", asyn
 test("a full quota is named, and loses nothing", async () => {
   const inContext = await browser.newContext();
   const page = await open({ inContext });
-  await (await inContext.newCDPSession(page)).send("Storage.overrideQuotaForOrigin", { origin: server.url, quotaSize: 1 << 20 });
+  await (await inContext.newCDPSession(page)).send("Storage.overrideQuotaForOrigin", {
+    origin: server.url,
+    quotaSize: 1 << 20,
+  });
   const outcome = await page.evaluate(async () => {
-    const array = await zarr.createArray(new zarr.IndexedDBStore("small"), { shape: [1 << 20], chunks: [1 << 20], dtype: "float64" });
+    const array = await zarr.createArray(new zarr.IndexedDBStore("small"), {
+      shape: [1 << 20],
+      chunks: [1 << 20],
+      dtype: "float64",
+    });
     await array.set([0], 1);
     const error = await array.set(null, Float64Array.from({ length: 1 << 20 }, Math.random)).catch((cause) => cause);
     return [error?.code, error?.message, await array.get([0])];

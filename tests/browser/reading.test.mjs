@@ -4,13 +4,18 @@ import { corpus } from "../corpus/corpus.mjs";
 import { startBrowser } from "../support/browser.mjs";
 
 const corpora = { "/corpus/": await corpus("make_corpus.py"), "/combinations/": await corpus("make_combinations.py") };
-const { open, server } = await startBrowser(Object.fromEntries(Object.entries(corpora).map(([mount, { folder }]) => [mount, folder])));
+const { open, server } = await startBrowser(
+  Object.fromEntries(Object.entries(corpora).map(([mount, { folder }]) => [mount, folder])),
+);
 
 for (const [mount, { cases }] of Object.entries(corpora)) {
   test(`${mount} reads over HTTP as Python reads it`, async () => {
     const outcome = await (await open()).evaluate(async (base) => {
       const { checkCorpus } = await import("/tests/corpus/check.mjs");
-      return checkCorpus(await (await fetch(`${base}cases.json`)).json(), (store) => base + store.split("/").map(encodeURIComponent).join("/"));
+      return checkCorpus(
+        await (await fetch(`${base}cases.json`)).json(),
+        (store) => base + store.split("/").map(encodeURIComponent).join("/"),
+      );
     }, mount);
     assert.deepEqual(outcome, { checked: cases.length, failures: [] });
   });
@@ -34,7 +39,12 @@ async function roundTrip({ shared, kill }) {
     if (++posted === kill) this.terminate();
   };
   const data = Int32Array.from({ length: 4 << 21 }, (_, at) => at);
-  const array = await zarr.createArray(new Map(), { shape: [4, 1 << 21], chunks: [1, 1 << 21], dtype: "int32", compressor: "blosc" });
+  const array = await zarr.createArray(new Map(), {
+    shape: [4, 1 << 21],
+    chunks: [1, 1 << 21],
+    dtype: "int32",
+    compressor: "blosc",
+  });
   await array.set(null, data);
   const out = shared ? new Int32Array(new SharedArrayBuffer(data.byteLength)) : undefined;
   const got = await array.get(null, { out });
@@ -46,7 +56,9 @@ test("workers run with no set-up and no cross-origin isolation", async () => {
 });
 
 test("workers write into shared memory on an isolated page", async () => {
-  const page = await open({ headers: { "cross-origin-opener-policy": "same-origin", "cross-origin-embedder-policy": "require-corp" } });
+  const page = await open({
+    headers: { "cross-origin-opener-policy": "same-origin", "cross-origin-embedder-policy": "require-corp" },
+  });
   assert.deepEqual(await page.evaluate(roundTrip, { shared: true }), { right: true, posted: 8, isolated: true });
 });
 

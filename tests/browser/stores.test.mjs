@@ -19,14 +19,26 @@ for (const [key, bytes] of CONTENT) await onDisk.set(key, bytes);
 test("IndexedDBStore conforms", () => check(() => new zarr.IndexedDBStore("conform"), { writable: true }));
 
 test("DirectoryStore on OPFS conforms", () =>
-  check(async () => new zarr.DirectoryStore(await (await navigator.storage.getDirectory()).getDirectoryHandle("conform", { create: true })), { writable: true }));
+  check(
+    async () =>
+      new zarr.DirectoryStore(
+        await (await navigator.storage.getDirectory()).getDirectoryHandle("conform", { create: true }),
+      ),
+    { writable: true },
+  ));
 
-test("FetchStore across origins conforms", async (t) => check((url) => new zarr.FetchStore(url), { writable: true, lists: false }, (await serveDuring(t)).url));
+test("FetchStore across origins conforms", async (t) =>
+  check((url) => new zarr.FetchStore(url), { writable: true, lists: false }, (await serveDuring(t)).url));
 
-test("ZipStore conforms", () => check(async (_, content) => new zarr.ZipStore(await new Response(await zarr.exportZip(content)).blob()), { writable: false }));
+test("ZipStore conforms", () =>
+  check(async (_, content) => new zarr.ZipStore(await new Response(await zarr.exportZip(content)).blob()), {
+    writable: false,
+  }));
 
 test("DirectoryStore on a picked folder conforms", async () => {
-  await page.evaluate(() => document.body.append(Object.assign(document.createElement("input"), { type: "file", webkitdirectory: true })));
+  await page.evaluate(() =>
+    document.body.append(Object.assign(document.createElement("input"), { type: "file", webkitdirectory: true })),
+  );
   await page.setInputFiles("input", onDisk.root);
   await check(() => new zarr.DirectoryStore(document.querySelector("input").files), { writable: false });
 });
@@ -41,7 +53,8 @@ test("DirectoryStore on a dropped folder conforms", async () => {
   });
   const session = await context.newCDPSession(page);
   const data = { items: [], files: [onDisk.root], dragOperationsMask: 1 };
-  for (const type of ["dragEnter", "dragOver", "drop"]) await session.send("Input.dispatchDragEvent", { type, x: 400, y: 300, data });
+  for (const type of ["dragEnter", "dragOver", "drop"])
+    await session.send("Input.dispatchDragEvent", { type, x: 400, y: 300, data });
   await page.waitForFunction(() => globalThis.dropped);
   await check(() => new zarr.DirectoryStore(globalThis.dropped), { writable: false });
 });
@@ -55,12 +68,21 @@ test("two tabs writing one chunk on OPFS lose nothing", async () => {
     return (await array.get()).data.reduce((sum, value) => sum + value);
   };
   await page.evaluate(write, -1);
-  assert.equal(Math.max(...(await Promise.all([page, await open()].map((tab, first) => tab.evaluate(write, first))))), 20);
+  assert.equal(
+    Math.max(...(await Promise.all([page, await open()].map((tab, first) => tab.evaluate(write, first))))),
+    20,
+  );
 });
 
 test("IndexedDB in front of HTTP works offline after a reload", async (t) => {
   const server = await serveDuring(t, (await counting({ shape: [4], chunks: [2], zarrFormat: 2 })).store.map);
-  const read = async (url) => [...(await (await zarr.openArray(new zarr.CachedStore(new zarr.FetchStore(url), new zarr.IndexedDBStore("offline")))).get()).data];
+  const read = async (url) => [
+    ...(
+      await (
+        await zarr.openArray(new zarr.CachedStore(new zarr.FetchStore(url), new zarr.IndexedDBStore("offline")))
+      ).get()
+    ).data,
+  ];
   await page.evaluate(read, server.url);
   server.close();
   await page.reload();

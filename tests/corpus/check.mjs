@@ -14,13 +14,21 @@ function plain(data, like) {
 
 function expectSame(actual, expected, what) {
   const text = (value) => JSON.stringify(value, (_, item) => (Object.is(item, -0) ? "-0" : item));
-  if (text(actual) !== text(expected)) throw new Error(`wrong ${what}: ${text(actual).slice(0, 80)} for ${text(expected).slice(0, 80)}`);
+  if (text(actual) !== text(expected))
+    throw new Error(`wrong ${what}: ${text(actual).slice(0, 80)} for ${text(expected).slice(0, 80)}`);
 }
 
 async function check(source, { reads, error }) {
   if (error) {
-    const thrown = await zarr.openArray(source).then((array) => array.get()).then(() => new Error("read without an error"), (cause) => cause);
-    if (thrown.code !== error.code || !thrown.message.includes(error.mentions)) throw new Error(`${thrown.code}: ${thrown.message}`);
+    const thrown = await zarr
+      .openArray(source)
+      .then((array) => array.get())
+      .then(
+        () => new Error("read without an error"),
+        (cause) => cause,
+      );
+    if (thrown.code !== error.code || !thrown.message.includes(error.mentions))
+      throw new Error(`${thrown.code}: ${thrown.message}`);
     return;
   }
   const array = await zarr.openArray(source);
@@ -34,6 +42,7 @@ async function check(source, { reads, error }) {
 /** `locate` gives the source of a case's store. */
 export async function checkCorpus(cases, locate) {
   const failures = [];
-  for (const one of cases) await check(locate(`${one.name}.zarr`), one).catch((error) => failures.push(`${one.name}: ${error.message}`));
+  for (const one of cases)
+    await check(locate(`${one.name}.zarr`), one).catch((error) => failures.push(`${one.name}: ${error.message}`));
   return { checked: cases.length, failures };
 }

@@ -7,7 +7,8 @@ import { runPythonFile } from "../support/kit.mjs";
 /** The folder and cases of a corpus, which Python writes on first use. `script` is in this folder. */
 export async function corpus(script, seed = 0) {
   const hash = createHash("sha256");
-  for (const name of [script, "make_corpus.py", "../requirements.txt"]) hash.update(readFileSync(join(root, "tests/corpus", name)));
+  for (const name of [script, "make_corpus.py", "../requirements.txt"])
+    hash.update(readFileSync(join(root, "tests/corpus", name)));
   const folder = join(root, ".cache", "corpus", `${hash.digest("hex").slice(0, 12)}-${seed}`);
   if (!existsSync(folder)) {
     const draft = `${folder}-${process.pid}`;

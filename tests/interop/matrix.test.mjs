@@ -14,14 +14,20 @@ async function expectReadBack(written, least) {
   writeFileSync(file, JSON.stringify(written));
   const { failures, read } = JSON.parse(await runPythonFile("tests/interop/reference.py", file));
   assert.deepEqual(failures, []);
-  for (const [library, count] of Object.entries(least)) assert.ok(read[library] >= count, `${library} read only ${read[library]}`);
+  for (const [library, count] of Object.entries(least))
+    assert.ok(read[library] >= count, `${library} read only ${read[library]}`);
 }
 
 /** Writes the values of a store that Python wrote into a new one. */
 async function rewrite(like, name, options, readers) {
   const source = await zarr.openArray(like);
   const path = join(tempFolder(), "a.zarr");
-  const array = await zarr.createArray(path, { shape: source.shape, dtype: source.dtype, fillValue: source.fillValue, ...options });
+  const array = await zarr.createArray(path, {
+    shape: source.shape,
+    dtype: source.dtype,
+    fillValue: source.fillValue,
+    ...options,
+  });
   await array.set(null, await source.get());
   return { name, path, like, readers };
 }
@@ -38,18 +44,27 @@ const LAYOUTS = {
 test("Python reads every data type in every layout and format", async () => {
   const written = [];
   const compressors = [null, "zstd", "gzip", blosc("lz4", 1), blosc("zstd", 2), blosc("blosclz", 0), undefined];
-  const names = cases.map(({ name }) => name).filter((name) => /^dtype\/v3-(?!big)|struct\/v3-zarr|layout\/v3-fill/.test(name));
+  const names = cases
+    .map(({ name }) => name)
+    .filter((name) => /^dtype\/v3-(?!big)|struct\/v3-zarr|layout\/v3-fill/.test(name));
   for (const name of names) {
     for (const [layout, options] of Object.entries(LAYOUTS)) {
       const exotic = /bfloat|float8/.test(name);
       const numeric = /(bool|int\d+|float\d+|complex\d+|fill-..)$/.test(name);
       const readers = exotic ? ["tensorstore"] : numeric ? ["zarr-python", "tensorstore"] : ["zarr-python"];
       const compressor = compressors[written.length % compressors.length];
-      written.push(await rewrite(stored(name), `${name} as ${layout}`, { chunks: [3, 4, 5], compressor, ...options }, readers));
+      written.push(
+        await rewrite(stored(name), `${name} as ${layout}`, { chunks: [3, 4, 5], compressor, ...options }, readers),
+      );
     }
   }
   for (const zarrFormat of [2, 3]) {
-    written.push(await rewrite(stored("dtype/v3-float64"), "big-endian", { dtype: ">f8", zarrFormat }, ["zarr-python", "tensorstore"]));
+    written.push(
+      await rewrite(stored("dtype/v3-float64"), "big-endian", { dtype: ">f8", zarrFormat }, [
+        "zarr-python",
+        "tensorstore",
+      ]),
+    );
   }
   await expectReadBack(written, { "zarr-python": 130, tensorstore: 110 });
 });
@@ -59,19 +74,43 @@ test("Python reads every codec in both formats", async () => {
   const add = async (like, options, readers) => {
     for (const zarrFormat of [2, 3]) {
       const name = `${JSON.stringify(options)} v${zarrFormat}`;
-      written.push(await rewrite(stored(like), name, { chunks: like.includes("gzip") ? [33, 41, 30] : [3, 4, 5], zarrFormat, ...options }, readers));
+      written.push(
+        await rewrite(
+          stored(like),
+          name,
+          { chunks: like.includes("gzip") ? [33, 41, 30] : [3, 4, 5], zarrFormat, ...options },
+          readers,
+        ),
+      );
     }
   };
   for (const cname of ["blosclz", "lz4", "lz4hc", "zlib", "zstd", "snappy"]) {
-    for (const shuffle of [0, 1, 2]) await add("codec/v3-gzip", { compressor: blosc(cname, shuffle, 4 * shuffle + 1) }, cname === "snappy" ? ["tensorstore"] : both);
+    for (const shuffle of [0, 1, 2])
+      await add(
+        "codec/v3-gzip",
+        { compressor: blosc(cname, shuffle, 4 * shuffle + 1) },
+        cname === "snappy" ? ["tensorstore"] : both,
+      );
   }
-  for (const compressor of [blosc("lz4", 1, 0), { ...blosc("zstd", 2), blocksize: 1000 }, ...[-5, 1, 9, 19].map((level) => ({ id: "zstd", level })), { id: "gzip", level: 9 }]) {
+  for (const compressor of [
+    blosc("lz4", 1, 0),
+    { ...blosc("zstd", 2), blocksize: 1000 },
+    ...[-5, 1, 9, 19].map((level) => ({ id: "zstd", level })),
+    { id: "gzip", level: 9 },
+  ]) {
     await add("codec/v3-gzip", { compressor }, both);
   }
-  for (const compressor of ["lz4", "zlib", { id: "zstd", checksum: true }, ["shuffle", "zlib", "fletcher32"], ["crc32", "adler32", "crc32c"]]) {
+  for (const compressor of [
+    "lz4",
+    "zlib",
+    { id: "zstd", checksum: true },
+    ["shuffle", "zlib", "fletcher32"],
+    ["crc32", "adler32", "crc32c"],
+  ]) {
     await add("codec/v3-gzip", { compressor }, ["zarr-python"]);
   }
-  for (const filter of ["delta", { id: "astype", encode_dtype: "<f8" }]) await add("codec/v3-gzip", { filters: [filter] }, ["zarr-python"]);
+  for (const filter of ["delta", { id: "astype", encode_dtype: "<f8" }])
+    await add("codec/v3-gzip", { filters: [filter] }, ["zarr-python"]);
   await add("dtype/v3-bool", { filters: ["packbits"] }, ["zarr-python"]);
   await expectReadBack(written, { "zarr-python": 60, tensorstore: 50 });
 });
@@ -80,7 +119,9 @@ test("arrays that Python wrote can be modified", async () => {
   const written = [];
   for (const source of [{ folder, cases }, await corpus("make_combinations.py")]) {
     // Python's own result is not exact where a filter rounds or accumulates floats.
-    for (const { name } of source.cases.filter((one) => !one.error && !/delta-float|v2-delta|scale-f4|scale_offset$|float8/.test(one.name))) {
+    for (const { name } of source.cases.filter(
+      (one) => !one.error && !/delta-float|v2-delta|scale-f4|scale_offset$|float8/.test(one.name),
+    )) {
       const [like, path] = [join(source.folder, `${name}.zarr`), join(tempFolder(), "a.zarr")];
       cpSync(like, path, { recursive: true });
       const array = await zarr.openArray(path);

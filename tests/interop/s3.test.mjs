@@ -18,17 +18,28 @@ print(server.get_host_and_port()[1], flush=True)
 sys.stdin.read()`;
 const moto = spawn(python(), ["-c", SERVER], { stdio: ["pipe", "pipe", "ignore"] });
 after(() => moto.kill());
-const [port] = await Promise.race([once(moto.stdout, "data"), once(moto, "exit").then(() => assert.fail("moto did not start"))]);
+const [port] = await Promise.race([
+  once(moto.stdout, "data"),
+  once(moto, "exit").then(() => assert.fail("moto did not start")),
+]);
 
-const aws = new AwsClient({ accessKeyId: "test", secretAccessKey: "test", service: "s3", region: "us-east-1", retries: 0 });
+const aws = new AwsClient({
+  accessKeyId: "test",
+  secretAccessKey: "test",
+  service: "s3",
+  region: "us-east-1",
+  retries: 0,
+});
 const bucket = `http://127.0.0.1:${Number(port)}/bucket`;
 assert.equal((await aws.fetch(bucket, { method: "PUT" })).status, 200);
-const signed = (path, change = (request) => request) => new zarr.FetchStore(`${bucket}/${path}`, { fetch: (request) => aws.fetch(change(request)) });
+const signed = (path, change = (request) => request) =>
+  new zarr.FetchStore(`${bucket}/${path}`, { fetch: (request) => aws.fetch(change(request)) });
 
 test("a signed FetchStore on S3 conforms", () => checkStore(signed("conform.zarr"), { writable: true }));
 
 test("a listing follows its pages", async () => {
-  const small = (request) => (request.url.includes("list-type") ? new Request(`${request.url}&max-keys=2`, request) : request);
+  const small = (request) =>
+    request.url.includes("list-type") ? new Request(`${request.url}&max-keys=2`, request) : request;
   const group = await zarr.createGroup(signed("paged.zarr", small));
   for (const name of "abcde") await group.createGroup(name);
   assert.deepEqual((await group.members()).map(({ name }) => name).join(""), "abcde");
@@ -46,5 +57,11 @@ test("a write that another one overtakes is made again", async () => {
   };
   const array = await zarr.openArray(new zarr.FetchStore(`${bucket}/race.zarr`, { fetch }));
   await array.set([2], 3);
-  assert.deepEqual([statuses, await values(array)], [[412, 200], [1, 2, 3]]);
+  assert.deepEqual(
+    [statuses, await values(array)],
+    [
+      [412, 200],
+      [1, 2, 3],
+    ],
+  );
 });

@@ -5,26 +5,62 @@ import { test } from "node:test";
 import * as zarr from "zarr-wasm";
 import { filesIn, runPython, tempFolder } from "../support/kit.mjs";
 
-const HEADER = [["cdp_x", "<i4"], ["cdp_y", "<i4"], ["elevation", "<f2"], ["some_scalar", "<f2"]];
+const HEADER = [
+  ["cdp_x", "<i4"],
+  ["cdp_y", "<i4"],
+  ["elevation", "<f2"],
+  ["some_scalar", "<f2"],
+];
 const header = (...numbers) => Object.fromEntries(HEADER.map(([name], at) => [name, numbers[at]]));
 
-for (const [zarrFormat, fill] of [[2, [0, 0, 0, 0]], [2, [11, 22, -33, 44]], [3, [11, 22, -33, 44]]]) {
+for (const [zarrFormat, fill] of [
+  [2, [0, 0, 0, 0]],
+  [2, [11, 22, -33, 44]],
+  [3, [11, 22, -33, 44]],
+]) {
   test(`seismic headers and traces, v${zarrFormat} with fill ${fill}`, async () => {
     const folder = tempFolder();
     const group = await zarr.createGroup(folder, { zarrFormat });
     const common = { separator: "/", compressor: { id: "blosc", cname: "zstd", clevel: 5, shuffle: 1 } };
-    const headers = await group.createArray("headers", { shape: [4, 4], chunks: [2, 2], dtype: HEADER, fillValue: header(...fill), ...common });
-    const traces = await group.createArray("traces", { shape: [4, 4, 2], chunks: [2, 2, 2], dtype: "float32", fillValue: Number.NaN, ...common });
-    const diagonal = zarr.mask(Array.from({ length: 16 }, (_, at) => at % 5 === 0), [4, 4]);
-    await headers.set(diagonal, [1, 2, 3, 4].map((n) => header(n, -n, n / 2, 7)));
+    const headers = await group.createArray("headers", {
+      shape: [4, 4],
+      chunks: [2, 2],
+      dtype: HEADER,
+      fillValue: header(...fill),
+      ...common,
+    });
+    const traces = await group.createArray("traces", {
+      shape: [4, 4, 2],
+      chunks: [2, 2, 2],
+      dtype: "float32",
+      fillValue: Number.NaN,
+      ...common,
+    });
+    const diagonal = zarr.mask(
+      Array.from({ length: 16 }, (_, at) => at % 5 === 0),
+      [4, 4],
+    );
+    await headers.set(
+      diagonal,
+      [1, 2, 3, 4].map((n) => header(n, -n, n / 2, 7)),
+    );
     await traces.set(diagonal, [1, 2, 3, 4, 5, 6, 7, 8]);
     const region = [zarr.slice(0, 1), zarr.slice(1, 3)];
     await headers.set(region, header(9, 9, 9, 9));
     await traces.set(region, [0.5, 1.5]);
     await headers.set([3, 3], -1, { fields: "elevation" });
 
-    const chunks = filesIn(folder).filter((name) => /\d$/.test(name)).map((name) => name.replace("/c/", "/"));
-    assert.deepEqual(chunks, ["headers/0/0", "headers/0/1", "headers/1/1", "traces/0/0/0", "traces/0/1/0", "traces/1/1/0"]);
+    const chunks = filesIn(folder)
+      .filter((name) => /\d$/.test(name))
+      .map((name) => name.replace("/c/", "/"));
+    assert.deepEqual(chunks, [
+      "headers/0/0",
+      "headers/0/1",
+      "headers/1/1",
+      "traces/0/0/0",
+      "traces/0/1/0",
+      "traces/1/1/0",
+    ]);
     if (zarrFormat === 3) assert.equal(headers.metadata.data_type.name, "struct");
     await runPython(
       `
@@ -45,7 +81,16 @@ for (const [zarrFormat, fill] of [[2, [0, 0, 0, 0]], [2, [11, 22, -33, 44]], [3,
 
 test("defaults are zarr-python's", async () => {
   const requests = [2, 3].flatMap((zarrFormat) =>
-    [[[10], "int8"], [[1000, 2000], "<f4"], [[365, 720, 1440], "<f8"], [[0, 5], "bool"], [[], "complex64"], [[9], "<M8[s]"], [[9], "str"], [[9], "<U3"]].map(([shape, dtype]) => ({ shape, dtype, zarrFormat })),
+    [
+      [[10], "int8"],
+      [[1000, 2000], "<f4"],
+      [[365, 720, 1440], "<f8"],
+      [[0, 5], "bool"],
+      [[], "complex64"],
+      [[9], "<M8[s]"],
+      [[9], "str"],
+      [[9], "<U3"],
+    ].map(([shape, dtype]) => ({ shape, dtype, zarrFormat })),
   );
   const expected = await runPython(`
     made = [zarr.create_array({}, shape=r["shape"], dtype=r["dtype"], zarr_format=r["zarrFormat"]) for r in ${JSON.stringify(requests)}]
@@ -61,14 +106,25 @@ test("defaults are zarr-python's", async () => {
 
 test("lossy filters store the bytes that numcodecs stores", async () => {
   const folder = tempFolder();
-  const filters = [{ id: "quantize", digits: 2, dtype: "<f4" }, { id: "bitround", keepbits: 5 }, { id: "delta", dtype: "<f4" }, { id: "fixedscaleoffset", scale: 7.3, offset: 0.1, dtype: "<f4", astype: "<i2" }];
+  const filters = [
+    { id: "quantize", digits: 2, dtype: "<f4" },
+    { id: "bitround", keepbits: 5 },
+    { id: "delta", dtype: "<f4" },
+    { id: "fixedscaleoffset", scale: 7.3, offset: 0.1, dtype: "<f4", astype: "<i2" },
+  ];
   const data = Float32Array.from({ length: 1000 }, (_, at) => 300 * Math.sin(at));
   for (const filter of [...filters, null]) {
     const options = { shape: [1000], dtype: "float32", filters: [filter], compressor: null, zarrFormat: 2 };
     await (await zarr.createArray(join(folder, filter?.id ?? "plain"), options)).set(null, data);
   }
-  const expected = await runPython(`print(json.dumps([numcodecs.get_codec(f).encode(np.fromfile(path + "/plain/0", "<f4")).tobytes().hex() for f in ${JSON.stringify(filters)}]))`, folder);
-  assert.deepEqual(filters.map(({ id }) => readFileSync(join(folder, id, "0"), "hex")), expected);
+  const expected = await runPython(
+    `print(json.dumps([numcodecs.get_codec(f).encode(np.fromfile(path + "/plain/0", "<f4")).tobytes().hex() for f in ${JSON.stringify(filters)}]))`,
+    folder,
+  );
+  assert.deepEqual(
+    filters.map(({ id }) => readFileSync(join(folder, id, "0"), "hex")),
+    expected,
+  );
 });
 
 test("output is within 10% of zarr-python's size", async () => {
@@ -77,7 +133,9 @@ test("output is within 10% of zarr-python's size", async () => {
     ...[1, 3, 9].map((level) => ({ id: "zstd", level })),
     ...[1, 6].map((level) => ({ id: "gzip", level })),
     { id: "lz4" },
-    ...["blosclz", "lz4", "zlib", "zstd"].flatMap((cname) => [0, 1, 2].map((shuffle) => ({ id: "blosc", cname, clevel: 5, shuffle }))),
+    ...["blosclz", "lz4", "zlib", "zstd"].flatMap((cname) =>
+      [0, 1, 2].map((shuffle) => ({ id: "blosc", cname, clevel: 5, shuffle })),
+    ),
   ];
   const sizes = await runPython(
     `
@@ -96,7 +154,10 @@ test("output is within 10% of zarr-python's size", async () => {
     const source = await zarr.openArray(join(folder, name));
     for (const [at, compressor] of compressors.entries()) {
       const [store, { shape, dtype }] = [new Map(), source];
-      await (await zarr.createArray(store, { shape, chunks: shape, dtype, compressor, zarrFormat: 2 })).set(null, await source.get());
+      await (await zarr.createArray(store, { shape, chunks: shape, dtype, compressor, zarrFormat: 2 })).set(
+        null,
+        await source.get(),
+      );
       const ratio = store.get("/0.0.0").length / theirs[at];
       if (ratio > 1.1) larger.push(`${name} ${JSON.stringify(compressor)} ${ratio.toFixed(2)}`);
     }

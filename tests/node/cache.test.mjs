@@ -16,12 +16,20 @@ test("cached reads match the model through writes and resizes by another handle"
       const entries = randomSelection(random, model.shape);
       const { points } = resolve(entries, model.shape);
       if (step === 7) {
-        for (const shape of [model.shape.map(() => 1), model.shape]) await writer.resize(shape).then(() => model.resize(shape));
+        for (const shape of [model.shape.map(() => 1), model.shape])
+          await writer.resize(shape).then(() => model.resize(shape));
       } else if (step % 3 === 2) {
         await writer.set(toSelection(entries), -step);
-        model.set(points, points.map(() => -step));
+        model.set(
+          points,
+          points.map(() => -step),
+        );
       }
-      assert.deepEqual(await values(reader, [...toSelection(entries), "..."]), model.get(points), `seed ${seed}, step ${step}`);
+      assert.deepEqual(
+        await values(reader, [...toSelection(entries), "..."]),
+        model.get(points),
+        `seed ${seed}, step ${step}`,
+      );
       assert.ok(cache.bytes <= 2000);
     }
   }
@@ -37,10 +45,27 @@ test("stepping through planes fetches once, and a result is never the cache's ow
 
 test("the least recently used chunk goes first, across arrays", async () => {
   const cache = new zarr.ChunkCache({ maxBytes: 8 });
-  const stores = [(await counting({ shape: [2], chunks: [1] })).store, (await counting({ shape: [2], chunks: [1] })).store];
+  const stores = [
+    (await counting({ shape: [2], chunks: [1] })).store,
+    (await counting({ shape: [2], chunks: [1] })).store,
+  ];
   const arrays = await Promise.all(stores.map((store) => zarr.openArray(store, { cache })));
-  for (const [which, index] of [[0, 0], [1, 0], [0, 0], [0, 1], [0, 0], [1, 0]]) await arrays[which].get([index]);
-  assert.deepEqual(stores.map((store) => store.calls("get").map(({ key }) => key)), [["/c/0", "/c/1"], ["/c/0", "/c/0"]]);
+  for (const [which, index] of [
+    [0, 0],
+    [1, 0],
+    [0, 0],
+    [0, 1],
+    [0, 0],
+    [1, 0],
+  ])
+    await arrays[which].get([index]);
+  assert.deepEqual(
+    stores.map((store) => store.calls("get").map(({ key }) => key)),
+    [
+      ["/c/0", "/c/1"],
+      ["/c/0", "/c/0"],
+    ],
+  );
   await refuses(() => new zarr.ChunkCache({ maxBytes: "lots" }), "INVALID_VALUE", /"256MB"/);
 });
 

@@ -4,13 +4,18 @@ import * as zarr from "zarr-wasm";
 import { counting, isChunk, refuses, spyStore, values } from "../support/kit.mjs";
 import { serveDuring } from "../support/server.mjs";
 
-const open = (url, shelf, options) => zarr.openArray(new zarr.CachedStore(new zarr.FetchStore(url, { retries: 0 }), shelf, options));
+const open = (url, shelf, options) =>
+  zarr.openArray(new zarr.CachedStore(new zarr.FetchStore(url, { retries: 0 }), shelf, options));
 
 test("what was seen once works offline: absent chunks, shard ranges and hidden keys too", async (t) => {
   for (const layout of [{ zarrFormat: 2 }, { shards: [4] }]) {
     const { array, store } = await counting({ shape: [12], chunks: [2], ...layout });
     await array.set([zarr.slice(4, 8)], -1);
-    const server = await serveDuring(t, store.map, ({ key }, usual) => !isChunk(key) && usual().status === 404 && { status: 403 });
+    const server = await serveDuring(
+      t,
+      store.map,
+      ({ key }, usual) => !isChunk(key) && usual().status === 404 && { status: 403 },
+    );
     const shelf = new Map();
     assert.deepEqual(await values(await open(server.url, shelf), [[1, 5]]), [1, -1]);
     server.close();
@@ -43,7 +48,10 @@ test("the cache stays within its limit across sessions, dropping the least recen
   const size = () => [...shelf.values()].reduce((sum, bytes) => sum + bytes.length, -99_000);
   const array = await zarr.openArray(new zarr.CachedStore(store, shelf, { maxBytes: "13KB" }));
   for (const row of [0, 1, 2, 0, 3, 0, 1]) await array.get([row]);
-  assert.deepEqual(store.calls("get").map(({ key }) => key[3]), ["0", "1", "2", "3", "1"]);
+  assert.deepEqual(
+    store.calls("get").map(({ key }) => key[3]),
+    ["0", "1", "2", "3", "1"],
+  );
   assert.ok(size() > 8000 && size() <= 13_000);
   const smaller = new zarr.CachedStore(store, shelf, { maxBytes: 5000 });
   await smaller.get("/c/9/0");

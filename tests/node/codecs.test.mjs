@@ -4,14 +4,21 @@ import { brotliCompressSync, brotliDecompressSync } from "node:zlib";
 import * as zarr from "zarr-wasm";
 import { count, counting, decodeJson, encodeJson, pause, refuses, values } from "../support/kit.mjs";
 
-zarr.registerCodec("brotli", { encode: (bytes) => brotliCompressSync(bytes), decode: (bytes) => brotliDecompressSync(bytes) });
+zarr.registerCodec("brotli", {
+  encode: (bytes) => brotliCompressSync(bytes),
+  decode: (bytes) => brotliDecompressSync(bytes),
+});
 const flip = async (bytes, { key }) => pause(1).then(() => bytes.map((byte) => byte ^ key));
 zarr.registerCodec("xor", { encode: flip, decode: flip });
 
 test("custom codecs work anywhere in a chain, asynchronous ones too", async () => {
   const xor = (key) => ({ name: "xor", configuration: { key } });
   const nested = { name: "sharding_indexed", configuration: { chunk_shape: [2], codecs: [xor(1), "zstd", xor(2)] } };
-  for (const layout of [{ compressor: "brotli", zarrFormat: 2 }, { compressor: [xor(5), "brotli", "crc32c"], shards: [16] }, { codecs: [nested, xor(3)] }]) {
+  for (const layout of [
+    { compressor: "brotli", zarrFormat: 2 },
+    { compressor: [xor(5), "brotli", "crc32c"], shards: [16] },
+    { codecs: [nested, xor(3)] },
+  ]) {
     const { array } = await counting({ shape: [20], chunks: [8], ...layout });
     await array.set([9], 99);
     assert.deepEqual(await values(array), [...count(20)].with(9, 99));
@@ -32,7 +39,15 @@ test("a custom codec that fails, gives the wrong size or cannot encode is named"
 });
 
 test("every checksum catches a flipped bit, also in a read of the first element alone", async () => {
-  for (const compressor of ["crc32", "crc32c", "adler32", "fletcher32", "gzip", "zlib", { id: "zstd", checksum: true }]) {
+  for (const compressor of [
+    "crc32",
+    "crc32c",
+    "adler32",
+    "fletcher32",
+    "gzip",
+    "zlib",
+    { id: "zstd", checksum: true },
+  ]) {
     const { array, store } = await counting({ shape: [200_000], chunks: [200_000], compressor });
     const bytes = store.map.get("/c/0");
     bytes[bytes.length - (compressor === "gzip" ? 6 : 2)] ^= 4;
@@ -41,9 +56,13 @@ test("every checksum catches a flipped bit, also in a read of the first element 
 });
 
 test("codecs are translated to the format being written", async () => {
-  const v3 = { name: "blosc", configuration: { cname: "zstd", clevel: 3, shuffle: "bitshuffle", typesize: 2, blocksize: 0 } };
+  const v3 = {
+    name: "blosc",
+    configuration: { cname: "zstd", clevel: 3, shuffle: "bitshuffle", typesize: 2, blocksize: 0 },
+  };
   const v2 = { id: "blosc", cname: "zstd", clevel: 3, shuffle: 2, blocksize: 0 };
-  const create = async (options) => (await zarr.createArray(new Map(), { shape: [4], dtype: "uint16", ...options })).metadata;
+  const create = async (options) =>
+    (await zarr.createArray(new Map(), { shape: [4], dtype: "uint16", ...options })).metadata;
   assert.deepEqual((await create({ compressor: v3, zarrFormat: 2 })).compressor, v2);
   assert.deepEqual((await create({ compressor: v2, filters: ["delta"] })).codecs, [
     { name: "numcodecs.delta", configuration: { dtype: "<u2", astype: "<u2" } },
@@ -70,6 +89,7 @@ test("read-only codecs and grids say so", async () => {
   ]) {
     store.map.set("/zarr.json", encodeJson({ ...document, ...change }));
     const array = await zarr.openArray(store);
-    for (const action of [() => array.set(null, 1), () => array.resize([2]), () => array.append(1)]) await refuses(action, "UNSUPPORTED", message);
+    for (const action of [() => array.set(null, 1), () => array.resize([2]), () => array.append(1)])
+      await refuses(action, "UNSUPPORTED", message);
   }
 });

@@ -5,7 +5,18 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import * as zarr from "zarr-wasm";
-import { chunkKeys, counting, filesIn, pause, refuses, runNode, runPython, spyStore, tempFolder, values } from "../support/kit.mjs";
+import {
+  chunkKeys,
+  counting,
+  filesIn,
+  pause,
+  refuses,
+  runNode,
+  runPython,
+  spyStore,
+  tempFolder,
+  values,
+} from "../support/kit.mjs";
 import { everyPoint, resolve, toSelection } from "../support/model.mjs";
 import { randomLayout, randomSelection, seeded } from "../support/random.mjs";
 import { serveDuring } from "../support/server.mjs";
@@ -34,7 +45,10 @@ async function fourProcesses(source) {
   const after = await zarr.openGroup(source);
   for (const name of ["plain", "sharded"]) assert.deepEqual(await values(await after.openArray(name)), EVERY_ROW);
   const log = await after.openArray("log");
-  assert.deepEqual((await values(log)).sort((a, b) => a - b), [...new Set(EVERY_ROW)]);
+  assert.deepEqual(
+    (await values(log)).sort((a, b) => a - b),
+    [...new Set(EVERY_ROW)],
+  );
   assert.deepEqual(log.attrs, { 0: true, 1: true, 2: true, 3: true });
   assert.equal((await (await after.openGroup("by")).members()).length, 4);
 }
@@ -43,7 +57,9 @@ test("calls and handles in one program keep each other's rows", async () => {
   for (const layout of [ROWS, { ...ROWS, shards: [16, 8] }]) {
     const store = spyStore(new Map(), () => pause(Math.random() * 2));
     const array = await zarr.createArray(store, layout);
-    await Promise.all(Array.from({ length: 32 }, async (_, row) => (row % 2 ? array : await zarr.openArray(store)).set([row], row + 1)));
+    await Promise.all(
+      Array.from({ length: 32 }, async (_, row) => (row % 2 ? array : await zarr.openArray(store)).set([row], row + 1)),
+    );
     assert.deepEqual(await values(array), EVERY_ROW);
   }
 });
@@ -51,26 +67,32 @@ test("calls and handles in one program keep each other's rows", async () => {
 test("four processes on one folder lose nothing, and leave no locks", async () => {
   const folder = tempFolder();
   await fourProcesses(folder);
-  assert.deepEqual(readdirSync(folder, { recursive: true }).filter((name) => name.includes(".zarr-wasm")), []);
+  assert.deepEqual(
+    readdirSync(folder, { recursive: true }).filter((name) => name.includes(".zarr-wasm")),
+    [],
+  );
 });
 
 test("four processes over HTTP lose nothing, by conditional PUT", async (t) => {
   const server = await serveDuring(t);
   await fourProcesses(`${server.url}/data`);
-  assert.ok(server.log.some(({ status }) => status === 412), "the writers never met");
-  assert.deepEqual([...server.files.keys()].filter((key) => key.includes("lease")), []);
+  assert.ok(
+    server.log.some(({ status }) => status === 412),
+    "the writers never met",
+  );
+  assert.deepEqual(
+    [...server.files.keys()].filter((key) => key.includes("lease")),
+    [],
+  );
 });
 
 async function holdLock(folder, key) {
   const code = `
     import * as zarr from "zarr-wasm";
-    const store = new zarr.FileSystemStore(process.argv[1]);
-    await store.lock("${key}", async () => {
+    await new zarr.FileSystemStore(process.argv[1]).lock("${key}", () => {
       console.log("held");
-      await new Promise((resolve) => process.stdin.once("data", resolve));
-      await store.set("${key}", new Uint8Array(1)).then(() => console.log("wrote"), (error) => console.log(error.message));
-    });
-    process.exit();`;
+      return new Promise((resolve) => process.stdin.once("data", resolve));
+    });`;
   const holder = spawn(process.execPath, ["--input-type=module", "-e", code, folder]);
   await once(holder.stdout, "data");
   return holder;
@@ -81,28 +103,50 @@ test("a lock blocks others until its holder is killed, and Python does not take 
   const { array } = await counting({ shape: [4], chunks: [2], zarrFormat: 2 }, new zarr.FileSystemStore(folder));
   const holder = await holdLock(folder, "/0");
   await assert.rejects(array.set([0], 9, { signal: AbortSignal.timeout(300) }), { name: "TimeoutError" });
-  assert.deepEqual(await runPython("a = zarr.open_array(path); print([a.nchunks_initialized, a[:].tolist()])", folder), [2, [0, 1, 2, 3]]);
+  assert.deepEqual(
+    await runPython("a = zarr.open_array(path); print([a.nchunks_initialized, a[:].tolist()])", folder),
+    [2, [0, 1, 2, 3]],
+  );
   holder.kill("SIGKILL");
   await array.set([0], 9);
-  assert.deepEqual([await values(array), readdirSync(folder).sort()], [[9, 1, 2, 3], [".zarray", ".zattrs", "0", "1"]]);
+  assert.deepEqual(
+    [await values(array), readdirSync(folder).sort()],
+    [
+      [9, 1, 2, 3],
+      [".zarray", ".zattrs", "0", "1"],
+    ],
+  );
 });
 
-test("a holder that stalls loses its lock, and its late write is refused", async (t) => {
-  const folder = tempFolder();
-  const { array } = await counting({ shape: [2] }, new zarr.FileSystemStore(folder));
-  const holder = await holdLock(folder, "/c/0");
-  t.after(() => holder.kill("SIGKILL"));
-  holder.kill("SIGSTOP");
-  await array.set([0], 9);
-  holder.kill("SIGCONT");
-  holder.stdin.write("go");
-  assert.match(String(await once(holder.stdout, "data")), /taken over/);
-  assert.deepEqual(await values(array), [9, 1]);
+test("a process that stalls in an append loses its lock, and cannot overwrite the next one's data", async (t) => {
+  const stallsThenAppends = async (source, zarrFormat) => {
+    const array = await zarr.createArray(source, { shape: [0], chunks: [2], dtype: "int8", zarrFormat });
+    const code = `
+      import { readSync } from "node:fs";
+      import * as zarr from "zarr-wasm";
+      zarr.configure({ concurrency: 1 });
+      const stall = ({ done }) => done === 1 && (console.log("stalled"), readSync(0, Buffer.alloc(1)));
+      const array = await zarr.openArray(process.argv[1]);
+      console.log(await array.append([1, 1, 1, 1, 1, 1], { onProgress: stall }).catch((error) => error.message));`;
+    const holder = spawn(process.execPath, ["--input-type=module", "-e", code, source]);
+    t.after(() => holder.kill("SIGKILL"));
+    await once(holder.stdout, "data");
+    await array.append([2, 2, 2, 2, 2, 2]);
+    holder.stdin.write("\n");
+    assert.match(String(await once(holder.stdout, "data")), /taken over/);
+    assert.deepEqual(await values(await zarr.openArray(source)), [2, 2, 2, 2, 2, 2]);
+  };
+  await Promise.all([stallsThenAppends(tempFolder(), 2), stallsThenAppends((await serveDuring(t)).url, 3)]);
 });
 
 test("a process killed while writing leaves each chunk wholly old or wholly new", async () => {
   const folder = tempFolder();
-  const array = await zarr.createArray(folder, { shape: [2, 1 << 20], chunks: [1, 1 << 20], dtype: "int32", compressor: null });
+  const array = await zarr.createArray(folder, {
+    shape: [2, 1 << 20],
+    chunks: [1, 1 << 20],
+    dtype: "int32",
+    compressor: null,
+  });
   const code = `import * as zarr from "zarr-wasm"; const a = await zarr.openArray(process.argv[1]); for (let n = 1; ; n++) { await a.set(null, n); console.log(n); }`;
   for (let round = 0; round < 5; round++) {
     const writer = spawn(process.execPath, ["--input-type=module", "-e", code, folder]);
@@ -133,9 +177,18 @@ test("partition covers the array once, in as many parts as there can be, with no
     const parts = array.partition(n);
     assert.equal(parts.length, Math.min(n, chunkKeys(store.map).length));
     const seen = (await Promise.all(parts.map((part) => values(array, part)))).flat();
-    assert.deepEqual(seen.sort((a, b) => a - b), [...everyPoint(array.shape).keys()]);
+    assert.deepEqual(
+      seen.sort((a, b) => a - b),
+      [...everyPoint(array.shape).keys()],
+    );
     await Promise.all(parts.map((part) => array.set(part, 1, { aligned: true })));
-    assert.deepEqual(store.calls("set").map(({ key }) => key).sort(), chunkKeys(store.map));
+    assert.deepEqual(
+      store
+        .calls("set")
+        .map(({ key }) => key)
+        .sort(),
+      chunkKeys(store.map),
+    );
     assert.deepEqual(array.findConflicts(parts), []);
   }
   const vast = await zarr.createArray(new Map(), { shape: [1e8, 1e7], chunks: [1, 1], dtype: "int8" });
@@ -149,10 +202,17 @@ test("findConflicts names exactly the keys that regions share", async () => {
     const regions = random.list(random.int(0, 5), () => randomSelection(random, array.shape));
     const [unit, users] = [array.shards ?? array.chunks, {}];
     for (const [index, region] of regions.entries()) {
-      const keys = resolve(region, array.shape).points.map((point) => point.map((at, axis) => Math.floor(at / unit[axis])).join());
+      const keys = resolve(region, array.shape).points.map((point) =>
+        point.map((at, axis) => Math.floor(at / unit[axis])).join(),
+      );
       for (const key of new Set(keys)) users[key] = [...(users[key] ?? []), index];
     }
-    const found = array.findConflicts(regions.map(toSelection)).map(({ key, regions }) => [key.match(/\d+/g).join(), regions]);
-    assert.deepEqual(Object.fromEntries(found), Object.fromEntries(Object.entries(users).filter(([, all]) => all.length > 1)));
+    const found = array
+      .findConflicts(regions.map(toSelection))
+      .map(({ key, regions }) => [key.match(/\d+/g).join(), regions]);
+    assert.deepEqual(
+      Object.fromEntries(found),
+      Object.fromEntries(Object.entries(users).filter(([, all]) => all.length > 1)),
+    );
   }
 });

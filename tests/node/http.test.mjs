@@ -10,13 +10,17 @@ testAwkwardServers("node", attempt);
 
 test("Retry-After is waited for, and an abort ends the wait", async (t) => {
   const server = await serveDuring(t, new Map(), () => ({ status: 429, headers: { "retry-after": "30" } }));
-  await assert.rejects(new zarr.FetchStore(server.url).get("/0", { signal: AbortSignal.timeout(700) }), { name: "TimeoutError" });
+  await assert.rejects(new zarr.FetchStore(server.url).get("/0", { signal: AbortSignal.timeout(700) }), {
+    name: "TimeoutError",
+  });
   assert.equal(server.log.length, 1);
 });
 
 test("a failure to get .zattrs is never read as no attributes", async (t) => {
   const { store } = await counting({ shape: [1], zarrFormat: 2 });
-  const server = await serveDuring(t, store.map, ({ key }, _, response) => (key === "/.zattrs" ? response.destroy() && null : undefined));
+  const server = await serveDuring(t, store.map, ({ key }, _, response) =>
+    key === "/.zattrs" ? response.destroy() && null : undefined,
+  );
   await refuses(zarr.open(new zarr.FetchStore(server.url, { retries: 1 })), "STORE_FAILED", /\.zattrs/);
 });
 
@@ -53,7 +57,11 @@ test("a write that the server refuses, or answers with a page, is an error", asy
   const { store } = await counting({ shape: [1] });
   const server = await serveDuring(t, store.map);
   const array = await zarr.openArray(server.url);
-  for (const [answer, code] of [[{ status: 405 }, "READ_ONLY"], [{ status: 403 }, "STORE_FAILED"], [{ status: 200, body: "<!doctype html>" }, "STORE_FAILED"]]) {
+  for (const [answer, code] of [
+    [{ status: 405 }, "READ_ONLY"],
+    [{ status: 403 }, "STORE_FAILED"],
+    [{ status: 200, body: "<!doctype html>" }, "STORE_FAILED"],
+  ]) {
     server.quirk = ({ method }) => method === "PUT" && answer;
     await refuses(array.set(null, 5), code, /PUT/);
   }
@@ -69,4 +77,27 @@ test("without a listing, overwriting and deleting still remove every chunk", asy
   await (await root.openArray("a")).set(null, 1);
   await root.delete("a");
   assert.deepEqual([...server.files.keys()], ["/zarr.json"]);
+});
+
+test("without a listing, a consolidated subgroup is deleted, and overwriting clears chunks beyond the old shape", async (t) => {
+  const server = await serveDuring(t);
+  const root = await zarr.createGroup(server.url);
+  const options = { shape: [4], chunks: [2], dtype: "int8" };
+  await root.consolidate({ paths: [] });
+  await (await root.createArray("g/a", options)).set(null, 1);
+  await (await root.openArray("g/a")).resize([1], { clear: false });
+  server.files.set("/g/a/c/1", server.files.get("/g/a/c/0"));
+  const array = await root.createArray("g/a", { ...options, overwrite: true });
+  assert.deepEqual(await values(array), [0, 0, 0, 0]);
+  await array.set(null, 1);
+  await root.delete("g");
+  assert.deepEqual([...server.files.keys()], ["/zarr.json"]);
+});
+
+test("a write whose answer is lost is not taken for a conflict", async (t) => {
+  const server = await serveDuring(t, new Map(), ({ method }, usual) =>
+    method === "PUT" ? ({ 204: { status: 503 } }[usual().status] ?? { status: 412 }) : undefined,
+  );
+  assert.equal(await new zarr.FetchStore(server.url).setIf("/0", Uint8Array.of(1), null), true);
+  assert.equal(await new zarr.FetchStore(server.url).setIf("/0", Uint8Array.of(2), null), false);
 });

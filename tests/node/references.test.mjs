@@ -16,7 +16,15 @@ test("version 1 templates and generators expand", async (t) => {
   const json = {
     version: 1,
     templates: { host: url, file: "data_{{name}}.bin" },
-    gen: [{ key: "{{ i }}", url: "{{host}}/{{ file(name='a') }}", offset: "{{ (i + 1) * 2 }}", length: "2", dimensions: { i: { stop: 2 } } }],
+    gen: [
+      {
+        key: "{{ i }}",
+        url: "{{host}}/{{ file(name='a') }}",
+        offset: "{{ (i + 1) * 2 }}",
+        length: "2",
+        dimensions: { i: { stop: 2 } },
+      },
+    ],
     refs: { ".zarray": ZARRAY, 3: ["{{host}}/data_a.bin", 0, 2] },
   };
   for (const source of [json, JSON.stringify(json)]) assert.deepEqual(await read(source), [2, 3, 4, 5, 99, 99, 0, 1]);
@@ -36,15 +44,31 @@ test("references may name local files only if they are local, or that is allowed
   for (const target of [file, pathToFileURL(file).href, `FILE://${file}`]) {
     const json = { ".zarray": ZARRAY, 0: [target, 4, 2] };
     server.files.set("/refs.json", encodeJson(json));
-    await refuses(read(`${server.url}/refs.json`, { allowLocalFiles: true }), "STORE_FAILED", /remote reference file may not/);
+    await refuses(
+      read(`${server.url}/refs.json`, { allowLocalFiles: true }),
+      "STORE_FAILED",
+      /remote reference file may not/,
+    );
     await refuses(read(json), "STORE_FAILED", /allowLocalFiles/);
     assert.deepEqual((await read(json, { allowLocalFiles: true })).slice(0, 3), [4, 5, 99]);
   }
 });
 
 test("a remote file's relative references resolve beside it, and headers stay on its origin", async (t) => {
-  const [home, away] = [await serveDuring(t, new Map([["/set/data.bin", BYTES]])), await serveDuring(t, new Map([["/data.bin", BYTES]]))];
-  home.files.set("/set/refs.json", encodeJson({ ".zarray": ZARRAY, 0: ["data.bin", 0, 2], 1: [`${away.url}/data.bin`, 6, 2] }));
-  assert.deepEqual((await read(`${home.url}/set/refs.json`, { headers: { authorization: "t" } })).slice(0, 4), [0, 1, 6, 7]);
-  assert.deepEqual([home, away].map(({ log }) => log.map(({ headers }) => headers.authorization)), [["t", "t"], [undefined]]);
+  const [home, away] = [
+    await serveDuring(t, new Map([["/set/data.bin", BYTES]])),
+    await serveDuring(t, new Map([["/data.bin", BYTES]])),
+  ];
+  home.files.set(
+    "/set/refs.json",
+    encodeJson({ ".zarray": ZARRAY, 0: ["data.bin", 0, 2], 1: [`${away.url}/data.bin`, 6, 2] }),
+  );
+  assert.deepEqual(
+    (await read(`${home.url}/set/refs.json`, { headers: { authorization: "t" } })).slice(0, 4),
+    [0, 1, 6, 7],
+  );
+  assert.deepEqual(
+    [home, away].map(({ log }) => log.map(({ headers }) => headers.authorization)),
+    [["t", "t"], [undefined]],
+  );
 });

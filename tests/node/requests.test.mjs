@@ -12,7 +12,11 @@ async function overHttp(t, options, quirk) {
   const { store } = await counting(options);
   const server = await serveDuring(t, store.map, quirk);
   const array = await zarr.openArray(new zarr.FetchStore(server.url));
-  const taken = () => server.log.splice(0).filter(({ key }) => isChunk(key)).map(({ headers }) => headers.range ?? "whole");
+  const taken = () =>
+    server.log
+      .splice(0)
+      .filter(({ key }) => isChunk(key))
+      .map(({ headers }) => headers.range ?? "whole");
   return { array, server, taken, direct: await zarr.openArray(spyStore(store.map)) };
 }
 
@@ -38,7 +42,10 @@ test("a whole shard takes one request; otherwise its index is read once and neig
   const { array, taken } = await overHttp(t, SHARDED);
   await array.get();
   assert.deepEqual(taken(), ["whole", "whole"]);
-  assert.deepEqual(await values(array, [[1, 2, 3, 9], 0]), [1, 2, 3, 9].map((row) => row * 16384));
+  assert.deepEqual(
+    await values(array, [[1, 2, 3, 9], 0]),
+    [1, 2, 3, 9].map((row) => row * 16384),
+  );
   assert.deepEqual(taken().sort(), ["bytes=-260", "bytes=589824-655359", "bytes=65536-262143"]);
   await array.get([0]);
   assert.deepEqual(taken(), ["bytes=0-65535"]);
@@ -87,7 +94,10 @@ test("concurrent reads of a chunk share a request, and aborting one does not fai
   const reads = [array.get([0], { signal: controller.signal }), array.get([1]), array.get([2])];
   await pause(5);
   controller.abort();
-  assert.deepEqual((await Promise.allSettled(reads)).map((read) => read.value ?? read.reason.name), ["AbortError", 1, 2]);
+  assert.deepEqual(
+    (await Promise.allSettled(reads)).map((read) => read.value ?? read.reason.name),
+    ["AbortError", 1, 2],
+  );
   assert.equal(store.calls("get").length, 1);
 });
 
@@ -102,9 +112,16 @@ test("a read that starts after a write does not join one that started before it"
 });
 
 test("only the Blosc blocks, and the start of a zstd stream, that a selection needs are decoded", async () => {
-  for (const compressor of [{ id: "blosc", cname: "zstd", shuffle: 1 }, { id: "blosc", cname: "lz4", shuffle: 2 }, "zstd"]) {
+  for (const compressor of [
+    { id: "blosc", cname: "zstd", shuffle: 1 },
+    { id: "blosc", cname: "lz4", shuffle: 2 },
+    "zstd",
+  ]) {
     const { array, store } = await counting({ shape: [1 << 20], chunks: [1 << 20], compressor });
-    assert.deepEqual(await values(array, [zarr.slice(5, null, 99_991)]), Array.from(count(11), (at) => 5 + 99_991 * at));
+    assert.deepEqual(
+      await values(array, [zarr.slice(5, null, 99_991)]),
+      Array.from(count(11), (at) => 5 + 99_991 * at),
+    );
     // Damage at the end goes unseen only if the end is not decoded.
     store.map.get("/c/0").fill(0, -40);
     assert.deepEqual(await values(array, [[200_000, 3]]), [200_000, 3]);

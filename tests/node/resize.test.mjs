@@ -1,7 +1,17 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import * as zarr from "zarr-wasm";
-import { chunkKeys, counting, isChunk, pause, refuses, runPython, spyStore, tempFolder, values } from "../support/kit.mjs";
+import {
+  chunkKeys,
+  counting,
+  isChunk,
+  pause,
+  refuses,
+  runPython,
+  spyStore,
+  tempFolder,
+  values,
+} from "../support/kit.mjs";
 
 const ONLY_FIRST = [1, ...Array(23).fill(0)];
 
@@ -34,7 +44,10 @@ for (const [name, layout] of Object.entries({ v2: { zarrFormat: 2 }, v3: {}, sha
       const array = await ones(store, layout);
       let calls = 0;
       store.before = () => calls++ >= failing && Promise.reject(new Error("power cut"));
-      finished = await array.resize([1, 1]).then(() => true, (error) => assert.equal(error.code, "STORE_FAILED"));
+      finished = await array.resize([1, 1]).then(
+        () => true,
+        (error) => assert.equal(error.code, "STORE_FAILED"),
+      );
       store.before = () => {};
       const reopened = await zarr.openArray(store);
       const expected = reopened.shape[0] === 1 ? ONLY_FIRST : Array(24).fill(1);
@@ -56,12 +69,26 @@ test("clear: false deletes whole chunks only, as zarr-python does", async () => 
 test("the cost follows the edge and the stored chunks, not the array's size", async () => {
   const store = spyStore();
   const array = await zarr.createArray(store, { shape: [1e7, 1e7], chunks: [10, 10], dtype: "int8" });
-  await array.set(zarr.points([[0, 0], [14, 0], [15, 0], [5e6, 5e6]]), 1);
+  await array.set(
+    zarr.points([
+      [0, 0],
+      [14, 0],
+      [15, 0],
+      [5e6, 5e6],
+    ]),
+    1,
+  );
   store.log.length = 0;
   await array.resize([15, 1e9]);
   await array.resize([1e9, 1e9]);
   assert.ok(store.log.length < 25, `${store.log.length} calls`);
-  assert.deepEqual([chunkKeys(store.map), await values(array, [[14, 15], 0])], [["/c/0/0", "/c/1/0"], [1, 0]]);
+  assert.deepEqual(
+    [chunkKeys(store.map), await values(array, [[14, 15], 0])],
+    [
+      ["/c/0/0", "/c/1/0"],
+      [1, 0],
+    ],
+  );
 
   const unlisted = await zarr.openArray({ ...store, list: undefined });
   await refuses(unlisted.resize([5, 5]), "UNSUPPORTED", /cannot list.*clear: false/);
@@ -78,7 +105,9 @@ test("a store that cannot list is cleared key by key", async () => {
 test("concurrent appends all land, and no reader sees a shape before its data", async () => {
   const store = spyStore(new Map(), () => pause(Math.random() * 2));
   await zarr.createArray(store, { shape: [0, 3], chunks: [4, 2], dtype: "int32", fillValue: -1 });
-  const appending = Promise.all(Array.from({ length: 12 }, async (_, n) => (await zarr.openArray(store)).append(Array(9).fill(n))));
+  const appending = Promise.all(
+    Array.from({ length: 12 }, async (_, n) => (await zarr.openArray(store)).append(Array(9).fill(n))),
+  );
   for (let rows = 0; rows < 36; ) {
     const { data, shape } = await (await zarr.openArray(store)).get();
     assert.ok(!data.includes(-1));
@@ -86,7 +115,10 @@ test("concurrent appends all land, and no reader sees a shape before its data", 
   }
   await appending;
   const column = await values(await zarr.openArray(store), [zarr.slice(null, null, 3), 0]);
-  assert.deepEqual(column.sort((a, b) => a - b), [...Array(12).keys()]);
+  assert.deepEqual(
+    column.sort((a, b) => a - b),
+    [...Array(12).keys()],
+  );
 });
 
 test("a handle with an old shape does not wipe what was appended into its edge chunk", async () => {
@@ -110,5 +142,31 @@ test("append takes an axis by name or from the end, and refuses what does not ma
   await refuses(array.append([1, 2], { axis: 2 }), "INVALID_VALUE", /no axis 2/);
   await refuses(array.resize([3]), "INVALID_VALUE", /2 axes/);
   await refuses(array.resize([-1, 2]), "INVALID_VALUE", /-1/);
-  assert.deepEqual(store.log.filter(({ kind, key }) => kind === "set" || isChunk(key)), []);
+  assert.deepEqual(
+    store.log.filter(({ kind, key }) => kind === "set" || isChunk(key)),
+    [],
+  );
+});
+
+test("a shrink that a filter cannot store is refused before the shape changes", async () => {
+  const store = new Map();
+  const array = await zarr.createArray(store, {
+    shape: [4],
+    dtype: "int32",
+    filters: [{ id: "delta", astype: "|i1" }],
+  });
+  await array.set(null, [100, 200, 300, 400]);
+  await refuses(array.resize([3]), "INVALID_VALUE", /delta/);
+  assert.deepEqual(await values(await zarr.openArray(store)), [100, 200, 300, 400]);
+});
+
+test("a read with a new shape does not join a request from before the append", async () => {
+  const { array, store } = await counting({ shape: [2], chunks: [4] });
+  const get = store.get;
+  store.get = (...args) => get(...args).then((bytes) => pause(isChunk(args[0]) ? 100 : 0).then(() => bytes));
+  const early = array.get();
+  await pause(5);
+  await (await zarr.openArray(spyStore(store.map))).append([5, 6]);
+  await array.refresh();
+  assert.deepEqual([await values(array), (await early).shape], [[0, 1, 5, 6], [2]]);
 });

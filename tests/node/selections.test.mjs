@@ -31,11 +31,28 @@ test("selections by dimension name, with an ellipsis, and with missing entries",
   const { array } = await counting({ shape: [2, 3, 4], chunks: [1, 2, 3], dimensionNames: ["step", "y", "x"] });
   assert.deepEqual(await values(array, { x: -1, step: 1 }), [15, 19, 23]);
   assert.deepEqual((await array.get({ step: 1 })).shape, [3, 4]);
-  assert.deepEqual(await values(array, { y: zarr.points([[0, 1], [2, 3]]) }), [1, 11, 13, 23]);
+  assert.deepEqual(
+    await values(array, {
+      y: zarr.points([
+        [0, 1],
+        [2, 3],
+      ]),
+    }),
+    [1, 11, 13, 23],
+  );
   assert.deepEqual(await values(array, ["...", 0]), [0, 4, 8, 12, 16, 20]);
   assert.deepEqual(await values(array, [1, zarr.slice(1)]), [12, 13, 14, 15]);
   assert.deepEqual(await array.get([1, 2, 3, "..."]), { data: Int32Array.of(23), shape: [], stride: [] });
-  assert.deepEqual(await values(array, zarr.points([[1, 2, 3], [0, 0, -1]])), [23, 3]);
+  assert.deepEqual(
+    await values(
+      array,
+      zarr.points([
+        [1, 2, 3],
+        [0, 0, -1],
+      ]),
+    ),
+    [23, 3],
+  );
   assert.deepEqual((await array.get(zarr.points([]))).shape, [0]);
   assert.deepEqual((await array.get(zarr.mask([1, 0, 0, 0, 0, 1], [2, 3]))).stride, [4, 1]);
   assert.equal(await array.get([1n, 0, 0]), 12);
@@ -73,7 +90,10 @@ test("a corner of a 10^15-element array costs one chunk, and all of it is refuse
   await array.set([-1, -1], 1);
   store.log.length = 0;
   assert.deepEqual(await values(array, [zarr.slice(-2, null), zarr.slice(-2, null)]), [9, 9, 9, 1]);
-  assert.deepEqual(store.log.map(({ key }) => key), ["/c/49999/4999999999"]);
+  assert.deepEqual(
+    store.log.map(({ key }) => key),
+    ["/c/49999/4999999999"],
+  );
   assert.deepEqual(await values(array, [-1, zarr.slice(null, null, -4e9)]), [1, 9, 9]);
   await refuses(array.get(), "LIMIT_EXCEEDED", /maxResultBytes/);
 });
@@ -81,7 +101,11 @@ test("a corner of a 10^15-element array costs one chunk, and all of it is refuse
 test("raw gives little-endian bytes, and out is filled in place, absent chunks too", async () => {
   const array = await zarr.createArray(new Map(), { shape: [4], chunks: [2], dtype: ">f2", zarrFormat: 2 });
   await array.set([0], 1);
-  assert.deepEqual(await array.get([zarr.slice(2)], { raw: true }), { data: Uint8Array.of(0, 0x3c, 0, 0), shape: [2], stride: [1] });
+  assert.deepEqual(await array.get([zarr.slice(2)], { raw: true }), {
+    data: Uint8Array.of(0, 0x3c, 0, 0),
+    shape: [2],
+    stride: [1],
+  });
   const backing = new Float32Array(6).fill(7);
   const out = backing.subarray(1, 5);
   assert.equal((await array.get(null, { out })).data, out);
@@ -112,9 +136,15 @@ test("progress counts objects, and requests are bounded across reads", async (t)
   };
   zarr.configure({ concurrency: 3 });
   const seen = [];
-  await Promise.all([array.get([zarr.slice(20)], { onProgress: (progress) => seen.push(progress) }), array.get([zarr.slice(20, 40)])]);
+  await Promise.all([
+    array.get([zarr.slice(20)], { onProgress: (progress) => seen.push(progress) }),
+    array.get([zarr.slice(20, 40)]),
+  ]);
   assert.equal(most, 3);
-  assert.deepEqual(seen, Array.from(count(20), (at) => ({ done: at + 1, total: 20 })));
+  assert.deepEqual(
+    seen,
+    Array.from(count(20), (at) => ({ done: at + 1, total: 20 })),
+  );
 });
 
 test("an abort rejects with its reason and drops queued fetches, even if the store hangs", async () => {

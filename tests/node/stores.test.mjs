@@ -35,7 +35,11 @@ const READ_ONLY = {
     return new zarr.ZipStore(`${server.url}/a b.zip?token=1`);
   },
   "DirectoryStore on files": () =>
-    new zarr.DirectoryStore([...CONTENT].map(([key, bytes]) => Object.assign(new File([bytes], "x"), { webkitRelativePath: `picked.zarr${key}` }))),
+    new zarr.DirectoryStore(
+      [...CONTENT].map(([key, bytes]) =>
+        Object.assign(new File([bytes], "x"), { webkitRelativePath: `picked.zarr${key}` }),
+      ),
+    ),
   "ReferenceStore over HTTP": async (t) => {
     const server = await serveDuring(t);
     const { refs, file } = references(`${server.url}/all.bin`);
@@ -51,11 +55,15 @@ const READ_ONLY = {
 };
 
 for (const [name, make] of Object.entries({ ...WRITABLE, ...READ_ONLY })) {
-  test(`${name} conforms`, async (t) => checkStore(await make(t), { writable: name in WRITABLE, lists: name !== "FetchStore" }));
+  test(`${name} conforms`, async (t) =>
+    checkStore(await make(t), { writable: name in WRITABLE, lists: name !== "FetchStore" }));
 }
 
 test("a key cannot leave its store", async (t) => {
-  for (const store of [new zarr.FileSystemStore(tempFolder()), new zarr.FetchStore(`${(await serveDuring(t)).url}/in`)]) {
+  for (const store of [
+    new zarr.FileSystemStore(tempFolder()),
+    new zarr.FetchStore(`${(await serveDuring(t)).url}/in`),
+  ]) {
     await refuses(store.set("/a/../../out", new Uint8Array()), "INVALID_VALUE", /leave the store/);
   }
 });
@@ -66,9 +74,23 @@ test("@zarrita/storage's stores work unchanged", async (t) => {
   const server = await serveDuring(t, store.map);
   const files = new theirs.FileSystemStore(tempFolder());
   await counting(layout, files);
-  const refs = Object.fromEntries([...store.map.keys()].map((key) => [key.slice(1), [server.url + key]]));
-  for (const source of [files, new theirs.FetchStore(server.url), theirs.ZipFileStore.fromBlob(await zipped(store)), await theirs.ReferenceStore.fromSpec({ version: 1, refs })]) {
+  const refs = Object.fromEntries(
+    [...store.map.keys()].map((key) => [key.slice(1), [server.url + key, 0, store.map.get(key).length]]),
+  );
+  for (const source of [
+    files,
+    new theirs.FetchStore(server.url),
+    theirs.ZipFileStore.fromBlob(await zipped(store)),
+    await theirs.ReferenceStore.fromSpec({ version: 1, refs }),
+  ]) {
     const array = await zarr.openArray(source);
-    assert.deepEqual([await values(array, [[7, 2]]), await values(array)], [[7, 2], [0, 1, 2, 3, 4, 5, 6, 7]], source.constructor.name);
+    assert.deepEqual(
+      [await values(array, [[7, 2]]), await values(array)],
+      [
+        [7, 2],
+        [0, 1, 2, 3, 4, 5, 6, 7],
+      ],
+      source.constructor.name,
+    );
   }
 });

@@ -46,7 +46,10 @@ test("workers start only for large jobs, and give the same values as the calling
 test("a worker sends back only the elements selected", async () => {
   const lengths = [];
   onPost = (worker) => worker.once("message", ({ outputs }) => lengths.push(outputs[0].length));
-  assert.deepEqual((await array.get([[0, 7], 1, zarr.slice(2)])).data, Int32Array.of(SIDE, SIDE + 1, 7 * SIDE * SIDE + SIDE, 7 * SIDE * SIDE + SIDE + 1));
+  assert.deepEqual(
+    (await array.get([[0, 7], 1, zarr.slice(2)])).data,
+    Int32Array.of(SIDE, SIDE + 1, 7 * SIDE * SIDE + SIDE, 7 * SIDE * SIDE + SIDE + 1),
+  );
   assert.deepEqual(lengths, [8, 8]);
 });
 
@@ -59,13 +62,30 @@ test("workers write straight into shared memory", async () => {
 });
 
 test("strings, records and shards pass through workers", async () => {
-  for (const [dtype, make] of [["string", (n) => `é${n}`], [[["a", "float16"], ["b", "<U2"]], (n) => ({ a: n % 99, b: `${n % 99}` })]]) {
+  for (const [dtype, make] of [
+    ["string", (n) => `é${n}`],
+    [
+      [
+        ["a", "float16"],
+        ["b", "<U2"],
+      ],
+      (n) => ({ a: n % 99, b: `${n % 99}` }),
+    ],
+  ]) {
     const data = Array.from({ length: 300_000 }, (_, n) => make(n));
-    const target = await zarr.createArray(new Map(), { shape: [data.length], chunks: [20_000], shards: [100_000], dtype });
+    const target = await zarr.createArray(new Map(), {
+      shape: [data.length],
+      chunks: [20_000],
+      shards: [100_000],
+      dtype,
+    });
     await array.get([zarr.slice(2)]);
     posted = 0;
     await target.set(null, data);
-    assert.deepEqual([...(await target.get([zarr.slice(null, null, -7)])).data], data.toReversed().filter((_, n) => n % 7 === 0));
+    assert.deepEqual(
+      [...(await target.get([zarr.slice(null, null, -7)])).data],
+      data.toReversed().filter((_, n) => n % 7 === 0),
+    );
     assert.ok(posted > 0);
   }
 });

@@ -1,9 +1,21 @@
 import assert from "node:assert/strict";
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import * as zarr from "zarr-wasm";
-import { chunkKeys, count, counting, filesIn, refuses, spyStore, tempFolder, values } from "../support/kit.mjs";
+import {
+  chunkKeys,
+  count,
+  counting,
+  filesIn,
+  isChunk,
+  pause,
+  refuses,
+  runPython,
+  spyStore,
+  tempFolder,
+  values,
+} from "../support/kit.mjs";
 import { everyPoint, Model, resolve, toSelection } from "../support/model.mjs";
 import { randomLayout, randomSelection, seeded } from "../support/random.mjs";
 
@@ -11,7 +23,11 @@ test("random sequences of set, resize and append match a naive model", async () 
   for (let seed = 0; seed < 200; seed++) {
     const random = seeded(seed);
     const layout = randomLayout(random, random.int(1, 3));
-    const [dtype, fill, make] = random.pick([["int16", -1, (n) => n], ["float16", 0, (n) => n / 2], ["string", "-", (n) => "é".repeat(n % 5)]]);
+    const [dtype, fill, make] = random.pick([
+      ["int16", -1, (n) => n],
+      ["float16", 0, (n) => n / 2],
+      ["string", "-", (n) => "é".repeat(n % 5)],
+    ]);
     const store = new Map();
     const array = await zarr.createArray(store, { ...layout, dtype, fillValue: fill });
     const model = new Model(layout.shape, fill);
@@ -50,7 +66,10 @@ test("values broadcast as in NumPy", async () => {
   const { array } = await counting({ shape: [2, 3], chunks: [1, 2] });
   for (const [value, expected] of [
     [7, [7, 7, 7, 7, 7, 7]],
-    [[1, 2, 3], [1, 2, 3, 1, 2, 3]],
+    [
+      [1, 2, 3],
+      [1, 2, 3, 1, 2, 3],
+    ],
     [{ data: Float64Array.of(1, 2), shape: [2, 1] }, [1, 1, 1, 2, 2, 2]],
     [{ data: [4n, 5n, 6n], shape: [1, 1, 3] }, [4, 5, 6, 4, 5, 6]],
   ]) {
@@ -72,7 +91,14 @@ test("a value that does not fit is refused before anything is written", async ()
     ["float8_e4m3fn", 500, /float8_e4m3fn/],
     ["float64", [1, 2, 3, "4"], /"4"/],
     ["float64", undefined, /undefined/],
-    ["float64", [[1, 2], [3, 4]], /\[1, 2\]/],
+    [
+      "float64",
+      [
+        [1, 2],
+        [3, 4],
+      ],
+      /\[1, 2\]/,
+    ],
     ["<U2", ["a", "b", "c", "abc"], /"abc".*2 characters/],
     ["|S2", "é!", /2 bytes/],
     ["string", ["a", "b", "c", "\ud800"], /surrogate/],
@@ -83,6 +109,7 @@ test("a value that does not fit is refused before anything is written", async ()
     ["uint8", { data: [1, 2, 3, 4], shape: [2, 2] }, /\[2, 2\]/],
     ["float32", [1, 2, 3, 26], /260.* does not fit in uint8/, scaled],
     ["float32", [1, 2, Number.NaN, 4], /4\.0 would read back as NaN/, { filters: ["delta"] }],
+    ["float32", [1, 2, 1e36, 4], /4\.0 would read back as 0/, { filters: ["delta"], fillValue: 1e36 }],
   ]) {
     const store = new Map();
     const array = await zarr.createArray(store, { shape: [4], chunks: [2], dtype, ...more });
@@ -101,13 +128,22 @@ test("creating writes only metadata, and bad options write nothing", async () =>
     [{ dimensionNames: ["a", "b"] }, "INVALID_VALUE", /dimensionNames/],
     [{ compressor: { id: "zstd", level: 99 } }, "INVALID_VALUE", /level/],
     [{ compressor: { id: "blosc", level: 3 } }, "INVALID_VALUE", /no setting "level".*clevel/],
-    [{ dtype: "float32", fillValue: Number.NaN, filters: [{ id: "astype", encode_dtype: "<i2" }] }, "INVALID_VALUE", /fill value NaN/],
+    [
+      { dtype: "float32", fillValue: Number.NaN, filters: [{ id: "astype", encode_dtype: "<i2" }] },
+      "INVALID_VALUE",
+      /fill value NaN/,
+    ],
     [{ compressor: "bz2" }, "UNSUPPORTED", /not written/],
     [{ compressor: "squeeze" }, "UNSUPPORTED", /squeeze/],
     [{ dtype: "int128" }, "UNSUPPORTED", /int128/],
     [{ shards: [4], zarrFormat: 2 }, "UNSUPPORTED", /no shards/],
+    [{ path: "a/zarr.json" }, "INVALID_VALUE", /own files/],
     [{ path: "a/../../b" }, "INVALID_VALUE", /cannot leave/],
-    [{ shape: [1e5, 1e5], chunks: [5e4, 5e4], compressor: "blosc" }, "LIMIT_EXCEEDED", /chunks of \[25000, 25000\] would fit/],
+    [
+      { shape: [1e5, 1e5], chunks: [5e4, 5e4], compressor: "blosc" },
+      "LIMIT_EXCEEDED",
+      /chunks of \[25000, 25000\] would fit/,
+    ],
   ]) {
     await refuses(zarr.createArray(store, { shape: [8], dtype: "uint8", ...options }), code, message);
   }
@@ -158,7 +194,13 @@ test("a chunk that is fully overwritten is not read, and a shard is written once
     const { array, store } = await counting({ shape: [7, 5], ...layout });
     await array.set([zarr.slice(null, null, -1), [4, 3, 2, 1, 0]], count(35));
     assert.deepEqual([store.calls("get"), store.calls("getRange")], [[], []]);
-    assert.deepEqual(store.calls("set").map(({ key }) => key).sort(), chunkKeys(store.map));
+    assert.deepEqual(
+      store
+        .calls("set")
+        .map(({ key }) => key)
+        .sort(),
+      chunkKeys(store.map),
+    );
     store.log.length = 0;
     await array.set([[0, 0], zarr.slice(2)], 5);
     assert.deepEqual([store.calls("get").length, store.calls("set").length], [1, 1]);
@@ -166,7 +208,11 @@ test("a chunk that is fully overwritten is not read, and a shard is written once
 });
 
 test("chunks of only the fill value are left out or removed, by their bits", async () => {
-  for (const [dtype, fillValue, other] of [["float32", Number.NaN, 0], ["float64", 0, -0], [[["a", "<f2"]], { a: 1 }, { a: 2 }]]) {
+  for (const [dtype, fillValue, other] of [
+    ["float32", Number.NaN, 0],
+    ["float64", 0, -0],
+    [[["a", "<f2"]], { a: 1 }, { a: 2 }],
+  ]) {
     const store = new Map();
     const array = await zarr.createArray(store, { shape: [4], chunks: [2], dtype, fillValue });
     await array.set(null, [other, fillValue, fillValue, fillValue]);
@@ -208,4 +254,59 @@ test("dates, complex numbers, byte strings and 0-d arrays round-trip", async () 
     await array.set([], value);
     assert.deepEqual(await array.get(), expected);
   }
+});
+
+test("deleting a link leaves what it points at", async () => {
+  const [inside, outside] = [tempFolder(), tempFolder()];
+  await zarr.createGroup(outside);
+  symlinkSync(outside, join(inside, "link"));
+  await (await zarr.createGroup(inside)).delete("link");
+  assert.deepEqual([filesIn(inside), filesIn(outside)], [["zarr.json"], ["zarr.json"]]);
+});
+
+test("deleting or overwriting a group waits for writes below it, and leaves no chunks", async () => {
+  for (const remove of [(root) => root.delete("p"), (root) => root.createGroup("p", { overwrite: true })]) {
+    const store = spyStore(new Map(), ({ key }) => pause(isChunk(key) ? 10 : 0));
+    const root = await zarr.createGroup(store);
+    const array = await root.createArray("p/a", { shape: [200], chunks: [1], dtype: "int8" });
+    await Promise.all([array.set(null, 1), pause(5).then(() => remove(root))]);
+    assert.deepEqual(chunkKeys(store.map), []);
+  }
+});
+
+test("a handle on an array that has been replaced neither misreads nor miswrites it", async () => {
+  const folder = tempFolder();
+  const old = await zarr.createArray(folder, { shape: [4], chunks: [2], dtype: "int32" });
+  await runPython("zarr.create_array(path, shape=(4,), chunks=(4,), dtype='i4', overwrite=True)", folder);
+  await old.set(null, [1, 2, 3, 4]);
+  assert.deepEqual(await values(await zarr.openArray(folder)), [1, 2, 3, 4]);
+  await (await zarr.createArray(folder, { shape: [4], chunks: [2], dtype: "float32", overwrite: true })).set(null, 1);
+  for (const use of [() => old.get(), () => old.set(null, 2)]) await refuses(use, "NOT_FOUND", /replaced/);
+  await old.refresh();
+  assert.deepEqual(await values(old), [1, 1, 1, 1]);
+});
+
+test("filters that round leave the fill value alone", async () => {
+  for (const filter of [
+    { id: "bitround", keepbits: 2 },
+    { id: "quantize", digits: -2 },
+  ]) {
+    const array = await zarr.createArray(new Map(), {
+      shape: [2],
+      dtype: "float32",
+      fillValue: -9999,
+      filters: [filter],
+    });
+    await array.set([0], 1024);
+    assert.deepEqual(await values(array), [1024, -9999]);
+  }
+});
+
+test("a damaged .zmetadata does not fail an edit, and consolidate repairs it", async () => {
+  const store = new Map();
+  const array = await zarr.createArray(store, { path: "a", shape: [0], dtype: "int8", zarrFormat: 2 });
+  store.set("/.zmetadata", new Uint8Array());
+  await array.append(1);
+  await (await zarr.openGroup(store, { consolidated: false })).consolidate();
+  assert.deepEqual((await (await zarr.openGroup(store)).openArray("a")).shape, [1]);
 });

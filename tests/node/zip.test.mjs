@@ -78,7 +78,10 @@ test("any store exports as a zip that Python reads, even one that cannot list", 
   for (const source of [store, (await serveDuring(t, store.map)).url]) {
     const seen = [];
     await writeFile(zip("out"), await zarr.exportZip(source, { onProgress: (progress) => seen.push(progress) }));
-    assert.deepEqual(await runPython("print(zarr.open_group(zarr.storage.ZipStore(path), mode='r')['g/a'][:].tolist())", zip("out")), [0, 1, 2, 3, 4]);
+    assert.deepEqual(
+      await runPython("print(zarr.open_group(zarr.storage.ZipStore(path), mode='r')['g/a'][:].tolist())", zip("out")),
+      [0, 1, 2, 3, 4],
+    );
     assert.equal(seen.at(-1).done, seen.at(-1).total);
   }
 });

@@ -17,8 +17,12 @@ const app = tempFolder();
 const inApp = (program, ...args) => runProgram(program, args, { cwd: app });
 // A copy with no scripts, because packing would otherwise rebuild dist/ under the other tests.
 const staged = tempFolder();
-for (const name of ["dist", "README.md", "LICENSE-MIT", "LICENSE-APACHE"]) cpSync(join(root, name), join(staged, name), { recursive: true });
-writeFileSync(join(staged, "package.json"), JSON.stringify({ ...JSON.parse(readFileSync(join(root, "package.json"))), scripts: {} }));
+for (const name of ["dist", "README.md", "LICENSE-MIT", "LICENSE-APACHE"])
+  cpSync(join(root, name), join(staged, name), { recursive: true });
+writeFileSync(
+  join(staged, "package.json"),
+  JSON.stringify({ ...JSON.parse(readFileSync(join(root, "package.json"))), scripts: {} }),
+);
 const tarball = join(staged, (await runProgram("npm", ["pack", "--silent"], { cwd: staged })).trim());
 writeFileSync(join(app, "package.json"), '{ "type": "module" }');
 await inApp("npm", "install", "--offline", "--no-audit", tarball);
@@ -73,13 +77,24 @@ test("it works in a Vite build", async (t) => {
 });
 
 test("it works in webpack 5", async (t) => {
-  const stats = await promisify(webpack)({ mode: "production", context: app, entry: "./main.js", output: { path: join(app, "webpack") } });
+  const stats = await promisify(webpack)({
+    mode: "production",
+    context: app,
+    entry: "./main.js",
+    output: { path: join(app, "webpack") },
+  });
   assert.deepEqual(stats.compilation.errors, []);
   await expectBuildWorks(t, "webpack", '<script src="main.js"></script>');
 });
 
 test("it works in esbuild", async (t) => {
-  await esbuild.build({ absWorkingDir: app, entryPoints: ["main.js", "worker.js"], bundle: true, format: "esm", outdir: "esbuild" });
+  await esbuild.build({
+    absWorkingDir: app,
+    entryPoints: ["main.js", "worker.js"],
+    bundle: true,
+    format: "esm",
+    outdir: "esbuild",
+  });
   await expectBuildWorks(t, "esbuild", '<script type="module" src="main.js"></script>');
 });
 
@@ -87,22 +102,44 @@ test("it works as a plain module from another origin, under the documented CSP",
   const cdn = await serveDuring(t, onDisk({ "/": dist }));
   const script = `${readFileSync(join(app, "exercise.js"), "utf8").replace("zarr-wasm", `${cdn.url}/index.js`)}\nglobalThis.outcome = exercise(Worker);`;
   const policy = `default-src 'none'; script-src 'self' ${cdn.url} 'wasm-unsafe-eval'; worker-src blob:`;
-  const html = page(`<meta http-equiv="Content-Security-Policy" content="${policy}"><script type="module" src="main.js"></script>`);
-  const site = await serveDuring(t, new Map([["/index.html", html], ["/main.js", Buffer.from(script)]]));
+  const html = page(
+    `<meta http-equiv="Content-Security-Policy" content="${policy}"><script type="module" src="main.js"></script>`,
+  );
+  const site = await serveDuring(
+    t,
+    new Map([
+      ["/index.html", html],
+      ["/main.js", Buffer.from(script)],
+    ]),
+  );
   assert.deepEqual(await outcomeAt(`${site.url}/index.html`), RIGHT);
 });
 
 test("a page that reads Blosc and zstd downloads at most 220 KB gzipped", async (t) => {
   const data = new Map();
-  for (const path of ["blosc", "zstd"]) await counting({ path, shape: [1 << 22], chunks: [1 << 21], compressor: path }, data);
+  for (const path of ["blosc", "zstd"])
+    await counting({ path, shape: [1 << 22], chunks: [1 << 21], compressor: path }, data);
   const reader = (from) => `
     import { openArray } from "${from}";
     globalThis.outcome = Promise.all(["blosc", "zstd"].map(async (name) => (await (await openArray(name)).get()).data.at(-1)));`;
   writeFileSync(join(app, "reader.js"), reader("zarr-wasm"));
-  await esbuild.build({ absWorkingDir: app, entryPoints: ["reader.js"], bundle: true, splitting: true, minify: true, format: "esm", outdir: "reader" });
+  await esbuild.build({
+    absWorkingDir: app,
+    entryPoints: ["reader.js"],
+    bundle: true,
+    splitting: true,
+    minify: true,
+    format: "esm",
+    outdir: "reader",
+  });
   data.set("/index.html", page('<script type="module" src="reader.js"></script>'));
-  for (const [how, folder, script] of [["unbundled", dist, Buffer.from(reader("./index.js"))], ["bundled", join(app, "reader")]]) {
-    const files = { get: (key) => data.get(key) ?? onDisk({ "/": folder }).get(key) ?? (key === "/reader.js" ? script : undefined) };
+  for (const [how, folder, script] of [
+    ["unbundled", dist, Buffer.from(reader("./index.js"))],
+    ["bundled", join(app, "reader")],
+  ]) {
+    const files = {
+      get: (key) => data.get(key) ?? onDisk({ "/": folder }).get(key) ?? (key === "/reader.js" ? script : undefined),
+    };
     const server = await serveDuring(t, files);
     assert.deepEqual(await outcomeAt(`${server.url}/index.html`), [2 ** 22 - 1, 2 ** 22 - 1]);
     const scripts = server.log.filter(({ key }) => key.endsWith(".js"));
@@ -113,7 +150,18 @@ test("a page that reads Blosc and zstd downloads at most 220 KB gzipped", async 
 });
 
 test("data narrows once the dtype is checked, with no Node types", () =>
-  inApp(localTool("tsc"), "--noEmit", "--strict", "--module", "nodenext", "--target", "es2022", "--lib", "es2022,dom", "types.ts"));
+  inApp(
+    localTool("tsc"),
+    "--noEmit",
+    "--strict",
+    "--module",
+    "nodenext",
+    "--target",
+    "es2022",
+    "--lib",
+    "es2022,dom",
+    "types.ts",
+  ));
 
 test("publint and attw are clean", async () => {
   await inApp(localTool("publint"), "run", "--strict", tarball);
@@ -121,8 +169,10 @@ test("publint and attw are clean", async () => {
 });
 
 test("the exports are the documented ones, and the files name no build machine", async () => {
-  const names = "CachedStore ChunkCache DirectoryStore FetchStore FileSystemStore IndexedDBStore MemoryStore ReferenceStore StructArray ZarrArray ZarrError ZarrGroup ZipStore";
-  const functions = "configure createArray createGroup exportZip mask open openArray openGroup points registerCodec slice";
+  const names =
+    "CachedStore ChunkCache DirectoryStore FetchStore FileSystemStore IndexedDBStore MemoryStore ReferenceStore StructArray ZarrArray ZarrError ZarrGroup ZipStore";
+  const functions =
+    "configure createArray createGroup exportZip mask open openArray openGroup points registerCodec slice";
   assert.equal(Object.keys(await import(join(dist, "index.js"))).join(" "), `${names} ${functions}`);
   for (const name of readdirSync(dist).filter((file) => /^\w+-wasm/.test(file))) {
     const wasm = gunzipSync(Buffer.from((await import(join(dist, name))).default, "base64"));

@@ -9,7 +9,15 @@ const PAGE = `<!doctype html><script type="importmap">{ "imports": { "zarr-wasm"
 /** `mounts` adds folders to serve. `open({ headers })` gives a new tab on the same origin and storage. */
 export async function startBrowser(mounts = {}) {
   const files = onDisk({ ...mounts, "/": root });
-  const server = await serve(files, ({ key, url }) => key === "/" && { status: 200, headers: { "content-type": "text/html", ...Object.fromEntries(url.searchParams) }, body: PAGE });
+  const server = await serve(
+    files,
+    ({ key, url }) =>
+      key === "/" && {
+        status: 200,
+        headers: { "content-type": "text/html", ...Object.fromEntries(url.searchParams) },
+        body: PAGE,
+      },
+  );
   const browser = await launchChromium();
   const context = await browser.newContext();
   after(() => browser.close().finally(server.close));

@@ -14,8 +14,10 @@ export const CONTENT = new Map([
 ]);
 
 function same(actual, expected, what) {
-  const equal = actual === expected || (actual?.length === expected?.length && expected.every((item, at) => item === actual[at]));
-  if (!equal) throw new Error(`${what}: got ${actual?.slice?.(0, 9) ?? actual}, not ${expected?.slice?.(0, 9) ?? expected}`);
+  const equal =
+    actual === expected || (actual?.length === expected?.length && expected.every((item, at) => item === actual[at]));
+  if (!equal)
+    throw new Error(`${what}: got ${actual?.slice?.(0, 9) ?? actual}, not ${expected?.slice?.(0, 9) ?? expected}`);
 }
 
 async function listed(store, prefix) {
@@ -31,8 +33,17 @@ async function checkReads(store, lists) {
     same(await store.getRange(key, { suffixLength: 1 }), undefined, `a range of ${key}`);
   }
   const large = CONTENT.get("/ab/large");
-  for (const [offset, length] of [[0, 1], [2 ** 20 - 3, 7], [large.length - 2, 9], [5, 0]]) {
-    same(await store.getRange("/ab/large", { offset, length }), large.subarray(offset, offset + length), `${length} bytes at ${offset}`);
+  for (const [offset, length] of [
+    [0, 1],
+    [2 ** 20 - 3, 7],
+    [large.length - 2, 9],
+    [5, 0],
+  ]) {
+    same(
+      await store.getRange("/ab/large", { offset, length }),
+      large.subarray(offset, offset + length),
+      `${length} bytes at ${offset}`,
+    );
   }
   same(await store.getRange("/ab/large", { suffixLength: 6 }), large.subarray(-6), "a suffix");
   same(await store.getRange("/a/0", { suffixLength: 6 }), [1, 2], "a suffix longer than the object");
@@ -42,7 +53,11 @@ async function checkReads(store, lists) {
   same(await listed(store, "/"), [...CONTENT.keys()].sort(), "the listing");
   same(await listed(store, "/a/"), ["/a/.zarray", "/a/0"], "a folder's listing");
   same(await listed(store, "/absent/"), [], "an absent folder's listing");
-  same((await group.members()).map(({ name }) => name), ["a"], "the members");
+  same(
+    (await group.members()).map(({ name }) => name),
+    ["a"],
+    "the members",
+  );
 }
 
 async function checkWrites(store) {

@@ -20,13 +20,17 @@ export function tempFolder() {
 }
 
 export function filesIn(folder) {
-  return readdirSync(folder, { recursive: true }).filter((name) => statSync(join(folder, name)).isFile()).sort();
+  return readdirSync(folder, { recursive: true })
+    .filter((name) => statSync(join(folder, name)).isFile())
+    .sort();
 }
 
 export async function runProgram(program, args, options = {}) {
-  const { stdout } = await promisify(execFile)(program, args, { cwd: root, maxBuffer: 1 << 28, ...options }).catch((error) => {
-    throw new Error(`${error.message}\n${error.stdout}`);
-  });
+  const { stdout } = await promisify(execFile)(program, args, { cwd: root, maxBuffer: 1 << 28, ...options }).catch(
+    (error) => {
+      throw new Error(`${error.message}\n${error.stdout}`);
+    },
+  );
   return stdout;
 }
 
@@ -35,7 +39,8 @@ export const runPythonFile = (...args) => runProgram(python(), args);
 
 /** Runs code with the reference libraries imported and `path` set. Returns the JSON that it prints, if any. */
 export async function runPython(code, path) {
-  const head = "import json, sys, warnings, numcodecs, numpy as np, zarr\nwarnings.simplefilter('ignore')\npath = sys.argv[-1]\n";
+  const head =
+    "import json, sys, warnings, numcodecs, numpy as np, zarr\nwarnings.simplefilter('ignore')\npath = sys.argv[-1]\n";
   const indent = /^\n( *)/.exec(code)?.[1] ?? "";
   const printed = await runPythonFile("-c", head + code.replaceAll(`\n${indent}`, "\n"), path ?? "");
   return printed.trim() ? JSON.parse(printed) : undefined;
@@ -43,15 +48,19 @@ export async function runPython(code, path) {
 
 /** Asserts a ZarrError with this code, whose message matches. */
 export async function refuses(action, code, message = /./) {
-  await assert.rejects(async () => (typeof action === "function" ? action() : action), (error) => {
-    assert.ok(error instanceof zarr.ZarrError, error);
-    assert.equal(error.code, code, error.message);
-    assert.match(error.message, message);
-    return true;
-  });
+  await assert.rejects(
+    async () => (typeof action === "function" ? action() : action),
+    (error) => {
+      assert.ok(error instanceof zarr.ZarrError, error);
+      assert.equal(error.code, code, error.message);
+      assert.match(error.message, message);
+      return true;
+    },
+  );
 }
 
-export const encodeJson = (value) => new TextEncoder().encode(typeof value === "string" ? value : JSON.stringify(value));
+export const encodeJson = (value) =>
+  new TextEncoder().encode(typeof value === "string" ? value : JSON.stringify(value));
 export const decodeText = (bytes) => new TextDecoder().decode(bytes);
 export const decodeJson = (bytes) => JSON.parse(decodeText(bytes));
 export const values = async (array, selection, options) => Array.from((await array.get(selection, options)).data);
@@ -62,16 +71,25 @@ export const count = (length, Type = Int32Array) => Type.from({ length }, (_, at
 
 /** An asynchronous store over a Map that logs its calls. `before` may delay or fail each one. */
 export function spyStore(map = new Map(), before = () => {}) {
-  const store = { map, log: [], before, calls: (kind) => store.log.filter((call) => call.kind === kind && isChunk(call.key)) };
-  const spy = (kind, act) => async (key, ...args) => {
-    const call = { kind, key, args };
-    store.log.push(call);
-    await store.before(call);
-    return act(key, ...args);
+  const store = {
+    map,
+    log: [],
+    before,
+    calls: (kind) => store.log.filter((call) => call.kind === kind && isChunk(call.key)),
   };
+  const spy =
+    (kind, act) =>
+    async (key, ...args) => {
+      const call = { kind, key, args };
+      store.log.push(call);
+      await store.before(call);
+      return act(key, ...args);
+    };
   store.get = spy("get", (key) => map.get(key));
   store.getRange = spy("getRange", (key, { offset, length, suffixLength }) =>
-    suffixLength === undefined ? map.get(key)?.subarray(offset, offset + length) : map.get(key)?.subarray(-suffixLength),
+    suffixLength === undefined
+      ? map.get(key)?.subarray(offset, offset + length)
+      : map.get(key)?.subarray(-suffixLength),
   );
   store.set = spy("set", (key, bytes) => map.set(key, bytes));
   store.delete = spy("delete", (key) => map.delete(key));

@@ -13,8 +13,12 @@ function sliceIndices([start, stop, given], length) {
   const step = given ?? 1;
   const resolve = (bound, otherwise) => (bound === null ? otherwise : bound < 0 ? bound + length : bound);
   const indices = [];
-  if (step > 0) for (let at = Math.max(resolve(start, 0), 0); at < Math.min(resolve(stop, length), length); at += step) indices.push([at]);
-  else for (let at = Math.min(resolve(start, length - 1), length - 1); at > Math.max(resolve(stop, -1), -1); at += step) indices.push([at]);
+  if (step > 0)
+    for (let at = Math.max(resolve(start, 0), 0); at < Math.min(resolve(stop, length), length); at += step)
+      indices.push([at]);
+  else
+    for (let at = Math.min(resolve(start, length - 1), length - 1); at > Math.max(resolve(stop, -1), -1); at += step)
+      indices.push([at]);
   return indices;
 }
 
@@ -27,7 +31,8 @@ export function resolve(entries, shape) {
     let group;
     if (typeof entry === "number") group = [wrap([entry])];
     else if (entry === null) group = everyPoint([shape[axis]]);
-    else if (Array.isArray(entry)) group = entry.flatMap((item, at) => (item === true ? [[at]] : item === false ? [] : [wrap([item])]));
+    else if (Array.isArray(entry))
+      group = entry.flatMap((item, at) => (item === true ? [[at]] : item === false ? [] : [wrap([item])]));
     else if (entry.slice) group = sliceIndices(entry.slice, shape[axis]);
     else if (entry.mask) group = everyPoint(entry.shape).filter((_, at) => entry.mask[at]);
     else group = entry.points.map(wrap);
@@ -41,7 +46,11 @@ export function resolve(entries, shape) {
 export function toSelection(entries) {
   return entries.map((entry) => {
     if (entry === null || typeof entry === "number" || Array.isArray(entry)) return entry;
-    return entry.slice ? zarr.slice(...entry.slice) : entry.mask ? zarr.mask(entry.mask, entry.shape) : zarr.points(entry.points);
+    return entry.slice
+      ? zarr.slice(...entry.slice)
+      : entry.mask
+        ? zarr.mask(entry.mask, entry.shape)
+        : zarr.points(entry.points);
   });
 }
 
@@ -62,6 +71,7 @@ export class Model {
 
   resize(shape) {
     this.shape = shape;
-    for (const key of this.cells.keys()) if (key.split(",").some((at, axis) => at >= shape[axis])) this.cells.delete(key);
+    for (const key of this.cells.keys())
+      if (key.split(",").some((at, axis) => at >= shape[axis])) this.cells.delete(key);
   }
 }

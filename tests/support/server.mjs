@@ -4,7 +4,13 @@ import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { extname, join } from "node:path";
 
-const TYPES = { ".js": "text/javascript", ".mjs": "text/javascript", ".html": "text/html", ".css": "text/css", ".wasm": "application/wasm" };
+const TYPES = {
+  ".js": "text/javascript",
+  ".mjs": "text/javascript",
+  ".html": "text/html",
+  ".css": "text/css",
+  ".wasm": "application/wasm",
+};
 
 /** Files from folders on disk, by URL prefix, in the shape of a Map. */
 export function onDisk(mounts) {
@@ -46,7 +52,11 @@ function answer(files, request) {
   const start = first === "" ? Math.max(stored.length - last, 0) : Number(first);
   const end = first === "" || last === "" ? stored.length : Math.min(Number(last) + 1, stored.length);
   if (start >= stored.length) return { status: 416, headers: { "content-range": `bytes */${stored.length}` } };
-  return { status: 206, headers: { ...headers, "content-range": `bytes ${start}-${end - 1}/${stored.length}` }, body: stored.subarray(start, end) };
+  return {
+    status: 206,
+    headers: { ...headers, "content-range": `bytes ${start}-${end - 1}/${stored.length}` },
+    body: stored.subarray(start, end),
+  };
 }
 
 export const CORS = {
@@ -66,7 +76,13 @@ export async function serve(files = new Map(), quirk = undefined) {
     const url = new URL(incoming.url, "http://localhost");
     const pieces = await incoming.toArray().catch(() => undefined);
     if (!pieces) return;
-    const request = { method: incoming.method, key: decodeURIComponent(url.pathname), url, headers: incoming.headers, body: Buffer.concat(pieces) };
+    const request = {
+      method: incoming.method,
+      key: decodeURIComponent(url.pathname),
+      url,
+      headers: incoming.headers,
+      body: Buffer.concat(pieces),
+    };
     server.log.push(request);
     const usual = (changes) => {
       const plain = answer(files, { ...request, ...changes });

@@ -42,9 +42,15 @@ export class Absence {
     const metadata = isMetadataKey(shown(url));
     if (this.isMissing(answer)) return undefined;
     if (answer.status === 403) {
-      const advice = "either access is denied, or the key is absent and the server hides that, as S3 does without list rights";
+      const advice =
+        "either access is denied, or the key is absent and the server hides that, as S3 does without list rights";
       if (metadata) throw new PerhapsAbsent("NOT_FOUND", `GET ${shown(url)} answered 403: ${advice}`);
-      throw statusError("GET", url, answer, `: ${advice}. If it does, use new FetchStore(url, { missingStatuses: [403] })`);
+      throw statusError(
+        "GET",
+        url,
+        answer,
+        `: ${advice}. If it does, use new FetchStore(url, { missingStatuses: [403] })`,
+      );
     }
     if (answer.status !== 200 && answer.status !== 203) throw statusError("GET", url, answer);
     if (!isPage(answer, metadata)) {
@@ -52,7 +58,8 @@ export class Absence {
       return answer;
     }
     const page = `GET ${shown(url)} answered with an HTML page${answer.redirected ? " after a redirect" : ""}`;
-    if (metadata) throw new PerhapsAbsent("NOT_FOUND", `${page}, not with metadata; check the URL, and whether a login is needed`);
+    if (metadata)
+      throw new PerhapsAbsent("NOT_FOUND", `${page}, not with metadata; check the URL, and whether a login is needed`);
     if (!answer.redirected && (await this.#meansAbsent(answer))) return undefined;
     throw new ZarrError("STORE_FAILED", `${page}, not with a chunk; a login may have expired`);
   }
@@ -74,7 +81,15 @@ export class Absence {
     const real = this.#realMetadata;
     if (!real) return false;
     const impossible = real.replace(/^[^?]*/, "$&/.zarray");
-    const [present, absent] = await Promise.all([real, impossible].map((url) => this.client.send(url, { cache: "no-store" })));
-    return present.status === 200 && !isPage(present, true) && absent.status === 200 && !absent.redirected && isPage(absent, true);
+    const [present, absent] = await Promise.all(
+      [real, impossible].map((url) => this.client.send(url, { cache: "no-store" })),
+    );
+    return (
+      present.status === 200 &&
+      !isPage(present, true) &&
+      absent.status === 200 &&
+      !absent.redirected &&
+      isPage(absent, true)
+    );
   }
 }

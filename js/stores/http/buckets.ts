@@ -7,7 +7,9 @@ import { type Exchange, type HttpClient, inBrowser, NoAnswer } from "./client.js
 export function encodeKey(key: string): string {
   // S3 signs these characters in their encoded form.
   const strict = (char: string): string => `%${char.charCodeAt(0).toString(16).toUpperCase()}`;
-  return encodeURIComponent(key).replace(/[!'()*]/g, strict).replaceAll("%2F", "/");
+  return encodeURIComponent(key)
+    .replace(/[!'()*]/g, strict)
+    .replaceAll("%2F", "/");
 }
 
 /** The HTTPS address of a public `s3://` or `gs://` one. Any other is returned as it is. */
@@ -24,7 +26,9 @@ const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"'
 function texts(xml: string, pattern: string): string[] {
   const entity = (whole: string, name: string): string =>
     name.startsWith("#") ? String.fromCodePoint(Number(`0${name.slice(1)}`)) : (ENTITIES[name] ?? whole);
-  return Array.from(xml.matchAll(new RegExp(`${pattern}([^<]*)<`, "g")), (match) => match[1].replace(/&(#?\w+);/g, entity));
+  return Array.from(xml.matchAll(new RegExp(`${pattern}([^<]*)<`, "g")), (match) =>
+    match[1].replace(/&(#?\w+);/g, entity),
+  );
 }
 
 export class BucketListing {
@@ -43,18 +47,24 @@ export class BucketListing {
   async *list(prefix: string, options: ListOptions): AsyncIterable<string> {
     for (const depth of this.#depths) {
       const segments = this.base.pathname.split("/").filter(Boolean);
-      const root = segments.slice(depth).map((segment) => `${decodeURIComponent(segment)}/`).join("");
-      const page = (token?: string): Promise<string | undefined> => this.#page(segments.slice(0, depth), root + prefix.slice(1), token, options);
+      const root = segments
+        .slice(depth)
+        .map((segment) => `${decodeURIComponent(segment)}/`)
+        .join("");
+      const page = (token?: string): Promise<string | undefined> =>
+        this.#page(segments.slice(0, depth), root + prefix.slice(1), token, options);
       let xml = await page();
       if (xml === undefined) continue;
       [this.#depths, this.#proven] = [[depth], true];
       while (xml !== undefined) {
         for (const key of texts(xml, "(?:<Key>|<CommonPrefixes>\\s*<Prefix>)")) {
           // Consoles make folders as empty objects whose keys end in a slash.
-          if (key !== root + prefix.slice(1) && (options.shallow || !key.endsWith("/"))) yield `/${key.slice(root.length)}`;
+          if (key !== root + prefix.slice(1) && (options.shallow || !key.endsWith("/")))
+            yield `/${key.slice(root.length)}`;
         }
         const [token] = texts(xml, "<NextContinuationToken>");
-        if (!token && /<IsTruncated>true/.test(xml)) throw new ZarrError("STORE_FAILED", `${this.base.origin} cut a listing short`);
+        if (!token && /<IsTruncated>true/.test(xml))
+          throw new ZarrError("STORE_FAILED", `${this.base.origin} cut a listing short`);
         xml = token ? await page(token) : undefined;
       }
       return;
@@ -63,7 +73,12 @@ export class BucketListing {
     throw new ZarrError("UNSUPPORTED", `${this.base.origin} does not list its keys`);
   }
 
-  async #page(bucket: string[], prefix: string, token: string | undefined, { shallow, signal }: ListOptions): Promise<string | undefined> {
+  async #page(
+    bucket: string[],
+    prefix: string,
+    token: string | undefined,
+    { shallow, signal }: ListOptions,
+  ): Promise<string | undefined> {
     const query = [this.base.search.slice(1), "list-type=2", `prefix=${encodeURIComponent(prefix)}`];
     if (shallow) query.push("delimiter=%2F");
     if (token) query.push(`continuation-token=${encodeURIComponent(token)}`);
@@ -76,7 +91,8 @@ export class BucketListing {
     });
     const xml = new TextDecoder().decode(answer?.bytes);
     if (answer?.status === 200 && xml.includes("<ListBucketResult")) return xml;
-    if (answer && (!guessing || answer.status === 429 || answer.status > 501)) throw statusError("listing at", url, answer);
+    if (answer && (!guessing || answer.status === 429 || answer.status > 501))
+      throw statusError("listing at", url, answer);
     return undefined;
   }
 }

@@ -34,6 +34,8 @@ export interface Answer {
   status: number;
   headers: Headers;
   redirected: boolean;
+  /** Whether an earlier attempt was made, which may have had its effect. */
+  retried?: boolean;
   bytes: Uint8Array;
 }
 
@@ -79,7 +81,9 @@ export class HttpClient {
     for (let attempt = 0; ; attempt++) {
       const seen = { status: 0, stalled: false };
       try {
-        const answer = await this.#once(url, exchange, this.#timeout * 2 ** attempt, seen);
+        // A browser's cache would try to resume the response that failed.
+        const sent: Exchange = attempt > 0 ? { ...exchange, cache: "no-store" } : exchange;
+        const answer = { ...(await this.#once(url, sent, this.#timeout * 2 ** attempt, seen)), retried: attempt > 0 };
         const wait = retryAfter(answer);
         const retry = isTransient(answer.status) && !exchange.final?.includes(answer.status);
         if (!retry || attempt >= this.#retries || wait > MOST_WAIT_MS) return answer;
@@ -99,7 +103,12 @@ export class HttpClient {
     }
   }
 
-  async #once(url: string, exchange: Exchange, timeout: number, seen: { status: number; stalled: boolean }): Promise<Answer> {
+  async #once(
+    url: string,
+    exchange: Exchange,
+    timeout: number,
+    seen: { status: number; stalled: boolean },
+  ): Promise<Answer> {
     const { method, body, cache } = exchange;
     const [controller, unlink] = linkedController(exchange.signal);
     // An upload reports no progress, so it is given time for 50 KB/s.
@@ -118,7 +127,14 @@ export class HttpClient {
       const headers = new Headers(this.options.headers);
       for (const [name, value] of Object.entries(exchange.headers ?? {})) headers.set(name, value);
       const { signal } = controller;
-      const request = new Request(url, { method, headers, body: body as BodyInit, cache, signal, credentials: this.options.credentials });
+      const request = new Request(url, {
+        method,
+        headers,
+        body: body as BodyInit,
+        cache,
+        signal,
+        credentials: this.options.credentials,
+      });
       const send = this.options.fetch ?? fetch;
       const response = await abortable(Promise.resolve(send(request)), signal);
       seen.status = response.status;
@@ -130,7 +146,12 @@ export class HttpClient {
         advance();
         piece = await abortable(reader.read(), signal);
       }
-      return { status: response.status, headers: response.headers, redirected: response.redirected, bytes: concatBytes(pieces) };
+      return {
+        status: response.status,
+        headers: response.headers,
+        redirected: response.redirected,
+        bytes: concatBytes(pieces),
+      };
     } finally {
       clearInterval(watchdog);
       unlink();

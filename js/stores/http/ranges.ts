@@ -42,9 +42,14 @@ export class Ranges {
 
   async read(url: string, range: ByteRange, signal?: AbortSignal): Promise<Stored | undefined> {
     // Until ranges are known to work, those of one object go one by one, in case each brings all of it.
-    for (let other = this.#trying.get(url); other && !this.#rangesWork; other = this.#trying.get(url)) await abortable(other, signal);
+    for (let other = this.#trying.get(url); other && !this.#rangesWork; other = this.#trying.get(url))
+      await abortable(other, signal);
     const result = this.#read(url, range, signal);
-    if (!this.#rangesWork) this.#trying.set(url, result.catch(() => {}).then(() => this.#trying.delete(url)));
+    if (!this.#rangesWork)
+      this.#trying.set(
+        url,
+        result.catch(() => {}).then(() => this.#trying.delete(url)),
+      );
     return result;
   }
 
@@ -59,7 +64,8 @@ export class Ranges {
     if (attempt !== UNUSABLE) return attempt;
     const answer = await this.absence.judge(url, await this.client.send(url, { signal }));
     if (answer && claimsHtml(answer) && !this.#mislabels) this.#mislabels = true;
-    else if (answer && !this.#rangesWork && ("suffixLength" in range || range.offset < answer.bytes.length)) this.#rangesWork = false;
+    else if (answer && !this.#rangesWork && ("suffixLength" in range || range.offset < answer.bytes.length))
+      this.#rangesWork = false;
     return answer && this.#keep(url, answer, range);
   }
 
@@ -77,7 +83,13 @@ export class Ranges {
   /** With a range, a browser asks for no compression, so the length is the object's own. */
   async #head(url: string, signal?: AbortSignal): Promise<Answer | undefined> {
     if (!this.#headWorks) return undefined;
-    const exchange = { method: "HEAD", headers: { range: "bytes=0-" }, cache: "no-store", blindRetries: 0, signal } as const;
+    const exchange = {
+      method: "HEAD",
+      headers: { range: "bytes=0-" },
+      cache: "no-store",
+      blindRetries: 0,
+      signal,
+    } as const;
     const answer = await this.client.send(url, exchange).catch(unlessNoAnswer);
     this.#headWorks = answer !== undefined && (answer.status < 300 || answer.status === 404 || answer.status === 416);
     return this.#headWorks ? answer : undefined;
@@ -90,7 +102,10 @@ export class Ranges {
     }
     const head = await this.#head(url, signal);
     if (head?.status === 404) return undefined;
-    let size = head && head.status < 300 ? (contentRange(head)?.size ?? Number(head.headers.get("content-length") ?? Number.NaN)) : Number.NaN;
+    let size =
+      head && head.status < 300
+        ? (contentRange(head)?.size ?? Number(head.headers.get("content-length") ?? Number.NaN))
+        : Number.NaN;
     if (Number.isNaN(size)) {
       const probe = await this.#send(url, "0-0", signal);
       if (probe?.status === 200) return this.#whole(url, probe, range);
@@ -109,7 +124,12 @@ export class Ranges {
   #send(url: string, span: string, signal?: AbortSignal): Promise<Answer | undefined> {
     // A suffix needs a preflight, and a refused one looks like a network failure.
     const blindRetries = span.startsWith("-") && inBrowser() ? 0 : undefined;
-    const sent = this.client.send(url, { headers: { range: `bytes=${span}` }, cache: "no-store", blindRetries, signal });
+    const sent = this.client.send(url, {
+      headers: { range: `bytes=${span}` },
+      cache: "no-store",
+      blindRetries,
+      signal,
+    });
     return this.#rangesWork && blindRetries === undefined ? sent : sent.catch(unlessNoAnswer);
   }
 
@@ -122,7 +142,11 @@ export class Ranges {
   async #request(url: string, range: ByteRange, signal?: AbortSignal): Promise<Attempt> {
     const isSuffix = "suffixLength" in range;
     const wanted = isSuffix ? range.suffixLength : range.length;
-    const answer = await this.#send(url, isSuffix ? `-${wanted}` : `${range.offset}-${range.offset + Math.max(wanted, 1) - 1}`, signal);
+    const answer = await this.#send(
+      url,
+      isSuffix ? `-${wanted}` : `${range.offset}-${range.offset + Math.max(wanted, 1) - 1}`,
+      signal,
+    );
     if (!answer || REFUSALS.includes(answer.status)) return UNUSABLE;
     if (answer.status !== 206) return this.#whole(url, answer, range);
     if (claimsHtml(answer) && (!this.#mislabels || answer.redirected)) return UNUSABLE;
@@ -145,7 +169,9 @@ export class Ranges {
     if (end <= given.end) return { bytes: got, version };
     // Some servers cap the size of a range.
     const rest = await this.#request(url, { offset: given.end, length: end - given.end }, signal);
-    return rest && rest !== UNUSABLE && rest.version?.tag === version?.tag ? { bytes: concatBytes([got, rest.bytes]), version } : UNUSABLE;
+    return rest && rest !== UNUSABLE && rest.version?.tag === version?.tag
+      ? { bytes: concatBytes([got, rest.bytes]), version }
+      : UNUSABLE;
   }
 }
 

@@ -11,7 +11,10 @@ if (array.is("struct")) (await array.get()).data.field("x");
 const created = await zarr.createArray(new zarr.IndexedDBStore("a"), { shape: [1], dtype: "string" });
 (await created.get()).data satisfies string[];
 await created.set(null, await created.get());
-await zarr.createArray(new zarr.CachedStore(new zarr.FetchStore("/"), new Map()), { shape: [1], dtype: [["m", "<f4", [2, 2]]] });
+await zarr.createArray(new zarr.CachedStore(new zarr.FetchStore("/"), new Map()), {
+  shape: [1],
+  dtype: [["m", "<f4", [2, 2]]],
+});
 
 const node = await zarr.open("data.zarr");
 if (node.kind === "group") await node.members();
