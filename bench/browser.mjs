@@ -2,13 +2,25 @@
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
-import { buildSync } from "esbuild";
+import { build } from "esbuild";
 import { launchChromium } from "../scripts/chromium.mjs";
 import { root } from "../scripts/shell.mjs";
 import { folder, keysOf } from "./workloads.mjs";
 
 const ADDED_MS = 20;
 const bundle = join(root, ".cache", "bench");
+
+/**
+ * fizarrita fails on the current zarrita, so it gets the one that it was written for.
+ * @type {import("esbuild").Plugin}
+ */
+const olderZarrita = {
+  name: "older-zarrita",
+  setup: ({ onResolve, resolve }) =>
+    onResolve({ filter: /^zarrita$/ }, ({ importer, kind }) =>
+      importer.includes("fizarrita") ? resolve("zarrita-0.6", { kind, resolveDir: root }) : undefined,
+    ),
+};
 
 /** @type {import("node:http").RequestListener} */
 function answer({ url = "", headers, method }, response) {
@@ -46,7 +58,15 @@ function answer({ url = "", headers, method }, response) {
  */
 export async function inChromium(section, workloads, rounds) {
   const entryPoints = { page: "bench/page.mjs", "codec-worker": "@fideus-labs/fizarrita/codec-worker" };
-  buildSync({ absWorkingDir: root, entryPoints, bundle: true, splitting: true, format: "esm", outdir: bundle });
+  await build({
+    absWorkingDir: root,
+    entryPoints,
+    plugins: [olderZarrita],
+    bundle: true,
+    splitting: true,
+    format: "esm",
+    outdir: bundle,
+  });
   const server = createServer(answer);
   await new Promise((resolve) => server.listen(0, "127.0.0.1", () => resolve(undefined)));
   const browser = await launchChromium(["--js-flags=--expose-gc"]);

@@ -19,7 +19,7 @@ const measurements = {
     return (process.resourceUsage().maxRSS * 1024 - before - data.length) / 1e6;
   },
 
-  /** Resident memory in MB after each 2,500 of 10,000 small reads. */
+  /** Memory after each 2,500 of 10,000 small reads. */
   async repeated() {
     const zarr = await import("zarr-wasm");
     const array = await zarr.openArray(path);
@@ -28,7 +28,8 @@ const measurements = {
       await array.get([read % 256, (read * 7) % 256, zarr.slice(20, 40)]);
       if (read % 2500 > 0) continue;
       globalThis.gc?.();
-      sizes.push(process.memoryUsage.rss() / 1e6);
+      const { rss, heapUsed, external } = process.memoryUsage();
+      sizes.push(`${((heapUsed + external) / 1e6).toFixed(1)} MB live, ${(rss / 1e6).toFixed(0)} MB resident`);
     }
     return sizes;
   },

@@ -67,10 +67,10 @@ const sections = {
       ["", "66 MB read", "660 MB read"],
       ...stores.map((store) => [store, ...["1", "10"].map((times) => megabytes(fresh("peak", store, times)))]),
     ]);
-    console.log("### Resident memory after small reads\n");
+    console.log("### Memory after small reads\n");
     printTable([
       ["reads", "2,500", "5,000", "7,500", "10,000"],
-      ["labels-sharded-zstd", ...fresh("repeated", "labels-sharded-zstd").map(megabytes)],
+      ["labels-sharded-zstd", ...fresh("repeated", "labels-sharded-zstd")],
     ]);
   },
   start() {

@@ -3,6 +3,7 @@ import { getWorker } from "@fideus-labs/fizarrita";
 import { WorkerPool } from "@fideus-labs/worker-pool";
 import * as zarr from "zarr-wasm";
 import * as zarrita from "zarrita";
+import * as zarritaForFizarrita from "zarrita-0.6";
 import { checkHash, race } from "./measure.mjs";
 import { bothSettings, memoryStore, reads, writes } from "./suites.mjs";
 
@@ -23,9 +24,11 @@ function setting({ workloads, keys, rounds }) {
 export const sections = {
   reads(job) {
     const pool = new WorkerPool(navigator.hardwareConcurrency);
-    return reads(setting(job), (array, selection) =>
-      getWorker(array, selection, { pool, workerUrl: "/codec-worker.js" }),
-    );
+    return reads(setting(job), async (store) => {
+      /** @type {any} */
+      const array = await zarritaForFizarrita.open(store, { kind: "array" });
+      return (selection) => getWorker(array, selection, { pool, workerUrl: "/codec-worker.js" });
+    });
   },
 
   writes: (job) => writes(setting(job)),

@@ -22,7 +22,10 @@ export function speedUps(rows) {
     return {
       group,
       ratios: Object.fromEntries(
-        others.map((name) => [name, geometricMean(members.map(({ ms }) => ms[base] / ms[name]))]),
+        others.map((name) => [
+          name,
+          geometricMean(members.filter(({ ms }) => name in ms).map(({ ms }) => ms[base] / ms[name])),
+        ]),
       ),
     };
   });
@@ -43,7 +46,7 @@ export function printRace(title, rows) {
     ...rows.map(({ name, ms, bytes }) => [
       name,
       time(ms[base]),
-      ...others.map((other) => `${time(ms[other])} (${(ms[base] / ms[other]).toFixed(2)}x)`),
+      ...others.map((other) => (other in ms ? `${time(ms[other])} (${(ms[base] / ms[other]).toFixed(2)}x)` : "fails")),
       ...sizes(bytes),
     ]),
     ...speedUps(rows).map(({ group, ratios }) => [

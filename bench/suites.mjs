@@ -49,20 +49,22 @@ export function bothSettings({ run, check }) {
 
 /**
  * @param {Setting} setting
- * @param {(array: any, selection: any[]) => Promise<any>} [fizarrita]
+ * @param {(store: any) => Promise<(selection: any[]) => Promise<any>>} [openFizarrita]
  */
-export async function reads({ workloads, load, rounds }, fizarrita) {
+export async function reads({ workloads, load, rounds }, openFizarrita) {
   /** @type {Row[]} */
   const rows = [];
   for (const name of new Set(workloads.map(({ store }) => store))) {
     const store = memoryStore(await load(name));
     const [ours, theirs] = [await zarr.openArray(store), await zarrita.open(store, { kind: "array" })];
+    // fizarrita cannot read shards.
+    const fizarrita = ours.shards ? undefined : await openFizarrita?.(store);
     for (const { read, selection, sha256 } of workloads.filter((workload) => workload.store === name)) {
       const check = (/** @type {{ data: ArrayBufferView }} */ { data }) => checkHash(data, sha256);
       const contestants = {
         zarrita: { run: () => zarrita.get(theirs, select(selection, zarrita)), check },
         ...bothSettings({ run: () => ours.get(select(selection, zarr)), check }),
-        ...(fizarrita && { fizarrita: { run: () => fizarrita(theirs, select(selection, zarrita)), check } }),
+        ...(fizarrita && { fizarrita: { run: () => fizarrita(select(selection, zarrita)), check } }),
       };
       const group = name.includes("raw") ? "uncompressed" : read === "all" ? "whole" : "partial";
       rows.push({ name: `${name.replace(".zarr", "")} ${read}`, group, ms: await race(contestants, rounds) });

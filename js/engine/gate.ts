@@ -13,7 +13,8 @@ export class Gate {
 
   #admitWaiting(): void {
     for (const next of this.#waiting) {
-      if (this.#load + next.weight > this.capacity()) return;
+      // With nothing running, one always fits, even if the capacity has shrunk while it waited.
+      if (this.#load > 0 && this.#load + next.weight > this.capacity()) return;
       this.#waiting.delete(next);
       this.#load += next.weight;
       next.admit();

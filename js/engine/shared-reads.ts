@@ -39,8 +39,7 @@ export async function sharedReads(
   ranges: (ByteRange | undefined)[],
   signal: AbortSignal,
 ): Promise<Answers> {
-  const request = (own: AbortSignal): Promise<Answers> =>
-    Promise.all(ranges.map((range) => folder.get(name, { range, signal: own })));
+  const request = (own: AbortSignal): Promise<Answers> => folder.getRanges(name, ranges, { signal: own });
   if (folder.store instanceof Map) return request(signal);
   signal.throwIfAborted();
   const open = flights.get(folder.store) ?? new Map<string, Flight>();
@@ -54,10 +53,13 @@ export async function sharedReads(
     open.set(key, flight);
   }
   flight.readers++;
+  let settled = false;
   try {
-    return await abortable(flight.result, signal);
+    const answers = await abortable(flight.result, signal);
+    settled = true;
+    return answers;
   } finally {
-    if (--flight.readers === 0 && signal.aborted) flight.controller.abort(signal.reason);
+    if (--flight.readers === 0 && !settled) flight.controller.abort(signal.reason);
     if ((flight.readers === 0 || !signal.aborted) && open.get(key) === flight) open.delete(key);
   }
 }

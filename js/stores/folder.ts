@@ -3,7 +3,7 @@ import { changing } from "../engine/changes.js";
 import { Gate } from "../engine/gate.js";
 import { hasCode, messageOf, show, ZarrError } from "../errors.js";
 import { settings } from "../settings.js";
-import { type ByteRange, type ListOptions, type LockOptions, type Store, sliceRange, type Version } from "./store.js";
+import type { ByteRange, ListOptions, LockOptions, Store, Version } from "./store.js";
 
 export interface Stored {
   bytes: Uint8Array;
@@ -91,9 +91,10 @@ export class Folder {
     name: string,
     signal: AbortSignal | undefined,
     request: () => T | Promise<T>,
+    count = 1,
   ): Promise<T> {
     try {
-      return await this.#identity.requests.pass(1, signal, () => {
+      return await this.#identity.requests.pass(count, signal, () => {
         if (verb === "write" || verb === "delete") this.fence?.();
         return request();
       });
@@ -113,22 +114,39 @@ export class Folder {
     return this.store.getRange !== undefined;
   }
 
-  get(
+  async get(name: string, options: { signal?: AbortSignal; fresh?: boolean } = {}): Promise<Stored | undefined> {
+    return (await this.getRanges(name, [undefined], options))[0];
+  }
+
+  /** Ranges of one key, undefined standing for all of it. Only a store that `hasRanges` takes others. */
+  async getRanges(
     name: string,
-    options: { range?: ByteRange; signal?: AbortSignal; fresh?: boolean } = {},
-  ): Promise<Stored | undefined> {
-    const { range, signal, fresh } = options;
-    return this.#request("read", name, signal, async () => {
-      let version: Version | undefined;
-      const passed = { signal, fresh, onVersion: (reported: Version) => (version = reported) };
-      const key = this.prefix + name;
-      const pending =
-        range && this.store.getRange ? this.store.getRange(key, range, passed) : this.store.get(key, passed);
-      const found: unknown = pending instanceof Promise ? await abortable(pending, signal) : await pending;
-      if (found === undefined || found === null) return undefined;
-      const bytes = toBytes(found);
-      return { bytes: range && !this.hasRanges ? sliceRange(bytes, range) : bytes, version };
-    });
+    ranges: (ByteRange | undefined)[],
+    { signal, fresh }: { signal?: AbortSignal; fresh?: boolean },
+  ): Promise<(Stored | undefined)[]> {
+    const [{ store }, key, answers] = [this, this.prefix + name, [] as (Stored | undefined)[]];
+    // Queueing costs more than a read from memory does, so the ranges queue together.
+    while (answers.length < ranges.length) {
+      const batch = ranges.slice(answers.length, answers.length + settings.concurrency);
+      const versions: Version[] = [];
+      const request = (range: ByteRange | undefined, at: number): unknown => {
+        const options = { signal, fresh, onVersion: (version: Version) => (versions[at] = version) };
+        try {
+          return range ? store.getRange?.(key, range, options) : store.get(key, options);
+        } catch (error) {
+          return Promise.reject(error);
+        }
+      };
+      const read = async (): Promise<void> => {
+        for (const [at, found] of (await abortable(Promise.all(batch.map(request)), signal)).entries()) {
+          answers.push(
+            found === undefined || found === null ? undefined : { bytes: toBytes(found), version: versions[at] },
+          );
+        }
+      };
+      await this.#request("read", name, signal, read, batch.length);
+    }
+    return answers;
   }
 
   checkWritable(): void {

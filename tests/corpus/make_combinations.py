@@ -16,7 +16,9 @@ from zarr.codecs import numcodecs as znc
 
 def chained(c, name, data, codecs, region=..., chunks=(6, 8, 5), **options):
     """Like Corpus.python, for a chain that create_array would rearrange."""
-    array = zarr.create(data.shape, chunks=chunks, dtype=options.pop("dtype", data.dtype), store=c.path(name), codecs=codecs, **options)
+    array = zarr.create(
+        data.shape, chunks=chunks, dtype=options.pop("dtype", data.dtype), store=c.path(name), codecs=codecs, **options
+    )
     array[region] = data[region]
     c.expect(name, np.asarray(array[...]))
 
@@ -25,8 +27,12 @@ def grids(c):
     edges = [[1, 4, 2], [3, 3, 3], [2, 2, 1]]
     with zarr.config.set({"array.rectilinear_chunks": True}):
         c.python("grid/rectilinear", c.values("i4"), chunks=edges)
-        c.python("grid/rectilinear-sparse", c.values("f4"), 3, np.s_[1:3], chunks=edges, fill_value=2.5, compressors=None)
-        c.python("grid/rectilinear-transposed", c.values("i2"), chunks=edges, filters=[zc.TransposeCodec(order=(2, 0, 1))])
+        c.python(
+            "grid/rectilinear-sparse", c.values("f4"), 3, np.s_[1:3], chunks=edges, fill_value=2.5, compressors=None
+        )
+        c.python(
+            "grid/rectilinear-transposed", c.values("i2"), chunks=edges, filters=[zc.TransposeCodec(order=(2, 0, 1))]
+        )
         c.python("grid/rectilinear-strings", c.values("U6").astype(object), chunks=edges, dtype=str)
         c.python("grid/rectilinear-shards", c.values("i4", (8, 9, 5)), chunks=(2, 3, 5), shards=[[2, 6], [6, 3], [5]])
 
@@ -36,14 +42,18 @@ def shards(c):
     corner = np.s_[:3, :4]
     chained(c, "shard/then-checksum", c.values("i4"), [inner, zc.Crc32cCodec()], corner, fill_value=3)
     chained(c, "shard/then-gzip", c.values("f8"), [inner, zc.GzipCodec()])
-    chained(c, "shard/after-scaling", c.ramp("f4", SHAPE), [zc.ScaleOffset(offset=2, scale=4), inner], corner, fill_value=7)
+    chained(
+        c, "shard/after-scaling", c.ramp("f4", SHAPE), [zc.ScaleOffset(offset=2, scale=4), inner], corner, fill_value=7
+    )
     words = zc.ShardingCodec(chunk_shape=(3, 2, 5), codecs=[turn, zc.VLenUTF8Codec(), zc.ZstdCodec()])
     nested = zc.ShardingCodec(chunk_shape=(6, 4, 5), codecs=[words])
     chained(c, "shard/nested-strings", c.values("U6").astype(object), [nested], corner, dtype=str, fill_value="-")
     c.python("shard/records", c.values(HEADERS), 3, corner, shards=(6, 8, 5))
     big = {"name": "bytes", "configuration": {"endian": "big"}}
     index = [{"name": "transpose", "configuration": {"order": [3, 1, 0, 2]}}, big, {"name": "crc32c"}]
-    c.tensorstore("shard/odd-index", c.values("u2"), codecs=[shard([3, 4, 5], [LITTLE], index_codecs=index)], **grid(6, 8, 5))
+    c.tensorstore(
+        "shard/odd-index", c.values("u2"), codecs=[shard([3, 4, 5], [LITTLE], index_codecs=index)], **grid(6, 8, 5)
+    )
 
 
 def types(c):
@@ -62,7 +72,14 @@ def types(c):
     c.edit("type/r24", data_type="r24", fill_value=[0, 0, 0])
     c.python("type/v2-fortran-strings", c.values("U6").astype(object), 2, dtype=str, order="F")
     for v in (2, 3):
-        for t, fill in (("U6", "é🌍"), ("S5", b"ab"), ("M8[s]", np.datetime64("NaT", "s")), ("?", True), ("f2", -0.0), ("c16", complex(np.nan, -np.inf))):
+        for t, fill in (
+            ("U6", "é🌍"),
+            ("S5", b"ab"),
+            ("M8[s]", np.datetime64("NaT", "s")),
+            ("?", True),
+            ("f2", -0.0),
+            ("c16", complex(np.nan, -np.inf)),
+        ):
             c.python(f"type/v{v}-fill-{t.replace('?', 'bool')}", c.values(t), v, np.s_[:3], fill_value=fill)
     text = np.dtype([("name", "U3"), ("when", "M8[s]"), ("z", "c8")])
     c.python("type/v3-struct-of-text", c.values(text), 3, np.s_[:3], fill_value=np.array(("ab", 5, 1j), text)[()])
@@ -83,7 +100,14 @@ def filters(c):
     v2("scale-then-delta", smooth, nc.FixedScaleOffset(1000, 10, "<f8", "<i2"), nc.Delta("<i2"), nc.Shuffle(2))
     v2("quantize-narrow", smooth, nc.Quantize(2, "<f8", "<f4"))
     v2("astype-half", smooth, nc.AsType("<f2", "<f8"))
-    v2("checksums-at-either-end", c.values("u1"), nc.CRC32("end"), nc.Adler32("end"), nc.CRC32C("start"), nc.Fletcher32())
+    v2(
+        "checksums-at-either-end",
+        c.values("u1"),
+        nc.CRC32("end"),
+        nc.Adler32("end"),
+        nc.CRC32C("start"),
+        nc.Fletcher32(),
+    )
     for name, codec in {
         "astype": znc.AsType(encode_dtype="float32", decode_dtype="float64"),
         "quantize": znc.Quantize(digits=1),
@@ -97,11 +121,19 @@ def filters(c):
     c.python("filter/v3-packbits", c.values("?"), filters=[znc.PackBits()])
     c.python("filter/v3-scale_offset-int", c.ramp("i2", SHAPE), filters=[zc.ScaleOffset(offset=5, scale=-3)])
     for rounding in ("nearest-even", "nearest-away", "towards-zero", "towards-positive", "towards-negative"):
-        c.python(f"filter/v3-cast-{rounding}", np.round(smooth * 2) / -2, filters=[zc.CastValue(data_type="int16", rounding=rounding)])
+        c.python(
+            f"filter/v3-cast-{rounding}",
+            np.round(smooth * 2) / -2,
+            filters=[zc.CastValue(data_type="int16", rounding=rounding)],
+        )
         wide = c.values("i8").astype("f8")
-        c.python(f"filter/v3-cast-back-{rounding}", wide / 4, filters=[zc.CastValue(data_type="float32", rounding=rounding)])
+        c.python(
+            f"filter/v3-cast-back-{rounding}", wide / 4, filters=[zc.CastValue(data_type="float32", rounding=rounding)]
+        )
     holes = np.where(smooth > 1002, np.nan, smooth)
-    cast = zc.CastValue(data_type="uint8", out_of_range="clamp", scalar_map={"encode": [["NaN", 0]], "decode": [[0, "NaN"]]})
+    cast = zc.CastValue(
+        data_type="uint8", out_of_range="clamp", scalar_map={"encode": [["NaN", 0]], "decode": [[0, "NaN"]]}
+    )
     c.python("filter/v3-packed", holes, fill_value=np.nan, filters=[zc.ScaleOffset(offset=980, scale=6), cast])
 
 
@@ -125,7 +157,17 @@ def compressors(c):
     long = np.array(["x" * int(n) for n in c.rng.integers(0, 9000, 60)], object)
     for codec in (nc.Zstd(), nc.GZip(), nc.LZ4(), nc.BZ2(), nc.LZMA(), nc.Blosc()):
         c.python(f"strings/{codec.codec_id}", long, 2, chunks=(50,), dtype=str, compressors=codec)
-    chain = [znc.LZ4(), znc.CRC32(), znc.BZ2(), znc.Adler32(), znc.Zstd(), znc.Blosc(), znc.GZip(), znc.LZMA(), znc.CRC32C()]
+    chain = [
+        znc.LZ4(),
+        znc.CRC32(),
+        znc.BZ2(),
+        znc.Adler32(),
+        znc.Zstd(),
+        znc.Blosc(),
+        znc.GZip(),
+        znc.LZMA(),
+        znc.CRC32C(),
+    ]
     c.python("chain/v3-everything", c.values("i4"), compressors=chain)
 
 

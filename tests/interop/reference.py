@@ -35,7 +35,9 @@ def same(a, b):
         return a.tolist() == b.tolist()
     if a.dtype.type in (ml_dtypes.bfloat16, ml_dtypes.float8_e5m2, ml_dtypes.float8_e4m3fn):
         a, b = a.astype("f4"), b.astype("f4")
-    return a.shape == b.shape and a.dtype.name == b.dtype.name and np.array_equal(a, b, equal_nan=a.dtype.kind in "fcmM")
+    return (
+        a.shape == b.shape and a.dtype.name == b.dtype.name and np.array_equal(a, b, equal_nan=a.dtype.kind in "fcmM")
+    )
 
 
 def check(case, read, failures):
