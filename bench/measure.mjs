@@ -25,13 +25,16 @@ export async function checkHash(data, expected) {
  * The median time of each contestant. They take turns, in an order that rotates, after one untimed
  * round; the first and the last result of each are checked.
  * @param {Record<string, Contestant>} contestants
- * @param {number} rounds
+ * @param {number} least The number of rounds.
  */
-export async function race(contestants, rounds) {
+export async function race(contestants, least) {
   const names = Object.keys(contestants);
   /** @type {Record<string, number[]>} */
   const times = Object.fromEntries(names.map((name) => [name, []]));
+  let rounds = least;
   for (let round = -1; round < rounds; round++) {
+    // Short runs are noisier.
+    if (round === 1 && median(times[names[0]]) < 10) rounds *= 3;
     for (const turn of names.keys()) {
       const name = names[(turn + round + 1) % names.length];
       await contestants[name].before?.();

@@ -1,7 +1,7 @@
 // The same reads beside native TensorStore, with files on disk for both.
 import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
 import * as zarr from "zarr-wasm";
 import { python } from "../scripts/python.mjs";
 import { root } from "../scripts/shell.mjs";
@@ -15,9 +15,10 @@ import { folder } from "./workloads.mjs";
  */
 export async function besideTensorStore(workloads, rounds) {
   const reader = spawn(python(), [join(root, "bench/tensorstore_reader.py")], { stdio: ["pipe", "pipe", "inherit"] });
+  const lines = createInterface(reader.stdout)[Symbol.asyncIterator]();
   const ask = async (/** @type {unknown} */ request) => {
     reader.stdin.write(`${JSON.stringify(request)}\n`);
-    return String(await once(reader.stdout, "data")).trim();
+    return (await lines.next()).value;
   };
   zarr.configure({ workers: undefined });
   const rows = [];

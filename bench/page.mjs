@@ -56,6 +56,8 @@ export const sections = {
       const [ours, theirs] = [await zarr.openArray(memory), await zarrita.open(memory, { kind: "array" })];
       const row = [store.replace(".zarr", "")];
       for (const read of [() => ours.get(), () => zarrita.get(theirs)]) {
+        globalThis.gc?.();
+        await new Promise((resolve) => setTimeout(resolve, 100));
         let [last, longest] = [performance.now(), 0];
         const tick = () => ([longest, last] = [Math.max(longest, performance.now() - last), performance.now()]);
         const timer = setInterval(tick, 0);

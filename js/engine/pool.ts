@@ -4,8 +4,9 @@ import { runJob } from "./jobs.js";
 import { PoolWorker, type Queued, type Work } from "./pool-worker.js";
 import { cores, inBackground, nextTurn } from "./runtime.js";
 
-/** Two, so that a worker has its next job to hand while the calling thread is busy. */
+/** A worker always has its next job to hand, and more small ones, as the calling thread may be busy for a while. */
 const JOBS_PER_WORKER = 2;
+const QUEUED_BYTES_PER_WORKER = 8 << 20;
 /** A larger job would hold up the calling thread for too long, so it waits for a worker. */
 const MOST_LOCAL_BYTES = 4 << 20;
 const MOST_DEATHS = 4;
@@ -61,9 +62,14 @@ function startWorkers(): void {
 function freestWorker(): PoolWorker | undefined {
   let freest: PoolWorker | undefined;
   for (const worker of workers) {
-    if (worker.ready && worker.sent.length < (freest?.sent.length ?? JOBS_PER_WORKER)) freest = worker;
+    if (worker.ready && worker.sent.length < (freest?.sent.length ?? Infinity)) freest = worker;
   }
-  return freest;
+  const sent = freest?.sent ?? [];
+  // Near the end, a long queue on one worker would leave the other threads idle.
+  const hasRoom =
+    sent.length * workers.size < queue.length &&
+    sent.reduce((sum, work) => sum + work.bytes, 0) < QUEUED_BYTES_PER_WORKER;
+  return sent.length < JOBS_PER_WORKER || hasRoom ? freest : undefined;
 }
 
 /** Large jobs wait for a worker that is starting, which alone must not let Node exit. */
