@@ -48,9 +48,8 @@ async function encode(
       keepEmpty,
       items: batch.map((edit) => ({ ...edit, part: edit.part.words })),
     };
-    // A worker's output has a buffer to itself; this thread's is a view of wasm memory.
-    const own = (bytes: Uint8Array): Uint8Array => (bytes.length === bytes.buffer.byteLength ? bytes : bytes.slice());
-    const consume = (output: Change, at: number): unknown => changes.set(batch[at].part.slot, output && own(output));
+    const consume = (output: Change, at: number): unknown =>
+      changes.set(batch[at].part.slot, output === null ? null : output?.slice());
     return execute(
       { core, job, consume, bytes: bytesOf(batch), outputBytes: 0, signal },
       { custom: form.custom, local },

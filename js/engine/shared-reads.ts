@@ -22,6 +22,8 @@ interface Flight {
 
 /** By store rather than by URL: two stores for one URL may hold different credentials. */
 const flights = new WeakMap<object, Map<string, Flight>>();
+/** These stores count as one. */
+export const withoutCredentials = new WeakSet<object>();
 
 export async function sharedRead(
   array: ArrayIn,
@@ -42,8 +44,9 @@ export async function sharedReads(
   const request = (own: AbortSignal): Promise<Answers> => folder.getRanges(name, ranges, { signal: own });
   if (folder.store instanceof Map) return request(signal);
   signal.throwIfAborted();
-  const open = flights.get(folder.store) ?? new Map<string, Flight>();
-  flights.set(folder.store, open);
+  const scope = withoutCredentials.has(folder.store) ? withoutCredentials : folder.store;
+  const open = flights.get(scope) ?? new Map<string, Flight>();
+  flights.set(scope, open);
   const id = folder.id(name);
   const key = JSON.stringify(ranges) + id;
   let flight = open.get(key);

@@ -133,12 +133,11 @@ export async function announce(folder: Folder, format: 2 | 3, replaced = false):
     const [group, name] = above;
     path = path ? `${name}/${path}` : name;
     const outside = below.segments.length === 0;
-    const finding = findNode(group, { zarrFormat: format, only: "group", consolidated: false, fresh: true });
-    // What lies outside the store may be unreadable, or not Zarr's at all.
-    if ((await (outside ? finding.catch(() => undefined) : finding))?.info.kind !== "group") {
-      if (outside) return;
-      continue;
-    }
+    const finding = findNode(group, { zarrFormat: format, only: "group", consolidated: outside, fresh: true });
+    // What lies outside the store may be unreadable, or not Zarr's at all, and is not locked without need.
+    const info = (await (outside ? finding.catch(() => undefined) : finding))?.info;
+    if (outside && info?.kind !== "group") return;
+    if (info?.kind !== "group" || (outside && !info.consolidated)) continue;
     const changes = async (): Promise<Copies> => {
       const node = await findNode(folder, { zarrFormat: format, consolidated: false, fresh: true });
       return { removed: replaced || !node ? [path] : [], nodes: node ? [[path, node.files]] : [] };

@@ -1,3 +1,4 @@
+import { withoutCredentials } from "../engine/shared-reads.js";
 import { show, ZarrError } from "../errors.js";
 import { FetchStore } from "./fetch.js";
 import { FileSystemStore } from "./file-system.js";
@@ -12,13 +13,11 @@ export type Source = string | URL | Store | Map<string, Uint8Array>;
 /** People often copy the address of the metadata file rather than of its folder. */
 const METADATA_FILE = /(^|[/\\])(zarr\.json|\.zarray|\.zgroup|\.zattrs|\.zmetadata)(?=$|\?)/;
 
-const byAddress = new Map<string, WeakRef<Store>>();
-
-/** One store serves every use of an address, so that they share requests and what is known of the server. */
+/** Each use of an address learns about its server afresh, but they all share requests in flight. */
 function fetchStore(address: string): Store {
-  const store = byAddress.get(address)?.deref() ?? new FetchStore(address);
-  if (byAddress.size > 1000) byAddress.clear();
-  byAddress.set(address, new WeakRef(store));
+  const store = new FetchStore(address);
+  // A query may be a signature, which one caller has and another lacks.
+  if (!store.url.search) withoutCredentials.add(store);
   return store;
 }
 

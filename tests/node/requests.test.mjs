@@ -128,3 +128,9 @@ test("only the Blosc blocks, and the start of a zstd stream, that a selection ne
     await refuses(array.get(), "CORRUPT_CHUNK");
   }
 });
+
+test("handles that were opened by the same URL share requests too", async (t) => {
+  const { server, taken } = await overHttp(t, { shape: [4] }, () => pause(30));
+  const handles = [await zarr.openArray(server.url), await zarr.openArray(server.url)];
+  assert.deepEqual([await Promise.all(handles.map((array, at) => array.get([at]))), taken()], [[0, 1], ["whole"]]);
+});
