@@ -24,7 +24,7 @@ export { createArray, createGroup, exportZip, open, openArray, openGroup } from 
 export { ZarrGroup } from "./hierarchy/group.js";
 export type { Attributes, OpenOptions } from "./hierarchy/node.js";
 export type { Configuration, Limits, Size } from "./settings.js";
-export { CachedStore } from "./stores/cached.js";
+export { CachedStore, type CachedStoreOptions } from "./stores/cached.js";
 export { type DirectorySource, DirectoryStore } from "./stores/directory.js";
 export { FetchStore, type FetchStoreOptions } from "./stores/fetch.js";
 export { FileSystemStore } from "./stores/file-system.js";

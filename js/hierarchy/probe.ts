@@ -72,6 +72,15 @@ export async function probe(folder: Folder, options: ProbeOptions = {}): Promise
     if (!(await has("zarr.json"))) {
       if (!(await has(".zarray"))) await has(".zgroup").then(() => has(".zmetadata"));
       await has(".zattrs");
+      // A server that says plainly when other keys are absent means something else by this.
+      const attrs = await requests.get(".zattrs");
+      if (
+        attrs instanceof PerhapsAbsent &&
+        files.length > 0 &&
+        (await Promise.all(requests.values())).includes(undefined)
+      ) {
+        throw new ZarrError("STORE_FAILED", attrs.message, { cause: attrs });
+      }
     }
     return toSnapshot(folder, files, readAt) ?? doubt;
   } catch (error) {

@@ -2,7 +2,7 @@
 //
 // Layout 1: an item is the key `/zarr-wasm-cache-1/<id>/<slot>,<size>,<version>`. Its name says all that
 // is needed to manage it, so there is no index for two tabs to disagree about.
-import type { Store, Version } from "./store.js";
+import { isMetadataKey, type Store, type Version } from "./store.js";
 
 export interface Item {
   /** Which key of which store, and which part of it. */
@@ -14,10 +14,15 @@ export interface Item {
 
 const ROOT = "/zarr-wasm-cache-1/";
 
+/** The underscore keeps each segment from being empty or dots. */
+const folderOf = (id: string): string =>
+  `${ROOT}${id
+    .split("/")
+    .map((segment) => `_${encodeURIComponent(segment)}/`)
+    .join("")}`;
+
 function nameOf({ id, slot, size, version }: Item): string {
-  // The underscore keeps each segment from being empty or dots.
-  const path = id.split("/").map((segment) => `_${encodeURIComponent(segment)}`);
-  return `${ROOT}${path.join("/")}/${slot},${size},${version ? Number(version.strong) + encodeURIComponent(version.tag) : ""}`;
+  return `${folderOf(id)}${slot},${size},${version ? Number(version.strong) + encodeURIComponent(version.tag) : ""}`;
 }
 
 function itemOf(name: string): Item {
@@ -48,11 +53,18 @@ export class Shelf {
 
   static async open(store: Store, maxBytes: number): Promise<Shelf> {
     const shelf = new Shelf(store, maxBytes);
-    for await (const name of store instanceof Map ? store.keys() : ((await store.list?.(ROOT)) ?? [])) {
-      if (name.startsWith(ROOT)) shelf.#note(itemOf(name));
-    }
+    await shelf.discover();
     await shelf.#makeRoom();
     return shelf;
+  }
+
+  /** Takes note of items, at or below an id, that other tabs have added. */
+  async discover(id?: string): Promise<void> {
+    const [{ store }, folder] = [this, id === undefined ? ROOT : folderOf(id)];
+    for await (const name of store instanceof Map ? store.keys() : ((await store.list?.(folder)) ?? [])) {
+      const item = name.startsWith(folder) && itemOf(name);
+      if (item && !this.items(item.id).some((known) => nameOf(known) === name)) this.#note(item);
+    }
   }
 
   #note(item: Item): void {
@@ -76,18 +88,25 @@ export class Shelf {
     await Promise.all(known.map((item) => this.store.delete?.(nameOf(item))));
   }
 
-  /** Removes the items whose ids start with `prefix` and pass `test`. */
-  drop(prefix: string, test: (item: Item) => boolean = () => true): Promise<void> {
-    return this.remove([...this.#order].filter((item) => item.id.startsWith(prefix) && test(item)));
+  /** Removes the items below an id, or anywhere, that pass `test`. */
+  async drop(id?: string, test: (item: Item) => boolean = () => true): Promise<void> {
+    await this.discover(id);
+    await this.remove(
+      [...this.#order].filter((item) => (id === undefined || item.id.startsWith(`${id}/`)) && test(item)),
+    );
   }
 
+  /** Metadata goes last, as no chunk can be read offline without it. */
   #makeRoom(): Promise<void> {
     const oldest: Item[] = [];
     let excess = this.#bytes - this.maxBytes;
-    for (const item of this.#order) {
-      if (excess <= 0) break;
-      oldest.push(item);
-      excess -= weight(item);
+    for (const metadata of [false, true]) {
+      for (const item of this.#order) {
+        if (excess <= 0) break;
+        if (isMetadataKey(item.id) !== metadata) continue;
+        oldest.push(item);
+        excess -= weight(item);
+      }
     }
     return this.remove(oldest);
   }

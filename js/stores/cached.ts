@@ -5,6 +5,12 @@ import { parseSize, type Size } from "../settings.js";
 import type { ReadThrough } from "./read-through.js";
 import type { ByteRange, ReadOptions, Store } from "./store.js";
 
+export interface CachedStoreOptions {
+  maxBytes?: Size;
+  /** Tells this data from other data in the same cache store. The default follows the URL's query. */
+  name?: string;
+}
+
 /**
  * Keeps what is read from `store` in `cacheStore`, so that data seen once is quick and works offline.
  * Metadata is checked whenever `store` can be reached; chunks are kept until their array's metadata changes.
@@ -23,7 +29,7 @@ export class CachedStore implements Store {
   readonly locate?: Store["locate"];
   readonly parent?: Store["parent"];
 
-  constructor(store: Store, cacheStore: Store, { maxBytes = "256MB" }: { maxBytes?: Size } = {}) {
+  constructor(store: Store, cacheStore: Store, { maxBytes = "256MB", name }: CachedStoreOptions = {}) {
     const limit = parseSize(maxBytes, "maxBytes");
     if (!store?.get || !cacheStore?.set || !cacheStore.delete || !(cacheStore.list || cacheStore instanceof Map)) {
       throw new ZarrError(
@@ -31,7 +37,7 @@ export class CachedStore implements Store {
         "a CachedStore needs a store, and a store for the cache that has set, delete and list",
       );
     }
-    const cache = once(async () => (await loadDeferred()).ReadThrough.open(store, cacheStore, limit));
+    const cache = once(async () => (await loadDeferred()).ReadThrough.open(store, cacheStore, limit, name));
     const writing = <Args extends unknown[], T>(write?: (key: string, ...args: Args) => T) =>
       write &&
       (async (key: string, ...args: Args): Promise<Awaited<T>> =>
@@ -57,6 +63,6 @@ export class CachedStore implements Store {
 
   /** Empties the cache, for when chunks have been rewritten in place by someone else. */
   async clear(): Promise<void> {
-    await (await this.#cache()).shelf.drop("");
+    await (await this.#cache()).drop();
   }
 }

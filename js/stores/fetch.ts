@@ -1,7 +1,7 @@
 import { PerhapsAbsent, show, ZarrError } from "../errors.js";
 import type { Stored } from "./folder.js";
-import { Absence, statusError } from "./http/absence.js";
-import { BucketListing, encodeKey, toHttps } from "./http/buckets.js";
+import { Absence, isPage, statusError } from "./http/absence.js";
+import { BucketListing, decodeSegment, encodeKey, toHttps } from "./http/buckets.js";
 import { HttpClient, type HttpOptions, inBrowser, NoAnswer, shown, versionOf } from "./http/client.js";
 import { Ranges } from "./http/ranges.js";
 import {
@@ -42,6 +42,8 @@ function deliver(stored: Stored | undefined, options: ReadOptions): Uint8Array |
 export class FetchStore implements Store {
   /** The store's address, with a trailing slash. */
   readonly url: URL;
+  /** For a key that was cut from a URL, whose `%2F` must stay as it is. @internal */
+  keysAreEncoded = false;
   readonly #options: FetchStoreOptions;
   readonly #client: HttpClient;
   readonly #absence: Absence;
@@ -68,7 +70,7 @@ export class FetchStore implements Store {
   #address(key: string): string {
     if (key.split("/").includes(".."))
       throw new ZarrError("INVALID_VALUE", `the key ${show(key)} would leave the store`);
-    return shown(this.url.href) + encodeKey(key.replace(/^\//, "")) + this.url.search;
+    return shown(this.url.href) + (this.keysAreEncoded ? String : encodeKey)(key.replace(/^\//, "")) + this.url.search;
   }
 
   locate(key: string): string {
@@ -78,7 +80,7 @@ export class FetchStore implements Store {
   parent(): [Store, string] | undefined {
     const name = this.url.pathname.split("/").at(-2);
     if (!name) return undefined;
-    return [new FetchStore(new URL(`..${this.url.search}`, this.url), this.#options), decodeURIComponent(name)];
+    return [new FetchStore(new URL(`..${this.url.search}`, this.url), this.#options), decodeSegment(name)];
   }
 
   async get(key: string, options: ReadOptions = {}): Promise<Uint8Array | undefined> {
@@ -130,13 +132,9 @@ export class FetchStore implements Store {
     if (condition && (status === 412 || status === 409 || (status === 404 && "if-match" in condition))) return false;
     if (status === 405 || status === 501)
       throw new ZarrError("READ_ONLY", `${method} ${shown(url)} answered ${status}: the server does not allow it`);
-    // A dev server's fallback page, or a login page, must not pass for a stored chunk.
-    if (
-      status === 200 &&
-      (answer.redirected || bytes) &&
-      /^\s*<(!doctype )?html/i.test(new TextDecoder().decode(answer.bytes.subarray(0, 64)))
-    ) {
-      throw statusError(method, url, answer, " with an HTML page, so nothing was stored");
+    // A dev server's fallback page, or a login page, must not pass for success.
+    if (status === 200 && isPage(answer, false)) {
+      throw statusError(method, url, answer, " with an HTML page, so nothing was changed");
     }
     if (status < 300 || (status === 404 && !bytes)) return true;
     throw statusError(method, url, answer);

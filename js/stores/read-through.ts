@@ -1,6 +1,7 @@
 // When a CachedStore asks its store and when its cache. It is imported on first use.
-import { PerhapsAbsent } from "../errors.js";
+import { hasCode, PerhapsAbsent } from "../errors.js";
 import { type Item, Shelf } from "./cache-shelf.js";
+import { FetchStore } from "./fetch.js";
 import {
   type ByteRange,
   isMetadataKey,
@@ -13,6 +14,23 @@ import {
 
 /** Besides these, a slot is `<offset>+<length>` or `-<suffixLength>`. `doubt` records a `PerhapsAbsent`. */
 const [WHOLE, ABSENT, DOUBT] = ["whole", "absent", "doubt"];
+
+/** Differs from what a store without versions reports, so that cached and fetched ranges are never combined. */
+const UNVERSIONED: Version = { tag: "cached", strong: false };
+
+/** A URL's query may choose the data, so it is part of its name; hashed, as it may also be a secret. */
+function queryName(store: Store): string {
+  const query = store instanceof FetchStore ? store.url.search : "";
+  return (
+    query &&
+    [...query]
+      .reduce(
+        (hash, char) => BigInt.asUintN(64, (hash ^ BigInt(char.charCodeAt(0))) * 0x100000001b3n),
+        0xcbf29ce484222325n,
+      )
+      .toString(36)
+  );
+}
 
 const slotOf = (range: ByteRange): string =>
   "suffixLength" in range ? `-${range.suffixLength}` : `${range.offset}+${range.length}`;
@@ -33,18 +51,20 @@ function within(item: Item, range: ByteRange | undefined): ByteRange | undefined
 export class ReadThrough {
   /** Counts the starts and ends of writes, so that a read that overlaps one is not kept. */
   #writes = 0;
+  #drops = 0;
 
   private constructor(
     private readonly store: Store,
-    readonly shelf: Shelf,
+    private readonly shelf: Shelf,
+    private readonly name: string,
   ) {}
 
-  static async open(store: Store, cacheStore: Store, maxBytes: number): Promise<ReadThrough> {
-    return new ReadThrough(store, await Shelf.open(cacheStore, maxBytes));
+  static async open(store: Store, cacheStore: Store, maxBytes: number, name = queryName(store)): Promise<ReadThrough> {
+    return new ReadThrough(store, await Shelf.open(cacheStore, maxBytes), name);
   }
 
   #id(key: string): string {
-    return this.store.locate?.(key) ?? key;
+    return this.name + (this.store.locate?.(key) ?? key);
   }
 
   async #cached(
@@ -55,13 +75,16 @@ export class ReadThrough {
       const part = within(item, range);
       const bytes = part !== false && (await this.shelf.take(item));
       if (bytes)
-        return item.slot === ABSENT ? {} : { bytes: part ? sliceRange(bytes, part) : bytes, version: item.version };
+        return item.slot === ABSENT
+          ? {}
+          : { bytes: part ? sliceRange(bytes, part) : bytes, version: item.version ?? UNVERSIONED };
     }
     return undefined;
   }
 
   async #fetch(key: string, range: ByteRange | undefined, options: ReadOptions): Promise<Uint8Array | undefined> {
     const [id, writes, ranged] = [this.#id(key), this.#writes, this.store.getRange && range];
+    const drops = this.#drops;
     let version: Version | undefined;
     const passed = { ...options, onVersion: (reported: Version) => (version = reported) };
     const bytes =
@@ -72,7 +95,7 @@ export class ReadThrough {
     await this.shelf.remove(
       this.shelf.items(id).filter((old) => !bytes || !ranged || old.version?.tag !== version?.tag),
     );
-    if (writes === this.#writes)
+    if (writes === this.#writes && (drops === this.#drops || isMetadataKey(key)))
       await this.shelf.put({ id, slot, size: bytes?.length ?? 0, version }, bytes ?? new Uint8Array());
     return bytes && range && !ranged ? sliceRange(bytes, range) : bytes;
   }
@@ -80,11 +103,14 @@ export class ReadThrough {
   /** An append or an overwrite shows in the metadata, and may have changed any chunk below it. */
   async #dropIfChanged(key: string, bytes: Uint8Array | undefined): Promise<void> {
     const old = await this.#cached(key, undefined);
-    // With no record of the metadata, nothing says that chunks below it are still good.
-    const same = old
-      ? old.bytes?.length === bytes?.length && (old.bytes ?? []).every((byte, at) => byte === bytes?.[at])
-      : !bytes;
-    if (!same) await this.shelf.drop(this.#id(key).replace(/[^/]*$/, ""), (item) => !isMetadataKey(item.id));
+    const same = old?.bytes?.length === bytes?.length && (old?.bytes ?? []).every((byte, at) => byte === bytes?.[at]);
+    if (old && !same) await this.drop(this.#id(key).replace(/\/[^/]*$/, ""));
+  }
+
+  /** Forgets the chunks below an id, or everything. */
+  drop(id?: string): Promise<void> {
+    this.#drops++;
+    return this.shelf.drop(id, (item) => id === undefined || !isMetadataKey(item.id));
   }
 
   async read(key: string, range: ByteRange | undefined, options: ReadOptions = {}): Promise<Uint8Array | undefined> {
@@ -93,6 +119,8 @@ export class ReadThrough {
       if (!cached) return await this.#fetch(key, range, options);
     } catch (error) {
       if (options.fresh || options.signal?.aborted || !isMetadataKey(key)) throw error;
+      // The server did answer, so this is not being offline.
+      if (hasCode(error, "NOT_FOUND")) throw await this.#asBefore(this.#id(key), error);
       cached = await this.#cached(key, range);
       if (!cached) throw await this.#asBefore(this.#id(key), error);
     }
@@ -128,9 +156,10 @@ export class ReadThrough {
   }
 
   async write<T>(key: string, write: () => T): Promise<Awaited<T>> {
-    const forget = (): Promise<void> => {
+    const forget = async (): Promise<void> => {
       this.#writes++;
-      return this.shelf.remove(this.shelf.items(this.#id(key)));
+      await this.shelf.discover(this.#id(key));
+      await this.shelf.remove(this.shelf.items(this.#id(key)));
     };
     // Before as well, in case this program ends as soon as the write lands.
     await forget();

@@ -1,6 +1,7 @@
 // A kerchunk reference set: https://fsspec.github.io/kerchunk/spec.html. It is imported on first use.
 import { fromBase64 } from "../engine/runtime.js";
 import { messageOf, show, ZarrError } from "../errors.js";
+import { FetchStore } from "./fetch.js";
 import type { ReferenceStoreOptions } from "./reference.js";
 import { render, type Scope } from "./reference-templates.js";
 import { isPath, locateFile } from "./single-file.js";
@@ -87,7 +88,7 @@ export class References {
     const [store, key] = locateFile(String(source), options);
     const [bytes, origin] = [await store.get(key), store.locate?.(key)];
     if (!bytes) throw new ZarrError("NOT_FOUND", `there is no reference file at ${origin}`);
-    return new References(parse(bytes), origin, options);
+    return new References(parse(bytes), `${origin}${store instanceof FetchStore ? store.url.search : ""}`, options);
   }
 
   list(prefix: string): string[] {
@@ -100,7 +101,9 @@ export class References {
     const relative = !/^([a-z][\w+.-]*:|[/\\])/i.test(given);
     let address = given;
     if (origin && relative)
-      address = remote ? new URL(given, origin).href : origin.slice("file://".length).replace(/[^/\\]*$/, () => given);
+      address = remote
+        ? new URL(given.includes("?") ? given : given + new URL(origin).search, origin).href
+        : origin.slice("file://".length).replace(/[^/\\]*$/, () => given);
     if (isPath(address) && (remote || !(origin || options.allowLocalFiles))) {
       const advice = remote ? "which a remote reference file may not" : "which needs { allowLocalFiles: true }";
       throw new ZarrError("STORE_FAILED", `the reference ${key} points at the local file ${show(given)}, ${advice}`);

@@ -22,6 +22,6 @@ export function locateFile(
   const url = new FetchStore(address, options).url;
   const [, name = ""] = /([^/]*)\/$/.exec(url.pathname) ?? [];
   const folder = new URL(`..${url.search}`, url).href;
-  if (!known.has(folder)) known.set(folder, new FetchStore(folder, options));
-  return [known.get(folder) as Store, `/${decodeURIComponent(name)}`];
+  if (!known.has(folder)) known.set(folder, Object.assign(new FetchStore(folder, options), { keysAreEncoded: true }));
+  return [known.get(folder) as Store, `/${name}`];
 }

@@ -34,12 +34,47 @@ test("chunks come from the cache until their array's metadata changes", async (t
   assert.deepEqual(await values(await open(server.url, shelf)), [0, 1, 2, 7]);
 });
 
-test("a cached shard index is not applied to a rewritten shard", async (t) => {
-  const { array, store } = await counting({ shape: [8], chunks: [2], shards: [8], compressor: null });
-  const cached = await open((await serveDuring(t, store.map)).url, new Map());
-  await cached.get([0]);
-  await array.set([zarr.slice(2)], -1);
-  assert.deepEqual([await cached.get([4]), await cached.get([0])], [4, -1]);
+test("a cached shard index is not applied to a rewritten shard, with or without ETags", async (t) => {
+  for (const quirk of [undefined, (_, usual) => ({ ...usual(), headers: { ...usual().headers, etag: "" } })]) {
+    const { array, store } = await counting({ shape: [8], chunks: [2], shards: [8], compressor: null });
+    const cached = await open((await serveDuring(t, store.map, quirk)).url, new Map());
+    await cached.get([0]);
+    await array.set([zarr.slice(2)], -1);
+    assert.deepEqual([await cached.get([2]), await cached.get([0])], [2, -1]);
+  }
+});
+
+test("URLs that differ in their query do not share chunks", async (t) => {
+  const { store } = await counting({ shape: [1], dtype: "int8", compressor: null });
+  const server = await serveDuring(
+    t,
+    store.map,
+    ({ key, url }) => isChunk(key) && { status: 200, body: Uint8Array.of(url.search.at(-1)) },
+  );
+  const shelf = new Map();
+  for (const version of [1, 2])
+    assert.deepEqual(await values(await open(`${server.url}?v=${version}`, shelf)), [version]);
+});
+
+test("a write or new metadata also drops what another tab has cached", async (t) => {
+  const { store } = await counting({ shape: [2], chunks: [4] });
+  const [{ url }, shelf] = [await serveDuring(t, store.map), new Map()];
+  const writer = await open(url, shelf);
+  await (await open(url, shelf)).get();
+  await writer.set(null, 5);
+  assert.deepEqual(await values(await open(url, shelf)), [5, 5]);
+});
+
+test("metadata outlasts chunks, and opening a group drops nothing", async (t) => {
+  const { store } = await counting({ path: "a", shape: [20, 250], chunks: [1, 250], compressor: null });
+  const [server, shelf] = [await serveDuring(t, store.map), new Map()];
+  const cached = () =>
+    new zarr.CachedStore(new zarr.FetchStore(server.url, { retries: 0 }), shelf, { maxBytes: 10_000 });
+  const array = await zarr.openArray(cached(), { path: "a" });
+  for (let row = 0; row < 20; row++) await array.get([row]);
+  await zarr.openGroup(cached());
+  server.close();
+  assert.equal(await (await zarr.openArray(cached(), { path: "a" })).get([19, 0]), 19 * 250);
 });
 
 test("the cache stays within its limit across sessions, dropping the least recently used", async () => {

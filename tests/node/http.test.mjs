@@ -62,8 +62,9 @@ test("a write that the server refuses, or answers with a page, is an error", asy
     [{ status: 403 }, "STORE_FAILED"],
     [{ status: 200, body: "<!doctype html>" }, "STORE_FAILED"],
   ]) {
-    server.quirk = ({ method }) => method === "PUT" && answer;
+    server.quirk = ({ method }) => method !== "GET" && answer;
     await refuses(array.set(null, 5), code, /PUT/);
+    await refuses(array.set(null, -1), code, /DELETE/);
   }
   assert.deepEqual(await values(array), [0]);
 });

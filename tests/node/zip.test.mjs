@@ -53,11 +53,12 @@ test("the folder that a zip was made from can still be named", async () => {
 });
 
 test("a zip at a URL is read by ranges, and not once it has changed", async (t) => {
-  const server = await serveDuring(t, new Map([["/data.zip", readFileSync(zip("stored"))]]));
-  const array = await zarr.openArray(`${server.url}/data.zip`, { path: "é" });
+  const server = await serveDuring(t, new Map([["/in/data.zip", readFileSync(zip("stored"))]]));
+  const array = await zarr.openArray(`${server.url}/in%2Fdata.zip?alt=media`, { path: "é" });
   assert.equal(await array.get([70_000]), 70_000);
   assert.ok(server.log.reduce((sum, { sent }) => sum + sent, 0) < 150_000);
-  server.files.set("/data.zip", readFileSync(zip("zip64")));
+  assert.ok(server.log.every(({ url }) => url.href.endsWith("/in%2Fdata.zip?alt=media")));
+  server.files.set("/in/data.zip", readFileSync(zip("zip64")));
   await refuses(array.get([0]), "STORE_FAILED", /has changed/);
 });
 

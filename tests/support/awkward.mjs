@@ -109,6 +109,24 @@ const CASES = [
         : usual().status === 404 && html("app"),
     fails: ["STORE_FAILED", /after a redirect/],
   },
+  ...[html("login"), { ...html("login"), body: "Please log in" }, { status: 404 }].map((login, at) => ({
+    name: `redirects chunks to login page ${at}`,
+    quirk:
+      () =>
+      ({ method, key }) =>
+        method === "GET" &&
+        (isChunk(key) ? { status: 302, headers: { ...CORS, location: "/login" } } : key === "/login" && login),
+    fails: ["STORE_FAILED", /after a redirect/],
+  })),
+  {
+    name: "gives a page for .zattrs alone",
+    quirk:
+      () =>
+      ({ key }) =>
+        key.endsWith(".zattrs") && html("robot?"),
+    paths: ["v2"],
+    fails: ["STORE_FAILED", /zattrs.*HTML page/],
+  },
   {
     name: "gives pages for absent keys, then a login page for all",
     quirk() {

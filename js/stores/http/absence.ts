@@ -3,8 +3,6 @@ import { PerhapsAbsent, ZarrError } from "../../errors.js";
 import { isMetadataKey } from "../store.js";
 import { type Answer, type HttpClient, shown } from "./client.js";
 
-const MARKUP = /^\s*<(!doctype|!--|\?xml|(html|head|body|meta|title|link|script|style|div|form|main|h1|p)[\s>])/i;
-
 const opening = (bytes: Uint8Array): string => new TextDecoder().decode(bytes.subarray(0, 512));
 
 export function claimsHtml({ headers }: Answer): boolean {
@@ -12,10 +10,15 @@ export function claimsHtml({ headers }: Answer): boolean {
 }
 
 /** The type alone says nothing: some servers give it to every file without an extension. */
-function isPage(answer: Answer, metadata: boolean): boolean {
-  if (metadata) return /^\s*</.test(opening(answer.bytes));
-  return claimsHtml(answer) ? MARKUP.test(opening(answer.bytes)) : /^\s*<!doctype html/i.test(opening(answer.bytes));
+export function isPage(answer: Answer, metadata: boolean): boolean {
+  const text = opening(answer.bytes);
+  if (metadata) return /^\s*</.test(text);
+  if (/^\s*<!doctype html/i.test(text)) return true;
+  const isText = text !== "" && !answer.bytes.subarray(0, 512).some((byte) => byte < 9);
+  return claimsHtml(answer) && isText && (answer.redirected || /<(!--|\/?[a-z]\w*[\s>])/i.test(text));
 }
+
+const lastSegment = (url: string): string | undefined => shown(url).split("/").at(-1);
 
 export function statusError(method: string, url: string, { status }: Answer, advice = ""): ZarrError {
   return new ZarrError("STORE_FAILED", `${method} ${shown(url)} answered ${status}${advice}`);
@@ -32,15 +35,15 @@ export class Absence {
     private readonly missingStatuses: number[],
   ) {}
 
-  isMissing({ status, redirected }: Answer): boolean {
-    // Where a redirect leads is often a login page, whose status says nothing of the key.
-    return status === 404 || (this.missingStatuses.includes(status) && (!redirected || status === 403));
-  }
-
   /** The answer if it is the object, or undefined if there is none. Throws otherwise. */
   async judge(url: string, answer: Answer): Promise<Answer | undefined> {
     const metadata = isMetadataKey(shown(url));
-    if (this.isMissing(answer)) return undefined;
+    if (answer.status === 404 || this.missingStatuses.includes(answer.status)) {
+      // A redirect to another name is often to a login page, whose status says nothing of the key.
+      if (!answer.redirected || lastSegment(answer.url) === lastSegment(url)) return undefined;
+      const message = `GET ${shown(url)} answered ${answer.status} after a redirect to ${shown(answer.url)}; a login may have expired`;
+      throw metadata ? new PerhapsAbsent("NOT_FOUND", message) : new ZarrError("STORE_FAILED", message);
+    }
     if (answer.status === 403) {
       const advice =
         "either access is denied, or the key is absent and the server hides that, as S3 does without list rights";

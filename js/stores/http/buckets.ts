@@ -12,6 +12,15 @@ export function encodeKey(key: string): string {
     .replaceAll("%2F", "/");
 }
 
+/** A `%` that starts no escape stands for itself. */
+export function decodeSegment(segment: string): string {
+  try {
+    return decodeURIComponent(segment);
+  } catch {
+    return segment;
+  }
+}
+
 /** The HTTPS address of a public `s3://` or `gs://` one. Any other is returned as it is. */
 export function toHttps(address: string): string {
   const [, scheme, bucket, key] = /^(s3|gs|gcs):\/\/([\w.-]+)(\/.*|)$/i.exec(address) ?? [];
@@ -35,6 +44,8 @@ export class BucketListing {
   /** How many segments of the path may name the bucket: one, or none if the host does. */
   #depths: number[];
   #proven = false;
+  /** Some servers answer 500 for any folder, but it may also be a passing fault, so it proves nothing. */
+  #sawFault = false;
 
   constructor(
     private readonly client: HttpClient,
@@ -45,17 +56,19 @@ export class BucketListing {
 
   /** Keys as a store gives them. Throws UNSUPPORTED if the server has no listing. */
   async *list(prefix: string, options: ListOptions): AsyncIterable<string> {
+    this.#sawFault = false;
     for (const depth of this.#depths) {
       const segments = this.base.pathname.split("/").filter(Boolean);
       const root = segments
         .slice(depth)
-        .map((segment) => `${decodeURIComponent(segment)}/`)
+        .map((segment) => `${decodeSegment(segment)}/`)
         .join("");
       const page = (token?: string): Promise<string | undefined> =>
         this.#page(segments.slice(0, depth), root + prefix.slice(1), token, options);
       let xml = await page();
       if (xml === undefined) continue;
       [this.#depths, this.#proven] = [[depth], true];
+      const tokens = new Set<string | undefined>([undefined]);
       while (xml !== undefined) {
         for (const key of texts(xml, "(?:<Key>|<CommonPrefixes>\\s*<Prefix>)")) {
           // Consoles make folders as empty objects whose keys end in a slash.
@@ -63,13 +76,14 @@ export class BucketListing {
             yield `/${key.slice(root.length)}`;
         }
         const [token] = texts(xml, "<NextContinuationToken>");
-        if (!token && /<IsTruncated>true/.test(xml))
+        if (tokens.has(token) && (token || /<IsTruncated>true/.test(xml)))
           throw new ZarrError("STORE_FAILED", `${this.base.origin} cut a listing short`);
+        tokens.add(token);
         xml = token ? await page(token) : undefined;
       }
       return;
     }
-    this.#depths = [];
+    if (!this.#sawFault) this.#depths = [];
     throw new ZarrError("UNSUPPORTED", `${this.base.origin} does not list its keys`);
   }
 
@@ -89,6 +103,7 @@ export class BucketListing {
     const answer = await this.client.send(url, exchange).catch((error) => {
       if (!(guessing && inBrowser() && error instanceof NoAnswer)) throw error;
     });
+    this.#sawFault ||= answer?.status === 500;
     const xml = new TextDecoder().decode(answer?.bytes);
     if (answer?.status === 200 && xml.includes("<ListBucketResult")) return xml;
     if (answer && (!guessing || answer.status === 429 || answer.status > 501))

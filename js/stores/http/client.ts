@@ -34,6 +34,7 @@ export interface Answer {
   status: number;
   headers: Headers;
   redirected: boolean;
+  url: string;
   /** Whether an earlier attempt was made, which may have had its effect. */
   retried?: boolean;
   bytes: Uint8Array;
@@ -150,6 +151,7 @@ export class HttpClient {
         status: response.status,
         headers: response.headers,
         redirected: response.redirected,
+        url: response.url,
         bytes: concatBytes(pieces),
       };
     } finally {

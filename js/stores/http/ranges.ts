@@ -24,6 +24,7 @@ function contentRange({ headers }: Answer): { start: number; end: number; size: 
 export class Ranges {
   /** Undefined until the server has shown it. */
   #rangesWork: boolean | undefined;
+  #failures = 0;
   #suffixesWork = true;
   #headWorks = true;
   /** Whether real objects are served as `text/html`, so that the type is no sign of a fallback page. */
@@ -64,8 +65,8 @@ export class Ranges {
     if (attempt !== UNUSABLE) return attempt;
     const answer = await this.absence.judge(url, await this.client.send(url, { signal }));
     if (answer && claimsHtml(answer) && !this.#mislabels) this.#mislabels = true;
-    else if (answer && !this.#rangesWork && ("suffixLength" in range || range.offset < answer.bytes.length))
-      this.#rangesWork = false;
+    // Once may be a passing fault, or a range beyond the end.
+    else if (answer && !this.#rangesWork && ++this.#failures > 1) this.#rangesWork = false;
     return answer && this.#keep(url, answer, range);
   }
 
@@ -162,7 +163,7 @@ export class Ranges {
       this.#rangesWork = true;
       return { bytes, version };
     }
-    const [start, end] = bounds(range, Number.isNaN(size) ? given.end : size);
+    const [start, end] = bounds(range, Number.isNaN(size) ? (isSuffix ? given.end : Infinity) : size);
     if (start < given.start || start >= given.end) return UNUSABLE;
     this.#rangesWork = true;
     const got = bytes.subarray(start - given.start, end - given.start);
