@@ -1,8 +1,8 @@
 // Moves packed elements to and from their places in a result or value, following the core's runs:
 // `start, length, count, step` for each, in elements.
 
-/** Up to this many words, a loop beats making a view for `set`. */
-const SHORT_RUN = 64;
+/** Up to this many words, a loop beats making a view for `set`. Views are cheaper in Chromium than in Node 20. */
+const SHORT_RUN = "process" in globalThis ? 64 : 24;
 
 type Words = Uint8Array | Uint16Array | Int32Array;
 
