@@ -9,7 +9,7 @@ import { chunkElements, type Part, Plan, type Task } from "../engine/tasks.js";
 import { hasCode, within } from "../errors.js";
 import type { Folder } from "../stores/folder.js";
 import { toScalar } from "./data.js";
-import { type Chunk, type Data, type Scalar, stridesOf } from "./dtype.js";
+import { type Chunk, type Data, product, type Scalar, stridesOf } from "./dtype.js";
 import { fetchChunks, neededRanges, type Reader, sparse } from "./fetch-chunks.js";
 import type { Fields, Form } from "./form.js";
 import { createResult, type Result } from "./result.js";
@@ -131,7 +131,7 @@ export async function read(
   const plan = new Plan(core, form.recipe, selection.entries, selection.shape);
   try {
     const result = createResult(form, plan.shape, out, raw);
-    const chunkBytes = form.chunks.reduce((all, length) => all * length, form.storedSize);
+    const chunkBytes = product(form.chunks) * form.storedSize;
     const usable = cache && chunkBytes <= cache.maxBytes ? cache : undefined;
     const job = new Read({ core, folder, form, whole: usable !== undefined }, result, usable, plan.total === 1);
     const weigh = (task: Task): number => chunkElements(task.parts) * form.storedSize;

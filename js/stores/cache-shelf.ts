@@ -2,7 +2,7 @@
 //
 // Layout 1: an item is the key `/zarr-wasm-cache-1/<id>/<slot>,<size>,<version>`. Its name says all that
 // is needed to manage it, so there is no index for two tabs to disagree about.
-import { isMetadataKey, type Store, type Version } from "./store.js";
+import { isMetadataKey, listKeys, type Store, type Version } from "./store.js";
 
 export interface Item {
   /** Which key of which store, and which part of it. */
@@ -60,10 +60,9 @@ export class Shelf {
 
   /** Takes note of items, at or below an id, that other tabs have added. */
   async discover(id?: string): Promise<void> {
-    const [{ store }, folder] = [this, id === undefined ? ROOT : folderOf(id)];
-    for await (const name of store instanceof Map ? store.keys() : ((await store.list?.(folder)) ?? [])) {
-      const item = name.startsWith(folder) && itemOf(name);
-      if (item && !this.items(item.id).some((known) => nameOf(known) === name)) this.#note(item);
+    for (const name of await listKeys(this.store, id === undefined ? ROOT : folderOf(id))) {
+      const item = itemOf(name);
+      if (!this.items(item.id).some((known) => nameOf(known) === name)) this.#note(item);
     }
   }
 

@@ -3,7 +3,7 @@ import { ZarrError } from "../errors.js";
 import { loadDeferred } from "../load-deferred.js";
 import { parseSize, type Size } from "../settings.js";
 import type { ReadThrough } from "./read-through.js";
-import type { ByteRange, ReadOptions, Store } from "./store.js";
+import { type ByteRange, canList, type ReadOptions, type Store } from "./store.js";
 
 export interface CachedStoreOptions {
   maxBytes?: Size;
@@ -31,7 +31,7 @@ export class CachedStore implements Store {
 
   constructor(store: Store, cacheStore: Store, { maxBytes = "256MB", name }: CachedStoreOptions = {}) {
     const limit = parseSize(maxBytes, "maxBytes");
-    if (!store?.get || !cacheStore?.set || !cacheStore.delete || !(cacheStore.list || cacheStore instanceof Map)) {
+    if (!store?.get || !cacheStore?.set || !cacheStore.delete || !canList(cacheStore)) {
       throw new ZarrError(
         "INVALID_VALUE",
         "a CachedStore needs a store, and a store for the cache that has set, delete and list",
@@ -43,8 +43,7 @@ export class CachedStore implements Store {
       (async (key: string, ...args: Args): Promise<Awaited<T>> =>
         (await cache()).write(key, () => write.call(store, key, ...args)));
     this.#cache = cache;
-    this.list =
-      store.list || store instanceof Map ? async (prefix, options) => (await cache()).list(prefix, options) : undefined;
+    this.list = canList(store) ? async (prefix, options) => (await cache()).list(prefix, options) : undefined;
     this.set = writing(store.set);
     this.delete = writing(store.delete);
     this.setIf = writing(store.setIf);

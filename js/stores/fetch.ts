@@ -11,6 +11,7 @@ import {
   type ReadOptions,
   type Store,
   type StoreOptions,
+  sameBytes,
 } from "./store.js";
 
 export interface FetchStoreOptions extends HttpOptions {
@@ -127,7 +128,7 @@ export class FetchStore implements Store {
     if (status === 412 && answer.retried && bytes) {
       // The conflict may be with this very write, if only its answer was lost.
       const stored = await this.get(key, { ...options, fresh: true });
-      return stored?.length === bytes.length && stored.every((byte, at) => byte === bytes[at]);
+      return sameBytes(stored, bytes);
     }
     if (condition && (status === 412 || status === 409 || (status === 404 && "if-match" in condition))) return false;
     if (status === 405 || status === 501)

@@ -3,7 +3,15 @@ import { changing } from "../engine/changes.js";
 import { Gate } from "../engine/gate.js";
 import { hasCode, messageOf, show, ZarrError } from "../errors.js";
 import { settings } from "../settings.js";
-import type { ByteRange, ListOptions, LockOptions, Store, Version } from "./store.js";
+import {
+  type ByteRange,
+  canList,
+  type ListOptions,
+  type LockOptions,
+  listKeys,
+  type Store,
+  type Version,
+} from "./store.js";
 
 export interface Stored {
   bytes: Uint8Array;
@@ -182,14 +190,8 @@ export class Folder {
   /** The keys below this folder, relative to it, or undefined if the store cannot list. */
   async list(options: ListOptions = {}): Promise<string[] | undefined> {
     const { store, prefix } = this;
-    const names: string[] = [];
-    const add = (key: string): unknown => key.startsWith(prefix) && names.push(key.slice(prefix.length));
-    const collect = async (): Promise<string[] | undefined> => {
-      const keys = store.list ? await store.list(prefix, options) : store instanceof Map ? store.keys() : undefined;
-      if (keys && Symbol.iterator in keys) for (const key of keys) add(key);
-      else if (keys) for await (const key of keys) add(key);
-      return keys && names;
-    };
+    const collect = async (): Promise<string[] | undefined> =>
+      canList(store) ? (await listKeys(store, prefix, options)).map((key) => key.slice(prefix.length)) : undefined;
     return this.#request("list", "", options.signal, () => abortable(collect(), options.signal)).catch((error) => {
       if (!hasCode(error, "UNSUPPORTED")) throw error;
       return undefined;

@@ -6,8 +6,10 @@ import {
   type ByteRange,
   isMetadataKey,
   type ListOptions,
+  listKeys,
   type ReadOptions,
   type Store,
+  sameBytes,
   sliceRange,
   type Version,
 } from "./store.js";
@@ -103,8 +105,7 @@ export class ReadThrough {
   /** An append or an overwrite shows in the metadata, and may have changed any chunk below it. */
   async #dropIfChanged(key: string, bytes: Uint8Array | undefined): Promise<void> {
     const old = await this.#cached(key, undefined);
-    const same = old?.bytes?.length === bytes?.length && (old?.bytes ?? []).every((byte, at) => byte === bytes?.[at]);
-    if (old && !same) await this.drop(this.#id(key).replace(/\/[^/]*$/, ""));
+    if (old && !sameBytes(old.bytes, bytes)) await this.drop(this.#id(key).replace(/\/[^/]*$/, ""));
   }
 
   /** Forgets the chunks below an id, or everything. */
@@ -139,11 +140,10 @@ export class ReadThrough {
   /** Shallow listings are kept, so that groups can be browsed offline. */
   async list(prefix: string, options: ListOptions = {}): Promise<string[]> {
     const { store, shelf } = this;
-    const [id, keys] = [`list ${this.#id(prefix)}`, [] as string[]];
+    const id = `list ${this.#id(prefix)}`;
+    let keys: string[];
     try {
-      for await (const key of store instanceof Map ? store.keys() : ((await store.list?.(prefix, options)) ?? [])) {
-        if (key.startsWith(prefix)) keys.push(key);
-      }
+      keys = await listKeys(store, prefix, options);
     } catch (error) {
       const [item] = options.shallow && !options.signal?.aborted ? shelf.items(id) : [];
       const bytes = item && (await shelf.take(item));

@@ -89,3 +89,23 @@ export function concatBytes(pieces: Uint8Array[]): Uint8Array {
 export function isMetadataKey(key: string): boolean {
   return /(^|\/)(zarr\.json|\.zarray|\.zgroup|\.zattrs|\.zmetadata)$/.test(key);
 }
+
+export function sameBytes(a: Uint8Array | undefined, b: Uint8Array | undefined): boolean {
+  return a && b ? a.length === b.length && a.every((byte, at) => byte === b[at]) : a === b;
+}
+
+/** A plain `Map` has no `list`, but has its keys. */
+export function canList(store: Store): boolean {
+  return !!store.list || store instanceof Map;
+}
+
+/** The keys that start with `prefix`, of a store that `canList`. */
+export async function listKeys(store: Store, prefix: string, options?: ListOptions): Promise<string[]> {
+  const all = store.list ? await store.list(prefix, options) : (store as unknown as Map<string, Uint8Array>).keys();
+  const keys: string[] = [];
+  const add = (key: string): unknown => key.startsWith(prefix) && keys.push(key);
+  // Awaiting each key of a large Map would be slow.
+  if (Symbol.iterator in all) for (const key of all) add(key);
+  else for await (const key of all) add(key);
+  return keys;
+}
