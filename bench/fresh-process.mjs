@@ -1,17 +1,11 @@
 // Measurements that need a process to themselves: fresh-process.mjs peak|repeated|start STORE ARGUMENT
-import { existsSync, readFileSync } from "node:fs";
+import { peakResident } from "./resident.mjs";
 
 const [what, path, argument] = process.argv.slice(2);
 
-/** On Linux, `maxRSS` starts from the size of the parent process. */
-function peakResident() {
-  const status = existsSync("/proc/self/status") ? readFileSync("/proc/self/status", "utf8") : "";
-  return Number(/VmHWM:\s*(\d+)/.exec(status)?.[1] ?? process.resourceUsage().maxRSS) * 1024;
-}
-
 /** @type {Record<string, () => Promise<unknown>>} */
 const measurements = {
-  /** Peak resident memory beyond the result, in MB, with the first axis repeated `argument` times. */
+  /** Peak resident memory beyond the result, with the first axis repeated `argument` times. */
   async peak() {
     const zarr = await import("zarr-wasm");
     const files = new zarr.FileSystemStore(path);
@@ -24,7 +18,7 @@ const measurements = {
         : files.get(key.replace(/\d+/, (index) => String(Number(index) % period)));
     const before = process.memoryUsage.rss();
     const { data } = await (await zarr.openArray({ get })).get(null, { raw: true });
-    return (peakResident() - before - data.length) / 1e6;
+    return peakResident() - before - data.length;
   },
 
   /** Memory after each 2,500 of 10,000 small reads. */

@@ -8,7 +8,8 @@ import { inChromium } from "./browser.mjs";
 import { chart } from "./chart.mjs";
 import { median } from "./measure.mjs";
 import { besideTensorStore } from "./native.mjs";
-import { printRace, printTable, speedUps } from "./report.mjs";
+import { besideRechunker, rechunkFull } from "./rechunk.mjs";
+import { megabytes, printRace, printTable, speedUps } from "./report.mjs";
 import { reads, writes } from "./suites.mjs";
 import { folder, listWorkloads, load } from "./workloads.mjs";
 
@@ -59,8 +60,13 @@ const sections = {
     console.log("### Longest main-thread task of a whole read in Chromium\n");
     printTable([["", "zarr-wasm", "zarrita"], ...(await inChromium("blocking", workloads, rounds))]);
   },
+  "rechunk-full": rechunkFull,
+  rechunker: () => besideRechunker(Math.min(rounds, 3)),
+  async "chromium-rechunk"() {
+    console.log("### A staged rechunk from HTTP into IndexedDB in Chromium\n");
+    printTable([["chunks", "maxMem", "planned", "time"], await inChromium("rechunk", workloads, rounds)]);
+  },
   memory() {
-    const megabytes = (/** @type {number} */ size) => `${size.toFixed(0)} MB`;
     const stores = ["field-zstd", "image-blosc-zstd", "labels-sharded-zstd"];
     console.log("### Peak memory beyond the result\n");
     printTable([

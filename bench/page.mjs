@@ -47,6 +47,21 @@ export const sections = {
     return [{ name: "labels-sharded-zstd all", group: "sharded over HTTP", ms }];
   },
 
+  /** From HTTP into IndexedDB, through an intermediate array in another IndexedDB database. */
+  async rechunk({ workloads }) {
+    const { store, sha256 } = workloads.filter(({ store, read }) => store.includes("field-zstd") && read === "all")[0];
+    const source = await zarr.openArray(`${location.origin}/data/${store}`);
+    const options = { chunks: [-1, 8, 90], maxMem: "20MB" };
+    const { stages, peakBytes } = await zarr.planRechunk(source, options);
+    if (stages.length < 2) throw new Error("the plan has no intermediate stage");
+    const start = performance.now();
+    const copy = await zarr.rechunk(source, new zarr.IndexedDBStore("rechunked"), options);
+    const seconds = (performance.now() - start) / 1000;
+    await checkHash((await copy.get(null, { raw: true })).data, sha256);
+    const route = [source.chunks, ...stages.map(({ chunks }) => chunks)].map((chunks) => `(${chunks})`).join(" to ");
+    return [route, options.maxMem, `${(peakBytes / 1e6).toFixed(0)} MB`, `${seconds.toFixed(1)} s`];
+  },
+
   /** The longest gap between turns of the event loop during each whole read. */
   async blocking(job) {
     zarr.configure({ workers: undefined });

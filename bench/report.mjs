@@ -57,3 +57,6 @@ export function printRace(title, rows) {
     ]),
   ]);
 }
+
+/** @param {number} bytes */
+export const megabytes = (bytes) => `${(bytes / 1e6).toFixed(0)} MB`;

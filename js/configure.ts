@@ -1,4 +1,4 @@
-import { resizePool } from "./engine/pool.js";
+import { pool } from "./engine/pool.js";
 import { applySettings, type Configuration } from "./settings.js";
 
 /**
@@ -9,5 +9,5 @@ import { applySettings, type Configuration } from "./settings.js";
  */
 export function configure(configuration: Configuration = {}): void {
   applySettings(configuration);
-  resizePool();
+  pool.resize();
 }

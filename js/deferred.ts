@@ -1,12 +1,18 @@
-// What a plain reader does not need, and so does not download: all that changes a store, and the insides
-// of the less common stores. It is one module so that the bundle splits into few files.
+// What a plain reader does not need, and so does not download: all that changes a store, the reading of
+// views, and the insides of the less common stores. It is one module so that the bundle splits into few files.
 export { append, resize, set } from "./array/mutate.js";
+export { copy, planRechunk, rechunk, rechunkJob } from "./copy/calls.js";
 export { consolidate } from "./hierarchy/consolidate.js";
 export { arrayFiles, createNode, groupFiles } from "./hierarchy/create.js";
 export { updateAttributes } from "./hierarchy/edit.js";
 export { zipFolder } from "./hierarchy/export.js";
 export { deleteMember } from "./hierarchy/remove.js";
 export { fixedDirectory, HandleDirectory } from "./stores/directory-access.js";
+export { FileLocks } from "./stores/file-locks.js";
+export { BucketListing } from "./stores/http/buckets.js";
+export { Database } from "./stores/indexeddb-tables.js";
 export { ReadThrough } from "./stores/read-through.js";
 export { References } from "./stores/references.js";
 export { ZipArchive } from "./stores/zip-archive.js";
+export { blocks } from "./view/blocks.js";
+export { readView } from "./view/gather.js";

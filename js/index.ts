@@ -15,6 +15,19 @@ export { StructArray } from "./array/struct-array.js";
 export type { Value } from "./array/value.js";
 export type { SetOptions } from "./array/write.js";
 export { configure } from "./configure.js";
+export {
+  type Copyable,
+  copy,
+  type Outline,
+  planRechunk,
+  type RechunkJob,
+  type RechunkJobOptions,
+  rechunk,
+  rechunkJob,
+} from "./copy/entry.js";
+export type { RechunkPlan } from "./copy/job.js";
+export type { ChunkShape, CopyOptions } from "./copy/options.js";
+export type { Stage } from "./copy/plan.js";
 export { ChunkCache } from "./engine/cache.js";
 export { type CustomCodec, registerCodec } from "./engine/custom-codecs.js";
 export type { Progress } from "./engine/lanes.js";
@@ -34,3 +47,4 @@ export { ReferenceStore, type ReferenceStoreOptions } from "./stores/reference.j
 export type { Source } from "./stores/source.js";
 export type { ByteRange, ListOptions, LockOptions, ReadOptions, Store, StoreOptions, Version } from "./stores/store.js";
 export { type ZipSource, ZipStore } from "./stores/zip.js";
+export { type Block, type BlockOptions, concat, ZarrView } from "./view/view.js";

@@ -1,4 +1,4 @@
-// Compiles the crate three times, into js/generated. Each build is a module that holds the wasm, and
+// Compiles the crate four times, into js/generated. Each build is a module that holds the wasm, and
 // its glue as a function that makes a fresh instance.
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
@@ -8,7 +8,7 @@ import { buildSync } from "esbuild";
 import { localTool, root, run } from "./shell.mjs";
 import { TARGET, toolchain } from "./toolchain.mjs";
 
-const BUILDS = { read: "wasm", write: "wasm,encode", rare: "wasm,bz2,lzma,pcodec" };
+const BUILDS = { read: "wasm", write: "wasm,encode", rare: "wasm,bz2,lzma,pcodec", views: "wasm-views" };
 const generated = join(root, "js", "generated");
 
 function sourceHash() {
@@ -37,6 +37,13 @@ function glueFactory(file) {
     define: { FinalizationRegistry: "undefined" },
   }).outputFiles;
   return `export default function () {\nlet glue;\n${bundle?.text}return glue;\n}\n`;
+}
+
+/** @param {string} glue */
+function importsOf(glue) {
+  const imports = /^function __wbg_get_imports.*?^ {4}};$/ms.exec(glue)?.[0];
+  if (!imports) throw new Error("wasm-bindgen's glue has changed its form.");
+  return imports;
 }
 
 /**
@@ -106,6 +113,7 @@ async function build(name, features, env) {
     [`${name}-wasm.d.ts`]: "declare const packed: string;\nexport default packed;\n",
     [`${name}-glue.js`]: glueFactory(join(out, `${name}.js`)),
     [`${name}-glue.d.ts`]: `export default function (): typeof import("./${name}.js");\n`,
+    [`${name}.imports`]: importsOf(readFileSync(join(out, `${name}.js`), "utf8")),
     [`${name}.d.ts`]: readFileSync(join(out, `${name}.d.ts`), "utf8"),
   };
   for (const [file, text] of Object.entries(files)) writeFileSync(join(generated, file), text);
@@ -127,4 +135,7 @@ export async function buildWasm() {
     await build(name, features, env);
     writeFileSync(stamp, hash);
   }
+  // One glue for the three builds of arrays keeps the download small, and needs them to import the same.
+  const imports = ["read", "write", "rare"].map((name) => readFileSync(join(generated, `${name}.imports`), "utf8"));
+  if (new Set(imports).size > 1) throw new Error("The read, write and rare builds differ in what they import.");
 }

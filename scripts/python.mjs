@@ -19,9 +19,8 @@ function interpreter() {
   return cached;
 }
 
-/** The path of its `python`. */
-export function python() {
-  const requirements = join(root, "tests", "requirements.txt");
+/** The path of its `python`. Each requirements file has an environment of its own. */
+export function python(requirements = join(root, "tests", "requirements.txt")) {
   const folder = join(
     toolCache,
     `venv-${createHash("sha256").update(readFileSync(requirements)).digest("hex").slice(0, 12)}`,

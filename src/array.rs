@@ -94,6 +94,11 @@ impl Array {
         self.usual.1.keeps_positions()
     }
 
+    /// How many codecs change a chunk's bytes.
+    pub fn codec_count(&self) -> usize {
+        self.usual.1.stage_count()
+    }
+
     pub fn pipeline(&self, chunk_shape: &[u64]) -> Result<Rc<Pipeline>> {
         if chunk_shape == self.usual.0 {
             return Ok(self.usual.1.clone());

@@ -103,10 +103,10 @@ pub fn float(value: &Value) -> Option<f64> {
     }
 }
 
-#[cfg(all(feature = "wasm", target_arch = "wasm32"))]
+#[cfg(all(feature = "bindings", target_arch = "wasm32"))]
 use crate::wasm::values::parse_float;
 
-#[cfg(not(all(feature = "wasm", target_arch = "wasm32")))]
+#[cfg(not(all(feature = "bindings", target_arch = "wasm32")))]
 fn parse_float(text: &str) -> Option<f64> {
     text.parse().ok()
 }

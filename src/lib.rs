@@ -34,7 +34,8 @@ pub mod index;
 pub mod json;
 pub mod metadata;
 pub mod plan;
-#[cfg(feature = "wasm")]
+pub mod view;
+#[cfg(feature = "bindings")]
 pub mod wasm;
 mod workspace;
 

@@ -39,6 +39,11 @@ impl Workspace {
         pack(array, part, chunk, &mut self.packed)
     }
 
+    /// Another part of the chunk that was last decoded whole, without decoding it again.
+    pub fn reread<'a>(&'a mut self, array: &Array, part: &Part, encoded: &'a [u8]) -> Result<&'a [u8]> {
+        pack(array, part, if array.codec_count() == 0 { encoded } else { &self.decoded }, &mut self.packed)
+    }
+
     /// The part's elements from the output of [`Self::decode`].
     pub fn extract<'a>(&'a mut self, array: &Array, part: &Part, chunk: &'a [u8]) -> Result<&'a [u8]> {
         if !array.elements.variable {

@@ -1,22 +1,20 @@
-import { abortable } from "../engine/abort.js";
+import { ABORT_GRACE_MS, abortable } from "../engine/abort.js";
 import { anyCore } from "../engine/builds.js";
 import { show, ZarrError } from "../errors.js";
 import { type Handle, ZarrNode } from "../hierarchy/node.js";
-import { isEdited, type Snapshot } from "../hierarchy/probe.js";
 import { type Deferred, loadDeferred } from "../load-deferred.js";
 import { wholeNumber } from "../settings.js";
+import { newAxis } from "../view/expression.js";
+import { type Block, type BlockOptions, ZarrView } from "../view/view.js";
 import { toBlob, toData, toScalar } from "./data.js";
 import type { Chunk, DataOf, DataType, DataTypeName, Scalar } from "./dtype.js";
-import { type Form, formOf, rereadArray } from "./form.js";
+import { type Form, formOf, latest } from "./form.js";
 import type { Target } from "./mutate.js";
 import { type GetOptions, read } from "./read.js";
 import { type Selection, type Slice, slice, toEntries } from "./selection.js";
 import type { StructArray } from "./struct-array.js";
 import type { Value } from "./value.js";
 import type { SetOptions } from "./write.js";
-
-/** How long an aborted change waits for the writes that it has started, if the store ignores the signal. */
-const ABORT_GRACE_MS = 1000;
 
 /**
  * An array in a store. `Name` is the name of its data type; see `is`.
@@ -29,8 +27,6 @@ export class ZarrArray<Name extends DataTypeName = DataTypeName> extends ZarrNod
   /** For logs, since the bundle is minified. @internal */
   static override readonly name: string = "ZarrArray";
   readonly kind = "array";
-  /** The handle's snapshot, and the latest one that reading has seen since. */
-  #checked: [Snapshot, Snapshot] | undefined;
 
   /** @internal */
   constructor(handle: Handle) {
@@ -100,15 +96,34 @@ export class ZarrArray<Name extends DataTypeName = DataTypeName> extends ZarrNod
   get(selection: Selection, options: GetOptions & { fields: string }): Promise<Chunk>;
   get(selection?: Selection, options?: GetOptions): Promise<Chunk<DataOf<Name>>>;
   async get(selection?: Selection, options: GetOptions = {}): Promise<Chunk<unknown> | Scalar> {
-    const { folder, snapshot } = this.handle;
+    const { folder, options: kept } = this.handle;
     const { shape, dimensionNames } = this.#form();
     const entries = toEntries(selection, shape.length, dimensionNames);
-    // Another handle in this program may have replaced the array, whose chunks would then be misread.
-    const known = this.#checked?.[0] === snapshot ? this.#checked[1] : snapshot;
-    const current = isEdited(folder, known) ? await rereadArray(folder, known, options.signal) : known;
-    this.#checked = [snapshot, current];
-    const form = formOf(folder, current.info, options.fields, !options.raw);
-    return read(folder, form, { entries, shape }, options, this.handle.options.cache);
+    const form = formOf(folder, (await latest(this.handle, options.signal)).info, options.fields, !options.raw);
+    return read(folder, form, { entries, shape }, options, kept.cache);
+  }
+
+  /** A lazy selection. */
+  view(selection?: Selection): ZarrView<Name> {
+    const { shape, chunks, dimensionNames } = this.#form();
+    const axes = shape.map((length, axis) => newAxis(length, chunks[axis], dimensionNames?.[axis]));
+    const whole = new ZarrView({ op: "array", handle: { ...this.handle }, axes }, this);
+    return selection === undefined ? whole : whole.view(selection);
+  }
+
+  /** A lazy view with the axes, by number or name, in this order. Without an order they are reversed. */
+  transpose(order?: readonly (number | string)[]): ZarrView<Name> {
+    return this.view().transpose(order);
+  }
+
+  /** A lazy view of the same elements in C order. One length may be -1. */
+  reshape(shape: readonly number[]): ZarrView<Name> {
+    return this.view().reshape(shape);
+  }
+
+  /** Every element once, a chunk or shard at a time. */
+  blocks(options?: BlockOptions): AsyncGenerator<Block<DataOf<Name>>, void> {
+    return this.view().blocks(options);
   }
 
   /**

@@ -1,6 +1,7 @@
 // Gets the stored bytes of a task's chunks in few requests, and never mixes two versions of an object.
 import { changedSince, now } from "../engine/changes.js";
 import type { Core } from "../engine/core.js";
+import type { Execute } from "../engine/execute.js";
 import type { Input } from "../engine/jobs.js";
 import { Lru } from "../engine/lru.js";
 import { sharedRead, sharedReads } from "../engine/shared-reads.js";
@@ -17,6 +18,8 @@ export interface Reader {
   form: Form;
   /** Whether whole chunks are wanted, for a cache. */
   whole: boolean;
+  /** In place of the shared pool. */
+  execute?: Execute;
 }
 
 /** One for each part; undefined for a chunk that is not stored. */

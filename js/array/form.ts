@@ -3,8 +3,10 @@ import type { Description, NodeInfo } from "../engine/core-types.js";
 import { customCodecNames } from "../engine/custom-codecs.js";
 import { jsonText } from "../engine/json-text.js";
 import { show, within, ZarrError } from "../errors.js";
-import { reread, type Snapshot } from "../hierarchy/probe.js";
+import type { Handle } from "../hierarchy/node.js";
+import { isEdited, reread, type Snapshot } from "../hierarchy/probe.js";
 import type { Folder } from "../stores/folder.js";
+import { product } from "./dtype.js";
 
 /** An array as one call sees it: with all its fields or some, and narrow floats widened or not. */
 export interface Form extends Description {
@@ -17,7 +19,7 @@ export type Fields = string | readonly string[];
 
 const forms = new WeakMap<NodeInfo, Map<string, Form>>();
 
-export function formOf(folder: Folder, info: NodeInfo, fields: Fields | undefined, widen: boolean): Form {
+export function formOf(folder: Folder | undefined, info: NodeInfo, fields: Fields | undefined, widen: boolean): Form {
   if (fields !== undefined && typeof fields !== "string" && !Array.isArray(fields)) {
     throw new ZarrError("INVALID_SELECTION", `fields must be a name or a list of names, not ${show(fields)}`);
   }
@@ -30,7 +32,7 @@ export function formOf(folder: Folder, info: NodeInfo, fields: Fields | undefine
     try {
       form = { ...anyCore().withArray(recipe, (array) => array.describe()), recipe, essence: info.essence } as Form;
     } catch (error) {
-      throw within(folder.label(), error);
+      throw folder ? within(folder.label(), error) : error;
     }
     if (known.size >= 16) known.clear();
     known.set(name, form);
@@ -50,4 +52,25 @@ export async function rereadArray(folder: Folder, known: Snapshot, signal?: Abor
     "NOT_FOUND",
     `the array at ${folder.label()} has been replaced by another; call refresh, or open it again`,
   );
+}
+
+const successors = new WeakMap<Snapshot, Snapshot>();
+
+/** Another handle in this program may have replaced the array, whose chunks would then be misread. */
+export async function latest({ folder, snapshot }: Handle, signal?: AbortSignal): Promise<Snapshot> {
+  const known = successors.get(snapshot) ?? snapshot;
+  if (isEdited(folder, known)) successors.set(snapshot, await rereadArray(folder, known, signal));
+  return successors.get(snapshot) ?? known;
+}
+
+/** What a memory budget counts for a string, whose real length is not known until it is read. */
+const NOMINAL_STRING_BYTES = 128;
+
+export function nominalSize({ dtype, size }: Form): number {
+  return dtype.size === null ? NOMINAL_STRING_BYTES : size;
+}
+
+/** The most that is decoded at once, for a form with every field as it is stored. */
+export function chunkBytesOf(form: Form): number {
+  return product((!form.sharded && form.shards) || form.chunks) * nominalSize(form);
 }

@@ -36,25 +36,44 @@ export function aboutKey(folder: Folder, key: string, error: unknown): unknown {
   return hasCode(error, "STORE_FAILED", "READ_ONLY") ? error : within(folder.label(key), error);
 }
 
-class Read {
+export function weightOf(task: Task, form: Form): number {
+  return chunkElements(task.parts) * form.storedSize;
+}
+
+const withSiblings = (part: Part): Part[] => [part, ...(part.siblings ?? [])];
+
+/** Fills a result from one array. */
+export class Read {
+  readonly reader: Reader;
+  readonly #cache: ChunkCache | undefined;
+
   constructor(
-    private readonly reader: Reader,
+    reader: Reader,
     private readonly result: Result,
-    private readonly cache: ChunkCache | undefined,
+    cache: ChunkCache | undefined,
     /** Whether the read has only one task. */
     private readonly alone: boolean,
-  ) {}
+  ) {
+    this.#cache = cache && product(reader.form.chunks) * reader.form.storedSize <= cache.maxBytes ? cache : undefined;
+    this.reader = { ...reader, whole: this.#cache !== undefined };
+  }
 
-  async run(task: Task, signal: AbortSignal): Promise<void> {
-    const { folder, form } = this.reader;
+  run(task: Task, signal: AbortSignal): Promise<void> {
+    return this.#read(task, signal).catch((error) => {
+      throw signal.aborted ? error : aboutKey(this.reader.folder, task.key, error);
+    });
+  }
+
+  async #read(task: Task, signal: AbortSignal): Promise<void> {
+    const [{ folder, form }, cache] = [this.reader, this.#cache];
     const id = folder.id(task.key);
-    const cached = task.parts.map((part) => this.cache?.find(id, part.slot, form.essence));
+    const cached = task.parts.map((part) => cache?.find(id, part.slot, form.essence));
     const missed = task.parts.filter((_, at) => !cached[at]);
     const readAt = now();
     const fetched = missed.length > 0 ? await fetchChunks(this.reader, task, missed, signal) : [];
     const present = missed.flatMap((part, at) => (fetched[at] ? [{ part, chunk: fetched[at] }] : []));
     const local = form.plain || (this.alone && isSmallCall(chunkElements(missed) * form.storedSize));
-    if (!this.cache) {
+    if (!cache) {
       await this.#fill(
         missed.filter((_, at) => !fetched[at]),
         signal,
@@ -67,43 +86,41 @@ class Read {
     const decode = (batch: Fetched[]): Promise<void> =>
       this.#run("decode", batch, local, signal, (chunk, at) => decoded.set(batch[at].part, chunk.slice()));
     await allFinished(batches(present, form.storedSize).map(decode));
-    for (const part of missed)
-      this.cache.keep(id, part.slot, { chunk: decoded.get(part), essence: form.essence, readAt });
+    for (const part of missed) cache.keep(id, part.slot, { chunk: decoded.get(part), essence: form.essence, readAt });
     await this.#fill(
       task.parts.filter((part) => !decoded.get(part)),
       signal,
     );
-    for (const [part, chunk] of decoded) {
-      if (chunk)
-        await this.#place(
-          "extract",
-          [{ part, chunk: sparse(chunk.length, neededRanges(this.reader, part), [[0, chunk]]) }],
-          true,
-          signal,
-        );
+    for (const [part, whole] of decoded) {
+      const chunk = whole && sparse(whole.length, neededRanges(this.reader, part), [[0, whole]]);
+      if (chunk) await this.#place("extract", [{ part, chunk }], true, signal);
     }
   }
 
   async #fill(parts: Part[], signal: AbortSignal): Promise<void> {
-    const { fill } = this.result;
-    for (const part of fill ? parts : [])
-      await paced(() => fill?.(part.count, placementOf(this.reader.core, part.words)), signal);
+    const fill = parts.length > 0 && this.result.filler(this.reader.form.fill);
+    if (!fill) return;
+    for (const part of parts.flatMap(withSiblings))
+      await paced(() => fill(placementOf(this.reader.core, part.words)), signal);
   }
 
   #place(action: "read" | "extract", batch: Fetched[], local: boolean, signal: AbortSignal): Promise<void> {
-    const runs = batch.map(({ part }) => placementOf(this.reader.core, part.words));
-    return this.#run(action, batch, local, signal, (packed, at) => this.result.place(packed, runs[at]));
+    const items = batch.flatMap(({ part: lead, chunk }) =>
+      withSiblings(lead).map((part) => ({ part, chunk: part === lead ? chunk : undefined })),
+    );
+    const runs = items.map(({ part }) => placementOf(this.reader.core, part.words));
+    return this.#run(action, items, local, signal, (packed, at) => this.result.place(packed, runs[at]));
   }
 
   #run(
     action: Job["action"],
-    batch: Fetched[],
+    batch: { part: Part; chunk?: Input }[],
     local: boolean,
     signal: AbortSignal,
     take: (output: Uint8Array, at: number) => void,
   ): Promise<void> {
     const { core, form } = this.reader;
-    const bytes = chunkElements(batch.map(({ part }) => part)) * form.storedSize;
+    const bytes = chunkElements(batch.flatMap(({ part, chunk }) => (chunk ? part : []))) * form.storedSize;
     const work = {
       core,
       job: { action, recipe: form.recipe, items: batch.map(({ part, chunk }) => ({ part: part.words, chunk })) },
@@ -113,8 +130,14 @@ class Read {
       shared: action === "read" ? this.result.shared : undefined,
       signal,
     };
-    return execute(work, { custom: form.custom, local });
+    return (this.reader.execute ?? execute)(work, { custom: form.custom, local });
   }
+}
+
+/** What `get` gives for a result that has been filled. */
+export function finish(form: Form, result: Result, selected: number[], scalar: boolean): Chunk | Scalar {
+  const [data, shape] = [result.finish(), [...selected, ...form.fieldShape]];
+  return scalar && shape.length === 0 ? toScalar(form.dtype, data) : { data, shape, stride: stridesOf(shape) };
 }
 
 /** The selection is of the shape that the caller knows, which may no longer be the array's. */
@@ -131,16 +154,10 @@ export async function read(
   const plan = new Plan(core, form.recipe, selection.entries, selection.shape);
   try {
     const result = createResult(form, plan.shape, out, raw);
-    const chunkBytes = product(form.chunks) * form.storedSize;
-    const usable = cache && chunkBytes <= cache.maxBytes ? cache : undefined;
-    const job = new Read({ core, folder, form, whole: usable !== undefined }, result, usable, plan.total === 1);
-    const weigh = (task: Task): number => chunkElements(task.parts) * form.storedSize;
-    await forEachInLanes(plan, { signal, onProgress, total: plan.total, weigh }, (task, lane) =>
-      job.run(task, lane).catch((error) => Promise.reject(lane.aborted ? error : aboutKey(folder, task.key, error))),
-    );
-    const [data, shape] = [result.finish(), [...plan.shape, ...form.fieldShape]];
-    if (plan.scalar && shape.length === 0 && !raw && !out) return toScalar(form.dtype, data);
-    return { data, shape, stride: stridesOf(shape) };
+    const job = new Read({ core, folder, form, whole: false }, result, cache, plan.total === 1);
+    const lanes = { signal, onProgress, total: plan.total, weigh: (task: Task) => weightOf(task, form) };
+    await forEachInLanes(plan, lanes, (task, lane) => job.run(task, lane));
+    return finish(form, result, plan.shape, plan.scalar && !raw && !out);
   } finally {
     plan.close();
   }

@@ -1,6 +1,6 @@
 // The memory that a read fills. It is allocated once, in JavaScript.
 import type { SharedResult } from "../engine/messages.js";
-import { eachPlace, repeat, scatter } from "../engine/placement.js";
+import { eachPlace, fillPlaces, scatter } from "../engine/placement.js";
 import { show, ZarrError } from "../errors.js";
 import { settings } from "../settings.js";
 import { blobReader, toBlob, toData } from "./data.js";
@@ -10,8 +10,8 @@ import { StructArray } from "./struct-array.js";
 
 export interface Result {
   place(packed: Uint8Array, runs: Float64Array): void;
-  /** Places `count` fill values. Undefined if the result holds them already. */
-  fill?(count: number, runs: Float64Array): void;
+  /** Gives what places copies of one element, or undefined if the result holds them already. */
+  filler(element: Uint8Array): ((runs: Float64Array) => void) | undefined;
   /** Set if workers can write into the result themselves. */
   shared?: SharedResult;
   finish(): Data;
@@ -50,20 +50,15 @@ function bytesOfOut(out: unknown, form: Form, length: number, raw: boolean): Uin
 function fixedResult(form: Form, count: number, out: Data | undefined, raw: boolean): Result {
   const { size } = form;
   const bytes = out ? bytesOfOut(out, form, count * size, raw) : allocate(count * size);
-  let fills: Uint8Array = new Uint8Array();
-  const fill = (elements: number, runs: Float64Array): void => {
-    if (fills.length < elements * size) fills = repeat(form.fill, new Uint8Array(elements * size));
-    scatter(fills, runs, bytes, size);
-  };
   return {
     place: (packed, runs) => scatter(packed, runs, bytes, size),
-    fill: out || form.fill.some((byte) => byte !== 0) ? fill : undefined,
+    filler: (element) => (out || element.some((byte) => byte) ? (runs) => fillPlaces(element, runs, bytes) : undefined),
     shared: Object.prototype.toString.call(bytes.buffer) === "[object SharedArrayBuffer]" ? { bytes, size } : undefined,
     finish: () => out ?? (raw ? bytes : toData(form.dtype, bytes)),
   };
 }
 
-function variableResult({ dtype, fill }: Form, count: number): Result {
+function variableResult({ dtype }: Form, count: number): Result {
   const items = new Array<string | Uint8Array>(count);
   return {
     place(packed, runs) {
@@ -71,7 +66,7 @@ function variableResult({ dtype, fill }: Form, count: number): Result {
       let index = 0;
       eachPlace(runs, (place) => (items[place] = toBlob(dtype, blob(index++))));
     },
-    fill: (_, runs) => eachPlace(runs, (place) => (items[place] = toBlob(dtype, fill))),
+    filler: (element) => (runs) => eachPlace(runs, (place) => (items[place] = toBlob(dtype, element))),
     finish: () => items as Data,
   };
 }

@@ -1,6 +1,6 @@
 // Changes one stored object, a chunk or a shard, without losing what other writers put in it.
 import type { Core } from "../engine/core.js";
-import { batches, execute, isSmallCall } from "../engine/execute.js";
+import { batches, type Execute, execute, isSmallCall } from "../engine/execute.js";
 import type { Input } from "../engine/jobs.js";
 import { allFinished } from "../engine/lanes.js";
 import { type Change, exclusive, modify } from "../engine/locks.js";
@@ -16,6 +16,8 @@ export interface Writer {
   folder: Folder;
   form: Form;
   keepEmpty: boolean;
+  /** In place of the shared pool. */
+  execute?: Execute;
 }
 
 export function checkWritable({ folder, form }: Pick<Writer, "folder" | "form">): void {
@@ -50,7 +52,7 @@ async function encode(
     };
     const consume = (output: Change, at: number): unknown =>
       changes.set(batch[at].part.slot, output === null ? null : output?.slice());
-    return execute(
+    return (writer.execute ?? execute)(
       { core, job, consume, bytes: bytesOf(batch), outputBytes: 0, signal },
       { custom: form.custom, local },
     );

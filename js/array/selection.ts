@@ -38,7 +38,7 @@ export type Selector =
 export type Selection =
   readonly Selector[] | { readonly [dimension: string]: Selector } | Slice | Mask | Points | null | undefined;
 
-function refuse(message: string): never {
+export function refuse(message: string): never {
   throw new ZarrError("INVALID_SELECTION", message);
 }
 
@@ -137,6 +137,11 @@ function toEntry(selector: unknown): Entry {
   return entry ?? refuse(`${show(selector)} is not an index, a slice, a list, a mask, points, null or "..."`);
 }
 
+/** How many axes an entry takes. */
+export function spanOf(entry: Entry): number {
+  return entry.rank ?? (entry.bits ? entry.numbers.length : Number(entry.kind !== "ellipsis"));
+}
+
 export function toEntries(selection: unknown, rank: number, dimensions: readonly (string | null)[] | null): Entry[] {
   if (selection === null || selection === undefined) return [];
   let entries: Entry[];
@@ -157,9 +162,6 @@ export function toEntries(selection: unknown, rank: number, dimensions: readonly
       : Object.entries(selection).map(([dimension, selector]) => ({ ...toEntry(selector), dimension }));
   }
   // An empty list of points cannot say how many axes it spans, so it takes all that are left.
-  const used = entries.reduce(
-    (sum, entry) => sum + (entry.rank ?? (entry.bits ? entry.numbers.length : Number(entry.kind !== "ellipsis"))),
-    0,
-  );
+  const used = entries.reduce((sum, entry) => sum + spanOf(entry), 0);
   return entries.map((entry) => (entry.rank === 0 ? { ...entry, rank: Math.max(rank - used, 1) } : entry));
 }

@@ -95,7 +95,7 @@ export function fitValue(
 }
 
 /** A part's share of the value, packed as the core takes it. */
-export function packValue(core: Core, { elements }: Encoded, size: number, part: Part): Input {
+export function packValue(core: Core, { elements }: Pick<Encoded, "elements">, size: number, part: Part): Input {
   const runs = placementOf(core, part.words);
   if (!Array.isArray(elements))
     return { length: part.count * size, writeTo: (target) => gather(elements, runs, target, size) };

@@ -1,5 +1,8 @@
 // Waiting that an AbortSignal can end.
 
+/** How long an aborted change waits for the writes that it has started, if the store ignores the signal. */
+export const ABORT_GRACE_MS = 1000;
+
 const listeners = new WeakMap<AbortSignal, Set<() => void>>();
 
 /** Calls back on abort, until the returned function is called. One real listener serves any number. */

@@ -13,27 +13,29 @@ const PACKED = {
 const loading: Partial<Record<Build, Promise<Core>>> = {};
 let first: Core | undefined;
 
-async function compile(build: Build): Promise<WebAssembly.Module> {
-  const packed = (await PACKED[build]()).default;
-  const zlib = builtin("zlib");
-  if (zlib) return WebAssembly.compile(zlib.gunzipSync(Buffer.from(packed, "base64")));
-  const inflated = new Blob([fromBase64(packed)]).stream().pipeThrough(new DecompressionStream("gzip"));
-  return WebAssembly.compile(await new Response(inflated).arrayBuffer());
+export async function compileCore(load: () => Promise<{ default: string }>): Promise<WebAssembly.Module> {
+  try {
+    const packed = (await load()).default;
+    const zlib = builtin("zlib");
+    if (zlib) return await WebAssembly.compile(zlib.gunzipSync(Buffer.from(packed, "base64")));
+    const inflated = new Blob([fromBase64(packed)]).stream().pipeThrough(new DecompressionStream("gzip"));
+    return await WebAssembly.compile(await new Response(inflated).arrayBuffer());
+  } catch (cause) {
+    const advice = "it needs WebAssembly SIMD and, under a Content Security Policy, 'wasm-unsafe-eval'";
+    throw new ZarrError("UNSUPPORTED", `the WebAssembly core did not load; ${advice} (${messageOf(cause)})`, { cause });
+  }
 }
 
 export function loadCore(build: Build): Promise<Core> {
-  loading[build] ??= compile(build).then(
+  loading[build] ??= compileCore(PACKED[build]).then(
     (module) => {
       const core = new Core(build, module);
       first ??= core;
       return core;
     },
-    (cause) => {
+    (error) => {
       loading[build] = undefined;
-      const advice = "it needs WebAssembly SIMD and, under a Content Security Policy, 'wasm-unsafe-eval'";
-      throw new ZarrError("UNSUPPORTED", `the WebAssembly core did not load; ${advice} (${messageOf(cause)})`, {
-        cause,
-      });
+      throw error;
     },
   );
   return loading[build];

@@ -59,7 +59,10 @@ async function answer({ name, config, encode }: Call, input: Uint8Array): Promis
 
 /** The core cannot wait, so each item is run again with the answers so far until it asks for no more. */
 export async function runWithCustomCodecs(work: Work, pace: (step: () => void) => Promise<void>): Promise<void> {
-  for (const [index, item] of work.job.items.entries()) {
+  const { items } = work.job;
+  for (let first = 0, end = 1; first < items.length; first = end++) {
+    // Other jobs may run between two steps, so the items that read one chunk share a step.
+    while (work.job.action !== "write" && end < items.length && !items[end].chunk) end++;
     const answers = new Map<string, Uint8Array>();
     for (let done = false; !done; ) {
       const asked: [string, Call, Uint8Array][] = [];
@@ -74,7 +77,9 @@ export async function runWithCustomCodecs(work: Work, pace: (step: () => void) =
       try {
         await pace(() => {
           work.core.call((wasm) => wasm.setHost(host));
-          runJob(work.core, { ...work.job, items: [item] }, (output) => work.consume(output, index));
+          runJob(work.core, { ...work.job, items: items.slice(first, end) }, (output, at) =>
+            work.consume(output, first + at),
+          );
         });
         done = true;
       } catch (error) {

@@ -1,7 +1,7 @@
 // Decides where a job runs.
 import { runWithCustomCodecs } from "./custom-codecs.js";
 import { runJob } from "./jobs.js";
-import { poolSize, submit } from "./pool.js";
+import { pool as sharedPool } from "./pool.js";
 import type { Work } from "./pool-worker.js";
 import { nextTurn } from "./runtime.js";
 import type { Part } from "./tasks.js";
@@ -38,9 +38,11 @@ export interface Placement {
   local: boolean;
 }
 
-export function execute(work: Work, { custom, local }: Placement): Promise<void> {
+export type Execute = (work: Work, placement: Placement) => Promise<void>;
+
+export function execute(work: Work, { custom, local }: Placement, pool = sharedPool): Promise<void> {
   if (custom) return runWithCustomCodecs(work, (step) => paced(step, work.signal));
-  if (!local && work.bytes >= SMALL_JOB_BYTES && poolSize() > 0) return submit(work);
+  if (!local && work.bytes >= SMALL_JOB_BYTES && pool.size > 0) return pool.submit(work);
   return paced(() => runJob(work.core, work.job, work.consume), work.signal);
 }
 

@@ -23,7 +23,7 @@ export class Gate {
 
   async pass<T>(weight: number, signal: AbortSignal | undefined, task: () => T | Promise<T>): Promise<T> {
     signal?.throwIfAborted();
-    if (this.#waiting.size === 0 && this.#load + weight <= this.capacity()) {
+    if (this.idle || (this.#waiting.size === 0 && this.#load + weight <= this.capacity())) {
       this.#load += weight;
     } else {
       await new Promise<void>((resolve, reject) => {

@@ -12,6 +12,7 @@ export type Input = Uint8Array | Producer;
 export interface Item {
   /** A part's words. */
   part: Float64Array;
+  /** A read without one is of the same chunk as the item before. */
   chunk?: Input;
   /** Packed values to write. */
   values?: Input;
@@ -28,6 +29,8 @@ export interface Job {
   recipe: string;
   items: Item[];
   keepEmpty?: boolean;
+  /** Keeps memory from job to job, with room for a stored chunk of this size: growing it would leave holes. */
+  reserve?: number;
 }
 
 export type Output = Uint8Array | null | undefined;
@@ -42,6 +45,7 @@ export function writeInput(input: Input, target: Uint8Array): Uint8Array {
 }
 
 function perform(job: Job, { part, chunk, values }: Item, array: Compiled, wasm: Bindings): Output {
+  if (chunk && job.reserve) wasm.input(0, job.reserve);
   if (chunk) writeInput(chunk, wasm.input(0, chunk.length));
   if (values) writeInput(values, wasm.input(1, values.length));
   switch (job.action) {
@@ -52,7 +56,7 @@ function perform(job: Job, { part, chunk, values }: Item, array: Compiled, wasm:
     case "decode":
       return array.decode(part);
     default:
-      return array.read(part, job.action === "extract");
+      return array.read(part, job.action === "extract", !chunk);
   }
 }
 
@@ -66,7 +70,7 @@ export function runJob(core: Core, job: Job, consume: Consume): void {
       );
     });
   } finally {
-    core.releaseIfSwollen();
+    if (job.reserve === undefined) core.releaseIfSwollen();
   }
 }
 

@@ -1,6 +1,6 @@
 import { settings } from "../settings.js";
 import { linkedController } from "./abort.js";
-import { poolSize } from "./pool.js";
+import { pool } from "./pool.js";
 
 export interface Progress {
   done: number;
@@ -11,6 +11,8 @@ export interface LaneOptions<T> {
   signal?: AbortSignal;
   onProgress?: (progress: Progress) => void;
   total?: number;
+  /** The most items at a time, if not the `concurrency` setting. */
+  most?: number;
   /** The memory that an item holds while it is in flight. */
   weigh?: (item: T) => number;
 }
@@ -24,7 +26,7 @@ const MOST_BYTES_IN_FLIGHT = 64 << 20;
  */
 export async function forEachInLanes<T>(
   items: Iterable<T>,
-  { signal, onProgress, total = 0, weigh }: LaneOptions<T>,
+  { signal, onProgress, total = 0, most, weigh }: LaneOptions<T>,
   visit: (item: T, signal: AbortSignal) => Promise<void>,
 ): Promise<void> {
   const [controller, unlink] = linkedController(signal);
@@ -47,8 +49,8 @@ export async function forEachInLanes<T>(
   try {
     for (const item of items) {
       const weight = weigh?.(item) ?? 0;
-      const isFull = (): boolean => bytes + weight > MOST_BYTES_IN_FLIGHT && running > Math.max(poolSize(), 1);
-      while (running >= settings.concurrency || isFull()) await change();
+      const isFull = (): boolean => bytes + weight > MOST_BYTES_IN_FLIGHT && running > Math.max(pool.size, 1);
+      while (running >= (most ?? settings.concurrency) || isFull()) await change();
       if (controller.signal.aborted) break;
       void lane(item, weight);
     }

@@ -61,7 +61,14 @@ const copyLong: Copy = (source, from, fromStep, target, to, toStep, length, coun
 /** The same number, as an integer where it is one, so that the loops do no floating-point arithmetic. */
 const small = (number: number): number => ((number | 0) === number ? number | 0 : number);
 
-function move(packed: Uint8Array, runs: ArrayLike<number>, spread: Uint8Array, size: number, outwards: boolean): void {
+function move(
+  packed: Uint8Array,
+  runs: ArrayLike<number>,
+  spread: Uint8Array,
+  size: number,
+  outwards: boolean,
+  advance = 1,
+): void {
   const [packedWords, spreadWords] = views(size, packed, spread);
   const scale = size / packedWords.BYTES_PER_ELEMENT;
   const copyShort = packedWords.BYTES_PER_ELEMENT === 4 ? copyInt32 : copyNarrow;
@@ -71,9 +78,9 @@ function move(packed: Uint8Array, runs: ArrayLike<number>, spread: Uint8Array, s
     const count = small(runs[run + 2]);
     const step = small(runs[run + 3] * scale);
     const copy = length <= SHORT_RUN ? copyShort : copyLong;
-    if (outwards) copy(packedWords, at, length, spreadWords, start, step, length, count);
+    if (outwards) copy(packedWords, at, length * advance, spreadWords, start, step, length, count);
     else copy(spreadWords, start, step, packedWords, at, length, length, count);
-    at += length * count;
+    at += length * count * advance;
   }
 }
 
@@ -92,6 +99,18 @@ export function repeat(element: Uint8Array, target: Uint8Array): Uint8Array {
   if (target.length > 0) target.set(element);
   for (let done = element.length; done < target.length; done *= 2) target.copyWithin(done, 0, done);
   return target;
+}
+
+/** Puts `element` in each place of `result`. */
+export function fillPlaces(element: Uint8Array, runs: ArrayLike<number>, result: Uint8Array): void {
+  const [pieces, most] = [[] as number[], Math.ceil(65536 / element.length)];
+  let longest = 0;
+  for (let run = 0; run < runs.length; run += 4) {
+    longest = Math.max(longest, Math.min(runs[run + 1], most));
+    for (let done = 0; done < runs[run + 1]; done += most)
+      pieces.push(runs[run] + done, Math.min(runs[run + 1] - done, most), runs[run + 2], runs[run + 3]);
+  }
+  move(repeat(element, new Uint8Array(longest * element.length)), pieces, result, element.length, true, 0);
 }
 
 /** Visits each place in packed order. */

@@ -108,8 +108,9 @@ export class PoolWorker {
     const work = this.sent.shift();
     this.#thread.setBusy(this.sent.length > 0);
     this.#watch();
-    // First, so that the worker has its next job while this thread deals with the last.
-    this.onFree();
+    // First, so that the worker has its next job while this thread deals with the last. Under a budget the
+    // next job waits for these buffers.
+    if (work?.job.reserve === undefined) this.onFree();
     if (message === "ready" || !work) return;
     try {
       if (message.error) throw new ZarrError(...message.error);
@@ -119,8 +120,9 @@ export class PoolWorker {
       work.reject(error);
     }
     message.buffers.forEach((buffer, which) => {
-      if (buffer.byteLength <= MOST_SPARE_BYTES) this.#spare[which].push(buffer);
+      if (buffer.byteLength <= MOST_SPARE_BYTES || work.job.reserve !== undefined) this.#spare[which].push(buffer);
     });
+    if (work.job.reserve !== undefined) this.onFree();
   }
 
   /** Ends the worker, and returns the jobs that it had not answered. */

@@ -15,6 +15,8 @@ export interface Part {
   /** The elements selected, and those in the chunk. */
   count: number;
   chunkCount: number;
+  /** Other parts of the same chunk, which a view may have. */
+  siblings?: Part[];
 }
 
 /** The work on one stored object. */
@@ -49,7 +51,7 @@ export class Plan {
   /** The shape of the result. */
   readonly shape: number[];
   #handle: [Bindings, Glue.Tasks] | undefined;
-  #valueShape: Float64Array | undefined;
+  #direct: ((tasks: Glue.Tasks) => void) | undefined;
   #taken = 0;
 
   constructor(
@@ -67,7 +69,7 @@ export class Plan {
       this.core.withArray(this.recipe, (array, wasm) => {
         const tasks = array.plan(this.entries, Float64Array.from(this.arrayShape));
         this.#handle = [wasm, tasks];
-        if (this.#valueShape) tasks.broadcast(this.#valueShape);
+        this.#direct?.(tasks);
         tasks.skip(this.#taken);
       });
     }
@@ -76,9 +78,14 @@ export class Plan {
 
   /** Aims the parts at a value of this shape rather than at a result. */
   broadcast(shape: readonly number[]): void {
-    const lengths = Float64Array.from(shape);
-    this.#use((tasks) => tasks.broadcast(lengths));
-    this.#valueShape = lengths;
+    this.#direct = (tasks) => tasks.broadcast(Float64Array.from(shape));
+    this.#use(this.#direct);
+  }
+
+  /** Aims the parts as a piece of a view says. */
+  aim(aims: Float64Array): void {
+    this.#direct = (tasks) => tasks.aim(aims);
+    this.#use(this.#direct);
   }
 
   *[Symbol.iterator](): Iterator<Task> {

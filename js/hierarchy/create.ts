@@ -96,20 +96,27 @@ function encodeFill(core: Core, dtype: DataType, fill: unknown): Uint8Array | un
   }
 }
 
-export async function arrayFiles(options: CreateArrayOptions): Promise<Files> {
+/** With `like`, what the options leave out is as in that array; a `twin` keeps its very document. */
+export async function arrayFiles(options: Partial<CreateArrayOptions>, like?: Snapshot, twin = false): Promise<Files> {
   const core = await loadCore("write");
   const { fillValue, ...rest } = pick(options, ARRAY_OPTIONS);
+  const given = rest.dtype ?? (like && formOf(undefined, like.info, undefined, false).dtype);
   const dtype: DataType = core.call((wasm) =>
-    wasm.describeDtype(jsonText({ dtype: rest.dtype, zarrFormat: rest.zarrFormat }, "dtype")),
+    wasm.describeDtype(jsonText({ dtype: given, zarrFormat: rest.zarrFormat }, "dtype")),
   );
-  const fill = encodeFill(core, dtype, fillValue);
-  const text = jsonText(fill ? rest : { ...rest, fillValue }, "an option or attribute");
-  return core.call((wasm) => wasm.createArray(text, fill, JSON.stringify(customCodecNames())));
+  const [fill, custom] = [encodeFill(core, dtype, fillValue), JSON.stringify(customCodecNames())];
+  const text = jsonText({ ...rest, fillValue: fill ? 0 : fillValue }, "an option or attribute");
+  return core.call((wasm) =>
+    like ? wasm.deriveNode(like.files, text, fill, custom, twin) : wasm.createArray(text, fill, custom),
+  );
 }
 
-export async function groupFiles(options: CreateGroupOptions): Promise<Files> {
+/** With `like`, the attributes that it shares with that group are spelled as they are there. */
+export async function groupFiles(options: CreateGroupOptions, like?: Snapshot): Promise<Files> {
   const text = jsonText(pick(options, GROUP_OPTIONS), "an attribute");
-  return (await loadCore("write")).call((wasm) => wasm.createGroup(text));
+  return (await loadCore("write")).call((wasm) =>
+    like ? wasm.deriveNode(like.files, text, undefined, "[]", false) : wasm.createGroup(text),
+  );
 }
 
 function alreadyExists(folder: Folder, what: string): ZarrError {
@@ -129,7 +136,11 @@ async function leftovers(folder: Folder, node: Snapshot, signal?: AbortSignal): 
   return (keys ?? []).filter((key) => !isMetadataKey(key) && core.withArray(recipe, (array) => array.isChunkKey(key)));
 }
 
-async function clear(folder: Folder, node: Snapshot, { overwrite, signal }: CreateGroupOptions): Promise<boolean> {
+export async function clear(
+  folder: Folder,
+  node: Snapshot,
+  { overwrite, signal }: CreateGroupOptions,
+): Promise<boolean> {
   const existing = await findNode(folder, { signal, fresh: true }).catch((error) => {
     // Metadata that cannot be read is still somebody's node.
     if (!hasCode(error, "INVALID_METADATA", "UNSUPPORTED")) throw error;
@@ -185,20 +196,28 @@ function storeNode(folder: Folder, files: Files, options: CreateGroupOptions): P
   });
 }
 
-export async function createNode(folder: Folder, files: Files, options: CreateGroupOptions): Promise<Snapshot> {
+/** Checks that a node may be made here, and makes the groups above it. */
+export async function prepareNode(folder: Folder, format: 2 | 3, options: CreateGroupOptions): Promise<void> {
   folder.checkWritable();
-  const reserved = folder.segments.find((name) => isMetadataKey(name) || name.includes(".zarr-wasm"));
-  if (reserved)
-    throw new ZarrError(
-      "INVALID_VALUE",
-      `${show(reserved)} is the name of one of Zarr's own files, and cannot name a node`,
-    );
-  const format = files[0][0] === "zarr.json" ? 3 : 2;
+  checkNames(folder.segments);
   for (let depth = 0; depth < folder.segments.length; depth++) {
     await ensureGroup(new Folder(folder.store, folder.segments.slice(0, depth)), format, options.signal);
   }
   const old =
     options.overwrite && (await findNode(folder, { consolidated: false, fresh: true }).catch(() => undefined));
   if (old && old.info.kind === "group") await closeDescendants(folder, options.signal);
+}
+
+export function checkNames(names: readonly string[]): void {
+  const reserved = names.find((name) => isMetadataKey(name) || name.includes(".zarr-wasm"));
+  if (reserved)
+    throw new ZarrError(
+      "INVALID_VALUE",
+      `${show(reserved)} is the name of one of Zarr's own files, and cannot name a node`,
+    );
+}
+
+export async function createNode(folder: Folder, files: Files, options: CreateGroupOptions): Promise<Snapshot> {
+  await prepareNode(folder, files[0][0] === "zarr.json" ? 3 : 2, options);
   return storeNode(folder, files, options);
 }

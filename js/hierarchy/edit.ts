@@ -125,14 +125,20 @@ export async function updateCopies(
 
 /**
  * Brings the copies of a node up to date in each group above it, beyond the store's root too, since an
- * array is often opened by its own path. `replaced` also drops the copies of all that was below it.
+ * array is often opened by its own path. `replaced` also drops the copies of all that was below it, and
+ * `below` are its new descendants.
  */
-export async function announce(folder: Folder, format: 2 | 3, replaced = false): Promise<void> {
+export async function announce(
+  folder: Folder,
+  format: 2 | 3,
+  replaced = false,
+  below: Copies["nodes"] = [],
+): Promise<void> {
   let path = "";
-  for (let [below, above] = [folder, folder.parent()]; above; [below, above] = [above[0], above[0].parent()]) {
+  for (let [inner, above] = [folder, folder.parent()]; above; [inner, above] = [above[0], above[0].parent()]) {
     const [group, name] = above;
     path = path ? `${name}/${path}` : name;
-    const outside = below.segments.length === 0;
+    const outside = inner.segments.length === 0;
     const finding = findNode(group, { zarrFormat: format, only: "group", consolidated: outside, fresh: true });
     // What lies outside the store may be unreadable, or not Zarr's at all, and is not locked without need.
     const info = (await (outside ? finding.catch(() => undefined) : finding))?.info;
@@ -140,7 +146,8 @@ export async function announce(folder: Folder, format: 2 | 3, replaced = false):
     if (info?.kind !== "group" || (outside && !info.consolidated)) continue;
     const changes = async (): Promise<Copies> => {
       const node = await findNode(folder, { zarrFormat: format, consolidated: false, fresh: true });
-      return { removed: replaced || !node ? [path] : [], nodes: node ? [[path, node.files]] : [] };
+      const members: Copies["nodes"] = below.map(([name, files]) => [`${path}/${name}`, files]);
+      return { removed: replaced || !node ? [path] : [], nodes: node ? [[path, node.files], ...members] : [] };
     };
     await withNodeLock(group, undefined, () => updateCopies(group, format, changes));
   }

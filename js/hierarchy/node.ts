@@ -40,7 +40,7 @@ export abstract class ZarrNode {
   }
 
   /** @internal */
-  protected get handle(): Handle {
+  get handle(): Handle {
     return this.#handle;
   }
 

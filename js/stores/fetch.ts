@@ -1,7 +1,9 @@
 import { PerhapsAbsent, show, ZarrError } from "../errors.js";
+import { loadDeferred } from "../load-deferred.js";
 import type { Stored } from "./folder.js";
 import { Absence, isPage, statusError } from "./http/absence.js";
-import { BucketListing, decodeSegment, encodeKey, toHttps } from "./http/buckets.js";
+import { decodeSegment, encodeKey, toHttps } from "./http/addresses.js";
+import type { BucketListing } from "./http/buckets.js";
 import { HttpClient, type HttpOptions, inBrowser, NoAnswer, shown, versionOf } from "./http/client.js";
 import { Ranges } from "./http/ranges.js";
 import {
@@ -49,7 +51,7 @@ export class FetchStore implements Store {
   readonly #client: HttpClient;
   readonly #absence: Absence;
   readonly #ranges: Ranges;
-  readonly #listing: BucketListing;
+  #listing: BucketListing | undefined;
 
   constructor(url: string | URL, options: FetchStoreOptions = {}) {
     this.url = parseAddress(url);
@@ -65,7 +67,6 @@ export class FetchStore implements Store {
     this.#client = new HttpClient(options);
     this.#absence = new Absence(this.#client, options.missingStatuses ?? []);
     this.#ranges = new Ranges(this.#client, this.#absence);
-    this.#listing = new BucketListing(this.#client, this.url);
   }
 
   #address(key: string): string {
@@ -142,7 +143,9 @@ export class FetchStore implements Store {
   }
 
   /** Works on S3-style servers, and throws UNSUPPORTED on others. */
-  list(prefix = "/", options: ListOptions = {}): AsyncIterable<string> {
-    return this.#listing.list(prefix, options);
+  async *list(prefix = "/", options: ListOptions = {}): AsyncIterable<string> {
+    const { BucketListing } = await loadDeferred();
+    this.#listing ??= new BucketListing(this.#client, this.url);
+    yield* this.#listing.list(prefix, options);
   }
 }

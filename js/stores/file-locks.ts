@@ -6,14 +6,12 @@
 import { backOff } from "../engine/abort.js";
 import { builtin, inBackground, uniqueName } from "../engine/runtime.js";
 import { hasCode } from "../errors.js";
-import { inFolder, nodeModules, pruneFolders } from "./file-tree.js";
+import { inFolder, nodeModules, pruneFolders, TAKEN_OVER } from "./file-tree.js";
 import { isMetadataKey, type LockOptions } from "./store.js";
 
 const HEARTBEAT_MS = 2000;
 /** A claim whose timestamp a waiter sees stand still for this long is dead, whatever its process id says. */
 const EXPIRE_MS = 10_000;
-
-export const TAKEN_OVER = "its lock was taken over while this process was stalled; try again";
 
 let cachedMachine: string | undefined;
 

@@ -1,7 +1,8 @@
 import { builtin, uniqueName } from "../engine/runtime.js";
 import { hasCode, show, ZarrError } from "../errors.js";
-import { FileLocks, TAKEN_OVER } from "./file-locks.js";
-import { inFolder, isScratch, nodeModules, pruneFolders } from "./file-tree.js";
+import { loadDeferred } from "../load-deferred.js";
+import type { FileLocks } from "./file-locks.js";
+import { inFolder, isScratch, nodeModules, pruneFolders, TAKEN_OVER } from "./file-tree.js";
 import {
   ALL,
   type ByteRange,
@@ -25,12 +26,11 @@ const MOST_READ_BYTES = 1 << 30;
 export class FileSystemStore implements Store {
   /** The folder's absolute path. */
   readonly root: string;
-  readonly #locks: FileLocks;
+  #locks: FileLocks | undefined;
 
   constructor(path: string | URL) {
     const given = /^file:/i.test(String(path)) ? builtin("url")?.fileURLToPath(path) : String(path);
     this.root = nodeModules().path.resolve(given ?? "");
-    this.#locks = new FileLocks(this.root);
   }
 
   #file(key: string): string {
@@ -91,7 +91,7 @@ export class FileSystemStore implements Store {
   async set(key: string, bytes: Uint8Array): Promise<void> {
     const { fs, path } = nodeModules();
     const file = this.#file(key);
-    const claim = await this.#locks.fence(file);
+    const claim = await this.#locks?.fence(file);
     const staged = path.join(claim ?? path.dirname(file), `.${uniqueName()}.zarr-wasm-tmp`);
     try {
       await (claim ? fs.writeFile(staged, bytes) : inFolder(path.dirname(file), () => fs.writeFile(staged, bytes)));
@@ -105,7 +105,7 @@ export class FileSystemStore implements Store {
   async delete(key: string): Promise<void> {
     const { fs, path } = nodeModules();
     const file = this.#file(key);
-    await this.#locks.fence(file);
+    await this.#locks?.fence(file);
     try {
       await fs.unlink(file);
       await pruneFolders(path.dirname(file), this.root);
@@ -135,7 +135,9 @@ export class FileSystemStore implements Store {
     }
   }
 
-  lock<T>(key: string, task: () => Promise<T>, options: LockOptions = {}): Promise<T> {
+  async lock<T>(key: string, task: () => Promise<T>, options: LockOptions = {}): Promise<T> {
+    const { FileLocks } = await loadDeferred();
+    this.#locks ??= new FileLocks(this.root);
     return this.#locks.hold(this.#file(key), task, options);
   }
 }

@@ -2,6 +2,8 @@
 import { builtin } from "../engine/runtime.js";
 import { hasCode, ZarrError } from "../errors.js";
 
+export const TAKEN_OVER = "its lock was taken over while this process was stalled; try again";
+
 export function nodeModules(): { fs: typeof import("node:fs/promises"); path: typeof import("node:path") } {
   const [fs, path] = [builtin("fs")?.promises, builtin("path")];
   if (fs && path) return { fs, path };

@@ -30,6 +30,10 @@ impl Pipeline {
         Ok(Self { stages, encoded: chunk.size, traits: chunk.traits })
     }
 
+    pub fn stage_count(&self) -> usize {
+        self.stages.len()
+    }
+
     /// Whether an element is stored where it lies in memory, so that parts can be read by range.
     pub fn keeps_positions(&self) -> bool {
         self.stages.iter().all(|stage| stage.codec.keeps_positions())

@@ -24,12 +24,13 @@ impl Offsets {
         }
     }
 
-    pub fn scaled(&self, factor: u64) -> Self {
-        match self {
-            Self::Stride { start, step, count } => {
-                Self::Stride { start: start * factor, step: step * factor as i64, count: *count }
+    /// The offsets of `other` at these indices.
+    pub fn through(&self, other: &Self) -> Self {
+        match (self, other) {
+            (&Self::Stride { start, step, count }, Self::Stride { step: stride, .. }) => {
+                Self::Stride { start: other.at(start), step: step * stride, count }
             }
-            Self::List(offsets) => Self::List(offsets.iter().map(|offset| offset * factor).collect()),
+            _ => Self::List((0..self.count()).map(|index| other.at(self.at(index))).collect()),
         }
     }
 

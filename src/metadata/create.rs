@@ -109,16 +109,7 @@ impl<'a> Draft<'a> {
             (_, spelled, dtype) => fill::parse(dtype, spelled.unwrap_or(&Value::Null), false)?,
         };
         let names = json::member(options, "dimensionNames");
-        if let Some(names) = names {
-            let parsed = dimension_names(names, self.shape.len());
-            if parsed.is_none_or(|names| self.format == Format::V2 && names.contains(&None)) {
-                fail!(
-                    InvalidValue,
-                    "dimensionNames {names} must have a name (or in v3, null) for each of {} axes",
-                    self.shape.len()
-                );
-            }
-        }
+        check_names(&options["dimensionNames"], self.shape.len(), self.format)?;
         let mut document = if self.format == Format::V3 { self.v3(&fill)? } else { self.v2(&fill)? };
         if let (Some(names), Format::V3) = (names, self.format) {
             json::insert(&mut document, "dimension_names", names.clone());
@@ -195,6 +186,14 @@ impl<'a> Draft<'a> {
     }
 }
 
+pub(super) fn check_names(names: &Value, rank: usize, format: Format) -> Result<()> {
+    let parsed = dimension_names(names, rank);
+    if !names.is_null() && parsed.is_none_or(|names| format == Format::V2 && names.contains(&None)) {
+        fail!(InvalidValue, "dimensionNames {names} must have a name (or in v3, null) for each of {rank} axes");
+    }
+    Ok(())
+}
+
 fn parse_codecs(given: &Value) -> Result<Vec<CodecSpec>> {
     let items = given.as_array().map_or(core::slice::from_ref(given), Vec::as_slice);
     items.iter().filter(|item| !item.is_null()).map(codec_options::parse).collect()
@@ -225,6 +224,11 @@ fn complete(codecs: &[CodecSpec], format: Format, stream: &mut Stream) -> Result
         .iter()
         .map(|codec| codec_options::complete(codec, format, stream).map_err(|error| error.within(codec.id())))
         .collect()
+}
+
+/// The chain as v3 spells it, with every default filled in.
+pub(super) fn v3_codecs(codecs: Vec<CodecSpec>, rank: usize, dtype: &DataType, big_endian: bool) -> Result<Value> {
+    v3_chain(codecs, rank, &mut Stream { dtype: dtype.clone(), big_endian })
 }
 
 fn v3_chain(mut codecs: Vec<CodecSpec>, rank: usize, stream: &mut Stream) -> Result<Value> {

@@ -34,11 +34,15 @@ impl Node {
             }
             attributes.insert(name.clone(), value.clone());
         }
+        self.set_attributes(attributes);
+        Ok(())
+    }
+
+    pub(super) fn set_attributes(&mut self, attributes: json::Object) {
         match self.format {
             Format::V2 => self.zattrs = Value::Object(attributes),
             Format::V3 => json::insert(&mut self.document, "attributes", Value::Object(attributes)),
         }
-        Ok(())
     }
 
     pub fn set_shape(&mut self, shape: &Value) -> Result<()> {

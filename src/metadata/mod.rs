@@ -8,6 +8,8 @@ pub mod consolidated;
 #[cfg(feature = "encode")]
 pub mod create;
 #[cfg(feature = "encode")]
+pub mod derive;
+#[cfg(feature = "encode")]
 mod edit;
 mod keys;
 mod node;

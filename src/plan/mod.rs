@@ -1,8 +1,10 @@
-//! Reads, writes and resizes as plain data: which keys, which byte ranges, which elements go where.
+//! Reads, writes, resizes and copies as plain data: which keys, which byte ranges, which elements go where.
 
 mod part;
 pub mod partition;
 mod ranges;
+#[cfg(feature = "encode")]
+pub mod rechunk;
 #[cfg(feature = "encode")]
 pub mod resize;
 mod tasks;

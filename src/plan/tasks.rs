@@ -3,7 +3,7 @@
 use super::walk::{Level, Walk};
 use super::{Cover, Layout, Part};
 use crate::Array;
-use crate::index::{Cell, Selection, permute, product, show, strides, unpermute};
+use crate::index::{Cell, Offsets, Selection, permute, product, show, strides, unpermute};
 use crate::prelude::*;
 use core::ops::Range;
 
@@ -24,8 +24,8 @@ pub struct Plan {
     layout: Layout,
     array_shape: Vec<u64>,
     walks: Vec<Walk>,
-    /// For each group, the stride of its axis in the result or value.
-    strides: Vec<u64>,
+    /// See [`Self::aim`].
+    aims: Vec<Offsets>,
     /// The positions of the next object, or `None` at the end.
     next: Option<Vec<Range<u64>>>,
 }
@@ -45,7 +45,13 @@ impl Plan {
         let counts: Vec<u64> = walks.iter().map(Walk::len).collect();
         let next =
             (!counts.contains(&0)).then(|| walks.iter().map(|walk| walk.span(&layout, Level::Object, 0)).collect());
-        Ok(Self { strides: strides(&counts), layout, array_shape, walks, next })
+        Ok(Self {
+            aims: Offsets::of_box(&vec![0; counts.len()], &counts, &strides(&counts)),
+            layout,
+            array_shape,
+            walks,
+            next,
+        })
     }
 
     /// The shape of the result.
@@ -72,6 +78,11 @@ impl Plan {
         })
     }
 
+    /// Says where each group's elements go in the result. Further aims repeat the whole selection.
+    pub fn aim(&mut self, aims: Vec<Offsets>) {
+        self.aims = aims;
+    }
+
     /// Aims the parts' targets at a value of `shape`, broadcast as NumPy does.
     pub fn broadcast(&mut self, shape: &[u64]) -> Result<()> {
         let mismatch = error!(
@@ -81,12 +92,13 @@ impl Plan {
             show(&self.shape())
         );
         let mut axes = shape.iter().copied().zip(strides(shape)).rev();
-        for (walk, stride) in self.walks.iter().zip(&mut self.strides).rev().filter(|(walk, _)| !walk.group.dropped) {
-            *stride = match axes.next() {
+        for (walk, aim) in self.walks.iter().zip(&mut self.aims).rev().filter(|(walk, _)| !walk.group.dropped) {
+            let step = match axes.next() {
                 None | Some((1, _)) => 0,
-                Some((length, stride)) if length == walk.len() => stride,
+                Some((length, stride)) if length == walk.len() => stride as i64,
                 _ => return Err(mismatch),
             };
+            *aim = Offsets::Stride { start: 0, step, count: walk.len() };
         }
         if axes.all(|(length, _)| length == 1) { Ok(()) } else { Err(mismatch) }
     }
@@ -134,11 +146,15 @@ impl Plan {
             slot * (object.length / chunk.length) + (chunk.start - object.start) / chunk.length
         });
         let mut part = Part { slot, shape, source: Vec::new(), target: Vec::new(), cover: Cover::Whole };
-        for ((walk, span), &stride) in self.walks.iter().zip(spans).zip(&self.strides) {
+        for repeat in &self.aims[self.walks.len()..] {
+            part.source.push(Offsets::Stride { start: 0, step: 0, count: repeat.count() });
+            part.target.push(repeat.clone());
+        }
+        for ((walk, span), aim) in self.walks.iter().zip(spans).zip(&self.aims) {
             let axes = walk.group.axes.clone();
             let (source, target) = walk.offsets(span, &cells[axes.clone()], &chunk_strides[axes.clone()]);
             part.source.push(source);
-            part.target.push(target.scaled(stride));
+            part.target.push(target.through(aim));
             let inside: u64 = axes.clone().map(|axis| self.in_bounds(axis, &cells[axis])).product();
             part.cover = part.cover.min(match walk.has_distinct(span, &cells[axes.clone()], inside) {
                 true if inside == product(&part.shape[axes]) => Cover::Whole,

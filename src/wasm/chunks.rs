@@ -76,13 +76,14 @@ pub fn set_host(host: Function) {
 #[wasm_bindgen]
 impl Compiled {
     /// The part's elements from input 0, which holds a stored chunk or, if `decoded`, the output of `decode`.
-    pub fn read(&self, part: &[f64], decoded: bool) -> Result<Uint8Array> {
+    /// With `again`, the last call was for a whole cover of the same chunk.
+    pub fn read(&self, part: &[f64], decoded: bool, again: bool) -> Result<Uint8Array> {
         with_bench(|Bench { workspace, inputs: [chunk, _], presented }| {
             let part = words::to_part(part);
-            let packed = if decoded {
-                workspace.extract(&self.array, &part, chunk)
-            } else {
-                workspace.read(&self.array, &part, chunk)
+            let packed = match (decoded, again) {
+                (true, _) => workspace.extract(&self.array, &part, chunk),
+                (_, true) => workspace.reread(&self.array, &part, chunk),
+                _ => workspace.read(&self.array, &part, chunk),
             };
             self.form.present(packed?, presented).map(view)
         })

@@ -107,6 +107,10 @@ impl Tasks {
         self.plan.broadcast(&lengths(shape))
     }
 
+    pub fn aim(&mut self, aims: &[f64]) {
+        self.plan.aim(words::to_offsets(aims));
+    }
+
     pub fn skip(&mut self, count: f64) {
         (0..count as u64).for_each(|_| drop(self.plan.next_object()));
     }

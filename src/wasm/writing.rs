@@ -74,11 +74,11 @@ pub fn narrow(name: &str, values: &[f64]) -> Result<Vec<u8>> {
     float_named(name)?.narrow(values)
 }
 
-fn from_node(node: &Node) -> Array {
+pub(super) fn from_node(node: &Node) -> Array {
     node.files().iter().map(|(name, bytes)| from_file(name, bytes)).collect()
 }
 
-fn to_node(files: &Array) -> Result<Node> {
+pub(super) fn to_node(files: &Array) -> Result<Node> {
     Node::read(&to_files(files))?.ok_or_else(|| error!(InvalidMetadata, "the node has no metadata"))
 }
 

@@ -3,6 +3,7 @@
 mod codecs;
 mod floats;
 mod plans;
+mod rechunk;
 mod zstd;
 
 use zarr_wasm::metadata::create;

@@ -1,0 +1,26 @@
+"""run_rechunker.py SOURCE TARGET TEMP CHUNKS MAX_MEM: prints the time and resident memory of one rechunk."""
+
+import json
+import re
+import sys
+import time
+from pathlib import Path
+
+import dask.array
+import zarr
+from rechunker import rechunk
+
+
+def resident(field: str) -> int:
+    found = re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())
+    assert found
+    return int(found[1]) * 1024
+
+
+source, target, temp, chunks, max_mem = sys.argv[1:]
+before, start = resident("VmRSS"), time.perf_counter()
+with dask.config.set(scheduler="threads"):
+    lengths = tuple(map(int, chunks.split(",")))
+    rechunk(zarr.open(source, mode="r"), lengths, int(max_mem), target, temp_store=temp).execute()
+seconds, peak = time.perf_counter() - start, resident("VmHWM")
+print(json.dumps({"seconds": seconds, "peak": peak, "growth": peak - before}))

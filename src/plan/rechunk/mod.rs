@@ -1,0 +1,79 @@
+//! Copies between chunkings within a memory budget.
+//!
+//! A plan is a list of stages, each of which copies the whole array: to an intermediate one, or at last to
+//! the target. A stage's task fills one *block* in memory and writes it out. Blocks tile the array and hold
+//! whole stored objects, so every key has one writer and tasks can run anywhere, in any order, any number
+//! of times.
+
+mod memory;
+mod route;
+mod stage;
+
+pub use memory::{MAX_BLOCK_BYTES, Resources};
+pub use route::least_budget;
+pub use stage::{Stage, block_bounds};
+
+use crate::index::show;
+use crate::prelude::*;
+
+/// How a stage's input is stored. Sizes are of decoded elements, which stored bytes hardly ever exceed.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Source {
+    /// The box that is read, in effect, to get any element in it: a chunk, or a band of a view.
+    pub grain: Vec<u64>,
+    /// How far into its first grain the array starts.
+    pub phase: Vec<u64>,
+    /// The most that is decoded at once.
+    pub chunk_bytes: u64,
+    /// The most that is fetched at once: a chunk, or a shard where the store has no ranges.
+    pub fetch_bytes: u64,
+    /// How many codecs change a chunk's bytes.
+    pub codecs: u64,
+}
+
+/// How a stage's output is stored.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Target {
+    pub chunks: Vec<u64>,
+    /// The shape of a stored object: the shard, or the chunk again.
+    pub objects: Vec<u64>,
+    /// Where the copy starts in the target. Objects that it covers in part are read and changed.
+    pub origin: Vec<u64>,
+    pub element_size: u64,
+    pub codecs: u64,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Job {
+    pub shape: Vec<u64>,
+    /// The bytes that an element takes as it is read.
+    pub element_size: u64,
+    /// Whether elements are converted on the way, so that a block is held in both forms.
+    pub converts: bool,
+    /// Whether stored objects can be copied as they are.
+    pub same_encoding: bool,
+    pub source: Source,
+    pub target: Target,
+    /// The most workers that may be used.
+    pub workers: u64,
+}
+
+/// The cheapest stages that keep within `budget` bytes.
+pub fn plan(job: &Job, budget: u64) -> Result<Vec<Stage>> {
+    let least = least_budget(job);
+    if let Some(stages) = least.filter(|&least| least <= budget).and_then(|_| route::cheapest(job, budget)) {
+        return Ok(stages);
+    }
+    match least {
+        Some(least) => fail!(
+            LimitExceeded,
+            "the smallest maxMem that fits this copy is {least} bytes; allow that much, or use smaller chunks or shards"
+        ),
+        None => fail!(
+            LimitExceeded,
+            "no maxMem fits chunks of {} bytes copied to {}: a buffer holds at most {MAX_BLOCK_BYTES} bytes and WebAssembly 4 GiB; use smaller chunks or shards",
+            job.source.chunk_bytes,
+            show(&job.target.objects)
+        ),
+    }
+}
