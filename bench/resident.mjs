@@ -21,11 +21,15 @@ export function measureAlone(module, name, ...args) {
   return JSON.parse(execFileSync(process.execPath, [fileURLToPath(import.meta.url), call], { encoding: "utf8" }));
 }
 
-if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  const [module, name, args] = JSON.parse(process.argv[2]);
+/** @param {string} call */
+async function measure(call) {
+  const [module, name, args] = JSON.parse(call);
   const run = (await import(module))[name];
   const [before, start] = [process.memoryUsage.rss(), performance.now()];
   const result = await run(...args);
   const [seconds, peak] = [(performance.now() - start) / 1000, peakResident()];
   console.log(JSON.stringify({ seconds, peak, growth: peak - before, result }));
 }
+
+// Not awaited, since the module that it imports imports this one.
+if (process.argv[1] === fileURLToPath(import.meta.url)) void measure(process.argv[2]);

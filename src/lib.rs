@@ -28,6 +28,7 @@ extern crate std;
 mod error;
 mod array;
 mod buffer;
+pub mod cf;
 pub mod codec;
 pub mod dtype;
 pub mod index;

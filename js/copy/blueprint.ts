@@ -30,6 +30,8 @@ export interface ArrayBlueprint {
   path: string;
   feed: Feed;
   node: Snapshot;
+  /** Only its metadata is written. */
+  isEmpty?: boolean;
 }
 
 export interface Blueprint {
@@ -65,7 +67,7 @@ export async function arrayBlueprint(
   options: LayoutOptions & Pick<Partial<CreateArrayOptions>, "dtype">,
   convert?: Convert,
 ): Promise<ArrayBlueprint> {
-  const [core, view, shape] = [await loadCore("write"), await compile(expression), shapeOf(expression)];
+  const [core, view, shape] = [await loadCore("write"), await compile(expression, options.signal), shapeOf(expression)];
   const [{ handle, shape: sourceShape }] = view.leaves;
   const source = storedForm(handle);
   const { zarrFormat = handle.snapshot.info.format } = options;

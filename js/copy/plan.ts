@@ -75,12 +75,15 @@ export async function planArrays(
   maxMem: Size | undefined,
 ): Promise<Planned[]> {
   const core = await loadCore("write");
+  const planned: Planned[] = [];
   const jobs: { array: Planned; job: string; least: number }[] = [];
   for (const array of arrays) {
     const origin = array.origin ?? array.feed.shape.map(() => 0);
+    planned.push({ ...array, origin, stages: [] });
+    if (array.isEmpty) continue;
     const job = await jobOf(array, origin);
     jobs.push({
-      array: { ...array, origin, stages: [] },
+      array: planned[planned.length - 1],
       job,
       least: core.call((wasm) => wasm.leastBudget(job)) ?? 2 ** 53,
     });
@@ -94,7 +97,7 @@ export async function planArrays(
       throw array.path ? within(array.path, error) : error;
     }
   }
-  return jobs.map(({ array }) => array);
+  return planned;
 }
 
 /** The most that intermediate arrays hold at once, before compression. */

@@ -33,14 +33,9 @@ export async function previewEdit({ files }: Pick<Snapshot, "files">, edit: Edit
   return toSnapshot(undefined, edited, -1) as Snapshot;
 }
 
-/** Stores an edit. The caller holds the node's lock, and `snapshot` was read under it. */
-export async function editNode(
-  folder: Folder,
-  snapshot: Snapshot,
-  edit: Edit,
-  signal?: AbortSignal,
-): Promise<Snapshot> {
-  const { format, file, kind } = snapshot.info;
+/** Stores an edit in the node's own files, and gives them. The caller holds the node's lock. */
+export async function editOwnFiles(folder: Folder, snapshot: Snapshot, edit: Edit, signal?: AbortSignal): Promise<Files> {
+  const { format, file } = snapshot.info;
   const name = format === 2 && "attrs" in edit ? ".zattrs" : file;
   let { files } = snapshot;
   await modify(folder, name, signal, async (bytes) => {
@@ -50,12 +45,19 @@ export async function editNode(
     files = withFile(files, name, changed);
     return changed;
   });
+  return files;
+}
+
+/** Stores an edit, also in the copies above. The caller holds the node's lock, and `snapshot` was read under it. */
+export async function editNode(folder: Folder, snapshot: Snapshot, edit: Edit, signal?: AbortSignal): Promise<Snapshot> {
+  const { format, kind } = snapshot.info;
+  let files = await editOwnFiles(folder, snapshot, edit, signal);
   // From here on an abort would only leave copies stale, so it is not heeded.
   if (format === 2 && kind === "group")
     files = withFile(files, ".zmetadata", await updateCopies(folder, 2, async () => ({ removed: [], nodes: [] })));
   await announce(folder, format).catch((error) => {
     throw within(
-      `${folder.label(name)} was changed, but not its consolidated copy; do not repeat an append, but call consolidate`,
+      `${folder.label()} was changed, but not its consolidated copy; do not repeat an append, but call consolidate`,
       error,
     );
   });

@@ -21,14 +21,14 @@ const LEAST_BYTES = 64;
 export async function* blocks(expression: Expression, options: BlockOptions, grows = 0): AsyncGenerator<Block, void> {
   const { fields, raw, maxMem } = options;
   const stored = ({ folder, snapshot }: Handle) => formOf(folder, snapshot.info, undefined, false);
-  const { leaves } = await compile(expression);
+  const { leaves } = await compile(expression, options.signal);
   const chunkBytes = leaves.reduce((most, { handle }) => Math.max(most, chunkBytesOf(stored(handle))), 0);
   const budget = maxMem === undefined ? Math.max(DEFAULT_BYTES, 2 * chunkBytes) : parseSize(maxMem, "maxMem");
   if (budget < chunkBytes)
     throw new ZarrError("LIMIT_EXCEEDED", `the smallest maxMem that holds one chunk is ${chunkBytes} bytes`);
   const size = nominalSize(await formOfLeaf(leaves[0], { fields, widen: !raw })) + grows;
   // A shard is one block if it fits, since it then takes one request.
-  const view = await compile(expression, (handle) => {
+  const view = await compile(expression, options.signal, (handle) => {
     const { shards, chunks, sharded } = stored(handle);
     return shards && (!sharded || product(shards) * size <= budget / 2) ? shards : chunks;
   });

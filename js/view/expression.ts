@@ -21,9 +21,9 @@ export type Expression = { axes: Axis[] } & (
   | { op: "transpose"; of: Expression; order: number[] }
   | { op: "reshape"; of: Expression }
   | { op: "concat"; parts: Expression[]; axis: number }
-  | { op: "tiled"; of: Expression; axis: number; tile: number[] }
+  | { op: "tiled"; of: Expression; axis: number; tile: number[]; phase: number[] }
   | { op: "spread"; of: Expression; axis: number; places: Float64Array; hole?: Uint8Array }
-  | { op: "later"; load(): Promise<Expression> }
+  | { op: "later"; load(signal?: AbortSignal): Promise<Expression> }
 );
 
 export const shapeOf = ({ axes }: Expression): number[] => axes.map((axis) => axis.length);

@@ -125,5 +125,5 @@ export async function readCompiled(
 }
 
 export async function readView(view: Expression & { scalar?: boolean }, options: GetOptions): Promise<Chunk | Scalar> {
-  return readCompiled(await compile(view), shapeOf(view), view.scalar ?? false, options);
+  return readCompiled(await compile(view, options.signal), shapeOf(view), view.scalar ?? false, options);
 }

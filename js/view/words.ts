@@ -44,13 +44,13 @@ function flatten(words: Words): Float64Array {
 }
 
 /** `unit` gives the shape in which an array is to be read, where that is not its chunks. */
-export async function compile(root: Expression, unit?: (handle: Handle) => number[]): Promise<Compiled> {
+export async function compile(root: Expression, signal?: AbortSignal, unit?: (handle: Handle) => number[]): Promise<Compiled> {
   const [words, leaves, ids]: [Words, Leaf[], Map<object, number>] = [[], [], new Map()];
   const add = async (given: Expression, depth: number): Promise<void> => {
     if (depth > MOST_DEPTH)
       throw new ZarrError("LIMIT_EXCEEDED", `the view is more than ${MOST_DEPTH} steps deep; copy it on the way`);
     let view = given;
-    while (view.op === "later") view = await view.load();
+    while (view.op === "later") view = await view.load(signal);
     words.push(OPS.indexOf(view.op), shapeOf(view));
     if (view.op === "array") {
       const { handle } = view;
@@ -63,7 +63,7 @@ export async function compile(root: Expression, unit?: (handle: Handle) => numbe
     for (const part of view.op === "concat" ? view.parts : [view.of]) await add(part, depth + 1);
     if (view.op === "select") words.push(...view.choices.flatMap(choiceWords));
     if (view.op === "transpose") words.push(view.order);
-    if (view.op === "tiled") words.push(view.tile);
+    if (view.op === "tiled") words.push(view.tile, view.phase);
     if (view.op === "spread")
       words.push(leaves.push({ ...leaves[0], hole: view.hole ?? new Uint8Array() }) - 1, view.places);
   };

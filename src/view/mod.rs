@@ -37,11 +37,11 @@ pub enum Op {
         parts: Vec<View>,
         axis: usize,
     },
-    /// `axis` runs over as many axes beneath as `tile` has, one whole tile after another.
+    /// `axis` runs over as many axes beneath as `tiling` has, one whole tile after another.
     Tiled {
         of: Box<View>,
         axis: usize,
-        tile: Vec<u64>,
+        tiling: Grain,
     },
     /// Undoes a gather along `axis`. `places` pairs positions here, ascending, with those beneath; any
     /// other position is the caller's `filler`.

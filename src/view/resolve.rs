@@ -33,7 +33,7 @@ impl View {
             Op::Array { id, .. } => piece.arrange().map(|piece| visit(*id, piece)),
             Op::Select(of, choices) => descend(of, vec![select(piece, choices)?]),
             Op::Reshape(of) => descend(of, reshape::resolve(piece, &self.shape, &of.shape)?),
-            Op::Tiled { of, axis, tile } => descend(of, tiled::resolve(piece, *axis, &of.shape, tile)?),
+            Op::Tiled { of, axis, tiling } => descend(of, tiled::resolve(piece, *axis, &of.shape, tiling)?),
             Op::Transpose(of, order) => {
                 piece.rename(&|axis| order[axis]);
                 of.resolve(piece, visit)

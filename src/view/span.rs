@@ -72,12 +72,12 @@ impl View {
                 Span { id: mix(span.id, shift), ..span.map(|range| range.start + shift..range.end + shift) }
             }
             Op::Reshape(of) => self.reshaped_span(of, point, axis),
-            Op::Tiled { of, axis: along, tile } if axis == *along => {
-                Span::cell(tiled::find(at, &of.shape[axis..][..tile.len()], tile).positions, length)
+            Op::Tiled { of, axis: along, tiling } if axis == *along => {
+                Span::cell(tiled::find(at, &of.shape[axis..][..tiling.lengths.len()], tiling).positions, length)
             }
-            Op::Tiled { of, axis: along, tile } => {
-                let beneath = [&point[..*along], &vec![0; tile.len()], &point[along + 1..]].concat();
-                of.span(&beneath, if axis > *along { axis + tile.len() - 1 } else { axis })
+            Op::Tiled { of, axis: along, tiling } => {
+                let beneath = [&point[..*along], &vec![0; tiling.lengths.len()], &point[along + 1..]].concat();
+                of.span(&beneath, if axis > *along { axis + tiling.lengths.len() - 1 } else { axis })
             }
             Op::Spread { of, axis: along, .. } if axis != *along && !of.shape.contains(&0) => {
                 of.span(&[&point[..*along], &[0], &point[along + 1..]].concat(), axis)

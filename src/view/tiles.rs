@@ -35,8 +35,8 @@ fn cells(bounds: Bounds, end: impl Fn(&[u64], usize) -> u64) -> impl Iterator<It
         let point = [&origin[..axis], &[start], &origin[axis + 1..]].concat();
         start..end(&point, axis).clamp(start + 1, ends[axis])
     };
-    let first: Option<Bounds> =
-        (!bounds.iter().any(Range::is_empty)).then(|| bounds.iter().enumerate().map(|(axis, range)| from(axis, range.start)).collect());
+    let first: Option<Bounds> = (!bounds.iter().any(Range::is_empty))
+        .then(|| bounds.iter().enumerate().map(|(axis, range)| from(axis, range.start)).collect());
     core::iter::successors(first.clone(), move |cell| {
         let axis = (0..cell.len()).rfind(|&axis| cell[axis].end < bounds[axis].end)?;
         Some([&cell[..axis], &[from(axis, cell[axis].end)], &first.as_ref()?[axis + 1..]].concat())

@@ -3,6 +3,8 @@
 //! Chunks cross through two input buffers that JavaScript fills, and come back as views of wasm memory
 //! that stay valid until the next call.
 
+#[cfg(feature = "wasm-views")]
+mod cf;
 #[cfg(feature = "wasm")]
 mod chunks;
 #[cfg(feature = "wasm")]

@@ -4,7 +4,7 @@ use super::words::{put_list, put_offsets, take_list};
 use crate::index::Offsets;
 use crate::plan::{Cover, Part};
 use crate::prelude::*;
-use crate::view::{Choice, Factor, Op, Piece, Tile, View};
+use crate::view::{Choice, Factor, Grain, Op, Piece, Tile, View};
 use alloc::rc::Rc;
 use js_sys::{Array, Float64Array};
 use wasm_bindgen::prelude::*;
@@ -30,12 +30,19 @@ fn take_view(words: &mut &[f64]) -> View {
         2 => Op::Transpose(child(words), take_list(words).into_iter().map(|axis| axis as usize).collect()),
         3 => Op::Reshape(child(words)),
         4 => Op::Concat { axis: number, parts: (0..take(words) as usize).map(|_| take_view(words)).collect() },
-        5 => Op::Tiled { axis: number, of: child(words), tile: take_list(words) },
+        5 => Op::Tiled {
+            axis: number,
+            of: child(words),
+            tiling: Grain { lengths: take_list(words), phase: take_list(words) },
+        },
         _ => {
-            let (of, filler, mut places) = (child(words), take(words) as u64, Vec::new());
-            places.extend(take_list(words).into_iter().zip(0..));
-            places.sort_unstable();
-            Op::Spread { axis: number, of, filler, places }
+            let (of, filler, pairs) = (child(words), take(words) as u64, take_list(words));
+            Op::Spread {
+                axis: number,
+                of,
+                filler,
+                places: pairs.as_chunks().0.iter().map(|&[here, beneath]| (here, beneath)).collect(),
+            }
         }
     };
     View { shape, op }

@@ -23,7 +23,8 @@ fn job(shape: &[u64], from: &[u64], to: &[u64], element_size: u64) -> Job {
 fn random_job(seed: u64, bits: u64) -> Job {
     let mut next = random(seed);
     let rank = 1 + next(3);
-    let mut lengths = |bits| (0..rank).map(|_| next(bits)).collect::<Vec<_>>().iter().map(|bits| 1 + next(2 << bits)).collect();
+    let mut lengths =
+        |bits| (0..rank).map(|_| next(bits)).collect::<Vec<_>>().iter().map(|bits| 1 + next(2 << bits)).collect();
     let [shape, from, to, per_shard, shift]: [Vec<u64>; 5] = [bits, bits, bits, 1, 2].map(&mut lengths);
     let mut job = job(&shape, &from, &to, 1 << (seed % 4));
     if seed.is_multiple_of(3) {
@@ -43,11 +44,16 @@ fn check_limits(job: &Job, stages: &[Stage], budget: u64) {
     for (index, stage) in stages.iter().enumerate() {
         let inside: Vec<u64> = stage.block.iter().zip(&job.shape).map(|(&block, &length)| block.min(length)).collect();
         let [block, object] = [&inside, &stage.target.objects].map(|shape| product(shape) * job.element_size);
-        let read = index.checked_sub(1).map_or(job.source.chunk_bytes, |before| product(&stages[before].target.objects) * job.element_size);
+        let read = index
+            .checked_sub(1)
+            .map_or(job.source.chunk_bytes, |before| product(&stages[before].target.objects) * job.element_size);
         let resources = stage.resources;
         // Whatever else it holds, each thread has a chunk that it reads and one that it writes.
         let threads = resources.workers.max(1) * (read + product(&stage.target.chunks) * job.element_size);
-        assert!(resources.concurrency * block + resources.transfer_bytes + threads <= resources.peak_bytes, "{stage:?}");
+        assert!(
+            resources.concurrency * block + resources.transfer_bytes + threads <= resources.peak_bytes,
+            "{stage:?}"
+        );
         assert!(resources.peak_bytes <= budget && resources.transfer_bytes >= object.max(read), "{stage:?}");
         assert!(block.max(object) <= MAX_BLOCK_BYTES && resources.workers <= job.workers, "{stage:?}");
     }
@@ -70,7 +76,8 @@ fn every_element_is_in_one_task_and_every_key_has_one_writer() {
                     unravel(flat, &lengths, &mut point);
                     point.iter_mut().zip(&bounds).for_each(|(at, range)| *at += range.start);
                     assert!(point.iter().zip(&job.shape).all(|(at, length)| at < length));
-                    let key: Vec<u64> = (0..point.len()).map(|axis| (point[axis] + origin[axis]) / objects[axis]).collect();
+                    let key: Vec<u64> =
+                        (0..point.len()).map(|axis| (point[axis] + origin[axis]) / objects[axis]).collect();
                     assert_eq!(*writers.entry(key).or_insert(task), task, "seed {seed}");
                     assert_eq!(covered.insert(point, task), None, "seed {seed}");
                 }

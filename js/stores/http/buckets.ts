@@ -2,7 +2,7 @@
 import { ZarrError } from "../../errors.js";
 import type { ListOptions } from "../store.js";
 import { statusError } from "./absence.js";
-import { decodeSegment, encodeKey } from "./addresses.js";
+import { decodeSegment } from "./addresses.js";
 import { type Exchange, type HttpClient, inBrowser, NoAnswer } from "./client.js";
 
 const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'" };
