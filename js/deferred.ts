@@ -2,6 +2,12 @@
 // views, and the insides of the less common stores. It is one module so that the bundle splits into few files.
 export { append, resize, set } from "./array/mutate.js";
 export { copy, planRechunk, rechunk, rechunkJob } from "./copy/calls.js";
+export { columnBlocks, datesOf, readColumn } from "./dataset/decode.js";
+export { spread, tiled } from "./dataset/gathering.js";
+export { counting, inMemory } from "./dataset/in-memory.js";
+export { openContents } from "./dataset/open.js";
+export { save } from "./dataset/save.js";
+export { sel } from "./dataset/sel.js";
 export { consolidate } from "./hierarchy/consolidate.js";
 export { arrayFiles, createNode, groupFiles } from "./hierarchy/create.js";
 export { updateAttributes } from "./hierarchy/edit.js";
@@ -16,9 +22,3 @@ export { References } from "./stores/references.js";
 export { ZipArchive } from "./stores/zip-archive.js";
 export { blocks } from "./view/blocks.js";
 export { readView } from "./view/gather.js";
-export { columnBlocks, datesOf, readColumn } from "./dataset/decode.js";
-export { spread, tiled } from "./dataset/gathering.js";
-export { counting, inMemory } from "./dataset/in-memory.js";
-export { openContents } from "./dataset/open.js";
-export { save } from "./dataset/save.js";
-export { sel } from "./dataset/sel.js";

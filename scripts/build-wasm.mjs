@@ -41,7 +41,7 @@ function glueFactory(file) {
 
 /** @param {string} glue */
 function importsOf(glue) {
-  const imports = /^function __wbg_get_imports.*?^ {4}};$/ms.exec(glue)?.[0];
+  const imports = /^function __wbg_get_imports.*?^}$/ms.exec(glue)?.[0];
   if (!imports) throw new Error("wasm-bindgen's glue has changed its form.");
   return imports;
 }
@@ -72,8 +72,9 @@ async function dropPanicMessages(file) {
  */
 async function build(name, features, env) {
   const target = resolve(root, env.CARGO_TARGET_DIR ?? "target");
-  const out = join(target, "bindings");
-  const wasm = join(out, `${name}_bg.wasm`);
+  // The name is in what a module imports, so all builds have the same one.
+  const out = join(target, "bindings", name);
+  const wasm = join(out, "core_bg.wasm");
   // A cdylib in Cargo.toml would break the no_std build.
   const crate = ["--lib", "--crate-type", "cdylib", "--no-default-features", "--features", features];
   // Panic messages hold source paths, which must not name the machine that built them.
@@ -90,7 +91,7 @@ async function build(name, features, env) {
     env,
   );
   const compiled = join(target, TARGET, "release", "zarr_wasm.wasm");
-  run("wasm-bindgen", ["--target", "web", "--out-dir", out, "--out-name", name, compiled], env);
+  run("wasm-bindgen", ["--target", "web", "--out-dir", out, "--out-name", "core", compiled], env);
   await dropPanicMessages(wasm);
   run(localTool("wasm-opt"), [
     "-O2",
@@ -111,10 +112,10 @@ async function build(name, features, env) {
   const files = {
     [`${name}-wasm.js`]: `export default "${packed}";\n`,
     [`${name}-wasm.d.ts`]: "declare const packed: string;\nexport default packed;\n",
-    [`${name}-glue.js`]: glueFactory(join(out, `${name}.js`)),
+    [`${name}-glue.js`]: glueFactory(join(out, "core.js")),
     [`${name}-glue.d.ts`]: `export default function (): typeof import("./${name}.js");\n`,
-    [`${name}.imports`]: importsOf(readFileSync(join(out, `${name}.js`), "utf8")),
-    [`${name}.d.ts`]: readFileSync(join(out, `${name}.d.ts`), "utf8"),
+    [`${name}.imports`]: importsOf(readFileSync(join(out, "core.js"), "utf8")),
+    [`${name}.d.ts`]: readFileSync(join(out, "core.d.ts"), "utf8"),
   };
   for (const [file, text] of Object.entries(files)) writeFileSync(join(generated, file), text);
 }

@@ -1,5 +1,12 @@
 // A variable's CF attributes, and the recipes by which src/cf/coding.rs applies them.
-import { bytesOf, type DataType, isList, isNarrowFloat, type TypedArrayClass, typedArrayClass } from "../array/dtype.js";
+import {
+  bytesOf,
+  type DataType,
+  isList,
+  isNarrowFloat,
+  type TypedArrayClass,
+  typedArrayClass,
+} from "../array/dtype.js";
 import { show, ZarrError } from "../errors.js";
 import type { Attributes } from "../hierarchy/node.js";
 import { concatBytes } from "../stores/store.js";
@@ -23,10 +30,21 @@ export interface Recipe {
 export const FLOAT32: DataType = { name: "float32", kind: "float", size: 4 };
 export const FLOAT64: DataType = { name: "float64", kind: "float", size: 8 };
 export const EPOCH_MILLISECONDS = { units: "milliseconds since 1970-01-01", calendar: "proleptic_gregorian" };
-const NUMPY_UNITS: Attributes = { W: "weeks", D: "days", h: "hours", m: "minutes", s: "seconds", ms: "milliseconds", us: "microseconds", ns: "nanoseconds" };
+const NUMPY_UNITS: Attributes = {
+  W: "weeks",
+  D: "days",
+  h: "hours",
+  m: "minutes",
+  s: "seconds",
+  ms: "milliseconds",
+  us: "microseconds",
+  ns: "nanoseconds",
+};
 
 export function only(attrs: Attributes, names: readonly string[], kept = true): Attributes {
-  return Object.fromEntries(Object.entries(attrs).filter(([name, value]) => names.includes(name) === kept && value !== undefined));
+  return Object.fromEntries(
+    Object.entries(attrs).filter(([name, value]) => names.includes(name) === kept && value !== undefined),
+  );
 }
 
 /** CF's spelling of a datetime64's unit, where it has one. */
@@ -60,7 +78,12 @@ export function toBase64(value: number): string {
 }
 
 /** The bytes that a stored element equal to `value` has, or undefined if there can be none. */
-function asStored(value: number | bigint, kind: Recipe["kind"], size: number, eitherSign: boolean): Uint8Array | undefined {
+function asStored(
+  value: number | bigint,
+  kind: Recipe["kind"],
+  size: number,
+  eitherSign: boolean,
+): Uint8Array | undefined {
   const element = new (typedArrayClass({ kind, size } as DataType) as TypedArrayClass)(1);
   if (kind === "float") element[0] = Number(value);
   else if (typeof value === "number" && !Number.isInteger(value)) return undefined;
@@ -81,7 +104,9 @@ export function recipeOf(views: Views, stored: DataType, given: Attributes): Rec
   const size = isNarrowFloat(stored) ? 4 : (stored.size as number);
   const missing = ["_FillValue", "missing_value"].flatMap((name) =>
     Array.from(isList(cf[name]) ? cf[name] : [cf[name]]).flatMap((value) =>
-      value === undefined || value === null ? [] : (asStored(toNumber(value, name), kind, size, sign !== undefined) ?? []),
+      value === undefined || value === null
+        ? []
+        : (asStored(toNumber(value, name), kind, size, sign !== undefined) ?? []),
     ),
   );
   const [scale, offset] = ["scale_factor", "add_offset"].map((name, at) => Number(toNumber(cf[name] ?? 1 - at, name)));
@@ -99,7 +124,12 @@ export function decodedType(stored: DataType, encoding: Attributes, recipe: Reci
 }
 
 /** Passes elements through `step` a slab at a time, so that wasm holds little. */
-export function inSlabs(from: Uint8Array, size: number, into: Uint8Array, step: (slab: Uint8Array) => Uint8Array): Uint8Array {
+export function inSlabs(
+  from: Uint8Array,
+  size: number,
+  into: Uint8Array,
+  step: (slab: Uint8Array) => Uint8Array,
+): Uint8Array {
   for (let [read, written] = [0, 0]; read < from.length; read += size << 15) {
     const made = step(from.subarray(read, read + (size << 15)));
     into.set(made, written);

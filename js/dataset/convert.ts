@@ -24,13 +24,16 @@ function agree({ missing, ...from }: Recipe, { missing: wanted, ...to }: Recipe)
 
 async function converter(from: Coded, to: Coded): Promise<Convert | undefined> {
   const [views, encoder] = [await loadViews(), { core: await loadCore("write"), extraFields: false }];
-  const [source, target] = [from, to].map(({ dtype }): DataType => (dtype.kind === "bool" ? { name: "int8", kind: "int", size: 1 } : dtype));
+  const [source, target] = [from, to].map(
+    ({ dtype }): DataType => (dtype.kind === "bool" ? { name: "int8", kind: "int", size: 1 } : dtype),
+  );
   if (isNumeric(source) && isNumeric(target) && (to.dtype.kind !== "bool" || from.dtype.kind === "bool")) {
     const written = recipeOf(views, target, to.cf);
     // Plain numbers for a variable of dates are what `get` would give for it.
     const isEpoch = isRealTime(views, from.cf) === undefined && written.units && isRealTime(views, { ...written });
     const read = recipeOf(views, source, isEpoch ? { ...from.cf, ...EPOCH_MILLISECONDS } : from.cf);
-    if (read.units && !written.units) throw new ZarrError("INVALID_VALUE", "holds times, but the stored variable has no units of time");
+    if (read.units && !written.units)
+      throw new ZarrError("INVALID_VALUE", "holds times, but the stored variable has no units of time");
     const isNarrow = isNarrowFloat(source) || isNarrowFloat(target);
     if (agree(read, written) && (!isNarrow || source.name === target.name)) return undefined;
     return (elements, into) =>
@@ -41,11 +44,14 @@ async function converter(from: Coded, to: Coded): Promise<Convert | undefined> {
       });
   }
   if (JSON.stringify(from.dtype) === JSON.stringify(to.dtype)) return undefined;
-  if (from.dtype.unit && to.dtype.unit) throw new ZarrError("INVALID_VALUE", `is in ${from.dtype.unit}, and cannot be stored in ${to.dtype.unit}`);
+  if (from.dtype.unit && to.dtype.unit)
+    throw new ZarrError("INVALID_VALUE", `is in ${from.dtype.unit}, and cannot be stored in ${to.dtype.unit}`);
   if (from.dtype.kind !== to.dtype.kind && to.dtype.kind !== "bool")
     throw new ZarrError("INVALID_VALUE", `holds ${from.dtype.name}, which cannot be stored as ${to.dtype.name}`);
   return (elements, into) => {
-    const values = Array.isArray(elements) ? elements.map((bytes) => toBlob(from.dtype, bytes)) : storedToData(from.dtype, elements.slice());
+    const values = Array.isArray(elements)
+      ? elements.map((bytes) => toBlob(from.dtype, bytes))
+      : storedToData(from.dtype, elements.slice());
     if (to.dtype.size === null) return Array.from(values as string[], (value) => encodeBlob(to.dtype, value));
     into.set(encodeElements(encoder, to.dtype, values));
     return into;

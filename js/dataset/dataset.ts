@@ -20,7 +20,11 @@ function pruned(contents: Contents): Contents {
 
 /** @internal */
 export function isel(contents: Contents, selectors: Record<string, Selector>): Contents {
-  const [given, sizes, stacks] = [new Map(Object.entries(selectors ?? {})), sizesOf(contents.columns), new Map(contents.stacks)];
+  const [given, sizes, stacks] = [
+    new Map(Object.entries(selectors ?? {})),
+    sizesOf(contents.columns),
+    new Map(contents.stacks),
+  ];
   for (const [dim, selector] of given) {
     lookUp(sizes, dim, "dimension");
     const { rank = 1, shape = [0] } = Object(selector);
@@ -28,7 +32,10 @@ export function isel(contents: Contents, selectors: Record<string, Selector>): C
     if (stacks.has(dim)) stacks.set(dim, { levels: lookUp(stacks, dim, "stack").levels });
   }
   const columns = mapColumns(contents.columns, [...given.keys()], ({ expression }, own) =>
-    selected(expression, own.map((dim) => given.get(dim))),
+    selected(
+      expression,
+      own.map((dim) => given.get(dim)),
+    ),
   );
   return pruned({ ...contents, columns, stacks });
 }
@@ -53,7 +60,8 @@ export class Dataset {
 
   /** @internal */
   constructor(contents: Contents) {
-    const names = (coords: boolean): string[] => [...contents.columns].flatMap(([name, { isCoord }]) => (isCoord === coords ? name : []));
+    const names = (coords: boolean): string[] =>
+      [...contents.columns].flatMap(([name, { isCoord }]) => (isCoord === coords ? name : []));
     this.#contents = contents;
     [this.sizes, this.attrs] = [Object.fromEntries(sizesOf(contents.columns)), contents.attrs];
     [this.variableNames, this.coordNames] = [names(false), names(true)];
@@ -82,8 +90,17 @@ export class Dataset {
    * const pixels = ds.stack({ px: ["x", "y"] }, { order: "chunks" });
    */
   stack(dimensions: Record<string, readonly string[]>, options?: { order?: "C" | "chunks" }): Dataset {
-    const byChunk = lookUp(new Map([["C", false], ["chunks", true]]), options?.order ?? "C", "order");
-    return new Dataset(Object.entries(dimensions ?? {}).reduce((all, [dim, levels]) => stack(all, dim, levels, byChunk), this.#contents));
+    const byChunk = lookUp(
+      new Map([
+        ["C", false],
+        ["chunks", true],
+      ]),
+      options?.order ?? "C",
+      "order",
+    );
+    return new Dataset(
+      Object.entries(dimensions ?? {}).reduce((all, [dim, levels]) => stack(all, dim, levels, byChunk), this.#contents),
+    );
   }
 
   /** Undoes `stack`, for one dimension or all. Points that are not there become NaN, or else the fill value. */
@@ -107,7 +124,8 @@ export class Dataset {
     const [{ columns }, wanted] = [this.#contents, [names].flat()];
     const dims = wanted.flatMap((name) => dimsOf(lookUp(columns, name, "variable")));
     const kept = [...columns].filter(
-      ([name, column]) => wanted.includes(name) || (column.isCoord && dimsOf(column).every((dim) => dims.includes(dim))),
+      ([name, column]) =>
+        wanted.includes(name) || (column.isCoord && dimsOf(column).every((dim) => dims.includes(dim))),
     );
     return new Dataset(pruned({ ...this.#contents, columns: new Map(kept) }));
   }
@@ -127,12 +145,19 @@ export class Dataset {
     const width = [...columns.keys()].reduce((most, name) => Math.max(most, name.length), 0);
     const line = (name: string): string => {
       const { dims, dtype, attrs, encoding } = this.variable(name);
-      const note = stacks.has(name) ? `stacks ${[...lookUp(stacks, name, "stack").levels.keys()].join(", ")}` : (attrs.units ?? (encoding.units && "time"));
+      const note = stacks.has(name)
+        ? `stacks ${[...lookUp(stacks, name, "stack").levels.keys()].join(", ")}`
+        : (attrs.units ?? (encoding.units && "time"));
       return `${name.padEnd(width)}  (${dims.join(", ")}) ${dtype.name}${note ? ` [${note}]` : ""}`;
     };
-    const section = (title: string, lines: string[]): string => (lines.length > 0 ? [`\n${title}:`, ...lines].join("\n  ") : "");
-    const pairs = (record: object): string[] => Object.entries(record).map(([name, value]) => `${name}: ${show(value)}`);
-    const sections = [section("Coordinates", this.coordNames.map(line)), section("Variables", this.variableNames.map(line))];
+    const section = (title: string, lines: string[]): string =>
+      lines.length > 0 ? [`\n${title}:`, ...lines].join("\n  ") : "";
+    const pairs = (record: object): string[] =>
+      Object.entries(record).map(([name, value]) => `${name}: ${show(value)}`);
+    const sections = [
+      section("Coordinates", this.coordNames.map(line)),
+      section("Variables", this.variableNames.map(line)),
+    ];
     return `Dataset (${pairs(this.sizes).join(", ")})${sections.join("")}${section("Attributes", pairs(this.attrs))}`;
   }
 }

@@ -1,6 +1,14 @@
 // Reads a variable's values as they are meant.
 import { toScalar } from "../array/data.js";
-import { bytesOf, type Chunk, type Data, type DataType, type Scalar, stridesOf, type TypedArray } from "../array/dtype.js";
+import {
+  bytesOf,
+  type Chunk,
+  type Data,
+  type DataType,
+  type Scalar,
+  stridesOf,
+  type TypedArray,
+} from "../array/dtype.js";
 import type { Form } from "../array/form.js";
 import type { GetOptions } from "../array/read.js";
 import { createResult } from "../array/result.js";
@@ -12,7 +20,17 @@ import { readCompiled } from "../view/gather.js";
 import type { Block, BlockOptions } from "../view/view.js";
 import { loadViews } from "../view/views-core.js";
 import { compile } from "../view/words.js";
-import { decodedType, inSlabs, isNumeric, isRealTime, nativeTiming, only, PACKING, recipeOf, TIMING } from "./coding.js";
+import {
+  decodedType,
+  inSlabs,
+  isNumeric,
+  isRealTime,
+  nativeTiming,
+  only,
+  PACKING,
+  recipeOf,
+  TIMING,
+} from "./coding.js";
 import type { Column } from "./column.js";
 
 interface Decoder {
@@ -42,13 +60,19 @@ async function decoderOf(stored: DataType, encoding: Attributes): Promise<Decode
   const apply: Decoder["apply"] = (elements, shape, { raw = false, out }) => {
     const result = createResult({ dtype, size } as Form, shape, out, raw).finish() as TypedArray;
     if (dtype.kind !== "float") bytesOf(result).set(bytesOf(elements));
-    else inSlabs(bytesOf(elements), recipe.size, bytesOf(result), (slab) => views.call((wasm) => wasm.decode(recipe, slab, size)));
+    else
+      inSlabs(bytesOf(elements), recipe.size, bytesOf(result), (slab) =>
+        views.call((wasm) => wasm.decode(recipe, slab, size)),
+      );
     return result;
   };
   return { dtype, apply };
 }
 
-export async function readColumn(column: Column & { expression: { scalar?: boolean } }, options: GetOptions): Promise<Chunk | Scalar> {
+export async function readColumn(
+  column: Column & { expression: { scalar?: boolean } },
+  options: GetOptions,
+): Promise<Chunk | Scalar> {
   const { expression, encoding } = column;
   const { raw, out, ...rest } = options;
   const view = await compile(expression, options.signal);
@@ -62,7 +86,8 @@ export async function readColumn(column: Column & { expression: { scalar?: boole
 
 /** All of it, flat, even if it has no axes. */
 export async function valuesOf(column: Column, signal?: AbortSignal): Promise<Data> {
-  return ((await readColumn({ ...column, expression: { ...column.expression, scalar: false } }, { signal })) as Chunk).data;
+  return ((await readColumn({ ...column, expression: { ...column.expression, scalar: false } }, { signal })) as Chunk)
+    .data;
 }
 
 export async function* columnBlocks(column: Column, options: BlockOptions): AsyncGenerator<Block, void> {
@@ -73,12 +98,19 @@ export async function* columnBlocks(column: Column, options: BlockOptions): Asyn
 }
 
 /** The times as milliseconds since 1970 in their own calendar, whether `get` decodes them or not. */
-export async function timesOf(column: Column, signal?: AbortSignal): Promise<{ times: Float64Array; calendar: string; isReal: boolean } | undefined> {
+export async function timesOf(
+  column: Column,
+  signal?: AbortSignal,
+): Promise<{ times: Float64Array; calendar: string; isReal: boolean } | undefined> {
   const stored = await storedTypeOf(column, signal);
   const encoding = conventionsOf(column, stored);
   const isReal = isNumeric(stored) ? isRealTime(await loadViews(), encoding) : undefined;
   if (isReal === undefined) return undefined;
-  return { times: (await valuesOf({ ...column, encoding }, signal)) as Float64Array, calendar: String(encoding.calendar ?? ""), isReal };
+  return {
+    times: (await valuesOf({ ...column, encoding }, signal)) as Float64Array,
+    calendar: String(encoding.calendar ?? ""),
+    isReal,
+  };
 }
 
 export async function formatTimes(times: Float64Array, calendar: string): Promise<string[]> {

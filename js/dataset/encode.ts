@@ -14,7 +14,8 @@ import { converterFor } from "./convert.js";
 import { conventionsOf } from "./decode.js";
 
 /** How one variable is stored. What is left out is as it was in the source. CF's own spellings work too. */
-export interface Encoding extends Pick<LayoutOptions, "chunks" | "shards" | "compressor" | "filters" | "codecs" | "order" | "separator"> {
+export interface Encoding
+  extends Pick<LayoutOptions, "chunks" | "shards" | "compressor" | "filters" | "codecs" | "order" | "separator"> {
   dtype?: DataTypeLike;
   /** For numbers it is also CF's `_FillValue`, and so stands for NaN. Null is none. */
   fillValue?: Scalar | null;
@@ -41,17 +42,27 @@ export interface Saving {
 }
 
 const LAYOUT = ["chunks", "shards", "compressor", "filters", "codecs", "order", "separator"];
-const CF_NAMES: Record<string, string> = { fillValue: "_FillValue", scaleFactor: "scale_factor", addOffset: "add_offset" };
+const CF_NAMES: Record<string, string> = {
+  fillValue: "_FillValue",
+  scaleFactor: "scale_factor",
+  addOffset: "add_offset",
+};
 const KNOWN = [...LAYOUT, "dtype", ...Object.keys(CF_NAMES), ...PACKING, ...TIMING];
 
 /** The CF attributes of the saved variable. A new type starts without the packing of the old one. */
 async function conventionsFor(old: Attributes, given: Attributes, retyped: DataType | undefined): Promise<Attributes> {
-  const named = Object.entries(only(given, [...LAYOUT, "dtype"], false)).map(([key, value]) => [CF_NAMES[key] ?? key, value]);
+  const named = Object.entries(only(given, [...LAYOUT, "dtype"], false)).map(([key, value]) => [
+    CF_NAMES[key] ?? key,
+    value,
+  ]);
   const asked: Attributes = Object.fromEntries(named);
   const dropped = retyped ? (retyped.kind === "float" ? [...PACKING, "dtype"] : ["_Unsigned", "dtype"]) : [];
   const cf = { ...only(old, "_FillValue" in asked ? [...dropped, "missing_value"] : dropped, false), ...asked };
   if (("units" in asked || "calendar" in asked) && isRealTime(await loadViews(), cf) === undefined)
-    throw new ZarrError("INVALID_VALUE", `${show(cf.units)} are not units of time in the calendar ${show(cf.calendar ?? "standard")}`);
+    throw new ZarrError(
+      "INVALID_VALUE",
+      `${show(cf.units)} are not units of time in the calendar ${show(cf.calendar ?? "standard")}`,
+    );
   if (cf.scale_factor === 0) throw new ZarrError("INVALID_VALUE", "the scale factor cannot be 0");
   return Object.fromEntries(Object.entries(cf).filter(([, value]) => value !== null));
 }
@@ -66,11 +77,17 @@ function storedFill(cf: Attributes, dtype: DataType): number | bigint | undefine
   return BigInt[dtype.kind === "int" ? "asIntN" : "asUintN"](8 * (dtype.size as number), BigInt(fill));
 }
 
-export async function encodeColumn(name: string, column: Column, encoding: Encoding, saving: Saving): Promise<ArrayBlueprint> {
+export async function encodeColumn(
+  name: string,
+  column: Column,
+  encoding: Encoding,
+  saving: Saving,
+): Promise<ArrayBlueprint> {
   const { zarrFormat, isEmpty, writeEmptyChunks, signal } = saving;
   const [{ expression, isComputed }, given] = [column, only(encoding as Attributes, [], false)];
   const unknown = Object.keys(only(given, KNOWN, false))[0];
-  if (unknown) throw new ZarrError("INVALID_VALUE", `there is no encoding ${show(unknown)}; there are ${KNOWN.join(", ")}`);
+  if (unknown)
+    throw new ZarrError("INVALID_VALUE", `there is no encoding ${show(unknown)}; there are ${KNOWN.join(", ")}`);
   checkShapes(encoding, [{ path: "", axes: expression.axes }]);
   const { handle } = (await compile(expression, signal)).leaves[0];
   const [{ dtype: source }, shape] = [storedForm(handle), shapeOf(expression)];
@@ -91,15 +108,29 @@ export async function encodeColumn(name: string, column: Column, encoding: Encod
   const isFloat = dtype.kind === "float";
   const isTime = dtype.name === "int64" && isRealTime(await loadViews(), cf) !== undefined;
   const keepsFill = !retyped && !convert && !isComputed && !isEmpty && handle.snapshot.info.format === zarrFormat;
-  let fillValue: Scalar | null | undefined = masked ?? (isFloat ? Number.NaN : zarrFormat === 2 ? null : isTime ? -(2n ** 63n) : undefined);
+  let fillValue: Scalar | null | undefined =
+    masked ?? (isFloat ? Number.NaN : zarrFormat === 2 ? null : isTime ? -(2n ** 63n) : undefined);
   if (!isCoded && encoding.fillValue !== undefined) fillValue = encoding.fillValue;
-  else if (keepsFill && !("fillValue" in given || "_FillValue" in given) && (zarrFormat === 3 || !storedForm(handle).hasFill || dtype.kind === "string")) fillValue = undefined;
-  else if (keepsFill && isCoded && Object.is(masked, old._FillValue) && masked !== undefined && storedForm(handle).hasFill) fillValue = undefined;
+  else if (
+    keepsFill &&
+    !("fillValue" in given || "_FillValue" in given) &&
+    (zarrFormat === 3 || !storedForm(handle).hasFill || dtype.kind === "string")
+  )
+    fillValue = undefined;
+  else if (
+    keepsFill &&
+    isCoded &&
+    Object.is(masked, old._FillValue) &&
+    masked !== undefined &&
+    storedForm(handle).hasFill
+  )
+    fillValue = undefined;
 
   const mask = masked ?? (isFloat && isComputed && !column.isCoord ? Number.NaN : undefined);
   const _FillValue = zarrFormat === 2 || mask === undefined ? undefined : isFloat ? toBase64(mask as number) : mask;
   const plain = only(column.attrs, isNumeric(source) ? PACKING : [], false);
-  const missing = cf.missing_value !== undefined && Number.isNaN(cf.missing_value) && isComputed ? { missing_value: undefined } : {};
+  const missing =
+    cf.missing_value !== undefined && Number.isNaN(cf.missing_value) && isComputed ? { missing_value: undefined } : {};
   const attrs = isCoded ? { ...plain, ...cf, _FillValue, ...missing } : plain;
   const defaults = isComputed ? blank.chunks : chunksOf(expression);
   const shared = lengthsFor(saving.chunks, expression.axes, defaults, name);
@@ -108,7 +139,15 @@ export async function encodeColumn(name: string, column: Column, encoding: Encod
     chunks: shared ?? (isComputed && !encoding.shards ? defaults : undefined),
     ...only(given, LAYOUT),
   };
-  const options = { ...layout, dtype: retyped && (encoding.dtype ?? usual), fillValue, attrs, zarrFormat, writeEmptyChunks, signal };
+  const options = {
+    ...layout,
+    dtype: retyped && (encoding.dtype ?? usual),
+    fillValue,
+    attrs,
+    zarrFormat,
+    writeEmptyChunks,
+    signal,
+  };
   const dimensionNames = shape.length === 0 && zarrFormat === 3 ? undefined : dimsOf(column);
   return { ...(await arrayBlueprint(name, expression, { ...options, dimensionNames }, convert)), isEmpty };
 }

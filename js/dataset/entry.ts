@@ -1,6 +1,14 @@
 // The functions that make datasets.
 import type { ZarrArray } from "../array/array.js";
-import { type Data, type DataType, type DataTypeLike, isList, product, type Scalar, typedArrayName } from "../array/dtype.js";
+import {
+  type Data,
+  type DataType,
+  type DataTypeLike,
+  isList,
+  product,
+  type Scalar,
+  typedArrayName,
+} from "../array/dtype.js";
 import { StructArray } from "../array/struct-array.js";
 import { show, ZarrError } from "../errors.js";
 import type { Attributes, OpenOptions } from "../hierarchy/node.js";
@@ -39,13 +47,16 @@ const BY_LETTER: Record<string, string> = { i: "int", u: "uint", f: "float", c: 
 function typeOf(data: unknown): DataTypeLike {
   if (data instanceof StructArray) return data.dtype;
   const [first] = isList(data) ? (data as unknown[]) : [data];
-  const typed = typedArrayName(data)?.replace(/Big|Clamped|Array/g, "").toLowerCase();
+  const typed = typedArrayName(data)
+    ?.replace(/Big|Clamped|Array/g, "")
+    .toLowerCase();
   return typed ?? (first instanceof Date ? "<M8[ms]" : (BY_VALUE[typeof first] ?? "float64"));
 }
 
 /** As much of a data type as can be told without the core, which checks it on the first read. */
 function outline(given: DataTypeLike): DataType {
-  if (typeof given !== "string") return ("kind" in given ? given : { name: "struct", kind: "struct", size: null }) as DataType;
+  if (typeof given !== "string")
+    return ("kind" in given ? given : { name: "struct", kind: "struct", size: null }) as DataType;
   const name = given
     .replace(/^[<>|=]?([iufc])(\d+)$/, (_, letter, size) => BY_LETTER[letter] + 8 * size)
     .replace(/.*(M8|datetime64).*/, "float64");
@@ -69,11 +80,28 @@ export function dataset({ variables, coords, attrs }: DatasetInit = {}): Dataset
     const init = (isList(given) ? { data: given } : (given ?? {})) as VariableInit;
     const { dims = isCoord ? [name] : undefined, data, dtype = typeOf(data) } = init;
     const lazy = (data as Variable)?.column ?? (data as ZarrView)?.view?.();
-    const count = lazy || data === undefined || outline(dtype).kind === "complex" ? undefined : isList(data) || data instanceof StructArray ? data.length : 1;
+    const count =
+      lazy || data === undefined || outline(dtype).kind === "complex"
+        ? undefined
+        : isList(data) || data instanceof StructArray
+          ? data.length
+          : 1;
     const known = Array.isArray(dims) ? dims.map((dim) => sizes.get(dim)) : [];
-    const shape = init.shape ?? lazy?.expression.axes.map(({ length }) => length) ?? known.map((length, at) => length ?? (count as number) / product(known.with(at, 1) as number[]));
-    if (columns.has(name) || !Array.isArray(dims) || dims.length !== shape.length || !shape.every((length, at) => Number.isInteger(length) && length >= 0 && typeof dims[at] === "string") || (count ?? product(shape)) !== product(shape))
-      throw new ZarrError("INVALID_VALUE", `${show(name)} needs a name of its own, dims, and a shape that fits them and its ${count ?? ""} values; it has ${show(dims)} and ${show(shape)}`);
+    const shape =
+      init.shape ??
+      lazy?.expression.axes.map(({ length }) => length) ??
+      known.map((length, at) => length ?? (count as number) / product(known.with(at, 1) as number[]));
+    if (
+      columns.has(name) ||
+      !Array.isArray(dims) ||
+      dims.length !== shape.length ||
+      !shape.every((length, at) => Number.isInteger(length) && length >= 0 && typeof dims[at] === "string") ||
+      (count ?? product(shape)) !== product(shape)
+    )
+      throw new ZarrError(
+        "INVALID_VALUE",
+        `${show(name)} needs a name of its own, dims, and a shape that fits them and its ${count ?? ""} values; it has ${show(dims)} and ${show(shape)}`,
+      );
     const axes = shape.map((length, at) => newAxis(length, lazy?.expression.axes[at]?.chunk ?? length, dims[at]));
     for (const [at, dim] of dims.entries()) sizes.set(dim, shape[at]);
     const isTime = !lazy && /M8|datetime/.test(`${(dtype as DataType).name ?? dtype}`) && !Array.isArray(dtype);

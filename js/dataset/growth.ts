@@ -22,7 +22,10 @@ async function setLength({ arrays, columns }: Stored, dim: string, length: numbe
     const { handle, shape: old } = arrays.get(name) ?? {};
     if (!handle || !old || !dimsOf(column).includes(dim)) continue;
     const shape = dimsOf(column).map((own, axis) => (own === dim ? length : old[axis]));
-    nodes.push([name, await withNodeLock(handle.folder, undefined, () => editOwnFiles(handle.folder, handle.snapshot, { shape }))]);
+    nodes.push([
+      name,
+      await withNodeLock(handle.folder, undefined, () => editOwnFiles(handle.folder, handle.snapshot, { shape })),
+    ]);
   }
   return nodes;
 }
@@ -33,7 +36,8 @@ async function takeBack(folder: Folder, stored: Stored, signal?: AbortSignal): P
   if (!mark?.bytes.length) return false;
   const { dim, length } = JSON.parse(new TextDecoder().decode(mark.bytes));
   const [name, column] = [...stored.columns].find(([, own]) => dimsOf(own).includes(dim)) ?? [];
-  if (!name || !column || (await stored.group.openArray(name)).shape[dimsOf(column).indexOf(dim)] !== length) return false;
+  if (!name || !column || (await stored.group.openArray(name)).shape[dimsOf(column).indexOf(dim)] !== length)
+    return false;
   await setLength(stored, dim, length);
   return true;
 }
@@ -50,7 +54,8 @@ export function withGrowth(
     let stored = await openStored(folder, options);
     if (await takeBack(folder, stored, signal)) stored = await openStored(folder, options);
     const [{ group }, length] = [stored, sizesOf(stored.columns, "INVALID_METADATA").get(dim)];
-    if (length === undefined) throw new ZarrError("INVALID_VALUE", `the stored dataset has no dimension ${show(dim)} to append along`);
+    if (length === undefined)
+      throw new ZarrError("INVALID_VALUE", `the stored dataset has no dimension ${show(dim)} to append along`);
     const grown = await fill(stored, length);
     const { copied, info } = group.handle.snapshot;
     if (!info.consolidated && !copied) await group.consolidate({ signal });
@@ -61,10 +66,15 @@ export function withGrowth(
     await folder.put(MARK, folder.store.delete ? null : new Uint8Array()).catch(() => {});
     await group.refresh().catch((error) => hasCode(error, "STORE_FAILED") || Promise.reject(error));
     await announce(folder, info.format, false, nodes).catch((error) => {
-      throw within(`${folder.label()} was appended to, but not its copy in the group above; do not repeat it, but call consolidate`, error);
+      throw within(
+        `${folder.label()} was appended to, but not its copy in the group above; do not repeat it, but call consolidate`,
+        error,
+      );
     });
     return group;
   };
   folder.checkWritable();
-  return exclusive(folder, MARK, signal, () => (folder.store.setIf && !folder.store.lock ? withLease(folder, signal, grow) : grow(folder)));
+  return exclusive(folder, MARK, signal, () =>
+    folder.store.setIf && !folder.store.lock ? withLease(folder, signal, grow) : grow(folder),
+  );
 }

@@ -21,7 +21,9 @@ function arrayOver(files: Files, get: Store["get"]): ZarrArray {
 
 /** Chunks that each hold neighbouring elements. */
 function slabsOf(shape: number[], size: number): number[] {
-  return stridesOf(shape).map((stride, axis) => Math.max(Math.min(Math.floor(CHUNK_BYTES / size / stride), shape[axis]), 1));
+  return stridesOf(shape).map((stride, axis) =>
+    Math.max(Math.min(Math.floor(CHUNK_BYTES / size / stride), shape[axis]), 1),
+  );
 }
 
 async function holding(shape: number[], data: unknown, dtype: DataTypeLike): Promise<ZarrArray> {
@@ -31,15 +33,25 @@ async function holding(shape: number[], data: unknown, dtype: DataTypeLike): Pro
   const outline = targetForm(toNode(await arrayFiles({ ...options, chunks: shape.map(() => 1) })));
   const [size, chunks] = [outline.dtype.size, slabsOf(shape, outline.dtype.size ?? 64)];
   if (data === undefined || size === null) {
-    const array = await createArray(new Map(), { ...options, chunks, fillValue: outline.dtype.kind === "float" ? Number.NaN : undefined });
+    const array = await createArray(new Map(), {
+      ...options,
+      chunks,
+      fillValue: outline.dtype.kind === "float" ? Number.NaN : undefined,
+    });
     if (data !== undefined) await array.set(null, data as Value);
     return array;
   }
   const { elements, count } = encodeValue({ core: await loadCore("write"), extraFields: false }, outline, data);
-  if (count !== product(shape)) throw new ZarrError("INVALID_VALUE", `${count} values do not fill the shape ${show(shape)}`);
+  if (count !== product(shape))
+    throw new ZarrError("INVALID_VALUE", `${count} values do not fill the shape ${show(shape)}`);
   const [strides, length] = [stridesOf(shape), product(chunks) * size];
   return arrayOver(await arrayFiles({ ...options, chunks }), (key) => {
-    const start = size * (key.match(/\d+/g) ?? []).reduce((sum, index, axis) => sum + (Number(index) * chunks[axis] * strides[axis] || 0), 0);
+    const start =
+      size *
+      (key.match(/\d+/g) ?? []).reduce(
+        (sum, index, axis) => sum + (Number(index) * chunks[axis] * strides[axis] || 0),
+        0,
+      );
     const chunk = (elements as Uint8Array).subarray(start, start + length);
     if (chunk.length === length) return chunk;
     const padded = new Uint8Array(length);

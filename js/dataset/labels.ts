@@ -56,8 +56,10 @@ function rankRuler(values: ArrayLike<string | bigint>): Ruler {
   return {
     keys: Float64Array.from(values, (value) => ranks.get(value) as number),
     span(given) {
-      const label = typeof sorted[0] === "bigint" && Number.isInteger(given) ? BigInt(given as number) : (given as string);
-      if (sorted.length > 0 && typeof label !== typeof sorted[0]) refuse(`holds ${typeof sorted[0]}s, so it has no ${show(label)}`);
+      const label =
+        typeof sorted[0] === "bigint" && Number.isInteger(given) ? BigInt(given as number) : (given as string);
+      if (sorted.length > 0 && typeof label !== typeof sorted[0])
+        refuse(`holds ${typeof sorted[0]}s, so it has no ${show(label)}`);
       const key = ranks.get(label) ?? sorted.findLastIndex((value) => value < label) + 0.5;
       return [key, key];
     },
@@ -65,7 +67,11 @@ function rankRuler(values: ArrayLike<string | bigint>): Ruler {
   };
 }
 
-async function timeRuler({ times, calendar, isReal }: NonNullable<Awaited<ReturnType<typeof timesOf>>>): Promise<Ruler> {
+async function timeRuler({
+  times,
+  calendar,
+  isReal,
+}: NonNullable<Awaited<ReturnType<typeof timesOf>>>): Promise<Ruler> {
   const views = await loadViews();
   const step = [DAY, 3_600_000, 60_000, 1000, 1].find((length) => times.every((time) => !(time % length))) ?? 0;
   return {
@@ -79,7 +85,11 @@ async function timeRuler({ times, calendar, isReal }: NonNullable<Awaited<Return
       return label instanceof Date ? [start, start] : [start, Math.max(last, start), length > step];
     },
     distance: (given) => (typeof given === "string" ? views.call((wasm) => wasm.duration(given, calendar)) : given),
-    describe: (positions) => formatTimes(Float64Array.from(positions, (at) => times[at]), calendar),
+    describe: (positions) =>
+      formatTimes(
+        Float64Array.from(positions, (at) => times[at]),
+        calendar,
+      ),
   };
 }
 
@@ -88,14 +98,22 @@ async function rulerFor(column: Column, labels: unknown[], signal?: AbortSignal)
   const times = hasTimes ? await timesOf(column, signal) : undefined;
   if (times) return timeRuler(times);
   const { kind } = column.dtype;
-  if (kind === "struct" || kind === "bytes" || kind === "complex") refuse(`holds ${column.dtype.name}, which cannot be a label`);
+  if (kind === "struct" || kind === "bytes" || kind === "complex")
+    refuse(`holds ${column.dtype.name}, which cannot be a label`);
   const values = (await valuesOf(column, signal)) as TypedArray | string[];
   const isLarge = (value: unknown): boolean => typeof value === "bigint" && !Number.isSafeInteger(Number(value));
-  return Array.isArray(values) || (values as BigInt64Array).some(isLarge) ? rankRuler(values as string[]) : numberRuler(values);
+  return Array.isArray(values) || (values as BigInt64Array).some(isLarge)
+    ? rankRuler(values as string[])
+    : numberRuler(values);
 }
 
-async function search(column: Column, given: Labels, { method, tolerance, signal }: SelOptions): Promise<number | number[] | Slice> {
-  const range = typeof given === "object" && !isList(given) && !(given instanceof Date) ? (given as Slice | null) : undefined;
+async function search(
+  column: Column,
+  given: Labels,
+  { method, tolerance, signal }: SelOptions,
+): Promise<number | number[] | Slice> {
+  const range =
+    typeof given === "object" && !isList(given) && !(given instanceof Date) ? (given as Slice | null) : undefined;
   if (range === null || given === undefined) return slice();
   if (range && !Object.keys(range).every((key) => ["start", "stop", "step"].includes(key)))
     refuse(`takes a label, a list of them or { start, stop }, not ${show(given)}`);
@@ -106,7 +124,9 @@ async function search(column: Column, given: Labels, { method, tolerance, signal
     if (range) {
       const step = range.step ?? 1;
       if (!(step > 0)) refuse("takes a range only in its own direction; reverse it afterwards with isel");
-      const [from, to] = labels.map((end) => Float64Array.from(end === null || end === undefined ? [] : ruler.span(end).slice(0, 2), Number));
+      const [from, to] = labels.map((end) =>
+        Float64Array.from(end === null || end === undefined ? [] : ruler.span(end).slice(0, 2), Number),
+      );
       const [start, stop] = views.call(() => index.range(from, to));
       return slice(start, stop, step);
     }
@@ -119,24 +139,39 @@ async function search(column: Column, given: Labels, { method, tolerance, signal
       const [low, high, isPeriod] = ruler.span(label);
       const isNearest = method === "nearest" && !Number.isNaN(low);
       const near = isNearest ? views.call(() => index.neighbours(low)).subarray(0, 1) : undefined;
-      const matches = near?.filter((at) => Math.abs(ruler.keys[at] - low) <= limit) ?? views.call(() => index.within(low, isPeriod ? high : low));
+      const matches =
+        near?.filter((at) => Math.abs(ruler.keys[at] - low) <= limit) ??
+        views.call(() => index.within(low, isPeriod ? high : low));
       if (matches.length === 0) {
-        const [sides, name] = [views.call(() => index.neighbours(low)).sort(), label instanceof Date ? label.toISOString() : show(label)];
-        const nearest = sides.length > 0 ? `the nearest ${sides.length > 1 ? "are" : "is"} ${(await ruler.describe(sides)).join(" and ")}` : "it is empty";
+        const [sides, name] = [
+          views.call(() => index.neighbours(low)).sort(),
+          label instanceof Date ? label.toISOString() : show(label),
+        ];
+        const nearest =
+          sides.length > 0
+            ? `the nearest ${sides.length > 1 ? "are" : "is"} ${(await ruler.describe(sides)).join(" and ")}`
+            : "it is empty";
         refuse(`${name} is absent${isNearest ? `, and so is any label within ${tolerance}` : ""}; ${nearest}`);
       }
       isOne &&= matches.length === 1 && (isNearest || !isPeriod);
       for (const position of matches) found.push(position);
     }
     if (isOne) return found[0];
-    return found.length > 0 && found.every((position, at) => position === found[0] + at) ? slice(found[0], found[0] + found.length) : found;
+    return found.length > 0 && found.every((position, at) => position === found[0] + at)
+      ? slice(found[0], found[0] + found.length)
+      : found;
   } finally {
     if (views.isCurrent(bindings)) index.free();
   }
 }
 
 /** The positions of labels in a one-dimensional coordinate. */
-export function findLabels(name: string, column: Column, labels: Labels, options: SelOptions): Promise<number | number[] | Slice> {
+export function findLabels(
+  name: string,
+  column: Column,
+  labels: Labels,
+  options: SelOptions,
+): Promise<number | number[] | Slice> {
   return search(column, labels, options).catch((error) => {
     const isLabel = error instanceof ZarrError && error.code === "INVALID_VALUE";
     throw within(`the coordinate ${show(name)}`, isLabel ? new ZarrError("INVALID_SELECTION", error.message) : error);

@@ -6,7 +6,17 @@ import { openGroup } from "../hierarchy/entry.js";
 import type { Attributes } from "../hierarchy/node.js";
 import type { Source } from "../stores/source.js";
 import { loadViews, type Views } from "../view/views-core.js";
-import { decodedType, isNumeric, isRealTime, nativeTiming, only, PACKING, recipeOf, TIMING, toNumber } from "./coding.js";
+import {
+  decodedType,
+  isNumeric,
+  isRealTime,
+  nativeTiming,
+  only,
+  PACKING,
+  recipeOf,
+  TIMING,
+  toNumber,
+} from "./coding.js";
 import { type Column, type Contents, dimsOf, sizesOf } from "./column.js";
 import type { OpenDatasetOptions } from "./entry.js";
 import { restoreStacks } from "./gathering.js";
@@ -48,7 +58,10 @@ function takeCoordinates(holder: { attrs: Attributes }, columns: Map<string, Col
   holder.attrs = only(holder.attrs, ["coordinates"], false);
 }
 
-export async function openContents(source: Source, { decode = true, ...options }: OpenDatasetOptions): Promise<Contents> {
+export async function openContents(
+  source: Source,
+  { decode = true, ...options }: OpenDatasetOptions,
+): Promise<Contents> {
   const [group, views] = await Promise.all([openGroup(source, options), loadViews()]);
   const names = (await group.members(options)).flatMap(({ name, kind }) => (kind === "array" ? name : []));
   const arrays = new Map<string, ZarrArray>();
@@ -56,7 +69,12 @@ export async function openContents(source: Source, { decode = true, ...options }
     arrays.set(name, await group.openArray(name, { signal }));
   });
   const bounded = new Map(Array.from(arrays.values(), ({ attrs }) => [attrs.bounds, attrs]));
-  const contents: Contents = { columns: new Map(), stacks: new Map(), attrs: { ...group.attrs }, origin: group.handle.snapshot };
+  const contents: Contents = {
+    columns: new Map(),
+    stacks: new Map(),
+    attrs: { ...group.attrs },
+    origin: group.handle.snapshot,
+  };
   for (const name of names) {
     const array = arrays.get(name) as ZarrArray;
     try {

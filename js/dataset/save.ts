@@ -39,12 +39,19 @@ const CREATE_OPTIONS = [...UPDATE_OPTIONS, "overwrite", "encoding", "chunks", "m
 
 /** Each variable lists the coordinates that are not dimensions, and the group lists those that apply to none. */
 function withCoordinates(columns: Map<string, Column>): [Map<string, Column>, string | undefined] {
-  const auxiliary = [...columns].filter(([name, column]) => column.isCoord && !dimsOf(column).includes(name)).sort(([a], [b]) => (a < b ? -1 : 1));
+  const auxiliary = [...columns]
+    .filter(([name, column]) => column.isCoord && !dimsOf(column).includes(name))
+    .sort(([a], [b]) => (a < b ? -1 : 1));
   const odd = auxiliary.find(([name]) => /\s/.test(name));
-  if (odd) throw new ZarrError("INVALID_VALUE", `the coordinate ${show(odd[0])} cannot be saved, as CF separates names with spaces`);
+  if (odd)
+    throw new ZarrError(
+      "INVALID_VALUE",
+      `the coordinate ${show(odd[0])} cannot be saved, as CF separates names with spaces`,
+    );
   const unlisted = new Set(auxiliary.map(([name]) => name));
   const listing = Array.from(columns, ([name, column]): [string, Column] => {
-    const applies = ([, coordinate]: [string, Column]): boolean => dimsOf(coordinate).every((dim) => dimsOf(column).includes(dim));
+    const applies = ([, coordinate]: [string, Column]): boolean =>
+      dimsOf(coordinate).every((dim) => dimsOf(column).includes(dim));
     const names = column.isCoord ? [] : auxiliary.filter(applies).map(([own]) => own);
     for (const own of names) unlisted.delete(own);
     return [name, names.length > 0 ? { ...column, attrs: { ...column.attrs, coordinates: names.join(" ") } } : column];
@@ -59,7 +66,10 @@ async function create(contents: Contents, folder: Folder, options: SaveOptions):
   if (odd !== undefined) throw new ZarrError("INVALID_VALUE", `${show(odd)} cannot name a stored variable`);
   const unknown = Object.keys(encoding ?? {}).find((name) => !columns.has(name));
   if (unknown) throw new ZarrError("INVALID_VALUE", `encoding names ${show(unknown)}, which is not in the dataset`);
-  checkShapes({ chunks }, Array.from(columns, ([path, { expression }]) => ({ path, axes: expression.axes })));
+  checkShapes(
+    { chunks },
+    Array.from(columns, ([path, { expression }]) => ({ path, axes: expression.axes })),
+  );
 
   const attrs = coordinates ? { ...contents.attrs, coordinates } : contents.attrs;
   const root = toNode(await groupFiles({ zarrFormat, attrs }, contents.origin));
@@ -79,7 +89,8 @@ export function save(contents: Contents, target: Source, options: SaveOptions): 
   const mode = region !== undefined ? "region" : appendDim !== undefined ? "appendDim" : undefined;
   const others = only({ ...options }, mode ? [...UPDATE_OPTIONS, mode] : CREATE_OPTIONS, false);
   const [unknown] = Object.keys(others).filter((name) => !(others[name] === false && CREATE_OPTIONS.includes(name)));
-  if (unknown) throw new ZarrError("INVALID_VALUE", `save has no option ${show(unknown)}${mode ? ` together with ${mode}` : ""}`);
+  if (unknown)
+    throw new ZarrError("INVALID_VALUE", `save has no option ${show(unknown)}${mode ? ` together with ${mode}` : ""}`);
   const write = mode === "region" ? writeRegion : mode ? appendTo : create;
   return abortable(write(contents, folder, options), signal, ABORT_GRACE_MS);
 }

@@ -11,13 +11,21 @@ import { addStack, lengthsOf, placesOf } from "./gathering.js";
 import { findLabels, type Labels, type SelOptions } from "./labels.js";
 import { onAxes } from "./stacking.js";
 
-const narrowed = (column: Column, selector: Selector): Column => ({ ...column, expression: selected(column.expression, [selector]) });
+const narrowed = (column: Column, selector: Selector): Column => ({
+  ...column,
+  expression: selected(column.expression, [selector]),
+});
 
 /**
  * Keeps the points whose levels are chosen, in the order that they have. As in xarray, a level with one label
  * leaves the stack, and a level that is left alone in it becomes the dimension.
  */
-async function byLevels(contents: Contents, dim: string, chosen: Map<string, Selector>, signal?: AbortSignal): Promise<Contents> {
+async function byLevels(
+  contents: Contents,
+  dim: string,
+  chosen: Map<string, Selector>,
+  signal?: AbortSignal,
+): Promise<Contents> {
   const [{ levels }, points] = [lookUp(contents.stacks, dim, "stack"), contents.columns.get(dim) as Column];
   const [names, lengths] = [[...levels.keys()], lengthsOf(levels)];
   const [strides, kept, fixed] = [stridesOf(lengths), new Map<string, Column>(), new Map<string, Column>()];
@@ -41,7 +49,8 @@ async function byLevels(contents: Contents, dim: string, chosen: Map<string, Sel
     found.push(position);
     places.push(place);
   }
-  if (found.length === 0 && fixed.size > 0) refuse(`no point of ${show(dim)} has these labels of ${[...chosen.keys()].join(" and ")}`);
+  if (found.length === 0 && fixed.size > 0)
+    refuse(`no point of ${show(dim)} has these labels of ${[...chosen.keys()].join(" and ")}`);
 
   const isPoint = kept.size === 0 && found.length === 1;
   const next = isel(contents, Object.fromEntries([[dim, isPoint ? found[0] : found]]));
@@ -50,12 +59,20 @@ async function byLevels(contents: Contents, dim: string, chosen: Map<string, Sel
   next.columns.delete(dim);
   if (kept.size === 1 && fixed.size > 0) {
     const rename = (axis: Axis): Axis => (axis.name === dim ? { ...axis, name: [...kept.keys()][0] } : axis);
-    return { ...next, columns: mapColumns(next.columns, [dim], ({ expression }) => onAxes(expression, expression.axes.map(rename))) };
+    return {
+      ...next,
+      columns: mapColumns(next.columns, [dim], ({ expression }) => onAxes(expression, expression.axes.map(rename))),
+    };
   }
   if (kept.size === 0) return next;
   const axes = [newAxis(places.length, places.length, dim)];
   const all = positions(newAxis(product(lengthsOf(kept)), Infinity));
-  const choose = async (): Promise<Expression> => ({ op: "select", of: all.expression, choices: [{ rank: 1, points: Float64Array.from(places) }], axes });
+  const choose = async (): Promise<Expression> => ({
+    op: "select",
+    of: all.expression,
+    choices: [{ rank: 1, points: Float64Array.from(places) }],
+    axes,
+  });
   addStack(next, dim, { ...all, attrs: points.attrs, expression: later(axes, choose) }, kept);
   return next;
 }
@@ -73,8 +90,10 @@ export async function sel(contents: Contents, given: Record<string, Labels>, opt
     const bare = sizes.has(name) && !columns.has(name) && positions(newAxis(sizes.get(name) as number, Infinity, name));
     const column = stack?.levels.get(name) ?? (bare || lookUp(columns, name, "coordinate"));
     const [along, ...others] = dimsOf(column);
-    if (along === undefined || others.length > 0) refuse(`${show(name)} has ${dimsOf(column).length} dimensions, and labels need one`);
-    if (plain.has(along) || stacked.has(along) || (dim && plain.has(dim))) refuse(`${show(dim ?? along)} is selected by two coordinates at once`);
+    if (along === undefined || others.length > 0)
+      refuse(`${show(name)} has ${dimsOf(column).length} dimensions, and labels need one`);
+    if (plain.has(along) || stacked.has(along) || (dim && plain.has(dim)))
+      refuse(`${show(dim ?? along)} is selected by two coordinates at once`);
     const selector = await findLabels(name, column, labels, options);
     if (dim === undefined) plain.set(along, selector);
     else stacked.set(dim, (stacked.get(dim) ?? new Map()).set(name, selector));

@@ -20,12 +20,25 @@ function endingIn({ expression }: Column, own: string[], last: Axis[]): Expressi
 
 export function stack(contents: Contents, dim: string, dims: readonly string[], byChunk: boolean): Contents {
   const [sizes, columns] = [sizesOf(contents.columns), new Map(contents.columns)];
-  if (sizes.has(dim) || columns.has(dim) || !Array.isArray(dims) || new Set(dims).size !== (dims.length || 1) || dims.some((level) => contents.stacks.has(level)))
-    throw new ZarrError("INVALID_VALUE", `cannot stack ${show(dims)} as ${show(dim)}: it takes a new name, and distinct dimensions that are not stacked`);
+  if (
+    sizes.has(dim) ||
+    columns.has(dim) ||
+    !Array.isArray(dims) ||
+    new Set(dims).size !== (dims.length || 1) ||
+    dims.some((level) => contents.stacks.has(level))
+  )
+    throw new ZarrError(
+      "INVALID_VALUE",
+      `cannot stack ${show(dims)} as ${show(dim)}: it takes a new name, and distinct dimensions that are not stacked`,
+    );
   // The largest variable sets the chunks.
-  const weight = (column: Column): number => (dims.every((level) => dimsOf(column).includes(level)) ? product(shapeOf(column.expression)) : 0);
+  const weight = (column: Column): number =>
+    dims.every((level) => dimsOf(column).includes(level)) ? product(shapeOf(column.expression)) : 0;
   const main = [...columns.values()].sort((a, b) => weight(b) - weight(a) || +a.isCoord - +b.isCoord)[0]?.expression;
-  const axes = dims.map((level) => main?.axes.find(({ name }) => name === level) ?? newAxis(lookUp(sizes, level, "dimension"), Infinity, level));
+  const axes = dims.map(
+    (level) =>
+      main?.axes.find(({ name }) => name === level) ?? newAxis(lookUp(sizes, level, "dimension"), Infinity, level),
+  );
   const levels = new Map(dims.map((level, at) => [level, columns.get(level) ?? positions(axes[at])]));
   const axis = newAxis(product(axes.map(({ length }) => length)), product(axes.map(({ chunk }) => chunk)), dim);
   const points = positions(axis);

@@ -30,10 +30,17 @@ export interface Stored {
 
 export async function openStored(folder: Folder, { zarrFormat, signal }: SaveOptions): Promise<Stored> {
   folder.checkWritable();
-  const [group, views] = [await openGroup(folder.store, { path: folder.prefix, zarrFormat, signal }), await loadViews()];
+  const [group, views] = [
+    await openGroup(folder.store, { path: folder.prefix, zarrFormat, signal }),
+    await loadViews(),
+  ];
   const stored: Stored = { group, arrays: new Map(), columns: new Map() };
   await forEachInLanes(await group.members({ signal }), { signal }, async ({ name, kind }, lane) => {
-    if (kind === "array") stored.arrays.set(name, await group.openArray(name, { signal: lane, consolidated: false, zarrFormat: group.zarrFormat }));
+    if (kind === "array")
+      stored.arrays.set(
+        name,
+        await group.openArray(name, { signal: lane, consolidated: false, zarrFormat: group.zarrFormat }),
+      );
   });
   const bounded = new Map(Array.from(stored.arrays.values(), ({ attrs }) => [attrs.bounds, attrs]));
   for (const [name, array] of stored.arrays) stored.columns.set(name, toColumn(views, array, true, bounded.get(name)));
@@ -41,10 +48,15 @@ export async function openStored(folder: Folder, { zarrFormat, signal }: SaveOpt
 }
 
 /** Each element of the feed as `array` would give it back. */
-async function asStored({ shape, view, convert }: Feed, { dtype }: ZarrArray, signal?: AbortSignal): Promise<ArrayLike<unknown>> {
+async function asStored(
+  { shape, view, convert }: Feed,
+  { dtype }: ZarrArray,
+  signal?: AbortSignal,
+): Promise<ArrayLike<unknown>> {
   const source = storedForm(view.leaves[0].handle).dtype;
   const { data } = (await readCompiled(view, shape, false, { raw: source.size !== null, signal })) as Chunk;
-  const read = source.size === null ? (data as string[]).map((value) => encodeBlob(source, value)) : (data as Uint8Array);
+  const read =
+    source.size === null ? (data as string[]).map((value) => encodeBlob(source, value)) : (data as Uint8Array);
   const elements = convert?.(read, new Uint8Array(product(shape) * (dtype.size ?? 0))) ?? read;
   return comparable(dtype, elements);
 }
@@ -57,30 +69,57 @@ function comparable(dtype: ZarrArray["dtype"], elements: Uint8Array | Uint8Array
   return Array.from({ length: elements.length / size }, (_, at) => elements.subarray(at * size, (at + 1) * size));
 }
 
-const isSame = (a: unknown, b: unknown): boolean => (a instanceof Uint8Array ? sameBytes(a, b as Uint8Array) : a === b || Object.is(a, b));
+const isSame = (a: unknown, b: unknown): boolean =>
+  a instanceof Uint8Array ? sameBytes(a, b as Uint8Array) : a === b || Object.is(a, b);
 
-async function storedBox(array: ZarrArray, origin: number[], shape: number[], signal?: AbortSignal): Promise<ArrayLike<unknown>> {
+async function storedBox(
+  array: ZarrArray,
+  origin: number[],
+  shape: number[],
+  signal?: AbortSignal,
+): Promise<ArrayLike<unknown>> {
   const { expression } = array.view(origin.map((start, axis) => slice(start, start + shape[axis])));
   return asStored({ shape, view: await compile(expression) }, array, signal);
 }
 
-export async function checkCoordinate(name: string, feed: Feed, array: ZarrArray, origin: number[], signal?: AbortSignal): Promise<void> {
+export async function checkCoordinate(
+  name: string,
+  feed: Feed,
+  array: ZarrArray,
+  origin: number[],
+  signal?: AbortSignal,
+): Promise<void> {
   const [ours, theirs] = [await asStored(feed, array, signal), await storedBox(array, origin, feed.shape, signal)];
   for (let at = 0; at < ours.length; at++) {
     if (isSame(ours[at], theirs[at])) continue;
     const values = ours[at] instanceof Uint8Array ? "" : `: ${ours[at]} where ${theirs[at]} is stored`;
-    throw new ZarrError("INVALID_VALUE", `the coordinate ${show(name)} differs from the stored one at its element ${at}${values}; nothing was written`);
+    throw new ZarrError(
+      "INVALID_VALUE",
+      `the coordinate ${show(name)} differs from the stored one at its element ${at}${values}; nothing was written`,
+    );
   }
 }
 
 /** Where a dimension's labels begin in the stored coordinate. Without a coordinate, that is at 0. */
-export async function findRegion(dim: string, columns: Map<string, Column>, stored: Stored, signal?: AbortSignal): Promise<Slice> {
+export async function findRegion(
+  dim: string,
+  columns: Map<string, Column>,
+  stored: Stored,
+  signal?: AbortSignal,
+): Promise<Slice> {
   const [column, array, old] = [columns.get(dim), stored.arrays.get(dim), stored.columns.get(dim)];
   if (!column || !array || !old) return slice();
   const [dtype, shape] = [await storedTypeOf(column, signal), shapeOf(column.expression)];
-  const convert = await converterFor(dim, { dtype, cf: conventionsOf(column, dtype) }, { dtype: array.dtype, cf: conventionsOf(old, array.dtype) });
+  const convert = await converterFor(
+    dim,
+    { dtype, cf: conventionsOf(column, dtype) },
+    { dtype: array.dtype, cf: conventionsOf(old, array.dtype) },
+  );
   const ours = await asStored({ shape, view: await compile(column.expression, signal), convert }, array, signal);
-  const start = Array.from(await storedBox(array, [0], array.shape, signal)).findIndex((label) => isSame(label, ours[0]));
-  if (start < 0 && ours.length > 0) throw new ZarrError("INVALID_SELECTION", `the first label of ${show(dim)} is not in the stored coordinate`);
+  const start = Array.from(await storedBox(array, [0], array.shape, signal)).findIndex((label) =>
+    isSame(label, ours[0]),
+  );
+  if (start < 0 && ours.length > 0)
+    throw new ZarrError("INVALID_SELECTION", `the first label of ${show(dim)} is not in the stored coordinate`);
   return slice(Math.max(start, 0), Math.max(start, 0) + ours.length);
 }

@@ -35,20 +35,33 @@ function refuse(message: string): never {
  * What each column writes, once all that can be checked has been. `starts` are the positions along the
  * dimensions that are written in part. With `grows`, the arrays are taken to reach as far as needed.
  */
-async function place(columns: Map<string, Column>, stored: Stored, starts: Map<string, number>, grows: boolean, signal?: AbortSignal): Promise<Placed[]> {
+async function place(
+  columns: Map<string, Column>,
+  stored: Stored,
+  starts: Map<string, number>,
+  grows: boolean,
+  signal?: AbortSignal,
+): Promise<Placed[]> {
   const placed: Placed[] = [];
   for (const [name, given] of columns) {
     const [array, old] = [stored.arrays.get(name), stored.columns.get(name)];
-    if (!array || !old) throw new ZarrError("NOT_FOUND", `the stored dataset has no variable ${show(name)}; leave it out with pick`);
+    if (!array || !old)
+      throw new ZarrError("NOT_FOUND", `the stored dataset has no variable ${show(name)}; leave it out with pick`);
     const dims = dimsOf(old);
-    if (`${dims.toSorted()}` !== `${dimsOf(given).toSorted()}`) refuse(`${show(name)} has the dimensions ${show(dimsOf(given))}, but is stored with ${show(dims)}`);
-    const column = `${dims}` === `${dimsOf(given)}` ? given : { ...given, expression: transposed(given.expression, dims) };
+    if (`${dims.toSorted()}` !== `${dimsOf(given).toSorted()}`)
+      refuse(`${show(name)} has the dimensions ${show(dimsOf(given))}, but is stored with ${show(dims)}`);
+    const column =
+      `${dims}` === `${dimsOf(given)}` ? given : { ...given, expression: transposed(given.expression, dims) };
     const [shape, origin] = [shapeOf(column.expression), dims.map((dim) => starts.get(dim) ?? 0)];
     const odd = dims.findIndex((dim, axis) => !starts.has(dim) && shape[axis] !== array.shape[axis]);
     if (odd >= 0) refuse(`${show(dims[odd])} has length ${shape[odd]}, but is stored with ${array.shape[odd]}`);
 
     const dtype = await storedTypeOf(column, signal);
-    const convert = await converterFor(name, { dtype, cf: conventionsOf(column, dtype) }, { dtype: array.dtype, cf: conventionsOf(old, array.dtype) });
+    const convert = await converterFor(
+      name,
+      { dtype, cf: conventionsOf(column, dtype) },
+      { dtype: array.dtype, cf: conventionsOf(old, array.dtype) },
+    );
     const feed = { shape, view: await compile(column.expression, signal), convert };
     const isPartial = dims.some((dim) => starts.has(dim));
     if (column.isCoord && (!isPartial || (!grows && dims.includes(name)))) {
@@ -76,24 +89,47 @@ async function write(placed: Placed[], arrays: Map<string, ZarrArray>, options: 
   const [arena, advance, temp] = [arenaFor(planned), progressOf(planned, options), tempFor(options.temp, uniqueName())];
   for (const [array, writer] of sinks) {
     const route = new Route(array, { writer, origin: array.origin, replacesFrom: Cover.whole }, temp, arena, advance);
-    const cleanUp = (): Promise<void> => (array.stages.length > 1 ? route.discard().then(temp.discard) : Promise.resolve());
-    await route.run(false, signal).then(cleanUp, (error) => cleanUp().catch(() => {}).then(() => Promise.reject(error)));
+    const cleanUp = (): Promise<void> =>
+      array.stages.length > 1 ? route.discard().then(temp.discard) : Promise.resolve();
+    await route.run(false, signal).then(cleanUp, (error) =>
+      cleanUp()
+        .catch(() => {})
+        .then(() => Promise.reject(error)),
+    );
   }
 }
 
 export async function writeRegion(contents: Contents, folder: Folder, options: SaveOptions): Promise<ZarrGroup> {
   const { region, signal } = options;
   const [columns, stored] = [gathered(contents), await openStored(folder, options)];
-  const [sizes, storedSizes, starts] = [sizesOf(columns), sizesOf(stored.columns, "INVALID_METADATA"), new Map<string, number>()];
-  if (region !== "auto" && (typeof region !== "object" || !region)) refuse(`region must be "auto" or an object of slices, not ${show(region)}`);
+  const [sizes, storedSizes, starts] = [
+    sizesOf(columns),
+    sizesOf(stored.columns, "INVALID_METADATA"),
+    new Map<string, number>(),
+  ];
+  if (region !== "auto" && (typeof region !== "object" || !region))
+    refuse(`region must be "auto" or an object of slices, not ${show(region)}`);
   const entries = region === "auto" ? [...sizes.keys()].map((dim) => [dim, region] as const) : Object.entries(region);
   for (const [dim, given] of entries) {
     const [length, whole] = [sizes.get(dim), storedSizes.get(dim)];
-    if (length === undefined || whole === undefined) refuse(`the region names ${show(dim)}, which is not a dimension of both datasets`);
-    const [{ kind, numbers }] = toEntries([given === "auto" ? await findRegion(dim, columns, stored, signal) : given], 1, null);
-    if (kind !== "slice" || numbers[2] < 1 || numbers[2] > 1) refuse(`the region of ${show(dim)} must be a slice with a step of 1`);
-    const [start, stop] = [0, whole].map((end, at) => (Number.isNaN(numbers[at]) ? end : Math.max(0, Math.min(numbers[at] < 0 ? numbers[at] + whole : numbers[at], whole))));
-    if (stop - start !== length) refuse(`${show(dim)} has length ${length}, but the region takes ${start} to ${stop} of the ${whole} that are stored`);
+    if (length === undefined || whole === undefined)
+      refuse(`the region names ${show(dim)}, which is not a dimension of both datasets`);
+    const [{ kind, numbers }] = toEntries(
+      [given === "auto" ? await findRegion(dim, columns, stored, signal) : given],
+      1,
+      null,
+    );
+    if (kind !== "slice" || numbers[2] < 1 || numbers[2] > 1)
+      refuse(`the region of ${show(dim)} must be a slice with a step of 1`);
+    const [start, stop] = [0, whole].map((end, at) =>
+      Number.isNaN(numbers[at])
+        ? end
+        : Math.max(0, Math.min(numbers[at] < 0 ? numbers[at] + whole : numbers[at], whole)),
+    );
+    if (stop - start !== length)
+      refuse(
+        `${show(dim)} has length ${length}, but the region takes ${start} to ${stop} of the ${whole} that are stored`,
+      );
     starts.set(dim, start);
   }
   await write(await place(columns, stored, starts, false, signal), stored.arrays, options);
@@ -106,8 +142,10 @@ export function appendTo(contents: Contents, folder: Folder, options: SaveOption
   if (added === undefined) refuse(`appendDim is ${show(dim)}, which is not a dimension of the dataset`);
   return withGrowth(folder, dim, options, async (stored, length) => {
     for (const [name, column] of stored.columns) {
-      if (dimsOf(column).includes(dim) && !columns.has(name)) refuse(`the stored variable ${show(name)} has ${show(dim)} too, so it must be appended to as well`);
-      if (dimsOf(column).filter((own) => own === dim).length > 1) refuse(`${show(name)} has ${show(dim)} twice, so it cannot be appended to`);
+      if (dimsOf(column).includes(dim) && !columns.has(name))
+        refuse(`the stored variable ${show(name)} has ${show(dim)} too, so it must be appended to as well`);
+      if (dimsOf(column).filter((own) => own === dim).length > 1)
+        refuse(`${show(name)} has ${show(dim)} twice, so it cannot be appended to`);
     }
     const placed = await place(columns, stored, new Map([[dim, length]]), true, options.signal);
     await write(placed, stored.arrays, options);

@@ -34,7 +34,12 @@ export async function previewEdit({ files }: Pick<Snapshot, "files">, edit: Edit
 }
 
 /** Stores an edit in the node's own files, and gives them. The caller holds the node's lock. */
-export async function editOwnFiles(folder: Folder, snapshot: Snapshot, edit: Edit, signal?: AbortSignal): Promise<Files> {
+export async function editOwnFiles(
+  folder: Folder,
+  snapshot: Snapshot,
+  edit: Edit,
+  signal?: AbortSignal,
+): Promise<Files> {
   const { format, file } = snapshot.info;
   const name = format === 2 && "attrs" in edit ? ".zattrs" : file;
   let { files } = snapshot;
@@ -49,7 +54,12 @@ export async function editOwnFiles(folder: Folder, snapshot: Snapshot, edit: Edi
 }
 
 /** Stores an edit, also in the copies above. The caller holds the node's lock, and `snapshot` was read under it. */
-export async function editNode(folder: Folder, snapshot: Snapshot, edit: Edit, signal?: AbortSignal): Promise<Snapshot> {
+export async function editNode(
+  folder: Folder,
+  snapshot: Snapshot,
+  edit: Edit,
+  signal?: AbortSignal,
+): Promise<Snapshot> {
   const { format, kind } = snapshot.info;
   let files = await editOwnFiles(folder, snapshot, edit, signal);
   // From here on an abort would only leave copies stale, so it is not heeded.

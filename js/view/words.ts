@@ -44,7 +44,11 @@ function flatten(words: Words): Float64Array {
 }
 
 /** `unit` gives the shape in which an array is to be read, where that is not its chunks. */
-export async function compile(root: Expression, signal?: AbortSignal, unit?: (handle: Handle) => number[]): Promise<Compiled> {
+export async function compile(
+  root: Expression,
+  signal?: AbortSignal,
+  unit?: (handle: Handle) => number[],
+): Promise<Compiled> {
   const [words, leaves, ids]: [Words, Leaf[], Map<object, number>] = [[], [], new Map()];
   const add = async (given: Expression, depth: number): Promise<void> => {
     if (depth > MOST_DEPTH)

@@ -1,0 +1,320 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import * as zarr from "zarr-wasm";
+import { describe, listed } from "../support/datasets.mjs";
+import { count, counting, refuses, runProgram, spyStore, values } from "../support/kit.mjs";
+import { everyPoint } from "../support/model.mjs";
+import { seeded } from "../support/random.mjs";
+
+const { slice } = zarr;
+const chunkReads = (store, name) =>
+  new Set(
+    store.log.filter(({ kind, key }) => kind.startsWith("get") && key.startsWith(`/${name}/c`)).map(({ key }) => key),
+  );
+
+/** v(x, y, z) = 0, 1, 2, ..., with labels 10 times the positions along x. */
+async function cube(shape, chunks, store = spyStore()) {
+  const dims = ["x", "y", "z"].slice(0, shape.length);
+  const data = count(
+    shape.reduce((a, b) => a * b),
+    Float64Array,
+  );
+  const coords = { x: count(shape[0]).map((at) => 10 * at) };
+  await zarr.dataset({ variables: { v: { dims, shape, data } }, coords }).save(store, { encoding: { v: { chunks } } });
+  store.log.length = 0;
+  return { ds: await zarr.openDataset(store), store };
+}
+
+/** A dataset of one stored array with these attributes. */
+async function stored(dtype, data, attrs, options) {
+  const store = new Map();
+  await (
+    await zarr.createArray(store, { path: "v", shape: [data.length], dtype, attrs, dimensionNames: ["n"], ...options })
+  ).set(null, data);
+  return zarr.openDataset(store);
+}
+
+test("opening reads only metadata, and prints what there is", async () => {
+  const { ds, store } = await cube([4, 6], [2, 3]);
+  assert.ok(store.log.every(({ key }) => /^\/(zarr\.json|\.z\w+)$/.test(key)));
+  assert.deepEqual(
+    [ds.sizes, ds.variableNames, ds.coordNames, ds.variable("v").chunks],
+    [{ x: 4, y: 6 }, ["v"], ["x"], [2, 3]],
+  );
+  assert.equal(String(ds), "Dataset (x: 4, y: 6)\nCoordinates:\n  x  (x) int32\nVariables:\n  v  (x, y) float64");
+});
+
+test("masks are read in every spelling, and never from v3's own fill value", async () => {
+  for (const [ds, expected] of [
+    [await stored("float32", [1, 1e20], { _FillValue: 1e20 }), [1, null]],
+    [await stored("float64", [1, -9999], { _FillValue: "AAAAAICHw8A=" }), [1, null]],
+    [await stored("int16", [0, 1, 2, 3], { missing_value: [1, 2] }), [0, null, null, 3]],
+    [await stored("int16", [0, 7], {}, { zarrFormat: 2, fillValue: 7 }), [0, null]],
+    [await stored("int16", [0, 7], {}, { fillValue: 7 }), [0, 7]],
+    [await stored("int8", [-2, -1], { _Unsigned: "true", _FillValue: 255 }), [254, null]],
+    [await stored("int8", [-2], { _Unsigned: "true" }), [254]],
+    [await stored("uint8", [44], { _FillValue: 300 }), [44]],
+    [await stored("float16", [1, 2], { scale_factor: 0.5, add_offset: [1] }), [1.5, 2]],
+    [await stored("<M8[s]", [1n, -(2n ** 63n)], {}), [1000, null]],
+    [await stored("float64", [1 / 24, 0.1], { units: "days since 1970-01-01" }), [3_600_000, 8_640_000]],
+    [await stored("int8", [1], { units: "months since 2000-01-01" }), [1]],
+  ])
+    assert.deepEqual(await listed(ds, "v"), expected);
+  await refuses(stored("int8", [1], { scale_factor: "large" }), "INVALID_METADATA", /scale_factor/);
+});
+
+test("a decoded variable takes every option of get, and streams", async () => {
+  const v = (await stored("int16", [2, 4, -1], { scale_factor: 0.5, _FillValue: -1 }, { chunks: [2] })).variable("v");
+  const out = new Float64Array(2);
+  assert.equal((await v.get([slice(2)], { out })).data, out);
+  assert.deepEqual([await v.get([1]), [...out], (await v.get([[0]], { raw: true })).data.length], [2, [1, 2], 8]);
+  const blocks = [];
+  for await (const { offset, data } of v.blocks()) blocks.push([offset, [...data]]);
+  assert.deepEqual(blocks, [
+    [[0], [1, 2]],
+    [[2], [Number.NaN]],
+  ]);
+});
+
+test("a record variable with a fill value opens, in v2 too", async () => {
+  const [dtype, fillValue] = [[["id", "int16"]], { id: -1 }];
+  const ds = await stored(dtype, [{ id: 4 }, fillValue], {}, { zarrFormat: 2, fillValue, chunks: [1] });
+  assert.deepEqual(await values(ds.variable("v"), null, { fields: "id" }), [4, -1]);
+  const saved = await ds.save(new Map(), { zarrFormat: 2 });
+  assert.deepEqual(await values(await saved.openArray("v")), [{ id: 4 }, fillValue]);
+});
+
+test("a label that is absent is named, with the nearest ones", async () => {
+  const ds = zarr.dataset({
+    coords: {
+      lat: Float32Array.of(48.2, 48.1),
+      site: ["a", "c"],
+      id: [2n ** 60n, 2n ** 60n + 2n],
+      time: [new Date(0), new Date("1970-03-01")],
+      mixed: [3, 1, 2],
+    },
+  });
+  await refuses(ds.sel({ lat: 48.15 }), "INVALID_SELECTION", /"lat": 48.15 is absent; the nearest are 48.2 and 48.1$/);
+  await refuses(
+    ds.sel({ lat: 49 }, { method: "nearest", tolerance: 0.5 }),
+    "INVALID_SELECTION",
+    /within 0.5; the nearest is 48.2$/,
+  );
+  await refuses(ds.sel({ site: "b" }), "INVALID_SELECTION", /"a" and "c"/);
+  await refuses(ds.sel({ id: 2n ** 60n + 1n }), "INVALID_SELECTION", /absent/);
+  await refuses(ds.sel({ time: "1970-02" }), "INVALID_SELECTION", /1970-01-01 and 1970-03-01/);
+  await refuses(ds.sel({ time: "1970-02-30" }), "INVALID_SELECTION", /not a date/);
+  await refuses(ds.sel({ lat: "north" }), "INVALID_SELECTION", /holds numbers/);
+  await refuses(ds.sel({ mixed: { start: 0 } }), "INVALID_SELECTION", /not sorted/);
+  await refuses(ds.sel({ lon: 0 }), "INVALID_SELECTION", /no coordinate "lon"/);
+  await refuses(() => ds.isel({ lon: 0 }), "INVALID_SELECTION", /no dimension "lon"/);
+  assert.deepEqual(await listed(await ds.sel({ mixed: { start: 1 } }), "mixed"), [1, 2]);
+  assert.equal(await (await ds.sel({ id: 2n ** 60n + 2n })).variable("id").get([]), 2n ** 60n + 2n);
+});
+
+test("rows 0 and 9 of a variable in (5, 10) chunks save with no option, and row 11 is absent", async () => {
+  const store = new Map();
+  await counting({ path: "x", shape: [10, 10], chunks: [5, 10], dimensionNames: ["a", "b"] }, store);
+  await counting({ path: "a", shape: [10], dimensionNames: ["a"] }, store);
+  const ds = await zarr.openDataset(store);
+  const group = await (await ds.sel({ a: [0, 9] })).save(new Map());
+  assert.deepEqual(
+    await values(await group.openArray("x")),
+    [...count(100)].filter((n) => n < 10 || n >= 90),
+  );
+  await refuses(ds.sel({ a: [0, 11] }), "INVALID_SELECTION", /11 is absent/);
+});
+
+test("either order of stacking holds every point with its labels, saves, and unstacks to the original", async () => {
+  for (let seed = 0; seed < 40; seed++) {
+    const random = seeded(seed);
+    const large = seed % 4 === 0;
+    const [shape, chunks] = large
+      ? [
+          [30, 40, 2],
+          [14, 17, 1],
+        ]
+      : [random.list(3, () => random.int(2, 7)), random.list(3, () => random.int(1, 4))];
+    const ds = (await cube(shape, chunks)).ds.isel({ x: slice(random.int(0, 1), null) });
+    const [order, levels] = [
+      random.pick(["C", "chunks"]),
+      random.pick([
+        ["x", "y"],
+        ["y", "x"],
+        ["x", "z"],
+        ["x", "y", "z"],
+      ]),
+    ];
+    const stacked = ds.stack({ px: levels }, { order });
+    const rest = ["x", "y", "z"].find((dim) => !levels.includes(dim));
+    const row = rest ? stacked.isel({ [rest]: 1 }) : stacked;
+    const [v, ...labels] = await Promise.all(
+      ["v", "x", "y", "z"].map((name) => (name === rest ? undefined : listed(row, name))),
+    );
+    const at = (point, axis) => (labels[axis] ? labels[axis][point] / (axis ? 1 : 10) : 1);
+    assert.deepEqual(
+      v,
+      v.map((_, point) => (at(point, 0) * shape[1] + at(point, 1)) * shape[2] + at(point, 2)),
+      `seed ${seed}`,
+    );
+    assert.equal(new Set(v).size, stacked.sizes.px);
+
+    const target = new Map();
+    await stacked.save(target, {
+      chunks: { px: random.int(1, 50) * (large ? 9 : 1) },
+      zarrFormat: random.pick([2, 3]),
+    });
+    const reopened = await zarr.openDataset(target);
+    assert.deepEqual(await describe(reopened), await describe(stacked), `seed ${seed}`);
+    for (const again of [stacked, reopened])
+      assert.deepEqual(
+        await listed(again.unstack("px").transpose(["x", "y", "z"]), "v"),
+        await listed(ds, "v"),
+        `seed ${seed}`,
+      );
+  }
+});
+
+test("part of a stacked dimension fetches only its chunks, and in chunk order each is one block", async () => {
+  const { ds, store } = await cube([8, 12, 2], [4, 3, 2]);
+  await ds
+    .stack({ px: ["x", "y"] })
+    .variable("v")
+    .get({ px: slice(2, 7) });
+  assert.deepEqual(chunkReads(store, "v"), new Set(["/v/c/0/0/0", "/v/c/0/1/0", "/v/c/0/2/0"]));
+  for (const [part, sizes] of [
+    [ds, Array(8).fill(12)],
+    [ds.isel({ x: slice(1, null), y: slice(2, 7) }), [3, 9, 3, 4, 12, 4]],
+  ]) {
+    store.log.length = 0;
+    const blocks = [];
+    for await (const { shape } of part
+      .stack({ px: ["x", "y"] }, { order: "chunks" })
+      .variable("v")
+      .blocks())
+      blocks.push(shape[1]);
+    assert.deepEqual([blocks, store.calls("get").length], [sizes, sizes.length]);
+  }
+});
+
+test("stacking a million chunks reads nothing and allocates under 1 MB", async () => {
+  const script = `
+    import * as zarr from "zarr-wasm";
+    const store = new Map();
+    await zarr.createArray(store, { path: "v", shape: [512, 2048, 100], chunks: [1, 1, 100], dtype: "float64", dimensionNames: ["x", "y", "z"] });
+    const ds = await zarr.openDataset(store);
+    const used = () => process.memoryUsage().heapUsed + process.memoryUsage().external;
+    gc();
+    const before = used();
+    const stacks = ["C", "chunks"].map((order) => ds.stack({ px: ["x", "y"] }, { order }));
+    const grown = used() - before;
+    console.log(JSON.stringify([grown < 1e6, String(await stacks[1].variable("y").get([-1])), (await stacks[0].sel({ x: 511 })).sizes]));`;
+  const printed = await runProgram(process.execPath, ["--expose-gc", "--input-type=module", "-e", script]);
+  assert.deepEqual(JSON.parse(printed), [true, "2047", { z: 100, y: 2048 }]);
+});
+
+test("points that were dropped unstack as missing, or as the fill value", async () => {
+  const variables = {
+    f: { dims: ["x", "y"], data: count(4, Float32Array) },
+    n: { dims: ["x", "y"], data: Int8Array.of(1, 2, 3, 4) },
+    s: { dims: ["x"], data: ["a", "b"] },
+  };
+  const stacked = zarr.dataset({ variables, coords: { x: [5, 6], y: ["p", "q"] } }).stack({ px: ["x", "y"] });
+  const spread = stacked.isel({ px: [3, 0] }).unstack();
+  assert.deepEqual(await Promise.all(["f", "n", "s"].map((name) => listed(spread, name))), [
+    [0, null, null, 3],
+    [1, 0, 0, 4],
+    ["a", "", "", "b"],
+  ]);
+  const chosen = await stacked.sel({ x: { start: 6 }, y: ["q", "p"] });
+  assert.deepEqual(
+    [await listed(chosen, "y"), await listed(chosen.unstack("px"), "f"), chosen.unstack().sizes],
+    [["p", "q"], [2, 3], { x: 1, y: 2 }],
+  );
+  await refuses(
+    stacked
+      .isel({ px: [1, 1] })
+      .unstack()
+      .variable("f")
+      .get(),
+    "INVALID_VALUE",
+    /twice/,
+  );
+  await refuses(() => stacked.stack({ q: ["px"] }), "INVALID_VALUE");
+  await refuses(() => stacked.unstack("x"), "INVALID_SELECTION");
+});
+
+test("a value that its encoding cannot hold is refused, and nothing opens", async () => {
+  const save = (data, encoding, target = new Map()) =>
+    zarr.dataset({ variables: { v: { dims: ["n"], data } } }).save(target, { encoding: { v: encoding } });
+  const target = new Map();
+  await refuses(save([1, 400], { dtype: "int8" }, target), "INVALID_VALUE", /"v": the value 400 does not fit/);
+  await refuses(zarr.openDataset(target), "NOT_FOUND");
+  await refuses(save([Number.NaN], { dtype: "int8" }), "INVALID_VALUE", /fillValue/);
+  await refuses(save([-0.1], { dtype: "int8", scaleFactor: 0.1, fillValue: -1 }), "INVALID_VALUE", /read as missing/);
+  await refuses(save([new Date(1)], { units: "days since 1970-01-01" }), "INVALID_VALUE", /whole number/);
+  await refuses(save(["long"], { dtype: "<U2" }), "INVALID_VALUE", /2 characters/);
+  await refuses(save([1], { scale: 2 }), "INVALID_VALUE", /no encoding "scale"/);
+  await refuses(() => zarr.dataset({ variables: { v: { dims: ["a", "b"], data: [1, 2] } } }), "INVALID_VALUE", /shape/);
+  await refuses(
+    () => zarr.dataset({ variables: { v: { dims: ["a"], data: [1, 2] } }, coords: { a: [1] } }),
+    "INVALID_VALUE",
+  );
+});
+
+test("a region is checked before anything is written", async () => {
+  const { ds, store } = await cube([6, 4], [4, 4]);
+  const part = ds.isel({ x: slice(1, 3) });
+  const target = spyStore();
+  await ds.save(target, { metadataOnly: true });
+  target.log.length = 0;
+  await refuses(part.save(target, { region: { x: slice(1, 4) } }), "INVALID_VALUE", /length 2/);
+  await refuses(part.save(target, { region: { x: slice(2, 4) } }), "INVALID_VALUE", /"x" differs.*10 where 20/);
+  await refuses(
+    part.isel({ y: slice(2) }).save(target, { region: { x: slice(1, 3) } }),
+    "INVALID_VALUE",
+    /"y" has length 2/,
+  );
+  await refuses(
+    part.save(target, { region: { x: slice(1, 3) }, encoding: {} }),
+    "INVALID_VALUE",
+    /together with region/,
+  );
+  await refuses(part.save(store, { region: "auto" }), "INVALID_VALUE", /overlaps/);
+  await refuses(part.save(new Map(), { region: "auto" }), "NOT_FOUND");
+  assert.deepEqual(target.calls("set"), []);
+  await Promise.all(
+    everyPoint([6]).map(([x]) =>
+      ds
+        .isel({ x: [x] })
+        .transpose()
+        .save(target, { region: { x: slice(x, x + 1) } }),
+    ),
+  );
+  assert.deepEqual(await describe(await zarr.openDataset(target)), await describe(ds));
+});
+
+test("appends take turns, re-encode their times, and need every variable", async () => {
+  const day = (n, time = [new Date(Date.UTC(2020, 0, n))]) =>
+    zarr.dataset({ variables: { v: { dims: ["time"], data: [n] } }, coords: { time } });
+  const store = new Map();
+  await day(1).save(store, {
+    encoding: { time: { units: "days since 2020-01-01", dtype: "int16" }, v: { chunks: [3] } },
+  });
+  await Promise.all([2, 3, 4].map((n) => day(n).save(store, { appendDim: "time" })));
+  await day(5, Float64Array.of(Date.UTC(2020, 0, 5))).save(store, { appendDim: "time" });
+  await day(6, { dims: ["time"], data: [24], attrs: { units: "hours since 2020-01-05" } }).save(store, {
+    appendDim: "time",
+  });
+  await refuses(
+    day(7, [new Date("2020-01-07T12:00Z")]).save(store, { appendDim: "time" }),
+    "INVALID_VALUE",
+    /whole number/,
+  );
+  await refuses(day(7).pick("time").save(store, { appendDim: "time" }), "INVALID_VALUE", /"v"/);
+  const [times, v] = [
+    await values(await zarr.openArray(store, { path: "time" })),
+    await listed(await zarr.openDataset(store), "v"),
+  ];
+  assert.deepEqual([times.toSorted(), v], [[0, 1, 2, 3, 4, 5], times.map((n) => n + 1)]);
+});
