@@ -51,7 +51,7 @@ export const sections = {
   async rechunk({ workloads }) {
     const { store, sha256 } = workloads.filter(({ store, read }) => store.includes("field-zstd") && read === "all")[0];
     const source = await zarr.openArray(`${location.origin}/data/${store}`);
-    const options = { chunks: [-1, 8, 90], maxMem: "20MB" };
+    const options = { chunks: [-1, 2, 720], maxMem: "12MB" };
     const { stages, peakBytes } = await zarr.planRechunk(source, options);
     if (stages.length < 2) throw new Error("the plan has no intermediate stage");
     const start = performance.now();

@@ -115,7 +115,7 @@ export async function besideRechunker(rounds) {
     return measured;
   };
   const rows = [["maxMem", "", "time", "peak resident", "resident growth"]];
-  for (const maxMem of [3e9, 512e6, 300e6, 51.2e6]) {
+  for (const maxMem of [300e6, 51.2e6]) {
     /** @type {Record<string, number>[][]} */
     const runs = [[], []];
     for (let round = 0; round < rounds; round++)

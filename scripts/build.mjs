@@ -1,4 +1,4 @@
-// Builds dist/: the wasm, the worker's script, the bundle and its type declarations.
+// Builds dist/: the wasm, the worker's script, the bundle and its type declarations, the command line and the viewer.
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { thirdPartyLicences } from "./licences.mjs";
@@ -6,6 +6,7 @@ import { installPackages, localTool, root, run } from "./shell.mjs";
 
 installPackages();
 const { buildSync } = await import("esbuild");
+const { buildCommandLine, buildViewer } = await import("./build-tools.mjs");
 const { buildWasm } = await import("./build-wasm.mjs");
 
 await buildWasm();
@@ -28,4 +29,9 @@ run(localTool("tsc"), ["-p", "tsconfig.json"]);
 const bindings = readFileSync(join(root, "js/generated/write.d.ts"), "utf8").replace(/^.*Symbol\.dispose.*\n/gm, "");
 mkdirSync(join(root, "dist/types/generated"));
 writeFileSync(join(root, "dist/types/generated/write.d.ts"), bindings);
-writeFileSync(join(root, "dist/THIRD-PARTY-LICENSES.txt"), thirdPartyLicences());
+rmSync(join(root, "dist/types/cli"), { recursive: true });
+const notices = thirdPartyLicences();
+writeFileSync(join(root, "dist/THIRD-PARTY-LICENSES.txt"), notices);
+
+await buildCommandLine();
+await buildViewer(notices);

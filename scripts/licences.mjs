@@ -20,6 +20,11 @@ function notice(title, folder) {
   ].join("\n\n");
 }
 
+/** @param {string[]} names npm packages. */
+export function packageNotices(names) {
+  return names.map((name) => notice(name, join(root, "node_modules", name))).join("\n\n");
+}
+
 export function thirdPartyLicences() {
   const [env, options] = [toolchain(), ["--locked", "--all-features"]];
   const tree = ask(
@@ -35,5 +40,5 @@ export function thirdPartyLicences() {
   const notices = linked.map((crate) =>
     notice(`${crate.name} ${crate.version} (${crate.license})`, dirname(crate.manifest_path)),
   );
-  return [...notices, notice("client-zip (MIT)", join(root, "node_modules", "client-zip"))].join("\n\n");
+  return [...notices, packageNotices(["client-zip"])].join("\n\n");
 }

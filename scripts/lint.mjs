@@ -10,7 +10,7 @@ run("cargo", ["fmt", "--all", ...(fix ? [] : ["--check"])], env);
 // The build also type-checks the library, whose generated declarations the rest needs.
 await import("./build.mjs");
 run(localTool("biome"), ["check", "--error-on-warnings", ...(fix ? ["--write"] : [])]);
-run(localTool("tsc"), ["-p", "tsconfig.tools.json"]);
+for (const project of ["tsconfig.tools.json", "www"]) run(localTool("tsc"), ["-p", project]);
 run(python(), ["-m", "ruff", "format", ...(fix ? [] : ["--check"])]);
 run(python(), ["-m", "ruff", "check"]);
 for (const options of [
@@ -18,7 +18,7 @@ for (const options of [
   ["--target", TARGET, "--package", "bare"],
   ["--features", "encode,snappy,bz2,lzma,pcodec", "--lib", "--test", "core"],
   ["--target", TARGET, "--no-default-features", "--features", "wasm"],
-  ["--target", TARGET, "--features", "wasm,encode", "--lib", "--test", "wasm"],
+  ["--target", TARGET, "--features", "wasm,wasm-views,encode", "--lib", "--test", "wasm"],
 ]) {
   run("cargo", ["clippy", "--locked", ...options, "--", "-D", "warnings"], env);
 }

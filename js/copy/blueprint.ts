@@ -23,6 +23,8 @@ export interface Feed {
   convert?: Convert;
   /** Set if the stored objects can be copied as they are: where the view starts in its array. */
   verbatim?: number[];
+  /** Set if its store only passes on what it reads from disk. */
+  isOnDisk?: boolean;
 }
 
 export interface ArrayBlueprint {

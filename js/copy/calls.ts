@@ -9,7 +9,7 @@ import { ZarrView } from "../view/view.js";
 import { blueprintOf } from "./blueprint.js";
 import type { Copyable, Outline, RechunkJob, RechunkJobOptions } from "./entry.js";
 import { type RechunkPlan, SharedCopy, toPlan } from "./job.js";
-import type { CopyOptions } from "./options.js";
+import type { CopyOptions, LayoutOptions } from "./options.js";
 import { planArrays } from "./plan.js";
 import { runCopy } from "./run.js";
 
@@ -18,7 +18,8 @@ async function toSource(source: Copyable, signal?: AbortSignal): Promise<ZarrArr
   return isOpen ? source : open(source, { signal });
 }
 
-function layoutOf({ maxMem: _, temp: _temp, resume: _resume, onProgress: _onProgress, ...layout }: CopyOptions) {
+function layoutOf(options: CopyOptions): LayoutOptions {
+  const { maxMem, temp, resume, keepTemp, onProgress, ...layout } = options;
   return layout;
 }
 

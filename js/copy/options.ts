@@ -24,8 +24,10 @@ export interface RunOptions {
   maxMem?: Size;
   /** Where intermediate arrays go. The default is the system's temporary folder, or IndexedDB. */
   temp?: Source;
-  /** Goes on with an unfinished copy, if there is one. A run that stops then keeps its intermediate arrays. */
+  /** Goes on with an unfinished copy, if there is one. */
   resume?: boolean;
+  /** Whether a run that fails or is aborted keeps its intermediate arrays to resume from. The default is `resume`. */
+  keepTemp?: boolean;
   signal?: AbortSignal;
   /** Counts the objects written, over all stages. */
   onProgress?: (progress: Progress) => void;

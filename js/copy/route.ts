@@ -17,6 +17,7 @@ import { type Feed, targetForm, toNode } from "./blueprint.js";
 import { Arena } from "./crew.js";
 import type { Planned } from "./plan.js";
 import { digest } from "./record.js";
+import { isOnDisk } from "./spent.js";
 import { blockBytes, type Sink, StageRun } from "./stage.js";
 import type { Temp } from "./temp.js";
 
@@ -74,7 +75,7 @@ export class Route {
     };
     const handle = { folder: new Folder({ get }), snapshot: { ...node, readAt: now() }, options: {} };
     const axes = shape.map((length, axis) => newAxis(length, this.array.stages[index - 1].chunks[axis]));
-    return { shape, view: await compile({ op: "array", handle, axes }) };
+    return { shape, view: await compile({ op: "array", handle, axes }), isOnDisk: isOnDisk(folder) };
   }
 
   async #sink(index: number, resume: boolean, signal?: AbortSignal): Promise<Sink> {

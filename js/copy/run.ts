@@ -13,7 +13,7 @@ import { RECORD, removeRecord } from "./record.js";
 import { arenaFor, presence, Route } from "./route.js";
 import type { Sink } from "./stage.js";
 import { type Opened, openTarget, publish, published, publishMember, sourcesOf } from "./target.js";
-import { checkTemp, tempFor } from "./temp.js";
+import { checkTemp, sweep, tempFor } from "./temp.js";
 
 export type CopyRun = RunOptions & Pick<CreateGroupOptions, "overwrite" | "writeEmptyChunks">;
 
@@ -65,7 +65,7 @@ export async function runCopy(
   options: CopyRun,
   sources: Folder[],
 ): Promise<Snapshot> {
-  const { signal, resume = false } = options;
+  const { signal, keepTemp = options.resume } = options;
   signal?.throwIfAborted();
   await checkCopy(folder, blueprint, options, sources);
   const arrays = await planArrays(blueprint.arrays, options.maxMem);
@@ -93,7 +93,7 @@ export async function runCopy(
       await route?.discard();
     } catch (error) {
       // The cause matters more than a failure to clean up after it.
-      if (!resume)
+      if (!keepTemp)
         await route
           ?.discard()
           .catch(() => {})
@@ -102,6 +102,7 @@ export async function runCopy(
       throw error;
     }
     await temp.discard();
+    if (holds === "earlier" || replaced) await sweep(folder);
     await removeRecord(folder);
   });
   return published(folder, blueprint);

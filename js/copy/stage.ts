@@ -10,12 +10,14 @@ import { packValue } from "../array/value.js";
 import { forEachInLanes } from "../engine/lanes.js";
 import { Cover, type Part, Plan, type Task } from "../engine/tasks.js";
 import { ZarrError } from "../errors.js";
+import type { Folder } from "../stores/folder.js";
 import { sameBytes } from "../stores/store.js";
 import { gather } from "../view/gather.js";
 import { boxOf, toBox } from "../view/words.js";
 import { type Feed, storedForm } from "./blueprint.js";
 import { type Arena, Crew } from "./crew.js";
 import type { Stage } from "./plan.js";
+import { free, isOnDisk, Loans } from "./spent.js";
 
 /** Where a stage's blocks go. */
 export interface Sink {
@@ -46,6 +48,8 @@ export class StageRun {
   readonly #sizes: [number, number];
   /** The places in the arena that no task is using. */
   readonly #free: number[];
+  /** By the folder that is read, and by the one that stands in for it. */
+  readonly #loans = new Map<Folder, Loans>();
 
   constructor(
     private readonly feed: Feed,
@@ -60,6 +64,10 @@ export class StageRun {
       stage,
       fixed.reduce((most, form) => Math.max(most, chunkBytesOf(form)), 0),
     );
+    for (const { handle } of feed.view.leaves) {
+      const loans = (feed.isOnDisk || isOnDisk(handle.folder)) && new Loans(handle.folder);
+      if (loans) this.#loans.set(handle.folder, loans).set(loans.folder, loans);
+    }
     this.#writer = { ...sink.writer, execute: this.#crew.execute };
     // Strings are moved as their bytes.
     this.#source =
@@ -113,8 +121,13 @@ export class StageRun {
     }
   }
 
+  async #put(key: string, bytes: Uint8Array, signal: AbortSignal): Promise<void> {
+    await this.#writer.folder.put(key, bytes, signal);
+    if (isOnDisk(this.#writer.folder)) free(bytes);
+  }
+
   async #copyObject(offset: number[], origin: number[], signal: AbortSignal): Promise<void> {
-    const [{ core, folder, form }, [{ handle }]] = [this.#writer, this.feed.view.leaves];
+    const [{ core, form }, [{ handle }]] = [this.#writer, this.feed.view.leaves];
     const keyAt = ({ recipe }: Form, point: number[]): string =>
       core.withArray(recipe, (array) => array.keyAt(Float64Array.from(point)));
     const key = keyAt(form, offset);
@@ -124,8 +137,9 @@ export class StageRun {
         offset.map((start, axis) => start + origin[axis]),
       );
       const stored = await handle.folder.get(from, { signal });
-      // A copy, since the target may keep or transfer what it is given.
-      await (stored ? folder.put(key, stored.bytes.slice(), signal) : this.sink.putEmpty?.(key, signal));
+      // The target may keep or transfer what it is given, so bytes that the source may hold too are copied.
+      const bytes = isOnDisk(handle.folder) ? stored?.bytes : stored?.bytes.slice();
+      await (bytes ? this.#put(key, bytes, signal) : this.sink.putEmpty?.(key, signal));
     }
     this.onWritten();
   }
@@ -146,6 +160,7 @@ export class StageRun {
     let isStored = false;
     const reader = (given: Reader): Reader => ({
       ...given,
+      folder: this.#loans.get(given.folder)?.folder ?? given.folder,
       // One instance then serves both reading and writing.
       core: given.form.rare ? given.core : core,
       execute: (work, placement) => {
@@ -175,7 +190,8 @@ export class StageRun {
     await forEachInLanes(batches, { signal, most: workers + 1 }, (parts, lane) => {
       const bytes = isWhole ? product([...task.shape]) * nominalSize(form) : parts.length * chunkBytes;
       const some = { ...task, parts, touchesAll: task.touchesAll && batches.length === 1 };
-      return this.#crew.transfers.pass(bytes, lane, () => read.run(some, lane));
+      const [loans, run] = [this.#loans.get(folder), (): Promise<void> => read.run(some, lane)];
+      return this.#crew.transfers.pass(bytes, lane, () => loans?.during(task.key, run) ?? run());
     });
   }
 
@@ -191,7 +207,7 @@ export class StageRun {
       const bytes = await written(writer, task, write, undefined, signal).catch((error) => {
         throw signal.aborted ? error : aboutKey(folder, task.key, error);
       });
-      await (bytes ? folder.put(task.key, bytes, signal) : putEmpty?.(task.key, signal));
+      await (bytes ? this.#put(task.key, bytes, signal) : putEmpty?.(task.key, signal));
     });
   }
 }

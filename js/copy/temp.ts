@@ -47,3 +47,13 @@ export function tempFor(given: Source | undefined, id: string): Temp {
   };
   return { open: async () => new Folder(store), discard };
 }
+
+/** Removes the half-written files that a killed copy has left on disk, which no listing shows. */
+export async function sweep({ store, prefix }: Folder): Promise<void> {
+  const [fs, path] = [builtin("fs")?.promises, builtin("path")];
+  if (!(store instanceof FileSystemStore && fs && path)) return;
+  const root = path.join(store.root, prefix);
+  for (const name of await fs.readdir(root, { recursive: true }).catch(() => [])) {
+    if (name.endsWith(".zarr-wasm-tmp")) await fs.rm(path.join(root, name), { force: true });
+  }
+}

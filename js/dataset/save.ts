@@ -35,7 +35,7 @@ export interface SaveOptions extends RunOptions {
 }
 
 const UPDATE_OPTIONS = ["path", "zarrFormat", "writeEmptyChunks", "maxMem", "temp", "signal", "onProgress"];
-const CREATE_OPTIONS = [...UPDATE_OPTIONS, "overwrite", "encoding", "chunks", "metadataOnly", "resume"];
+const CREATE_OPTIONS = [...UPDATE_OPTIONS, "overwrite", "encoding", "chunks", "metadataOnly", "resume", "keepTemp"];
 
 /** Each variable lists the coordinates that are not dimensions, and the group lists those that apply to none. */
 function withCoordinates(columns: Map<string, Column>): [Map<string, Column>, string | undefined] {

@@ -1,0 +1,55 @@
+// Builds the command line, and the viewer that it serves. Both take the library from dist/, as its users do.
+import { chmodSync, cpSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { build } from "esbuild";
+import { packageNotices } from "./licences.mjs";
+import { root } from "./shell.mjs";
+
+export async function buildCommandLine() {
+  const { version } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+  await build({
+    absWorkingDir: root,
+    entryPoints: ["js/cli/main.ts"],
+    outfile: "dist/cli.js",
+    bundle: true,
+    format: "esm",
+    platform: "node",
+    banner: { js: "#!/usr/bin/env node" },
+    define: { VERSION: JSON.stringify(version) },
+    plugins: [
+      {
+        name: "library",
+        setup: ({ onResolve }) =>
+          onResolve({ filter: /^\.\.\/index\.js$/ }, () => ({ path: "./index.js", external: true })),
+      },
+    ],
+  });
+  chmodSync(join(root, "dist/cli.js"), 0o755);
+}
+
+/**
+ * dist/viewer is complete in itself, for any static host.
+ * @param {string} libraryNotices
+ */
+export async function buildViewer(libraryNotices) {
+  const outdir = join(root, "dist/viewer");
+  const { metafile } = await build({
+    absWorkingDir: root,
+    entryPoints: ["www/main.tsx", "www/main.css"],
+    alias: { "zarr-wasm": "./dist/index.js" },
+    outdir,
+    bundle: true,
+    splitting: true,
+    minify: true,
+    format: "esm",
+    metafile: true,
+  });
+  for (const name of ["index.html", "icon.svg"]) cpSync(join(root, "www", name), join(outdir, name));
+  const packages = new Set(
+    Object.keys(metafile.inputs).flatMap((input) => /node_modules\/([^/]+)/.exec(input)?.[1] ?? []),
+  );
+  writeFileSync(
+    join(outdir, "THIRD-PARTY-LICENSES.txt"),
+    `${packageNotices([...packages].sort())}\n\n${libraryNotices}`,
+  );
+}
