@@ -13,7 +13,7 @@ export function formatNumber(value: number, digits = 6): string {
 
 export function formatBytes(bytes: number): string {
   const power = Math.min(Math.floor(Math.log10(bytes || 1) / 3), 6);
-  return `${Number((bytes / 1000 ** power).toPrecision(3))} ${["B", "kB", "MB", "GB", "TB", "PB", "EB"][power]}`;
+  return `${Number((bytes / 1000 ** power).toPrecision(3))}\u00a0${["B", "kB", "MB", "GB", "TB", "PB", "EB"][power]}`;
 }
 
 export const formatShape = (shape: readonly number[]): string => shape.join(" × ") || "scalar";

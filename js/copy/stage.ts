@@ -151,8 +151,8 @@ export class StageRun {
     place: number,
     signal: AbortSignal,
   ): Promise<Uint8Array | Uint8Array[] | undefined> {
-    const [{ feed, arena }, source, { form, keepEmpty, core }] = [this, this.#source, this.#writer];
-    const out = source.dtype.size === null ? undefined : arena.take(place, product(shape) * source.size);
+    const [{ feed }, source, { form, keepEmpty, core }] = [this, this.#source, this.#writer];
+    const out = source.dtype.size === null ? undefined : this.arena.take(place, product(shape) * source.size);
     const block = createResult(source, shape, out, out !== undefined);
     // Fills wait, so that a block with nothing in it costs nothing.
     const fills: [Uint8Array, Float64Array][] = [];
@@ -174,7 +174,7 @@ export class StageRun {
     if (!isStored && mayStayAbsent && fills.every(([element]) => sameBytes(element, form.fill))) return undefined;
     for (const [element, runs] of fills) block.filler(element)?.(runs);
     const elements = block.finish() as Uint8Array | Uint8Array[];
-    const into = (): Uint8Array => arena.take(place + this.#sizes[0], product(shape) * (form.dtype.size ?? 0));
+    const into = (): Uint8Array => this.arena.take(place + this.#sizes[0], product(shape) * (form.dtype.size ?? 0));
     return feed.convert ? feed.convert(elements, into()) : elements;
   }
 

@@ -12,7 +12,7 @@ const fetched = (store) => [...store.calls("get"), ...store.calls("getRange")].m
 const asKey = (key) => key.replace(/^\/(\w+)\/(c\/?)?/, "$1 ").replaceAll(/[./]/g, ",");
 
 let decodes = 0;
-zarr.registerCodec("tally", { encode: (bytes) => bytes, decode: (bytes) => (decodes++, bytes) });
+zarr.registerCodec("tally", { encode: (bytes) => bytes, decode: (bytes) => ++decodes && bytes });
 
 /** Checks that the blocks hold every element once, and returns them. */
 async function stream(view, expected, options) {

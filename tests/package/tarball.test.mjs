@@ -12,6 +12,7 @@ import { launchChromium } from "../../scripts/chromium.mjs";
 import { localTool, root } from "../../scripts/shell.mjs";
 import { counting, runProgram, tempFolder } from "../support/kit.mjs";
 import { onDisk, serveDuring } from "../support/server.mjs";
+import { pixelAt, settled, startViewer } from "../support/viewer.mjs";
 
 const app = tempFolder();
 const inApp = (program, ...args) => runProgram(program, args, { cwd: app });
@@ -168,12 +169,34 @@ test("publint and attw are clean", async () => {
   await inApp(localTool("attw"), "--profile", "esm-only", tarball);
 });
 
+/** Each export, and each public member of the classes among them. */
+function surfaceOf(library) {
+  const declared = readdirSync(join(dist, "types"), { recursive: true })
+    .filter((name) => name.endsWith(".d.ts"))
+    .map((name) => readFileSync(join(dist, "types", name), "utf8"))
+    .join("\n");
+  return Object.keys(library).map((name) => {
+    const body = new RegExp(`^export declare class ${name}\\b.*?^}`, "ms").exec(declared)?.[0] ?? "";
+    const members = Array.from(body.matchAll(/^ {4}(?:readonly |get )?(\w+)\??[<(:= ]/gm), ([, member]) => member);
+    return [name, ...[...new Set(members)].sort()].join(" ");
+  });
+}
+
+test("the viewer and the command line work from the installed package", async (t) => {
+  const bin = join(app, "node_modules/.bin/zarr-wasm");
+  assert.match(await inApp(bin, "info", join(root, "examples/weather.zarr")), /temperature +\(time: /);
+  const tab = await browser.newPage();
+  await tab.goto(await startViewer(t, [join(root, "examples/weather.zarr")], bin));
+  await settled(tab);
+  assert.match(await tab.locator("h1").innerText(), /^temperature/);
+  assert.equal((await pixelAt(tab, 0.5, 0.5))[3], 255);
+});
+
 test("the exports are the documented ones, and the files name no build machine", async () => {
-  const names =
-    "CachedStore ChunkCache DirectoryStore FetchStore FileSystemStore IndexedDBStore MemoryStore ReferenceStore StructArray ZarrArray ZarrError ZarrGroup ZipStore";
-  const functions =
-    "configure createArray createGroup exportZip mask open openArray openGroup points registerCodec slice";
-  assert.equal(Object.keys(await import(join(dist, "index.js"))).join(" "), `${names} ${functions}`);
+  assert.deepEqual(
+    surfaceOf(await import(join(dist, "index.js"))),
+    readFileSync(join(root, "tests/package/exports.txt"), "utf8").trim().split("\n"),
+  );
   for (const name of readdirSync(dist).filter((file) => /^\w+-wasm/.test(file))) {
     const wasm = gunzipSync(Buffer.from((await import(join(dist, name))).default, "base64"));
     assert.ok(!wasm.includes(root) && !wasm.includes(".cargo"), name);

@@ -4,7 +4,7 @@ import { climate, microscopy, survey } from "./synthetic.js";
 
 /** A change to the data needs a new name, or browsers keep the old. */
 const NAME = "zarr-viewer-demo-1";
-export const DEMO_PATH = "climate/sea_temperature";
+export const DEMO_PATH = "climate/temperature";
 
 async function generate(store: zarr.Store): Promise<void> {
   const root = await zarr.createGroup(store, { overwrite: true });

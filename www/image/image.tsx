@@ -113,37 +113,37 @@ export function Image({ cut, field, view, change, shown, isPlaying }: Props): JS
           />
           <i class="crosshair" />
           {view.pick && <i class="picked" style={at(camera.toScreen([view.pick[0] + 0.5, view.pick[1] + 0.5]))} />}
-          <div class="zoom">
-            <button type="button" aria-label="Zoom in" onClick={() => zoom(2)}>
-              +
-            </button>
-            <button type="button" aria-label="Zoom out" onClick={() => zoom(0.5)}>
-              −
-            </button>
-            <button type="button" onClick={() => change({ camera: undefined })}>
-              Reset
-            </button>
-          </div>
           {isPartial && <p class="hint">Too much shows to load it all. Zoom in, or pan to load other parts.</p>}
         </div>
         <Ticks axis={across} camera={camera} side={0} />
         <span class="title across">{titleOf(across)}</span>
       </div>
       <div class="legend">
-        <ColourBar look={look} unit={unitOf(cut.subject)} isAutomatic={!view.range} change={change} />
         <output class="readout" aria-label="Value under the pointer">
-          {cut.subject.levels.length > 1 && level >= 0 && <span>level {level} · </span>}
+          {cut.subject.levels.length > 1 && level >= 0 && <span class="where">level {level} · </span>}
           {sample ? (
             <>
-              <span>
+              <span class="where">
                 {across.name} {across.text(sample.element[0])}, {down.name} {down.text(sample.element[1])}:
               </span>{" "}
               <b>{formatNumber(sample.value, 7)}</b>
             </>
           ) : (
-            <span>Click a pixel to plot it</span>
+            <span class="where">Click a pixel to plot it</span>
           )}
         </output>
+        <div class="zoom">
+          <button type="button" aria-label="Zoom in" onClick={() => zoom(2)}>
+            +
+          </button>
+          <button type="button" aria-label="Zoom out" onClick={() => zoom(0.5)}>
+            −
+          </button>
+          <button type="button" onClick={() => change({ camera: undefined })}>
+            Reset
+          </button>
+        </div>
+        <ColourBar look={look} unit={unitOf(cut.subject)} isAutomatic={!view.range} change={change} />
       </div>
     </>
   );

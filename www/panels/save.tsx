@@ -33,7 +33,8 @@ export function SaveDialog({ subject, parts, onSaved, onOpen, onClose }: Props):
       `${form.get("chunks")}`.trim(),
       form.get("to") === "zip",
     ];
-    const { signal } = (running.current = new AbortController());
+    running.current = new AbortController();
+    const { signal } = running.current;
     const onProgress = (progress: Progress): unknown => signal.aborted || setState({ progress });
     onProgress({ done: 0, total: 1 });
     try {

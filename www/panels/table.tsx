@@ -33,6 +33,7 @@ export function Table({ subject: { array, axes } }: { subject: Subject }): JSX.E
       <section
         class="table"
         ref={scroller}
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: a region that scrolls must take the keyboard.
         tabIndex={0}
         aria-label={counted(total, "row")}
         aria-busy={isPending || height === 0}
