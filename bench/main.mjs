@@ -10,6 +10,7 @@ import { median } from "./measure.mjs";
 import { besideTensorStore } from "./native.mjs";
 import { besideRechunker, rechunkFull } from "./rechunk.mjs";
 import { megabytes, printRace, printTable, speedUps } from "./report.mjs";
+import { scaleSection } from "./scale.mjs";
 import { stackSection } from "./stack.mjs";
 import { reads, writes } from "./suites.mjs";
 import { folder, listWorkloads, load } from "./workloads.mjs";
@@ -63,6 +64,7 @@ const sections = {
   },
   "rechunk-full": rechunkFull,
   stack: stackSection,
+  scale: scaleSection,
   rechunker: () => besideRechunker(Math.min(rounds, 3)),
   async "chromium-rechunk"() {
     console.log("### A staged rechunk from HTTP into IndexedDB in Chromium\n");

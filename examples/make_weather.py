@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Write weather.zarr, the small synthetic dataset that `npm start` summarises."""
+"""Write weather.zarr, the small synthetic dataset that the code samples in the docs read."""
 
 from pathlib import Path
 

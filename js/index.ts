@@ -26,7 +26,7 @@ export {
   rechunkJob,
 } from "./copy/entry.js";
 export type { RechunkPlan } from "./copy/job.js";
-export type { ChunkShape, CopyOptions } from "./copy/options.js";
+export type { ChunkShape, CopyOptions, LayoutOptions, RunOptions } from "./copy/options.js";
 export type { Stage } from "./copy/plan.js";
 export { Dataset } from "./dataset/dataset.js";
 export type { Encoding } from "./dataset/encode.js";
@@ -41,7 +41,7 @@ export { type ErrorCode, ZarrError } from "./errors.js";
 export type { CodecLike, CreateArrayOptions, CreateGroupOptions } from "./hierarchy/create.js";
 export { createArray, createGroup, exportZip, open, openArray, openGroup } from "./hierarchy/entry.js";
 export { ZarrGroup } from "./hierarchy/group.js";
-export type { Attributes, OpenOptions } from "./hierarchy/node.js";
+export type { Attributes, NodeOptions, OpenOptions, ZarrNode } from "./hierarchy/node.js";
 export type { Configuration, Limits, Size } from "./settings.js";
 export { CachedStore, type CachedStoreOptions } from "./stores/cached.js";
 export { type DirectorySource, DirectoryStore } from "./stores/directory.js";

@@ -1,11 +1,23 @@
 import { show, ZarrError } from "./errors.js";
+import { isMetadataKey } from "./stores/store.js";
 
 /** A number of bytes, or a string such as `"256MB"` or `"1.5 GiB"`. */
 export type Size = number | string;
 
+/** docs/errors.md has the defaults, and how far each can be raised. */
 export interface Limits {
-  /** The largest result of one read. The default is 4 GiB. */
+  /** The result of one read. */
   maxResultBytes?: Size;
+  /** A decoded chunk, a shard's index, or a zip entry that has to be inflated. */
+  maxChunkBytes?: Size;
+  maxElementBytes?: Size;
+  /** One metadata file, and how deep its JSON nests. */
+  maxMetadataBytes?: Size;
+  maxMetadataDepth?: number;
+  maxRank?: number;
+  /** How deep records nest. */
+  maxRecordDepth?: number;
+  maxZipEntries?: number;
 }
 
 export interface Configuration {
@@ -19,8 +31,30 @@ export interface Configuration {
 export const settings = {
   workers: undefined as number | undefined,
   concurrency: 32,
-  limits: { maxResultBytes: 2 ** 32 },
+  limits: {
+    maxMetadataDepth: 128,
+    maxRank: 64,
+    maxRecordDepth: 32,
+    maxElementBytes: 2 ** 26,
+    maxChunkBytes: 2 ** 31 - 17,
+    maxResultBytes: 2 ** 32,
+    maxMetadataBytes: 2 ** 27,
+    maxZipEntries: 5e6,
+  },
 };
+
+/** The first five, which the core enforces; see `to_limits` in src/wasm/values.rs. */
+export const coreLimits = (): number[] => Object.values(settings.limits).slice(0, 5).map((limit) => Math.min(limit, 2 ** 32));
+
+export function checkLimit(what: string, found: number, name: keyof Limits): void {
+  const limit = settings.limits[name];
+  if (found > limit) throw new ZarrError("LIMIT_EXCEEDED", `${what} is ${found}, above the limit of ${limit} (limits.${name})`);
+}
+
+/** Stores call it as soon as they know a size, so that an outsize metadata file is never held. */
+export function checkMetadataSize(key: string, size: number): void {
+  if (isMetadataKey(key)) checkLimit(`the size of ${key}`, size, "maxMetadataBytes");
+}
 
 export function parseSize(size: Size, what: string): number {
   const [, number, prefix = "", binary] = /^(\d+(?:\.\d+)?) *(?:([kmgt])(i)?)?b?$/i.exec(String(size).trim()) ?? [];

@@ -7,6 +7,7 @@ const fix = process.argv.includes("--fix");
 const env = toolchain();
 
 run("cargo", ["fmt", "--all", ...(fix ? [] : ["--check"])], env);
+run("cargo", ["fmt", "--manifest-path", "fuzz/Cargo.toml", ...(fix ? [] : ["--check"])], env);
 // The build also type-checks the library, whose generated declarations the rest needs.
 await import("./build.mjs");
 run(localTool("biome"), ["check", "--error-on-warnings", ...(fix ? ["--write"] : [])]);
@@ -22,3 +23,5 @@ for (const options of [
 ]) {
   run("cargo", ["clippy", "--locked", ...options, "--", "-D", "warnings"], env);
 }
+// Without libFuzzer itself, which takes a C++ compiler and is not needed to check the targets.
+run("cargo", ["clippy", "--manifest-path", "fuzz/Cargo.toml", "--target-dir", "target", "--no-default-features", "--", "-D", "warnings"], env);

@@ -1,7 +1,8 @@
 //! An array ready for work: its metadata, arranged into a layout and a pipeline.
 
 use crate::codec::{ChunkSpec, CodecSpec, Pipeline, ShardConfig, ShardIndex, Traits, parse_order};
-use crate::index::{Elements, Grid, permute, unpermute};
+use crate::index::{Elements, Grid, permute, product, show, unpermute};
+use crate::limits::{self, Limits};
 use crate::metadata::ArrayMetadata;
 use crate::plan::Layout;
 use crate::prelude::*;
@@ -18,6 +19,7 @@ pub struct Array {
     shard: Option<ShardConfig>,
     chunk_codecs: Vec<CodecSpec>,
     custom: Vec<String>,
+    most_bytes: u64,
     /// The pipeline for the largest chunk, which in a regular grid is every chunk.
     usual: (Vec<u64>, Rc<Pipeline>),
 }
@@ -30,9 +32,24 @@ fn fold_transposes(codecs: &mut &[CodecSpec], order: &mut Vec<usize>) -> Result<
     Ok(())
 }
 
+/// The size of variable-length elements is not known in advance, so their decoders are given the limit.
+fn chunk_spec<'a>(metadata: &ArrayMetadata, shape: &[u64], custom: &'a [String], most: u64) -> Result<ChunkSpec<'a>> {
+    let bytes = product(shape).saturating_mul(metadata.dtype.size() as u64);
+    limits::check("the size of a chunk", bytes, most, "maxChunkBytes").map_err(|error| error.within(&show(shape)))?;
+    let mut spec = ChunkSpec::new(&metadata.dtype, shape, &metadata.fill, custom)?;
+    if metadata.dtype.is_variable() {
+        spec.size = spec.size.map(|_| most);
+    }
+    Ok(spec)
+}
+
 impl Array {
     /// `custom` names the caller's own codecs; see [`crate::codec::CustomCodecs`].
     pub fn new(metadata: ArrayMetadata, custom: Vec<String>) -> Result<Self> {
+        Self::within(metadata, custom, &Limits::WIDEST)
+    }
+
+    pub fn within(metadata: ArrayMetadata, custom: Vec<String>, limits: &Limits) -> Result<Self> {
         let (mut codecs, mut order) = (&metadata.codecs[..], (0..metadata.shape.len()).collect());
         fold_transposes(&mut codecs, &mut order)?;
         let (shard_order, mut chunks) = (order.clone(), metadata.grid.clone());
@@ -41,7 +58,8 @@ impl Array {
             _ => None,
         };
         if let Some(shard) = &shard {
-            ShardIndex::new(shard, &permute(&metadata.grid.largest(), &order))?;
+            let index = ShardIndex::new(shard, &permute(&metadata.grid.largest(), &order))?;
+            limits::check("the size of a shard's index", index.size as u64, limits.chunk_bytes, "maxChunkBytes")?;
             let inner = unpermute(&shard.chunk_shape, &order);
             if !metadata
                 .grid
@@ -56,11 +74,11 @@ impl Array {
             fold_transposes(&mut codecs, &mut order)?;
         }
         let largest = chunks.largest();
-        let spec = ChunkSpec::new(&metadata.dtype, &permute(&largest, &order), &metadata.fill, &custom)?;
+        let spec = chunk_spec(&metadata, &permute(&largest, &order), &custom, limits.chunk_bytes)?;
         let usual = (largest, Rc::new(Pipeline::new(codecs, spec)?));
         let layout = Layout { keys: metadata.keys, objects: metadata.grid.clone(), chunks, shard_order, order };
         let (elements, chunk_codecs) = (Elements::of(&metadata.dtype), codecs.to_vec());
-        Ok(Self { metadata, layout, elements, shard, chunk_codecs, custom, usual })
+        Ok(Self { metadata, layout, elements, shard, chunk_codecs, custom, usual, most_bytes: limits.chunk_bytes })
     }
 
     /// Whether stored objects are shards whose chunks are planned one by one.
@@ -103,8 +121,8 @@ impl Array {
         if chunk_shape == self.usual.0 {
             return Ok(self.usual.1.clone());
         }
-        let ArrayMetadata { dtype, fill, .. } = &self.metadata;
-        let spec = ChunkSpec::new(dtype, &permute(chunk_shape, &self.layout.order), fill, &self.custom)?;
+        let spec =
+            chunk_spec(&self.metadata, &permute(chunk_shape, &self.layout.order), &self.custom, self.most_bytes)?;
         Pipeline::new(&self.chunk_codecs, spec).map(Rc::new)
     }
 

@@ -2,7 +2,9 @@
 //!
 //! Numbers keep their text, so 64-bit integers are exact and an edit rewrites nothing it did not change.
 
+use crate::limits::{self, Limits};
 use crate::prelude::*;
+use serde_core::Deserialize;
 pub use serde_json::Value;
 
 pub type Object = serde_json::Map<String, Value>;
@@ -15,35 +17,51 @@ const INFINITY: &str = "1e+999999";
 pub const MAX_LENGTH: u64 = (1 << 53) - 1;
 
 pub fn parse(bytes: &[u8]) -> Result<Value> {
-    let text = match bytes {
-        [0xef, 0xbb, 0xbf, rest @ ..] => rest,
-        [0xff, 0xfe, rest @ ..] => return parse_utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => return parse_utf16(rest, u16::from_be_bytes),
-        _ => bytes,
-    };
-    let Ok(text) = core::str::from_utf8(text) else { fail!(InvalidMetadata, "is not UTF-8 text; save it as UTF-8") };
-    let strict = replace_outside_strings(text, [("NaN", NAN), ("Infinity", INFINITY)]);
-    serde_json::from_str(&strict).map_err(|cause| error!(InvalidMetadata, "is not valid JSON: {cause}"))
+    parse_within(bytes, &Limits::WIDEST)
 }
 
-fn parse_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<Value> {
-    let units: Vec<u16> = bytes.as_chunks().0.iter().map(|&pair| unit(pair)).collect();
-    let Ok(text) = String::from_utf16(&units) else { fail!(InvalidMetadata, "is not valid UTF-16; save it as UTF-8") };
-    parse(text.as_bytes())
+pub fn parse_within(bytes: &[u8], limits: &Limits) -> Result<Value> {
+    let wide;
+    let text = match bytes {
+        [0xef, 0xbb, 0xbf, rest @ ..] => core::str::from_utf8(rest).ok(),
+        [0xff, 0xfe, rest @ ..] | [0xfe, 0xff, rest @ ..] => {
+            let unit = if bytes[0] == 0xff { u16::from_le_bytes } else { u16::from_be_bytes };
+            wide = String::from_utf16(&rest.as_chunks().0.iter().map(|&pair| unit(pair)).collect::<Vec<_>>());
+            wide.as_deref().ok()
+        }
+        _ => core::str::from_utf8(bytes).ok(),
+    };
+    let Some(text) = text.filter(|text| !text.contains('\0')) else {
+        fail!(InvalidMetadata, "is not UTF-8 text; save it as UTF-8")
+    };
+    let (strict, depth) = replace_outside_strings(text, [("NaN", NAN), ("Infinity", INFINITY)]);
+    limits::check("nests too deep: the depth", depth, limits.metadata_depth, "maxMetadataDepth")?;
+    let mut reader = serde_json::Deserializer::from_str(&strict);
+    reader.disable_recursion_limit();
+    let value = Value::deserialize(&mut reader).and_then(|value| reader.end().map(|()| value));
+    value.map_err(|cause| error!(InvalidMetadata, "is not valid JSON: {cause}"))
 }
 
 /// The indented text of a document. Bare words that were read are written back as they were.
 pub fn print(value: &Value) -> String {
-    replace_outside_strings(&format!("{value:#}\n"), [(NAN, "NaN"), (INFINITY, "Infinity")])
+    replace_outside_strings(&format!("{value:#}\n"), [(NAN, "NaN"), (INFINITY, "Infinity")]).0
 }
 
-fn replace_outside_strings(text: &str, words: [(&str, &str); 2]) -> String {
+/// A value for a message, with bare words as they were written.
+fn shown(value: &Value) -> String {
+    replace_outside_strings(&value.to_string(), [(NAN, "NaN"), (INFINITY, "Infinity")]).0
+}
+
+/// Also gives how deep the text nests.
+fn replace_outside_strings(text: &str, words: [(&str, &str); 2]) -> (String, u64) {
     let (bytes, mut out) = (text.as_bytes(), String::with_capacity(text.len()));
-    let (mut at, mut copied, mut quoted) = (0, 0, false);
+    let (mut at, mut copied, mut quoted, mut depth, mut deepest) = (0, 0, false, 0u64, 0);
     while at < bytes.len() {
         match bytes[at] {
             b'"' => quoted = !quoted,
             b'\\' if quoted => at += 1,
+            b'[' | b'{' if !quoted => (depth, deepest) = (depth + 1, deepest.max(depth + 1)),
+            b']' | b'}' if !quoted => depth = depth.saturating_sub(1),
             _ if quoted || (at > 0 && (bytes[at - 1].is_ascii_digit() || bytes[at - 1] == b'.')) => {}
             _ => {
                 if let Some((from, to)) = words.iter().find(|(from, _)| bytes[at..].starts_with(from.as_bytes())) {
@@ -56,7 +74,7 @@ fn replace_outside_strings(text: &str, words: [(&str, &str); 2]) -> String {
         }
         at += 1;
     }
-    out + &text[copied..]
+    (out + &text[copied..], deepest)
 }
 
 /// A member that is present and not null.
@@ -137,7 +155,7 @@ pub fn length(value: &Value, what: &str) -> Result<u64> {
     match integer(value) {
         Some(length) if length > MAX_LENGTH.into() => fail!(LimitExceeded, "{what} holds {value}, above 2^53 - 1"),
         Some(length) if length >= 0 => Ok(length as u64),
-        _ => fail!(InvalidMetadata, "{what} holds {value}, where a whole number of 0 or more is needed"),
+        _ => fail!(InvalidMetadata, "{what} holds {}, where a whole number of 0 or more is needed", shown(value)),
     }
 }
 

@@ -33,6 +33,7 @@ pub mod codec;
 pub mod dtype;
 pub mod index;
 pub mod json;
+mod limits;
 pub mod metadata;
 pub mod plan;
 pub mod view;
@@ -43,6 +44,7 @@ mod workspace;
 pub use array::Array;
 pub use buffer::Buffer;
 pub use error::{Error, ErrorKind, Result};
+pub use limits::Limits;
 #[cfg(feature = "encode")]
 pub use workspace::Outcome;
 pub use workspace::Workspace;

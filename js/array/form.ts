@@ -5,6 +5,7 @@ import { jsonText } from "../engine/json-text.js";
 import { show, within, ZarrError } from "../errors.js";
 import type { Handle } from "../hierarchy/node.js";
 import { isEdited, reread, type Snapshot } from "../hierarchy/probe.js";
+import { coreLimits } from "../settings.js";
 import type { Folder } from "../stores/folder.js";
 import { product } from "./dtype.js";
 
@@ -25,7 +26,7 @@ export function formOf(folder: Folder | undefined, info: NodeInfo, fields: Field
   }
   const known = forms.get(info) ?? new Map<string, Form>();
   forms.set(info, known);
-  const name = jsonText({ fields, widen, custom: customCodecNames() }, "fields");
+  const name = jsonText({ fields, widen, custom: customCodecNames(), limits: coreLimits() }, "fields");
   let form = known.get(name);
   if (!form) {
     const recipe = `{"essence":${JSON.stringify(info.essence)},${name.slice(1)}`;

@@ -1,6 +1,7 @@
 // What a copy will make: the metadata of each node, worked out before anything is written.
 import type { ZarrArray } from "../array/array.js";
-import { type Form, formOf } from "../array/form.js";
+import { product } from "../array/dtype.js";
+import { chunkBytesOf, type Form, formOf, nominalSize } from "../array/form.js";
 import { loadCore } from "../engine/builds.js";
 import type { Files } from "../engine/core-types.js";
 import { show, within, ZarrError } from "../errors.js";
@@ -60,6 +61,16 @@ async function originOf(view: Expression): Promise<number[] | undefined> {
   return starts.length === beneath.length ? starts.map((start, axis) => start + beneath[axis]) : undefined;
 }
 
+/** The view's own, unless they are far smaller or larger than any that the source's author chose. */
+async function sensibleChunks(expression: Expression, source: Form): Promise<number[]> {
+  const [shape, chunks, { dtype }] = [shapeOf(expression), chunksOf(expression), source];
+  const [bytes, usual] = [product(chunks) * nominalSize(source), chunkBytesOf(source)];
+  if (shape.includes(0)) return chunks.map((length, axis) => (shape[axis] ? length : source.chunks[axis] ?? length));
+  const areTiny = bytes < Math.min(usual / 8, 4096) && product(shape) > 1000 * product(chunks);
+  if (!areTiny && bytes <= Math.max(usual, 64 << 20)) return chunks;
+  return targetForm(toNode(await arrayFiles({ shape, dtype, zarrFormat: dtype.fields ? 2 : 3 }))).chunks;
+}
+
 const ENCODING = ["dtype", "fillValue", "compressor", "filters", "codecs", "order", "separator"] as const;
 
 /** `options.attrs` are all the attributes. What else they leave out follows from the view and its first array. */
@@ -80,7 +91,7 @@ export async function arrayBlueprint(
     return start % objects[axis] === 0 && (end % objects[axis] === 0 || end === sourceShape[axis]);
   });
 
-  const usual = isAligned ? source.chunks : chunksOf(expression);
+  const usual = isAligned ? source.chunks : await sensibleChunks(expression, source);
   let chunks = lengthsFor(options.chunks, expression.axes, usual, path);
   let shards = lengthsFor(options.shards, expression.axes, chunks ?? usual, path);
   if (!chunks && options.shards === undefined && !options.codecs && isAligned && zarrFormat === 3)
@@ -133,12 +144,12 @@ export async function blueprintOf(source: Copyable, given: LayoutOptions): Promi
     node.kind === "group" ? [] : [{ path, node, ...(node.kind === "array" ? node.view() : node).expression }],
   );
   checkShapes(options, arrays);
+  const typeOf = async (type: unknown): Promise<string> =>
+    JSON.stringify(targetForm(toNode(await arrayFiles({ shape: [], dtype: type as string }))).dtype);
   const keeps =
     source.kind !== "group" &&
     `${shape ?? source.shape}` === `${source.shape}` &&
-    [undefined, source.dtype.name, JSON.stringify(source.dtype)].includes(
-      typeof dtype === "object" ? JSON.stringify(dtype) : (dtype as string),
-    );
+    (dtype === undefined || (await typeOf(dtype)) === (await typeOf(source.dtype)));
   if (!keeps && (shape ?? dtype) !== undefined)
     throw new ZarrError("INVALID_VALUE", `a copy keeps its shape and dtype, so it cannot have ${show(dtype ?? shape)}`);
 

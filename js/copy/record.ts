@@ -1,10 +1,10 @@
 // The file that marks a target as unfinished. Its format is in docs/architecture.md.
 import { bytesOf } from "../array/dtype.js";
 import { ZarrError } from "../errors.js";
+import { RECORD } from "../hierarchy/create.js";
 import type { Folder } from "../stores/folder.js";
 import type { Blueprint } from "./blueprint.js";
 
-export const RECORD = ".zarr-wasm.copy";
 const VERSION = 1;
 
 export interface CopyRecord {

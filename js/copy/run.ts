@@ -1,7 +1,7 @@
 // A whole copy, in this program.
 import { loadCore } from "../engine/builds.js";
 import { exclusive } from "../engine/locks.js";
-import { type CreateGroupOptions, checkNames } from "../hierarchy/create.js";
+import { type CreateGroupOptions, checkNames, RECORD } from "../hierarchy/create.js";
 import type { Snapshot } from "../hierarchy/probe.js";
 import type { Folder } from "../stores/folder.js";
 import { toFolder } from "../stores/source.js";
@@ -9,7 +9,7 @@ import { type Blueprint, targetForm } from "./blueprint.js";
 import type { RunOptions } from "./options.js";
 import { checkApart } from "./overlap.js";
 import { type Planned, planArrays } from "./plan.js";
-import { RECORD, removeRecord } from "./record.js";
+import { removeRecord } from "./record.js";
 import { arenaFor, presence, Route } from "./route.js";
 import type { Sink } from "./stage.js";
 import { type Opened, openTarget, publish, published, publishMember, sourcesOf } from "./target.js";
@@ -38,7 +38,6 @@ export async function sinkFor(
   return {
     writer: { core: await loadCore("write"), folder, form: targetForm(node), keepEmpty: writeEmptyChunks ?? false },
     origin,
-    putEmpty: holds === "stale" ? (key, lane) => folder.put(key, null, lane) : undefined,
     has: holds === "earlier" ? await presence(folder, signal) : undefined,
   };
 }

@@ -7,7 +7,7 @@ import { loadCore } from "../engine/builds.js";
 import { show, within, ZarrError } from "../errors.js";
 import type { Attributes } from "../hierarchy/node.js";
 import { sameBytes } from "../stores/store.js";
-import { loadViews } from "../view/views-core.js";
+import { loadViews, type Views } from "../view/views-core.js";
 import { EPOCH_MILLISECONDS, inSlabs, isNumeric, isRealTime, type Recipe, recipeOf } from "./coding.js";
 
 /** A stored type, and the CF attributes that say what its numbers mean. */
@@ -22,8 +22,20 @@ function agree({ missing, ...from }: Recipe, { missing: wanted, ...to }: Recipe)
   return a === b && (sameBytes(missing, wanted) || (missing.length === 0 && from.kind !== "float"));
 }
 
-async function converter(from: Coded, to: Coded): Promise<Convert | undefined> {
+/** Durations in different units convert as the times since any one date do. Times that cannot be read do not convert. */
+function withUnits(views: Views, pair: Coded[]): Coded[] {
+  const [from, to] = pair.map(({ cf }) => cf.units);
+  if (typeof from !== "string" || typeof to !== "string" || from === to) return pair;
+  const timed = pair.map(({ dtype, cf }) => ({ dtype, cf: { ...cf, units: `${cf.units} since 1970-01-01` } }));
+  if (timed.every(({ cf }) => isRealTime(views, cf) !== undefined)) return timed;
+  if (pair.some(({ cf }) => / since /i.test(`${cf.units}`) && isRealTime(views, cf) === undefined))
+    throw new ZarrError("INVALID_VALUE", `is in ${show(from)}, which cannot be turned into ${show(to)}`);
+  return pair;
+}
+
+async function converter(given: Coded, wanted: Coded): Promise<Convert | undefined> {
   const [views, encoder] = [await loadViews(), { core: await loadCore("write"), extraFields: false }];
+  const [from, to] = withUnits(views, [given, wanted]);
   const [source, target] = [from, to].map(
     ({ dtype }): DataType => (dtype.kind === "bool" ? { name: "int8", kind: "int", size: 1 } : dtype),
   );

@@ -110,7 +110,7 @@ export class Dataset {
 
   /** Dimensions that are not named go where `"..."` stands, or else last. Without an order, all are reversed. */
   transpose(dims?: readonly string[]): Dataset {
-    const [{ columns }, order] = [this.#contents, [...(dims ?? []), "..."]];
+    const [{ columns }, order] = [this.#contents, [dims ?? [], "..."].flat()];
     for (const dim of order) if (dim !== "...") lookUp(sizesOf(columns), dim, "dimension");
     const place = (dim: string): number => order.indexOf(order.includes(dim) ? dim : "...");
     const turned = mapColumns(columns, Object.keys(this.sizes), ({ expression }, own) =>

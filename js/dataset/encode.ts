@@ -8,9 +8,11 @@ import type { Attributes } from "../hierarchy/node.js";
 import { chunksOf, shapeOf } from "../view/expression.js";
 import { loadViews } from "../view/views-core.js";
 import { compile } from "../view/words.js";
-import { isNumeric, isRealTime, only, PACKING, recipeOf, TIMING, toBase64, toNumber } from "./coding.js";
+import { isNumeric, isRealTime, only, PACKING, TIMING } from "./coding.js";
 import { type Column, dimsOf } from "./column.js";
 import { converterFor } from "./convert.js";
+import { ZarrArray } from "../array/array.js";
+import { numericFill, otherFill } from "./fill.js";
 import { conventionsOf } from "./decode.js";
 
 /** How one variable is stored. What is left out is as it was in the source. CF's own spellings work too. */
@@ -41,6 +43,8 @@ export interface Saving {
   signal?: AbortSignal;
 }
 
+/** What an empty dimension is taken to grow to, when chunks are chosen for it. */
+const EXPECTED_LENGTH = 1024;
 const LAYOUT = ["chunks", "shards", "compressor", "filters", "codecs", "order", "separator"];
 const CF_NAMES: Record<string, string> = {
   fillValue: "_FillValue",
@@ -67,16 +71,6 @@ async function conventionsFor(old: Attributes, given: Attributes, retyped: DataT
   return Object.fromEntries(Object.entries(cf).filter(([, value]) => value !== null));
 }
 
-/** The fill value as the stored type holds it: with `_Unsigned` it may be given in the other sign. */
-function storedFill(cf: Attributes, dtype: DataType): number | bigint | undefined {
-  if (cf._FillValue === undefined) return undefined;
-  const fill = toNumber(cf._FillValue, "_FillValue");
-  if (dtype.kind === "float") return Number(fill);
-  if (Number.isNaN(fill)) return undefined;
-  if (cf._Unsigned === undefined) return fill;
-  return BigInt[dtype.kind === "int" ? "asIntN" : "asUintN"](8 * (dtype.size as number), BigInt(fill));
-}
-
 export async function encodeColumn(
   name: string,
   column: Column,
@@ -95,43 +89,21 @@ export async function encodeColumn(
 
   // Dates are stored as CF's numbers, which every reader knows.
   const usual = source.kind === "datetime" && isNumeric(source) ? "int64" : source;
-  const blank = targetForm(toNode(await arrayFiles({ shape, dtype: encoding.dtype ?? usual, zarrFormat })));
+  const blank = targetForm(toNode(await arrayFiles({ shape: shape.map((length) => length || EXPECTED_LENGTH), dtype: encoding.dtype ?? usual, zarrFormat })));
   const { dtype } = blank;
   const retyped = JSON.stringify(dtype) === JSON.stringify(source) ? undefined : dtype;
   const isCoded = isNumeric(dtype) && dtype.kind !== "datetime";
   const cf = isCoded ? await conventionsFor(old, given, retyped) : {};
-  const masked = isCoded ? storedFill(cf, dtype) : undefined;
-  if (isCoded) recipeOf(await loadViews(), dtype, cf);
   const convert = await converterFor(name, { dtype: source, cf: old }, { dtype, cf });
 
-  // In v2 the fill value is the mask, so one that is not a mask is left out; xarray cannot read a record's at all.
-  const isFloat = dtype.kind === "float";
+  const original = new ZarrArray(handle);
+  const isSame = !retyped && !convert && !isComputed && !(isCoded && (isEmpty || "fillValue" in given || "_FillValue" in given));
+  const filling = { dtype, zarrFormat, source: isSame ? original : undefined };
   const isTime = dtype.name === "int64" && isRealTime(await loadViews(), cf) !== undefined;
-  const keepsFill = !retyped && !convert && !isComputed && !isEmpty && handle.snapshot.info.format === zarrFormat;
-  let fillValue: Scalar | null | undefined =
-    masked ?? (isFloat ? Number.NaN : zarrFormat === 2 ? null : isTime ? -(2n ** 63n) : undefined);
-  if (!isCoded && encoding.fillValue !== undefined) fillValue = encoding.fillValue;
-  else if (
-    keepsFill &&
-    !("fillValue" in given || "_FillValue" in given) &&
-    (zarrFormat === 3 || !storedForm(handle).hasFill || dtype.kind === "string")
-  )
-    fillValue = undefined;
-  else if (
-    keepsFill &&
-    isCoded &&
-    Object.is(masked, old._FillValue) &&
-    masked !== undefined &&
-    storedForm(handle).hasFill
-  )
-    fillValue = undefined;
-
-  const mask = masked ?? (isFloat && isComputed && !column.isCoord ? Number.NaN : undefined);
-  const _FillValue = zarrFormat === 2 || mask === undefined ? undefined : isFloat ? toBase64(mask as number) : mask;
-  const plain = only(column.attrs, isNumeric(source) ? PACKING : [], false);
-  const missing =
-    cf.missing_value !== undefined && Number.isNaN(cf.missing_value) && isComputed ? { missing_value: undefined } : {};
-  const attrs = isCoded ? { ...plain, ...cf, _FillValue, ...missing } : plain;
+  const { fillValue, _FillValue } = isCoded
+    ? numericFill(filling, cf, dtype.kind === "float" ? Number.NaN : isTime ? -(2n ** 63n) : undefined)
+    : otherFill(filling, column.attrs._FillValue, encoding.fillValue);
+  const attrs = { ...only(column.attrs, isNumeric(source) ? PACKING : [], false), ...cf, _FillValue };
   const defaults = isComputed ? blank.chunks : chunksOf(expression);
   const shared = lengthsFor(saving.chunks, expression.axes, defaults, name);
   const layout: LayoutOptions = {

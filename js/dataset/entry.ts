@@ -14,7 +14,7 @@ import { show, ZarrError } from "../errors.js";
 import type { Attributes, OpenOptions } from "../hierarchy/node.js";
 import { loadDeferred } from "../load-deferred.js";
 import type { Source } from "../stores/source.js";
-import { newAxis } from "../view/expression.js";
+import { newAxis, shapeOf } from "../view/expression.js";
 import type { ZarrView } from "../view/view.js";
 import { type Column, later } from "./column.js";
 import { Dataset } from "./dataset.js";
@@ -42,7 +42,7 @@ export interface DatasetInit {
 }
 
 const BY_VALUE: Record<string, string> = { string: "string", boolean: "bool", bigint: "int64" };
-const BY_LETTER: Record<string, string> = { i: "int", u: "uint", f: "float", c: "complex" };
+const BY_LETTER: Record<string, string> = { i: "int", u: "uint", f: "float", c: "complex", b: "bool", m: "int" };
 
 function typeOf(data: unknown): DataTypeLike {
   if (data instanceof StructArray) return data.dtype;
@@ -57,11 +57,15 @@ function typeOf(data: unknown): DataTypeLike {
 function outline(given: DataTypeLike): DataType {
   if (typeof given !== "string")
     return ("kind" in given ? given : { name: "struct", kind: "struct", size: null }) as DataType;
-  const name = given
-    .replace(/^[<>|=]?([iufc])(\d+)$/, (_, letter, size) => BY_LETTER[letter] + 8 * size)
-    .replace(/.*(M8|datetime64).*/, "float64");
+  const name = given.replace(/^[<>|=]?([iufcbm])(\d+).*/, (_, letter, size) => `${BY_LETTER[letter]}${8 * size}`.replace(/l8$/, "l"));
   const [, kind, bits] = /^(u?int|float|complex|bool)(\d*)/.exec(name) ?? [];
   return { name, kind: kind ?? "string", size: kind ? Number(bits || 8) / 8 : null } as DataType;
+}
+
+/** NaN without data. Complex numbers may come as real and imaginary parts in turn. */
+function countOf(data: unknown, dtype: DataTypeLike): number {
+  if (!isList(data) && !(data instanceof StructArray)) return data === undefined ? Number.NaN : 1;
+  return data.length / (outline(dtype).kind === "complex" && !isList((data as unknown[])[0]) ? 2 : 1);
 }
 
 /**
@@ -73,43 +77,35 @@ function outline(given: DataTypeLike): DataType {
  *   coords: { time: [new Date("2020-01-01"), new Date("2020-01-02")], site: ["a", "b", "c"] },
  * });
  */
-export function dataset({ variables, coords, attrs }: DatasetInit = {}): Dataset {
+export function dataset(init?: DatasetInit): Dataset {
+  const { variables, coords, attrs } = init ?? {};
   const [columns, sizes] = [new Map<string, Column>(), new Map<string, number>()];
   for (const [name, given] of [...Object.entries(coords ?? {}), ...Object.entries(variables ?? {})]) {
     const isCoord = Object.hasOwn(coords ?? {}, name);
-    const init = (isList(given) ? { data: given } : (given ?? {})) as VariableInit;
-    const { dims = isCoord ? [name] : undefined, data, dtype = typeOf(data) } = init;
-    const lazy = (data as Variable)?.column ?? (data as ZarrView)?.view?.();
-    const count =
-      lazy || data === undefined || outline(dtype).kind === "complex"
-        ? undefined
-        : isList(data) || data instanceof StructArray
-          ? data.length
-          : 1;
+    const own = (isList(given) ? { data: given } : (given ?? {})) as VariableInit;
+    const { dims = isCoord ? [name] : undefined, data } = own;
+    const [dtype, lazy] = [own.dtype ?? typeOf(data), (data as Variable)?.column ?? (data as ZarrView)?.view?.()];
+    const count = lazy ? product(shapeOf(lazy.expression)) : countOf(data, dtype);
     const known = Array.isArray(dims) ? dims.map((dim) => sizes.get(dim)) : [];
-    const shape =
-      init.shape ??
-      lazy?.expression.axes.map(({ length }) => length) ??
-      known.map((length, at) => length ?? (count as number) / product(known.with(at, 1) as number[]));
-    if (
-      columns.has(name) ||
-      !Array.isArray(dims) ||
-      dims.length !== shape.length ||
-      !shape.every((length, at) => Number.isInteger(length) && length >= 0 && typeof dims[at] === "string") ||
-      (count ?? product(shape)) !== product(shape)
-    )
-      throw new ZarrError(
-        "INVALID_VALUE",
-        `${show(name)} needs a name of its own, dims, and a shape that fits them and its ${count ?? ""} values; it has ${show(dims)} and ${show(shape)}`,
-      );
+    const settled = known.map((length, at) => length ?? count / product(known.with(at, 1) as number[]));
+    const shape = own.shape ?? (lazy ? shapeOf(lazy.expression) : settled);
+    const fits =
+      Array.isArray(dims) &&
+      dims.length === shape.length &&
+      shape.every((length, at) => Number.isInteger(length) && length >= 0 && typeof dims[at] === "string") &&
+      (data === undefined || count === product(shape));
+    if (columns.has(name) || !fits) {
+      const has = `${show(dims)}, ${show(shape)} and ${count || 0} values`;
+      throw new ZarrError("INVALID_VALUE", `${show(name)} needs a name of its own, and dims, shape and data that agree; it has ${has}`);
+    }
     const axes = shape.map((length, at) => newAxis(length, lazy?.expression.axes[at]?.chunk ?? length, dims[at]));
     for (const [at, dim] of dims.entries()) sizes.set(dim, shape[at]);
-    const isTime = !lazy && /M8|datetime/.test(`${(dtype as DataType).name ?? dtype}`) && !Array.isArray(dtype);
+    const isTime = /M8|datetime/.test(`${((lazy?.dtype ?? dtype) as DataType).name ?? (Array.isArray(dtype) || dtype)}`);
     columns.set(name, {
       expression: lazy ? onAxes(lazy.expression, axes) : later(axes, (code) => code.inMemory(name, axes, data, dtype)),
-      dtype: lazy?.dtype ?? outline(isTime ? "float64" : dtype),
-      attrs: { ...lazy?.attrs, ...init.attrs },
-      encoding: lazy?.encoding ?? (isTime ? { units: "milliseconds since 1970-01-01" } : {}),
+      dtype: isTime ? outline("float64") : (lazy?.dtype ?? outline(dtype)),
+      attrs: { ...lazy?.attrs, ...own.attrs },
+      encoding: { ...(isTime && { units: "milliseconds since 1970-01-01" }), ...lazy?.encoding },
       isCoord: isCoord || `${dims}` === name,
       isComputed: !lazy || lazy.isComputed,
     });

@@ -15,15 +15,12 @@ import { show, ZarrError } from "../errors.js";
 import { previewEdit } from "../hierarchy/edit.js";
 import type { ZarrGroup } from "../hierarchy/group.js";
 import type { Folder } from "../stores/folder.js";
-import { shapeOf, transposed } from "../view/expression.js";
-import { compile } from "../view/words.js";
+import { transposed } from "../view/expression.js";
 import { type Column, type Contents, dimsOf, sizesOf } from "./column.js";
-import { converterFor } from "./convert.js";
-import { conventionsOf, storedTypeOf } from "./decode.js";
-import { gathered } from "./gathering.js";
+import { renumbered } from "./renumber.js";
 import { withGrowth } from "./growth.js";
 import type { SaveOptions } from "./save.js";
-import { checkCoordinate, findRegion, openStored, type Stored } from "./stored.js";
+import { checkCoordinate, feedFor, findRegion, openStored, type Stored } from "./stored.js";
 
 type Placed = ArrayBlueprint & { origin: number[] };
 
@@ -42,27 +39,18 @@ async function place(
   grows: boolean,
   signal?: AbortSignal,
 ): Promise<Placed[]> {
-  const placed: Placed[] = [];
+  // Variables that are replaced whole go last, so that a failure in the others leaves them as they were.
+  const [placed, whole]: Placed[][] = [[], []];
   for (const [name, given] of columns) {
-    const [array, old] = [stored.arrays.get(name), stored.columns.get(name)];
-    if (!array || !old)
-      throw new ZarrError("NOT_FOUND", `the stored dataset has no variable ${show(name)}; leave it out with pick`);
-    const dims = dimsOf(old);
+    const dims = dimsOf(stored.columns.get(name) ?? given);
     if (`${dims.toSorted()}` !== `${dimsOf(given).toSorted()}`)
       refuse(`${show(name)} has the dimensions ${show(dimsOf(given))}, but is stored with ${show(dims)}`);
-    const column =
-      `${dims}` === `${dimsOf(given)}` ? given : { ...given, expression: transposed(given.expression, dims) };
-    const [shape, origin] = [shapeOf(column.expression), dims.map((dim) => starts.get(dim) ?? 0)];
+    const column = `${dims}` === `${dimsOf(given)}` ? given : { ...given, expression: transposed(given.expression, dims) };
+    const [feed, array] = await feedFor(name, column, stored, signal);
+    const [{ shape }, origin] = [feed, dims.map((dim) => starts.get(dim) ?? 0)];
     const odd = dims.findIndex((dim, axis) => !starts.has(dim) && shape[axis] !== array.shape[axis]);
     if (odd >= 0) refuse(`${show(dims[odd])} has length ${shape[odd]}, but is stored with ${array.shape[odd]}`);
 
-    const dtype = await storedTypeOf(column, signal);
-    const convert = await converterFor(
-      name,
-      { dtype, cf: conventionsOf(column, dtype) },
-      { dtype: array.dtype, cf: conventionsOf(old, array.dtype) },
-    );
-    const feed = { shape, view: await compile(column.expression, signal), convert };
     const isPartial = dims.some((dim) => starts.has(dim));
     if (column.isCoord && (!isPartial || (!grows && dims.includes(name)))) {
       await checkCoordinate(name, feed, array, origin, signal);
@@ -70,9 +58,9 @@ async function place(
     }
     const { snapshot } = array.handle;
     const reach = dims.map((dim, axis) => (starts.has(dim) ? origin[axis] + shape[axis] : shape[axis]));
-    placed.push({ path: name, feed, origin, node: grows ? await previewEdit(snapshot, { shape: reach }) : snapshot });
+    (isPartial ? placed : whole).push({ path: name, feed, origin, node: grows ? await previewEdit(snapshot, { shape: reach }) : snapshot });
   }
-  return placed;
+  return [...placed, ...whole];
 }
 
 /** Plans all, and then writes each under its chunks' locks. */
@@ -101,7 +89,8 @@ async function write(placed: Placed[], arrays: Map<string, ZarrArray>, options: 
 
 export async function writeRegion(contents: Contents, folder: Folder, options: SaveOptions): Promise<ZarrGroup> {
   const { region, signal } = options;
-  const [columns, stored] = [gathered(contents), await openStored(folder, options)];
+  const stored = await openStored(folder, options);
+  const columns = await renumbered(contents, stored, signal);
   const [sizes, storedSizes, starts] = [
     sizesOf(columns),
     sizesOf(stored.columns, "INVALID_METADATA"),
@@ -115,7 +104,7 @@ export async function writeRegion(contents: Contents, folder: Folder, options: S
     if (length === undefined || whole === undefined)
       refuse(`the region names ${show(dim)}, which is not a dimension of both datasets`);
     const [{ kind, numbers }] = toEntries(
-      [given === "auto" ? await findRegion(dim, columns, stored, signal) : given],
+      [given === "auto" ? await findRegion(dim, columns.get(dim), stored, signal) : given],
       1,
       null,
     );
@@ -137,10 +126,11 @@ export async function writeRegion(contents: Contents, folder: Folder, options: S
 }
 
 export function appendTo(contents: Contents, folder: Folder, options: SaveOptions): Promise<ZarrGroup> {
-  const [dim, columns] = [options.appendDim as string, gathered(contents)];
-  const added = sizesOf(columns).get(dim);
+  const dim = options.appendDim as string;
+  const added = sizesOf(contents.columns).get(dim);
   if (added === undefined) refuse(`appendDim is ${show(dim)}, which is not a dimension of the dataset`);
   return withGrowth(folder, dim, options, async (stored, length) => {
+    const columns = await renumbered(contents, stored, options.signal);
     for (const [name, column] of stored.columns) {
       if (dimsOf(column).includes(dim) && !columns.has(name))
         refuse(`the stored variable ${show(name)} has ${show(dim)} too, so it must be appended to as well`);

@@ -25,11 +25,12 @@ export function abortable<T>(promise: Promise<T>, signal: AbortSignal | undefine
   if (!signal) return promise;
   return new Promise((resolve, reject) => {
     let timer: ReturnType<typeof setTimeout> | undefined;
+    const settled = promise.then(resolve, reject);
     const stop = onAbort(signal, () => {
       if (grace > 0) timer = setTimeout(reject, grace, signal.reason);
       else reject(signal.reason);
     });
-    promise.then(resolve, reject).finally(() => {
+    settled.finally(() => {
       stop();
       clearTimeout(timer);
     });

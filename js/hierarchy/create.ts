@@ -51,6 +51,8 @@ export interface CreateArrayOptions<Type extends DataTypeLike = DataTypeLike> ex
   dimensionNames?: readonly (string | null)[] | null;
 }
 
+/** The file that marks a copy as unfinished; see js/copy/record.ts. */
+export const RECORD = ".zarr-wasm.copy";
 const MOST_BLIND_DELETES = 4096;
 const NODE_OPTIONS = ["path", "overwrite", "signal", "cache", "writeEmptyChunks", "consolidated"];
 const GROUP_OPTIONS = ["attrs", "zarrFormat"];
@@ -127,11 +129,11 @@ function alreadyExists(folder: Folder, what: string): ZarrError {
 }
 
 /** Keys that would read as the new node's own although no node is there, as after an interrupted delete. */
-async function leftovers(folder: Folder, node: Snapshot, signal?: AbortSignal): Promise<string[]> {
+async function leftovers(folder: Folder, node: Snapshot, names: string[], signal?: AbortSignal): Promise<string[]> {
   if (node.info.kind === "group") return [];
   const [core, { recipe }] = [await loadCore("write"), formOf(folder, node.info, undefined, false)];
   // The first level shows whether it is worth walking a folder that may be large and not Zarr's.
-  const suspects = (await folder.list({ shallow: true, signal }))?.filter((key) => /^(c|\d+)([./]|$)/.test(key)) ?? [];
+  const suspects = names.filter((key) => /^(c|\d+)([./]|$)/.test(key));
   const keys = suspects.length > 0 ? await folder.list({ signal }) : [];
   return (keys ?? []).filter((key) => !isMetadataKey(key) && core.withArray(recipe, (array) => array.isChunkKey(key)));
 }
@@ -147,21 +149,26 @@ export async function clear(
     return { info: { kind: "node" } };
   });
   if (existing && !overwrite) throw alreadyExists(folder, `a Zarr ${existing.info.kind}`);
-  if (existing) {
+  const names = await folder.list({ shallow: true, signal });
+  // A server may refuse to say that a key is absent.
+  const isCopy = names?.includes(RECORD) !== false && !!(await folder.get(RECORD, { signal, fresh: true }).catch((error) => (names ? Promise.reject(error) : undefined)))?.bytes.length;
+  if (isCopy && !overwrite) throw alreadyExists(folder, "an unfinished copy");
+  if (existing || isCopy) {
     await removeTree(folder, signal).catch(async (error) => {
-      if (existing.info.kind !== "node" || !hasCode(error, "INVALID_METADATA")) throw error;
+      if (existing?.info.kind !== "node" || !hasCode(error, "INVALID_METADATA")) throw error;
       await deleteKeys(folder, METADATA_FILES, signal);
     });
     // Without a listing, chunks beyond the old shape, as an interrupted append leaves, were not found.
-    if (node.info.kind === "array" && !(await folder.list({ shallow: true, signal }))) {
+    if (node.info.kind === "array" && !names) {
       const keys = await chunkKeys(folder, node, signal, MOST_BLIND_DELETES).catch((error) =>
         hasCode(error, "UNSUPPORTED") ? [] : Promise.reject(error),
       );
       await deleteKeys(folder, keys, signal);
     }
+    if (isCopy) await folder.put(RECORD, null, signal);
     return true;
   }
-  const stale = await leftovers(folder, node, signal);
+  const stale = await leftovers(folder, node, names ?? [], signal);
   if (stale.length > 0 && !overwrite) throw alreadyExists(folder, `chunks such as ${show(stale[0])}`);
   await deleteKeys(folder, stale, signal);
   return false;

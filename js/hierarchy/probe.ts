@@ -4,6 +4,7 @@ import { anyCore, loadCore } from "../engine/builds.js";
 import { changedSince, now } from "../engine/changes.js";
 import type { Files, NodeInfo } from "../engine/core-types.js";
 import { PerhapsAbsent, show, within, ZarrError } from "../errors.js";
+import { checkMetadataSize, coreLimits } from "../settings.js";
 import type { Folder } from "../stores/folder.js";
 
 /** A node's metadata at one moment. */
@@ -28,7 +29,8 @@ export const METADATA_FILES = ["zarr.json", ".zarray", ".zgroup", ".zattrs", ".z
 
 export function toSnapshot(folder: Folder | undefined, files: Files, readAt: number): Snapshot | undefined {
   try {
-    const info: NodeInfo | undefined = anyCore().call((wasm) => wasm.readNode(files), "INVALID_METADATA");
+    for (const [name, bytes] of files) checkMetadataSize(name, bytes.length);
+    const info: NodeInfo | undefined = anyCore().call((wasm) => wasm.readNode(files, Math.min(coreLimits()[0], 1e6)), "INVALID_METADATA");
     return info && { files, info, readAt };
   } catch (error) {
     throw folder ? within(folder.label(), error) : error;

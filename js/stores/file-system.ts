@@ -1,6 +1,7 @@
 import { builtin, uniqueName } from "../engine/runtime.js";
 import { hasCode, show, ZarrError } from "../errors.js";
 import { loadDeferred } from "../load-deferred.js";
+import { checkMetadataSize } from "../settings.js";
 import type { FileLocks } from "./file-locks.js";
 import { inFolder, isScratch, nodeModules, pruneFolders, TAKEN_OVER } from "./file-tree.js";
 import {
@@ -71,6 +72,7 @@ export class FileSystemStore implements Store {
         strong: Date.now() - Number(ctimeNs) / 1e6 > 2000,
       });
       const [start, end] = bounds(range, Number(size));
+      checkMetadataSize(key, end - start);
       const bytes = new Uint8Array(Buffer.allocUnsafeSlow(end - start).buffer);
       for (let done = 0; done < bytes.length; ) {
         const { bytesRead } = await file.read(

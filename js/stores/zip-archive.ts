@@ -2,6 +2,7 @@
 import { loadCore } from "../engine/builds.js";
 import { Lru } from "../engine/lru.js";
 import { show, within, ZarrError } from "../errors.js";
+import { checkLimit, checkMetadataSize } from "../settings.js";
 import type { FetchStoreOptions } from "./fetch.js";
 import { FileIndex } from "./file-index.js";
 import { locateFile } from "./single-file.js";
@@ -75,6 +76,7 @@ export class ZipArchive {
   async #whole(entry: ZipEntry, signal?: AbortSignal): Promise<Uint8Array> {
     if (entry.size > entry.storedSize * MOST_RATIO)
       throw new ZarrError("CORRUPT_CHUNK", "the zip entry claims an impossible size");
+    if (entry.method === DEFLATED) checkLimit("the inflated size", entry.size, "maxChunkBytes");
     const [stored, core] = await Promise.all([this.#stored(entry, 0, entry.storedSize, signal), loadCore("read")]);
     try {
       return core.call((wasm) => {
@@ -98,6 +100,7 @@ export class ZipArchive {
     const [start, end] = bounds(range, entry.size);
     const partial = end - start < entry.size;
     try {
+      checkMetadataSize(key, entry.size);
       if (partial && entry.method === STORED) return await this.#stored(entry, start, end, signal);
       const content = this.#inflated.get(key) ?? (await this.#whole(entry, signal));
       if (partial) this.#inflated.set(key, content, content.length);

@@ -1,5 +1,6 @@
 // The central directory of a zip: https://pkware.cachefly.net/webdocs/casestudies/APPNOTE.TXT
-import { ZarrError } from "../errors.js";
+import { hasCode, within, ZarrError } from "../errors.js";
+import { checkLimit } from "../settings.js";
 import type { ByteRange } from "./store.js";
 
 export interface ZipEntry {
@@ -18,6 +19,8 @@ const ENTRY = { signature: 0x02014b50, size: 46 };
 const END = { signature: 0x06054b50, size: 22 };
 const LOCATOR_64 = { signature: 0x07064b50, size: 20 };
 const END_64 = { signature: 0x06064b50, size: 56 };
+/** What an entry of the directory takes, with a long name. */
+const MOST_ENTRY_BYTES = 256;
 /** A field with this value is in the ZIP64 extra field instead. */
 const ESCAPED = 0xffffffff;
 
@@ -40,7 +43,7 @@ async function directoryBytes(read: Read): Promise<Uint8Array> {
   let end = tail.length - END.size;
   while (end >= 0 && (u32(end) !== END.signature || end + END.size + u16(end + 20) > tail.length)) end--;
   if (end < 0) throw new RangeError("it has no end record");
-  let [length, offset] = [u32(end + 12), u32(end + 16)];
+  let [count, length, offset] = [u16(end + 10), u32(end + 12), u32(end + 16)];
   const locator = end - LOCATOR_64.size;
   if (locator >= 0 && u32(locator) === LOCATOR_64.signature) {
     const usual = locator - END_64.size;
@@ -48,8 +51,10 @@ async function directoryBytes(read: Read): Promise<Uint8Array> {
     const record = fields(
       inTail ? tail.subarray(usual) : await read({ offset: u64(locator + 8), length: END_64.size }),
     );
-    [length, offset, end] = [record.u64(40), record.u64(48), inTail ? usual : -1];
+    [count, length, offset, end] = [record.u64(32), record.u64(40), record.u64(48), inTail ? usual : -1];
   }
+  // The count may be understated, so the directory's size is held to it too.
+  checkLimit("the number of entries", Math.max(count, Math.floor(length / MOST_ENTRY_BYTES)), "maxZipEntries");
   const bytes = length <= end ? tail.subarray(end - length, end) : await read({ offset, length });
   if (bytes.length !== length) throw new RangeError("its directory is cut short");
   return bytes;
@@ -82,9 +87,11 @@ function* parseEntries(bytes: Uint8Array): Iterable<[string, ZipEntry]> {
 
 export async function readDirectory(label: string, read: Read): Promise<[string, ZipEntry][]> {
   try {
-    return [...parseEntries(await directoryBytes(read))];
+    const entries: [string, ZipEntry][] = [];
+    for (const entry of parseEntries(await directoryBytes(read))) checkLimit("the number of entries", entries.push(entry), "maxZipEntries");
+    return entries;
   } catch (cause) {
-    if (!(cause instanceof RangeError)) throw cause;
+    if (!(cause instanceof RangeError)) throw hasCode(cause, "LIMIT_EXCEEDED") ? within(label, cause) : cause;
     throw new ZarrError("STORE_FAILED", `${label} is not a whole zip file: ${cause.message}`, { cause });
   }
 }

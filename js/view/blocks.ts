@@ -14,8 +14,6 @@ import { boxOf, compile, toBox } from "./words.js";
 
 const DEFAULT_BYTES = 256e6;
 const MOST_AHEAD_BYTES = 32 << 20;
-/** A box of a few elements costs as much to read as one of this many bytes. */
-const LEAST_BYTES = 64;
 
 /** `grows` is how many bytes the caller makes of each element, besides those read. */
 export async function* blocks(expression: Expression, options: BlockOptions, grows = 0): AsyncGenerator<Block, void> {
@@ -37,8 +35,8 @@ export async function* blocks(expression: Expression, options: BlockOptions, gro
   const [bindings, tiles] = core.call(
     (wasm) => [wasm, new wasm.Tiles(view.words, Math.max(budget / size, 1))] as const,
   );
-  // Twice over, for a box that straddles two chunks.
-  const shared = new ChunkCache({ maxBytes: 2 * chunkBytes + 2 * LEAST_BYTES });
+  // At least two chunks, for a box that straddles them.
+  const shared = new ChunkCache({ maxBytes: Math.max(2 * chunkBytes, budget / 2) });
   const [controller, unlink] = linkedController(options.signal);
   const ahead: { bytes: number; block: Promise<Block> }[] = [];
   try {

@@ -22,10 +22,11 @@ pub(super) fn decompress(block: &[u8], output: &mut [u8]) -> Result<usize> {
 /// On 32-bit targets `lz4_flex` hashes four bytes, and on data with long runs its output is 15% larger
 /// than liblz4's, so the matches are found here.
 #[cfg(feature = "encode")]
-pub(super) fn compress(input: &[u8], output: &mut Buffer) -> Result<()> {
+pub(super) fn compress(input: &[u8], stride: usize, output: &mut Buffer) -> Result<()> {
     let start = output.len();
     let mut sink = matches::Sink::new(output.grow(input.len() + input.len() / 255 + 32)?);
-    let mut sequence = |literals: Range<usize>, found: Option<(usize, usize)>| {
+    #[inline(always)]
+    fn sequence(sink: &mut matches::Sink, input: &[u8], literals: Range<usize>, found: Option<(usize, usize)>) {
         let length = found.map_or(0, |(_, length)| length - 4);
         sink.byte((literals.len().min(15) << 4 | length.min(15)) as u8);
         literals.len().checked_sub(15).into_iter().for_each(|more| sink.long_count(more));
@@ -34,13 +35,15 @@ pub(super) fn compress(input: &[u8], output: &mut Buffer) -> Result<()> {
             (distance as u16).to_le_bytes().into_iter().for_each(|byte| sink.byte(byte));
             length.checked_sub(15).into_iter().for_each(|more| sink.long_count(more));
         }
-    };
+    }
     let rest = matches::find(
         input,
+        stride,
         |distance, _| distance <= 0xffff,
-        |literals, distance, length| sequence(literals, Some((distance, length))),
+        #[inline(always)]
+        |literals, distance, length| sequence(&mut sink, input, literals, Some((distance, length))),
     );
-    sequence(rest, None);
+    sequence(&mut sink, input, rest, None);
     let end = start + sink.written;
     output.truncate(end);
     Ok(())
@@ -60,6 +63,6 @@ impl Codec for Lz4 {
     #[cfg(feature = "encode")]
     fn encode(&self, input: &[u8], output: &mut Buffer, _: &mut Context) -> Result<()> {
         output.assign(&(input.len() as u32).to_le_bytes())?;
-        compress(input, output)
+        compress(input, 1, output)
     }
 }

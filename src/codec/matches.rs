@@ -5,10 +5,11 @@ use core::ops::Range;
 
 /// Calls `found` with the literals before each match, its distance and its length, and returns the
 /// literals after the last. As LZ4 requires, matches are at least 4 bytes long, start at least 12 before
-/// the end and stop at least 5 before it.
+/// the end and stop at least 5 before it. Where nothing matches it moves on by `stride` bytes, or more.
 #[inline(always)]
 pub fn find(
     input: &[u8],
+    stride: usize,
     usable: impl Fn(usize, usize) -> bool,
     mut found: impl FnMut(Range<usize>, usize, usize),
 ) -> Range<usize> {
@@ -34,7 +35,7 @@ pub fn find(
         if length == 0 || !usable(at - from, length) {
             // Where nothing has matched for a while, look less often.
             misses += 1;
-            at += 1 + (misses >> 4);
+            at += stride + (misses >> 4);
             continue;
         }
         // The rows of an array repeat at one distance, which the table keeps forgetting.

@@ -15,11 +15,13 @@ pub struct Pipeline {
     stages: Vec<Stage>,
     pub encoded: Size,
     pub traits: Traits,
+    /// For variable-length elements: the most that a chunk may decode to.
+    bound: Option<Size>,
 }
 
 impl Pipeline {
     pub fn new(codecs: &[CodecSpec], mut chunk: ChunkSpec) -> Result<Self> {
-        let mut stages = Vec::new();
+        let (mut stages, bound) = (Vec::new(), chunk.dtype.is_variable().then_some(chunk.size));
         for spec in codecs {
             let decoded = chunk.size;
             stages.extend(spec.build(&mut chunk)?.map(|codec| Stage { name: spec.id().into(), codec, decoded }));
@@ -27,7 +29,7 @@ impl Pipeline {
         if chunk.dtype.is_variable() {
             fail!(InvalidMetadata, "a variable-length data type needs the codec vlen-utf8 or vlen-bytes");
         }
-        Ok(Self { stages, encoded: chunk.size, traits: chunk.traits })
+        Ok(Self { stages, encoded: chunk.size, traits: chunk.traits, bound })
     }
 
     pub fn stage_count(&self) -> usize {
@@ -56,9 +58,10 @@ impl Pipeline {
             let stage = &self.stages[at];
             let wanted = Wanted { size: stage.decoded, ranges: ranges.filter(|_| at <= partial) };
             let outcome = stage.codec.decode(from, to, wanted, context);
-            outcome
-                .and_then(|()| stage.decoded.check(to.len() as u64).map(drop))
-                .map_err(|error| error.within(&stage.name))
+            outcome.and_then(|()| stage.decoded.check(to.len() as u64).map(drop)).map_err(|error| match self.bound {
+                Some(bound) if error == bound.overrun() => error!(LimitExceeded, "{error} (limits.maxChunkBytes)"),
+                _ => error.within(&stage.name),
+            })
         })
     }
 

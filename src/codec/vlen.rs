@@ -17,7 +17,7 @@ pub(super) fn build(_: &Value, chunk: &mut ChunkSpec) -> Built {
         fail!(InvalidMetadata, "needs the data type string or bytes");
     }
     let codec = Vlen { count: chunk.count(), utf8: chunk.dtype == DataType::String };
-    chunk.become_bytes(Size::AtMost(MAX_CHUNK_BYTES));
+    chunk.become_bytes(chunk.size);
     built(codec)
 }
 

@@ -22,7 +22,7 @@ pub use record::{Field, Record};
 use crate::prelude::*;
 
 /// The largest element, which keeps sums and products of sizes far from overflow.
-const MAX_ELEMENT_SIZE: u64 = 1 << 30;
+const MAX_ELEMENT_SIZE: u64 = crate::Limits::WIDEST.element_bytes;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum DataType {
@@ -55,7 +55,8 @@ impl TimeUnit {
     pub fn new(name: &str, scale: u64) -> Result<Self> {
         const UNITS: [&str; 14] = ["Y", "M", "W", "D", "h", "m", "s", "ms", "us", "ns", "ps", "fs", "as", "generic"];
         match UNITS.iter().find(|&&unit| unit == name || (unit, name) == ("us", "μs")) {
-            Some(name) if scale > 0 => Ok(Self { name, scale }),
+            // NumPy keeps the scale in a C int.
+            Some(name) if (1..=i32::MAX as u64).contains(&scale) => Ok(Self { name, scale }),
             _ => fail!(InvalidMetadata, "{scale} \"{name}\" is not a unit of time"),
         }
     }

@@ -41,10 +41,13 @@ impl Chain {
     }
 }
 
+fn narrows(filter: &CodecSpec) -> bool {
+    json::member(&filter.config, "astype").is_some_and(|astype| *astype != filter.config["dtype"])
+}
+
 /// Whether encoding again, in other chunks, gives back exactly the values that were decoded.
 fn is_repeatable(filter: &CodecSpec, dtype: &DataType) -> bool {
-    let narrows = json::member(&filter.config, "astype").is_some_and(|astype| *astype != filter.config["dtype"]);
-    filter.id() != "delta" || (matches!(dtype, DataType::Int(_) | DataType::UInt(_)) && !narrows)
+    filter.id() != "delta" || (matches!(dtype, DataType::Int(_) | DataType::UInt(_)) && !narrows(filter))
 }
 
 fn spelled(codecs: &[CodecSpec]) -> Value {
@@ -80,8 +83,11 @@ pub fn group(source: &Node, options: &Value) -> Result<Node> {
 pub fn array(source: &Node, options: &Value, fill: Option<&[u8]>, custom: Vec<String>) -> Result<Node> {
     let (old, mut given) = (source.array()?, without(options, "attrs"));
     let same_type = options.get("dtype").is_none();
+    let stays_v2 = source.format == Format::V2 && options["zarrFormat"] == 2;
     if same_type {
-        json::insert(&mut given, "dtype", description::describe(&old.dtype));
+        // v2's own spelling has the byte order.
+        let spelling = json::member(&source.document, "dtype").filter(|_| stays_v2 && !old.dtype.is_variable());
+        json::insert(&mut given, "dtype", spelling.cloned().unwrap_or_else(|| description::describe(&old.dtype)));
     }
     let dtype = create::dtype(&given)?.0;
     let mut fill = fill;
@@ -96,7 +102,9 @@ pub fn array(source: &Node, options: &Value, fill: Option<&[u8]>, custom: Vec<St
     }
 
     let mut chain = Chain::of(&old.codecs);
-    chain.filters.retain(|filter| same_type && is_repeatable(filter, &old.dtype));
+    // Only in v2 does zarr-python give a filter big-endian elements, or take another type from `quantize`.
+    let suits = |filter: &CodecSpec| stays_v2 || !(chain.big_endian || (filter.id() == "quantize" && narrows(filter)));
+    chain.filters.retain(|filter| same_type && is_repeatable(filter, &old.dtype) && suits(filter));
     if json::member(options, "order").is_some() || options["shape"].as_array().map(Vec::len) != Some(old.shape.len()) {
         chain.transposes.clear();
     }

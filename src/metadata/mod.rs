@@ -23,9 +23,10 @@ use crate::codec::CodecSpec;
 use crate::dtype::DataType;
 use crate::index::{Grid, show};
 use crate::json::{self, Value};
+use crate::limits::{self, Limits};
 use crate::prelude::*;
 
-/// NumPy's limit.
+/// NumPy's limit, and a good one for [`Limits::rank`].
 pub const MAX_RANK: usize = 64;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -63,13 +64,15 @@ pub struct ArrayMetadata {
 impl ArrayMetadata {
     /// Reads a `zarr.json` or a `.zarray`. A v2 array's dimension names are in its attributes; see [`Node`].
     pub fn parse(document: &Value) -> Result<Self> {
+        Self::parse_within(document, &Limits::WIDEST)
+    }
+
+    pub fn parse_within(document: &Value, limits: &Limits) -> Result<Self> {
         let shape = json::lengths(json::required(document, "shape")?, "shape")?;
-        if shape.len() > MAX_RANK {
-            fail!(LimitExceeded, "shape has {} axes, above the limit of {MAX_RANK}", shape.len());
-        }
+        limits::check("the number of axes", shape.len() as u64, limits.rank, "maxRank")?;
         match Format::of(document)? {
-            Some(Format::V3) => v3::parse(document, shape),
-            _ => v2::parse(document, shape),
+            Some(Format::V3) => v3::parse(document, shape, limits),
+            _ => v2::parse(document, shape, limits),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! An array or group, as the metadata files in its folder describe it.
 
 use super::{ArrayMetadata, Format, dimension_names, v3};
+use crate::Limits;
 use crate::json::{self, Value};
 use crate::prelude::*;
 
@@ -31,9 +32,15 @@ pub struct Node {
 impl Node {
     /// `None` if the files describe no node. v3 wins where both formats are present, as in zarr-python.
     pub fn read(files: &Files) -> Result<Option<Self>> {
+        Self::read_within(files, &Limits::WIDEST)
+    }
+
+    pub fn read_within(files: &Files, limits: &Limits) -> Result<Option<Self>> {
         let parse = |name: &str| {
             let Some((_, bytes)) = files.iter().find(|(file, _)| file == name) else { return Ok(Value::Null) };
-            match json::parse(bytes).map_err(|error| error!(InvalidMetadata, "{name} {error}"))? {
+            match json::parse_within(bytes, limits)
+                .map_err(|error| Error::new(error.kind, format_args!("{name} {error}")))?
+            {
                 Value::Null if name == ".zattrs" => Ok(Value::Null),
                 document @ Value::Object(_) => Ok(document),
                 _ => fail!(InvalidMetadata, "{name} must hold a JSON object"),
@@ -96,7 +103,11 @@ impl Node {
     }
 
     pub fn array(&self) -> Result<ArrayMetadata> {
-        let mut metadata = ArrayMetadata::parse(&self.document)?;
+        self.array_within(&Limits::WIDEST)
+    }
+
+    pub fn array_within(&self, limits: &Limits) -> Result<ArrayMetadata> {
+        let mut metadata = ArrayMetadata::parse_within(&self.document, limits)?;
         if metadata.dimension_names.is_none() {
             metadata.dimension_names = dimension_names(&self.attributes()[DIMENSIONS], metadata.shape.len());
         }

@@ -1,12 +1,13 @@
 //! `.zarray`: <https://zarr-specs.readthedocs.io/en/latest/v2/v2.0.html>
 
 use super::{ArrayMetadata, KeyEncoding, regular_grid};
+use crate::Limits;
 use crate::codec::CodecSpec;
 use crate::dtype::{DataType, fill, numpy};
 use crate::json::{self, Value};
 use crate::prelude::*;
 
-pub fn parse(document: &Value, shape: Vec<u64>) -> Result<ArrayMetadata> {
+pub fn parse(document: &Value, shape: Vec<u64>, limits: &Limits) -> Result<ArrayMetadata> {
     let filters = json::member(document, "filters").map_or(Ok(&[][..]), |filters| json::list(filters, "filters"))?;
     let mut codecs =
         filters.iter().chain(json::member(document, "compressor")).map(codec).collect::<Result<Vec<_>>>()?;
@@ -33,6 +34,7 @@ pub fn parse(document: &Value, shape: Vec<u64>) -> Result<ArrayMetadata> {
         Some(order) if order != "C" => fail!(InvalidMetadata, "order must be \"C\" or \"F\", not {order}"),
         _ => {}
     }
+    limits.check_dtype(&dtype)?;
     let fill_value = json::member(document, "fill_value");
     Ok(ArrayMetadata {
         grid: regular_grid(json::required(document, "chunks")?, &shape, "chunks")?,

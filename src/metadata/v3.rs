@@ -1,6 +1,7 @@
 //! `zarr.json`: <https://zarr-specs.readthedocs.io/en/latest/v3/core/>
 
 use super::{ArrayMetadata, KeyEncoding, dimension_names, regular_grid};
+use crate::Limits;
 use crate::codec::{CodecSpec, ShardConfig};
 use crate::dtype::{fill, named};
 use crate::index::{Edges, Grid};
@@ -34,7 +35,7 @@ pub fn check_extensions(document: &Value, known: &[&str]) -> Result<()> {
     Ok(())
 }
 
-pub fn parse(document: &Value, shape: Vec<u64>) -> Result<ArrayMetadata> {
+pub fn parse(document: &Value, shape: Vec<u64>, limits: &Limits) -> Result<ArrayMetadata> {
     check_extensions(document, &ARRAY_MEMBERS)?;
     if let Some(transformers) = json::member(document, "storage_transformers")
         && let Some(needed) =
@@ -43,6 +44,7 @@ pub fn parse(document: &Value, shape: Vec<u64>) -> Result<ArrayMetadata> {
         fail!(Unsupported, "the storage transformer {needed} is not supported");
     }
     let dtype = named::parse(json::required(document, "data_type")?)?;
+    limits.check_dtype(&dtype)?;
     let codecs = CodecSpec::parse_chain(json::required(document, "codecs")?, "codecs")?;
     let fill_value = json::member(document, "fill_value");
     let names = json::member(document, "dimension_names").map(|names| {

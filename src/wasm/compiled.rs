@@ -1,6 +1,6 @@
 //! An array, seen in one form.
 
-use super::values::{argument, record, strings, to_js};
+use super::values::{argument, record, strings, to_js, to_limits};
 use crate::Array;
 use crate::dtype::{Float, Form, description};
 use crate::index::product;
@@ -18,12 +18,15 @@ pub struct Compiled {
 
 #[wasm_bindgen]
 impl Compiled {
-    /// `recipe` is the JSON of `{ essence, custom, fields, widen }`.
+    /// `recipe` is the JSON of `{ essence, custom, fields, widen, limits }`.
     #[wasm_bindgen(constructor)]
     pub fn new(recipe: &str) -> Result<Compiled> {
         let recipe = argument(recipe)?;
         let node = Node::from_essence(argument(json::text(&recipe, "essence").unwrap_or_default())?)?;
-        let array = node.array().and_then(|metadata| Array::new(metadata, strings(&recipe["custom"])));
+        let limits = to_limits(&json::lengths(&recipe["limits"], "").unwrap_or_default());
+        let array = node
+            .array_within(&limits)
+            .and_then(|metadata| Array::within(metadata, strings(&recipe["custom"]), &limits));
         let array = array.map_err(|error| error.within(node.file_name()))?;
         Ok(Self { form: Form::new(&array.metadata.dtype, &recipe["fields"], recipe["widen"] == true)?, array })
     }

@@ -1,6 +1,6 @@
 //! Reading a node's metadata files.
 
-use super::values::{pair, record, to_js};
+use super::values::{pair, record, to_js, to_limits};
 use crate::json;
 use crate::metadata::{Files, Kind, Node, consolidated};
 use crate::prelude::*;
@@ -21,8 +21,10 @@ pub(super) fn from_file(name: &str, bytes: &[u8]) -> JsValue {
 
 /// See `NodeInfo` in `js/engine/core-types.ts`. Undefined if the files describe no node.
 #[wasm_bindgen(js_name = readNode)]
-pub fn read_node(files: &Array) -> Result<JsValue> {
-    let Some(node) = Node::read(&to_files(files))? else { return Ok(JsValue::UNDEFINED) };
+pub fn read_node(files: &Array, depth: u32) -> Result<JsValue> {
+    let Some(node) = Node::read_within(&to_files(files), &to_limits(&[depth.into()]))? else {
+        return Ok(JsValue::UNDEFINED);
+    };
     let is_array = node.kind == Kind::Array;
     let copy =
         |(path, name, document): consolidated::Entry| pair(path, from_file(name, document.to_string().as_bytes()));

@@ -1,5 +1,6 @@
 //! JSON values and errors, to and from JavaScript.
 
+use crate::Limits;
 use crate::json::{self, Value};
 use crate::prelude::*;
 use js_sys::{Array, Object};
@@ -62,6 +63,19 @@ pub fn parse_float(text: &str) -> Option<f64> {
 /// Reads JSON text that the caller built from its arguments.
 pub fn argument(text: &str) -> Result<Value> {
     json::parse(text.as_bytes()).map_err(|error| error.within("the argument").of_argument())
+}
+
+/// From a list in the order of `coreLimits` in `js/settings.ts`. What it lacks is as wide as can be.
+pub fn to_limits(given: &[u64]) -> Limits {
+    let widest = Limits::WIDEST;
+    let at = |at: usize, most: u64| given.get(at).map_or(most, |&limit| limit.min(most));
+    Limits {
+        metadata_depth: at(0, widest.metadata_depth),
+        rank: at(1, widest.rank),
+        record_depth: at(2, widest.record_depth),
+        element_bytes: at(3, widest.element_bytes),
+        chunk_bytes: at(4, widest.chunk_bytes),
+    }
 }
 
 pub fn strings(list: &Value) -> Vec<String> {

@@ -25,6 +25,7 @@ def weather():
             "seen": ("time", seen),
             "lead": ("lat", np.array([0, 6, 12, 18], "m8[h]").astype("m8[ns]")),
             "time_bounds": (("time", "edge"), np.stack([time, time + np.timedelta64(12, "h")], 1)),
+            "wave": ("lon", [1j, np.nan, 2, 3, 4]),
             "level": ((), 850.0),
         },
         coords={
@@ -43,6 +44,7 @@ def weather():
         "heat": {"dtype": "i2", "scale_factor": 0.01, "add_offset": 275.0, "_FillValue": -32768, "chunks": (4, 2, 3)},
         "rain": {"_FillValue": -9999.0},
         "cloud": {"dtype": "i1", "_Unsigned": "true", "_FillValue": -1},
+        "wave": {"_FillValue": -9 + 0j},
         "gaps": {"dtype": "i4", "missing_value": -5},
         "time": {"units": "hours since 2000-01-01 06:00:00", "dtype": "i4"},
     }
@@ -61,7 +63,7 @@ def as_json(variable):
 
 
 def describe(ds, skip=()):
-    return {name: as_json(variable) for name, variable in ds.variables.items() if name not in skip}
+    return {name: as_json(variable) for name, variable in ds.variables.items() if name not in (*skip, "wave")}
 
 
 def dates(numbers, units, calendar):

@@ -103,6 +103,27 @@ test("an unfinished group does not open, and resumes after its finished arrays",
   for (const path of ["a", "b/c"]) assert.deepEqual(await values(await copy.openArray(path)), ALL);
 });
 
+test("nothing of an unfinished copy passes for another's, on any store", async () => {
+  const [{ array }, sparse] = [await counting(SOURCE), await zarr.createArray(new Map(), { ...SOURCE, dtype: "int32" })];
+  for (const lists of [true, false]) {
+    const target = Object.assign(spyStore(), lists ? {} : { list: undefined });
+    await interrupt(array, target, {}, 0.5);
+    await refuses(zarr.createArray(target, { ...SOURCE, dtype: "int32" }), "ALREADY_EXISTS", /unfinished/);
+    assert.deepEqual(await values(await zarr.copy(sparse, target, { overwrite: true })), ALL.map(() => 0));
+    await interrupt(array, target, { overwrite: true }, 0.5);
+    await zarr.createArray(target, { ...SOURCE, dtype: "int32", fillValue: -1, overwrite: true });
+    await refuses(zarr.copy(array, target, { resume: true }), "ALREADY_EXISTS");
+  }
+});
+
+test("starting a group's copy again deletes nothing that it did not write", async () => {
+  const [source, target] = [new Map(), new Map([["/a/notes.txt", Uint8Array.of(1)]])];
+  await counting({ ...SOURCE, path: "a" }, source);
+  await interrupt(source, target, {}, 0.5);
+  await zarr.copy(source, target);
+  assert.ok(target.has("/a/notes.txt"));
+});
+
 test("a copy that was killed resumes in another process", async () => {
   const [source, target] = ["source", "target"].map((name) => join(tempFolder(), name));
   await counting(SOURCE, source);

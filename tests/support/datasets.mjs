@@ -13,9 +13,9 @@ export async function listed(ds, name) {
   return Array.from(data, (value) => (typeof value === "bigint" ? Number(value) : Number.isNaN(value) ? null : value));
 }
 
-/** As `describe` in xarray_cases.py. */
+/** As `describe` in xarray_cases.py. The complex variable, which only xarray masks, is left out. */
 export async function describe(ds, skip = []) {
-  const names = [...ds.variableNames, ...ds.coordNames].filter((name) => !skip.includes(name));
+  const names = [...ds.variableNames, ...ds.coordNames].filter((name) => ![...skip, "wave"].includes(name));
   const entries = names.map(async (name) => [name, { dims: ds.variable(name).dims, values: await listed(ds, name) }]);
   return Object.fromEntries(await Promise.all(entries));
 }

@@ -2,7 +2,7 @@
 import { abortable, backOff, linkedController, sleep } from "../../engine/abort.js";
 import { builtin } from "../../engine/runtime.js";
 import { messageOf, ZarrError } from "../../errors.js";
-import { wholeNumber } from "../../settings.js";
+import { checkMetadataSize, wholeNumber } from "../../settings.js";
 import { concatBytes, type Version } from "../store.js";
 
 export interface HttpOptions {
@@ -141,9 +141,12 @@ export class HttpClient {
       seen.status = response.status;
       advance();
       const pieces: Uint8Array[] = [];
-      const reader = response.body?.getReader();
+      const [reader, path] = [response.body?.getReader(), shown(url)];
+      let size = 0;
       for (let piece = reader && (await abortable(reader.read(), signal)); reader && piece && !piece.done; ) {
         pieces.push(piece.value);
+        size += piece.value.length;
+        checkMetadataSize(path, size);
         advance();
         piece = await abortable(reader.read(), signal);
       }

@@ -59,7 +59,7 @@ pub fn compress(input: &[u8], output: &mut Buffer) -> Result<()> {
         }
     };
     let pays = |distance, length| distance <= NEAR || (distance <= NEAR + 0x10000 && length > 5);
-    let rest = matches::find(input, pays, |before, distance, length| {
+    let rest = matches::find(input, 1, pays, |before, distance, length| {
         literals(&mut sink, before);
         let near = (distance - 1).min(NEAR);
         sink.byte(((length - 2).min(7) << 5 | near >> 8) as u8);

@@ -22,7 +22,7 @@ pub struct Stage {
     /// A multiple of the target's objects. Blocks at the edges are cut short.
     pub block: Vec<u64>,
     pub tasks: u64,
-    /// Grains read, those read again included, and objects written.
+    /// Chunks read, those read again included, and objects written.
     pub reads: u64,
     pub writes: u64,
     pub resources: Resources,
@@ -116,11 +116,13 @@ fn stage(job: &Job, block: Vec<u64>, resources: impl FnOnce(u64, u64) -> Option<
     let resources = resources(tasks, jobs.max(1))?;
 
     let grain = (elements(job, &source.grain) as f64 * job.element_size as f64).max(source.chunk_bytes as f64);
-    let reading = grain + REQUEST_COST * grain / (source.chunk_bytes as f64).max(1.0);
+    let chunks_per_grain = grain / (source.chunk_bytes as f64).max(1.0);
+    let reading = grain + REQUEST_COST * chunks_per_grain;
     let writing = WRITE_COST * product(&target.objects) as f64 * target.element_size as f64 + REQUEST_COST;
     // One worker is hardly faster than none, but leaves the calling thread free.
     let speed = libm::pow(resources.workers as f64, 0.85).max(0.95);
     let cost = (reads as f64 * reading + writes as f64 * writing) / speed;
+    let reads = libm::round(reads as f64 * chunks_per_grain) as u64;
     Some(Stage { target: target.clone(), block, tasks, reads, writes, resources, cost })
 }
 
@@ -145,7 +147,7 @@ pub(super) fn cheapest(job: &Job, budget: u64) -> Option<Stage> {
 /// The smallest budget for which [`cheapest`] has an answer.
 pub(super) fn least_budget(job: &Job) -> Option<u64> {
     if job.same_encoding {
-        return Some(Model::new(job, 0).verbatim_bytes());
+        return Some(Model::new(job, 0).verbatim_bytes()).filter(|&bytes| bytes <= 2 * super::MAX_BLOCK_BYTES);
     }
     Model::new(job, 0).least(elements(job, &job.target.objects)).map(|least| least.peak_bytes)
 }

@@ -1,0 +1,7 @@
+#![no_main]
+
+use zarr_wasm_fuzz::{SHARDS, array, exercise};
+
+thread_local!(static ARRAY: zarr_wasm::Array = array(SHARDS));
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| ARRAY.with(|array| exercise(array, bytes)));
