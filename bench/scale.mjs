@@ -9,7 +9,8 @@ import { measureAlone } from "./resident.mjs";
  * @param {(at: number) => unknown} expected
  */
 function check(data, length, expected) {
-  for (let at = 0; at < length; at += 1 + (length >> 20)) if (data[at] !== expected(at)) throw new Error(`wrong value at ${at}`);
+  for (let at = 0; at < length; at += 1 + (length >> 20))
+    if (data[at] !== expected(at)) throw new Error(`wrong value at ${at}`);
 }
 
 /** @param {unknown} document */
@@ -20,8 +21,16 @@ const JOBS = {
   "chunks, written and read": [
     1e6,
     async (size) => {
-      const array = await zarr.createArray(new Map(), { shape: [size, 4], chunks: [1, 4], dtype: "int32", compressor: "lz4" });
-      await array.set(null, new Int32Array(4 * size).map((_, at) => at + 1));
+      const array = await zarr.createArray(new Map(), {
+        shape: [size, 4],
+        chunks: [1, 4],
+        dtype: "int32",
+        compressor: "lz4",
+      });
+      await array.set(
+        null,
+        new Int32Array(4 * size).map((_, at) => at + 1),
+      );
       check((await array.get()).data, 4 * size, (at) => at + 1);
     },
   ],
@@ -29,26 +38,43 @@ const JOBS = {
     1e4,
     async (size) => {
       const { metadata } = await zarr.createArray(new Map(), { shape: [9], dtype: "int8", dimensionNames: ["x"] });
-      const members = Object.fromEntries(Array.from({ length: size }, (_, at) => [`a${at}`, { ...metadata, attributes: { at } }]));
-      const document = { zarr_format: 3, node_type: "group", consolidated_metadata: { kind: "inline", metadata: members } };
+      const members = Object.fromEntries(
+        Array.from({ length: size }, (_, at) => [`a${at}`, { ...metadata, attributes: { at } }]),
+      );
+      const document = {
+        zarr_format: 3,
+        node_type: "group",
+        consolidated_metadata: { kind: "inline", metadata: members },
+      };
       const ds = await zarr.openDataset(new Map([["/zarr.json", toBytes(document)]]));
-      check(Array.from({ length: size }, (_, at) => ds.variable(`a${at}`).attrs.at), size, (at) => at);
+      check(
+        Array.from({ length: size }, (_, at) => ds.variable(`a${at}`).attrs.at),
+        size,
+        (at) => at,
+      );
     },
   ],
   "entries in an index list": [
     1e6,
     async (size) => {
       const array = await zarr.createArray(new Map(), { shape: [size], chunks: [10_000], dtype: "int32" });
-      await array.set(null, new Int32Array(size).map((_, at) => at));
+      await array.set(
+        null,
+        new Int32Array(size).map((_, at) => at),
+      );
       const list = new Int32Array(size).map((_, at) => (at * 7919) % size);
-      for (const read of [await array.get([list]), await array.view([list]).get()]) check(read.data, size, (at) => list[at]);
+      for (const read of [await array.get([list]), await array.view([list]).get()])
+        check(read.data, size, (at) => list[at]);
     },
   ],
   "strings, written and read": [
     1e6,
     async (size) => {
       const array = await zarr.createArray(new Map(), { shape: [size], chunks: [10_000], dtype: "string" });
-      await array.set(null, Array.from({ length: size }, (_, at) => `station ${at}`));
+      await array.set(
+        null,
+        Array.from({ length: size }, (_, at) => `station ${at}`),
+      );
       check((await array.get()).data, size, (at) => `station ${at}`);
     },
   ],
@@ -57,7 +83,10 @@ const JOBS = {
     async (size) => {
       const store = new Map();
       const array = await zarr.createArray(store, { shape: [size, 250_000], chunks: [1, 250_000], dtype: "int32" });
-      await array.set([0], new Int32Array(250_000).map((_, at) => at % 1000));
+      await array.set(
+        [0],
+        new Int32Array(250_000).map((_, at) => at % 1000),
+      );
       for (let row = 1; row < size; row++) store.set(`/c/${row}/0`, store.get("/c/0/0"));
       check((await array.get()).data, size * 250_000, (at) => at % 1000);
     },

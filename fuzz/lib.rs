@@ -42,7 +42,8 @@ pub fn encode(array: &Array, part: &Part, values: &[u8]) -> Option<Vec<u8>> {
 /// Decodes `stored` whole and in part. Whatever decodes must also survive being encoded again.
 pub fn exercise(array: &Array, stored: &[u8]) {
     let (whole, some) = (part(array, None, None).unwrap(), part(array, Some(1), Some(-1)));
-    let partial = some.as_ref().and_then(|some| Workspace::default().read(array, some, stored).ok().map(<[u8]>::to_vec));
+    let partial =
+        some.as_ref().and_then(|some| Workspace::default().read(array, some, stored).ok().map(<[u8]>::to_vec));
     let Ok(values) = Workspace::default().read(array, &whole, stored).map(<[u8]>::to_vec) else { return };
     let again = encode(array, &whole, &values).unwrap();
     assert_eq!(Workspace::default().read(array, &whole, &again).unwrap(), values);

@@ -59,8 +59,10 @@ fn chunk(options: &str, values: &[u8]) -> Vec<u8> {
 }
 
 fn main() {
-    let document = |rest: String| node(&format!(r#"{{"shape": [4, 6], "chunks": [2, 2], {rest}}}"#)).files().remove(0).1;
-    let typed = DTYPES.map(|(dtype, _)| document(format!(r#""dtype": {dtype}, "zarrFormat": {}"#, 3 - dtype.starts_with('[') as u8)));
+    let document =
+        |rest: String| node(&format!(r#"{{"shape": [4, 6], "chunks": [2, 2], {rest}}}"#)).files().remove(0).1;
+    let typed = DTYPES
+        .map(|(dtype, _)| document(format!(r#""dtype": {dtype}, "zarrFormat": {}"#, 3 - dtype.starts_with('[') as u8)));
     let laid_out = LAYOUTS.map(|layout| document(format!(r#""dtype": "float32", {layout}"#)));
     save("metadata", typed.into_iter().chain(laid_out).chain(OTHER_DOCUMENTS.map(Vec::from)));
     save("dtype", DTYPES.map(|(dtype, fill)| format!("[{dtype}, {fill}]").into_bytes()));
@@ -68,7 +70,9 @@ fn main() {
 
     let numbers: Vec<u8> = (0..700u32).flat_map(|at| (at / 3 * (at % 7)).to_le_bytes()).collect();
     let settings = ["blosclz", "lz4", "snappy", "zlib", "zstd"].into_iter().flat_map(|name| {
-        (0..3).map(move |shuffle| format!(r#"{{"id": "blosc", "cname": "{name}", "shuffle": {shuffle}, "blocksize": {}}}"#, 512 * shuffle))
+        (0..3).map(move |shuffle| {
+            format!(r#"{{"id": "blosc", "cname": "{name}", "shuffle": {shuffle}, "blocksize": {}}}"#, 512 * shuffle)
+        })
     });
     save("blosc", settings.map(|settings| chunk(&BLOSC.replace(r#""blosc""#, &settings), &numbers)));
     let mut packed = Buffer::default();

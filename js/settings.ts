@@ -44,11 +44,15 @@ export const settings = {
 };
 
 /** The first five, which the core enforces; see `to_limits` in src/wasm/values.rs. */
-export const coreLimits = (): number[] => Object.values(settings.limits).slice(0, 5).map((limit) => Math.min(limit, 2 ** 32));
+export const coreLimits = (): number[] =>
+  Object.values(settings.limits)
+    .slice(0, 5)
+    .map((limit) => Math.min(limit, 2 ** 32));
 
 export function checkLimit(what: string, found: number, name: keyof Limits): void {
   const limit = settings.limits[name];
-  if (found > limit) throw new ZarrError("LIMIT_EXCEEDED", `${what} is ${found}, above the limit of ${limit} (limits.${name})`);
+  if (found > limit)
+    throw new ZarrError("LIMIT_EXCEEDED", `${what} is ${found}, above the limit of ${limit} (limits.${name})`);
 }
 
 /** Stores call it as soon as they know a size, so that an outsize metadata file is never held. */

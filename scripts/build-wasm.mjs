@@ -94,9 +94,12 @@ async function build(name, features, env) {
   run("wasm-bindgen", ["--target", "web", "--out-dir", out, "--out-name", "core", compiled], env);
   await dropPanicMessages(wasm);
   run(localTool("wasm-opt"), [
+    // The stack grows down towards address 0, so the first KiB is reached only just before it overflows.
+    "--low-memory-unused",
     "-O2",
     process.env.ZARR_WASM_NAMES ? "-g" : "--strip-debug",
     "--strip-producers",
+    "--strip-target-features",
     wasm,
     "-o",
     wasm,
@@ -106,7 +109,7 @@ async function build(name, features, env) {
   // Zopfli is slow, and worth it only for the build that everyone downloads.
   const zopfli = name === "read" && (await import("@gfx/zopfli")).default;
   const bytes = readFileSync(wasm);
-  const gzipped = zopfli ? await zopfli.gzipAsync(bytes, { numiterations: 5 }) : gzipSync(bytes, { level: 9 });
+  const gzipped = zopfli ? await zopfli.gzipAsync(bytes, { numiterations: 10 }) : gzipSync(bytes, { level: 9 });
   const packed = Buffer.from(gzipped).toString("base64");
   /** @type {Record<string, string>} */
   const files = {

@@ -5,7 +5,10 @@ import { parseArgs } from "node:util";
 import { ask, root, run, toolCache, withPath } from "./shell.mjs";
 import { toolchain } from "./toolchain.mjs";
 
-const { values, positionals } = parseArgs({ options: { seconds: { type: "string", default: "300" } }, allowPositionals: true });
+const { values, positionals } = parseArgs({
+  options: { seconds: { type: "string", default: "300" } },
+  allowPositionals: true,
+});
 const prefix = join(toolCache, "cargo-fuzz");
 const env = withPath(join(prefix, "bin"), toolchain());
 if (!ask("cargo", ["fuzz", "--version"], env)) run("cargo", ["install", "cargo-fuzz", "--root", prefix], env);

@@ -24,4 +24,18 @@ for (const options of [
   run("cargo", ["clippy", "--locked", ...options, "--", "-D", "warnings"], env);
 }
 // Without libFuzzer itself, which takes a C++ compiler and is not needed to check the targets.
-run("cargo", ["clippy", "--manifest-path", "fuzz/Cargo.toml", "--target-dir", "target", "--no-default-features", "--", "-D", "warnings"], env);
+run(
+  "cargo",
+  [
+    "clippy",
+    "--manifest-path",
+    "fuzz/Cargo.toml",
+    "--target-dir",
+    "target",
+    "--no-default-features",
+    "--",
+    "-D",
+    "warnings",
+  ],
+  env,
+);

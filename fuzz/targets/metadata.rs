@@ -9,7 +9,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         let Ok(Some(node)) = Node::read_within(&vec![(name.into(), bytes.into())], &LIMITS) else { continue };
         consolidated::entries(&node);
         let metadata = node.array_within(&LIMITS).ok().filter(|_| node.kind == Kind::Array);
-        let Some(array) = metadata.and_then(|metadata| Array::within(metadata, Vec::new(), &LIMITS).ok()) else { continue };
+        let Some(array) = metadata.and_then(|metadata| Array::within(metadata, Vec::new(), &LIMITS).ok()) else {
+            continue;
+        };
         array.chunks_and_shards().ok();
         // An array that opens must be safe to read and to write.
         let Some(part) = part(&array, None, Some(1)) else { continue };

@@ -65,7 +65,7 @@ async function originOf(view: Expression): Promise<number[] | undefined> {
 async function sensibleChunks(expression: Expression, source: Form): Promise<number[]> {
   const [shape, chunks, { dtype }] = [shapeOf(expression), chunksOf(expression), source];
   const [bytes, usual] = [product(chunks) * nominalSize(source), chunkBytesOf(source)];
-  if (shape.includes(0)) return chunks.map((length, axis) => (shape[axis] ? length : source.chunks[axis] ?? length));
+  if (shape.includes(0)) return chunks.map((length, axis) => (shape[axis] ? length : (source.chunks[axis] ?? length)));
   const areTiny = bytes < Math.min(usual / 8, 4096) && product(shape) > 1000 * product(chunks);
   if (!areTiny && bytes <= Math.max(usual, 64 << 20)) return chunks;
   return targetForm(toNode(await arrayFiles({ shape, dtype, zarrFormat: dtype.fields ? 2 : 3 }))).chunks;

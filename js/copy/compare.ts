@@ -45,8 +45,14 @@ export async function storedBox(
 }
 
 /** The first element at which the feed differs from the array, where it would start at `origin`. */
-export async function firstDifference(feed: Feed, array: ZarrArray, origin: number[], signal?: AbortSignal): Promise<{ at: number; ours: unknown; theirs: unknown } | undefined> {
+export async function firstDifference(
+  feed: Feed,
+  array: ZarrArray,
+  origin: number[],
+  signal?: AbortSignal,
+): Promise<{ at: number; ours: unknown; theirs: unknown } | undefined> {
   const [ours, theirs] = [await asStored(feed, array, signal), await storedBox(array, origin, feed.shape, signal)];
-  for (let at = 0; at < ours.length; at++) if (!isSame(ours[at], theirs[at])) return { at, ours: ours[at], theirs: theirs[at] };
+  for (let at = 0; at < ours.length; at++)
+    if (!isSame(ours[at], theirs[at])) return { at, ours: ours[at], theirs: theirs[at] };
   return undefined;
 }

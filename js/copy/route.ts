@@ -22,7 +22,7 @@ import { blockBytes, type Sink, StageRun } from "./stage.js";
 import type { Temp } from "./temp.js";
 
 /** Fast both ways, and it keeps a compressible array from filling the disk. */
-const CODECS = [{ id: "blosc", cname: "lz4", clevel: 5, shuffle: 1 }];
+const CODECS = [{ id: "blosc", cname: "lz4", clevel: 1, shuffle: 1 }];
 
 export function arenaFor(arrays: Planned[]): Arena {
   let [size, shared] = [0, false];

@@ -1,6 +1,10 @@
 // A copy's target, from its first byte to its last.
 //
 // Metadata is written after the chunks, and a group's after its members', so nothing opens until it is whole.
+
+import { ZarrArray } from "../array/array.js";
+import { product } from "../array/dtype.js";
+import { nominalSize } from "../array/form.js";
 import { loadCore } from "../engine/builds.js";
 import { now } from "../engine/changes.js";
 import type { Files } from "../engine/core-types.js";
@@ -8,16 +12,13 @@ import { uniqueName } from "../engine/runtime.js";
 import { hasCode, ZarrError } from "../errors.js";
 import { type CreateGroupOptions, clear, prepareNode } from "../hierarchy/create.js";
 import { announce, withNodeLock } from "../hierarchy/edit.js";
-import { findNode, METADATA_FILES, type Snapshot, toSnapshot } from "../hierarchy/probe.js";
-import { ZarrArray } from "../array/array.js";
-import { product } from "../array/dtype.js";
-import { nominalSize } from "../array/form.js";
 import { chunkKeys } from "../hierarchy/keys.js";
-import { firstDifference } from "./compare.js";
+import { findNode, METADATA_FILES, type Snapshot, toSnapshot } from "../hierarchy/probe.js";
 import { deleteKeys } from "../hierarchy/remove.js";
 import type { Folder } from "../stores/folder.js";
 import { isMetadataKey, sameBytes } from "../stores/store.js";
 import { type Blueprint, targetForm } from "./blueprint.js";
+import { firstDifference } from "./compare.js";
 import { checkNotAliased } from "./overlap.js";
 import { type CopyRecord, isSameJob, readRecord, recordOf, removeRecord, writeRecord } from "./record.js";
 
@@ -54,24 +55,39 @@ async function removeUnfinished(folder: Folder, { members }: CopyRecord, signal?
       ? /^(c|\d+|\.zarr-wasm\.done)([./]\d+)*$/.test(key)
       : members.includes(key.split("/")[0]) && (isMetadataKey(key) || /\/(c|\d+)([./]\d+)*$/.test(key));
   const keys = (await folder.list({ signal }))?.filter(isCopied) ?? [];
-  for (const stage of [keys.filter(isMetadataKey), keys.filter((key) => !isMetadataKey(key))]) await deleteKeys(folder, stage, signal);
+  for (const stage of [keys.filter(isMetadataKey), keys.filter((key) => !isMetadataKey(key))])
+    await deleteKeys(folder, stage, signal);
 }
 
 /** Where nothing can be listed, every key that the copy has could be an old one. */
 async function removeBlindly(folder: Folder, { groups, arrays }: Blueprint, signal?: AbortSignal): Promise<void> {
   for (const { path } of [...groups, ...arrays]) await deleteKeys(folder.child(path), METADATA_FILES, signal);
-  for (const { path, node } of arrays) await deleteKeys(folder.child(path), await chunkKeys(folder.child(path), node, signal), signal);
+  for (const { path, node } of arrays)
+    await deleteKeys(folder.child(path), await chunkKeys(folder.child(path), node, signal), signal);
 }
 
 /** Nothing marks a finished copy as one, so it is known only by its values, and only if they are few enough. */
-async function isFinished(folder: Folder, found: Snapshot, blueprint: Blueprint, signal?: AbortSignal): Promise<boolean> {
+async function isFinished(
+  folder: Folder,
+  found: Snapshot,
+  blueprint: Blueprint,
+  signal?: AbortSignal,
+): Promise<boolean> {
   const stored = new Map(found.files);
   if (!(await rootFiles(blueprint)).every(([name, bytes]) => sameBytes(bytes, stored.get(name)))) return false;
   for (const { path, feed, node, isEmpty } of blueprint.arrays) {
     if (isEmpty) continue;
     if (product(feed.shape) * nominalSize(targetForm(node)) > MOST_COMPARED_BYTES) return false;
     const array = new ZarrArray({ folder: folder.child(path), snapshot: { ...node, readAt: now() }, options: {} });
-    if (await firstDifference(feed, array, feed.shape.map(() => 0), signal)) return false;
+    if (
+      await firstDifference(
+        feed,
+        array,
+        feed.shape.map(() => 0),
+        signal,
+      )
+    )
+      return false;
   }
   return true;
 }
@@ -91,11 +107,15 @@ export async function openTarget(
     throw new ZarrError("ALREADY_EXISTS", `${folder.label()} holds another copy, which is unfinished; ${advice}`);
   }
   if (old && !folder.store.delete)
-    throw new ZarrError("UNSUPPORTED", `${folder.label()} holds an unfinished copy, and the store cannot delete it; pass { resume: true }`);
+    throw new ZarrError(
+      "UNSUPPORTED",
+      `${folder.label()} holds an unfinished copy, and the store cannot delete it; pass { resume: true }`,
+    );
   const found = await findNode(folder, { signal, fresh: true }).catch((error) =>
     hasCode(error, "INVALID_METADATA", "UNSUPPORTED") ? undefined : Promise.reject(error),
   );
-  if (found && resume && !overwrite && (await isFinished(folder, found, blueprint, signal))) return { record, holds: "all" };
+  if (found && resume && !overwrite && (await isFinished(folder, found, blueprint, signal)))
+    return { record, holds: "all" };
   if (old || (found && overwrite)) await checkNotAliased(folder, sourcesOf(blueprint), signal);
   await prepareNode(folder, root.info.format, options);
   if (old) await removeUnfinished(folder, old, signal);

@@ -1,4 +1,6 @@
 // A column as the array that xarray would write for it.
+
+import { ZarrArray } from "../array/array.js";
 import type { DataType, DataTypeLike, Scalar } from "../array/dtype.js";
 import { type ArrayBlueprint, arrayBlueprint, storedForm, targetForm, toNode } from "../copy/blueprint.js";
 import { checkShapes, type LayoutOptions, lengthsFor } from "../copy/options.js";
@@ -11,9 +13,8 @@ import { compile } from "../view/words.js";
 import { isNumeric, isRealTime, only, PACKING, TIMING } from "./coding.js";
 import { type Column, dimsOf } from "./column.js";
 import { converterFor } from "./convert.js";
-import { ZarrArray } from "../array/array.js";
-import { numericFill, otherFill } from "./fill.js";
 import { conventionsOf } from "./decode.js";
+import { numericFill, otherFill } from "./fill.js";
 
 /** How one variable is stored. What is left out is as it was in the source. CF's own spellings work too. */
 export interface Encoding
@@ -89,7 +90,15 @@ export async function encodeColumn(
 
   // Dates are stored as CF's numbers, which every reader knows.
   const usual = source.kind === "datetime" && isNumeric(source) ? "int64" : source;
-  const blank = targetForm(toNode(await arrayFiles({ shape: shape.map((length) => length || EXPECTED_LENGTH), dtype: encoding.dtype ?? usual, zarrFormat })));
+  const blank = targetForm(
+    toNode(
+      await arrayFiles({
+        shape: shape.map((length) => length || EXPECTED_LENGTH),
+        dtype: encoding.dtype ?? usual,
+        zarrFormat,
+      }),
+    ),
+  );
   const { dtype } = blank;
   const retyped = JSON.stringify(dtype) === JSON.stringify(source) ? undefined : dtype;
   const isCoded = isNumeric(dtype) && dtype.kind !== "datetime";
@@ -97,7 +106,8 @@ export async function encodeColumn(
   const convert = await converterFor(name, { dtype: source, cf: old }, { dtype, cf });
 
   const original = new ZarrArray(handle);
-  const isSame = !retyped && !convert && !isComputed && !(isCoded && (isEmpty || "fillValue" in given || "_FillValue" in given));
+  const isSame =
+    !retyped && !convert && !isComputed && !(isCoded && (isEmpty || "fillValue" in given || "_FillValue" in given));
   const filling = { dtype, zarrFormat, source: isSame ? original : undefined };
   const isTime = dtype.name === "int64" && isRealTime(await loadViews(), cf) !== undefined;
   const { fillValue, _FillValue } = isCoded

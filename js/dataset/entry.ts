@@ -57,7 +57,9 @@ function typeOf(data: unknown): DataTypeLike {
 function outline(given: DataTypeLike): DataType {
   if (typeof given !== "string")
     return ("kind" in given ? given : { name: "struct", kind: "struct", size: null }) as DataType;
-  const name = given.replace(/^[<>|=]?([iufcbm])(\d+).*/, (_, letter, size) => `${BY_LETTER[letter]}${8 * size}`.replace(/l8$/, "l"));
+  const name = given.replace(/^[<>|=]?([iufcbm])(\d+).*/, (_, letter, size) =>
+    `${BY_LETTER[letter]}${8 * size}`.replace(/l8$/, "l"),
+  );
   const [, kind, bits] = /^(u?int|float|complex|bool)(\d*)/.exec(name) ?? [];
   return { name, kind: kind ?? "string", size: kind ? Number(bits || 8) / 8 : null } as DataType;
 }
@@ -96,11 +98,16 @@ export function dataset(init?: DatasetInit): Dataset {
       (data === undefined || count === product(shape));
     if (columns.has(name) || !fits) {
       const has = `${show(dims)}, ${show(shape)} and ${count || 0} values`;
-      throw new ZarrError("INVALID_VALUE", `${show(name)} needs a name of its own, and dims, shape and data that agree; it has ${has}`);
+      throw new ZarrError(
+        "INVALID_VALUE",
+        `${show(name)} needs a name of its own, and dims, shape and data that agree; it has ${has}`,
+      );
     }
     const axes = shape.map((length, at) => newAxis(length, lazy?.expression.axes[at]?.chunk ?? length, dims[at]));
     for (const [at, dim] of dims.entries()) sizes.set(dim, shape[at]);
-    const isTime = /M8|datetime/.test(`${((lazy?.dtype ?? dtype) as DataType).name ?? (Array.isArray(dtype) || dtype)}`);
+    const isTime = /M8|datetime/.test(
+      `${((lazy?.dtype ?? dtype) as DataType).name ?? (Array.isArray(dtype) || dtype)}`,
+    );
     columns.set(name, {
       expression: lazy ? onAxes(lazy.expression, axes) : later(axes, (code) => code.inMemory(name, axes, data, dtype)),
       dtype: isTime ? outline("float64") : (lazy?.dtype ?? outline(dtype)),

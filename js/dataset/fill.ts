@@ -33,17 +33,30 @@ export function numericFill({ dtype, zarrFormat, source }: Filling, cf: Attribut
   const mask = maskOf(cf, dtype);
   // Keeping it lets absent chunks stay absent, and stored ones be copied as they are.
   const keeps = source?.zarrFormat === zarrFormat && (zarrFormat === 3 || source.fillValue === null);
-  if (zarrFormat === 2) return { fillValue: keeps ? undefined : (mask ?? (dtype.kind === "float" ? Number.NaN : null)) };
-  return { fillValue: keeps ? undefined : (mask ?? blank), _FillValue: dtype.kind === "float" && mask !== undefined ? toBase64(mask as number) : mask };
+  if (zarrFormat === 2)
+    return { fillValue: keeps ? undefined : (mask ?? (dtype.kind === "float" ? Number.NaN : null)) };
+  return {
+    fillValue: keeps ? undefined : (mask ?? blank),
+    _FillValue: dtype.kind === "float" && mask !== undefined ? toBase64(mask as number) : mask,
+  };
 }
 
 /** For the other types, which this library does not mask but xarray does. It cannot open a v2 record that has one. */
-export function otherFill({ dtype, zarrFormat, source }: Filling, attribute: unknown, given: Scalar | null | undefined): Fill {
+export function otherFill(
+  { dtype, zarrFormat, source }: Filling,
+  attribute: unknown,
+  given: Scalar | null | undefined,
+): Fill {
   const { kind, name } = dtype;
   const isText = name === "string" || name === "fixed_length_utf32";
-  const spelled = kind === "complex" && isList(attribute) ? Array.from(attribute, (part) => Number(toNumber(part, "_FillValue"))) : attribute;
+  const spelled =
+    kind === "complex" && isList(attribute)
+      ? Array.from(attribute, (part) => Number(toNumber(part, "_FillValue")))
+      : attribute;
   const mask = (source?.zarrFormat === 2 ? source.fillValue : (kind === "complex" || isText) && spelled) || null;
-  if (zarrFormat === 2) return { fillValue: given !== undefined ? given : kind === "struct" ? null : (mask as Scalar | null) };
-  const written = kind === "complex" && mask ? (mask as number[]).map(toBase64) : isText || kind === "bool" ? mask : null;
+  if (zarrFormat === 2)
+    return { fillValue: given !== undefined ? given : kind === "struct" ? null : (mask as Scalar | null) };
+  const written =
+    kind === "complex" && mask ? (mask as number[]).map(toBase64) : isText || kind === "bool" ? mask : null;
   return { fillValue: given, _FillValue: written ?? attribute };
 }

@@ -114,7 +114,8 @@ async function holeFor(column: Column, signal?: AbortSignal): Promise<Uint8Array
   if (!isNumeric(dtype)) return undefined;
   const { missing, size, kind, units } = recipeOf(await loadViews(), dtype, conventionsOf(column, dtype));
   if (missing.length > 0) return missing.subarray(0, size);
-  if ((units || /^timedelta/.test(`${column.attrs.dtype}`)) && kind === "int" && size === 8) return bytesOf(BigInt64Array.of(-(2n ** 63n)));
+  if ((units || /^timedelta/.test(`${column.attrs.dtype}`)) && kind === "int" && size === 8)
+    return bytesOf(BigInt64Array.of(-(2n ** 63n)));
   if (column.dtype.kind !== "float") return undefined;
   throw new ZarrError(
     "UNSUPPORTED",

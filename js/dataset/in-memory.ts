@@ -16,7 +16,11 @@ import type { Axis, Expression } from "../view/expression.js";
 const CHUNK_BYTES = 256 << 10;
 
 function arrayOver(files: Files, get: Store["get"]): ZarrArray {
-  return new ZarrArray({ folder: new Folder({ get: (key) => (/^\/(c|\d+)(\/\d+)*$/.test(key) ? get(key) : undefined) }), snapshot: { ...toNode(files), readAt: now() }, options: {} });
+  return new ZarrArray({
+    folder: new Folder({ get: (key) => (/^\/(c|\d+)(\/\d+)*$/.test(key) ? get(key) : undefined) }),
+    snapshot: { ...toNode(files), readAt: now() },
+    options: {},
+  });
 }
 
 /** Chunks that each hold neighbouring elements. */

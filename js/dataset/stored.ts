@@ -44,17 +44,27 @@ export async function openStored(folder: Folder, { zarrFormat, signal }: SaveOpt
 }
 
 /** A column's elements as the stored variable of its name takes them, and that variable's array. */
-export async function feedFor(name: string, column: Column, stored: Stored, signal?: AbortSignal): Promise<[Feed, ZarrArray]> {
+export async function feedFor(
+  name: string,
+  column: Column,
+  stored: Stored,
+  signal?: AbortSignal,
+): Promise<[Feed, ZarrArray]> {
   const [array, old] = [stored.arrays.get(name), stored.columns.get(name)];
-  if (!array || !old) throw new ZarrError("NOT_FOUND", `the stored dataset has no variable ${show(name)}; leave it out with pick`);
+  if (!array || !old)
+    throw new ZarrError("NOT_FOUND", `the stored dataset has no variable ${show(name)}; leave it out with pick`);
   if (column.attrs.compress !== old.attrs.compress)
     throw new ZarrError("INVALID_VALUE", `${show(name)} does not stack the levels that the stored one does`);
   const dtype = await storedTypeOf(column, signal);
   const [from, to] = [conventionsOf(column, dtype), conventionsOf(old, array.dtype)];
   // A label that was rounded would name another place.
-  const isRounded = column.isCoord && dtype.kind === "float" && array.dtype.kind !== "float" && old.dtype.kind !== "float";
+  const isRounded =
+    column.isCoord && dtype.kind === "float" && array.dtype.kind !== "float" && old.dtype.kind !== "float";
   if (isRounded && !((await valuesOf(column, signal)) as Float64Array).every(Number.isInteger))
-    throw new ZarrError("INVALID_VALUE", `the coordinate ${show(name)} has fractions, but is stored as ${array.dtype.name}`);
+    throw new ZarrError(
+      "INVALID_VALUE",
+      `the coordinate ${show(name)} has fractions, but is stored as ${array.dtype.name}`,
+    );
   const convert = await converterFor(name, { dtype, cf: from }, { dtype: array.dtype, cf: to });
   return [{ shape: shapeOf(column.expression), view: await compile(column.expression, signal), convert }, array];
 }
@@ -69,11 +79,19 @@ export async function checkCoordinate(
   const found = await firstDifference(feed, array, origin, signal);
   if (!found) return;
   const values = found.ours instanceof Uint8Array ? "" : `: ${found.ours} where ${found.theirs} is stored`;
-  throw new ZarrError("INVALID_VALUE", `the coordinate ${show(name)} differs from the stored one at its element ${found.at}${values}; nothing was written`);
+  throw new ZarrError(
+    "INVALID_VALUE",
+    `the coordinate ${show(name)} differs from the stored one at its element ${found.at}${values}; nothing was written`,
+  );
 }
 
 /** Where a dimension's labels begin in the stored coordinate. Without a coordinate, that is at 0. */
-export async function findRegion(dim: string, column: Column | undefined, stored: Stored, signal?: AbortSignal): Promise<Slice> {
+export async function findRegion(
+  dim: string,
+  column: Column | undefined,
+  stored: Stored,
+  signal?: AbortSignal,
+): Promise<Slice> {
   if (!column || !stored.arrays.has(dim)) return slice();
   const [feed, array] = await feedFor(dim, column, stored, signal);
   const ours = await asStored(feed, array, signal);

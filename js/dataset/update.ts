@@ -17,8 +17,8 @@ import type { ZarrGroup } from "../hierarchy/group.js";
 import type { Folder } from "../stores/folder.js";
 import { transposed } from "../view/expression.js";
 import { type Column, type Contents, dimsOf, sizesOf } from "./column.js";
-import { renumbered } from "./renumber.js";
 import { withGrowth } from "./growth.js";
+import { renumbered } from "./renumber.js";
 import type { SaveOptions } from "./save.js";
 import { checkCoordinate, feedFor, findRegion, openStored, type Stored } from "./stored.js";
 
@@ -45,7 +45,8 @@ async function place(
     const dims = dimsOf(stored.columns.get(name) ?? given);
     if (`${dims.toSorted()}` !== `${dimsOf(given).toSorted()}`)
       refuse(`${show(name)} has the dimensions ${show(dimsOf(given))}, but is stored with ${show(dims)}`);
-    const column = `${dims}` === `${dimsOf(given)}` ? given : { ...given, expression: transposed(given.expression, dims) };
+    const column =
+      `${dims}` === `${dimsOf(given)}` ? given : { ...given, expression: transposed(given.expression, dims) };
     const [feed, array] = await feedFor(name, column, stored, signal);
     const [{ shape }, origin] = [feed, dims.map((dim) => starts.get(dim) ?? 0)];
     const odd = dims.findIndex((dim, axis) => !starts.has(dim) && shape[axis] !== array.shape[axis]);
@@ -58,7 +59,12 @@ async function place(
     }
     const { snapshot } = array.handle;
     const reach = dims.map((dim, axis) => (starts.has(dim) ? origin[axis] + shape[axis] : shape[axis]));
-    (isPartial ? placed : whole).push({ path: name, feed, origin, node: grows ? await previewEdit(snapshot, { shape: reach }) : snapshot });
+    (isPartial ? placed : whole).push({
+      path: name,
+      feed,
+      origin,
+      node: grows ? await previewEdit(snapshot, { shape: reach }) : snapshot,
+    });
   }
   return [...placed, ...whole];
 }

@@ -151,7 +151,10 @@ export async function clear(
   if (existing && !overwrite) throw alreadyExists(folder, `a Zarr ${existing.info.kind}`);
   const names = await folder.list({ shallow: true, signal });
   // A server may refuse to say that a key is absent.
-  const isCopy = names?.includes(RECORD) !== false && !!(await folder.get(RECORD, { signal, fresh: true }).catch((error) => (names ? Promise.reject(error) : undefined)))?.bytes.length;
+  const isCopy =
+    names?.includes(RECORD) !== false &&
+    !!(await folder.get(RECORD, { signal, fresh: true }).catch((error) => (names ? Promise.reject(error) : undefined)))
+      ?.bytes.length;
   if (isCopy && !overwrite) throw alreadyExists(folder, "an unfinished copy");
   if (existing || isCopy) {
     await removeTree(folder, signal).catch(async (error) => {

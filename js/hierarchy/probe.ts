@@ -30,7 +30,10 @@ export const METADATA_FILES = ["zarr.json", ".zarray", ".zgroup", ".zattrs", ".z
 export function toSnapshot(folder: Folder | undefined, files: Files, readAt: number): Snapshot | undefined {
   try {
     for (const [name, bytes] of files) checkMetadataSize(name, bytes.length);
-    const info: NodeInfo | undefined = anyCore().call((wasm) => wasm.readNode(files, Math.min(coreLimits()[0], 1e6)), "INVALID_METADATA");
+    const info: NodeInfo | undefined = anyCore().call(
+      (wasm) => wasm.readNode(files, Math.min(coreLimits()[0], 1e6)),
+      "INVALID_METADATA",
+    );
     return info && { files, info, readAt };
   } catch (error) {
     throw folder ? within(folder.label(), error) : error;

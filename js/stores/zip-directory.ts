@@ -88,7 +88,8 @@ function* parseEntries(bytes: Uint8Array): Iterable<[string, ZipEntry]> {
 export async function readDirectory(label: string, read: Read): Promise<[string, ZipEntry][]> {
   try {
     const entries: [string, ZipEntry][] = [];
-    for (const entry of parseEntries(await directoryBytes(read))) checkLimit("the number of entries", entries.push(entry), "maxZipEntries");
+    for (const entry of parseEntries(await directoryBytes(read)))
+      checkLimit("the number of entries", entries.push(entry), "maxZipEntries");
     return entries;
   } catch (cause) {
     if (!(cause instanceof RangeError)) throw hasCode(cause, "LIMIT_EXCEEDED") ? within(label, cause) : cause;

@@ -16,7 +16,10 @@ test("a staged rechunk from HTTP goes through a temporary database into IndexedD
       const { promise: stopped, resolve } = Promise.withResolvers();
       const onProgress = ({ done, total }) => done > stop * total && resolve(names());
       const copying = zarr.rechunk(source, new zarr.IndexedDBStore("target"), { ...options, onProgress });
-      const finished = copying.then(async (copy) => [(await copy.get()).data.every((value, at) => value === at), await names()]);
+      const finished = copying.then(async (copy) => [
+        (await copy.get()).data.every((value, at) => value === at),
+        await names(),
+      ]);
       return Promise.race([stopped, finished]);
     }, stopAt);
   const first = await open();

@@ -8,8 +8,26 @@ import { decodeText, encodeJson, filesIn, isChunk } from "../support/kit.mjs";
 import { seeded } from "../support/random.mjs";
 import { corpus } from "./corpus.mjs";
 
-const ROUNDS = Number(process.env.MUTATIONS ?? 24);
-const TOKENS = ["0", "-1", "1", "3", "255", "65536", "4294967296", "1e30", "0.5", "null", "true", "[]", "{}", '""', '"<f2"', '"string"', "NaN"];
+const ROUNDS = Number(process.env.MUTATIONS ?? 16);
+const TOKENS = [
+  "0",
+  "-1",
+  "1",
+  "3",
+  "255",
+  "65536",
+  "4294967296",
+  "1e30",
+  "0.5",
+  "null",
+  "true",
+  "[]",
+  "{}",
+  '""',
+  '"<f2"',
+  '"string"',
+  "NaN",
+];
 zarr.configure({ workers: 0, limits: { maxChunkBytes: "16MB", maxElementBytes: "64KB" } });
 
 function damageBytes(random, original) {

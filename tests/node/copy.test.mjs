@@ -148,11 +148,17 @@ test("a delta filter on floats is not carried into other chunks, where it would 
 });
 
 test("byte order stays in v2, and chunks that a view makes absurd are chosen afresh", async () => {
-  const { array } = await counting({ shape: [2000, 8, 8], chunks: [1, 8, 8], dtype: ">i4", zarrFormat: 2, filters: ["delta"] }, new Map());
+  const { array } = await counting(
+    { shape: [2000, 8, 8], chunks: [1, 8, 8], dtype: ">i4", zarrFormat: 2, filters: ["delta"] },
+    new Map(),
+  );
   const series = await zarr.copy(array.view([null, 0, 0]), new Map());
   assert.deepEqual([series.metadata.dtype, series.chunks, await series.get([-1])], [">i4", [2000], 1999 * 64]);
   const v3 = await zarr.copy(array.view([0]), new Map(), { zarrFormat: 3, dtype: "<i4" });
-  assert.deepEqual(v3.metadata.codecs.map(({ name }) => name), ["bytes", "zstd"]);
+  assert.deepEqual(
+    v3.metadata.codecs.map(({ name }) => name),
+    ["bytes", "zstd"],
+  );
 });
 
 test("a group is copied whole, with chunks by dimension name or by array", async () => {

@@ -295,7 +295,10 @@ test("a region is checked before anything is written", async () => {
 });
 
 test("a stacked part goes to its own points of a stored stack, or nowhere", async () => {
-  const grid = zarr.dataset({ variables: { v: { dims: ["x", "y"], data: count(6) } }, coords: { x: [10, 20], y: ["a", "b", "c"] } });
+  const grid = zarr.dataset({
+    variables: { v: { dims: ["x", "y"], data: count(6) } },
+    coords: { x: [10, 20], y: ["a", "b", "c"] },
+  });
   const [stack, store] = [(ds, levels = ["x", "y"]) => ds.stack({ p: levels }), new Map()];
   await stack(grid).save(store, { metadataOnly: true });
   await stack(grid.isel({ x: [1] })).save(store, { region: "auto" });
@@ -303,20 +306,27 @@ test("a stacked part goes to its own points of a stored stack, or nowhere", asyn
   await refuses(stack(grid, ["y", "x"]).save(store, { region: "auto" }), "INVALID_VALUE", /"p" differs/);
   await refuses(stack(grid).save(store, { appendDim: "x" }), "INVALID_VALUE", /not a dimension/);
 
-  await stack(grid).isel({ p: slice(3) }).save(store, { overwrite: true });
+  await stack(grid)
+    .isel({ p: slice(3) })
+    .save(store, { overwrite: true });
   await stack(grid.isel({ x: [1] }), ["y", "x"]).save(store, { appendDim: "p" });
   assert.deepEqual(await describe((await zarr.openDataset(store)).unstack()), await describe(grid));
 });
 
 test("units that differ are converted or refused, and labels are not rounded", async () => {
-  const series = (data, units, t = data.map((_, at) => at)) => zarr.dataset({ variables: { v: { dims: ["t"], data, attrs: { units } } }, coords: { t } });
+  const series = (data, units, t = data.map((_, at) => at)) =>
+    zarr.dataset({ variables: { v: { dims: ["t"], data, attrs: { units } } }, coords: { t } });
   const [hours, months] = [new Map(), new Map()];
   await series([30], "hours", Int8Array.of(0)).save(hours);
   await series([2], "days", [1]).save(hours, { appendDim: "t" });
   assert.deepEqual(await listed(await zarr.openDataset(hours), "v"), [30, 48]);
   await refuses(series([1], "hours", [0.4]).save(hours, { region: "auto" }), "INVALID_VALUE", /fractions/);
   await series([0], "months since 2000-01-01").save(months);
-  await refuses(series([0], "months since 2001-01-01").save(months, { appendDim: "t" }), "INVALID_VALUE", /cannot be turned/);
+  await refuses(
+    series([0], "months since 2001-01-01").save(months, { appendDim: "t" }),
+    "INVALID_VALUE",
+    /cannot be turned/,
+  );
 });
 
 test("an empty dataset gets chunks that are worth appending to", async () => {

@@ -12,7 +12,10 @@ process.on("unhandledRejection", (error) => unhandled.push(error));
 
 const series = (from, to) => {
   const t = count(to).subarray(from);
-  return zarr.dataset({ variables: { v: { dims: ["t"], data: Float32Array.from(t, (at) => at + 0.5) } }, coords: { t } });
+  return zarr.dataset({
+    variables: { v: { dims: ["t"], data: Float32Array.from(t, (at) => at + 0.5) } },
+    coords: { t },
+  });
 };
 const SMALL = { v: { chunks: [2] }, t: { chunks: [4] } };
 const array = (store) => zarr.openArray(store, { path: "a" });
@@ -28,7 +31,9 @@ async function stateOf(store, path) {
   const node = await zarr.openArray(store, { path, consolidated: false }).catch((error) => {
     if (error.code !== "NOT_FOUND") throw error;
   });
-  return node && { shape: node.shape, objects: await Promise.all(node.partition(99).map((part) => values(node, part))) };
+  return (
+    node && { shape: node.shape, objects: await Promise.all(node.partition(99).map((part) => values(node, part))) }
+  );
 }
 
 /** As a reader of the consolidated metadata sees it. */
@@ -38,11 +43,19 @@ async function datasetState(store) {
   });
   const ds = group && (await zarr.openDataset(store, { path: "d" }));
   const v = ds && (await values(ds.variable("v")));
-  return ds && { shape: [ds.sizes.t], objects: Array.from(count(Math.ceil(v.length / 2)), (at) => v.slice(2 * at, 2 * at + 2)) };
+  return (
+    ds && {
+      shape: [ds.sizes.t],
+      objects: Array.from(count(Math.ceil(v.length / 2)), (at) => v.slice(2 * at, 2 * at + 2)),
+    }
+  );
 }
 
 const OPERATIONS = {
-  set: { prepare: withArray, act: async (store, signal) => (await array(store)).set([slice(1, 5), slice(1, 4)], 99, { signal }) },
+  set: {
+    prepare: withArray,
+    act: async (store, signal) => (await array(store)).set([slice(1, 5), slice(1, 4)], 99, { signal }),
+  },
   "set in shards": {
     prepare: (store) => withArray(store, { shards: [4, 2] }),
     act: async (store, signal) => (await array(store)).set([slice(1, 5)], -1, { signal }),
@@ -55,7 +68,8 @@ const OPERATIONS = {
   },
   rechunk: {
     prepare: (store) => zarr.createGroup(store),
-    act: (store, signal) => zarr.rechunk(source, store, { path: "a", chunks: [1, 12], maxMem: 700, temp: store, signal }),
+    act: (store, signal) =>
+      zarr.rechunk(source, store, { path: "a", chunks: [1, 12], maxMem: 700, temp: store, signal }),
   },
   save: {
     prepare: (store) => zarr.createGroup(store, { zarrFormat: 2 }),
@@ -88,7 +102,9 @@ function lockingStore(map, before) {
 
 const hasCause = (error, cause) => error === cause || (error?.cause !== undefined && hasCause(error.cause, cause));
 
-for (const [name, { prepare, act, state = (store) => stateOf(store, "a"), isRepeatable = true }] of Object.entries(OPERATIONS)) {
+for (const [name, { prepare, act, state = (store) => stateOf(store, "a"), isRepeatable = true }] of Object.entries(
+  OPERATIONS,
+)) {
   for (const fault of ["fails", "stalls"]) {
     test(`${name}, when any one operation ${fault}`, async () => {
       const initial = new Map();
@@ -101,7 +117,11 @@ for (const [name, { prepare, act, state = (store) => stateOf(store, "a"), isRepe
 
       let rejected = 0;
       const attempt = async (nth) => {
-        const [cause, controller, where] = [new Error(`fault ${nth}`), new AbortController(), `operation ${nth} of ${total}`];
+        const [cause, controller, where] = [
+          new Error(`fault ${nth}`),
+          new AbortController(),
+          `operation ${nth} of ${total}`,
+        ];
         let [seen, release] = [0, () => {}];
         const store = lockingStore(new Map(initial), () => {
           if (seen++ !== nth) return undefined;
@@ -114,9 +134,16 @@ for (const [name, { prepare, act, state = (store) => stateOf(store, "a"), isRepe
             setTimeout(resolve, 1500);
           });
         });
-        const error = await act(store, controller.signal).then(() => undefined, (reason) => reason);
+        const error = await act(store, controller.signal).then(
+          () => undefined,
+          (reason) => reason,
+        );
         release();
-        if (error) assert.ok(++rejected && hasCause(error, cause) && (fault === "stalls" || error.code === "STORE_FAILED"), `${where}: ${error}`);
+        if (error)
+          assert.ok(
+            ++rejected && hasCause(error, cause) && (fault === "stalls" || error.code === "STORE_FAILED"),
+            `${where}: ${error}`,
+          );
         for (let wait = 0; wait < 3 || (store.held > 0 && wait < 300); wait++) await pause(10);
         assert.equal(store.held, 0, where);
 
@@ -124,10 +151,15 @@ for (const [name, { prepare, act, state = (store) => stateOf(store, "a"), isRepe
         const matches = (known) => known && `${known.shape}` === `${found?.shape}`;
         assert.ok(found ? [before, after].some(matches) : !before, where);
         for (const [at, object] of found?.objects.entries() ?? [])
-          assert.ok([before, after].filter(matches).some((known) => `${known.objects[at]}` === `${object}`), where);
+          assert.ok(
+            [before, after].filter(matches).some((known) => `${known.objects[at]}` === `${object}`),
+            where,
+          );
         // An append that has landed says so, and is not repeated.
         if (error && (isRepeatable || !matches(after))) {
-          await act(store).catch((again) => assert.ok(fault === "stalls" && again.code === "ALREADY_EXISTS" && matches(after), `${where}: ${again}`));
+          await act(store).catch((again) =>
+            assert.ok(fault === "stalls" && again.code === "ALREADY_EXISTS" && matches(after), `${where}: ${again}`),
+          );
         }
         assert.deepEqual(await state(store.map), after, where);
       };

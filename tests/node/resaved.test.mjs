@@ -9,11 +9,12 @@ import { onDisk, serveDuring } from "../support/server.mjs";
 
 const utf16 = (text) => Buffer.from(`\ufeff${text}`, "utf16le");
 const HARMLESS = {
-  "with CRLF and tabs": (text) => Buffer.from(text.replaceAll("\n", "\r\n").replaceAll("  ", "\t")),
+  "with CRLF and tabs": (text) => Buffer.from(text.replaceAll("\n", "\r\n").replace(/^ +/gm, "\t")),
   "with CR alone": (text) => Buffer.from(text.replaceAll("\n", "\r")),
   "with a byte order mark": (text) => Buffer.from(`\ufeff${text}`),
   "with blank lines around it": (text) => Buffer.from(`\n\n${text}\r\n\r\n`),
-  "on one line, with escapes": (text) => Buffer.from(JSON.stringify(JSON.parse(text)).replaceAll("°", "\\u00b0").replaceAll("/", "\\/")),
+  "on one line, with escapes": (text) =>
+    Buffer.from(JSON.stringify(JSON.parse(text)).replaceAll("°", "\\u00b0").replaceAll("/", "\\/")),
   "as UTF-16": utf16,
   "as big-endian UTF-16": (text) => utf16(text).swap16(),
 };
@@ -38,8 +39,15 @@ async function documents() {
       found.push([key.slice(3), decodeText(bytes), (other) => open(new Map(plain).set(key, other))]);
     const key = zarrFormat === 2 ? "/.zmetadata" : "/zarr.json";
     found.push([key.slice(1), decodeText(store.get(key)), (other) => open(new Map(store).set(key, other))]);
-    const refs = [...plain].map(([key, bytes]) => [key.slice(1), isChunk(key) ? `base64:${Buffer.from(bytes).toString("base64")}` : decodeText(bytes)]);
-    found.push(["references", JSON.stringify({ version: 1, refs: Object.fromEntries(refs) }, null, 1), (other) => open(new zarr.ReferenceStore(other))]);
+    const refs = [...plain].map(([key, bytes]) => [
+      key.slice(1),
+      isChunk(key) ? `base64:${Buffer.from(bytes).toString("base64")}` : decodeText(bytes),
+    ]);
+    found.push([
+      "references",
+      JSON.stringify({ version: 1, refs: Object.fromEntries(refs) }, null, 1),
+      (other) => open(new zarr.ReferenceStore(other)),
+    ]);
   }
   return found;
 }
@@ -55,12 +63,14 @@ test("metadata and references that an editor has saved again read the same", asy
 
 test("those that are no longer JSON fail, naming the file and the cause", async () => {
   for (const [name, text, open] of await documents())
-    for (const [resave, cause] of HARMFUL) await refuses(open(resave(text)), "INVALID_METADATA", new RegExp(`${name}.*${cause.source}`));
+    for (const [resave, cause] of HARMFUL)
+      await refuses(open(resave(text)), "INVALID_METADATA", new RegExp(`${name}.*${cause.source}`));
 });
 
 test("a source may end in a slash, or in its metadata file", async (t) => {
   const folder = tempFolder();
-  for (const zarrFormat of [2, 3]) await counting({ shape: [3], zarrFormat }, join(folder, `my data ${zarrFormat}.zarr`));
+  for (const zarrFormat of [2, 3])
+    await counting({ shape: [3], zarrFormat }, join(folder, `my data ${zarrFormat}.zarr`));
   const server = await serveDuring(t, onDisk({ "/": folder }));
   for (const base of [folder, pathToFileURL(folder).href, server.url]) {
     for (const end of ["3.zarr/", "3.zarr//", "3.zarr/zarr.json", "2.zarr/.zarray", "2.zarr/.zattrs"])

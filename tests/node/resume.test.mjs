@@ -104,12 +104,18 @@ test("an unfinished group does not open, and resumes after its finished arrays",
 });
 
 test("nothing of an unfinished copy passes for another's, on any store", async () => {
-  const [{ array }, sparse] = [await counting(SOURCE), await zarr.createArray(new Map(), { ...SOURCE, dtype: "int32" })];
+  const [{ array }, sparse] = [
+    await counting(SOURCE),
+    await zarr.createArray(new Map(), { ...SOURCE, dtype: "int32" }),
+  ];
   for (const lists of [true, false]) {
     const target = Object.assign(spyStore(), lists ? {} : { list: undefined });
     await interrupt(array, target, {}, 0.5);
     await refuses(zarr.createArray(target, { ...SOURCE, dtype: "int32" }), "ALREADY_EXISTS", /unfinished/);
-    assert.deepEqual(await values(await zarr.copy(sparse, target, { overwrite: true })), ALL.map(() => 0));
+    assert.deepEqual(
+      await values(await zarr.copy(sparse, target, { overwrite: true })),
+      ALL.map(() => 0),
+    );
     await interrupt(array, target, { overwrite: true }, 0.5);
     await zarr.createArray(target, { ...SOURCE, dtype: "int32", fillValue: -1, overwrite: true });
     await refuses(zarr.copy(array, target, { resume: true }), "ALREADY_EXISTS");

@@ -12,8 +12,12 @@ import { runProgram, tempFolder } from "../support/kit.mjs";
 import { onDisk, serveDuring } from "../support/server.mjs";
 
 const { open } = await startBrowser();
-const pages = ["README.md", ...readdirSync(join(root, "docs")).flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : []))];
-const samplesOf = (text, kind) => Array.from(text.matchAll(new RegExp(`^\`\`\`${kind}\n(.*?)^\`\`\``, "gms")), ([, code]) => code).join("");
+const pages = [
+  "README.md",
+  ...readdirSync(join(root, "docs")).flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : [])),
+];
+const samplesOf = (text, kind) =>
+  Array.from(text.matchAll(new RegExp(`^\`\`\`${kind}\n(.*?)^\`\`\``, "gms")), ([, code]) => code).join("");
 const promised = (code) => Array.from(code.matchAll(/console\.log\(.*\); \/\/ (.*)/g), ([, line]) => line);
 
 function workFolder() {
@@ -33,7 +37,8 @@ for (const page of pages.filter((name) => name !== "docs/api.md")) {
   test(`the samples of ${page} run, and print what they say`, async (t) => {
     const folder = workFolder();
     const { url } = await serveDuring(t, onDisk({ "/": folder }));
-    const program = (code) => `import * as zarr from "zarr-wasm";\n${code.replace('import * as zarr from "zarr-wasm";', "").replaceAll("https://example.org", url)}`;
+    const program = (code) =>
+      `import * as zarr from "zarr-wasm";\n${code.replace('import * as zarr from "zarr-wasm";', "").replaceAll("https://example.org", url)}`;
     writeFileSync(join(folder, "page.mjs"), program(inNode));
     const printed = await runProgram(process.execPath, ["page.mjs"], { cwd: folder });
     assert.deepEqual(printed.split("\n").slice(0, -1), promised(inNode));
@@ -41,18 +46,32 @@ for (const page of pages.filter((name) => name !== "docs/api.md")) {
     if (!inBrowser) return;
     const [tab, logged] = [await open(), []];
     tab.on("console", (message) => message.type() === "log" && logged.push(message.text()));
-    await tab.evaluate((code) => import(URL.createObjectURL(new Blob([code], { type: "text/javascript" }))).then(() => {}), program(inBrowser));
+    await tab.evaluate(
+      (code) => import(URL.createObjectURL(new Blob([code], { type: "text/javascript" }))).then(() => {}),
+      program(inBrowser),
+    );
     assert.deepEqual(logged, promised(inBrowser));
   });
 }
 
 test("every link between pages leads to a file, and to a heading that it has", () => {
   for (const page of pages) {
-    for (const [, file, anchor] of readFileSync(join(root, page), "utf8").matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)) {
+    for (const [, file, anchor] of readFileSync(join(root, page), "utf8").matchAll(
+      /\]\((?!https?:)([^)#]*)#?([^)]*)\)/g,
+    )) {
       const path = file ? join(root, dirname(page), file) : join(root, page);
       assert.ok(existsSync(path), `${page}: ${file}`);
       const headings = anchor ? readFileSync(path, "utf8").match(/(?<=^#+ ).*/gm) : [""];
-      assert.ok(headings.some((heading) => heading.toLowerCase().replace(/[^\w -]/g, "").replaceAll(" ", "-") === anchor), `${page}: ${file}#${anchor}`);
+      assert.ok(
+        headings.some(
+          (heading) =>
+            heading
+              .toLowerCase()
+              .replace(/[^\w -]/g, "")
+              .replaceAll(" ", "-") === anchor,
+        ),
+        `${page}: ${file}#${anchor}`,
+      );
     }
   }
 });

@@ -123,8 +123,9 @@ fn encode_stream(settings: &Settings, stream: &[u8], output: &mut Buffer, contex
         }
         ZLIB => deflate::deflate(stream, level, false, output)?,
         ZSTD => output.extend(context.zstd.compress(stream, if level == 9 { 22 } else { 2 * level - 1 }, false))?,
-        // c-blosc gives LZ4 an acceleration of 10 less the level.
-        _ => lz4::compress(stream, if settings.thorough { 1 } else { 10 - level as usize }, output)?,
+        // c-blosc gives LZ4 an acceleration of 10 less the level. At the usual levels that would leave our
+        // output up to a quarter larger than its own.
+        _ => lz4::compress(stream, if settings.thorough || level >= 5 { 1 } else { 10 - level as usize }, output)?,
     }
     // A stream as long as its content is read as stored.
     if output.len() - start >= stream.len() {
