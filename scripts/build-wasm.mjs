@@ -1,7 +1,7 @@
 // Compiles the crate four times, into js/generated. Each build is a module that holds the wasm, and
 // its glue as a function that makes a fresh instance.
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { gzipSync } from "node:zlib";
 import { buildSync } from "esbuild";
@@ -9,7 +9,9 @@ import { localTool, root, run } from "./shell.mjs";
 import { TARGET, toolchain } from "./toolchain.mjs";
 
 const BUILDS = { read: "wasm", write: "wasm,encode", rare: "wasm,bz2,lzma,pcodec", views: "wasm-views" };
-const generated = join(root, "js", "generated");
+const target = resolve(root, process.env.CARGO_TARGET_DIR ?? "target");
+// Kept in Cargo's folder, so that checkouts which share that share these too.
+const generated = join(target, "generated");
 
 function sourceHash() {
   const sources = readdirSync(join(root, "src"), { recursive: true, encoding: "utf8" }).map((name) =>
@@ -71,7 +73,6 @@ async function dropPanicMessages(file) {
  * @param {NodeJS.ProcessEnv} env
  */
 async function build(name, features, env) {
-  const target = resolve(root, env.CARGO_TARGET_DIR ?? "target");
   // The name is in what a module imports, so all builds have the same one.
   const out = join(target, "bindings", name);
   const wasm = join(out, "core_bg.wasm");
@@ -142,4 +143,5 @@ export async function buildWasm() {
   // One glue for the three builds of arrays keeps the download small, and needs them to import the same.
   const imports = ["read", "write", "rare"].map((name) => readFileSync(join(generated, `${name}.imports`), "utf8"));
   if (new Set(imports).size > 1) throw new Error("The read, write and rare builds differ in what they import.");
+  cpSync(generated, join(root, "js", "generated"), { recursive: true });
 }

@@ -26,9 +26,11 @@ buildSync({ ...common, entryPoints: ["js/index.ts"], format: "esm", splitting: t
 run(localTool("tsc"), ["-p", "tsconfig.json"]);
 
 // The declarations refer to the bindings' own, which would otherwise ask users for a newer `lib`.
-const bindings = readFileSync(join(root, "js/generated/write.d.ts"), "utf8").replace(/^.*Symbol\.dispose.*\n/gm, "");
 mkdirSync(join(root, "dist/types/generated"));
-writeFileSync(join(root, "dist/types/generated/write.d.ts"), bindings);
+for (const name of ["write.d.ts", "views.d.ts"]) {
+  const bindings = readFileSync(join(root, "js/generated", name), "utf8");
+  writeFileSync(join(root, "dist/types/generated", name), bindings.replace(/^.*Symbol\.dispose.*\n/gm, ""));
+}
 rmSync(join(root, "dist/types/cli"), { recursive: true });
 const notices = thirdPartyLicences();
 writeFileSync(join(root, "dist/THIRD-PARTY-LICENSES.txt"), notices);

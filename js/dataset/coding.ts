@@ -27,8 +27,8 @@ export interface Recipe {
   calendar: string;
 }
 
-export const FLOAT32: DataType = { name: "float32", kind: "float", size: 4 };
-export const FLOAT64: DataType = { name: "float64", kind: "float", size: 8 };
+const FLOAT32: DataType = { name: "float32", kind: "float", size: 4 };
+const FLOAT64: DataType = { name: "float64", kind: "float", size: 8 };
 export const EPOCH_MILLISECONDS = { units: "milliseconds since 1970-01-01", calendar: "proleptic_gregorian" };
 const NUMPY_UNITS: Attributes = {
   W: "weeks",

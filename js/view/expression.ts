@@ -36,7 +36,7 @@ export function newAxis(length: number, chunk: number, name: string | null = nul
 }
 
 /** An axis by its number, which may be negative, or its name. */
-export function findAxis(of: Expression, given: unknown): number {
+function findAxis(of: Expression, given: unknown): number {
   const names = namesOf(of);
   const axis = typeof given === "string" ? names.indexOf(given) : (given as number);
   if (Number.isInteger(axis) && axis < names.length && axis >= (typeof given === "string" ? 0 : -names.length))

@@ -159,6 +159,6 @@ test("a time unit's scale ends where NumPy's does, in either format", async () =
   assert.equal(array.dtype.scaleFactor, 2 ** 31 - 1);
   for (const scale of ["2147483648", "11111111111111111111"])
     await refuses(zarr.open(stored(v2({ dtype: `<M8[${scale}s]` }))), "INVALID_METADATA", /unit of time/);
-  const v3 = new Map([["/zarr.json", encodeJson({ ...array.metadata, data_type: named(2 ** 31) })]]);
+  const v3 = new Map([["/zarr.json", encodeJson({ ...array.metadata, fill_value: 0, data_type: named(2 ** 31) })]]);
   await refuses(zarr.open(v3), "INVALID_METADATA", /unit of time/);
 });

@@ -20,7 +20,7 @@ test("it builds, installs and runs from a git URL", async () => {
     await runProgram("git", args, { cwd: repository });
 
   writeFileSync(join(app, "package.json"), '{ "type": "module" }');
-  // Sharing the target folder saves compiling the dependencies again.
+  // Sharing the target folder saves compiling the wasm again, provided that the repository has all its sources.
   const env = { ...process.env, CARGO_TARGET_DIR: process.env.CARGO_TARGET_DIR ?? join(root, "target") };
   await runProgram("npm", ["install", "--no-audit", `git+file://${repository}`], { cwd: app, env });
   const code = `import { openArray } from "zarr-wasm"; console.log(await (await openArray(process.argv[1])).get([0]))`;

@@ -33,7 +33,7 @@ export interface Subject {
 /** Longer coordinates are not loaded. */
 const MOST_LABELS = 2_000_000;
 
-export const plainAxis = (name: string, length: number): Axis => ({ name, length, text: String });
+const plainAxis = (name: string, length: number): Axis => ({ name, length, text: String });
 
 async function labelledAxis(ds: zarr.Dataset, name: string, signal: AbortSignal): Promise<Axis> {
   const axis = plainAxis(name, ds.sizes[name]);
