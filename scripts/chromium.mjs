@@ -17,5 +17,7 @@ export function chromiumPath() {
 /** @param {string[]} [flags] */
 export async function launchChromium(flags = []) {
   const { chromium } = await import("playwright-core");
-  return chromium.launch({ executablePath: chromiumPath(), args: ["--disable-gpu", "--disable-quic", ...flags] });
+  // Without a UTF-8 locale, Chromium cannot open files whose names are not ASCII.
+  const env = { ...process.env, LC_ALL: "C.UTF-8" };
+  return chromium.launch({ executablePath: chromiumPath(), env, args: ["--disable-gpu", "--disable-quic", ...flags] });
 }
