@@ -17,11 +17,12 @@ import { checkTemp, sweep, tempFor } from "./temp.js";
 
 export type CopyRun = RunOptions & Pick<CreateGroupOptions, "overwrite" | "writeEmptyChunks">;
 
-const writesOf = ({ stages }: Planned): number => stages.reduce((sum, { writes }) => sum + writes, 0);
+const writesOf = (arrays: Planned[]): number =>
+  arrays.flatMap(({ stages }) => stages).reduce((sum, { writes }) => sum + writes, 0);
 
 /** Counts objects over all the arrays' stages. */
 export function progressOf(arrays: Planned[], { onProgress }: RunOptions): (count: number) => void {
-  const total = arrays.reduce((sum, array) => sum + writesOf(array), 0);
+  const total = writesOf(arrays);
   let done = 0;
   return (count) => {
     done += count;
@@ -71,7 +72,7 @@ export async function runCopy(
   const [arena, advance] = [arenaFor(arrays), progressOf(arrays, options)];
   await exclusive(folder, RECORD, signal, async () => {
     const { record, holds, replaced } = await openTarget(folder, blueprint, options);
-    if (holds === "all") return advance(arrays.reduce((sum, array) => sum + writesOf(array), 0));
+    if (holds === "all") return advance(writesOf(arrays));
     if (replaced) await tempFor(options.temp, replaced.id).discard();
     const temp = tempFor(options.temp, record.id);
     let route: Route | undefined;
@@ -79,7 +80,7 @@ export async function runCopy(
       for (const array of arrays) {
         const place = folder.child(array.path);
         if (holds === "earlier" && (await place.get(array.node.info.file, { signal, fresh: true }))) {
-          advance(writesOf(array));
+          advance(writesOf([array]));
           continue;
         }
         route = new Route(array, await sinkFor(place, array, holds, options), temp, arena, advance);

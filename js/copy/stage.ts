@@ -8,6 +8,7 @@ import { type Writer, writeObject, written } from "../array/rewrite.js";
 import { toEntries } from "../array/selection.js";
 import { packValue } from "../array/value.js";
 import { forEachInLanes } from "../engine/lanes.js";
+import { padded } from "../engine/messages.js";
 import { Cover, type Part, Plan, type Task } from "../engine/tasks.js";
 import { ZarrError } from "../errors.js";
 import type { Folder } from "../stores/folder.js";
@@ -31,8 +32,6 @@ export interface Sink {
   /** Set if others may be writing, so that objects are changed under their locks: the least cover that replaces one. */
   replacesFrom?: number;
 }
-
-const padded = (bytes: number): number => Math.ceil(bytes / 8) * 8;
 
 /** The bytes of a block as it is read and, if it is converted, as it is written. */
 export function blockBytes({ shape, view, convert, verbatim }: Feed, stage: Stage, target: Form): [number, number] {
