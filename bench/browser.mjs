@@ -18,7 +18,9 @@ const olderZarrita = {
   name: "older-zarrita",
   setup: ({ onResolve, resolve }) =>
     onResolve({ filter: /^zarrita$/ }, ({ importer, kind }) =>
-      importer.includes("fizarrita") ? resolve("zarrita-0.6", { kind, resolveDir: root }) : undefined,
+      importer.includes("fizarrita")
+        ? resolve("zarrita-0.6", { kind, resolveDir: root })
+        : undefined,
     ),
 };
 
@@ -26,14 +28,17 @@ const olderZarrita = {
 function answer({ url = "", headers, method }, response) {
   const [, area, key] = /^\/(data|slow)(\/.*)/.exec(url) ?? [];
   const send = () => {
-    if (url === "/") return response.writeHead(200, { "content-type": "text/html" }).end("<!doctype html>");
+    if (url === "/")
+      return response.writeHead(200, { "content-type": "text/html" }).end("<!doctype html>");
     try {
       const bytes = readFileSync(area ? join(folder, key) : join(bundle, url));
       const [, first, last] = /bytes=(\d*)-(\d*)/.exec(headers.range ?? "") ?? [];
       const start = first === "" ? bytes.length - Number(last) : Number(first ?? 0);
       const body = bytes.subarray(start, first && last ? Number(last) + 1 : undefined);
       const range =
-        first === undefined ? {} : { "content-range": `bytes ${start}-${start + body.length - 1}/${bytes.length}` };
+        first === undefined
+          ? {}
+          : { "content-range": `bytes ${start}-${start + body.length - 1}/${bytes.length}` };
       const type = area ? "application/octet-stream" : "text/javascript";
       response.writeHead(first === undefined ? 200 : 206, {
         ...range,
@@ -57,7 +62,10 @@ function answer({ url = "", headers, method }, response) {
  * @returns {Promise<any>}
  */
 export async function inChromium(section, workloads, rounds) {
-  const entryPoints = { page: "bench/page.mjs", "codec-worker": "@fideus-labs/fizarrita/codec-worker" };
+  const entryPoints = {
+    page: "bench/page.mjs",
+    "codec-worker": "@fideus-labs/fizarrita/codec-worker",
+  };
   await build({
     absWorkingDir: root,
     entryPoints,
@@ -72,7 +80,9 @@ export async function inChromium(section, workloads, rounds) {
   const browser = await launchChromium(["--js-flags=--expose-gc"]);
   try {
     const page = await browser.newPage();
-    await page.goto(`http://127.0.0.1:${/** @type {import("node:net").AddressInfo} */ (server.address()).port}/`);
+    await page.goto(
+      `http://127.0.0.1:${/** @type {import("node:net").AddressInfo} */ (server.address()).port}/`,
+    );
     const keys = Object.fromEntries(workloads.map(({ store }) => [store, keysOf(store)]));
     return await page.evaluate(
       `import("/page.js").then(({ sections }) => sections.${section}(${JSON.stringify({ workloads, keys, rounds })}))`,

@@ -8,7 +8,8 @@ const [LEFT, WIDTH, TOP, ROW] = [230, 470, 62, 40];
 
 /** @param {{ label: string, ratios: Record<string, number> }[]} rows */
 export function chart(rows) {
-  const scale = WIDTH / Math.max(...rows.flatMap(({ ratios }) => SERIES.map(([name]) => ratios[name])));
+  const scale =
+    WIDTH / Math.max(...rows.flatMap(({ ratios }) => SERIES.map(([name]) => ratios[name])));
   const [height, parity] = [TOP + ROW * rows.length + 24, (LEFT + scale).toFixed(1)];
   const bars = rows.flatMap(({ label, ratios }, row) => [
     `<text x="${LEFT - 10}" y="${TOP + ROW * row + 19}" text-anchor="end">${label}</text>`,

@@ -10,7 +10,9 @@ const measurements = {
     const zarr = await import("zarr-wasm");
     const files = new zarr.FileSystemStore(path);
     const { metadata, shape, chunks, shards, zarrFormat } = await zarr.openArray(files);
-    const document = Buffer.from(JSON.stringify({ ...metadata, shape: shape.with(0, shape[0] * Number(argument)) }));
+    const document = Buffer.from(
+      JSON.stringify({ ...metadata, shape: shape.with(0, shape[0] * Number(argument)) }),
+    );
     const period = shape[0] / (shards ?? chunks)[0];
     const get = (/** @type {string} */ key) =>
       key === (zarrFormat === 3 ? "/zarr.json" : "/.zarray")
@@ -31,7 +33,9 @@ const measurements = {
       if (read % 2500 > 0) continue;
       globalThis.gc?.();
       const { rss, heapUsed, external } = process.memoryUsage();
-      sizes.push(`${((heapUsed + external) / 1e6).toFixed(1)} MB live, ${(rss / 1e6).toFixed(0)} MB resident`);
+      sizes.push(
+        `${((heapUsed + external) / 1e6).toFixed(1)} MB live, ${(rss / 1e6).toFixed(0)} MB resident`,
+      );
     }
     return sizes;
   },
@@ -40,7 +44,10 @@ const measurements = {
   async start() {
     const begin = performance.now();
     if (argument === "zarrita") {
-      const [zarrita, { default: Files }] = [await import("zarrita"), await import("@zarrita/storage/fs")];
+      const [zarrita, { default: Files }] = [
+        await import("zarrita"),
+        await import("@zarrita/storage/fs"),
+      ];
       await zarrita.get(await zarrita.open(new Files(path), { kind: "array" }), [0, 0, 0]);
     } else {
       await (await (await import("zarr-wasm")).openArray(path)).get([0, 0, 0]);

@@ -16,8 +16,13 @@ export const geometricMean = (values) =>
  * @param {string} expected
  */
 export async function checkHash(data, expected) {
-  const digest = await crypto.subtle.digest("SHA-256", /** @type {Uint8Array<ArrayBuffer>} */ (data));
-  const actual = Array.from(new Uint8Array(digest), (byte) => byte.toString(16).padStart(2, "0")).join("");
+  const digest = await crypto.subtle.digest(
+    "SHA-256",
+    /** @type {Uint8Array<ArrayBuffer>} */ (data),
+  );
+  const actual = Array.from(new Uint8Array(digest), (byte) =>
+    byte.toString(16).padStart(2, "0"),
+  ).join("");
   if (actual !== expected) throw new Error(`wrong values: the hash is ${actual}, not ${expected}`);
 }
 

@@ -14,7 +14,9 @@ import { folder } from "./workloads.mjs";
  * @param {number} rounds
  */
 export async function besideTensorStore(workloads, rounds) {
-  const reader = spawn(python(), [join(root, "bench/tensorstore_reader.py")], { stdio: ["pipe", "pipe", "inherit"] });
+  const reader = spawn(python(), [join(root, "bench/tensorstore_reader.py")], {
+    stdio: ["pipe", "pipe", "inherit"],
+  });
   const lines = createInterface(reader.stdout)[Symbol.asyncIterator]();
   const ask = async (/** @type {unknown} */ request) => {
     reader.stdin.write(`${JSON.stringify(request)}\n`);
@@ -22,10 +24,13 @@ export async function besideTensorStore(workloads, rounds) {
   };
   zarr.configure({ workers: undefined });
   const rows = [];
-  for (const { store, read, selection, sha256 } of workloads.filter((workload) => !workload.store.includes("raw"))) {
+  for (const { store, read, selection, sha256 } of workloads.filter(
+    (workload) => !workload.store.includes("raw"),
+  )) {
     const array = await zarr.openArray(join(folder, store));
     const checkTheirs = async () => {
-      if ((await ask("hash")) !== sha256) throw new Error(`TensorStore read wrong values from ${store}`);
+      if ((await ask("hash")) !== sha256)
+        throw new Error(`TensorStore read wrong values from ${store}`);
     };
     const contestants = {
       TensorStore: { run: () => ask([join(folder, store), selection]), check: checkTheirs },

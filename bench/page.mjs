@@ -38,7 +38,8 @@ export const sections = {
     const { store, sha256 } = workloads.filter((workload) => workload.store.includes("sharded"))[0];
     const url = `${location.origin}/slow/${store}`;
     const check = (/** @type {{ data: ArrayBufferView }} */ { data }) => checkHash(data, sha256);
-    const theirs = async () => zarrita.get(await zarrita.open.v3(new zarrita.FetchStore(url), { kind: "array" }));
+    const theirs = async () =>
+      zarrita.get(await zarrita.open.v3(new zarrita.FetchStore(url), { kind: "array" }));
     const ours = async () => (await zarr.openArray(new zarr.FetchStore(url))).get();
     const ms = await race(
       { zarrita: { run: theirs, check }, ...bothSettings({ run: ours, check }) },
@@ -49,7 +50,9 @@ export const sections = {
 
   /** From HTTP into IndexedDB, through an intermediate array in another IndexedDB database. */
   async rechunk({ workloads }) {
-    const { store, sha256 } = workloads.filter(({ store, read }) => store.includes("field-zstd") && read === "all")[0];
+    const { store, sha256 } = workloads.filter(
+      ({ store, read }) => store.includes("field-zstd") && read === "all",
+    )[0];
     const source = await zarr.openArray(`${location.origin}/data/${store}`);
     const options = { chunks: [-1, 2, 720], maxMem: "12MB" };
     const { stages, peakBytes } = await zarr.planRechunk(source, options);
@@ -58,7 +61,9 @@ export const sections = {
     const copy = await zarr.rechunk(source, new zarr.IndexedDBStore("rechunked"), options);
     const seconds = (performance.now() - start) / 1000;
     await checkHash((await copy.get(null, { raw: true })).data, sha256);
-    const route = [source.chunks, ...stages.map(({ chunks }) => chunks)].map((chunks) => `(${chunks})`).join(" to ");
+    const route = [source.chunks, ...stages.map(({ chunks }) => chunks)]
+      .map((chunks) => `(${chunks})`)
+      .join(" to ");
     return [route, options.maxMem, `${(peakBytes / 1e6).toFixed(0)} MB`, `${seconds.toFixed(1)} s`];
   },
 
@@ -68,13 +73,17 @@ export const sections = {
     const rows = [];
     for (const { store } of job.workloads.filter(({ read }) => read === "all")) {
       const memory = memoryStore(await setting(job).load(store));
-      const [ours, theirs] = [await zarr.openArray(memory), await zarrita.open(memory, { kind: "array" })];
+      const [ours, theirs] = [
+        await zarr.openArray(memory),
+        await zarrita.open(memory, { kind: "array" }),
+      ];
       const row = [store.replace(".zarr", "")];
       for (const read of [() => ours.get(), () => zarrita.get(theirs)]) {
         globalThis.gc?.();
         await new Promise((resolve) => setTimeout(resolve, 100));
         let [last, longest] = [performance.now(), 0];
-        const tick = () => ([longest, last] = [Math.max(longest, performance.now() - last), performance.now()]);
+        const tick = () =>
+          ([longest, last] = [Math.max(longest, performance.now() - last), performance.now()]);
         const timer = setInterval(tick, 0);
         await read();
         tick();

@@ -33,7 +33,8 @@ function valuesOf([top, left, first], [rows, columns, days]) {
   const data = new Float32Array(rows * columns * days);
   for (let row = 0, at = 0; row < rows; row++)
     for (let column = 0; column < columns; column++)
-      for (let day = 0; day < days; day++) data[at++] = valueAt(top + row, left + column, first + day);
+      for (let day = 0; day < days; day++)
+        data[at++] = valueAt(top + row, left + column, first + day);
   return data;
 }
 
@@ -41,12 +42,20 @@ function valuesOf([top, left, first], [rows, columns, days]) {
 async function sourceOf(days) {
   const path = join(scratch, `source-${days}.zarr`);
   if (existsSync(path) && (await zarr.openArray(path)).attrs.complete) return path;
-  const layout = { shape: [ROWS, COLUMNS, days], chunks: [20, 20, days], dtype: "float32", compressor: "blosc" };
+  const layout = {
+    shape: [ROWS, COLUMNS, days],
+    chunks: [20, 20, days],
+    dtype: "float32",
+    compressor: "blosc",
+  };
   const array = await zarr.createArray(path, { ...layout, zarrFormat: 2, overwrite: true });
   for (let top = 0; top < ROWS; top += 20) {
     for (let left = 0; left < COLUMNS; left += 20) {
       const shape = [Math.min(20, ROWS - top), Math.min(20, COLUMNS - left), days];
-      await array.set([zarr.slice(top, top + 20), zarr.slice(left, left + 20)], valuesOf([top, left, 0], shape));
+      await array.set(
+        [zarr.slice(top, top + 20), zarr.slice(left, left + 20)],
+        valuesOf([top, left, 0], shape),
+      );
     }
   }
   await array.updateAttrs({ complete: true });
@@ -97,7 +106,13 @@ export async function rechunkFull() {
     const { stages, peakBytes } = await zarr.planRechunk(source, { chunks: CHUNKS, maxMem });
     const { seconds, growth } = await ours(source, maxMem);
     const sizes = [growth, 1.25 * maxMem + 64e6].map(megabytes);
-    rows.push([megabytes(maxMem), `${stages.length}`, megabytes(peakBytes), `${seconds.toFixed(0)} s`, ...sizes]);
+    rows.push([
+      megabytes(maxMem),
+      `${stages.length}`,
+      megabytes(peakBytes),
+      `${seconds.toFixed(0)} s`,
+      ...sizes,
+    ]);
   }
   console.log("### Rechunking 8.8 GB on disk\n");
   printTable(rows);
@@ -105,11 +120,21 @@ export async function rechunkFull() {
 
 /** @param {number} rounds */
 export async function besideRechunker(rounds) {
-  const [source, interpreter] = [await sourceOf(Math.round(DAYS / 10)), python(join(root, "bench/rechunker.txt"))];
+  const [source, interpreter] = [
+    await sourceOf(Math.round(DAYS / 10)),
+    python(join(root, "bench/rechunker.txt")),
+  ];
   const theirs = async (/** @type {string} */ from, /** @type {number} */ maxMem) => {
     const [target, temp] = ["target.zarr", "temp.zarr"].map((name) => join(scratch, name));
     for (const path of [target, temp]) rmSync(path, { recursive: true, force: true });
-    const args = [join(root, "bench/run_rechunker.py"), from, target, temp, `${CHUNKS}`, `${maxMem}`];
+    const args = [
+      join(root, "bench/run_rechunker.py"),
+      from,
+      target,
+      temp,
+      `${CHUNKS}`,
+      `${maxMem}`,
+    ];
     const measured = JSON.parse(execFileSync(interpreter, args, { encoding: "utf8" }));
     await verify(target);
     return measured;
@@ -120,10 +145,13 @@ export async function besideRechunker(rounds) {
     const runs = [[], []];
     for (let round = 0; round < rounds; round++)
       for (const [at, run] of [theirs, ours].entries()) runs[at].push(await run(source, maxMem));
-    const medians = runs.map((all) => ["seconds", "peak", "growth"].map((key) => median(all.map((run) => run[key]))));
+    const medians = runs.map((all) =>
+      ["seconds", "peak", "growth"].map((key) => median(all.map((run) => run[key]))),
+    );
     for (const [at, [seconds, ...sizes]] of medians.entries()) {
       const cells = [`${seconds.toFixed(1)} s`, ...sizes.map(megabytes)];
-      const share = (/** @type {number} */ column) => ` (${(medians[1][column] / medians[0][column]).toFixed(2)})`;
+      const share = (/** @type {number} */ column) =>
+        ` (${(medians[1][column] / medians[0][column]).toFixed(2)})`;
       rows.push([
         megabytes(maxMem),
         at ? "zarr-wasm" : "rechunker",

@@ -24,7 +24,9 @@ export function speedUps(rows) {
       ratios: Object.fromEntries(
         others.map((name) => [
           name,
-          geometricMean(members.filter(({ ms }) => name in ms).map(({ ms }) => ms[base] / ms[name])),
+          geometricMean(
+            members.filter(({ ms }) => name in ms).map(({ ms }) => ms[base] / ms[name]),
+          ),
         ]),
       ),
     };
@@ -46,7 +48,9 @@ export function printRace(title, rows) {
     ...rows.map(({ name, ms, bytes }) => [
       name,
       time(ms[base]),
-      ...others.map((other) => (other in ms ? `${time(ms[other])} (${(ms[base] / ms[other]).toFixed(2)}x)` : "fails")),
+      ...others.map((other) =>
+        other in ms ? `${time(ms[other])} (${(ms[base] / ms[other]).toFixed(2)}x)` : "fails",
+      ),
       ...sizes(bytes),
     ]),
     ...speedUps(rows).map(({ group, ratios }) => [

@@ -18,7 +18,9 @@ export function peakResident() {
  */
 export function measureAlone(module, name, ...args) {
   const call = JSON.stringify([module, name, args]);
-  return JSON.parse(execFileSync(process.execPath, [fileURLToPath(import.meta.url), call], { encoding: "utf8" }));
+  return JSON.parse(
+    execFileSync(process.execPath, [fileURLToPath(import.meta.url), call], { encoding: "utf8" }),
+  );
 }
 
 /** @param {string} call */

@@ -37,7 +37,11 @@ const JOBS = {
   "arrays in a consolidated group, opened": [
     1e4,
     async (size) => {
-      const { metadata } = await zarr.createArray(new Map(), { shape: [9], dtype: "int8", dimensionNames: ["x"] });
+      const { metadata } = await zarr.createArray(new Map(), {
+        shape: [9],
+        dtype: "int8",
+        dimensionNames: ["x"],
+      });
       const members = Object.fromEntries(
         Array.from({ length: size }, (_, at) => [`a${at}`, { ...metadata, attributes: { at } }]),
       );
@@ -57,7 +61,11 @@ const JOBS = {
   "entries in an index list": [
     1e6,
     async (size) => {
-      const array = await zarr.createArray(new Map(), { shape: [size], chunks: [10_000], dtype: "int32" });
+      const array = await zarr.createArray(new Map(), {
+        shape: [size],
+        chunks: [10_000],
+        dtype: "int32",
+      });
       await array.set(
         null,
         new Int32Array(size).map((_, at) => at),
@@ -70,7 +78,11 @@ const JOBS = {
   "strings, written and read": [
     1e6,
     async (size) => {
-      const array = await zarr.createArray(new Map(), { shape: [size], chunks: [10_000], dtype: "string" });
+      const array = await zarr.createArray(new Map(), {
+        shape: [size],
+        chunks: [10_000],
+        dtype: "string",
+      });
       await array.set(
         null,
         Array.from({ length: size }, (_, at) => `station ${at}`),
@@ -82,7 +94,11 @@ const JOBS = {
     2400,
     async (size) => {
       const store = new Map();
-      const array = await zarr.createArray(store, { shape: [size, 250_000], chunks: [1, 250_000], dtype: "int32" });
+      const array = await zarr.createArray(store, {
+        shape: [size, 250_000],
+        chunks: [1, 250_000],
+        dtype: "int32",
+      });
       await array.set(
         [0],
         new Int32Array(250_000).map((_, at) => at % 1000),
@@ -101,10 +117,16 @@ export const runJob = (name, size) => JOBS[name][1](size);
 
 export function scaleSection() {
   const rows = Object.entries(JOBS).map(([name, [size]]) => {
-    const [small, large] = [size / 10, size].map((own) => measureAlone(import.meta.url, "runJob", name, own));
+    const [small, large] = [size / 10, size].map((own) =>
+      measureAlone(import.meta.url, "runJob", name, own),
+    );
     const time = `${small.seconds.toFixed(1)} s to ${large.seconds.toFixed(1)} s (${(large.seconds / small.seconds).toFixed(1)}x)`;
     const memory = `${megabytes(small.growth)} to ${megabytes(large.growth)} (${(large.growth / small.growth).toFixed(1)}x)`;
-    return [`${(size / 10).toLocaleString("en")} to ${size.toLocaleString("en")} ${name}`, time, memory];
+    return [
+      `${(size / 10).toLocaleString("en")} to ${size.toLocaleString("en")} ${name}`,
+      time,
+      memory,
+    ];
   });
   console.log("### At ten times the size\n");
   printTable([["", "time", "resident growth"], ...rows]);

@@ -7,7 +7,9 @@ import { megabytes, printTable } from "./report.mjs";
 import { measureAlone } from "./resident.mjs";
 
 const [X, Y, Z] = [512, 2048, 100];
-const [source, target] = ["source", "target"].map((name) => join(root, ".cache", "stack", `${name}.zarr`));
+const [source, target] = ["source", "target"].map((name) =>
+  join(root, ".cache", "stack", `${name}.zarr`),
+);
 
 /**
  * Noise in 24 bits, so that chunks stay about half their size.
@@ -28,14 +30,17 @@ export async function stackAndSave(order, chunks) {
 async function verify() {
   const ds = await zarr.openDataset(target);
   const [xs, ys] = await Promise.all(
-    ["x", "y"].map(async (name) => /** @type {Int32Array} */ ((await ds.variable(name).get()).data)),
+    ["x", "y"].map(
+      async (name) => /** @type {Int32Array} */ ((await ds.variable(name).get()).data),
+    ),
   );
   const points = xs.map((x, at) => x * Y + ys[at]);
   if (new Set(points).size !== X * Y) throw new Error("some points are missing");
   for await (const { offset, shape, data } of ds.variable("v").blocks()) {
     const isRight = (/** @type {number} */ value, /** @type {number} */ at) =>
       value === valueAt(points[offset[1] + (at % shape[1])], offset[0] + Math.floor(at / shape[1]));
-    if (!(/** @type {Float64Array} */ (data).every(isRight))) throw new Error(`wrong values at ${offset}`);
+    if (!(/** @type {Float64Array} */ (data).every(isRight)))
+      throw new Error(`wrong values at ${offset}`);
   }
 }
 
@@ -43,7 +48,10 @@ export async function stackSection() {
   if (!existsSync(join(source, "zarr.json"))) {
     const data = new Float64Array(X * Y * Z).map((_, at) => valueAt(0, at));
     const [x, y] = [X, Y].map((length) => Int32Array.from({ length }, (_, at) => at));
-    const ds = zarr.dataset({ variables: { v: { dims: ["x", "y", "z"], data } }, coords: { x, y } });
+    const ds = zarr.dataset({
+      variables: { v: { dims: ["x", "y", "z"], data } },
+      coords: { x, y },
+    });
     await ds.save(source, { overwrite: true, encoding: { v: { chunks: [64, 64, 100] } } });
   }
   const rows = [["order", "chunks of the result", "time", "resident growth"]];

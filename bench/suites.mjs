@@ -27,7 +27,9 @@ export function memoryStore(map) {
  * @param {{ slice: (start: number, stop: number, step: number) => any }} library
  */
 export const select = (selection, library) =>
-  selection.map((entry) => (Array.isArray(entry) ? library.slice(entry[0], entry[1], entry[2]) : entry));
+  selection.map((entry) =>
+    Array.isArray(entry) ? library.slice(entry[0], entry[1], entry[2]) : entry,
+  );
 
 /**
  * zarr-wasm with its default settings, and on one thread.
@@ -56,25 +58,37 @@ export async function reads({ workloads, load, rounds }, openFizarrita) {
   const rows = [];
   for (const name of new Set(workloads.map(({ store }) => store))) {
     const store = memoryStore(await load(name));
-    const [ours, theirs] = [await zarr.openArray(store), await zarrita.open(store, { kind: "array" })];
+    const [ours, theirs] = [
+      await zarr.openArray(store),
+      await zarrita.open(store, { kind: "array" }),
+    ];
     // fizarrita cannot read shards.
     const fizarrita = ours.shards ? undefined : await openFizarrita?.(store);
-    for (const { read, selection, sha256 } of workloads.filter((workload) => workload.store === name)) {
+    for (const { read, selection, sha256 } of workloads.filter(
+      (workload) => workload.store === name,
+    )) {
       const check = (/** @type {{ data: ArrayBufferView }} */ { data }) => checkHash(data, sha256);
       const contestants = {
         zarrita: { run: () => zarrita.get(theirs, select(selection, zarrita)), check },
         ...bothSettings({ run: () => ours.get(select(selection, zarr)), check }),
-        ...(fizarrita && { fizarrita: { run: () => fizarrita(select(selection, zarrita)), check } }),
+        ...(fizarrita && {
+          fizarrita: { run: () => fizarrita(select(selection, zarrita)), check },
+        }),
       };
       const group = name.includes("raw") ? "uncompressed" : read === "all" ? "whole" : "partial";
-      rows.push({ name: `${name.replace(".zarr", "")} ${read}`, group, ms: await race(contestants, rounds) });
+      rows.push({
+        name: `${name.replace(".zarr", "")} ${read}`,
+        group,
+        ms: await race(contestants, rounds),
+      });
     }
   }
   return rows;
 }
 
 /** @param {Map<string, Uint8Array>} map */
-const chunkBytes = (map) => [...map].reduce((sum, [key, bytes]) => sum + (/\d$/.test(key) ? bytes.length : 0), 0);
+const chunkBytes = (map) =>
+  [...map].reduce((sum, [key, bytes]) => sum + (/\d$/.test(key) ? bytes.length : 0), 0);
 
 /**
  * Writes each zstd and Blosc workload again with the settings that zarr-python used. zarrita cannot write shards.
@@ -101,18 +115,25 @@ export async function writes({ workloads, load, rounds }) {
       checkHash((await (await zarr.openArray(map)).get(null, { raw: true })).data, sha256);
     /** @type {Record<string, number>} */
     const bytes = { "zarr-python": chunkBytes(original) };
-    const checkAs = (/** @type {string} */ writer) => (/** @type {Map<string, Uint8Array>} */ map) => {
-      bytes[writer] = chunkBytes(map);
-      return checkStore(map);
-    };
+    const checkAs =
+      (/** @type {string} */ writer) => (/** @type {Map<string, Uint8Array>} */ map) => {
+        bytes[writer] = chunkBytes(map);
+        return checkStore(map);
+      };
     const ours = async () => {
       const map = new Map();
       await (await zarr.createArray(map, options)).set(null, value);
       return map;
     };
     const theirs = async () => {
-      const map = new Map([["/zarr.json", new TextEncoder().encode(JSON.stringify(template.metadata))]]);
-      await zarrita.set(await zarrita.open(map, { kind: "array" }), null, /** @type {any} */ (value));
+      const map = new Map([
+        ["/zarr.json", new TextEncoder().encode(JSON.stringify(template.metadata))],
+      ]);
+      await zarrita.set(
+        await zarrita.open(map, { kind: "array" }),
+        null,
+        /** @type {any} */ (value),
+      );
       return map;
     };
     const contestants = {

@@ -8,17 +8,22 @@ export const folder = join(root, ".cache", "workloads");
 
 /** @returns {import("./measure.mjs").Workload[]} */
 export function listWorkloads() {
-  if (!existsSync(join(folder, "workloads.json"))) run(python(), ["bench/make_workloads.py", folder]);
+  if (!existsSync(join(folder, "workloads.json")))
+    run(python(), ["bench/make_workloads.py", folder]);
   return JSON.parse(readFileSync(join(folder, "workloads.json"), "utf8"));
 }
 
 /** @param {string} store */
 export function keysOf(store) {
   const names = readdirSync(join(folder, store), { recursive: true, encoding: "utf8" });
-  return names.filter((name) => statSync(join(folder, store, name)).isFile()).map((name) => `/${name}`);
+  return names
+    .filter((name) => statSync(join(folder, store, name)).isFile())
+    .map((name) => `/${name}`);
 }
 
 /** @param {string} store */
 export async function load(store) {
-  return new Map(keysOf(store).map((key) => [key, new Uint8Array(readFileSync(join(folder, store, key)))]));
+  return new Map(
+    keysOf(store).map((key) => [key, new Uint8Array(readFileSync(join(folder, store, key)))]),
+  );
 }

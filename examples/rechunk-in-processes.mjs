@@ -11,17 +11,22 @@ const jobOf = (/** @type {zarr.RechunkPlan} */ plan) =>
   zarr.rechunkJob(plan, source, target, { temp: `${target}.temp` });
 
 if (process.send) {
-  process.on("message", async (/** @type {{ plan: zarr.RechunkPlan, stage: number, task: number }} */ message) => {
-    await (await jobOf(message.plan)).runTask(message.stage, message.task);
-    process.send?.("done");
-  });
+  process.on(
+    "message",
+    async (/** @type {{ plan: zarr.RechunkPlan, stage: number, task: number }} */ message) => {
+      await (await jobOf(message.plan)).runTask(message.stage, message.task);
+      process.send?.("done");
+    },
+  );
 } else {
   // Each process has a core and `maxMem` to itself.
   zarr.configure({ workers: 0 });
   const plan = await zarr.planRechunk(source, { chunks: chunks.split(",").map(Number), maxMem });
   const job = await jobOf(plan);
   await job.start();
-  const children = Array.from({ length: PROCESSES }, () => fork(fileURLToPath(import.meta.url), process.argv.slice(2)));
+  const children = Array.from({ length: PROCESSES }, () =>
+    fork(fileURLToPath(import.meta.url), process.argv.slice(2)),
+  );
   for (const [stage, { tasks }] of plan.stages.entries()) {
     let next = 0;
     const work = async (/** @type {import("node:child_process").ChildProcess} */ child) => {

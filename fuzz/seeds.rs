@@ -16,8 +16,14 @@ const DTYPES: [(&str, &str); 12] = [
     (r#""r16""#, "[1, 2]"),
     (r#""<M8[10ms]""#, r#""NaT""#),
     (r#""string""#, r#""gap""#),
-    (r#"[["a", "<i2"], ["", "|V2"], ["b", [["c", ">f4", [2, 2]]]]]"#, "null"),
-    (r#"{"name": "struct", "configuration": {"fields": [{"name": "a", "data_type": "bool"}]}}"#, r#"{"a": true}"#),
+    (
+        r#"[["a", "<i2"], ["", "|V2"], ["b", [["c", ">f4", [2, 2]]]]]"#,
+        "null",
+    ),
+    (
+        r#"{"name": "struct", "configuration": {"fields": [{"name": "a", "data_type": "bool"}]}}"#,
+        r#"{"a": true}"#,
+    ),
 ];
 const LAYOUTS: [&str; 9] = [
     r#""zarrFormat": 2, "order": "F", "filters": ["delta", "shuffle"], "compressor": "zlib""#,
@@ -59,26 +65,63 @@ fn chunk(options: &str, values: &[u8]) -> Vec<u8> {
 }
 
 fn main() {
-    let document =
-        |rest: String| node(&format!(r#"{{"shape": [4, 6], "chunks": [2, 2], {rest}}}"#)).files().remove(0).1;
-    let typed = DTYPES
-        .map(|(dtype, _)| document(format!(r#""dtype": {dtype}, "zarrFormat": {}"#, 3 - dtype.starts_with('[') as u8)));
+    let document = |rest: String| {
+        node(&format!(r#"{{"shape": [4, 6], "chunks": [2, 2], {rest}}}"#))
+            .files()
+            .remove(0)
+            .1
+    };
+    let typed = DTYPES.map(|(dtype, _)| {
+        document(format!(
+            r#""dtype": {dtype}, "zarrFormat": {}"#,
+            3 - dtype.starts_with('[') as u8
+        ))
+    });
     let laid_out = LAYOUTS.map(|layout| document(format!(r#""dtype": "float32", {layout}"#)));
-    save("metadata", typed.into_iter().chain(laid_out).chain(OTHER_DOCUMENTS.map(Vec::from)));
-    save("dtype", DTYPES.map(|(dtype, fill)| format!("[{dtype}, {fill}]").into_bytes()));
-    save("cf_units", UNITS.map(|lines| format!("{lines}\n12345678").into_bytes()));
+    save(
+        "metadata",
+        typed
+            .into_iter()
+            .chain(laid_out)
+            .chain(OTHER_DOCUMENTS.map(Vec::from)),
+    );
+    save(
+        "dtype",
+        DTYPES.map(|(dtype, fill)| format!("[{dtype}, {fill}]").into_bytes()),
+    );
+    save(
+        "cf_units",
+        UNITS.map(|lines| format!("{lines}\n12345678").into_bytes()),
+    );
 
-    let numbers: Vec<u8> = (0..700u32).flat_map(|at| (at / 3 * (at % 7)).to_le_bytes()).collect();
+    let numbers: Vec<u8> = (0..700u32)
+        .flat_map(|at| (at / 3 * (at % 7)).to_le_bytes())
+        .collect();
     let settings = ["blosclz", "lz4", "snappy", "zlib", "zstd"].into_iter().flat_map(|name| {
         (0..3).map(move |shuffle| {
             format!(r#"{{"id": "blosc", "cname": "{name}", "shuffle": {shuffle}, "blocksize": {}}}"#, 512 * shuffle)
         })
     });
-    save("blosc", settings.map(|settings| chunk(&BLOSC.replace(r#""blosc""#, &settings), &numbers)));
+    save(
+        "blosc",
+        settings.map(|settings| chunk(&BLOSC.replace(r#""blosc""#, &settings), &numbers)),
+    );
     let mut packed = Buffer::default();
     blosclz::compress(&numbers, &mut packed).unwrap();
     save("blosclz", [packed.to_vec(), numbers.clone()]);
-    save("shard_index", [chunk(SHARDS, &numbers[200..216]), chunk(SHARDS, &numbers[..16])]);
+    save(
+        "shard_index",
+        [
+            chunk(SHARDS, &numbers[200..216]),
+            chunk(SHARDS, &numbers[..16]),
+        ],
+    );
     let handles = (0..6).flat_map(|at| zarr_wasm::index::Elements::handle(48, at));
-    save("vlen", [chunk(STRINGS, &handles.chain(*b"zarr!").collect::<Vec<_>>())]);
+    save(
+        "vlen",
+        [chunk(
+            STRINGS,
+            &handles.chain(*b"zarr!").collect::<Vec<_>>(),
+        )],
+    );
 }

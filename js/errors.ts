@@ -33,7 +33,9 @@ export class ZarrError extends Error {
 
 /** Puts the place in front of a `ZarrError`'s message. Anything else passes through. */
 export function within(place: string, error: unknown): unknown {
-  return error instanceof ZarrError ? new ZarrError(error.code, `${place}: ${error.message}`, error) : error;
+  return error instanceof ZarrError
+    ? new ZarrError(error.code, `${place}: ${error.message}`, error)
+    : error;
 }
 
 export function hasCode(error: unknown, ...codes: string[]): boolean {
@@ -46,10 +48,15 @@ export function messageOf(error: unknown): string {
 
 /** An argument, briefly, for a message. */
 export function show(value: unknown): string {
-  if (typeof value === "string") return JSON.stringify(value.length > 60 ? `${value.slice(0, 60)}…` : value);
+  if (typeof value === "string")
+    return JSON.stringify(value.length > 60 ? `${value.slice(0, 60)}…` : value);
   if (typeof value === "function") return "a function";
   if (typeof value !== "object" || value === null) return String(value);
-  if (Array.isArray(value) && value.length <= 8 && value.every((item) => typeof item !== "object")) {
+  if (
+    Array.isArray(value) &&
+    value.length <= 8 &&
+    value.every((item) => typeof item !== "object")
+  ) {
     return `[${value.map(show).join(", ")}]`;
   }
   const kind = value.constructor?.name ?? "Object";

@@ -1,5 +1,14 @@
 export { ZarrArray } from "./array/array.js";
-export type { Chunk, Data, DataType, DataTypeLike, DataTypeName, Field, Scalar, Struct } from "./array/dtype.js";
+export type {
+  Chunk,
+  Data,
+  DataType,
+  DataTypeLike,
+  DataTypeName,
+  Field,
+  Scalar,
+  Struct,
+} from "./array/dtype.js";
 export type { GetOptions } from "./array/read.js";
 export {
   type Mask,
@@ -30,7 +39,13 @@ export type { ChunkShape, CopyOptions, LayoutOptions, RunOptions } from "./copy/
 export type { Stage } from "./copy/plan.js";
 export { Dataset } from "./dataset/dataset.js";
 export type { Encoding } from "./dataset/encode.js";
-export { type DatasetInit, dataset, type OpenDatasetOptions, openDataset, type VariableInit } from "./dataset/entry.js";
+export {
+  type DatasetInit,
+  dataset,
+  type OpenDatasetOptions,
+  openDataset,
+  type VariableInit,
+} from "./dataset/entry.js";
 export type { Label, Labels, SelOptions } from "./dataset/labels.js";
 export type { SaveOptions } from "./dataset/save.js";
 export { Variable } from "./dataset/variable.js";
@@ -39,7 +54,14 @@ export { type CustomCodec, registerCodec } from "./engine/custom-codecs.js";
 export type { Progress } from "./engine/lanes.js";
 export { type ErrorCode, ZarrError } from "./errors.js";
 export type { CodecLike, CreateArrayOptions, CreateGroupOptions } from "./hierarchy/create.js";
-export { createArray, createGroup, exportZip, open, openArray, openGroup } from "./hierarchy/entry.js";
+export {
+  createArray,
+  createGroup,
+  exportZip,
+  open,
+  openArray,
+  openGroup,
+} from "./hierarchy/entry.js";
 export { ZarrGroup } from "./hierarchy/group.js";
 export type { Attributes, NodeOptions, OpenOptions, ZarrNode } from "./hierarchy/node.js";
 export type { Configuration, Limits, Size } from "./settings.js";
@@ -51,6 +73,14 @@ export { IndexedDBStore } from "./stores/indexeddb.js";
 export { MemoryStore } from "./stores/memory.js";
 export { ReferenceStore, type ReferenceStoreOptions } from "./stores/reference.js";
 export type { Source } from "./stores/source.js";
-export type { ByteRange, ListOptions, LockOptions, ReadOptions, Store, StoreOptions, Version } from "./stores/store.js";
+export type {
+  ByteRange,
+  ListOptions,
+  LockOptions,
+  ReadOptions,
+  Store,
+  StoreOptions,
+  Version,
+} from "./stores/store.js";
 export { type ZipSource, ZipStore } from "./stores/zip.js";
 export { type Block, type BlockOptions, concat, ZarrView } from "./view/view.js";

@@ -2,4 +2,6 @@ import { once } from "./engine/once.js";
 
 export type Deferred = typeof import("./deferred.js");
 
-export const loadDeferred: () => Promise<Deferred> = /* @__PURE__ */ once(() => import("./deferred.js"));
+export const loadDeferred: () => Promise<Deferred> = /* @__PURE__ */ once(
+  () => import("./deferred.js"),
+);

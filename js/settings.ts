@@ -52,7 +52,10 @@ export const coreLimits = (): number[] =>
 export function checkLimit(what: string, found: number, name: keyof Limits): void {
   const limit = settings.limits[name];
   if (found > limit)
-    throw new ZarrError("LIMIT_EXCEEDED", `${what} is ${found}, above the limit of ${limit} (limits.${name})`);
+    throw new ZarrError(
+      "LIMIT_EXCEEDED",
+      `${what} is ${found}, above the limit of ${limit} (limits.${name})`,
+    );
 }
 
 /** Stores call it as soon as they know a size, so that an outsize metadata file is never held. */
@@ -61,7 +64,8 @@ export function checkMetadataSize(key: string, size: number): void {
 }
 
 export function parseSize(size: Size, what: string): number {
-  const [, number, prefix = "", binary] = /^(\d+(?:\.\d+)?) *(?:([kmgt])(i)?)?b?$/i.exec(String(size).trim()) ?? [];
+  const [, number, prefix = "", binary] =
+    /^(\d+(?:\.\d+)?) *(?:([kmgt])(i)?)?b?$/i.exec(String(size).trim()) ?? [];
   const power = prefix ? "kmgt".indexOf(prefix.toLowerCase()) + 1 : 0;
   const bytes = typeof size === "number" ? size : Number(number) * (binary ? 1024 : 1000) ** power;
   if (bytes >= 0) return Math.floor(bytes);
@@ -73,18 +77,24 @@ export function parseSize(size: Size, what: string): number {
 
 export function wholeNumber(value: unknown, least: number, what: string): number {
   if (Number.isSafeInteger(value) && (value as number) >= least) return value as number;
-  throw new ZarrError("INVALID_VALUE", `${what} must be a whole number of ${least} or more, not ${show(value)}`);
+  throw new ZarrError(
+    "INVALID_VALUE",
+    `${what} must be a whole number of ${least} or more, not ${show(value)}`,
+  );
 }
 
 /** Checks the whole configuration, then applies it. */
 export function applySettings(configuration: Configuration): void {
   const { workers, concurrency, limits = {}, ...unknown } = configuration;
   const next = { ...settings, limits: { ...settings.limits } };
-  if ("workers" in configuration) next.workers = workers === undefined ? undefined : wholeNumber(workers, 0, "workers");
+  if ("workers" in configuration)
+    next.workers = workers === undefined ? undefined : wholeNumber(workers, 0, "workers");
   if (concurrency !== undefined) next.concurrency = wholeNumber(concurrency, 1, "concurrency");
-  for (const name of Object.keys(unknown)) throw new ZarrError("INVALID_VALUE", `there is no setting ${show(name)}`);
+  for (const name of Object.keys(unknown))
+    throw new ZarrError("INVALID_VALUE", `there is no setting ${show(name)}`);
   for (const [name, size] of Object.entries(limits)) {
-    if (!Object.hasOwn(next.limits, name)) throw new ZarrError("INVALID_VALUE", `there is no limit ${show(name)}`);
+    if (!Object.hasOwn(next.limits, name))
+      throw new ZarrError("INVALID_VALUE", `there is no limit ${show(name)}`);
     if (size !== undefined) next.limits[name as keyof Limits] = parseSize(size, name);
   }
   Object.assign(settings, next);

@@ -31,7 +31,12 @@ function entry({ comment, code, name }) {
     .replace("declare ", "")
     .replace(/^ +(#private|private .*);\n/gm, "")
     .replaceAll("    ", "  ");
-  return [`### ${name}`, about, `\`\`\`ts\n${signature}\n\`\`\``, example && `\`\`\`ts\n${example}\n\`\`\``]
+  return [
+    `### ${name}`,
+    about,
+    `\`\`\`ts\n${signature}\n\`\`\``,
+    example && `\`\`\`ts\n${example}\n\`\`\``,
+  ]
     .filter(Boolean)
     .join("\n\n");
 }
@@ -49,9 +54,12 @@ export function apiReference() {
   exported.sort((a, b) => a.name.localeCompare(b.name, "en"));
   const sections = [...new Set(Object.values(SECTIONS))].flatMap((title) => [
     `## ${title}`,
-    ...exported.filter(({ kind }) => SECTIONS[/** @type {keyof typeof SECTIONS} */ (kind)] === title).map(entry),
+    ...exported
+      .filter(({ kind }) => SECTIONS[/** @type {keyof typeof SECTIONS} */ (kind)] === title)
+      .map(entry),
   ]);
   return `${["# API reference", "Generated from the source by `npm run docs`.", ...sections].join("\n\n")}\n`;
 }
 
-if (process.argv[1] === fileURLToPath(import.meta.url)) writeFileSync(join(root, "docs/api.md"), apiReference());
+if (process.argv[1] === fileURLToPath(import.meta.url))
+  writeFileSync(join(root, "docs/api.md"), apiReference());

@@ -20,7 +20,10 @@ export async function buildCommandLine() {
       {
         name: "library",
         setup: ({ onResolve }) =>
-          onResolve({ filter: /^\.\.\/index\.js$/ }, () => ({ path: "./index.js", external: true })),
+          onResolve({ filter: /^\.\.\/index\.js$/ }, () => ({
+            path: "./index.js",
+            external: true,
+          })),
       },
     ],
   });
@@ -44,7 +47,8 @@ export async function buildViewer(libraryNotices) {
     format: "esm",
     metafile: true,
   });
-  for (const name of ["index.html", "icon.svg"]) cpSync(join(root, "www", name), join(outdir, name));
+  for (const name of ["index.html", "icon.svg"])
+    cpSync(join(root, "www", name), join(outdir, name));
   const packages = new Set(
     Object.keys(metafile.inputs).flatMap((input) => /node_modules\/([^/]+)/.exec(input)?.[1] ?? []),
   );

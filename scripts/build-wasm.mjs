@@ -1,25 +1,45 @@
 // Compiles the crate four times, into js/generated. Each build is a module that holds the wasm, and
 // its glue as a function that makes a fresh instance.
 import { createHash } from "node:crypto";
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { join, resolve } from "node:path";
 import { gzipSync } from "node:zlib";
 import { buildSync } from "esbuild";
 import { localTool, root, run } from "./shell.mjs";
 import { TARGET, toolchain } from "./toolchain.mjs";
 
-const BUILDS = { read: "wasm", write: "wasm,encode", rare: "wasm,bz2,lzma,pcodec", views: "wasm-views" };
+const BUILDS = {
+  read: "wasm",
+  write: "wasm,encode",
+  rare: "wasm,bz2,lzma,pcodec",
+  views: "wasm-views",
+};
 const target = resolve(root, process.env.CARGO_TARGET_DIR ?? "target");
 // Kept in Cargo's folder, so that checkouts which share that share these too.
 const generated = join(target, "generated");
 
 function sourceHash() {
-  const sources = readdirSync(join(root, "src"), { recursive: true, encoding: "utf8" }).map((name) =>
-    join("src", name),
+  const sources = readdirSync(join(root, "src"), { recursive: true, encoding: "utf8" }).map(
+    (name) => join("src", name),
   );
   const hash = createHash("sha256").update(process.env.ZARR_WASM_NAMES ?? "");
-  for (const name of [...sources.sort(), "Cargo.toml", "Cargo.lock", ".cargo/config.toml", "scripts/build-wasm.mjs"]) {
-    if (statSync(join(root, name)).isFile()) hash.update(name).update(readFileSync(join(root, name)));
+  for (const name of [
+    ...sources.sort(),
+    "Cargo.toml",
+    "Cargo.lock",
+    ".cargo/config.toml",
+    "scripts/build-wasm.mjs",
+  ]) {
+    if (statSync(join(root, name)).isFile())
+      hash.update(name).update(readFileSync(join(root, name)));
   }
   return hash.digest("hex");
 }
@@ -30,7 +50,10 @@ function glueFactory(file) {
   const names = [...source.matchAll(/^export (?:function|class) (\w+)/gm)].map((match) => match[1]);
   const members = [...names, "initSync"].join(", ");
   const [bundle] = buildSync({
-    stdin: { contents: `import { ${members} } from ${JSON.stringify(file)}; glue = { ${members} };`, resolveDir: root },
+    stdin: {
+      contents: `import { ${members} } from ${JSON.stringify(file)}; glue = { ${members} };`,
+      resolveDir: root,
+    },
     bundle: true,
     format: "esm",
     minifyWhitespace: true,
@@ -58,9 +81,14 @@ async function dropPanicMessages(file) {
   const module = binaryen.readBinary(readFileSync(file));
   for (let index = 0; index < module.getNumFunctions(); index++) {
     const { name, body } = binaryen.getFunctionInfo(module.getFunctionByIndex(index));
-    const panics = /^core(\[\w+\])?::(panicking::|.*(_failed|_fail|_fail_rt|::panic_\w+)$)/.test(name);
+    const panics = /^core(\[\w+\])?::(panicking::|.*(_failed|_fail|_fail_rt|::panic_\w+)$)/.test(
+      name,
+    );
     if (panics && body)
-      /** @type {any} */ (binaryen).Function.setBody(module.getFunctionByIndex(index), module.unreachable());
+      /** @type {any} */ (binaryen).Function.setBody(
+        module.getFunctionByIndex(index),
+        module.unreachable(),
+      );
   }
   binaryen.setDebugInfo(true);
   writeFileSync(file, module.emitBinary());
@@ -77,18 +105,40 @@ async function build(name, features, env) {
   const out = join(target, "bindings", name);
   const wasm = join(out, "core_bg.wasm");
   // A cdylib in Cargo.toml would break the no_std build.
-  const crate = ["--lib", "--crate-type", "cdylib", "--no-default-features", "--features", features];
+  const crate = [
+    "--lib",
+    "--crate-type",
+    "cdylib",
+    "--no-default-features",
+    "--features",
+    features,
+  ];
   // Panic messages hold source paths, which must not name the machine that built them.
   const home = env.CARGO_HOME ?? join(env.HOME ?? "", ".cargo");
-  const registries = existsSync(join(home, "registry", "src")) ? readdirSync(join(home, "registry", "src")) : [];
-  const remap = registries.map((registry) => `--remap-path-prefix=${join(home, "registry", "src", registry)}=`);
+  const registries = existsSync(join(home, "registry", "src"))
+    ? readdirSync(join(home, "registry", "src"))
+    : [];
+  const remap = registries.map(
+    (registry) => `--remap-path-prefix=${join(home, "registry", "src", registry)}=`,
+  );
   const flags = ["--config", `target.${TARGET}.rustflags=${JSON.stringify(remap)}`];
   // Readers get this crate built for size, since most of it runs once per array; the compressors that it
   // depends on are built for speed either way.
   const tuning = name === "write" ? [] : ["--", "-C", "opt-level=s"];
   run(
     "cargo",
-    ["rustc", "--locked", "--release", "--target", TARGET, "--target-dir", target, ...flags, ...crate, ...tuning],
+    [
+      "rustc",
+      "--locked",
+      "--release",
+      "--target",
+      TARGET,
+      "--target-dir",
+      target,
+      ...flags,
+      ...crate,
+      ...tuning,
+    ],
     env,
   );
   const compiled = join(target, TARGET, "release", "zarr_wasm.wasm");
@@ -110,7 +160,9 @@ async function build(name, features, env) {
   // Zopfli is slow, and worth it only for the build that everyone downloads.
   const zopfli = name === "read" && (await import("@gfx/zopfli")).default;
   const bytes = readFileSync(wasm);
-  const gzipped = zopfli ? await zopfli.gzipAsync(bytes, { numiterations: 10 }) : gzipSync(bytes, { level: 9 });
+  const gzipped = zopfli
+    ? await zopfli.gzipAsync(bytes, { numiterations: 10 })
+    : gzipSync(bytes, { level: 9 });
   const packed = Buffer.from(gzipped).toString("base64");
   /** @type {Record<string, string>} */
   const files = {
@@ -141,7 +193,10 @@ export async function buildWasm() {
     writeFileSync(stamp, hash);
   }
   // One glue for the three builds of arrays keeps the download small, and needs them to import the same.
-  const imports = ["read", "write", "rare"].map((name) => readFileSync(join(generated, `${name}.imports`), "utf8"));
-  if (new Set(imports).size > 1) throw new Error("The read, write and rare builds differ in what they import.");
+  const imports = ["read", "write", "rare"].map((name) =>
+    readFileSync(join(generated, `${name}.imports`), "utf8"),
+  );
+  if (new Set(imports).size > 1)
+    throw new Error("The read, write and rare builds differ in what they import.");
   cpSync(generated, join(root, "js", "generated"), { recursive: true });
 }

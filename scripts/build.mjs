@@ -18,18 +18,33 @@ const [worker] = buildSync({
   format: "iife",
   write: false,
 }).outputFiles;
-writeFileSync(join(root, "js/generated/worker-source.js"), `export default ${JSON.stringify(worker?.text)};\n`);
-writeFileSync(join(root, "js/generated/worker-source.d.ts"), "declare const source: string;\nexport default source;\n");
+writeFileSync(
+  join(root, "js/generated/worker-source.js"),
+  `export default ${JSON.stringify(worker?.text)};\n`,
+);
+writeFileSync(
+  join(root, "js/generated/worker-source.d.ts"),
+  "declare const source: string;\nexport default source;\n",
+);
 
 rmSync(join(root, "dist"), { recursive: true, force: true });
-buildSync({ ...common, entryPoints: ["js/index.ts"], format: "esm", splitting: true, outdir: "dist" });
+buildSync({
+  ...common,
+  entryPoints: ["js/index.ts"],
+  format: "esm",
+  splitting: true,
+  outdir: "dist",
+});
 run(localTool("tsc"), ["-p", "tsconfig.json"]);
 
 // The declarations refer to the bindings' own, which would otherwise ask users for a newer `lib`.
 mkdirSync(join(root, "dist/types/generated"));
 for (const name of ["write.d.ts", "views.d.ts"]) {
   const bindings = readFileSync(join(root, "js/generated", name), "utf8");
-  writeFileSync(join(root, "dist/types/generated", name), bindings.replace(/^.*Symbol\.dispose.*\n/gm, ""));
+  writeFileSync(
+    join(root, "dist/types/generated", name),
+    bindings.replace(/^.*Symbol\.dispose.*\n/gm, ""),
+  );
 }
 rmSync(join(root, "dist/types/cli"), { recursive: true });
 const notices = thirdPartyLicences();

@@ -32,11 +32,17 @@ export function thirdPartyLicences() {
     ["tree", ...options, "--target", TARGET, "--edges", "normal,no-proc-macro", "--prefix", "none"],
     env,
   );
-  const metadata = ask("cargo", ["metadata", ...options, "--format-version", "1", "--filter-platform", TARGET], env);
+  const metadata = ask(
+    "cargo",
+    ["metadata", ...options, "--format-version", "1", "--filter-platform", TARGET],
+    env,
+  );
   if (!tree || !metadata) throw new Error("cargo could not list the crate's dependencies");
   /** @type {{ name: string, version: string, license: string, source: string | null, manifest_path: string }[]} */
   const crates = JSON.parse(metadata).packages;
-  const linked = crates.filter(({ name, version, source }) => source && `\n${tree}`.includes(`\n${name} v${version}`));
+  const linked = crates.filter(
+    ({ name, version, source }) => source && `\n${tree}`.includes(`\n${name} v${version}`),
+  );
   const notices = linked.map((crate) =>
     notice(`${crate.name} ${crate.version} (${crate.license})`, dirname(crate.manifest_path)),
   );

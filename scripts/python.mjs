@@ -15,7 +15,17 @@ function interpreter() {
   if (found) return found;
   if (!ask("micromamba", ["--version"]))
     throw new Error("The tests need Python 3.12 or later. Install it, or micromamba.");
-  run("micromamba", ["create", "-y", "-q", "-p", prefix, "-c", "conda-forge", "python=3.12", "pip"]);
+  run("micromamba", [
+    "create",
+    "-y",
+    "-q",
+    "-p",
+    prefix,
+    "-c",
+    "conda-forge",
+    "python=3.12",
+    "pip",
+  ]);
   return cached;
 }
 

@@ -9,7 +9,8 @@ export const root = fileURLToPath(new URL("..", import.meta.url));
 
 /** Tools are kept outside the checkout, so that fresh clones and git installs reuse them. */
 export const toolCache =
-  process.env.ZARR_WASM_CACHE ?? join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "zarr-wasm");
+  process.env.ZARR_WASM_CACHE ??
+  join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "zarr-wasm");
 
 /**
  * Runs a program in the project's root, and throws if it fails.
@@ -30,7 +31,12 @@ export function run(program, args, env = process.env) {
  * @param {NodeJS.ProcessEnv} [env]
  */
 export function ask(program, args, env = process.env) {
-  const { status, stdout } = spawnSync(program, args, { cwd: root, env, encoding: "utf8", maxBuffer: 1 << 28 });
+  const { status, stdout } = spawnSync(program, args, {
+    cwd: root,
+    env,
+    encoding: "utf8",
+    maxBuffer: 1 << 28,
+  });
   return status === 0 ? stdout.trim() : undefined;
 }
 
@@ -50,7 +56,8 @@ export const localTool = (name) => join(root, "node_modules", ".bin", name);
 export function installPackages() {
   const installed = join(root, "node_modules", ".package-lock.json");
   const lock = join(root, "package-lock.json");
-  const outdated = () => existsSync(lock) && statSync(installed).mtimeMs < statSync(lock).mtimeMs - 5000;
+  const outdated = () =>
+    existsSync(lock) && statSync(installed).mtimeMs < statSync(lock).mtimeMs - 5000;
   // During `prepare`, npm has just installed them itself.
   if (process.env.npm_lifecycle_event === "prepare" && existsSync(localTool("esbuild"))) return;
   if (!existsSync(installed) || outdated())

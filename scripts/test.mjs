@@ -15,16 +15,28 @@ if (chosen.includes("rust")) {
   run("cargo", ["check", "--locked", "--target", TARGET, "--package", "bare"], toolchain());
 }
 if (chosen.includes("wasm")) {
-  run("cargo", ["test", "--locked", "--target", TARGET, "--features", "wasm,encode", "--test", "wasm"], toolchain());
+  run(
+    "cargo",
+    ["test", "--locked", "--target", TARGET, "--features", "wasm,encode", "--test", "wasm"],
+    toolchain(),
+  );
 }
 
 const files = chosen
   .filter((suite) => suite !== "rust" && suite !== "wasm")
-  .flatMap((suite) => readdirSync(join(root, "tests", suite)).map((name) => join("tests", suite, name)))
+  .flatMap((suite) =>
+    readdirSync(join(root, "tests", suite)).map((name) => join("tests", suite, name)),
+  )
   .filter((file) => file.endsWith(".test.mjs"));
 if (files.length > 0) {
   await import("./build.mjs");
   python();
   chromiumPath();
-  run(process.execPath, ["--test", "--test-reporter=spec", "--test-concurrency=2", "--test-timeout=600000", ...files]);
+  run(process.execPath, [
+    "--test",
+    "--test-reporter=spec",
+    "--test-concurrency=2",
+    "--test-timeout=600000",
+    ...files,
+  ]);
 }

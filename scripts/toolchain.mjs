@@ -24,18 +24,26 @@ function rust() {
     return cached;
   }
   if (ask("rustup", ["target", "add", TARGET]) !== undefined) return process.env;
-  throw new Error(`Building needs Rust with the ${TARGET} target. Install rustup or micromamba, then try again.`);
+  throw new Error(
+    `Building needs Rust with the ${TARGET} target. Install rustup or micromamba, then try again.`,
+  );
 }
 
 /** The environment in which `cargo` and `wasm-bindgen` are the right ones. */
 export function toolchain() {
-  const version = /^wasm-bindgen = .*"=([\d.]+)"/m.exec(readFileSync(join(root, "Cargo.toml"), "utf8"))?.[1];
+  const version = /^wasm-bindgen = .*"=([\d.]+)"/m.exec(
+    readFileSync(join(root, "Cargo.toml"), "utf8"),
+  )?.[1];
   const prefix = join(toolCache, `wasm-bindgen-${version}`);
   const env = withPath(join(prefix, "bin"), rust());
   if (ask("wasm-bindgen", ["--version"], env) !== `wasm-bindgen ${version}`) {
     // Not `--locked`, with which it fails to resolve. Light optimisation halves the wait.
     const quick = { ...env, CARGO_PROFILE_RELEASE_OPT_LEVEL: "1" };
-    run("cargo", ["install", "wasm-bindgen-cli", "--version", `${version}`, "--root", prefix], quick);
+    run(
+      "cargo",
+      ["install", "wasm-bindgen-cli", "--version", `${version}`, "--root", prefix],
+      quick,
+    );
   }
   return env;
 }

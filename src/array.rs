@@ -26,16 +26,25 @@ pub struct Array {
 
 fn fold_transposes(codecs: &mut &[CodecSpec], order: &mut Vec<usize>) -> Result<()> {
     while let Some(transpose) = codecs.first().filter(|codec| codec.id() == "transpose") {
-        *order = parse_order(&transpose.config, order.len())?.iter().map(|&axis| order[axis]).collect();
+        *order = parse_order(&transpose.config, order.len())?
+            .iter()
+            .map(|&axis| order[axis])
+            .collect();
         *codecs = &codecs[1..];
     }
     Ok(())
 }
 
 /// The size of variable-length elements is not known in advance, so their decoders are given the limit.
-fn chunk_spec<'a>(metadata: &ArrayMetadata, shape: &[u64], custom: &'a [String], most: u64) -> Result<ChunkSpec<'a>> {
+fn chunk_spec<'a>(
+    metadata: &ArrayMetadata,
+    shape: &[u64],
+    custom: &'a [String],
+    most: u64,
+) -> Result<ChunkSpec<'a>> {
     let bytes = product(shape).saturating_mul(metadata.dtype.size() as u64);
-    limits::check("the size of a chunk", bytes, most, "maxChunkBytes").map_err(|error| error.within(&show(shape)))?;
+    limits::check("the size of a chunk", bytes, most, "maxChunkBytes")
+        .map_err(|error| error.within(&show(shape)))?;
     let mut spec = ChunkSpec::new(&metadata.dtype, shape, &metadata.fill, custom)?;
     if metadata.dtype.is_variable() {
         spec.size = spec.size.map(|_| most);
@@ -59,7 +68,12 @@ impl Array {
         };
         if let Some(shard) = &shard {
             let index = ShardIndex::new(shard, &permute(&metadata.grid.largest(), &order))?;
-            limits::check("the size of a shard's index", index.size as u64, limits.chunk_bytes, "maxChunkBytes")?;
+            limits::check(
+                "the size of a shard's index",
+                index.size as u64,
+                limits.chunk_bytes,
+                "maxChunkBytes",
+            )?;
             let inner = unpermute(&shard.chunk_shape, &order);
             if !metadata
                 .grid
@@ -68,17 +82,40 @@ impl Array {
                 .zip(&inner)
                 .all(|(edges, chunk)| edges.lengths().all(|edge| edge % chunk == 0))
             {
-                fail!(InvalidMetadata, "the inner chunk shape does not divide every shard");
+                fail!(
+                    InvalidMetadata,
+                    "the inner chunk shape does not divide every shard"
+                );
             }
             (chunks, codecs) = (Grid::regular(&inner), &shard.codecs);
             fold_transposes(&mut codecs, &mut order)?;
         }
         let largest = chunks.largest();
-        let spec = chunk_spec(&metadata, &permute(&largest, &order), &custom, limits.chunk_bytes)?;
+        let spec = chunk_spec(
+            &metadata,
+            &permute(&largest, &order),
+            &custom,
+            limits.chunk_bytes,
+        )?;
         let usual = (largest, Rc::new(Pipeline::new(codecs, spec)?));
-        let layout = Layout { keys: metadata.keys, objects: metadata.grid.clone(), chunks, shard_order, order };
+        let layout = Layout {
+            keys: metadata.keys,
+            objects: metadata.grid.clone(),
+            chunks,
+            shard_order,
+            order,
+        };
         let (elements, chunk_codecs) = (Elements::of(&metadata.dtype), codecs.to_vec());
-        Ok(Self { metadata, layout, elements, shard, chunk_codecs, custom, usual, most_bytes: limits.chunk_bytes })
+        Ok(Self {
+            metadata,
+            layout,
+            elements,
+            shard,
+            chunk_codecs,
+            custom,
+            usual,
+            most_bytes: limits.chunk_bytes,
+        })
     }
 
     /// Whether stored objects are shards whose chunks are planned one by one.
@@ -88,7 +125,10 @@ impl Array {
 
     /// The chunk and shard shapes as metadata states them, whether or not the shards are planned.
     pub fn chunks_and_shards(&self) -> Result<(Vec<u64>, Option<Vec<u64>>)> {
-        let (outer, mut order) = (self.metadata.grid.largest(), (0..self.metadata.shape.len()).collect());
+        let (outer, mut order) = (
+            self.metadata.grid.largest(),
+            (0..self.metadata.shape.len()).collect(),
+        );
         for (at, codec) in self.metadata.codecs.iter().enumerate() {
             fold_transposes(&mut &self.metadata.codecs[at..=at], &mut order)?;
             if codec.id() == "sharding_indexed" {
@@ -121,13 +161,19 @@ impl Array {
         if chunk_shape == self.usual.0 {
             return Ok(self.usual.1.clone());
         }
-        let spec =
-            chunk_spec(&self.metadata, &permute(chunk_shape, &self.layout.order), &self.custom, self.most_bytes)?;
+        let spec = chunk_spec(
+            &self.metadata,
+            &permute(chunk_shape, &self.layout.order),
+            &self.custom,
+            self.most_bytes,
+        )?;
         Pipeline::new(&self.chunk_codecs, spec).map(Rc::new)
     }
 
     pub fn shard_index(&self, shard_shape: &[u64]) -> Result<ShardIndex> {
-        let Some(config) = &self.shard else { fail!(InvalidValue, "the array has no shards") };
+        let Some(config) = &self.shard else {
+            fail!(InvalidValue, "the array has no shards")
+        };
         ShardIndex::new(config, &permute(shard_shape, &self.layout.shard_order))
     }
 
@@ -137,17 +183,32 @@ impl Array {
     pub(crate) fn check_fill_encodes(&self) -> Result<()> {
         use crate::codec::{Context, Role};
         use crate::dtype::Numeric;
-        let ArrayMetadata { dtype, fill, has_fill, .. } = &self.metadata;
-        let (Ok(numeric), true) = (Numeric::new(dtype, false), self.traits().refuses_values && *has_fill) else {
+        let ArrayMetadata {
+            dtype,
+            fill,
+            has_fill,
+            ..
+        } = &self.metadata;
+        let (Ok(numeric), true) = (
+            Numeric::new(dtype, false),
+            self.traits().refuses_values && *has_fill,
+        ) else {
             return Ok(());
         };
-        let filters = self.chunk_codecs.iter().filter(|codec| codec.id() != "transpose");
+        let filters = self
+            .chunk_codecs
+            .iter()
+            .filter(|codec| codec.id() != "transpose");
         let filters: Vec<_> = filters
             .filter(|codec| codec.role() == Some(Role::ArrayToArray) || codec.id() == "numpy.dtype")
             .cloned()
             .collect();
         let pipeline = Pipeline::new(&filters, ChunkSpec::new(dtype, &[1], fill, &[])?)?;
-        let (context, mut there, mut back) = (&mut Context::default(), Buffer::default(), Buffer::default());
+        let (context, mut there, mut back) = (
+            &mut Context::default(),
+            Buffer::default(),
+            Buffer::default(),
+        );
         let value = numeric.load(fill);
         let read_back = pipeline
             .encode(fill, &mut there, context)

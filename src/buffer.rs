@@ -16,8 +16,13 @@ impl Buffer {
     pub fn resize(&mut self, len: usize) -> Result<&mut [u8]> {
         if len > self.bytes.len() {
             let extra = len - self.bytes.len();
-            if self.bytes.try_reserve(extra).is_err() && self.bytes.try_reserve_exact(extra).is_err() {
-                fail!(LimitExceeded, "there is no memory for a buffer of {len} bytes; use smaller chunks");
+            if self.bytes.try_reserve(extra).is_err()
+                && self.bytes.try_reserve_exact(extra).is_err()
+            {
+                fail!(
+                    LimitExceeded,
+                    "there is no memory for a buffer of {len} bytes; use smaller chunks"
+                );
             }
             self.bytes.resize(len, 0);
         }

@@ -43,7 +43,10 @@ impl Error {
     #[cold]
     #[inline(never)]
     pub fn new(kind: ErrorKind, message: fmt::Arguments) -> Self {
-        Self { kind, message: alloc::fmt::format(message) }
+        Self {
+            kind,
+            message: alloc::fmt::format(message),
+        }
     }
 
     /// Puts where the error happened in front of its message.

@@ -25,8 +25,19 @@ pub fn parse_within(bytes: &[u8], limits: &Limits) -> Result<Value> {
     let text = match bytes {
         [0xef, 0xbb, 0xbf, rest @ ..] => core::str::from_utf8(rest).ok(),
         [0xff, 0xfe, rest @ ..] | [0xfe, 0xff, rest @ ..] => {
-            let unit = if bytes[0] == 0xff { u16::from_le_bytes } else { u16::from_be_bytes };
-            wide = String::from_utf16(&rest.as_chunks().0.iter().map(|&pair| unit(pair)).collect::<Vec<_>>());
+            let unit = if bytes[0] == 0xff {
+                u16::from_le_bytes
+            } else {
+                u16::from_be_bytes
+            };
+            wide = String::from_utf16(
+                &rest
+                    .as_chunks()
+                    .0
+                    .iter()
+                    .map(|&pair| unit(pair))
+                    .collect::<Vec<_>>(),
+            );
             wide.as_deref().ok()
         }
         _ => core::str::from_utf8(bytes).ok(),
@@ -35,7 +46,12 @@ pub fn parse_within(bytes: &[u8], limits: &Limits) -> Result<Value> {
         fail!(InvalidMetadata, "is not UTF-8 text; save it as UTF-8")
     };
     let (strict, depth) = replace_outside_strings(text, [("NaN", NAN), ("Infinity", INFINITY)]);
-    limits::check("nests too deep: the depth", depth, limits.metadata_depth, "maxMetadataDepth")?;
+    limits::check(
+        "nests too deep: the depth",
+        depth,
+        limits.metadata_depth,
+        "maxMetadataDepth",
+    )?;
     let mut reader = serde_json::Deserializer::from_str(&strict);
     reader.disable_recursion_limit();
     let value = Value::deserialize(&mut reader).and_then(|value| reader.end().map(|()| value));
@@ -44,7 +60,11 @@ pub fn parse_within(bytes: &[u8], limits: &Limits) -> Result<Value> {
 
 /// The indented text of a document. Bare words that were read are written back as they were.
 pub fn print(value: &Value) -> String {
-    replace_outside_strings(&format!("{value:#}\n"), [(NAN, "NaN"), (INFINITY, "Infinity")]).0
+    replace_outside_strings(
+        &format!("{value:#}\n"),
+        [(NAN, "NaN"), (INFINITY, "Infinity")],
+    )
+    .0
 }
 
 /// A value for a message, with bare words as they were written.
@@ -62,9 +82,13 @@ fn replace_outside_strings(text: &str, words: [(&str, &str); 2]) -> (String, u64
             b'\\' if quoted => at += 1,
             b'[' | b'{' if !quoted => (depth, deepest) = (depth + 1, deepest.max(depth + 1)),
             b']' | b'}' if !quoted => depth = depth.saturating_sub(1),
-            _ if quoted || (at > 0 && (bytes[at - 1].is_ascii_digit() || bytes[at - 1] == b'.')) => {}
+            _ if quoted
+                || (at > 0 && (bytes[at - 1].is_ascii_digit() || bytes[at - 1] == b'.')) => {}
             _ => {
-                if let Some((from, to)) = words.iter().find(|(from, _)| bytes[at..].starts_with(from.as_bytes())) {
+                if let Some((from, to)) = words
+                    .iter()
+                    .find(|(from, _)| bytes[at..].starts_with(from.as_bytes()))
+                {
                     out.push_str(&text[copied..at]);
                     out.push_str(to);
                     copied = at + from.len();
@@ -96,7 +120,9 @@ pub fn text<'a>(value: &'a Value, key: &str) -> Option<&'a str> {
 #[inline(never)]
 pub fn object<'a>(members: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
     let mut object = Value::Object(Object::default());
-    members.into_iter().for_each(|(key, value)| insert(&mut object, key, value));
+    members
+        .into_iter()
+        .for_each(|(key, value)| insert(&mut object, key, value));
     object
 }
 
@@ -147,15 +173,24 @@ pub fn integer(value: &Value) -> Option<i128> {
         _ => return None,
     };
     let whole = |number: &f64| number.abs() < 1e38 && libm::trunc(*number) == *number;
-    text.trim_end_matches(".0").parse().ok().or_else(|| float(value).filter(whole).map(|number| number as i128))
+    text.trim_end_matches(".0")
+        .parse()
+        .ok()
+        .or_else(|| float(value).filter(whole).map(|number| number as i128))
 }
 
 /// A count, such as the length of an axis.
 pub fn length(value: &Value, what: &str) -> Result<u64> {
     match integer(value) {
-        Some(length) if length > MAX_LENGTH.into() => fail!(LimitExceeded, "{what} holds {value}, above 2^53 - 1"),
+        Some(length) if length > MAX_LENGTH.into() => {
+            fail!(LimitExceeded, "{what} holds {value}, above 2^53 - 1")
+        }
         Some(length) if length >= 0 => Ok(length as u64),
-        _ => fail!(InvalidMetadata, "{what} holds {}, where a whole number of 0 or more is needed", shown(value)),
+        _ => fail!(
+            InvalidMetadata,
+            "{what} holds {}, where a whole number of 0 or more is needed",
+            shown(value)
+        ),
     }
 }
 
@@ -167,7 +202,10 @@ pub fn list<'a>(value: &'a Value, what: &str) -> Result<&'a [Value]> {
 }
 
 pub fn lengths(value: &Value, what: &str) -> Result<Vec<u64>> {
-    list(value, what)?.iter().map(|item| length(item, what)).collect()
+    list(value, what)?
+        .iter()
+        .map(|item| length(item, what))
+        .collect()
 }
 
 #[inline(never)]
@@ -178,10 +216,16 @@ pub fn from_lengths(lengths: &[u64]) -> Value {
 /// The name and configuration of a v3 extension, given as an object or by name alone.
 pub fn extension<'a>(value: &'a Value, what: &str) -> Result<(&'a str, &'a Value)> {
     let Some(name) = value.as_str().or_else(|| text(value, "name")) else {
-        fail!(InvalidMetadata, "{what} must be a name or an object with a \"name\", not {value}")
+        fail!(
+            InvalidMetadata,
+            "{what} must be a name or an object with a \"name\", not {value}"
+        )
     };
     match member(value, "configuration") {
-        Some(config) if !config.is_object() => fail!(InvalidMetadata, "the configuration of {name} must be an object"),
+        Some(config) if !config.is_object() => fail!(
+            InvalidMetadata,
+            "the configuration of {name} must be an object"
+        ),
         config => Ok((name, config.unwrap_or(&Value::Null))),
     }
 }
@@ -198,7 +242,9 @@ pub fn is_optional(extension: &Value) -> bool {
 /// Whether a value is plain JSON, with no `NaN` or `Infinity` anywhere.
 pub fn is_strict(value: &Value) -> bool {
     match value {
-        Value::Number(number) => ![NAN, INFINITY].contains(&number.as_str().trim_start_matches('-')),
+        Value::Number(number) => {
+            ![NAN, INFINITY].contains(&number.as_str().trim_start_matches('-'))
+        }
         Value::Array(items) => items.iter().all(is_strict),
         Value::Object(members) => members.values().all(is_strict),
         _ => true,

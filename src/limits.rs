@@ -29,11 +29,27 @@ impl Limits {
 
     pub(crate) fn check_dtype(&self, dtype: &DataType) -> Result<()> {
         fn depth(dtype: &DataType) -> u64 {
-            let DataType::Struct(record) = dtype else { return 0 };
-            1 + record.fields.iter().map(|field| depth(&field.dtype)).fold(0, u64::max)
+            let DataType::Struct(record) = dtype else {
+                return 0;
+            };
+            1 + record
+                .fields
+                .iter()
+                .map(|field| depth(&field.dtype))
+                .fold(0, u64::max)
         }
-        check("the nesting of records", depth(dtype), self.record_depth, "maxRecordDepth")?;
-        check("the size of an element", dtype.size() as u64, self.element_bytes, "maxElementBytes")
+        check(
+            "the nesting of records",
+            depth(dtype),
+            self.record_depth,
+            "maxRecordDepth",
+        )?;
+        check(
+            "the size of an element",
+            dtype.size() as u64,
+            self.element_bytes,
+            "maxElementBytes",
+        )
     }
 }
 
@@ -41,7 +57,10 @@ impl Limits {
 #[inline(never)]
 pub(crate) fn check(what: &str, found: u64, limit: u64, setting: &str) -> Result<()> {
     if found > limit {
-        fail!(LimitExceeded, "{what} is {found}, above the limit of {limit} (limits.{setting})");
+        fail!(
+            LimitExceeded,
+            "{what} is {found}, above the limit of {limit} (limits.{setting})"
+        );
     }
     Ok(())
 }

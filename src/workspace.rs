@@ -27,38 +27,82 @@ pub enum Outcome<'a> {
 
 impl Workspace {
     /// All the elements of the part's chunk, in its stored order.
-    pub fn decode<'a>(&'a mut self, array: &Array, part: &Part, encoded: &'a [u8]) -> Result<&'a [u8]> {
-        array.pipeline(&part.shape)?.decode(encoded, &mut self.decoded, None, &mut self.context)
+    pub fn decode<'a>(
+        &'a mut self,
+        array: &Array,
+        part: &Part,
+        encoded: &'a [u8],
+    ) -> Result<&'a [u8]> {
+        array
+            .pipeline(&part.shape)?
+            .decode(encoded, &mut self.decoded, None, &mut self.context)
     }
 
     /// The part's elements, packed in C order, decoding no more than they need.
-    pub fn read<'a>(&'a mut self, array: &Array, part: &Part, encoded: &'a [u8]) -> Result<&'a [u8]> {
+    pub fn read<'a>(
+        &'a mut self,
+        array: &Array,
+        part: &Part,
+        encoded: &'a [u8],
+    ) -> Result<&'a [u8]> {
         let ranges = part.byte_ranges(array.elements);
-        let chunk =
-            array.pipeline(&part.shape)?.decode(encoded, &mut self.decoded, ranges.as_deref(), &mut self.context)?;
+        let chunk = array.pipeline(&part.shape)?.decode(
+            encoded,
+            &mut self.decoded,
+            ranges.as_deref(),
+            &mut self.context,
+        )?;
         pack(array, part, chunk, &mut self.packed)
     }
 
     /// Another part of the chunk that was last decoded whole, without decoding it again.
-    pub fn reread<'a>(&'a mut self, array: &Array, part: &Part, encoded: &'a [u8]) -> Result<&'a [u8]> {
-        pack(array, part, if array.codec_count() == 0 { encoded } else { &self.decoded }, &mut self.packed)
+    pub fn reread<'a>(
+        &'a mut self,
+        array: &Array,
+        part: &Part,
+        encoded: &'a [u8],
+    ) -> Result<&'a [u8]> {
+        pack(
+            array,
+            part,
+            if array.codec_count() == 0 {
+                encoded
+            } else {
+                &self.decoded
+            },
+            &mut self.packed,
+        )
     }
 
     /// The part's elements from the output of [`Self::decode`].
-    pub fn extract<'a>(&'a mut self, array: &Array, part: &Part, chunk: &'a [u8]) -> Result<&'a [u8]> {
+    pub fn extract<'a>(
+        &'a mut self,
+        array: &Array,
+        part: &Part,
+        chunk: &'a [u8],
+    ) -> Result<&'a [u8]> {
         if !array.elements.variable {
-            Size::Exact(product(&part.shape) as usize * array.elements.size).check(chunk.len() as u64)?;
+            Size::Exact(product(&part.shape) as usize * array.elements.size)
+                .check(chunk.len() as u64)?;
         }
         pack(array, part, chunk, &mut self.packed)
     }
 }
 
-fn pack<'a>(array: &Array, part: &Part, chunk: &'a [u8], packed: &'a mut Buffer) -> Result<&'a [u8]> {
+fn pack<'a>(
+    array: &Array,
+    part: &Part,
+    chunk: &'a [u8],
+    packed: &'a mut Buffer,
+) -> Result<&'a [u8]> {
     match part.contiguous() {
         Some(run) if !array.elements.variable => {
             Ok(&chunk[run.start * array.elements.size..run.end * array.elements.size])
         }
-        _ => array.elements.gather(chunk, &part.source, packed).map(|()| &packed[..]),
+        _ => array
+            .elements
+            .gather(chunk, &part.source, packed)
+            .map(|()| &packed[..]),
     }
 }
 
@@ -73,34 +117,61 @@ impl Workspace {
         existing: Option<&[u8]>,
         keep_empty: bool,
     ) -> Result<Outcome<'a>> {
-        let (elements, count, fill) = (array.elements, product(&part.shape) as usize, &array.metadata.fill);
+        let (elements, count, fill) = (
+            array.elements,
+            product(&part.shape) as usize,
+            &array.metadata.fill,
+        );
         let pipeline = array.pipeline(&part.shape)?;
         let chunk = if form.is_identity() && part.contiguous() == Some(0..count) {
             values
         } else {
             match existing {
-                Some(bytes) => {
-                    self.chunk.assign(pipeline.decode(bytes, &mut self.decoded, None, &mut self.context)?)?
-                }
+                Some(bytes) => self.chunk.assign(pipeline.decode(
+                    bytes,
+                    &mut self.decoded,
+                    None,
+                    &mut self.context,
+                )?)?,
                 None => elements.fill(fill, count, &mut self.chunk)?,
             }
             if !form.is_identity() {
                 elements.gather(&self.chunk, &part.source, &mut self.packed)?;
                 form.overwrite(&mut self.packed, values);
             }
-            elements.scatter(if form.is_identity() { values } else { &self.packed }, &part.source, &mut self.chunk)?;
+            elements.scatter(
+                if form.is_identity() {
+                    values
+                } else {
+                    &self.packed
+                },
+                &part.source,
+                &mut self.chunk,
+            )?;
             &self.chunk
         };
         // Without a fill value, other readers may take an absent chunk for anything.
         if !keep_empty && array.metadata.has_fill && elements.all_equal(chunk, count, fill) {
             return Ok(Outcome::Remove);
         }
-        pipeline.encode(chunk, &mut self.decoded, &mut self.context).map(Outcome::Store)
+        pipeline
+            .encode(chunk, &mut self.decoded, &mut self.context)
+            .map(Outcome::Store)
     }
 
     /// Resets every element of the chunk outside the part to the fill value.
-    pub fn trim(&mut self, array: &Array, part: &Part, existing: &[u8], keep_empty: bool) -> Result<Outcome<'_>> {
-        let (elements, count, fill) = (array.elements, product(&part.shape) as usize, &array.metadata.fill);
+    pub fn trim(
+        &mut self,
+        array: &Array,
+        part: &Part,
+        existing: &[u8],
+        keep_empty: bool,
+    ) -> Result<Outcome<'_>> {
+        let (elements, count, fill) = (
+            array.elements,
+            product(&part.shape) as usize,
+            &array.metadata.fill,
+        );
         let pipeline = array.pipeline(&part.shape)?;
         let before = pipeline.decode(existing, &mut self.decoded, None, &mut self.context)?;
         elements.gather(before, &part.source, &mut self.packed)?;
@@ -108,10 +179,15 @@ impl Workspace {
         elements.scatter(&self.packed, &part.source, &mut self.chunk)?;
         if elements.equal(before, &self.chunk, count) {
             Ok(Outcome::Keep)
-        } else if !keep_empty && array.metadata.has_fill && elements.all_equal(&self.chunk, count, fill) {
+        } else if !keep_empty
+            && array.metadata.has_fill
+            && elements.all_equal(&self.chunk, count, fill)
+        {
             Ok(Outcome::Remove)
         } else {
-            pipeline.encode(&self.chunk, &mut self.decoded, &mut self.context).map(Outcome::Store)
+            pipeline
+                .encode(&self.chunk, &mut self.decoded, &mut self.context)
+                .map(Outcome::Store)
         }
     }
 }

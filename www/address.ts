@@ -32,10 +32,12 @@ const LISTS = { at: undefined, camera: 3, range: 2, pick: 2 };
 function parse(fragment: string): View {
   const [given, view] = [new URLSearchParams(fragment.slice(1)), {} as Record<string, unknown>];
   for (const name of TEXTS) view[name] = given.get(name) ?? undefined;
-  for (const name of AXES) view[name] = /^\d+$/.test(given.get(name) ?? "") ? Number(given.get(name)) : undefined;
+  for (const name of AXES)
+    view[name] = /^\d+$/.test(given.get(name) ?? "") ? Number(given.get(name)) : undefined;
   for (const [name, length] of Object.entries(LISTS)) {
     const numbers = given.get(name)?.split(",").map(Number);
-    if (numbers?.every(Number.isFinite) && numbers.length === (length ?? numbers.length)) view[name] = numbers;
+    if (numbers?.every(Number.isFinite) && numbers.length === (length ?? numbers.length))
+      view[name] = numbers;
   }
   return { ...view, src: (view.src as string) || "demo" };
 }

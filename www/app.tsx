@@ -23,7 +23,9 @@ type Node = zarr.ZarrArray | zarr.ZarrGroup;
 async function firstNode(node: Node, signal: AbortSignal, depth = 0): Promise<Node> {
   if (node.kind === "array" || isPyramid(node) || depth > 3) return node;
   const members = (await node.members({ signal }).catch(() => [])).slice(0, 50);
-  const opened = await Promise.all(members.map(({ name }) => node.open(name, { signal }).catch(() => [])));
+  const opened = await Promise.all(
+    members.map(({ name }) => node.open(name, { signal }).catch(() => [])),
+  );
   const sizeOf = (member: Node): number => (member.kind === "array" ? product(member.shape) : -1);
   const [best] = opened.flat().sort((a, b) => sizeOf(b) - sizeOf(a));
   return best ? firstNode(best, signal, depth + 1) : node;
@@ -57,14 +59,28 @@ function Workspace({ source, view, change, theme, onSaved }: Props): JSX.Element
   }, [chosen]);
   return (
     <>
-      <Tree name={name} node={root} chosen={chosen} choose={(next) => change({ path: next }, "step")} />
+      <Tree
+        name={name}
+        node={root}
+        chosen={chosen}
+        choose={(next) => change({ path: next }, "step")}
+      />
       <main aria-busy={isPending}>
         {view.src === "demo" && (
-          <p class="synthetic">Synthetic data, generated in this page. Nothing here was measured.</p>
+          <p class="synthetic">
+            Synthetic data, generated in this page. Nothing here was measured.
+          </p>
         )}
         {error !== undefined && <Problem error={error} />}
         {subject && (
-          <Stage key={subject.path} subject={subject} view={view} change={change} theme={theme} onSaved={onSaved} />
+          <Stage
+            key={subject.path}
+            subject={subject}
+            view={view}
+            change={change}
+            theme={theme}
+            onSaved={onSaved}
+          />
         )}
         {node && !subject && <p class="scalar">Choose an array in the tree.</p>}
       </main>
@@ -77,7 +93,11 @@ export function App(): JSX.Element {
   const [[view, change], [theme, toggleTheme]] = [useView(), useTheme()];
   const [[saves, setSaves], [attempts, setAttempts]] = [useState(0), useState(0)];
   const meter = useMemo(() => new Meter(), [view.src, attempts]);
-  const { value: source, error, isPending } = useAsync((signal) => openSource(view.src, meter, signal), [meter]);
+  const {
+    value: source,
+    error,
+    isPending,
+  } = useAsync((signal) => openSource(view.src, meter, signal), [meter]);
   const open = (src: string): void => {
     setAttempts((count) => count + 1);
     change({ src }, "step");

@@ -1,14 +1,18 @@
 // Numbers and values as text.
 import type { DataType } from "zarr-wasm";
 
-export const product = (shape: readonly number[]): number => shape.reduce((all, length) => all * length, 1);
+export const product = (shape: readonly number[]): number =>
+  shape.reduce((all, length) => all * length, 1);
 
-export const clamp = (value: number, low: number, high: number): number => Math.max(low, Math.min(value, high));
+export const clamp = (value: number, low: number, high: number): number =>
+  Math.max(low, Math.min(value, high));
 
 export function formatNumber(value: number, digits = 6): string {
   if (!Number.isFinite(value) || Number.isSafeInteger(value)) return String(value);
   const rounded = Number(value.toPrecision(digits));
-  return Math.abs(rounded) < 1e-4 || Math.abs(rounded) >= 1e15 ? rounded.toExponential() : String(rounded);
+  return Math.abs(rounded) < 1e-4 || Math.abs(rounded) >= 1e15
+    ? rounded.toExponential()
+    : String(rounded);
 }
 
 export function formatBytes(bytes: number): string {
@@ -32,7 +36,8 @@ export function formatValue(value: unknown, digits = 7): string {
   if (typeof value !== "object" || value === null) return String(value);
   const inner = (item: unknown): string =>
     typeof item === "string" ? JSON.stringify(item) : formatValue(item, digits);
-  if (Symbol.iterator in value) return `[${Array.from(value as Iterable<unknown>, inner).join(", ")}]`;
+  if (Symbol.iterator in value)
+    return `[${Array.from(value as Iterable<unknown>, inner).join(", ")}]`;
   return `{ ${Object.entries(value)
     .map(([name, item]) => `${name}: ${inner(item)}`)
     .join(", ")} }`;

@@ -9,11 +9,15 @@ export interface Outcome<T> {
 }
 
 /** Runs `load` whenever `inputs` change, and cancels the run before. */
-export function useAsync<T>(load: (signal: AbortSignal) => Promise<T>, inputs: unknown[]): Outcome<T> {
+export function useAsync<T>(
+  load: (signal: AbortSignal) => Promise<T>,
+  inputs: unknown[],
+): Outcome<T> {
   const [settled, setSettled] = useState<{ value?: T; error?: unknown; inputs: unknown[] }>();
   useEffect(() => {
     const controller = new AbortController();
-    const settle = (outcome: object): unknown => controller.signal.aborted || setSettled({ ...outcome, inputs });
+    const settle = (outcome: object): unknown =>
+      controller.signal.aborted || setSettled({ ...outcome, inputs });
     load(controller.signal).then(
       (value) => settle({ value }),
       (error) => settle({ error }),

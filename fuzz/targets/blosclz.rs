@@ -10,6 +10,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if !bytes.is_empty() {
         let (mut packed, mut back) = (Buffer::default(), vec![0; bytes.len()]);
         compress(bytes, &mut packed).unwrap();
-        assert_eq!((decompress(&packed, &mut back), &back[..]), (Some(bytes.len()), bytes));
+        assert_eq!(
+            (decompress(&packed, &mut back), &back[..]),
+            (Some(bytes.len()), bytes)
+        );
     }
 });

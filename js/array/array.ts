@@ -91,15 +91,26 @@ export class ZarrArray<Name extends DataTypeName = DataTypeName> extends ZarrNod
 
   /** Reads a selection, or everything. One of only integers gives a scalar, as does a 0-d array. */
   get(selection: Selection, options: GetOptions & { raw: true }): Promise<Chunk<Uint8Array>>;
-  get(selection: readonly (number | bigint)[], options?: GetOptions): Promise<Scalar | Chunk<DataOf<Name>>>;
-  get(selection: Selection, options: GetOptions & { fields: readonly string[] }): Promise<Chunk<StructArray>>;
+  get(
+    selection: readonly (number | bigint)[],
+    options?: GetOptions,
+  ): Promise<Scalar | Chunk<DataOf<Name>>>;
+  get(
+    selection: Selection,
+    options: GetOptions & { fields: readonly string[] },
+  ): Promise<Chunk<StructArray>>;
   get(selection: Selection, options: GetOptions & { fields: string }): Promise<Chunk>;
   get(selection?: Selection, options?: GetOptions): Promise<Chunk<DataOf<Name>>>;
   async get(selection?: Selection, options: GetOptions = {}): Promise<Chunk<unknown> | Scalar> {
     const { folder, options: kept } = this.handle;
     const { shape, dimensionNames } = this.#form();
     const entries = toEntries(selection, shape.length, dimensionNames);
-    const form = formOf(folder, (await latest(this.handle, options.signal)).info, options.fields, !options.raw);
+    const form = formOf(
+      folder,
+      (await latest(this.handle, options.signal)).info,
+      options.fields,
+      !options.raw,
+    );
     return read(folder, form, { entries, shape }, options, kept.cache);
   }
 
@@ -133,7 +144,9 @@ export class ZarrArray<Name extends DataTypeName = DataTypeName> extends ZarrNod
    * await array.set([zarr.slice(0, 2)], { data: new Float32Array(6), shape: [2, 3] });
    */
   set(selection: Selection, value: Value, options: SetOptions = {}): Promise<void> {
-    return this.#change(options.signal, ({ set }, target) => set(target, selection, value, options));
+    return this.#change(options.signal, ({ set }, target) =>
+      set(target, selection, value, options),
+    );
   }
 
   /**
@@ -144,7 +157,9 @@ export class ZarrArray<Name extends DataTypeName = DataTypeName> extends ZarrNod
     shape: readonly number[],
     { clear = true, signal }: { clear?: boolean; signal?: AbortSignal } = {},
   ): Promise<void> {
-    this.handle.snapshot = await this.#change(signal, ({ resize }, target) => resize(target, shape, clear, signal));
+    this.handle.snapshot = await this.#change(signal, ({ resize }, target) =>
+      resize(target, shape, clear, signal),
+    );
   }
 
   /**
@@ -165,9 +180,13 @@ export class ZarrArray<Name extends DataTypeName = DataTypeName> extends ZarrNod
   /** At most `n` selections that cover the array and share no stored key. */
   partition(n: number): Slice[][] {
     const most = wholeNumber(n, 1, "the number of parts");
-    const regions: number[][] = anyCore().withArray(this.#form().recipe, (array) => array.partition(most));
+    const regions: number[][] = anyCore().withArray(this.#form().recipe, (array) =>
+      array.partition(most),
+    );
     return regions.map((bounds) =>
-      Array.from({ length: bounds.length / 2 }, (_, axis) => slice(bounds[2 * axis], bounds[2 * axis + 1])),
+      Array.from({ length: bounds.length / 2 }, (_, axis) =>
+        slice(bounds[2 * axis], bounds[2 * axis + 1]),
+      ),
     );
   }
 
@@ -175,9 +194,14 @@ export class ZarrArray<Name extends DataTypeName = DataTypeName> extends ZarrNod
   findConflicts(regions: readonly Selection[]): { key: string; regions: number[] }[] {
     const { recipe, shape, dimensionNames } = this.#form();
     if (!Array.isArray(regions))
-      throw new ZarrError("INVALID_SELECTION", `regions must be a list of selections, not ${show(regions)}`);
+      throw new ZarrError(
+        "INVALID_SELECTION",
+        `regions must be a list of selections, not ${show(regions)}`,
+      );
     const entries = regions.map((region) => toEntries(region, shape.length, dimensionNames));
-    const conflicts: [string, number[]][] = anyCore().withArray(recipe, (array) => array.conflicts(entries));
+    const conflicts: [string, number[]][] = anyCore().withArray(recipe, (array) =>
+      array.conflicts(entries),
+    );
     return conflicts.map(([key, sharers]) => ({ key, regions: sharers }));
   }
 }

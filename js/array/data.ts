@@ -36,7 +36,11 @@ export function toBlob(dtype: DataType, bytes: Uint8Array): string | Uint8Array 
       : decodeUtf8(trimNuls(bytes));
   } catch (cause) {
     if (isUtf32)
-      throw new ZarrError("CORRUPT_CHUNK", "a string holds a number that is not a Unicode character", { cause });
+      throw new ZarrError(
+        "CORRUPT_CHUNK",
+        "a string holds a number that is not a Unicode character",
+        { cause },
+      );
     return fromCodePoints(trimNuls(bytes));
   }
 }
@@ -55,7 +59,10 @@ export function toData(dtype: DataType, bytes: Uint8Array): Data {
 /** Like `toData`, for elements exactly as they are stored. */
 export function storedToData(dtype: DataType, bytes: Uint8Array): Data {
   if (dtype.kind === "bool") return bytes.map((byte) => Math.min(byte, 1));
-  return toData(dtype, isNarrowFloat(dtype) ? anyCore().call((wasm) => wasm.widen(dtype.name, bytes)) : bytes);
+  return toData(
+    dtype,
+    isNarrowFloat(dtype) ? anyCore().call((wasm) => wasm.widen(dtype.name, bytes)) : bytes,
+  );
 }
 
 /** The only element of `data`. */

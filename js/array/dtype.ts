@@ -76,7 +76,14 @@ export type DataTypeLike =
   | readonly (readonly (DataTypeLike | number | readonly number[])[])[];
 
 export type NumberArray =
-  Int8Array | Int16Array | Int32Array | Uint8Array | Uint16Array | Uint32Array | Float32Array | Float64Array;
+  | Int8Array
+  | Int16Array
+  | Int32Array
+  | Uint8Array
+  | Uint16Array
+  | Uint32Array
+  | Float32Array
+  | Float64Array;
 export type TypedArray = NumberArray | BigInt64Array | BigUint64Array;
 export type Data = TypedArray | string[] | Uint8Array[] | StructArray;
 
@@ -120,8 +127,11 @@ export function typedArrayClass(dtype: DataType): TypedArrayClass | undefined {
   const size = numberSize(dtype) as keyof typeof SIGNED;
   if (dtype.kind === "float" || dtype.kind === "complex")
     return (size === 8 ? Float64Array : Float32Array) as TypedArrayClass;
-  if (dtype.kind === "string" || dtype.kind === "bytes" || dtype.kind === "struct") return undefined;
-  return (dtype.kind === "uint" || dtype.kind === "bool" ? UNSIGNED : SIGNED)[size] as TypedArrayClass;
+  if (dtype.kind === "string" || dtype.kind === "bytes" || dtype.kind === "struct")
+    return undefined;
+  return (dtype.kind === "uint" || dtype.kind === "bool" ? UNSIGNED : SIGNED)[
+    size
+  ] as TypedArrayClass;
 }
 
 /** `Int32Array` for one from any realm. `Buffer` counts as a `Uint8Array`. */

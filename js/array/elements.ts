@@ -51,12 +51,16 @@ function toBigInt(dtype: DataType, value: unknown): bigint {
   if (typeof value === "bigint") return value;
   if (typeof value === "boolean" || Number.isInteger(value)) return BigInt(value as number);
   if (dtype.unit && value === "NaT") return NOT_A_TIME;
-  return dtype.kind === "datetime" && value instanceof Date ? fromDate(dtype, value) : misfit(dtype, value);
+  return dtype.kind === "datetime" && value instanceof Date
+    ? fromDate(dtype, value)
+    : misfit(dtype, value);
 }
 
 function toNumber(dtype: DataType, value: unknown): number {
   if (typeof value === "number") return value;
-  return typeof value === "boolean" || typeof value === "bigint" ? Number(value) : misfit(dtype, value);
+  return typeof value === "boolean" || typeof value === "bigint"
+    ? Number(value)
+    : misfit(dtype, value);
 }
 
 function encodeNumbers({ core }: Encoder, dtype: DataType, values: List): Uint8Array {
@@ -73,13 +77,16 @@ function encodeNumbers({ core }: Encoder, dtype: DataType, values: List): Uint8A
     return bytes;
   }
   const View = typedArrayClass(dtype) as TypedArrayClass;
-  if (typedArrayName(values) === View.name && dtype.kind !== "bool") return bytesOf(values as Uint8Array);
+  if (typedArrayName(values) === View.name && dtype.kind !== "bool")
+    return bytesOf(values as Uint8Array);
   const typed = new View(values.length);
   const [isBig, isFloat] = [View.name.startsWith("Big"), View.name.startsWith("Float")];
   for (let at = 0; at < values.length; at++) {
     const number = isBig ? toBigInt(dtype, values[at]) : toNumber(dtype, values[at]);
     typed[at] = number;
-    const kept = isFloat ? Number.isFinite(typed[at]) || !Number.isFinite(number) : typed[at] === number;
+    const kept = isFloat
+      ? Number.isFinite(typed[at]) || !Number.isFinite(number)
+      : typed[at] === number;
     if (!kept || (dtype.kind === "bool" && number > 1)) misfit(dtype, values[at]);
   }
   return bytesOf(typed);
@@ -87,10 +94,17 @@ function encodeNumbers({ core }: Encoder, dtype: DataType, values: List): Uint8A
 
 /** The bytes of one string or byte string, without padding. */
 export function encodeBlob(dtype: DataType, value: unknown): Uint8Array {
-  if (typedArrayName(value) === "Uint8Array" && (dtype.kind === "bytes" || dtype.name === "null_terminated_bytes"))
+  if (
+    typedArrayName(value) === "Uint8Array" &&
+    (dtype.kind === "bytes" || dtype.name === "null_terminated_bytes")
+  )
     return bytesOf(value as Uint8Array);
   if (dtype.kind !== "string" || typeof value !== "string")
-    return misfit(dtype, value, `, which takes ${dtype.kind === "string" ? "strings" : "Uint8Arrays"}`);
+    return misfit(
+      dtype,
+      value,
+      `, which takes ${dtype.kind === "string" ? "strings" : "Uint8Arrays"}`,
+    );
   if (!value.isWellFormed()) misfit(dtype, value, ": it has a lone surrogate");
   if (dtype.name !== "fixed_length_utf32") return new TextEncoder().encode(value);
   return bytesOf(Uint32Array.from(value, (char) => char.codePointAt(0) as number));
@@ -117,22 +131,38 @@ function checkFields({ extraFields }: Encoder, dtype: DataType, names: string[])
   const known = dtype.fields?.map((field) => field.name) ?? [];
   const missing = known.find((name) => !names.includes(name));
   if (missing !== undefined)
-    throw new ZarrError("INVALID_VALUE", `a record lacks the field ${show(missing)}; to write only some, pass fields`);
+    throw new ZarrError(
+      "INVALID_VALUE",
+      `a record lacks the field ${show(missing)}; to write only some, pass fields`,
+    );
   const unknown = extraFields ? undefined : names.find((name) => !known.includes(name));
   if (unknown !== undefined)
-    throw new ZarrError("INVALID_VALUE", `a record has the field ${show(unknown)}, which the array lacks`);
+    throw new ZarrError(
+      "INVALID_VALUE",
+      `a record has the field ${show(unknown)}, which the array lacks`,
+    );
 }
 
 /** One column from a list of records. A sub-array field takes a list, flat or nested, or one value for all. */
-function encodeMembers(encoder: Encoder, field: Field, records: Record<string, unknown>[]): Uint8Array {
+function encodeMembers(
+  encoder: Encoder,
+  field: Field,
+  records: Record<string, unknown>[],
+): Uint8Array {
   const members = records.map((record) => record[field.name]);
   if (field.shape.length === 0)
-    return encodeElements(encoder, field.dtype, field.dtype.kind === "complex" ? members.map(toPair) : members);
+    return encodeElements(
+      encoder,
+      field.dtype,
+      field.dtype.kind === "complex" ? members.map(toPair) : members,
+    );
   const size = (field.dtype.size as number) * product(field.shape);
   const bytes = new Uint8Array(size * records.length);
   for (const [at, member] of members.entries()) {
     const flat = Array.isArray(member)
-      ? member.flatMap((row) => (isList(row) && !isScalar(field.dtype, row) ? Array.from(row).flat(64) : [row]))
+      ? member.flatMap((row) =>
+          isList(row) && !isScalar(field.dtype, row) ? Array.from(row).flat(64) : [row],
+        )
       : member;
     const encoded = isScalar(field.dtype, member)
       ? repeat(encodeScalar(encoder, field.dtype, member), new Uint8Array(size))
@@ -174,7 +204,8 @@ function encodeRecords(encoder: Encoder, dtype: DataType, values: unknown): Uint
       dtype,
       isRecord(values) ? Object.keys(values) : misfit(dtype, values, ", which takes objects"),
     );
-    column = (field) => encodeElements(encoder, field.dtype, (values as Record<string, unknown>)[field.name]);
+    column = (field) =>
+      encodeElements(encoder, field.dtype, (values as Record<string, unknown>)[field.name]);
   }
   let bytes: Uint8Array | undefined;
   for (const field of dtype.fields ?? []) {
@@ -196,7 +227,9 @@ function encodeRecords(encoder: Encoder, dtype: DataType, values: unknown): Uint
 }
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
-  return Object.prototype.toString.call(value) === "[object Object]" && !(value instanceof StructArray);
+  return (
+    Object.prototype.toString.call(value) === "[object Object]" && !(value instanceof StructArray)
+  );
 }
 
 function toPair(value: unknown): unknown[] {
@@ -206,7 +239,10 @@ function toPair(value: unknown): unknown[] {
 /** Whether `value` is one element rather than a list of them. */
 export function isScalar(dtype: DataType, value: unknown): boolean {
   const takesBytes = dtype.kind === "bytes" || dtype.name === "null_terminated_bytes";
-  return (takesBytes && typedArrayName(value) === "Uint8Array") || !(isList(value) || value instanceof StructArray);
+  return (
+    (takesBytes && typedArrayName(value) === "Uint8Array") ||
+    !(isList(value) || value instanceof StructArray)
+  );
 }
 
 export function encodeScalar(encoder: Encoder, dtype: DataType, value: unknown): Uint8Array {

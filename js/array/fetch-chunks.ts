@@ -80,20 +80,33 @@ function consistent(
 ): Piece[] | undefined {
   const pieces: Piece[] = [];
   for (const [at, answer] of answers.entries()) {
-    if (answer?.bytes.length !== requests[2 * at + 1] - requests[2 * at] || answer.version?.tag !== version?.tag)
+    if (
+      answer?.bytes.length !== requests[2 * at + 1] - requests[2 * at] ||
+      answer.version?.tag !== version?.tag
+    )
       return undefined;
     pieces.push([requests[2 * at], answer.bytes]);
   }
   return pieces;
 }
 
-async function fetchPlain(reader: Reader, key: string, part: Part, signal: AbortSignal): Promise<Input | undefined> {
+async function fetchPlain(
+  reader: Reader,
+  key: string,
+  part: Part,
+  signal: AbortSignal,
+): Promise<Input | undefined> {
   const { core, folder, form } = reader;
   const length = part.chunkCount * form.storedSize;
   const ranges = neededRanges(reader, part);
   const requests = core.call((wasm) => wasm.coalesce(ranges));
   const requested = requests.reduce((sum, bound, at) => sum + (at % 2 ? bound : -bound), 0);
-  if (folder.hasRanges && length >= LEAST_RANGED_BYTES && requested > 0 && requested < 0.75 * length) {
+  if (
+    folder.hasRanges &&
+    length >= LEAST_RANGED_BYTES &&
+    requested > 0 &&
+    requested < 0.75 * length
+  ) {
     const readAt = now();
     const answers = await fetchRanges(reader, key, requests, signal);
     if (answers.every((answer) => !answer)) return undefined;
@@ -101,7 +114,10 @@ async function fetchPlain(reader: Reader, key: string, part: Part, signal: Abort
     if (pieces && !changedSince(folder.id(key), readAt)) return sparse(length, ranges, pieces);
   }
   const bytes = (await sharedRead(reader, key, undefined, signal))?.bytes;
-  return bytes && sparse(bytes.length, bytes.length === length ? ranges : new Float64Array(), [[0, bytes]]);
+  return (
+    bytes &&
+    sparse(bytes.length, bytes.length === length ? ranges : new Float64Array(), [[0, bytes]])
+  );
 }
 
 /** Undefined if the shard turns out not to be the one that `known` indexes. */
@@ -114,14 +130,20 @@ async function fetchIndexed(
   signal: AbortSignal,
 ): Promise<Chunks | undefined> {
   const { index } = known;
-  const ranges = parts.flatMap(({ slot }) => (index[2 * slot] < 0 ? [] : [index[2 * slot], index[2 * slot + 1]]));
+  const ranges = parts.flatMap(({ slot }) =>
+    index[2 * slot] < 0 ? [] : [index[2 * slot], index[2 * slot + 1]],
+  );
   // With no data to fetch, nothing would show that a remembered index is out of date.
   if (ranges.length === 0) return remembered ? undefined : parts.map(() => undefined);
   const requests = reader.core.call((wasm) => wasm.coalesce(Float64Array.from(ranges)));
   if (requests.some((bound, at) => at % 2 === 1 && bound === requests[at - 1])) {
     throw new ZarrError("CORRUPT_CHUNK", "the shard index lists an inner chunk of 0 bytes");
   }
-  const pieces = consistent(requests, await fetchRanges(reader, key, requests, signal), known.version);
+  const pieces = consistent(
+    requests,
+    await fetchRanges(reader, key, requests, signal),
+    known.version,
+  );
   if (!pieces || changedSince(reader.folder.id(key), known.readAt)) return undefined;
   return parts.map(({ slot }) => {
     if (index[2 * slot] < 0) return undefined;
@@ -130,7 +152,12 @@ async function fetchIndexed(
   });
 }
 
-async function fetchShard(reader: Reader, task: Task, parts: Part[], signal: AbortSignal): Promise<Chunks> {
+async function fetchShard(
+  reader: Reader,
+  task: Task,
+  parts: Part[],
+  signal: AbortSignal,
+): Promise<Chunks> {
   const { core, folder, form } = reader;
   const [format, id] = [new ShardFormat(core, form.recipe, task.shape), folder.id(task.key)];
   if (folder.hasRanges && !(task.touchesAll && parts.length === task.parts.length)) {
@@ -145,7 +172,12 @@ async function fetchShard(reader: Reader, task: Task, parts: Part[], signal: Abo
     const readAt = now();
     const stored = await sharedRead(reader, task.key, format.indexRange, signal);
     if (!stored) return parts.map(() => undefined);
-    const known = { index: format.decodeIndex(stored.bytes), version: stored.version, essence: form.essence, readAt };
+    const known = {
+      index: format.decodeIndex(stored.bytes),
+      version: stored.version,
+      essence: form.essence,
+      readAt,
+    };
     if (stored.version?.strong) remembered.set(id, known, known.index.byteLength + 256);
     const chunks = await fetchIndexed(reader, task.key, parts, known, false, signal);
     if (chunks) return chunks;
@@ -153,12 +185,20 @@ async function fetchShard(reader: Reader, task: Task, parts: Part[], signal: Abo
   // One request cannot see two versions, so this is also the way past a shard that is being rewritten.
   const bytes = (await sharedRead(reader, task.key, undefined, signal))?.bytes;
   const index = bytes && format.decodeIndex(bytes);
-  return parts.map(({ slot }) => (bytes && index && index[2 * slot] >= 0 ? cut(bytes, 0, index, slot) : undefined));
+  return parts.map(({ slot }) =>
+    bytes && index && index[2 * slot] >= 0 ? cut(bytes, 0, index, slot) : undefined,
+  );
 }
 
 /** `parts` are some or all of the task's. */
-export async function fetchChunks(reader: Reader, task: Task, parts: Part[], signal: AbortSignal): Promise<Chunks> {
+export async function fetchChunks(
+  reader: Reader,
+  task: Task,
+  parts: Part[],
+  signal: AbortSignal,
+): Promise<Chunks> {
   if (reader.form.sharded) return fetchShard(reader, task, parts, signal);
-  if (reader.form.plain && !reader.whole) return [await fetchPlain(reader, task.key, parts[0], signal)];
+  if (reader.form.plain && !reader.whole)
+    return [await fetchPlain(reader, task.key, parts[0], signal)];
   return [(await sharedRead(reader, task.key, undefined, signal))?.bytes];
 }

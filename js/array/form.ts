@@ -20,18 +20,33 @@ export type Fields = string | readonly string[];
 
 const forms = new WeakMap<NodeInfo, Map<string, Form>>();
 
-export function formOf(folder: Folder | undefined, info: NodeInfo, fields: Fields | undefined, widen: boolean): Form {
+export function formOf(
+  folder: Folder | undefined,
+  info: NodeInfo,
+  fields: Fields | undefined,
+  widen: boolean,
+): Form {
   if (fields !== undefined && typeof fields !== "string" && !Array.isArray(fields)) {
-    throw new ZarrError("INVALID_SELECTION", `fields must be a name or a list of names, not ${show(fields)}`);
+    throw new ZarrError(
+      "INVALID_SELECTION",
+      `fields must be a name or a list of names, not ${show(fields)}`,
+    );
   }
   const known = forms.get(info) ?? new Map<string, Form>();
   forms.set(info, known);
-  const name = jsonText({ fields, widen, custom: customCodecNames(), limits: coreLimits() }, "fields");
+  const name = jsonText(
+    { fields, widen, custom: customCodecNames(), limits: coreLimits() },
+    "fields",
+  );
   let form = known.get(name);
   if (!form) {
     const recipe = `{"essence":${JSON.stringify(info.essence)},${name.slice(1)}`;
     try {
-      form = { ...anyCore().withArray(recipe, (array) => array.describe()), recipe, essence: info.essence } as Form;
+      form = {
+        ...anyCore().withArray(recipe, (array) => array.describe()),
+        recipe,
+        essence: info.essence,
+      } as Form;
     } catch (error) {
       throw folder ? within(folder.label(), error) : error;
     }
@@ -42,7 +57,11 @@ export function formOf(folder: Folder | undefined, info: NodeInfo, fields: Field
 }
 
 /** The array as it is stored now, provided that it still has the same data type and rank. */
-export async function rereadArray(folder: Folder, known: Snapshot, signal?: AbortSignal): Promise<Snapshot> {
+export async function rereadArray(
+  folder: Folder,
+  known: Snapshot,
+  signal?: AbortSignal,
+): Promise<Snapshot> {
   const snapshot = await reread(folder, known, signal);
   const kind = ({ info }: Snapshot): string => {
     const { dtype, shape } = formOf(folder, info, undefined, false);
@@ -58,7 +77,10 @@ export async function rereadArray(folder: Folder, known: Snapshot, signal?: Abor
 const successors = new WeakMap<Snapshot, Snapshot>();
 
 /** Another handle in this program may have replaced the array, whose chunks would then be misread. */
-export async function latest({ folder, snapshot }: Handle, signal?: AbortSignal): Promise<Snapshot> {
+export async function latest(
+  { folder, snapshot }: Handle,
+  signal?: AbortSignal,
+): Promise<Snapshot> {
   const known = successors.get(snapshot) ?? snapshot;
   if (isEdited(folder, known)) successors.set(snapshot, await rereadArray(folder, known, signal));
   return successors.get(snapshot) ?? known;

@@ -23,10 +23,18 @@ export interface Target {
   writeEmptyChunks: boolean;
 }
 
-export async function writerFor({ folder, snapshot, writeEmptyChunks }: Target, fields?: Fields): Promise<Writer> {
+export async function writerFor(
+  { folder, snapshot, writeEmptyChunks }: Target,
+  fields?: Fields,
+): Promise<Writer> {
   const form = formOf(folder, snapshot.info, fields, false);
   checkWritable({ folder, form });
-  return { core: await loadCore("write"), folder, form, keepEmpty: writeEmptyChunks || !folder.store.delete };
+  return {
+    core: await loadCore("write"),
+    folder,
+    form,
+    keepEmpty: writeEmptyChunks || !folder.store.delete,
+  };
 }
 
 async function current(target: Target, signal?: AbortSignal): Promise<Target> {
@@ -49,7 +57,12 @@ async function writeThrough(
  * An edge chunk that is overwritten as far as the array goes need not be read, unless someone has
  * appended into the rest of it. So such a write holds the shape still, and checks it, while it runs.
  */
-export async function set(target: Target, selection: unknown, given: unknown, options: SetOptions): Promise<void> {
+export async function set(
+  target: Target,
+  selection: unknown,
+  given: unknown,
+  options: SetOptions,
+): Promise<void> {
   const { folder, snapshot } = target;
   const { signal, fields } = options;
   const writer = await writerFor(target, fields);
@@ -57,7 +70,11 @@ export async function set(target: Target, selection: unknown, given: unknown, op
   const entries = toEntries(selection, shape.length, dimensionNames);
   const plan = new Plan(writer.core, recipe, entries, shape);
   try {
-    const value = encodeValue({ core: writer.core, extraFields: fields !== undefined }, writer.form, given);
+    const value = encodeValue(
+      { core: writer.core, extraFields: fields !== undefined },
+      writer.form,
+      given,
+    );
     // A lease is too slow to take for every write, so with conditional writes edge chunks are read.
     const canHold = folder.store.lock !== undefined || !folder.store.setIf;
     await localLock(folder.id(NODE_LOCK), true, signal, () => {
@@ -84,7 +101,8 @@ function withShape<T>(
   change: (now: Target) => Promise<T>,
 ): Promise<T> {
   const { folder } = target;
-  const run = async (held: Folder): Promise<T> => change(await current({ ...target, folder: held }, signal));
+  const run = async (held: Folder): Promise<T> =>
+    change(await current({ ...target, folder: held }, signal));
   return withNodeLock(folder, signal, () =>
     folder.store.setIf && !folder.store.lock ? withLease(folder, signal, run) : run(folder),
   );
@@ -104,7 +122,10 @@ export async function resize(
   return withShape(target, signal, async (now) => {
     const writer = await writerFor(now);
     const old = writer.form.shape;
-    const resized = await writerFor({ ...now, snapshot: await previewEdit(now.snapshot, { shape }) });
+    const resized = await writerFor({
+      ...now,
+      snapshot: await previewEdit(now.snapshot, { shape }),
+    });
     const wanted = resized.form.shape;
     const exposed = clear ? await planTrim(writer, old, wanted, signal) : [];
     // Asking for the shape that it has finishes a shrink that was interrupted, where keys can be listed.
@@ -132,7 +153,9 @@ export async function resize(
     const snapshot = await editNode(now.folder, now.snapshot, { shape: wanted }, signal);
     await trim(
       resized,
-      clear ? hidden : filter(hidden, (task) => task.parts.length === 0 && !!now.folder.store.delete),
+      clear
+        ? hidden
+        : filter(hidden, (task) => task.parts.length === 0 && !!now.folder.store.delete),
       signal,
     );
     return snapshot;
@@ -149,7 +172,11 @@ function appendedShape(value: Encoded, shape: number[], axis: number): number[] 
   const stated = value.shape ?? withLength(value.count / (product(others) || 1));
   // One row may leave out the axis that it is appended along.
   const full = stated.length === others.length ? stated.toSpliced(axis, 0, 1) : stated;
-  if (Number.isInteger(full[axis]) && String(full) === String(withLength(full[axis])) && product(full) === value.count)
+  if (
+    Number.isInteger(full[axis]) &&
+    String(full) === String(withLength(full[axis])) &&
+    product(full) === value.count
+  )
     return full;
   const what = value.shape ? `a value of shape ${show(value.shape)}` : `${value.count} elements`;
   throw new ZarrError(
@@ -168,7 +195,11 @@ export async function append(
   const { core, form } = await writerFor(target);
   const rank = form.shape.length;
   const axis =
-    typeof along === "string" ? (form.dimensionNames?.indexOf(along) ?? -1) : along < 0 ? along + rank : along;
+    typeof along === "string"
+      ? (form.dimensionNames?.indexOf(along) ?? -1)
+      : along < 0
+        ? along + rank
+        : along;
   if (!Number.isInteger(axis) || axis < 0 || axis >= rank) {
     throw new ZarrError(
       "INVALID_VALUE",
@@ -181,7 +212,10 @@ export async function append(
     const old = formOf(now.folder, now.snapshot.info, undefined, false).shape;
     const added = appendedShape(value, old, axis);
     const shape = old.with(axis, old[axis] + added[axis]);
-    const writer = await writerFor({ ...now, snapshot: await previewEdit(now.snapshot, { shape }) });
+    const writer = await writerFor({
+      ...now,
+      snapshot: await previewEdit(now.snapshot, { shape }),
+    });
     const entries = toEntries(
       old.map((length, at) => (at === axis ? { start: length } : null)),
       rank,

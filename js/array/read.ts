@@ -54,7 +54,10 @@ export class Read {
     /** Whether the read has only one task. */
     private readonly alone: boolean,
   ) {
-    this.#cache = cache && product(reader.form.chunks) * reader.form.storedSize <= cache.maxBytes ? cache : undefined;
+    this.#cache =
+      cache && product(reader.form.chunks) * reader.form.storedSize <= cache.maxBytes
+        ? cache
+        : undefined;
     this.reader = { ...reader, whole: this.#cache !== undefined };
   }
 
@@ -71,22 +74,30 @@ export class Read {
     const missed = task.parts.filter((_, at) => !cached[at]);
     const readAt = now();
     const fetched = missed.length > 0 ? await fetchChunks(this.reader, task, missed, signal) : [];
-    const present = missed.flatMap((part, at) => (fetched[at] ? [{ part, chunk: fetched[at] }] : []));
-    const local = form.plain || (this.alone && isSmallCall(chunkElements(missed) * form.storedSize));
+    const present = missed.flatMap((part, at) =>
+      fetched[at] ? [{ part, chunk: fetched[at] }] : [],
+    );
+    const local =
+      form.plain || (this.alone && isSmallCall(chunkElements(missed) * form.storedSize));
     if (!cache) {
       await this.#fill(
         missed.filter((_, at) => !fetched[at]),
         signal,
       );
-      await allFinished(batches(present, form.storedSize).map((batch) => this.#place("read", batch, local, signal)));
+      await allFinished(
+        batches(present, form.storedSize).map((batch) => this.#place("read", batch, local, signal)),
+      );
       return;
     }
 
     const decoded = new Map(task.parts.map((part, at) => [part, cached[at]?.chunk]));
     const decode = (batch: Fetched[]): Promise<void> =>
-      this.#run("decode", batch, local, signal, (chunk, at) => decoded.set(batch[at].part, chunk.slice()));
+      this.#run("decode", batch, local, signal, (chunk, at) =>
+        decoded.set(batch[at].part, chunk.slice()),
+      );
     await allFinished(batches(present, form.storedSize).map(decode));
-    for (const part of missed) cache.keep(id, part.slot, { chunk: decoded.get(part), essence: form.essence, readAt });
+    for (const part of missed)
+      cache.keep(id, part.slot, { chunk: decoded.get(part), essence: form.essence, readAt });
     await this.#fill(
       task.parts.filter((part) => !decoded.get(part)),
       signal,
@@ -104,12 +115,19 @@ export class Read {
       await paced(() => fill(placementOf(this.reader.core, part.words)), signal);
   }
 
-  #place(action: "read" | "extract", batch: Fetched[], local: boolean, signal: AbortSignal): Promise<void> {
+  #place(
+    action: "read" | "extract",
+    batch: Fetched[],
+    local: boolean,
+    signal: AbortSignal,
+  ): Promise<void> {
     const items = batch.flatMap(({ part: lead, chunk }) =>
       withSiblings(lead).map((part) => ({ part, chunk: part === lead ? chunk : undefined })),
     );
     const runs = items.map(({ part }) => placementOf(this.reader.core, part.words));
-    return this.#run(action, items, local, signal, (packed, at) => this.result.place(packed, runs[at]));
+    return this.#run(action, items, local, signal, (packed, at) =>
+      this.result.place(packed, runs[at]),
+    );
   }
 
   #run(
@@ -120,13 +138,22 @@ export class Read {
     take: (output: Uint8Array, at: number) => void,
   ): Promise<void> {
     const { core, form } = this.reader;
-    const bytes = chunkElements(batch.flatMap(({ part, chunk }) => (chunk ? part : []))) * form.storedSize;
+    const bytes =
+      chunkElements(batch.flatMap(({ part, chunk }) => (chunk ? part : []))) * form.storedSize;
     const work = {
       core,
-      job: { action, recipe: form.recipe, items: batch.map(({ part, chunk }) => ({ part: part.words, chunk })) },
-      consume: (output: Uint8Array | null | undefined, at: number) => take(output as Uint8Array, at),
+      job: {
+        action,
+        recipe: form.recipe,
+        items: batch.map(({ part, chunk }) => ({ part: part.words, chunk })),
+      },
+      consume: (output: Uint8Array | null | undefined, at: number) =>
+        take(output as Uint8Array, at),
       bytes,
-      outputBytes: action === "decode" ? bytes : batch.reduce((sum, { part }) => sum + part.count * form.size, 0),
+      outputBytes:
+        action === "decode"
+          ? bytes
+          : batch.reduce((sum, { part }) => sum + part.count * form.size, 0),
       shared: action === "read" ? this.result.shared : undefined,
       signal,
     };
@@ -135,9 +162,16 @@ export class Read {
 }
 
 /** What `get` gives for a result that has been filled. */
-export function finish(form: Form, result: Result, selected: number[], scalar: boolean): Chunk | Scalar {
+export function finish(
+  form: Form,
+  result: Result,
+  selected: number[],
+  scalar: boolean,
+): Chunk | Scalar {
   const [data, shape] = [result.finish(), [...selected, ...form.fieldShape]];
-  return scalar && shape.length === 0 ? toScalar(form.dtype, data) : { data, shape, stride: stridesOf(shape) };
+  return scalar && shape.length === 0
+    ? toScalar(form.dtype, data)
+    : { data, shape, stride: stridesOf(shape) };
 }
 
 /** The selection is of the shape that the caller knows, which may no longer be the array's. */
@@ -155,7 +189,12 @@ export async function read(
   try {
     const result = createResult(form, plan.shape, out, raw);
     const job = new Read({ core, folder, form, whole: false }, result, cache, plan.total === 1);
-    const lanes = { signal, onProgress, total: plan.total, weigh: (task: Task) => weightOf(task, form) };
+    const lanes = {
+      signal,
+      onProgress,
+      total: plan.total,
+      weigh: (task: Task) => weightOf(task, form),
+    };
     await forEachInLanes(plan, lanes, (task, lane) => job.run(task, lane));
     return finish(form, result, plan.shape, plan.scalar && !raw && !out);
   } finally {

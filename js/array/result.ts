@@ -24,18 +24,25 @@ function allocate(length: number): Uint8Array {
   try {
     return new Uint8Array(length);
   } catch (cause) {
-    throw new ZarrError("LIMIT_EXCEEDED", `there is no memory for a result of ${length} bytes; read it in parts`, {
-      cause,
-    });
+    throw new ZarrError(
+      "LIMIT_EXCEEDED",
+      `there is no memory for a result of ${length} bytes; read it in parts`,
+      {
+        cause,
+      },
+    );
   }
 }
 
 function bytesOfOut(out: unknown, form: Form, length: number, raw: boolean): Uint8Array {
   const View = raw ? Uint8Array : typedArrayClass(form.dtype);
-  const sameRecords = out instanceof StructArray && JSON.stringify(out.dtype) === JSON.stringify(form.dtype);
+  const sameRecords =
+    out instanceof StructArray && JSON.stringify(out.dtype) === JSON.stringify(form.dtype);
   if (View ? typedArrayName(out) !== View.name : !sameRecords) {
     const wanted = View?.name ?? (form.dtype.fields && "StructArray of the same fields");
-    const message = wanted ? `out must be a ${wanted}, not ${show(out)}` : `out cannot hold ${form.dtype.name}`;
+    const message = wanted
+      ? `out must be a ${wanted}, not ${show(out)}`
+      : `out cannot hold ${form.dtype.name}`;
     throw new ZarrError("INVALID_VALUE", message);
   }
   const bytes = out instanceof StructArray ? out.bytes : bytesOf(out as Uint8Array);
@@ -52,8 +59,12 @@ function fixedResult(form: Form, count: number, out: Data | undefined, raw: bool
   const bytes = out ? bytesOfOut(out, form, count * size, raw) : allocate(count * size);
   return {
     place: (packed, runs) => scatter(packed, runs, bytes, size),
-    filler: (element) => (out || element.some((byte) => byte) ? (runs) => fillPlaces(element, runs, bytes) : undefined),
-    shared: Object.prototype.toString.call(bytes.buffer) === "[object SharedArrayBuffer]" ? { bytes, size } : undefined,
+    filler: (element) =>
+      out || element.some((byte) => byte) ? (runs) => fillPlaces(element, runs, bytes) : undefined,
+    shared:
+      Object.prototype.toString.call(bytes.buffer) === "[object SharedArrayBuffer]"
+        ? { bytes, size }
+        : undefined,
     finish: () => out ?? (raw ? bytes : toData(form.dtype, bytes)),
   };
 }
@@ -66,12 +77,18 @@ function variableResult({ dtype }: Form, count: number): Result {
       let index = 0;
       eachPlace(runs, (place) => (items[place] = toBlob(dtype, blob(index++))));
     },
-    filler: (element) => (runs) => eachPlace(runs, (place) => (items[place] = toBlob(dtype, element))),
+    filler: (element) => (runs) =>
+      eachPlace(runs, (place) => (items[place] = toBlob(dtype, element))),
     finish: () => items as Data,
   };
 }
 
-export function createResult(form: Form, shape: number[], out: Data | undefined, raw: boolean): Result {
+export function createResult(
+  form: Form,
+  shape: number[],
+  out: Data | undefined,
+  raw: boolean,
+): Result {
   const count = product(shape);
   const isList = !raw && !form.dtype.fields && !typedArrayClass(form.dtype);
   const { maxResultBytes } = settings.limits;

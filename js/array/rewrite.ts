@@ -22,8 +22,16 @@ export interface Writer {
 
 export function checkWritable({ folder, form }: Pick<Writer, "folder" | "form">): void {
   folder.checkWritable();
-  const why = form.rare ? `the codec ${form.rare}` : form.regular ? undefined : "a rectilinear chunk grid";
-  if (why) throw new ZarrError("UNSUPPORTED", `${folder.label()} is read-only: ${why} can be read but not written`);
+  const why = form.rare
+    ? `the codec ${form.rare}`
+    : form.regular
+      ? undefined
+      : "a rectilinear chunk grid";
+  if (why)
+    throw new ZarrError(
+      "UNSUPPORTED",
+      `${folder.label()} is read-only: ${why} can be read but not written`,
+    );
 }
 
 interface Edit {
@@ -41,7 +49,8 @@ async function encode(
 ): Promise<Map<number, Change>> {
   const { core, form, keepEmpty } = writer;
   const changes = new Map<number, Change>();
-  const bytesOf = (some: Edit[]): number => chunkElements(some.map(({ part }) => part)) * form.storedSize;
+  const bytesOf = (some: Edit[]): number =>
+    chunkElements(some.map(({ part }) => part)) * form.storedSize;
   const local = form.plain || (alone && isSmallCall(bytesOf(edits)));
   const run = (batch: Edit[]): Promise<void> => {
     const job = {
@@ -93,7 +102,12 @@ export async function written(
 }
 
 /** Runs a change to the task's key under its lock, and names the key if it fails. */
-async function locked({ folder }: Writer, task: Task, signal: AbortSignal, change: () => Promise<void>): Promise<void> {
+async function locked(
+  { folder }: Writer,
+  task: Task,
+  signal: AbortSignal,
+  change: () => Promise<void>,
+): Promise<void> {
   try {
     await exclusive(folder, task.key, signal, change);
   } catch (error) {
@@ -102,17 +116,33 @@ async function locked({ folder }: Writer, task: Task, signal: AbortSignal, chang
 }
 
 /** Even an object that is replaced whole takes the lock, or a slower partial write would undo it. */
-export function writeObject(writer: Writer, task: Task, write: Write, signal: AbortSignal): Promise<void> {
+export function writeObject(
+  writer: Writer,
+  task: Task,
+  write: Write,
+  signal: AbortSignal,
+): Promise<void> {
   const { folder } = writer;
   return locked(writer, task, signal, async () => {
     if (task.cover < write.replacesFrom)
-      return modify(folder, task.key, signal, (before) => written(writer, task, write, before, signal));
-    await folder.put(task.key, (await written(writer, task, write, undefined, signal)) ?? null, signal);
+      return modify(folder, task.key, signal, (before) =>
+        written(writer, task, write, before, signal),
+      );
+    await folder.put(
+      task.key,
+      (await written(writer, task, write, undefined, signal)) ?? null,
+      signal,
+    );
   });
 }
 
 /** Resets everything in the object but the task's parts to the fill value. */
-export function trimObject(writer: Writer, task: Task, signal: AbortSignal, dry: boolean): Promise<void> {
+export function trimObject(
+  writer: Writer,
+  task: Task,
+  signal: AbortSignal,
+  dry: boolean,
+): Promise<void> {
   const { folder } = writer;
   const trimmed = async (before: Uint8Array | undefined): Promise<Change> => {
     if (!before) return undefined;

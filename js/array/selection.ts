@@ -36,7 +36,13 @@ export type Selector =
 
 /** An entry for each axis (missing ones mean all), or entries by dimension name. */
 export type Selection =
-  readonly Selector[] | { readonly [dimension: string]: Selector } | Slice | Mask | Points | null | undefined;
+  | readonly Selector[]
+  | { readonly [dimension: string]: Selector }
+  | Slice
+  | Mask
+  | Points
+  | null
+  | undefined;
 
 export function refuse(message: string): never {
   throw new ZarrError("INVALID_SELECTION", message);
@@ -44,12 +50,16 @@ export function refuse(message: string): never {
 
 function toIndex(value: unknown): number {
   const index = typeof value === "bigint" ? Number(value) : value;
-  return Number.isInteger(index) ? (index as number) : refuse(`an index must be an integer, not ${show(value)}`);
+  return Number.isInteger(index)
+    ? (index as number)
+    : refuse(`an index must be an integer, not ${show(value)}`);
 }
 
 function toBound(value: unknown): number | null {
   if (value === null || value === undefined) return null;
-  return typeof value === "number" && Math.abs(value) === Number.POSITIVE_INFINITY ? value : toIndex(value);
+  return typeof value === "number" && Math.abs(value) === Number.POSITIVE_INFINITY
+    ? value
+    : toIndex(value);
 }
 
 type Bound = number | bigint | null;
@@ -73,7 +83,10 @@ export function slice(
  * @example
  * await array.get(zarr.mask([true, false, false, true], [2, 2]));
  */
-export function mask(bits: ArrayLike<boolean | number>, shape: readonly number[] = [bits?.length]): Mask {
+export function mask(
+  bits: ArrayLike<boolean | number>,
+  shape: readonly number[] = [bits?.length],
+): Mask {
   if (!isList(bits) || !isList(shape)) refuse("mask needs a flat list of booleans and its shape");
   const lengths = Array.from(shape, toIndex);
   if (product(lengths) !== bits.length)
@@ -83,7 +96,10 @@ export function mask(bits: ArrayLike<boolean | number>, shape: readonly number[]
       ? Number(bit !== 0 && bit !== false)
       : refuse(`a mask holds booleans, not ${show(bit)}`);
   return {
-    bits: typedArrayName(bits) === "Uint8Array" ? bytesOf(bits as Uint8Array) : Uint8Array.from(bits, toBit),
+    bits:
+      typedArrayName(bits) === "Uint8Array"
+        ? bytesOf(bits as Uint8Array)
+        : Uint8Array.from(bits, toBit),
     shape: lengths,
   };
 }
@@ -101,7 +117,9 @@ export function points(list: ArrayLike<ArrayLike<number | bigint>>): Points {
   for (let index = 0; index < list.length; index++) {
     const point = list[index];
     if (!isList(point) || point.length !== rank || rank === 0) {
-      refuse(`every point must be a list of the same number of coordinates, but point ${index} is ${show(point)}`);
+      refuse(
+        `every point must be a list of the same number of coordinates, but point ${index} is ${show(point)}`,
+      );
     }
     for (let axis = 0; axis < rank; axis++) coordinates[index * rank + axis] = toIndex(point[axis]);
   }
@@ -113,10 +131,18 @@ function compound(value: object): Entry | undefined {
   const { bits, shape, coordinates, rank, start, stop, step } = value as Mask & Points & Slice;
   if (typedArrayName(bits) && isList(shape))
     return { kind: "mask", bits: mask(bits, shape).bits, numbers: Float64Array.from(shape) };
-  if (typedArrayName(coordinates) && Number.isInteger(rank)) return { kind: "points", rank, numbers: coordinates };
+  if (typedArrayName(coordinates) && Number.isInteger(rank))
+    return { kind: "points", rank, numbers: coordinates };
   const keys = Object.keys(value);
-  if (keys.length === 0 || !keys.every((key) => key === "start" || key === "stop" || key === "step")) return undefined;
-  return { kind: "slice", numbers: Float64Array.from([start, stop, step], (bound) => toBound(bound) ?? Number.NaN) };
+  if (
+    keys.length === 0 ||
+    !keys.every((key) => key === "start" || key === "stop" || key === "step")
+  )
+    return undefined;
+  return {
+    kind: "slice",
+    numbers: Float64Array.from([start, stop, step], (bound) => toBound(bound) ?? Number.NaN),
+  };
 }
 
 function toEntry(selector: unknown): Entry {
@@ -125,7 +151,8 @@ function toEntry(selector: unknown): Entry {
   if (typeof selector === "number" || typeof selector === "bigint")
     return { kind: "index", numbers: Float64Array.of(toIndex(selector)) };
   if (Array.isArray(selector) && typeof selector[0] === "boolean") {
-    if (selector.some((item) => typeof item !== "boolean")) refuse("a list must hold only integers or only booleans");
+    if (selector.some((item) => typeof item !== "boolean"))
+      refuse("a list must hold only integers or only booleans");
     return toEntry(mask(selector));
   }
   if (isList(selector)) {
@@ -134,7 +161,10 @@ function toEntry(selector: unknown): Entry {
     return { kind: "list", numbers };
   }
   const entry = typeof selector === "object" ? compound(selector) : undefined;
-  return entry ?? refuse(`${show(selector)} is not an index, a slice, a list, a mask, points, null or "..."`);
+  return (
+    entry ??
+    refuse(`${show(selector)} is not an index, a slice, a list, a mask, points, null or "..."`)
+  );
 }
 
 /** How many axes an entry takes. */
@@ -142,7 +172,11 @@ export function spanOf(entry: Entry): number {
   return entry.rank ?? (entry.bits ? entry.numbers.length : Number(entry.kind !== "ellipsis"));
 }
 
-export function toEntries(selection: unknown, rank: number, dimensions: readonly (string | null)[] | null): Entry[] {
+export function toEntries(
+  selection: unknown,
+  rank: number,
+  dimensions: readonly (string | null)[] | null,
+): Entry[] {
   if (selection === null || selection === undefined) return [];
   let entries: Entry[];
   if (Array.isArray(selection)) {
@@ -156,12 +190,20 @@ export function toEntries(selection: unknown, rank: number, dimensions: readonly
   } else {
     // Forecasts have a dimension named "step", so only a full slice is taken for one here.
     const isSlice = "start" in selection && "stop" in selection && !dimensions?.includes("start");
-    const whole = isSlice || "bits" in selection || "coordinates" in selection ? compound(selection) : undefined;
+    const whole =
+      isSlice || "bits" in selection || "coordinates" in selection
+        ? compound(selection)
+        : undefined;
     entries = whole
       ? [whole]
-      : Object.entries(selection).map(([dimension, selector]) => ({ ...toEntry(selector), dimension }));
+      : Object.entries(selection).map(([dimension, selector]) => ({
+          ...toEntry(selector),
+          dimension,
+        }));
   }
   // An empty list of points cannot say how many axes it spans, so it takes all that are left.
   const used = entries.reduce((sum, entry) => sum + spanOf(entry), 0);
-  return entries.map((entry) => (entry.rank === 0 ? { ...entry, rank: Math.max(rank - used, 1) } : entry));
+  return entries.map((entry) =>
+    entry.rank === 0 ? { ...entry, rank: Math.max(rank - used, 1) } : entry,
+  );
 }

@@ -52,18 +52,30 @@ export class ShardFormat {
     const present = chunks.filter((chunk) => chunk !== undefined);
     if (present.length === 0) return null;
     const lengths = Float64Array.from(chunks, (chunk) => chunk?.length ?? -1);
-    const index = this.core.withArray(this.recipe, (array) => array.encodeIndex(this.shape, lengths));
+    const index = this.core.withArray(this.recipe, (array) =>
+      array.encodeIndex(this.shape, lengths),
+    );
     try {
       return concatBytes(this.#atStart ? [index, ...present] : [...present, index]);
     } catch (cause) {
-      throw new ZarrError("LIMIT_EXCEEDED", "there is no memory to assemble the shard; use smaller shards", { cause });
+      throw new ZarrError(
+        "LIMIT_EXCEEDED",
+        "there is no memory to assemble the shard; use smaller shards",
+        { cause },
+      );
     }
   }
 }
 
 /** An inner chunk from `bytes`, which start at `offset` in the shard. */
-export function cut(bytes: Uint8Array, offset: number, index: ShardIndex, slot: number): Uint8Array {
+export function cut(
+  bytes: Uint8Array,
+  offset: number,
+  index: ShardIndex,
+  slot: number,
+): Uint8Array {
   const [start, end] = [index[2 * slot] - offset, index[2 * slot + 1] - offset];
-  if (end > bytes.length) throw new ZarrError("CORRUPT_CHUNK", `inner chunk ${slot} lies past the end of the shard`);
+  if (end > bytes.length)
+    throw new ZarrError("CORRUPT_CHUNK", `inner chunk ${slot} lies past the end of the shard`);
   return bytes.subarray(start, end);
 }

@@ -25,7 +25,10 @@ export class StructArray implements Iterable<Struct> {
   }
 
   #column(field: Field, from: number, count: number): Data {
-    const [size, step] = [(field.dtype.size as number) * product(field.shape), this.dtype.size as number];
+    const [size, step] = [
+      (field.dtype.size as number) * product(field.shape),
+      this.dtype.size as number,
+    ];
     const start = from * step + field.offset;
     if (count === 1) return storedToData(field.dtype, this.bytes.slice(start, start + size));
     const packed = new Uint8Array(size * count);
@@ -39,14 +42,20 @@ export class StructArray implements Iterable<Struct> {
     const field = this.dtype.fields?.find((known) => known.name === name);
     if (field) return this.#column(field, 0, this.length);
     const known = this.dtype.fields?.map((other) => show(other.name)).join(", ");
-    throw new ZarrError("INVALID_SELECTION", `there is no field ${show(name)}; the fields are ${known}`);
+    throw new ZarrError(
+      "INVALID_SELECTION",
+      `there is no field ${show(name)}; the fields are ${known}`,
+    );
   }
 
   /** One record. A negative index counts from the end. */
   get(index: number): Struct {
     const at = index < 0 ? index + this.length : index;
     if (!Number.isInteger(at) || at < 0 || at >= this.length) {
-      throw new ZarrError("INVALID_SELECTION", `index ${show(index)} is out of bounds for ${this.length} records`);
+      throw new ZarrError(
+        "INVALID_SELECTION",
+        `index ${show(index)} is out of bounds for ${this.length} records`,
+      );
     }
     const member = (field: Field): [string, Struct[string]] => {
       const data = this.#column(field, at, 1);

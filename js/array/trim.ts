@@ -31,7 +31,11 @@ export async function planTrim(
   return (function* () {
     for (let at = 0; at < (listed?.length ?? count); at++) {
       const task = core.withArray(form.recipe, (array) =>
-        array.trimTask(inner, outer, listed?.[at] ?? (array.trimCandidate(inner, outer, at) as string)),
+        array.trimTask(
+          inner,
+          outer,
+          listed?.[at] ?? (array.trimCandidate(inner, outer, at) as string),
+        ),
       );
       if (task) yield parseTask(task);
     }
@@ -39,7 +43,14 @@ export async function planTrim(
 }
 
 /** A `dry` run encodes everything and stores nothing. */
-export function trim(writer: Writer, tasks: Iterable<Task>, signal?: AbortSignal, dry = false): Promise<void> {
+export function trim(
+  writer: Writer,
+  tasks: Iterable<Task>,
+  signal?: AbortSignal,
+  dry = false,
+): Promise<void> {
   const weigh = (task: Task): number => (task.parts.length > 0 ? writer.form.objectBytes : 0);
-  return forEachInLanes(tasks, { signal, weigh }, (task, lane) => trimObject(writer, task, lane, dry));
+  return forEachInLanes(tasks, { signal, weigh }, (task, lane) =>
+    trimObject(writer, task, lane, dry),
+  );
 }

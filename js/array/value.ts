@@ -5,7 +5,14 @@ import { eachPlace, gather, repeat } from "../engine/placement.js";
 import type { Part } from "../engine/tasks.js";
 import { show, ZarrError } from "../errors.js";
 import { type Data, isList, product, type Scalar, stridesOf } from "./dtype.js";
-import { type Encoder, encodeBlob, encodeElements, encodeScalar, isRecord, isScalar } from "./elements.js";
+import {
+  type Encoder,
+  encodeBlob,
+  encodeElements,
+  encodeScalar,
+  isRecord,
+  isScalar,
+} from "./elements.js";
 import type { Form } from "./form.js";
 import { StructArray } from "./struct-array.js";
 
@@ -16,7 +23,10 @@ type Flat = Data | ArrayLike<Scalar | Date | object>;
  * With a shape, records may also come as an object of columns.
  */
 export type Value =
-  Scalar | Date | Flat | { data: Flat | Record<string, Flat>; shape: readonly number[]; stride?: readonly number[] };
+  | Scalar
+  | Date
+  | Flat
+  | { data: Flat | Record<string, Flat>; shape: readonly number[]; stride?: readonly number[] };
 
 export interface Encoded {
   /** Fixed-size elements side by side, or variable-length ones. */
@@ -37,7 +47,8 @@ function hasShape(
 ): value is { data: unknown; shape: ArrayLike<number>; stride?: ArrayLike<number> } {
   if (!isRecord(value) || !("data" in value) || !isList(value.shape)) return false;
   // A record may itself have fields of these names.
-  const isField = (name: string): boolean => form.dtype.fields?.some((field) => field.name === name) ?? false;
+  const isField = (name: string): boolean =>
+    form.dtype.fields?.some((field) => field.name === name) ?? false;
   return (
     !(isField("data") && isField("shape")) ||
     value.data instanceof StructArray ||
@@ -53,12 +64,18 @@ export function encodeValue(encoder: Encoder, form: Form, value: unknown): Encod
   let elements: Encoded["elements"];
   if (dtype.size !== null)
     elements = scalar ? encodeScalar(encoder, dtype, data) : encodeElements(encoder, dtype, data);
-  else elements = Array.from(scalar || !isList(data) ? [data] : data, (item) => encodeBlob(dtype, item));
+  else
+    elements = Array.from(scalar || !isList(data) ? [data] : data, (item) =>
+      encodeBlob(dtype, item),
+    );
   const count = elements.length / (dtype.size ?? 1);
   if (!shaped) return { elements, count, shape: scalar ? [] : undefined };
 
   const shape = Array.from(shaped.shape);
-  if (!shape.every((length) => Number.isSafeInteger(length) && length >= 0) || product(shape) !== count) {
+  if (
+    !shape.every((length) => Number.isSafeInteger(length) && length >= 0) ||
+    product(shape) !== count
+  ) {
     refuse(`the value has ${count} elements, which is not the shape ${show(shape)} that it states`);
   }
   if (
@@ -80,22 +97,34 @@ export function fitValue(
   const full = [...selectionShape, ...fieldShape];
   const shape =
     value.shape ??
-    (value.count === product(full) ? full : value.count === product(fieldShape) ? fieldShape : [value.count]);
+    (value.count === product(full)
+      ? full
+      : value.count === product(fieldShape)
+        ? fieldShape
+        : [value.count]);
   const split = Math.max(shape.length - fieldShape.length, 0);
   const endsWithField = shape
     .slice(split)
     .every((length, at, tail) => length === fieldShape[fieldShape.length - tail.length + at]);
   if (value.count === 1 || (endsWithField && shape.length < fieldShape.length)) {
     const elements =
-      fieldShape.length > 0 ? repeat(value.elements as Uint8Array, new Uint8Array(size)) : value.elements;
+      fieldShape.length > 0
+        ? repeat(value.elements as Uint8Array, new Uint8Array(size))
+        : value.elements;
     return { ...value, elements, shape: [] };
   }
-  if (!endsWithField) refuse(`a value of shape ${show(shape)} does not fit a selection of shape ${show(full)}`);
+  if (!endsWithField)
+    refuse(`a value of shape ${show(shape)} does not fit a selection of shape ${show(full)}`);
   return { ...value, shape: shape.slice(0, split) };
 }
 
 /** A part's share of the value, packed as the core takes it. */
-export function packValue(core: Core, { elements }: Pick<Encoded, "elements">, size: number, part: Part): Input {
+export function packValue(
+  core: Core,
+  { elements }: Pick<Encoded, "elements">,
+  size: number,
+  part: Part,
+): Input {
   const runs = placementOf(core, part.words);
   if (!Array.isArray(elements))
     return { length: part.count * size, writeTo: (target) => gather(elements, runs, target, size) };

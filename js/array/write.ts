@@ -20,7 +20,10 @@ function checkAligned({ folder, form }: Writer, plan: Plan): void {
   for (const task of plan) {
     if (task.cover === Cover.partial || !form.allFields) {
       const advice = `write all fields of whole ${form.shards ? "shards" : "chunks"}, as partition gives them, or drop aligned`;
-      throw new ZarrError("UNSAFE_WRITE", `the write covers only part of ${folder.label(task.key)}; ${advice}`);
+      throw new ZarrError(
+        "UNSAFE_WRITE",
+        `the write covers only part of ${folder.label(task.key)}; ${advice}`,
+      );
     }
   }
   plan.close();
@@ -43,16 +46,22 @@ export async function write(
   if (options.aligned) checkAligned(writer, plan);
   const job = {
     values: (part: Part) => packValue(core, value, form.size, part),
-    replacesFrom: !form.allFields ? Number.POSITIVE_INFINITY : shapeIsHeld ? Cover.inBounds : Cover.whole,
+    replacesFrom: !form.allFields
+      ? Number.POSITIVE_INFINITY
+      : shapeIsHeld
+        ? Cover.inBounds
+        : Cover.whole,
     alone: plan.total === 1,
   };
   // The old bytes of a shard are held as well as the new.
   const weigh = (task: Task): number =>
-    (task.cover < job.replacesFrom ? form.objectBytes : 0) + chunkElements(task.parts) * form.storedSize;
+    (task.cover < job.replacesFrom ? form.objectBytes : 0) +
+    chunkElements(task.parts) * form.storedSize;
   const { signal, onProgress } = options;
   if (form.refusesValues && plan.total > 1) {
     await forEachInLanes(plan, { signal, weigh }, async (task, lane) => {
-      const before = task.cover < job.replacesFrom ? await folder.get(task.key, { signal: lane }) : undefined;
+      const before =
+        task.cover < job.replacesFrom ? await folder.get(task.key, { signal: lane }) : undefined;
       await written(writer, task, job, before?.bytes, lane).catch((error) =>
         Promise.reject(aboutKey(folder, task.key, error)),
       );

@@ -2,7 +2,12 @@ import { type DataType, open, type ZarrArray, type ZarrGroup } from "../index.js
 import type { Command } from "./command.js";
 import { formatBytes, formatShape, oneLine } from "./text.js";
 
-type Codec = { name?: string; id?: string; configuration?: { codecs?: Codec[]; cname?: string }; cname?: string };
+type Codec = {
+  name?: string;
+  id?: string;
+  configuration?: { codecs?: Codec[]; cname?: string };
+  cname?: string;
+};
 
 type Description = { path: string; zarrFormat: number; attrs: object } & (
   | { kind: "group"; members: (Description | Unreadable)[] }
@@ -21,7 +26,11 @@ interface Unreadable {
 function typeName({ name, fields, unit, kind, size }: DataType): string {
   if (fields)
     return `{${fields.map((field) => `${field.name}: ${typeName(field.dtype)}${field.shape.length ? formatShape(field.shape) : ""}`).join(", ")}}`;
-  return unit ? `${name}[${unit}]` : size && (kind === "string" || kind === "bytes") ? `${name}[${size} B]` : name;
+  return unit
+    ? `${name}[${unit}]`
+    : size && (kind === "string" || kind === "bytes")
+      ? `${name}[${size} B]`
+      : name;
 }
 
 function codecName(codec: Codec | string): string {
@@ -61,12 +70,23 @@ async function describe(node: ZarrArray | ZarrGroup): Promise<Description> {
     node
       .open(name)
       .then(describe)
-      .catch((error) => ({ kind: "unreadable", path: `${path.replace(/\/$/, "")}/${name}`, error: error.message }));
-  return { path, kind: "group", zarrFormat, attrs, members: await Promise.all((await node.members()).map(member)) };
+      .catch((error) => ({
+        kind: "unreadable",
+        path: `${path.replace(/\/$/, "")}/${name}`,
+        error: error.message,
+      }));
+  return {
+    path,
+    kind: "group",
+    zarrFormat,
+    attrs,
+    members: await Promise.all((await node.members()).map(member)),
+  };
 }
 
 function summary(node: Description | Unreadable): string {
-  if (node.kind !== "array") return node.kind === "group" ? `group, v${node.zarrFormat}` : `unreadable: ${node.error}`;
+  if (node.kind !== "array")
+    return node.kind === "group" ? `group, v${node.zarrFormat}` : `unreadable: ${node.error}`;
   const axes = node.shape.map((length, axis) =>
     node.dimensionNames?.[axis] ? `${node.dimensionNames[axis]}: ${length}` : length,
   );
@@ -94,7 +114,8 @@ function* lines(node: Description | Unreadable, name: string, indent: string): I
 
 /** What JSON lacks becomes text. */
 function toJson(_: string, value: unknown): unknown {
-  if (typeof value === "bigint") return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
+  if (typeof value === "bigint")
+    return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
   if (typeof value === "number" && !Number.isFinite(value)) return String(value);
   return ArrayBuffer.isView(value) ? Array.from(value as Uint8Array) : value;
 }

@@ -36,7 +36,8 @@ function joinValues(args: string[], { options }: Command): string[] {
   const joined: string[] = [];
   for (const arg of args) {
     const flag = /^--([\w-]+)$/.exec(joined.at(-1) ?? "")?.[1] ?? "";
-    if (/^-\d/.test(arg) && Object.hasOwn(options, flag) && options[flag].value) joined.push(`${joined.pop()}=${arg}`);
+    if (/^-\d/.test(arg) && Object.hasOwn(options, flag) && options[flag].value)
+      joined.push(`${joined.pop()}=${arg}`);
     else joined.push(arg);
   }
   return joined;
@@ -45,8 +46,15 @@ function joinValues(args: string[], { options }: Command): string[] {
 async function run([name, ...args]: string[]): Promise<number> {
   const command = COMMANDS.get(name);
   if (!command) {
-    const text = ["--help", "-h", "help"].includes(name) ? OVERVIEW : name === "--version" ? VERSION : undefined;
-    if (!text) throw new UsageError(name === undefined ? "a command is needed" : `there is no command "${name}"`);
+    const text = ["--help", "-h", "help"].includes(name)
+      ? OVERVIEW
+      : name === "--version"
+        ? VERSION
+        : undefined;
+    if (!text)
+      throw new UsageError(
+        name === undefined ? "a command is needed" : `there is no command "${name}"`,
+      );
     console.log(text);
     return 0;
   }
@@ -55,7 +63,11 @@ async function run([name, ...args]: string[]): Promise<number> {
     { type: value ? "string" : "boolean" },
   ]);
   const options = { ...Object.fromEntries(types), help: { type: "boolean", short: "h" } };
-  const { values, positionals } = parseArgs({ args: joinValues(args, command), options, allowPositionals: true });
+  const { values, positionals } = parseArgs({
+    args: joinValues(args, command),
+    options,
+    allowPositionals: true,
+  });
   const flags = values as Record<string, string | undefined>;
   if (flags.help) {
     console.log(helpFor(name, command));
@@ -68,7 +80,9 @@ async function run([name, ...args]: string[]): Promise<number> {
 }
 
 // A reader such as `head` may leave early.
-process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? 0 : 1));
+process.stdout.on("error", (error: NodeJS.ErrnoException) =>
+  process.exit(error.code === "EPIPE" ? 0 : 1),
+);
 
 run(process.argv.slice(2)).then(
   (code) => {
@@ -80,7 +94,9 @@ run(process.argv.slice(2)).then(
     const message = isParse ? error.message.split(/\.\s/)[0] : (error?.message ?? error);
     const code = error?.name === "ZarrError" ? `${error.code}: ` : "";
     // The library's advice names its own options.
-    const advice = `${message}`.replace(/\{ (overwrite|resume): true \}/g, "--$1").replace(/\bmaxMem\b/g, "--max-mem");
+    const advice = `${message}`
+      .replace(/\{ (overwrite|resume): true \}/g, "--$1")
+      .replace(/\bmaxMem\b/g, "--max-mem");
     console.error(`zarr-wasm: ${code}${oneLine(advice)}${isUsage ? "; see zarr-wasm --help" : ""}`);
     process.exitCode = isUsage ? 2 : 1;
   },

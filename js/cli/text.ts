@@ -2,7 +2,10 @@
 
 /** Names and messages come from stores, and must not steer the terminal. */
 export function oneLine(text: string): string {
-  return text.replace(/\p{Cc}/gu, (char) => `\\x${char.charCodeAt(0).toString(16).padStart(2, "0")}`);
+  return text.replace(
+    /\p{Cc}/gu,
+    (char) => `\\x${char.charCodeAt(0).toString(16).padStart(2, "0")}`,
+  );
 }
 
 export function formatBytes(bytes: number): string {
@@ -12,7 +15,8 @@ export function formatBytes(bytes: number): string {
 
 export const formatShape = (shape: readonly unknown[]): string => `(${shape.join(", ")})`;
 
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
+export const counted = (count: number, noun: string): string =>
+  `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 /** On stderr: redrawn in place on a terminal, and a line for each tenth elsewhere. */
 export class ProgressBar {

@@ -15,10 +15,15 @@ const LANES = 4;
 const LANE_BYTES = 64 << 20;
 
 /** The keys below a path, relative to it, or undefined if the store cannot list. */
-async function keysBelow(store: Store, path: string, shallow = false): Promise<string[] | undefined> {
+async function keysBelow(
+  store: Store,
+  path: string,
+  shallow = false,
+): Promise<string[] | undefined> {
   const [prefix, keys] = [path.replace(/\/?$/, "/"), [] as string[]];
   try {
-    for await (const key of (await store.list?.(prefix, { shallow })) ?? []) keys.push(key.slice(prefix.length));
+    for await (const key of (await store.list?.(prefix, { shallow })) ?? [])
+      keys.push(key.slice(prefix.length));
     return store.list && keys;
   } catch (error) {
     if (error instanceof ZarrError && error.code === "UNSUPPORTED") return undefined;
@@ -29,11 +34,14 @@ async function keysBelow(store: Store, path: string, shallow = false): Promise<s
 /** A region for each stored object; or, where they cannot be listed, for each that there could be. */
 async function objectsOf(array: ZarrArray): Promise<Selection[]> {
   const [{ shape }, lengths] = [array, array.shards ?? array.chunks];
-  const isRegular = (array.metadata.chunk_grid as { name?: string } | undefined)?.name !== "rectilinear";
+  const isRegular =
+    (array.metadata.chunk_grid as { name?: string } | undefined)?.name !== "rectilinear";
   const keys = isRegular ? await keysBelow(array.store, array.path) : undefined;
   if (!keys) return array.partition(2 ** 22);
   return keys.flatMap((key) => {
-    const position = /^(c|\d+)([./]\d+)*$/.test(key) ? (key.match(/\d+/g) ?? []).map(Number) : undefined;
+    const position = /^(c|\d+)([./]\d+)*$/.test(key)
+      ? (key.match(/\d+/g) ?? []).map(Number)
+      : undefined;
     if (!position || (shape.length > 0 && position.length !== shape.length)) return [];
     const starts = lengths.map((length, axis) => length * position[axis]);
     return starts.every((start, axis) => start < shape[axis])
@@ -85,7 +93,10 @@ class Verification {
       try {
         await this.visit(await node.open(name, { consolidated: !listed }));
       } catch (error) {
-        if ((error as ZarrError).code !== "NOT_FOUND" || known.some((member) => member.name === name))
+        if (
+          (error as ZarrError).code !== "NOT_FOUND" ||
+          known.some((member) => member.name === name)
+        )
           this.#report(error);
       }
     }

@@ -13,8 +13,12 @@ import type { CopyOptions, LayoutOptions } from "./options.js";
 import { planArrays } from "./plan.js";
 import { runCopy } from "./run.js";
 
-async function toSource(source: Copyable, signal?: AbortSignal): Promise<ZarrArray | ZarrView | ZarrGroup> {
-  const isOpen = source instanceof ZarrArray || source instanceof ZarrView || source instanceof ZarrGroup;
+async function toSource(
+  source: Copyable,
+  signal?: AbortSignal,
+): Promise<ZarrArray | ZarrView | ZarrGroup> {
+  const isOpen =
+    source instanceof ZarrArray || source instanceof ZarrView || source instanceof ZarrGroup;
   return isOpen ? source : open(source, { signal });
 }
 
@@ -23,23 +27,43 @@ function layoutOf(options: CopyOptions): LayoutOptions {
   return layout;
 }
 
-export async function copy(given: Copyable, target: Source, options: CopyOptions): Promise<ZarrArray | ZarrGroup> {
+export async function copy(
+  given: Copyable,
+  target: Source,
+  options: CopyOptions,
+): Promise<ZarrArray | ZarrGroup> {
   const [source, folder, kept] = [
     await toSource(given, options.signal),
     toFolder(target, options.path),
     nodeOptions(options),
   ];
   const blueprint = await blueprintOf(source, layoutOf(options));
-  const running = runCopy(folder, blueprint, options, source.kind === "group" ? [source.handle.folder] : []);
-  return toNode({ folder, snapshot: await abortable(running, options.signal, ABORT_GRACE_MS), options: kept });
+  const running = runCopy(
+    folder,
+    blueprint,
+    options,
+    source.kind === "group" ? [source.handle.folder] : [],
+  );
+  return toNode({
+    folder,
+    snapshot: await abortable(running, options.signal, ABORT_GRACE_MS),
+    options: kept,
+  });
 }
 
-export function rechunk(source: Copyable, target: Source, options: CopyOptions): Promise<ZarrArray | ZarrGroup> {
+export function rechunk(
+  source: Copyable,
+  target: Source,
+  options: CopyOptions,
+): Promise<ZarrArray | ZarrGroup> {
   if (options.chunks ?? options.shards) return copy(source, target, options);
   throw new ZarrError("INVALID_VALUE", "rechunk needs chunks or shards; to keep them, use copy");
 }
 
-export async function planRechunk(given: Copyable | Outline, options: CopyOptions): Promise<RechunkPlan> {
+export async function planRechunk(
+  given: Copyable | Outline,
+  options: CopyOptions,
+): Promise<RechunkPlan> {
   const isOutline = Object.hasOwn(Object(given), "shape");
   const source = await (isOutline
     ? createArray(new Map(), given as Outline)
@@ -64,6 +88,7 @@ export async function rechunkJob(
   return {
     start: (how) => shared.start(how?.signal),
     runTask: (stage, task, how) => shared.runTask(stage, task, how?.signal),
-    finish: async (how) => new ZarrArray({ folder, snapshot: await shared.finish(how?.signal), options: {} }),
+    finish: async (how) =>
+      new ZarrArray({ folder, snapshot: await shared.finish(how?.signal), options: {} }),
   };
 }

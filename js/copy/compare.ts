@@ -16,19 +16,30 @@ export async function asStored(
   signal?: AbortSignal,
 ): Promise<ArrayLike<unknown>> {
   const source = storedForm(view.leaves[0].handle).dtype;
-  const { data } = (await readCompiled(view, shape, false, { raw: source.size !== null, signal })) as Chunk;
+  const { data } = (await readCompiled(view, shape, false, {
+    raw: source.size !== null,
+    signal,
+  })) as Chunk;
   const read =
-    source.size === null ? (data as string[]).map((value) => encodeBlob(source, value)) : (data as Uint8Array);
+    source.size === null
+      ? (data as string[]).map((value) => encodeBlob(source, value))
+      : (data as Uint8Array);
   const elements = convert?.(read, new Uint8Array(product(shape) * (dtype.size ?? 0))) ?? read;
   return comparable(dtype, elements);
 }
 
 /** Floats as numbers, since NaN has many spellings, and all else as bytes. */
-function comparable(dtype: ZarrArray["dtype"], elements: Uint8Array | Uint8Array[]): ArrayLike<unknown> {
+function comparable(
+  dtype: ZarrArray["dtype"],
+  elements: Uint8Array | Uint8Array[],
+): ArrayLike<unknown> {
   if (Array.isArray(elements)) return elements;
-  if (["float", "int", "uint"].includes(dtype.kind)) return storedToData(dtype, elements) as Float64Array;
+  if (["float", "int", "uint"].includes(dtype.kind))
+    return storedToData(dtype, elements) as Float64Array;
   const size = dtype.size as number;
-  return Array.from({ length: elements.length / size }, (_, at) => elements.subarray(at * size, (at + 1) * size));
+  return Array.from({ length: elements.length / size }, (_, at) =>
+    elements.subarray(at * size, (at + 1) * size),
+  );
 }
 
 export const isSame = (a: unknown, b: unknown): boolean =>
@@ -51,7 +62,10 @@ export async function firstDifference(
   origin: number[],
   signal?: AbortSignal,
 ): Promise<{ at: number; ours: unknown; theirs: unknown } | undefined> {
-  const [ours, theirs] = [await asStored(feed, array, signal), await storedBox(array, origin, feed.shape, signal)];
+  const [ours, theirs] = [
+    await asStored(feed, array, signal),
+    await storedBox(array, origin, feed.shape, signal),
+  ];
   for (let at = 0; at < ours.length; at++)
     if (!isSame(ours[at], theirs[at])) return { at, ours: ours[at], theirs: theirs[at] };
   return undefined;

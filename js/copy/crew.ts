@@ -25,9 +25,13 @@ export class Arena {
       const Memory = (this.shared && globalThis.SharedArrayBuffer) || ArrayBuffer;
       this.#bytes ??= new Uint8Array(new Memory(this.size));
     } catch (cause) {
-      throw new ZarrError("LIMIT_EXCEEDED", `there is no memory for ${this.size} bytes of blocks; lower maxMem`, {
-        cause,
-      });
+      throw new ZarrError(
+        "LIMIT_EXCEEDED",
+        `there is no memory for ${this.size} bytes of blocks; lower maxMem`,
+        {
+          cause,
+        },
+      );
     }
     return this.#bytes.subarray(offset, offset + length);
   }
@@ -51,8 +55,13 @@ export class Crew {
 
   readonly execute: Execute = (work, { custom }) => {
     const { build, module } = work.core;
-    if (work.bytes >= LEAST_PRIVATE_BYTES && !this.#cores.has(build)) this.#cores.set(build, new Core(build, module));
-    const own = { ...work, core: this.#cores.get(build) ?? work.core, job: { ...work.job, reserve: this.chunkBytes } };
+    if (work.bytes >= LEAST_PRIVATE_BYTES && !this.#cores.has(build))
+      this.#cores.set(build, new Core(build, module));
+    const own = {
+      ...work,
+      core: this.#cores.get(build) ?? work.core,
+      job: { ...work.job, reserve: this.chunkBytes },
+    };
     return execute(own, { custom, local: false }, this.#pool);
   };
 

@@ -13,7 +13,10 @@ import type { CopyOptions } from "./options.js";
 export type Copyable = ZarrArray | ZarrView | ZarrGroup | Source;
 
 /** An array that need not exist. */
-export type Outline = Pick<CreateArrayOptions, "shape" | "chunks" | "shards" | "dtype" | "dimensionNames">;
+export type Outline = Pick<
+  CreateArrayOptions,
+  "shape" | "chunks" | "shards" | "dtype" | "dimensionNames"
+>;
 
 export type CopyOf<From> = From extends ZarrGroup
   ? ZarrGroup
@@ -56,7 +59,10 @@ export async function rechunk<From extends Copyable>(
  * const source = { shape: [1e6, 1e6], chunks: [1e6, 1], dtype: "float32" };
  * const { stages, tempBytes } = await zarr.planRechunk(source, { chunks: [1, 1e6], maxMem: "1GB" });
  */
-export async function planRechunk(source: Copyable | Outline, options?: CopyOptions): Promise<RechunkPlan> {
+export async function planRechunk(
+  source: Copyable | Outline,
+  options?: CopyOptions,
+): Promise<RechunkPlan> {
   return (await loadDeferred()).planRechunk(source, options ?? {});
 }
 

@@ -52,15 +52,27 @@ const sourceDigest = ({ view }: Planned["feed"]): string =>
 export function toPlan(arrays: Planned[], writeEmptyChunks: boolean): RechunkPlan {
   const stages = arrays.flatMap((array) => array.stages);
   const peakBytes = stages.reduce((most, stage) => Math.max(most, stage.peakBytes), 0);
-  const plan = { stages, peakBytes, tempBytes: arrays.reduce((most, array) => Math.max(most, tempBytesOf(array)), 0) };
+  const plan = {
+    stages,
+    peakBytes,
+    tempBytes: arrays.reduce((most, array) => Math.max(most, tempBytesOf(array)), 0),
+  };
   if (arrays[0]?.path !== "") {
-    const members = arrays.map((array) => [array.path, toPlan([{ ...array, path: "" }], writeEmptyChunks)]);
+    const members = arrays.map((array) => [
+      array.path,
+      toPlan([{ ...array, path: "" }], writeEmptyChunks),
+    ]);
     return { ...plan, arrays: Object.fromEntries(members) };
   }
   const [{ feed, node }] = arrays;
-  const files = Object.fromEntries(node.files.map(([name, bytes]) => [name, new TextDecoder().decode(bytes)]));
+  const files = Object.fromEntries(
+    node.files.map(([name, bytes]) => [name, new TextDecoder().decode(bytes)]),
+  );
   const { shape, verbatim = null } = feed;
-  return { ...plan, job: { version: VERSION, shape, source: sourceDigest(feed), files, verbatim, writeEmptyChunks } };
+  return {
+    ...plan,
+    job: { version: VERSION, shape, source: sourceDigest(feed), files, verbatim, writeEmptyChunks },
+  };
 }
 
 export class SharedCopy {
@@ -83,7 +95,11 @@ export class SharedCopy {
         `${show(plan)} is not this version's plan for one array; make one with planRechunk`,
       );
     const { expression } = source.kind === "array" ? source.view() : source;
-    const feed = { shape: shapeOf(expression), view: await compile(expression), verbatim: job.verbatim ?? undefined };
+    const feed = {
+      shape: shapeOf(expression),
+      view: await compile(expression),
+      verbatim: job.verbatim ?? undefined,
+    };
     if (sourceDigest(feed) !== job.source)
       throw new ZarrError(
         "INVALID_VALUE",
@@ -94,7 +110,9 @@ export class SharedCopy {
         "INVALID_VALUE",
         `a plan of ${stages.length} stages needs a temp store that all its tasks can reach`,
       );
-    const node = toNode(Object.entries(job.files).map(([name, text]) => [name, new TextEncoder().encode(text)]));
+    const node = toNode(
+      Object.entries(job.files).map(([name, text]) => [name, new TextEncoder().encode(text)]),
+    );
     const array = { path: "", feed, node, stages, origin: feed.shape.map(() => 0) };
     const blueprint = { groups: [], arrays: [array], consolidate: false };
     await checkCopy(folder, blueprint, given, []);
@@ -112,7 +130,9 @@ export class SharedCopy {
   }
 
   #doneKeys(): string[] {
-    return Array.from({ length: this.blueprint.arrays[0].stages.at(-1)?.tasks ?? 0 }, (_, task) => doneKey(task));
+    return Array.from({ length: this.blueprint.arrays[0].stages.at(-1)?.tasks ?? 0 }, (_, task) =>
+      doneKey(task),
+    );
   }
 
   #arena?: ReturnType<typeof arenaFor>;
@@ -128,7 +148,10 @@ export class SharedCopy {
         `this copy is not under way at ${folder.label()}: it has not been started, or has finished`,
       );
     this.#arena ??= arenaFor([array]);
-    const [temp, sink] = [tempFor(options.temp, record.id), await sinkFor(folder, array, "nothing", options)];
+    const [temp, sink] = [
+      tempFor(options.temp, record.id),
+      await sinkFor(folder, array, "nothing", options),
+    ];
     return [new Route(array, sink, temp, this.#arena, () => {}), temp];
   }
 
@@ -136,10 +159,14 @@ export class SharedCopy {
     const { stages } = this.blueprint.arrays[0];
     const run = async (): Promise<void> => {
       if (wholeNumber(stage, 0, "stage") >= stages.length)
-        throw new ZarrError("INVALID_VALUE", `there is no stage ${stage}: the plan has ${stages.length}`);
+        throw new ZarrError(
+          "INVALID_VALUE",
+          `there is no stage ${stage}: the plan has ${stages.length}`,
+        );
       const [route] = await this.#route(signal);
       await route.runStage(stage, false, signal, [wholeNumber(task, 0, "task")]);
-      if (stage === stages.length - 1) await this.folder.put(doneKey(task), new Uint8Array(1), signal);
+      if (stage === stages.length - 1)
+        await this.folder.put(doneKey(task), new Uint8Array(1), signal);
     };
     const turn = this.#turn.then(run);
     this.#turn = turn.catch(() => {});

@@ -10,10 +10,12 @@ import type { Axis } from "../view/expression.js";
 type Length = number | null;
 
 /** A length for each axis, or for some by dimension name. For a group, an array's path may stand for its own. */
-export type ChunkShape = readonly Length[] | { readonly [name: string]: Length | readonly Length[] };
+export type ChunkShape =
+  readonly Length[] | { readonly [name: string]: Length | readonly Length[] };
 
 /** What is not given is as in the source. `attrs` are added to the source's. */
-export interface LayoutOptions extends Omit<CreateArrayOptions, "shape" | "dtype" | "chunks" | "shards"> {
+export interface LayoutOptions
+  extends Omit<CreateArrayOptions, "shape" | "dtype" | "chunks" | "shards"> {
   chunks?: ChunkShape;
   /** The source's are kept only if `chunks` is not given. Null is none. */
   shards?: ChunkShape | null;
@@ -44,17 +46,29 @@ export function lengthsFor(
 ): number[] | undefined {
   if (given === undefined || given === null) return undefined;
   const own = (name: string | null): unknown =>
-    name !== null && Object.hasOwn(given, name) ? (given as Record<string, unknown>)[name] : undefined;
-  const listed = Array.isArray(given) ? given : path && Array.isArray(own(path)) ? (own(path) as unknown[]) : undefined;
-  const lengths = listed ?? axes.map(({ name }) => (path && Array.isArray(own(name)) ? undefined : own(name)));
+    name !== null && Object.hasOwn(given, name)
+      ? (given as Record<string, unknown>)[name]
+      : undefined;
+  const listed = Array.isArray(given)
+    ? given
+    : path && Array.isArray(own(path))
+      ? (own(path) as unknown[])
+      : undefined;
+  const lengths =
+    listed ?? axes.map(({ name }) => (path && Array.isArray(own(name)) ? undefined : own(name)));
   if (listed === given && path && lengths.length !== axes.length) return undefined;
   if (!listed && lengths.every((length) => length === undefined)) return undefined;
   // Anything that is not a length is left for the core to refuse.
-  return lengths.map((length, at) => (length === -1 ? axes[at]?.length || 1 : (length ?? usual[at])));
+  return lengths.map((length, at) =>
+    length === -1 ? axes[at]?.length || 1 : (length ?? usual[at]),
+  );
 }
 
 /** A misspelt dimension would otherwise give a copy in the old chunks, and no sign of it. */
-export function checkShapes(options: LayoutOptions, arrays: { path: string; axes: Axis[] }[]): void {
+export function checkShapes(
+  options: LayoutOptions,
+  arrays: { path: string; axes: Axis[] }[],
+): void {
   const names = new Set(arrays.flatMap(({ axes }) => axes.flatMap(({ name }) => name ?? [])));
   for (const what of ["chunks", "shards"] as const) {
     const given = options[what];
@@ -62,7 +76,8 @@ export function checkShapes(options: LayoutOptions, arrays: { path: string; axes
       throw new ZarrError("INVALID_VALUE", `${what} ${why}`);
     };
     if (given === undefined || given === null) continue;
-    if (typeof given !== "object") refuse(`must be a list of lengths, or an object of them, not ${show(given)}`);
+    if (typeof given !== "object")
+      refuse(`must be a list of lengths, or an object of them, not ${show(given)}`);
     if (Array.isArray(given)) {
       if (!arrays.some(({ axes }) => axes.length === given.length))
         refuse(`${show(given)} has ${given.length} lengths, but no array has that many axes`);
@@ -70,7 +85,9 @@ export function checkShapes(options: LayoutOptions, arrays: { path: string; axes
     }
     for (const [name, length] of Object.entries(given)) {
       if (Array.isArray(length) ? !arrays.some(({ path }) => path === name) : !names.has(name))
-        refuse(`names ${show(name)}, which is not in the source; its dimensions are ${JSON.stringify([...names])}`);
+        refuse(
+          `names ${show(name)}, which is not in the source; its dimensions are ${JSON.stringify([...names])}`,
+        );
     }
   }
 }

@@ -38,10 +38,14 @@ const DEFAULT_BUDGET = 512e6;
 /** The JSON of `Job` in src/plan/rechunk/mod.rs. */
 async function jobOf({ feed, node }: ArrayBlueprint, origin: number[]): Promise<string> {
   const [core, views, target] = [await loadCore("write"), await loadViews(), targetForm(node)];
-  const sources = feed.view.leaves.map(({ handle }) => ({ ...storedForm(handle), ranged: handle.folder.hasRanges }));
+  const sources = feed.view.leaves.map(({ handle }) => ({
+    ...storedForm(handle),
+    ranged: handle.folder.hasRanges,
+  }));
   const most = (of: (form: (typeof sources)[0]) => number): number =>
     sources.reduce((all, form) => Math.max(all, of(form)), 0);
-  const codecsOf = (form: Form): number => core.withArray(form.recipe, (array) => array.codecCount());
+  const codecsOf = (form: Form): number =>
+    core.withArray(form.recipe, (array) => array.codecCount());
   const [rank, ...grain] = views.call((wasm) => wasm.grain(feed.view.words));
   const hasCustom = target.custom || sources.some((form) => form.custom);
   return JSON.stringify({
@@ -90,7 +94,8 @@ export async function planArrays(
   }
   // The most demanding first, so that an error names a budget that does for all.
   for (const { array, job, least } of jobs.toSorted((a, b) => b.least - a.least)) {
-    const budget = maxMem === undefined ? Math.max(DEFAULT_BUDGET, least) : parseSize(maxMem, "maxMem");
+    const budget =
+      maxMem === undefined ? Math.max(DEFAULT_BUDGET, least) : parseSize(maxMem, "maxMem");
     try {
       array.stages = core.call((wasm) => wasm.planCopy(job, budget));
     } catch (error) {

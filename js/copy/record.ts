@@ -48,19 +48,30 @@ export function isSameJob(a: CopyRecord, b: CopyRecord): boolean {
   return a.job === b.job && (a.source === b.source || a.source === null || b.source === null);
 }
 
-export async function readRecord(folder: Folder, signal?: AbortSignal): Promise<CopyRecord | undefined> {
+export async function readRecord(
+  folder: Folder,
+  signal?: AbortSignal,
+): Promise<CopyRecord | undefined> {
   const stored = await folder.get(RECORD, { signal, fresh: true });
   if (!stored?.bytes.length) return undefined;
   try {
     const record: CopyRecord = JSON.parse(new TextDecoder().decode(stored.bytes));
-    if (record.version === VERSION && /^\w+$/.test(record.id) && Array.isArray(record.members)) return record;
+    if (record.version === VERSION && /^\w+$/.test(record.id) && Array.isArray(record.members))
+      return record;
   } catch {
     // Reported below.
   }
-  throw new ZarrError("UNSUPPORTED", `${folder.label(RECORD)} is damaged or from a newer zarr-wasm; delete the folder`);
+  throw new ZarrError(
+    "UNSUPPORTED",
+    `${folder.label(RECORD)} is damaged or from a newer zarr-wasm; delete the folder`,
+  );
 }
 
-export function writeRecord(folder: Folder, record: CopyRecord, signal?: AbortSignal): Promise<void> {
+export function writeRecord(
+  folder: Folder,
+  record: CopyRecord,
+  signal?: AbortSignal,
+): Promise<void> {
   return folder.put(RECORD, new TextEncoder().encode(JSON.stringify(record)), signal);
 }
 

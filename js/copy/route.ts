@@ -30,7 +30,10 @@ export function arenaFor(arrays: Planned[]): Arena {
     const target = targetForm(node);
     for (const [at, stage] of stages.entries()) {
       const [read, converted] = blockBytes(feed, stage, target);
-      size = Math.max(size, stage.concurrency * (at > 0 && feed.convert ? converted : read + converted));
+      size = Math.max(
+        size,
+        stage.concurrency * (at > 0 && feed.convert ? converted : read + converted),
+      );
       shared ||= stage.workers > 0;
     }
   }
@@ -38,12 +41,16 @@ export function arenaFor(arrays: Planned[]): Arena {
 }
 
 /** Asks whether a key is there: of a listing that is made once, or else of the store each time. */
-export async function presence(folder: Folder, signal?: AbortSignal): Promise<NonNullable<Sink["has"]>> {
+export async function presence(
+  folder: Folder,
+  signal?: AbortSignal,
+): Promise<NonNullable<Sink["has"]>> {
   const listed = await folder.list({ signal });
   const keys = listed && new Set(listed);
   const range = folder.hasRanges ? { offset: 0, length: 1 } : undefined;
   return async (key, lane) =>
-    keys?.has(key) ?? (await folder.getRanges(key, [range], { signal: lane, fresh: true }))[0] !== undefined;
+    keys?.has(key) ??
+    (await folder.getRanges(key, [range], { signal: lane, fresh: true }))[0] !== undefined;
 }
 
 export class Route {
@@ -59,7 +66,13 @@ export class Route {
   async #intermediate(index: number): Promise<[Folder, Snapshot]> {
     const { feed, node, path, stages } = this.array;
     const { chunks } = stages[index];
-    const options = { shape: feed.shape, chunks, codecs: CODECS, separator: ".", attrs: {} } as const;
+    const options = {
+      shape: feed.shape,
+      chunks,
+      codecs: CODECS,
+      separator: ".",
+      attrs: {},
+    } as const;
     const files = await arrayFiles({ ...options, zarrFormat: node.info.format }, node);
     return [(await this.temp.open()).child(digest([path, index, chunks].join())), toNode(files)];
   }
@@ -67,15 +80,31 @@ export class Route {
   async #feed(index: number): Promise<Feed> {
     if (index === 0) return this.array.feed;
     const [[folder, node], { shape }] = [await this.#intermediate(index - 1), this.array.feed];
-    const get = async (key: string, options?: { signal?: AbortSignal }): Promise<Uint8Array | undefined> => {
+    const get = async (
+      key: string,
+      options?: { signal?: AbortSignal },
+    ): Promise<Uint8Array | undefined> => {
       const stored = await folder.get(key.slice(1), options);
       if (stored) return stored.bytes.length > 0 ? stored.bytes : undefined;
       const why = `stage ${index - 1} has not written it, or it has been deleted since`;
-      throw new ZarrError("STORE_FAILED", `the intermediate chunk ${folder.label(key.slice(1))} is missing: ${why}`);
+      throw new ZarrError(
+        "STORE_FAILED",
+        `the intermediate chunk ${folder.label(key.slice(1))} is missing: ${why}`,
+      );
     };
-    const handle = { folder: new Folder({ get }), snapshot: { ...node, readAt: now() }, options: {} };
-    const axes = shape.map((length, axis) => newAxis(length, this.array.stages[index - 1].chunks[axis]));
-    return { shape, view: await compile({ op: "array", handle, axes }), isOnDisk: isOnDisk(folder) };
+    const handle = {
+      folder: new Folder({ get }),
+      snapshot: { ...node, readAt: now() },
+      options: {},
+    };
+    const axes = shape.map((length, axis) =>
+      newAxis(length, this.array.stages[index - 1].chunks[axis]),
+    );
+    return {
+      shape,
+      view: await compile({ op: "array", handle, axes }),
+      isOnDisk: isOnDisk(folder),
+    };
   }
 
   async #sink(index: number, resume: boolean, signal?: AbortSignal): Promise<Sink> {
@@ -90,9 +119,16 @@ export class Route {
   }
 
   /** Runs some or all of a stage's tasks. */
-  async runStage(index: number, resume: boolean, signal?: AbortSignal, tasks?: Iterable<number>): Promise<void> {
+  async runStage(
+    index: number,
+    resume: boolean,
+    signal?: AbortSignal,
+    tasks?: Iterable<number>,
+  ): Promise<void> {
     const [feed, sink] = [await this.#feed(index), await this.#sink(index, resume, signal)];
-    await new StageRun(feed, sink, this.array.stages[index], this.arena, () => this.onWritten(1)).run(signal, tasks);
+    await new StageRun(feed, sink, this.array.stages[index], this.arena, () =>
+      this.onWritten(1),
+    ).run(signal, tasks);
   }
 
   async run(resume: boolean, signal?: AbortSignal): Promise<void> {

@@ -37,7 +37,12 @@ export async function sinkFor(
   { writeEmptyChunks, signal }: CopyRun,
 ): Promise<Sink> {
   return {
-    writer: { core: await loadCore("write"), folder, form: targetForm(node), keepEmpty: writeEmptyChunks ?? false },
+    writer: {
+      core: await loadCore("write"),
+      folder,
+      form: targetForm(node),
+      keepEmpty: writeEmptyChunks ?? false,
+    },
     origin,
     has: holds === "earlier" ? await presence(folder, signal) : undefined,
   };
@@ -79,7 +84,10 @@ export async function runCopy(
     try {
       for (const array of arrays) {
         const place = folder.child(array.path);
-        if (holds === "earlier" && (await place.get(array.node.info.file, { signal, fresh: true }))) {
+        if (
+          holds === "earlier" &&
+          (await place.get(array.node.info.file, { signal, fresh: true }))
+        ) {
           advance(writesOf([array]));
           continue;
         }

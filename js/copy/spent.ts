@@ -27,14 +27,19 @@ export class Loans {
   readonly #byKey = new Map<string, { users: number; read: Uint8Array[] }>();
 
   constructor({ store, segments }: Folder) {
-    const noted = async (key: string, request: ReturnType<Store["get"]>): Promise<Uint8Array | undefined> => {
+    const noted = async (
+      key: string,
+      request: ReturnType<Store["get"]>,
+    ): Promise<Uint8Array | undefined> => {
       const bytes = await request;
       if (bytes) this.#byKey.get(key)?.read.push(bytes);
       return bytes;
     };
     const lender: Store = {
       get: (key, options) => noted(key, store.get(key, options)),
-      getRange: store.getRange && ((key, range, options) => noted(key, store.getRange?.(key, range, options))),
+      getRange:
+        store.getRange &&
+        ((key, range, options) => noted(key, store.getRange?.(key, range, options))),
       locate: store.locate?.bind(store),
     };
     this.folder = new Folder(lender, segments);

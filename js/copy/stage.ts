@@ -34,9 +34,18 @@ export interface Sink {
 }
 
 /** The bytes of a block as it is read and, if it is converted, as it is written. */
-export function blockBytes({ shape, view, convert, verbatim }: Feed, stage: Stage, target: Form): [number, number] {
-  const count = verbatim ? 0 : product(stage.block.map((length, axis) => Math.min(length, shape[axis])));
-  const [read, converted] = [storedForm(view.leaves[0].handle).dtype.size, convert && target.dtype.size];
+export function blockBytes(
+  { shape, view, convert, verbatim }: Feed,
+  stage: Stage,
+  target: Form,
+): [number, number] {
+  const count = verbatim
+    ? 0
+    : product(stage.block.map((length, axis) => Math.min(length, shape[axis])));
+  const [read, converted] = [
+    storedForm(view.leaves[0].handle).dtype.size,
+    convert && target.dtype.size,
+  ];
   return [padded(count * (read ?? 0)), padded(count * (converted ?? 0))];
 }
 
@@ -70,16 +79,23 @@ export class StageRun {
     this.#writer = { ...sink.writer, execute: this.#crew.execute };
     // Strings are moved as their bytes.
     this.#source =
-      forms[0].dtype.size === null ? { ...forms[0], dtype: { name: "bytes", kind: "bytes", size: null } } : forms[0];
+      forms[0].dtype.size === null
+        ? { ...forms[0], dtype: { name: "bytes", kind: "bytes", size: null } }
+        : forms[0];
     this.#sizes = blockBytes(feed, stage, sink.writer.form);
     const slot = this.#sizes[0] + this.#sizes[1];
     this.#free = Array.from({ length: stage.concurrency }, (_, at) => at * slot).reverse();
   }
 
   /** Runs the tasks with these numbers, or all. */
-  async run(signal: AbortSignal | undefined, tasks: Iterable<number> = upTo(this.stage.tasks)): Promise<void> {
+  async run(
+    signal: AbortSignal | undefined,
+    tasks: Iterable<number> = upTo(this.stage.tasks),
+  ): Promise<void> {
     try {
-      await forEachInLanes(tasks, { signal, most: this.stage.concurrency }, (task, lane) => this.#runTask(task, lane));
+      await forEachInLanes(tasks, { signal, most: this.stage.concurrency }, (task, lane) =>
+        this.#runTask(task, lane),
+      );
     } finally {
       this.#crew.dismiss();
     }
@@ -87,9 +103,15 @@ export class StageRun {
 
   async #runTask(task: number, signal: AbortSignal): Promise<void> {
     const [{ feed, sink }, { core, form }] = [this, this.#writer];
-    const [shape, origin, block] = [feed.shape, sink.origin, this.stage.block].map((list) => Float64Array.from(list));
+    const [shape, origin, block] = [feed.shape, sink.origin, this.stage.block].map((list) =>
+      Float64Array.from(list),
+    );
     const bounds = core.call((wasm) => wasm.blockBounds(shape, origin, block, task));
-    if (!bounds) throw new ZarrError("INVALID_VALUE", `there is no task ${task}: the stage has ${this.stage.tasks}`);
+    if (!bounds)
+      throw new ZarrError(
+        "INVALID_VALUE",
+        `there is no task ${task}: the stage has ${this.stage.tasks}`,
+      );
     const box = toBox(bounds);
     if (feed.verbatim) return this.#copyObject(box.offset, feed.verbatim, signal);
 
@@ -109,7 +131,10 @@ export class StageRun {
         );
         plan.close();
       }
-      const elements = done.size < plan.total ? await this.#readBlock(bounds, box.shape, place, signal) : undefined;
+      const elements =
+        done.size < plan.total
+          ? await this.#readBlock(bounds, box.shape, place, signal)
+          : undefined;
       await forEachInLanes(plan, { signal }, async (object, lane) => {
         if (!done.has(object.key)) await this.#writeObject(object, elements, lane);
         this.onWritten();
@@ -151,11 +176,15 @@ export class StageRun {
     signal: AbortSignal,
   ): Promise<Uint8Array | Uint8Array[] | undefined> {
     const [{ feed }, source, { form, keepEmpty, core }] = [this, this.#source, this.#writer];
-    const out = source.dtype.size === null ? undefined : this.arena.take(place, product(shape) * source.size);
+    const out =
+      source.dtype.size === null ? undefined : this.arena.take(place, product(shape) * source.size);
     const block = createResult(source, shape, out, out !== undefined);
     // Fills wait, so that a block with nothing in it costs nothing.
     const fills: [Uint8Array, Float64Array][] = [];
-    const result: Result = { ...block, filler: (element) => (runs) => void fills.push([element, runs]) };
+    const result: Result = {
+      ...block,
+      filler: (element) => (runs) => void fills.push([element, runs]),
+    };
     let isStored = false;
     const reader = (given: Reader): Reader => ({
       ...given,
@@ -167,13 +196,22 @@ export class StageRun {
         return this.#crew.execute(work, placement);
       },
     });
-    const run = (read: Read, task: Task, lane: AbortSignal): Promise<void> => this.#readObject(read, task, lane);
-    await gather(boxOf(feed.view, bounds), result, { widen: false, cache: null, signal, reader, run });
+    const run = (read: Read, task: Task, lane: AbortSignal): Promise<void> =>
+      this.#readObject(read, task, lane);
+    await gather(boxOf(feed.view, bounds), result, {
+      widen: false,
+      cache: null,
+      signal,
+      reader,
+      run,
+    });
     const mayStayAbsent = !keepEmpty && !feed.convert && this.sink.replacesFrom === undefined;
-    if (!isStored && mayStayAbsent && fills.every(([element]) => sameBytes(element, form.fill))) return undefined;
+    if (!isStored && mayStayAbsent && fills.every(([element]) => sameBytes(element, form.fill)))
+      return undefined;
     for (const [element, runs] of fills) block.filler(element)?.(runs);
     const elements = block.finish() as Uint8Array | Uint8Array[];
-    const into = (): Uint8Array => this.arena.take(place + this.#sizes[0], product(shape) * (form.dtype.size ?? 0));
+    const into = (): Uint8Array =>
+      this.arena.take(place + this.#sizes[0], product(shape) * (form.dtype.size ?? 0));
     return feed.convert ? feed.convert(elements, into()) : elements;
   }
 
@@ -182,32 +220,44 @@ export class StageRun {
     const [{ folder, form }, { transferBytes, workers }] = [read.reader, this.stage];
     const chunkBytes = chunkBytesOf(form);
     const isWhole = !(form.sharded && folder.hasRanges);
-    const most = isWhole ? task.parts.length : Math.max(Math.floor(transferBytes / (workers + 1) / chunkBytes), 1);
+    const most = isWhole
+      ? task.parts.length
+      : Math.max(Math.floor(transferBytes / (workers + 1) / chunkBytes), 1);
     const batches = Array.from({ length: Math.ceil(task.parts.length / most) }, (_, at) =>
       task.parts.slice(at * most, (at + 1) * most),
     );
     await forEachInLanes(batches, { signal, most: workers + 1 }, (parts, lane) => {
-      const bytes = isWhole ? product([...task.shape]) * nominalSize(form) : parts.length * chunkBytes;
+      const bytes = isWhole
+        ? product([...task.shape]) * nominalSize(form)
+        : parts.length * chunkBytes;
       const some = { ...task, parts, touchesAll: task.touchesAll && batches.length === 1 };
       const [loans, run] = [this.#loans.get(folder), (): Promise<void> => read.run(some, lane)];
       return this.#crew.transfers.pass(bytes, lane, () => loans?.during(task.key, run) ?? run());
     });
   }
 
-  async #writeObject(task: Task, elements: Uint8Array | Uint8Array[] | undefined, signal: AbortSignal): Promise<void> {
+  async #writeObject(
+    task: Task,
+    elements: Uint8Array | Uint8Array[] | undefined,
+    signal: AbortSignal,
+  ): Promise<void> {
     const [writer, { putEmpty, replacesFrom }] = [this.#writer, this.sink];
     const { core, folder, form } = writer;
     if (!elements) return putEmpty?.(task.key, signal);
     const values = (part: Part) => packValue(core, { elements }, form.size, part);
     const write = { values, replacesFrom: replacesFrom ?? Cover.inBounds, alone: false };
     const copies = 1 + Number(form.sharded) + Number(task.cover < write.replacesFrom);
-    await this.#crew.transfers.pass(copies * product([...task.shape]) * nominalSize(form), signal, async () => {
-      if (replacesFrom !== undefined) return writeObject(writer, task, write, signal);
-      const bytes = await written(writer, task, write, undefined, signal).catch((error) => {
-        throw signal.aborted ? error : aboutKey(folder, task.key, error);
-      });
-      await (bytes ? this.#put(task.key, bytes, signal) : putEmpty?.(task.key, signal));
-    });
+    await this.#crew.transfers.pass(
+      copies * product([...task.shape]) * nominalSize(form),
+      signal,
+      async () => {
+        if (replacesFrom !== undefined) return writeObject(writer, task, write, signal);
+        const bytes = await written(writer, task, write, undefined, signal).catch((error) => {
+          throw signal.aborted ? error : aboutKey(folder, task.key, error);
+        });
+        await (bytes ? this.#put(task.key, bytes, signal) : putEmpty?.(task.key, signal));
+      },
+    );
   }
 }
 

@@ -20,7 +20,14 @@ import { isMetadataKey, sameBytes } from "../stores/store.js";
 import { type Blueprint, targetForm } from "./blueprint.js";
 import { firstDifference } from "./compare.js";
 import { checkNotAliased } from "./overlap.js";
-import { type CopyRecord, isSameJob, readRecord, recordOf, removeRecord, writeRecord } from "./record.js";
+import {
+  type CopyRecord,
+  isSameJob,
+  readRecord,
+  recordOf,
+  removeRecord,
+  writeRecord,
+} from "./record.js";
 
 export interface Opened {
   record: CopyRecord;
@@ -42,26 +49,41 @@ export function sourcesOf({ arrays }: Pick<Blueprint, "arrays">): Folder[] {
 async function rootFiles(blueprint: Blueprint): Promise<Files> {
   const { files, info } = rootOf(blueprint);
   if (!blueprint.consolidate) return files.toReversed();
-  const nodes = [...blueprint.groups.slice(1), ...blueprint.arrays].map(({ path, node }) => [path, node.files]);
-  const file: Files[number] = (await loadCore("write")).call((wasm) => wasm.consolidate(files, "[]", nodes));
+  const nodes = [...blueprint.groups.slice(1), ...blueprint.arrays].map(({ path, node }) => [
+    path,
+    node.files,
+  ]);
+  const file: Files[number] = (await loadCore("write")).call((wasm) =>
+    wasm.consolidate(files, "[]", nodes),
+  );
   return info.format === 3 ? [file] : [...files.toReversed(), file];
 }
 
 /** Deletes only what a copy writes, and the record last. */
-async function removeUnfinished(folder: Folder, { members }: CopyRecord, signal?: AbortSignal): Promise<void> {
+async function removeUnfinished(
+  folder: Folder,
+  { members }: CopyRecord,
+  signal?: AbortSignal,
+): Promise<void> {
   await deleteKeys(folder, METADATA_FILES, signal);
   const isCopied = (key: string): boolean =>
     members.length === 0
       ? /^(c|\d+|\.zarr-wasm\.done)([./]\d+)*$/.test(key)
-      : members.includes(key.split("/")[0]) && (isMetadataKey(key) || /\/(c|\d+)([./]\d+)*$/.test(key));
+      : members.includes(key.split("/")[0]) &&
+        (isMetadataKey(key) || /\/(c|\d+)([./]\d+)*$/.test(key));
   const keys = (await folder.list({ signal }))?.filter(isCopied) ?? [];
   for (const stage of [keys.filter(isMetadataKey), keys.filter((key) => !isMetadataKey(key))])
     await deleteKeys(folder, stage, signal);
 }
 
 /** Where nothing can be listed, every key that the copy has could be an old one. */
-async function removeBlindly(folder: Folder, { groups, arrays }: Blueprint, signal?: AbortSignal): Promise<void> {
-  for (const { path } of [...groups, ...arrays]) await deleteKeys(folder.child(path), METADATA_FILES, signal);
+async function removeBlindly(
+  folder: Folder,
+  { groups, arrays }: Blueprint,
+  signal?: AbortSignal,
+): Promise<void> {
+  for (const { path } of [...groups, ...arrays])
+    await deleteKeys(folder.child(path), METADATA_FILES, signal);
   for (const { path, node } of arrays)
     await deleteKeys(folder.child(path), await chunkKeys(folder.child(path), node, signal), signal);
 }
@@ -74,11 +96,16 @@ async function isFinished(
   signal?: AbortSignal,
 ): Promise<boolean> {
   const stored = new Map(found.files);
-  if (!(await rootFiles(blueprint)).every(([name, bytes]) => sameBytes(bytes, stored.get(name)))) return false;
+  if (!(await rootFiles(blueprint)).every(([name, bytes]) => sameBytes(bytes, stored.get(name))))
+    return false;
   for (const { path, feed, node, isEmpty } of blueprint.arrays) {
     if (isEmpty) continue;
     if (product(feed.shape) * nominalSize(targetForm(node)) > MOST_COMPARED_BYTES) return false;
-    const array = new ZarrArray({ folder: folder.child(path), snapshot: { ...node, readAt: now() }, options: {} });
+    const array = new ZarrArray({
+      folder: folder.child(path),
+      snapshot: { ...node, readAt: now() },
+      options: {},
+    });
     if (
       await firstDifference(
         feed,
@@ -99,12 +126,20 @@ export async function openTarget(
   options: CreateGroupOptions & { resume?: boolean },
 ): Promise<Opened> {
   const { overwrite, resume, signal } = options;
-  const [root, record, old] = [rootOf(blueprint), recordOf(blueprint, uniqueName()), await readRecord(folder, signal)];
+  const [root, record, old] = [
+    rootOf(blueprint),
+    recordOf(blueprint, uniqueName()),
+    await readRecord(folder, signal),
+  ];
   const isOwn = old !== undefined && isSameJob(old, record);
   if (isOwn && resume) return { record: old, holds: "earlier" };
   if (old && !isOwn && !overwrite) {
-    const advice = "pass the same source and options to go on with it, or { overwrite: true } to replace it";
-    throw new ZarrError("ALREADY_EXISTS", `${folder.label()} holds another copy, which is unfinished; ${advice}`);
+    const advice =
+      "pass the same source and options to go on with it, or { overwrite: true } to replace it";
+    throw new ZarrError(
+      "ALREADY_EXISTS",
+      `${folder.label()} holds another copy, which is unfinished; ${advice}`,
+    );
   }
   if (old && !folder.store.delete)
     throw new ZarrError(
@@ -134,11 +169,19 @@ export async function openTarget(
 }
 
 /** The main file makes the node exist, so it goes last. */
-export async function publishMember(folder: Folder, { files }: Snapshot, signal?: AbortSignal): Promise<void> {
+export async function publishMember(
+  folder: Folder,
+  { files }: Snapshot,
+  signal?: AbortSignal,
+): Promise<void> {
   for (const [name, bytes] of files.toReversed()) await folder.put(name, bytes, signal);
 }
 
-export async function publish(folder: Folder, blueprint: Blueprint, signal?: AbortSignal): Promise<void> {
+export async function publish(
+  folder: Folder,
+  blueprint: Blueprint,
+  signal?: AbortSignal,
+): Promise<void> {
   for (const { path, node } of blueprint.groups.slice(1).reverse())
     await publishMember(folder.child(path), node, signal);
   const { format } = rootOf(blueprint).info;

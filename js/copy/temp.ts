@@ -17,7 +17,10 @@ export interface Temp {
 export function checkTemp(folder: Folder): void {
   folder.checkWritable();
   if (!folder.store.delete)
-    throw new ZarrError("UNSUPPORTED", `the temp store at ${folder.label()} has no delete method to clean it up with`);
+    throw new ZarrError(
+      "UNSUPPORTED",
+      `the temp store at ${folder.label()} has no delete method to clean it up with`,
+    );
 }
 
 /** `id` is the copy's own, so the same one finds the same place again. */

@@ -29,7 +29,10 @@ export interface Recipe {
 
 const FLOAT32: DataType = { name: "float32", kind: "float", size: 4 };
 const FLOAT64: DataType = { name: "float64", kind: "float", size: 8 };
-export const EPOCH_MILLISECONDS = { units: "milliseconds since 1970-01-01", calendar: "proleptic_gregorian" };
+export const EPOCH_MILLISECONDS = {
+  units: "milliseconds since 1970-01-01",
+  calendar: "proleptic_gregorian",
+};
 const NUMPY_UNITS: Attributes = {
   W: "weeks",
   D: "days",
@@ -43,7 +46,9 @@ const NUMPY_UNITS: Attributes = {
 
 export function only(attrs: Attributes, names: readonly string[], kept = true): Attributes {
   return Object.fromEntries(
-    Object.entries(attrs).filter(([name, value]) => names.includes(name) === kept && value !== undefined),
+    Object.entries(attrs).filter(
+      ([name, value]) => names.includes(name) === kept && value !== undefined,
+    ),
   );
 }
 
@@ -58,8 +63,13 @@ export function isNumeric(dtype: DataType): boolean {
 }
 
 /** Whether the attributes make the numbers real dates (true), dates of another calendar (false), or neither. */
-export function isRealTime(views: Views, { units, calendar = "" }: Attributes): boolean | undefined {
-  return typeof units === "string" ? views.call((wasm) => wasm.isRealTime(units, String(calendar))) : undefined;
+export function isRealTime(
+  views: Views,
+  { units, calendar = "" }: Attributes,
+): boolean | undefined {
+  return typeof units === "string"
+    ? views.call((wasm) => wasm.isRealTime(units, String(calendar)))
+    : undefined;
 }
 
 /** A number in any of the spellings that attributes have. xarray's v3 floats are the base64 of a float64. */
@@ -68,7 +78,10 @@ export function toNumber(given: unknown, what: string): number | bigint {
   if (typeof value === "number" || typeof value === "bigint") return value;
   if (typeof value === "string" && /^[\w+/]{11}=$/.test(value))
     return new Float64Array(Uint8Array.from(atob(value), (char) => char.charCodeAt(0)).buffer)[0];
-  const parsed = typeof value === "string" && value.trim() ? Number(value.replace(/inf$/i, "Infinity")) : Number.NaN;
+  const parsed =
+    typeof value === "string" && value.trim()
+      ? Number(value.replace(/inf$/i, "Infinity"))
+      : Number.NaN;
   if (!Number.isNaN(parsed) || /^nan$/i.test(String(value))) return parsed;
   throw new ZarrError("INVALID_METADATA", `${what} must be a number, not ${show(given)}`);
 }
@@ -89,7 +102,10 @@ function asStored(
   else if (typeof value === "number" && !Number.isInteger(value)) return undefined;
   else {
     const [whole, bits] = [BigInt(value), 8 * size];
-    const [signed, unsigned] = [BigInt.asIntN(bits, whole) === whole, BigInt.asUintN(bits, whole) === whole];
+    const [signed, unsigned] = [
+      BigInt.asIntN(bits, whole) === whole,
+      BigInt.asUintN(bits, whole) === whole,
+    ];
     if (!(eitherSign ? signed || unsigned : kind === "int" ? signed : unsigned)) return undefined;
     element[0] = size === 8 ? whole : Number(whole);
   }
@@ -99,8 +115,14 @@ function asStored(
 /** For a numeric type. Narrow floats are taken as the float32 that they are read as. */
 export function recipeOf(views: Views, stored: DataType, given: Attributes): Recipe {
   const cf = { ...given, ...nativeTiming(stored) };
-  const sign = cf._Unsigned === undefined ? undefined : String(cf._Unsigned).toLowerCase() === "true" ? "uint" : "int";
-  const kind = stored.kind === "float" ? "float" : (sign ?? (stored.kind === "uint" ? "uint" : "int"));
+  const sign =
+    cf._Unsigned === undefined
+      ? undefined
+      : String(cf._Unsigned).toLowerCase() === "true"
+        ? "uint"
+        : "int";
+  const kind =
+    stored.kind === "float" ? "float" : (sign ?? (stored.kind === "uint" ? "uint" : "int"));
   const size = isNarrowFloat(stored) ? 4 : (stored.size as number);
   const missing = ["_FillValue", "missing_value"].flatMap((name) =>
     Array.from(isList(cf[name]) ? cf[name] : [cf[name]]).flatMap((value) =>
@@ -109,9 +131,19 @@ export function recipeOf(views: Views, stored: DataType, given: Attributes): Rec
         : (asStored(toNumber(value, name), kind, size, sign !== undefined) ?? []),
     ),
   );
-  const [scale, offset] = ["scale_factor", "add_offset"].map((name, at) => Number(toNumber(cf[name] ?? 1 - at, name)));
+  const [scale, offset] = ["scale_factor", "add_offset"].map((name, at) =>
+    Number(toNumber(cf[name] ?? 1 - at, name)),
+  );
   const units = isRealTime(views, cf) === undefined ? undefined : (cf.units as string);
-  return { kind, size, missing: concatBytes(missing), scale, offset, units, calendar: String(cf.calendar ?? "") };
+  return {
+    kind,
+    size,
+    missing: concatBytes(missing),
+    scale,
+    offset,
+    units,
+    calendar: String(cf.calendar ?? ""),
+  };
 }
 
 /** The type that xarray decodes to. */

@@ -39,15 +39,22 @@ export interface Contents {
   origin?: Snapshot;
 }
 
-export const dimsOf = ({ expression }: Column): string[] => expression.axes.map(({ name }) => name as string);
+export const dimsOf = ({ expression }: Column): string[] =>
+  expression.axes.map(({ name }) => name as string);
 
-export function sizesOf(columns: Map<string, Column>, code: "INVALID_VALUE" | "INVALID_METADATA" = "INVALID_VALUE") {
+export function sizesOf(
+  columns: Map<string, Column>,
+  code: "INVALID_VALUE" | "INVALID_METADATA" = "INVALID_VALUE",
+) {
   const sizes = new Map<string, number>();
   for (const [owner, { expression }] of columns) {
     for (const { name, length } of expression.axes) {
       const known = sizes.get(name as string) ?? length;
       if (known !== length)
-        throw new ZarrError(code, `${show(name)} has length ${length} in ${show(owner)}, but ${known} elsewhere`);
+        throw new ZarrError(
+          code,
+          `${show(name)} has length ${length} in ${show(owner)}, but ${known} elsewhere`,
+        );
       sizes.set(name as string, length);
     }
   }
@@ -61,9 +68,16 @@ export function lookUp<T>(known: Map<string, T>, name: string, what: string): T 
 }
 
 /** An expression that is worked out when it is first read, and again after a failure. */
-export function later(axes: Axis[], make: (code: Deferred, signal?: AbortSignal) => Promise<Expression>): Expression {
+export function later(
+  axes: Axis[],
+  make: (code: Deferred, signal?: AbortSignal) => Promise<Expression>,
+): Expression {
   let made: Expression | undefined;
-  return { op: "later", axes, load: async (signal) => (made ??= await make(await loadDeferred(), signal)) };
+  return {
+    op: "later",
+    axes,
+    load: async (signal) => (made ??= await make(await loadDeferred(), signal)),
+  };
 }
 
 /** 0, 1, 2, ... along one axis. */

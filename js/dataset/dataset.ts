@@ -28,7 +28,8 @@ export function isel(contents: Contents, selectors: Record<string, Selector>): C
   for (const [dim, selector] of given) {
     lookUp(sizes, dim, "dimension");
     const { rank = 1, shape = [0] } = Object(selector);
-    if (selector === "..." || rank * shape.length !== 1) refuse(`the selector of ${show(dim)} must take one axis`);
+    if (selector === "..." || rank * shape.length !== 1)
+      refuse(`the selector of ${show(dim)} must take one axis`);
     if (stacks.has(dim)) stacks.set(dim, { levels: lookUp(stacks, dim, "stack").levels });
   }
   const columns = mapColumns(contents.columns, [...given.keys()], ({ expression }, own) =>
@@ -79,7 +80,9 @@ export class Dataset {
 
   /** Selects by the labels of one-dimensional coordinates, which are all that it reads. */
   async sel(labels: Record<string, Labels>, options?: SelOptions): Promise<Dataset> {
-    return new Dataset(await (await loadDeferred()).sel(this.#contents, labels ?? {}, options ?? {}));
+    return new Dataset(
+      await (await loadDeferred()).sel(this.#contents, labels ?? {}, options ?? {}),
+    );
   }
 
   /**
@@ -89,7 +92,10 @@ export class Dataset {
    * @example
    * const pixels = ds.stack({ px: ["x", "y"] }, { order: "chunks" });
    */
-  stack(dimensions: Record<string, readonly string[]>, options?: { order?: "C" | "chunks" }): Dataset {
+  stack(
+    dimensions: Record<string, readonly string[]>,
+    options?: { order?: "C" | "chunks" },
+  ): Dataset {
     const byChunk = lookUp(
       new Map([
         ["C", false],
@@ -99,13 +105,21 @@ export class Dataset {
       "order",
     );
     return new Dataset(
-      Object.entries(dimensions ?? {}).reduce((all, [dim, levels]) => stack(all, dim, levels, byChunk), this.#contents),
+      Object.entries(dimensions ?? {}).reduce(
+        (all, [dim, levels]) => stack(all, dim, levels, byChunk),
+        this.#contents,
+      ),
     );
   }
 
   /** Undoes `stack`, for one dimension or all. Points that are not there become NaN, or else the fill value. */
   unstack(dim?: string): Dataset {
-    return new Dataset((dim === undefined ? [...this.#contents.stacks.keys()] : [dim]).reduce(unstack, this.#contents));
+    return new Dataset(
+      (dim === undefined ? [...this.#contents.stacks.keys()] : [dim]).reduce(
+        unstack,
+        this.#contents,
+      ),
+    );
   }
 
   /** Dimensions that are not named go where `"..."` stands, or else last. Without an order, all are reversed. */
@@ -125,7 +139,8 @@ export class Dataset {
     const dims = wanted.flatMap((name) => dimsOf(lookUp(columns, name, "variable")));
     const kept = [...columns].filter(
       ([name, column]) =>
-        wanted.includes(name) || (column.isCoord && dimsOf(column).every((dim) => dims.includes(dim))),
+        wanted.includes(name) ||
+        (column.isCoord && dimsOf(column).every((dim) => dims.includes(dim))),
     );
     return new Dataset(pruned({ ...this.#contents, columns: new Map(kept) }));
   }

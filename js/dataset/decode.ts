@@ -39,7 +39,10 @@ interface Decoder {
   apply(stored: TypedArray, shape: number[], options: Pick<GetOptions, "raw" | "out">): Data;
 }
 
-export async function storedTypeOf({ expression }: Column, signal?: AbortSignal): Promise<DataType> {
+export async function storedTypeOf(
+  { expression }: Column,
+  signal?: AbortSignal,
+): Promise<DataType> {
   return storedForm((await compile(expression, signal)).leaves[0].handle).dtype;
 }
 
@@ -54,7 +57,8 @@ async function decoderOf(stored: DataType, encoding: Attributes): Promise<Decode
   const views = await loadViews();
   const recipe = recipeOf(views, stored, encoding);
   const dtype = decodedType(stored, encoding, recipe);
-  const changes = recipe.missing.length > 0 || recipe.units || recipe.scale !== 1 || recipe.offset !== 0;
+  const changes =
+    recipe.missing.length > 0 || recipe.units || recipe.scale !== 1 || recipe.offset !== 0;
   if (dtype.name === stored.name && !changes) return undefined;
   const size = dtype.size as number;
   const apply: Decoder["apply"] = (elements, shape, { raw = false, out }) => {
@@ -81,19 +85,32 @@ export async function readColumn(
   if (!decoder) return readCompiled(view, shape, scalar, options);
   const stored = (await readCompiled(view, shape, false, rest)) as Chunk<TypedArray>;
   const data = decoder.apply(stored.data, shape, options);
-  return scalar && !raw && !out ? toScalar(decoder.dtype, data) : { data, shape, stride: stridesOf(shape) };
+  return scalar && !raw && !out
+    ? toScalar(decoder.dtype, data)
+    : { data, shape, stride: stridesOf(shape) };
 }
 
 /** All of it, flat, even if it has no axes. */
 export async function valuesOf(column: Column, signal?: AbortSignal): Promise<Data> {
-  return ((await readColumn({ ...column, expression: { ...column.expression, scalar: false } }, { signal })) as Chunk)
-    .data;
+  return (
+    (await readColumn(
+      { ...column, expression: { ...column.expression, scalar: false } },
+      { signal },
+    )) as Chunk
+  ).data;
 }
 
-export async function* columnBlocks(column: Column, options: BlockOptions): AsyncGenerator<Block, void> {
+export async function* columnBlocks(
+  column: Column,
+  options: BlockOptions,
+): AsyncGenerator<Block, void> {
   const decoder = await decoderOf(await storedTypeOf(column, options.signal), column.encoding);
   if (!decoder) return yield* blocks(column.expression, options);
-  for await (const block of blocks(column.expression, { ...options, raw: false }, decoder.dtype.size as number))
+  for await (const block of blocks(
+    column.expression,
+    { ...options, raw: false },
+    decoder.dtype.size as number,
+  ))
     yield { ...block, data: decoder.apply(block.data as TypedArray, block.shape, options) };
 }
 
@@ -114,7 +131,9 @@ export async function timesOf(
 }
 
 export async function formatTimes(times: Float64Array, calendar: string): Promise<string[]> {
-  return times.length > 0 ? (await loadViews()).call((wasm) => wasm.formatTimes(times, calendar)).split("\n") : [];
+  return times.length > 0
+    ? (await loadViews()).call((wasm) => wasm.formatTimes(times, calendar)).split("\n")
+    : [];
 }
 
 export async function datesOf(column: Column, signal?: AbortSignal): Promise<string[] | undefined> {

@@ -2,7 +2,13 @@
 
 import { ZarrArray } from "../array/array.js";
 import type { DataType, DataTypeLike, Scalar } from "../array/dtype.js";
-import { type ArrayBlueprint, arrayBlueprint, storedForm, targetForm, toNode } from "../copy/blueprint.js";
+import {
+  type ArrayBlueprint,
+  arrayBlueprint,
+  storedForm,
+  targetForm,
+  toNode,
+} from "../copy/blueprint.js";
 import { checkShapes, type LayoutOptions, lengthsFor } from "../copy/options.js";
 import { show, ZarrError } from "../errors.js";
 import { arrayFiles } from "../hierarchy/create.js";
@@ -18,7 +24,10 @@ import { numericFill, otherFill } from "./fill.js";
 
 /** How one variable is stored. What is left out is as it was in the source. CF's own spellings work too. */
 export interface Encoding
-  extends Pick<LayoutOptions, "chunks" | "shards" | "compressor" | "filters" | "codecs" | "order" | "separator"> {
+  extends Pick<
+    LayoutOptions,
+    "chunks" | "shards" | "compressor" | "filters" | "codecs" | "order" | "separator"
+  > {
   dtype?: DataTypeLike;
   /** For numbers it is also CF's `_FillValue`, and so stands for NaN. Null is none. */
   fillValue?: Scalar | null;
@@ -55,14 +64,25 @@ const CF_NAMES: Record<string, string> = {
 const KNOWN = [...LAYOUT, "dtype", ...Object.keys(CF_NAMES), ...PACKING, ...TIMING];
 
 /** The CF attributes of the saved variable. A new type starts without the packing of the old one. */
-async function conventionsFor(old: Attributes, given: Attributes, retyped: DataType | undefined): Promise<Attributes> {
+async function conventionsFor(
+  old: Attributes,
+  given: Attributes,
+  retyped: DataType | undefined,
+): Promise<Attributes> {
   const named = Object.entries(only(given, [...LAYOUT, "dtype"], false)).map(([key, value]) => [
     CF_NAMES[key] ?? key,
     value,
   ]);
   const asked: Attributes = Object.fromEntries(named);
-  const dropped = retyped ? (retyped.kind === "float" ? [...PACKING, "dtype"] : ["_Unsigned", "dtype"]) : [];
-  const cf = { ...only(old, "_FillValue" in asked ? [...dropped, "missing_value"] : dropped, false), ...asked };
+  const dropped = retyped
+    ? retyped.kind === "float"
+      ? [...PACKING, "dtype"]
+      : ["_Unsigned", "dtype"]
+    : [];
+  const cf = {
+    ...only(old, "_FillValue" in asked ? [...dropped, "missing_value"] : dropped, false),
+    ...asked,
+  };
   if (("units" in asked || "calendar" in asked) && isRealTime(await loadViews(), cf) === undefined)
     throw new ZarrError(
       "INVALID_VALUE",
@@ -82,7 +102,10 @@ export async function encodeColumn(
   const [{ expression, isComputed }, given] = [column, only(encoding as Attributes, [], false)];
   const unknown = Object.keys(only(given, KNOWN, false))[0];
   if (unknown)
-    throw new ZarrError("INVALID_VALUE", `there is no encoding ${show(unknown)}; there are ${KNOWN.join(", ")}`);
+    throw new ZarrError(
+      "INVALID_VALUE",
+      `there is no encoding ${show(unknown)}; there are ${KNOWN.join(", ")}`,
+    );
   checkShapes(encoding, [{ path: "", axes: expression.axes }]);
   const { handle } = (await compile(expression, signal)).leaves[0];
   const [{ dtype: source }, shape] = [storedForm(handle), shapeOf(expression)];
@@ -107,13 +130,24 @@ export async function encodeColumn(
 
   const original = new ZarrArray(handle);
   const isSame =
-    !retyped && !convert && !isComputed && !(isCoded && (isEmpty || "fillValue" in given || "_FillValue" in given));
+    !retyped &&
+    !convert &&
+    !isComputed &&
+    !(isCoded && (isEmpty || "fillValue" in given || "_FillValue" in given));
   const filling = { dtype, zarrFormat, source: isSame ? original : undefined };
   const isTime = dtype.name === "int64" && isRealTime(await loadViews(), cf) !== undefined;
   const { fillValue, _FillValue } = isCoded
-    ? numericFill(filling, cf, dtype.kind === "float" ? Number.NaN : isTime ? -(2n ** 63n) : undefined)
+    ? numericFill(
+        filling,
+        cf,
+        dtype.kind === "float" ? Number.NaN : isTime ? -(2n ** 63n) : undefined,
+      )
     : otherFill(filling, column.attrs._FillValue, encoding.fillValue);
-  const attrs = { ...only(column.attrs, isNumeric(source) ? PACKING : [], false), ...cf, _FillValue };
+  const attrs = {
+    ...only(column.attrs, isNumeric(source) ? PACKING : [], false),
+    ...cf,
+    _FillValue,
+  };
   const defaults = isComputed ? blank.chunks : chunksOf(expression);
   const shared = lengthsFor(saving.chunks, expression.axes, defaults, name);
   const layout: LayoutOptions = {
@@ -131,5 +165,8 @@ export async function encodeColumn(
     signal,
   };
   const dimensionNames = shape.length === 0 && zarrFormat === 3 ? undefined : dimsOf(column);
-  return { ...(await arrayBlueprint(name, expression, { ...options, dimensionNames }, convert)), isEmpty };
+  return {
+    ...(await arrayBlueprint(name, expression, { ...options, dimensionNames }, convert)),
+    isEmpty,
+  };
 }

@@ -42,7 +42,14 @@ export interface DatasetInit {
 }
 
 const BY_VALUE: Record<string, string> = { string: "string", boolean: "bool", bigint: "int64" };
-const BY_LETTER: Record<string, string> = { i: "int", u: "uint", f: "float", c: "complex", b: "bool", m: "int" };
+const BY_LETTER: Record<string, string> = {
+  i: "int",
+  u: "uint",
+  f: "float",
+  c: "complex",
+  b: "bool",
+  m: "int",
+};
 
 function typeOf(data: unknown): DataTypeLike {
   if (data instanceof StructArray) return data.dtype;
@@ -67,7 +74,9 @@ function outline(given: DataTypeLike): DataType {
 /** NaN without data. Complex numbers may come as real and imaginary parts in turn. */
 function countOf(data: unknown, dtype: DataTypeLike): number {
   if (!isList(data) && !(data instanceof StructArray)) return data === undefined ? Number.NaN : 1;
-  return data.length / (outline(dtype).kind === "complex" && !isList((data as unknown[])[0]) ? 2 : 1);
+  return (
+    data.length / (outline(dtype).kind === "complex" && !isList((data as unknown[])[0]) ? 2 : 1)
+  );
 }
 
 /**
@@ -82,19 +91,29 @@ function countOf(data: unknown, dtype: DataTypeLike): number {
 export function dataset(init?: DatasetInit): Dataset {
   const { variables, coords, attrs } = init ?? {};
   const [columns, sizes] = [new Map<string, Column>(), new Map<string, number>()];
-  for (const [name, given] of [...Object.entries(coords ?? {}), ...Object.entries(variables ?? {})]) {
+  for (const [name, given] of [
+    ...Object.entries(coords ?? {}),
+    ...Object.entries(variables ?? {}),
+  ]) {
     const isCoord = Object.hasOwn(coords ?? {}, name);
     const own = (isList(given) ? { data: given } : (given ?? {})) as VariableInit;
     const { dims = isCoord ? [name] : undefined, data } = own;
-    const [dtype, lazy] = [own.dtype ?? typeOf(data), (data as Variable)?.column ?? (data as ZarrView)?.view?.()];
+    const [dtype, lazy] = [
+      own.dtype ?? typeOf(data),
+      (data as Variable)?.column ?? (data as ZarrView)?.view?.(),
+    ];
     const count = lazy ? product(shapeOf(lazy.expression)) : countOf(data, dtype);
     const known = Array.isArray(dims) ? dims.map((dim) => sizes.get(dim)) : [];
-    const settled = known.map((length, at) => length ?? count / product(known.with(at, 1) as number[]));
+    const settled = known.map(
+      (length, at) => length ?? count / product(known.with(at, 1) as number[]),
+    );
     const shape = own.shape ?? (lazy ? shapeOf(lazy.expression) : settled);
     const fits =
       Array.isArray(dims) &&
       dims.length === shape.length &&
-      shape.every((length, at) => Number.isInteger(length) && length >= 0 && typeof dims[at] === "string") &&
+      shape.every(
+        (length, at) => Number.isInteger(length) && length >= 0 && typeof dims[at] === "string",
+      ) &&
       (data === undefined || count === product(shape));
     if (columns.has(name) || !fits) {
       const has = `${show(dims)}, ${show(shape)} and ${count || 0} values`;
@@ -103,13 +122,17 @@ export function dataset(init?: DatasetInit): Dataset {
         `${show(name)} needs a name of its own, and dims, shape and data that agree; it has ${has}`,
       );
     }
-    const axes = shape.map((length, at) => newAxis(length, lazy?.expression.axes[at]?.chunk ?? length, dims[at]));
+    const axes = shape.map((length, at) =>
+      newAxis(length, lazy?.expression.axes[at]?.chunk ?? length, dims[at]),
+    );
     for (const [at, dim] of dims.entries()) sizes.set(dim, shape[at]);
     const isTime = /M8|datetime/.test(
       `${((lazy?.dtype ?? dtype) as DataType).name ?? (Array.isArray(dtype) || dtype)}`,
     );
     columns.set(name, {
-      expression: lazy ? onAxes(lazy.expression, axes) : later(axes, (code) => code.inMemory(name, axes, data, dtype)),
+      expression: lazy
+        ? onAxes(lazy.expression, axes)
+        : later(axes, (code) => code.inMemory(name, axes, data, dtype)),
       dtype: isTime ? outline("float64") : (lazy?.dtype ?? outline(dtype)),
       attrs: { ...lazy?.attrs, ...own.attrs },
       encoding: { ...(isTime && { units: "milliseconds since 1970-01-01" }), ...lazy?.encoding },

@@ -23,18 +23,31 @@ function maskOf(cf: Attributes, dtype: DataType): number | bigint | undefined {
   if (mask === undefined || dtype.kind === "float") return mask === undefined ? mask : Number(mask);
   if (Number.isNaN(mask)) return undefined;
   if (typeof mask === "number" && !Number.isInteger(mask))
-    throw new ZarrError("INVALID_VALUE", `the fill value ${show(mask)} does not fit in ${dtype.name}`);
+    throw new ZarrError(
+      "INVALID_VALUE",
+      `the fill value ${show(mask)} does not fit in ${dtype.name}`,
+    );
   if (cf._Unsigned === undefined) return mask;
-  return BigInt[dtype.kind === "int" ? "asIntN" : "asUintN"](8 * (dtype.size as number), BigInt(mask));
+  return BigInt[dtype.kind === "int" ? "asIntN" : "asUintN"](
+    8 * (dtype.size as number),
+    BigInt(mask),
+  );
 }
 
 /** For integers and floats. `blank` is what an element that was never written should be, without a mask. */
-export function numericFill({ dtype, zarrFormat, source }: Filling, cf: Attributes, blank: Scalar | undefined): Fill {
+export function numericFill(
+  { dtype, zarrFormat, source }: Filling,
+  cf: Attributes,
+  blank: Scalar | undefined,
+): Fill {
   const mask = maskOf(cf, dtype);
   // Keeping it lets absent chunks stay absent, and stored ones be copied as they are.
-  const keeps = source?.zarrFormat === zarrFormat && (zarrFormat === 3 || source.fillValue === null);
+  const keeps =
+    source?.zarrFormat === zarrFormat && (zarrFormat === 3 || source.fillValue === null);
   if (zarrFormat === 2)
-    return { fillValue: keeps ? undefined : (mask ?? (dtype.kind === "float" ? Number.NaN : null)) };
+    return {
+      fillValue: keeps ? undefined : (mask ?? (dtype.kind === "float" ? Number.NaN : null)),
+    };
   return {
     fillValue: keeps ? undefined : (mask ?? blank),
     _FillValue: dtype.kind === "float" && mask !== undefined ? toBase64(mask as number) : mask,
@@ -53,10 +66,18 @@ export function otherFill(
     kind === "complex" && isList(attribute)
       ? Array.from(attribute, (part) => Number(toNumber(part, "_FillValue")))
       : attribute;
-  const mask = (source?.zarrFormat === 2 ? source.fillValue : (kind === "complex" || isText) && spelled) || null;
+  const mask =
+    (source?.zarrFormat === 2 ? source.fillValue : (kind === "complex" || isText) && spelled) ||
+    null;
   if (zarrFormat === 2)
-    return { fillValue: given !== undefined ? given : kind === "struct" ? null : (mask as Scalar | null) };
+    return {
+      fillValue: given !== undefined ? given : kind === "struct" ? null : (mask as Scalar | null),
+    };
   const written =
-    kind === "complex" && mask ? (mask as number[]).map(toBase64) : isText || kind === "bool" ? mask : null;
+    kind === "complex" && mask
+      ? (mask as number[]).map(toBase64)
+      : isText || kind === "bool"
+        ? mask
+        : null;
   return { fillValue: given, _FillValue: written ?? attribute };
 }

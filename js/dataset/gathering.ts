@@ -20,11 +20,18 @@ import { conventionsOf, storedTypeOf, valuesOf } from "./decode.js";
 const listed = new WeakMap<Column, Float64Array>();
 
 /** The C-order position of each point among `count` that there could be. */
-export async function placesOf(points: Column, count: number, signal?: AbortSignal): Promise<Float64Array> {
+export async function placesOf(
+  points: Column,
+  count: number,
+  signal?: AbortSignal,
+): Promise<Float64Array> {
   // In v2 a fill value of 0 would otherwise mask the first point.
   const places =
     listed.get(points) ??
-    Float64Array.from((await valuesOf({ ...points, encoding: {} }, signal)) as TypedArray as Float64Array, Number);
+    Float64Array.from(
+      (await valuesOf({ ...points, encoding: {} }, signal)) as TypedArray as Float64Array,
+      Number,
+    );
   listed.set(points, places);
   const odd = places.find((place) => !(Number.isInteger(place) && place >= 0 && place < count));
   if (odd === undefined) return places;
@@ -38,7 +45,12 @@ export const lengthsOf = (levels: Map<string, Column>): number[] =>
   Array.from(levels.values(), ({ expression }) => shapeOf(expression)[0]);
 
 /** Adds a stack whose points are listed, and its levels' labels at each point. */
-export function addStack(contents: Contents, dim: string, points: Column, levels: Map<string, Column>): void {
+export function addStack(
+  contents: Contents,
+  dim: string,
+  points: Column,
+  levels: Map<string, Column>,
+): void {
   const [lengths, { axes }] = [lengthsOf(levels), points.expression];
   contents.stacks.set(dim, { levels });
   contents.columns.set(dim, points);
@@ -62,7 +74,10 @@ export function restoreStacks(contents: Contents): Contents {
   const { columns } = contents;
   for (const [dim, points] of [...columns]) {
     const { compress } = points.attrs;
-    const names = typeof compress === "string" && `${dimsOf(points)}` === dim ? compress.trim().split(/\s+/) : [];
+    const names =
+      typeof compress === "string" && `${dimsOf(points)}` === dim
+        ? compress.trim().split(/\s+/)
+        : [];
     const isLevel = (name: string): boolean =>
       name !== dim &&
       columns.has(name) &&
@@ -83,22 +98,43 @@ export function gathered({ columns, stacks }: Contents): Map<string, Column> {
     const [points, names] = [columns.get(dim) as Column, [...levels.keys()]];
     const odd = names.find((name) => /\s/.test(name));
     if (odd)
-      throw new ZarrError("INVALID_VALUE", `the level ${show(odd)} cannot be saved, as CF separates names with spaces`);
-    stored.set(dim, { ...points, encoding: {}, attrs: { ...points.attrs, compress: names.join(" ") } });
+      throw new ZarrError(
+        "INVALID_VALUE",
+        `the level ${show(odd)} cannot be saved, as CF separates names with spaces`,
+      );
+    stored.set(dim, {
+      ...points,
+      encoding: {},
+      attrs: { ...points.attrs, compress: names.join(" ") },
+    });
     for (const [name, level] of levels) stored.set(name, { ...level, isCoord: true });
   }
   return stored;
 }
 
 /** `of` with its last axes as one, in the order of the chunks of `main`. */
-export async function tiled(of: Expression, axes: Axis[], main: Expression, signal?: AbortSignal): Promise<Expression> {
+export async function tiled(
+  of: Expression,
+  axes: Axis[],
+  main: Expression,
+  signal?: AbortSignal,
+): Promise<Expression> {
   const [{ words }, axis] = [await compile(main, signal), axes.length - 1];
   const [rank, ...grain] = (await loadViews()).call((wasm) => wasm.grain(words));
   const places = of.axes.slice(axis).map(({ name }) => namesOf(main).indexOf(name));
-  const tile = places.map((place, at) => (place < 0 ? of.axes[axis + at].length || 1 : grain[place]));
+  const tile = places.map((place, at) =>
+    place < 0 ? of.axes[axis + at].length || 1 : grain[place],
+  );
   // Such tiles are in C order already.
   if (tile.slice(0, -1).every((length) => length === 1)) return { op: "reshape", of, axes };
-  return { op: "tiled", of, axis, tile, phase: places.map((place) => (place < 0 ? 0 : grain[rank + 1 + place])), axes };
+  return {
+    op: "tiled",
+    of,
+    axis,
+    tile,
+    phase: places.map((place) => (place < 0 ? 0 : grain[rank + 1 + place])),
+    axes,
+  };
 }
 
 /** The stored element that reads as missing, or undefined for the array's fill value. */
@@ -112,7 +148,11 @@ async function holeFor(column: Column, signal?: AbortSignal): Promise<Uint8Array
       : bytesOf(missing.fill(Number.NaN));
   }
   if (!isNumeric(dtype)) return undefined;
-  const { missing, size, kind, units } = recipeOf(await loadViews(), dtype, conventionsOf(column, dtype));
+  const { missing, size, kind, units } = recipeOf(
+    await loadViews(),
+    dtype,
+    conventionsOf(column, dtype),
+  );
   if (missing.length > 0) return missing.subarray(0, size);
   if ((units || /^timedelta/.test(`${column.attrs.dtype}`)) && kind === "int" && size === 8)
     return bytesOf(BigInt64Array.of(-(2n ** 63n)));

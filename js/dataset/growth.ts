@@ -6,7 +6,13 @@
 import { withLease } from "../engine/lease.js";
 import { exclusive } from "../engine/locks.js";
 import { hasCode, show, within, ZarrError } from "../errors.js";
-import { announce, type Copies, editOwnFiles, updateCopies, withNodeLock } from "../hierarchy/edit.js";
+import {
+  announce,
+  type Copies,
+  editOwnFiles,
+  updateCopies,
+  withNodeLock,
+} from "../hierarchy/edit.js";
 import type { ZarrGroup } from "../hierarchy/group.js";
 import type { Folder } from "../stores/folder.js";
 import { dimsOf, sizesOf } from "./column.js";
@@ -16,7 +22,11 @@ import { openStored, type Stored } from "./stored.js";
 const MARK = ".zarr-wasm.append";
 
 /** Sets the dimension's length in each array that has it, and gives their new metadata. */
-async function setLength({ arrays, columns }: Stored, dim: string, length: number): Promise<Copies["nodes"]> {
+async function setLength(
+  { arrays, columns }: Stored,
+  dim: string,
+  length: number,
+): Promise<Copies["nodes"]> {
   const nodes: Copies["nodes"] = [];
   for (const [name, column] of columns) {
     const { handle, shape: old } = arrays.get(name) ?? {};
@@ -24,7 +34,9 @@ async function setLength({ arrays, columns }: Stored, dim: string, length: numbe
     const shape = dimsOf(column).map((own, axis) => (own === dim ? length : old[axis]));
     nodes.push([
       name,
-      await withNodeLock(handle.folder, undefined, () => editOwnFiles(handle.folder, handle.snapshot, { shape })),
+      await withNodeLock(handle.folder, undefined, () =>
+        editOwnFiles(handle.folder, handle.snapshot, { shape }),
+      ),
     ]);
   }
   return nodes;
@@ -36,7 +48,11 @@ async function takeBack(folder: Folder, stored: Stored, signal?: AbortSignal): P
   if (!mark?.bytes.length) return false;
   const { dim, length } = JSON.parse(new TextDecoder().decode(mark.bytes));
   const [name, column] = [...stored.columns].find(([, own]) => dimsOf(own).includes(dim)) ?? [];
-  if (!name || !column || (await stored.group.openArray(name)).shape[dimsOf(column).indexOf(dim)] !== length)
+  if (
+    !name ||
+    !column ||
+    (await stored.group.openArray(name)).shape[dimsOf(column).indexOf(dim)] !== length
+  )
     return false;
   await setLength(stored, dim, length);
   return true;
@@ -55,13 +71,18 @@ export function withGrowth(
     if (await takeBack(folder, stored, signal)) stored = await openStored(folder, options);
     const [{ group }, length] = [stored, sizesOf(stored.columns, "INVALID_METADATA").get(dim)];
     if (length === undefined)
-      throw new ZarrError("INVALID_VALUE", `the stored dataset has no dimension ${show(dim)} to append along`);
+      throw new ZarrError(
+        "INVALID_VALUE",
+        `the stored dataset has no dimension ${show(dim)} to append along`,
+      );
     const grown = await fill(stored, length);
     const { copied, info } = group.handle.snapshot;
     if (!info.consolidated && !copied) await group.consolidate({ signal });
     await held.put(MARK, new TextEncoder().encode(JSON.stringify({ dim, length })), signal);
     const nodes = await setLength(stored, dim, grown);
-    await withNodeLock(folder, undefined, () => updateCopies(held, info.format, async () => ({ removed: [], nodes })));
+    await withNodeLock(folder, undefined, () =>
+      updateCopies(held, info.format, async () => ({ removed: [], nodes })),
+    );
     // The append has landed, and must not be reported as failed and then repeated. A mark that stays is harmless.
     await folder.put(MARK, folder.store.delete ? null : new Uint8Array()).catch(() => {});
     await group.refresh().catch((error) => hasCode(error, "STORE_FAILED") || Promise.reject(error));

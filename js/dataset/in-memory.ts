@@ -45,7 +45,11 @@ async function holding(shape: number[], data: unknown, dtype: DataTypeLike): Pro
     if (data !== undefined) await array.set(null, data as Value);
     return array;
   }
-  const { elements, count } = encodeValue({ core: await loadCore("write"), extraFields: false }, outline, data);
+  const { elements, count } = encodeValue(
+    { core: await loadCore("write"), extraFields: false },
+    outline,
+    data,
+  );
   if (count !== product(shape))
     throw new ZarrError("INVALID_VALUE", `${count} values do not fill the shape ${show(shape)}`);
   const [strides, length] = [stridesOf(shape), product(chunks) * size];
@@ -64,9 +68,16 @@ async function holding(shape: number[], data: unknown, dtype: DataTypeLike): Pro
   });
 }
 
-export async function inMemory(name: string, axes: Axis[], data: unknown, dtype: DataTypeLike): Promise<Expression> {
+export async function inMemory(
+  name: string,
+  axes: Axis[],
+  data: unknown,
+  dtype: DataTypeLike,
+): Promise<Expression> {
   const shape = axes.map(({ length }) => length);
-  const array = await holding(shape, data, dtype).catch((error) => Promise.reject(within(show(name), error)));
+  const array = await holding(shape, data, dtype).catch((error) =>
+    Promise.reject(within(show(name), error)),
+  );
   return array.view().expression;
 }
 
@@ -75,10 +86,14 @@ export async function counting({ length }: Axis): Promise<Expression> {
   await loadCore("read");
   const chunk = Math.min(length || 1, CHUNK_BYTES / 8);
   const document = { zarr_format: 2, shape: [length], chunks: [chunk], dtype: "<i8" };
-  const array = arrayOver([[".zarray", new TextEncoder().encode(JSON.stringify(document))]], (key) => {
-    const [first, halves] = [Number(key.slice(1)) * chunk, new Uint32Array(2 * chunk)];
-    for (let at = 0; at < chunk; at++) [halves[2 * at], halves[2 * at + 1]] = [first + at, (first + at) / 2 ** 32];
-    return bytesOf(halves);
-  });
+  const array = arrayOver(
+    [[".zarray", new TextEncoder().encode(JSON.stringify(document))]],
+    (key) => {
+      const [first, halves] = [Number(key.slice(1)) * chunk, new Uint32Array(2 * chunk)];
+      for (let at = 0; at < chunk; at++)
+        [halves[2 * at], halves[2 * at + 1]] = [first + at, (first + at) / 2 ** 32];
+      return bytesOf(halves);
+    },
+  );
   return array.view().expression;
 }

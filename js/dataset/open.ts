@@ -25,23 +25,47 @@ import { restoreStacks } from "./gathering.js";
 function attrsOf(array: ZarrArray): Attributes {
   const attrs = only(array.attrs, ["_ARRAY_DIMENSIONS"], false);
   if (!isNumeric(array.dtype) || array.dtype.kind === "datetime") return attrs;
-  const fill = (array.zarrFormat === 2 ? array.fillValue : undefined) ?? attrs._FillValue ?? undefined;
-  return only({ ...attrs, _FillValue: fill === undefined ? fill : toNumber(fill, "_FillValue") }, [], false);
+  const fill =
+    (array.zarrFormat === 2 ? array.fillValue : undefined) ?? attrs._FillValue ?? undefined;
+  return only(
+    { ...attrs, _FillValue: fill === undefined ? fill : toNumber(fill, "_FillValue") },
+    [],
+    false,
+  );
 }
 
 /** `timing` is that of the variable whose bounds it holds, if any. */
-export function toColumn(views: Views, array: ZarrArray, decode: boolean, timing: Attributes = {}): Column {
+export function toColumn(
+  views: Views,
+  array: ZarrArray,
+  decode: boolean,
+  timing: Attributes = {},
+): Column {
   const { dtype, dimensionNames, shape } = array;
   if (shape.length > 0 && (dimensionNames?.includes(null) ?? true)) {
     const where = array.zarrFormat === 2 ? "the attribute _ARRAY_DIMENSIONS" : "dimension_names";
-    throw new ZarrError("INVALID_METADATA", `a dataset's arrays must name every axis, in ${where}; or use openGroup`);
+    throw new ZarrError(
+      "INVALID_METADATA",
+      `a dataset's arrays must name every axis, in ${where}; or use openGroup`,
+    );
   }
-  const attrs = { ...(isRealTime(views, timing) === undefined ? {} : only(timing, TIMING)), ...attrsOf(array) };
-  const column = { expression: array.view().expression, dtype, attrs, encoding: {}, isCoord: false };
+  const attrs = {
+    ...(isRealTime(views, timing) === undefined ? {} : only(timing, TIMING)),
+    ...attrsOf(array),
+  };
+  const column = {
+    expression: array.view().expression,
+    dtype,
+    attrs,
+    encoding: {},
+    isCoord: false,
+  };
   if (!decode || !isNumeric(dtype)) return column;
   // xarray stores booleans as int8, and says so.
   const isBool = attrs.dtype === "bool" && dtype.size === 1;
-  const applied = isBool ? ["dtype", "_FillValue"] : [...PACKING, ...(isRealTime(views, attrs) ? TIMING : [])];
+  const applied = isBool
+    ? ["dtype", "_FillValue"]
+    : [...PACKING, ...(isRealTime(views, attrs) ? TIMING : [])];
   const encoding = { ...only(attrs, isBool ? ["dtype"] : applied), ...nativeTiming(dtype) };
   const decoded = decodedType(dtype, encoding, recipeOf(views, dtype, encoding));
   return { ...column, dtype: decoded, attrs: only(attrs, applied, false), encoding };
@@ -63,7 +87,9 @@ export async function openContents(
   { decode = true, ...options }: OpenDatasetOptions,
 ): Promise<Contents> {
   const [group, views] = await Promise.all([openGroup(source, options), loadViews()]);
-  const names = (await group.members(options)).flatMap(({ name, kind }) => (kind === "array" ? name : []));
+  const names = (await group.members(options)).flatMap(({ name, kind }) =>
+    kind === "array" ? name : [],
+  );
   const arrays = new Map<string, ZarrArray>();
   await forEachInLanes(names, { signal: options.signal }, async (name, signal) => {
     arrays.set(name, await group.openArray(name, { signal }));
@@ -89,6 +115,7 @@ export async function openContents(
   } catch (error) {
     throw within(group.handle.folder.label(), error);
   }
-  for (const holder of [contents, ...contents.columns.values()]) takeCoordinates(holder, contents.columns);
+  for (const holder of [contents, ...contents.columns.values()])
+    takeCoordinates(holder, contents.columns);
   return decode ? restoreStacks(contents) : contents;
 }

@@ -8,10 +8,18 @@ import { inMemory } from "./in-memory.js";
 import { feedFor, type Stored } from "./stored.js";
 
 /** The stored position of each of a level's labels. */
-async function positionsOf(name: string, level: Column, stored: Stored, signal?: AbortSignal): Promise<number[]> {
+async function positionsOf(
+  name: string,
+  level: Column,
+  stored: Stored,
+  signal?: AbortSignal,
+): Promise<number[]> {
   const [feed, array] = await feedFor(name, level, stored, signal);
   const known = new Map(
-    Array.from(await storedBox(array, [0], array.shape, signal), (label, at) => [String(label), at]),
+    Array.from(await storedBox(array, [0], array.shape, signal), (label, at) => [
+      String(label),
+      at,
+    ]),
   );
   return Array.from(await asStored(feed, array, signal), (label, at) => {
     if (known.has(String(label))) return known.get(String(label)) as number;
@@ -38,7 +46,8 @@ export async function renumbered(
         `${show(dim)} stacks ${show(ours)}, but the stored one ${compress ? `stacks ${show(theirs)}` : "does not"}`,
       );
     const positions: number[][] = [];
-    for (const [name, level] of levels) positions.push(await positionsOf(name, level, stored, signal));
+    for (const [name, level] of levels)
+      positions.push(await positionsOf(name, level, stored, signal));
     const [lengths, points] = [lengthsOf(levels), columns.get(dim) as Column];
     const [from, to] = [
       stridesOf(lengths),
@@ -46,7 +55,10 @@ export async function renumbered(
     ];
     const steps = ours.map((name) => to[theirs.indexOf(name)]);
     const places = (await placesOf(points, product(lengths), signal)).map((place) =>
-      positions.reduce((sum, known, at) => sum + known[Math.floor(place / from[at]) % lengths[at]] * steps[at], 0),
+      positions.reduce(
+        (sum, known, at) => sum + known[Math.floor(place / from[at]) % lengths[at]] * steps[at],
+        0,
+      ),
     );
     const { axes } = points.expression;
     for (const name of ours) columns.delete(name);

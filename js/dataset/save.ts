@@ -34,8 +34,24 @@ export interface SaveOptions extends RunOptions {
   writeEmptyChunks?: boolean;
 }
 
-const UPDATE_OPTIONS = ["path", "zarrFormat", "writeEmptyChunks", "maxMem", "temp", "signal", "onProgress"];
-const CREATE_OPTIONS = [...UPDATE_OPTIONS, "overwrite", "encoding", "chunks", "metadataOnly", "resume", "keepTemp"];
+const UPDATE_OPTIONS = [
+  "path",
+  "zarrFormat",
+  "writeEmptyChunks",
+  "maxMem",
+  "temp",
+  "signal",
+  "onProgress",
+];
+const CREATE_OPTIONS = [
+  ...UPDATE_OPTIONS,
+  "overwrite",
+  "encoding",
+  "chunks",
+  "metadataOnly",
+  "resume",
+  "keepTemp",
+];
 
 /** Each variable lists the coordinates that are not dimensions, and the group lists those that apply to none. */
 function withCoordinates(columns: Map<string, Column>): [Map<string, Column>, string | undefined] {
@@ -54,18 +70,39 @@ function withCoordinates(columns: Map<string, Column>): [Map<string, Column>, st
       dimsOf(coordinate).every((dim) => dimsOf(column).includes(dim));
     const names = column.isCoord ? [] : auxiliary.filter(applies).map(([own]) => own);
     for (const own of names) unlisted.delete(own);
-    return [name, names.length > 0 ? { ...column, attrs: { ...column.attrs, coordinates: names.join(" ") } } : column];
+    return [
+      name,
+      names.length > 0
+        ? { ...column, attrs: { ...column.attrs, coordinates: names.join(" ") } }
+        : column,
+    ];
   });
   return [new Map(listing), [...unlisted].join(" ") || undefined];
 }
 
-async function create(contents: Contents, folder: Folder, options: SaveOptions): Promise<ZarrGroup> {
-  const { zarrFormat = 3, encoding = {}, chunks, metadataOnly = false, writeEmptyChunks, signal } = options;
+async function create(
+  contents: Contents,
+  folder: Folder,
+  options: SaveOptions,
+): Promise<ZarrGroup> {
+  const {
+    zarrFormat = 3,
+    encoding = {},
+    chunks,
+    metadataOnly = false,
+    writeEmptyChunks,
+    signal,
+  } = options;
   const [columns, coordinates] = withCoordinates(gathered(contents));
   const odd = [...columns.keys()].find((name) => `${splitPath(name)}` !== name || !name);
-  if (odd !== undefined) throw new ZarrError("INVALID_VALUE", `${show(odd)} cannot name a stored variable`);
+  if (odd !== undefined)
+    throw new ZarrError("INVALID_VALUE", `${show(odd)} cannot name a stored variable`);
   const unknown = Object.keys(encoding ?? {}).find((name) => !columns.has(name));
-  if (unknown) throw new ZarrError("INVALID_VALUE", `encoding names ${show(unknown)}, which is not in the dataset`);
+  if (unknown)
+    throw new ZarrError(
+      "INVALID_VALUE",
+      `encoding names ${show(unknown)}, which is not in the dataset`,
+    );
   checkShapes(
     { chunks },
     Array.from(columns, ([path, { expression }]) => ({ path, axes: expression.axes })),
@@ -73,24 +110,47 @@ async function create(contents: Contents, folder: Folder, options: SaveOptions):
 
   const attrs = coordinates ? { ...contents.attrs, coordinates } : contents.attrs;
   const root = toNode(await groupFiles({ zarrFormat, attrs }, contents.origin));
-  const blueprint: Blueprint = { groups: [{ path: "", node: root }], arrays: [], consolidate: true };
+  const blueprint: Blueprint = {
+    groups: [{ path: "", node: root }],
+    arrays: [],
+    consolidate: true,
+  };
   for (const [name, column] of columns) {
-    const saving = { zarrFormat, chunks, isEmpty: metadataOnly && !column.isCoord, writeEmptyChunks, signal };
+    const saving = {
+      zarrFormat,
+      chunks,
+      isEmpty: metadataOnly && !column.isCoord,
+      writeEmptyChunks,
+      signal,
+    };
     const own = encoding && Object.hasOwn(encoding, name) ? encoding[name] : undefined;
     const blame = (error: Error): Promise<never> =>
-      Promise.reject(error.message?.startsWith("the variable") ? error : within(`the variable ${show(name)}`, error));
+      Promise.reject(
+        error.message?.startsWith("the variable")
+          ? error
+          : within(`the variable ${show(name)}`, error),
+      );
     blueprint.arrays.push(await encodeColumn(name, column, own ?? {}, saving).catch(blame));
   }
-  return new ZarrGroup({ folder, snapshot: await runCopy(folder, blueprint, options, []), options: {} });
+  return new ZarrGroup({
+    folder,
+    snapshot: await runCopy(folder, blueprint, options, []),
+    options: {},
+  });
 }
 
 export function save(contents: Contents, target: Source, options: SaveOptions): Promise<ZarrGroup> {
   const [{ region, appendDim, signal }, folder] = [options, toFolder(target, options.path)];
   const mode = region !== undefined ? "region" : appendDim !== undefined ? "appendDim" : undefined;
   const others = only({ ...options }, mode ? [...UPDATE_OPTIONS, mode] : CREATE_OPTIONS, false);
-  const [unknown] = Object.keys(others).filter((name) => !(others[name] === false && CREATE_OPTIONS.includes(name)));
+  const [unknown] = Object.keys(others).filter(
+    (name) => !(others[name] === false && CREATE_OPTIONS.includes(name)),
+  );
   if (unknown)
-    throw new ZarrError("INVALID_VALUE", `save has no option ${show(unknown)}${mode ? ` together with ${mode}` : ""}`);
+    throw new ZarrError(
+      "INVALID_VALUE",
+      `save has no option ${show(unknown)}${mode ? ` together with ${mode}` : ""}`,
+    );
   const write = mode === "region" ? writeRegion : mode ? appendTo : create;
   return abortable(write(contents, folder, options), signal, ABORT_GRACE_MS);
 }

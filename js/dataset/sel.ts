@@ -4,7 +4,16 @@ import { refuse, type Selector } from "../array/selection.js";
 import { show } from "../errors.js";
 import { type Axis, type Expression, newAxis } from "../view/expression.js";
 import { selected } from "../view/select.js";
-import { type Column, type Contents, dimsOf, later, lookUp, mapColumns, positions, sizesOf } from "./column.js";
+import {
+  type Column,
+  type Contents,
+  dimsOf,
+  later,
+  lookUp,
+  mapColumns,
+  positions,
+  sizesOf,
+} from "./column.js";
 import { isel } from "./dataset.js";
 import { valuesOf } from "./decode.js";
 import { addStack, lengthsOf, placesOf } from "./gathering.js";
@@ -26,14 +35,24 @@ async function byLevels(
   chosen: Map<string, Selector>,
   signal?: AbortSignal,
 ): Promise<Contents> {
-  const [{ levels }, points] = [lookUp(contents.stacks, dim, "stack"), contents.columns.get(dim) as Column];
+  const [{ levels }, points] = [
+    lookUp(contents.stacks, dim, "stack"),
+    contents.columns.get(dim) as Column,
+  ];
   const [names, lengths] = [[...levels.keys()], lengthsOf(levels)];
-  const [strides, kept, fixed] = [stridesOf(lengths), new Map<string, Column>(), new Map<string, Column>()];
+  const [strides, kept, fixed] = [
+    stridesOf(lengths),
+    new Map<string, Column>(),
+    new Map<string, Column>(),
+  ];
   const renumbered: (Map<number, number> | undefined)[] = [];
   for (const [name, level] of levels) {
     const selector = chosen.get(name);
-    const all = chosen.has(name) && (await valuesOf(narrowed(positions(level.expression.axes[0]), selector), signal));
-    const wanted = all && [...new Set(Array.from(all as BigInt64Array, Number))].sort((a, b) => a - b);
+    const all =
+      chosen.has(name) &&
+      (await valuesOf(narrowed(positions(level.expression.axes[0]), selector), signal));
+    const wanted =
+      all && [...new Set(Array.from(all as BigInt64Array, Number))].sort((a, b) => a - b);
     renumbered.push(wanted ? new Map(wanted.map((old, at) => [old, at])) : undefined);
     if (typeof selector === "number") fixed.set(name, narrowed(level, selector));
     else kept.set(name, wanted ? narrowed(level, wanted) : level);
@@ -43,7 +62,9 @@ async function byLevels(
     let place = 0;
     for (let at = 0; at < names.length; at++) {
       const [index, numbers] = [Math.floor(old / strides[at]) % lengths[at], renumbered[at]];
-      place = place * (numbers?.size ?? lengths[at]) + (numbers ? (numbers.get(index) ?? Number.NaN) : index);
+      place =
+        place * (numbers?.size ?? lengths[at]) +
+        (numbers ? (numbers.get(index) ?? Number.NaN) : index);
     }
     if (Number.isNaN(place)) continue;
     found.push(position);
@@ -58,10 +79,13 @@ async function byLevels(
   next.stacks.delete(dim);
   next.columns.delete(dim);
   if (kept.size === 1 && fixed.size > 0) {
-    const rename = (axis: Axis): Axis => (axis.name === dim ? { ...axis, name: [...kept.keys()][0] } : axis);
+    const rename = (axis: Axis): Axis =>
+      axis.name === dim ? { ...axis, name: [...kept.keys()][0] } : axis;
     return {
       ...next,
-      columns: mapColumns(next.columns, [dim], ({ expression }) => onAxes(expression, expression.axes.map(rename))),
+      columns: mapColumns(next.columns, [dim], ({ expression }) =>
+        onAxes(expression, expression.axes.map(rename)),
+      ),
     };
   }
   if (kept.size === 0) return next;
@@ -77,17 +101,25 @@ async function byLevels(
   return next;
 }
 
-export async function sel(contents: Contents, given: Record<string, Labels>, options: SelOptions): Promise<Contents> {
+export async function sel(
+  contents: Contents,
+  given: Record<string, Labels>,
+  options: SelOptions,
+): Promise<Contents> {
   const { method = "exact", tolerance } = options;
   if (method !== "nearest" && (method !== "exact" || tolerance !== undefined))
     refuse(`method must be "exact" or "nearest", and only "nearest" has a tolerance`);
   const [{ columns, stacks }, sizes] = [contents, sizesOf(contents.columns)];
   const [plain, stacked] = [new Map<string, Selector>(), new Map<string, Map<string, Selector>>()];
   for (const [name, labels] of Object.entries(given)) {
-    if (stacks.has(name)) refuse(`${show(name)} is stacked: select by its levels, or by position with isel`);
+    if (stacks.has(name))
+      refuse(`${show(name)} is stacked: select by its levels, or by position with isel`);
     const [dim, stack] = [...stacks].find(([, { levels }]) => levels.has(name)) ?? [];
     // As in xarray, a dimension without a coordinate has its positions for labels.
-    const bare = sizes.has(name) && !columns.has(name) && positions(newAxis(sizes.get(name) as number, Infinity, name));
+    const bare =
+      sizes.has(name) &&
+      !columns.has(name) &&
+      positions(newAxis(sizes.get(name) as number, Infinity, name));
     const column = stack?.levels.get(name) ?? (bare || lookUp(columns, name, "coordinate"));
     const [along, ...others] = dimsOf(column);
     if (along === undefined || others.length > 0)

@@ -1,8 +1,24 @@
 // Several dimensions as one, and back, without reading anything.
 import { product } from "../array/dtype.js";
 import { show, ZarrError } from "../errors.js";
-import { type Axis, type Expression, newAxis, reshaped, shapeOf, transposed } from "../view/expression.js";
-import { type Column, type Contents, dimsOf, later, lookUp, mapColumns, positions, sizesOf } from "./column.js";
+import {
+  type Axis,
+  type Expression,
+  newAxis,
+  reshaped,
+  shapeOf,
+  transposed,
+} from "../view/expression.js";
+import {
+  type Column,
+  type Contents,
+  dimsOf,
+  later,
+  lookUp,
+  mapColumns,
+  positions,
+  sizesOf,
+} from "./column.js";
 
 /** The same elements in C order, on these axes. */
 export const onAxes = (of: Expression, axes: Axis[]): Expression => ({ op: "reshape", of, axes });
@@ -18,7 +34,12 @@ function endingIn({ expression }: Column, own: string[], last: Axis[]): Expressi
   return transposed(lacking.length > 0 ? { op: "select", of, choices, axes } : expression, order);
 }
 
-export function stack(contents: Contents, dim: string, dims: readonly string[], byChunk: boolean): Contents {
+export function stack(
+  contents: Contents,
+  dim: string,
+  dims: readonly string[],
+  byChunk: boolean,
+): Contents {
   const [sizes, columns] = [sizesOf(contents.columns), new Map(contents.columns)];
   if (
     sizes.has(dim) ||
@@ -34,22 +55,37 @@ export function stack(contents: Contents, dim: string, dims: readonly string[], 
   // The largest variable sets the chunks.
   const weight = (column: Column): number =>
     dims.every((level) => dimsOf(column).includes(level)) ? product(shapeOf(column.expression)) : 0;
-  const main = [...columns.values()].sort((a, b) => weight(b) - weight(a) || +a.isCoord - +b.isCoord)[0]?.expression;
+  const main = [...columns.values()].sort(
+    (a, b) => weight(b) - weight(a) || +a.isCoord - +b.isCoord,
+  )[0]?.expression;
   const axes = dims.map(
     (level) =>
-      main?.axes.find(({ name }) => name === level) ?? newAxis(lookUp(sizes, level, "dimension"), Infinity, level),
+      main?.axes.find(({ name }) => name === level) ??
+      newAxis(lookUp(sizes, level, "dimension"), Infinity, level),
   );
-  const levels = new Map(dims.map((level, at) => [level, columns.get(level) ?? positions(axes[at])]));
-  const axis = newAxis(product(axes.map(({ length }) => length)), product(axes.map(({ chunk }) => chunk)), dim);
+  const levels = new Map(
+    dims.map((level, at) => [level, columns.get(level) ?? positions(axes[at])]),
+  );
+  const axis = newAxis(
+    product(axes.map(({ length }) => length)),
+    product(axes.map(({ chunk }) => chunk)),
+    dim,
+  );
   const points = positions(axis);
   columns.set(dim, { ...points, expression: onAxes(points.expression, axes) });
   for (const [level, column] of levels) columns.set(level, column);
   const stacked = mapColumns(columns, dims, (column, own) => {
     const of = endingIn(column, own, axes);
     const merged = [...of.axes.slice(0, -dims.length), axis];
-    return byChunk ? later(merged, (code, signal) => code.tiled(of, merged, main, signal)) : onAxes(of, merged);
+    return byChunk
+      ? later(merged, (code, signal) => code.tiled(of, merged, main, signal))
+      : onAxes(of, merged);
   });
-  return { ...contents, columns: stacked, stacks: new Map(contents.stacks).set(dim, { levels, isComplete: !byChunk }) };
+  return {
+    ...contents,
+    columns: stacked,
+    stacks: new Map(contents.stacks).set(dim, { levels, isComplete: !byChunk }),
+  };
 }
 
 export function unstack(contents: Contents, dim: string): Contents {
@@ -62,7 +98,9 @@ export function unstack(contents: Contents, dim: string): Contents {
   const spread = mapColumns(columns, [dim], (column, own) => {
     const of = endingIn(column, own, points.expression.axes);
     const axes = of.axes.with(-1, newAxis(product(lengths), of.axes[own.length - 1].chunk));
-    const full = isComplete ? of : later(axes, (code, signal) => code.spread(column, of, axes, points, signal));
+    const full = isComplete
+      ? of
+      : later(axes, (code, signal) => code.spread(column, of, axes, points, signal));
     const names = [...of.axes.slice(0, -1).map(({ name }) => name), ...levels.keys()];
     const split = reshaped(full, [...shapeOf(of).slice(0, -1), ...lengths]);
     return { ...split, axes: split.axes.map((axis, at) => ({ ...axis, name: names[at] })) };

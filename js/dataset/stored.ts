@@ -24,22 +24,34 @@ export interface Stored {
   columns: Map<string, Column>;
 }
 
-export async function openStored(folder: Folder, { zarrFormat, signal }: SaveOptions): Promise<Stored> {
+export async function openStored(
+  folder: Folder,
+  { zarrFormat, signal }: SaveOptions,
+): Promise<Stored> {
   folder.checkWritable();
   const [group, views] = [
     await openGroup(folder.store, { path: folder.prefix, zarrFormat, signal }),
     await loadViews(),
   ];
   const stored: Stored = { group, arrays: new Map(), columns: new Map() };
-  await forEachInLanes(await group.members({ signal }), { signal }, async ({ name, kind }, lane) => {
-    if (kind === "array")
-      stored.arrays.set(
-        name,
-        await group.openArray(name, { signal: lane, consolidated: false, zarrFormat: group.zarrFormat }),
-      );
-  });
+  await forEachInLanes(
+    await group.members({ signal }),
+    { signal },
+    async ({ name, kind }, lane) => {
+      if (kind === "array")
+        stored.arrays.set(
+          name,
+          await group.openArray(name, {
+            signal: lane,
+            consolidated: false,
+            zarrFormat: group.zarrFormat,
+          }),
+        );
+    },
+  );
   const bounded = new Map(Array.from(stored.arrays.values(), ({ attrs }) => [attrs.bounds, attrs]));
-  for (const [name, array] of stored.arrays) stored.columns.set(name, toColumn(views, array, true, bounded.get(name)));
+  for (const [name, array] of stored.arrays)
+    stored.columns.set(name, toColumn(views, array, true, bounded.get(name)));
   return stored;
 }
 
@@ -52,21 +64,33 @@ export async function feedFor(
 ): Promise<[Feed, ZarrArray]> {
   const [array, old] = [stored.arrays.get(name), stored.columns.get(name)];
   if (!array || !old)
-    throw new ZarrError("NOT_FOUND", `the stored dataset has no variable ${show(name)}; leave it out with pick`);
+    throw new ZarrError(
+      "NOT_FOUND",
+      `the stored dataset has no variable ${show(name)}; leave it out with pick`,
+    );
   if (column.attrs.compress !== old.attrs.compress)
-    throw new ZarrError("INVALID_VALUE", `${show(name)} does not stack the levels that the stored one does`);
+    throw new ZarrError(
+      "INVALID_VALUE",
+      `${show(name)} does not stack the levels that the stored one does`,
+    );
   const dtype = await storedTypeOf(column, signal);
   const [from, to] = [conventionsOf(column, dtype), conventionsOf(old, array.dtype)];
   // A label that was rounded would name another place.
   const isRounded =
-    column.isCoord && dtype.kind === "float" && array.dtype.kind !== "float" && old.dtype.kind !== "float";
+    column.isCoord &&
+    dtype.kind === "float" &&
+    array.dtype.kind !== "float" &&
+    old.dtype.kind !== "float";
   if (isRounded && !((await valuesOf(column, signal)) as Float64Array).every(Number.isInteger))
     throw new ZarrError(
       "INVALID_VALUE",
       `the coordinate ${show(name)} has fractions, but is stored as ${array.dtype.name}`,
     );
   const convert = await converterFor(name, { dtype, cf: from }, { dtype: array.dtype, cf: to });
-  return [{ shape: shapeOf(column.expression), view: await compile(column.expression, signal), convert }, array];
+  return [
+    { shape: shapeOf(column.expression), view: await compile(column.expression, signal), convert },
+    array,
+  ];
 }
 
 export async function checkCoordinate(
@@ -78,7 +102,8 @@ export async function checkCoordinate(
 ): Promise<void> {
   const found = await firstDifference(feed, array, origin, signal);
   if (!found) return;
-  const values = found.ours instanceof Uint8Array ? "" : `: ${found.ours} where ${found.theirs} is stored`;
+  const values =
+    found.ours instanceof Uint8Array ? "" : `: ${found.ours} where ${found.theirs} is stored`;
   throw new ZarrError(
     "INVALID_VALUE",
     `the coordinate ${show(name)} differs from the stored one at its element ${found.at}${values}; nothing was written`,
@@ -99,6 +124,9 @@ export async function findRegion(
     isSame(label, ours[0]),
   );
   if (start < 0 && ours.length > 0)
-    throw new ZarrError("INVALID_SELECTION", `the first label of ${show(dim)} is not in the stored coordinate`);
+    throw new ZarrError(
+      "INVALID_SELECTION",
+      `the first label of ${show(dim)} is not in the stored coordinate`,
+    );
   return slice(Math.max(start, 0), Math.max(start, 0) + ours.length);
 }

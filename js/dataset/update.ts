@@ -44,13 +44,20 @@ async function place(
   for (const [name, given] of columns) {
     const dims = dimsOf(stored.columns.get(name) ?? given);
     if (`${dims.toSorted()}` !== `${dimsOf(given).toSorted()}`)
-      refuse(`${show(name)} has the dimensions ${show(dimsOf(given))}, but is stored with ${show(dims)}`);
+      refuse(
+        `${show(name)} has the dimensions ${show(dimsOf(given))}, but is stored with ${show(dims)}`,
+      );
     const column =
-      `${dims}` === `${dimsOf(given)}` ? given : { ...given, expression: transposed(given.expression, dims) };
+      `${dims}` === `${dimsOf(given)}`
+        ? given
+        : { ...given, expression: transposed(given.expression, dims) };
     const [feed, array] = await feedFor(name, column, stored, signal);
     const [{ shape }, origin] = [feed, dims.map((dim) => starts.get(dim) ?? 0)];
-    const odd = dims.findIndex((dim, axis) => !starts.has(dim) && shape[axis] !== array.shape[axis]);
-    if (odd >= 0) refuse(`${show(dims[odd])} has length ${shape[odd]}, but is stored with ${array.shape[odd]}`);
+    const odd = dims.findIndex(
+      (dim, axis) => !starts.has(dim) && shape[axis] !== array.shape[axis],
+    );
+    if (odd >= 0)
+      refuse(`${show(dims[odd])} has length ${shape[odd]}, but is stored with ${array.shape[odd]}`);
 
     const isPartial = dims.some((dim) => starts.has(dim));
     if (column.isCoord && (!isPartial || (!grows && dims.includes(name)))) {
@@ -58,7 +65,9 @@ async function place(
       continue;
     }
     const { snapshot } = array.handle;
-    const reach = dims.map((dim, axis) => (starts.has(dim) ? origin[axis] + shape[axis] : shape[axis]));
+    const reach = dims.map((dim, axis) =>
+      starts.has(dim) ? origin[axis] + shape[axis] : shape[axis],
+    );
     (isPartial ? placed : whole).push({
       path: name,
       feed,
@@ -70,7 +79,11 @@ async function place(
 }
 
 /** Plans all, and then writes each under its chunks' locks. */
-async function write(placed: Placed[], arrays: Map<string, ZarrArray>, options: SaveOptions): Promise<void> {
+async function write(
+  placed: Placed[],
+  arrays: Map<string, ZarrArray>,
+  options: SaveOptions,
+): Promise<void> {
   const { signal, writeEmptyChunks = false } = options;
   const planned = await planArrays(placed, options.maxMem);
   const sinks = new Map<Planned, Awaited<ReturnType<typeof writerFor>>>();
@@ -80,9 +93,19 @@ async function write(placed: Placed[], arrays: Map<string, ZarrArray>, options: 
     // An append only adds to what it may be reading.
     if (options.appendDim === undefined) await checkApart(folder, sourcesOf({ arrays: placed }));
   }
-  const [arena, advance, temp] = [arenaFor(planned), progressOf(planned, options), tempFor(options.temp, uniqueName())];
+  const [arena, advance, temp] = [
+    arenaFor(planned),
+    progressOf(planned, options),
+    tempFor(options.temp, uniqueName()),
+  ];
   for (const [array, writer] of sinks) {
-    const route = new Route(array, { writer, origin: array.origin, replacesFrom: Cover.whole }, temp, arena, advance);
+    const route = new Route(
+      array,
+      { writer, origin: array.origin, replacesFrom: Cover.whole },
+      temp,
+      arena,
+      advance,
+    );
     const cleanUp = (): Promise<void> =>
       array.stages.length > 1 ? route.discard().then(temp.discard) : Promise.resolve();
     await route.run(false, signal).then(cleanUp, (error) =>
@@ -93,7 +116,11 @@ async function write(placed: Placed[], arrays: Map<string, ZarrArray>, options: 
   }
 }
 
-export async function writeRegion(contents: Contents, folder: Folder, options: SaveOptions): Promise<ZarrGroup> {
+export async function writeRegion(
+  contents: Contents,
+  folder: Folder,
+  options: SaveOptions,
+): Promise<ZarrGroup> {
   const { region, signal } = options;
   const stored = await openStored(folder, options);
   const columns = await renumbered(contents, stored, signal);
@@ -104,7 +131,10 @@ export async function writeRegion(contents: Contents, folder: Folder, options: S
   ];
   if (region !== "auto" && (typeof region !== "object" || !region))
     refuse(`region must be "auto" or an object of slices, not ${show(region)}`);
-  const entries = region === "auto" ? [...sizes.keys()].map((dim) => [dim, region] as const) : Object.entries(region);
+  const entries =
+    region === "auto"
+      ? [...sizes.keys()].map((dim) => [dim, region] as const)
+      : Object.entries(region);
   for (const [dim, given] of entries) {
     const [length, whole] = [sizes.get(dim), storedSizes.get(dim)];
     if (length === undefined || whole === undefined)
@@ -131,15 +161,22 @@ export async function writeRegion(contents: Contents, folder: Folder, options: S
   return stored.group;
 }
 
-export function appendTo(contents: Contents, folder: Folder, options: SaveOptions): Promise<ZarrGroup> {
+export function appendTo(
+  contents: Contents,
+  folder: Folder,
+  options: SaveOptions,
+): Promise<ZarrGroup> {
   const dim = options.appendDim as string;
   const added = sizesOf(contents.columns).get(dim);
-  if (added === undefined) refuse(`appendDim is ${show(dim)}, which is not a dimension of the dataset`);
+  if (added === undefined)
+    refuse(`appendDim is ${show(dim)}, which is not a dimension of the dataset`);
   return withGrowth(folder, dim, options, async (stored, length) => {
     const columns = await renumbered(contents, stored, options.signal);
     for (const [name, column] of stored.columns) {
       if (dimsOf(column).includes(dim) && !columns.has(name))
-        refuse(`the stored variable ${show(name)} has ${show(dim)} too, so it must be appended to as well`);
+        refuse(
+          `the stored variable ${show(name)} has ${show(dim)} too, so it must be appended to as well`,
+        );
       if (dimsOf(column).filter((own) => own === dim).length > 1)
         refuse(`${show(name)} has ${show(dim)} twice, so it cannot be appended to`);
     }

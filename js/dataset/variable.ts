@@ -31,7 +31,11 @@ export class Variable {
     column: Column,
   ) {
     this.#column = column;
-    [this.dims, this.shape, this.chunks] = [dimsOf(column), shapeOf(column.expression), chunksOf(column.expression)];
+    [this.dims, this.shape, this.chunks] = [
+      dimsOf(column),
+      shapeOf(column.expression),
+      chunksOf(column.expression),
+    ];
     ({ dtype: this.dtype, attrs: this.attrs, encoding: this.encoding } = column);
   }
 

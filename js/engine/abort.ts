@@ -21,7 +21,11 @@ export function onAbort(signal: AbortSignal | undefined, callback: () => void): 
 }
 
 /** Rejects with the signal's reason `grace` milliseconds after an abort, if `promise` has not settled by then. */
-export function abortable<T>(promise: Promise<T>, signal: AbortSignal | undefined, grace = 0): Promise<T> {
+export function abortable<T>(
+  promise: Promise<T>,
+  signal: AbortSignal | undefined,
+  grace = 0,
+): Promise<T> {
   if (!signal) return promise;
   return new Promise((resolve, reject) => {
     let timer: ReturnType<typeof setTimeout> | undefined;
@@ -44,7 +48,12 @@ export function sleep(milliseconds: number, signal?: AbortSignal): Promise<void>
 }
 
 /** Waits a random time that doubles with each `attempt`, from `first` up to `most` milliseconds. */
-export function backOff(attempt: number, first: number, most: number, signal?: AbortSignal): Promise<void> {
+export function backOff(
+  attempt: number,
+  first: number,
+  most: number,
+  signal?: AbortSignal,
+): Promise<void> {
   return sleep(Math.min(first * 2 ** attempt, most) * (0.5 + Math.random() / 2), signal);
 }
 

@@ -13,16 +13,25 @@ const PACKED = {
 const loading: Partial<Record<Build, Promise<Core>>> = {};
 let first: Core | undefined;
 
-export async function compileCore(load: () => Promise<{ default: string }>): Promise<WebAssembly.Module> {
+export async function compileCore(
+  load: () => Promise<{ default: string }>,
+): Promise<WebAssembly.Module> {
   try {
     const packed = (await load()).default;
     const zlib = builtin("zlib");
     if (zlib) return await WebAssembly.compile(zlib.gunzipSync(Buffer.from(packed, "base64")));
-    const inflated = new Blob([fromBase64(packed)]).stream().pipeThrough(new DecompressionStream("gzip"));
+    const inflated = new Blob([fromBase64(packed)])
+      .stream()
+      .pipeThrough(new DecompressionStream("gzip"));
     return await WebAssembly.compile(await new Response(inflated).arrayBuffer());
   } catch (cause) {
-    const advice = "it needs WebAssembly SIMD and, under a Content Security Policy, 'wasm-unsafe-eval'";
-    throw new ZarrError("UNSUPPORTED", `the WebAssembly core did not load; ${advice} (${messageOf(cause)})`, { cause });
+    const advice =
+      "it needs WebAssembly SIMD and, under a Content Security Policy, 'wasm-unsafe-eval'";
+    throw new ZarrError(
+      "UNSUPPORTED",
+      `the WebAssembly core did not load; ${advice} (${messageOf(cause)})`,
+      { cause },
+    );
   }
 }
 

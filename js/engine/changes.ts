@@ -27,7 +27,12 @@ export async function changing<T>(id: string, write: () => Promise<T>): Promise<
     if (others > 0) writing.set(id, others);
     else writing.delete(id);
     if (written.size >= MOST_REMEMBERED / 2) {
-      [writtenEarlier, written, forgottenUpTo, lastRotation] = [written, new Map(), lastRotation, clock];
+      [writtenEarlier, written, forgottenUpTo, lastRotation] = [
+        written,
+        new Map(),
+        lastRotation,
+        clock,
+      ];
     }
     written.set(id, ++clock);
   }

@@ -21,7 +21,11 @@ export class Core extends Instance<Bindings> {
   }
 
   /** Like `call`, with the array that `recipe` describes; see `Compiled::new`. */
-  withArray<T>(recipe: string, use: (array: Compiled, wasm: Bindings) => T, trapCode?: ErrorCode): T {
+  withArray<T>(
+    recipe: string,
+    use: (array: Compiled, wasm: Bindings) => T,
+    trapCode?: ErrorCode,
+  ): T {
     return this.call((wasm) => {
       const compiled = compiledBy.get(wasm) ?? new Map<string, Compiled>();
       let array = compiled.get(recipe);

@@ -25,7 +25,10 @@ const registry = new Map<string, Registered>();
 export function registerCodec(name: string, codec: Registered): void {
   const { decode, fromConfig } = (codec ?? {}) as Record<string, unknown>;
   if (typeof name !== "string" || typeof (decode ?? fromConfig) !== "function") {
-    throw new ZarrError("INVALID_VALUE", "registerCodec needs a name, and a codec with a decode function");
+    throw new ZarrError(
+      "INVALID_VALUE",
+      "registerCodec needs a name, and a codec with a decode function",
+    );
   }
   registry.set(name, codec);
 }
@@ -45,20 +48,33 @@ interface Call {
 async function answer({ name, config, encode }: Call, input: Uint8Array): Promise<Uint8Array> {
   try {
     const registered = registry.get(name) as Registered;
-    const codec = "fromConfig" in registered ? registered.fromConfig((config ?? {}) as never) : registered;
-    if (encode && !codec.encode) throw new ZarrError("UNSUPPORTED", `the codec ${show(name)} has no encode function`);
+    const codec =
+      "fromConfig" in registered ? registered.fromConfig((config ?? {}) as never) : registered;
+    if (encode && !codec.encode)
+      throw new ZarrError("UNSUPPORTED", `the codec ${show(name)} has no encode function`);
     const output: unknown = await codec[encode ? "encode" : "decode"]?.(input, config ?? {});
-    if (ArrayBuffer.isView(output)) return new Uint8Array(output.buffer, output.byteOffset, output.byteLength);
+    if (ArrayBuffer.isView(output))
+      return new Uint8Array(output.buffer, output.byteOffset, output.byteLength);
     if (output instanceof ArrayBuffer) return new Uint8Array(output);
-    throw new ZarrError("INVALID_VALUE", `the codec ${show(name)} returned ${show(output)}, not a Uint8Array`);
+    throw new ZarrError(
+      "INVALID_VALUE",
+      `the codec ${show(name)} returned ${show(output)}, not a Uint8Array`,
+    );
   } catch (cause) {
     if (cause instanceof ZarrError) throw cause;
-    throw new ZarrError(encode ? "INVALID_VALUE" : "CORRUPT_CHUNK", `${name}: ${messageOf(cause)}`, { cause });
+    throw new ZarrError(
+      encode ? "INVALID_VALUE" : "CORRUPT_CHUNK",
+      `${name}: ${messageOf(cause)}`,
+      { cause },
+    );
   }
 }
 
 /** The core cannot wait, so each item is run again with the answers so far until it asks for no more. */
-export async function runWithCustomCodecs(work: Work, pace: (step: () => void) => Promise<void>): Promise<void> {
+export async function runWithCustomCodecs(
+  work: Work,
+  pace: (step: () => void) => Promise<void>,
+): Promise<void> {
   const { items } = work.job;
   for (let first = 0, end = 1; first < items.length; first = end++) {
     // Other jobs may run between two steps, so the items that read one chunk share a step.

@@ -40,7 +40,11 @@ export interface Placement {
 
 export type Execute = (work: Work, placement: Placement) => Promise<void>;
 
-export function execute(work: Work, { custom, local }: Placement, pool = sharedPool): Promise<void> {
+export function execute(
+  work: Work,
+  { custom, local }: Placement,
+  pool = sharedPool,
+): Promise<void> {
   if (custom) return runWithCustomCodecs(work, (step) => paced(step, work.signal));
   if (!local && work.bytes >= SMALL_JOB_BYTES && pool.size > 0) return pool.submit(work);
   return paced(() => runJob(work.core, work.job, work.consume), work.signal);

@@ -21,7 +21,11 @@ export class Gate {
     }
   }
 
-  async pass<T>(weight: number, signal: AbortSignal | undefined, task: () => T | Promise<T>): Promise<T> {
+  async pass<T>(
+    weight: number,
+    signal: AbortSignal | undefined,
+    task: () => T | Promise<T>,
+  ): Promise<T> {
     signal?.throwIfAborted();
     if (this.idle || (this.#waiting.size === 0 && this.#load + weight <= this.capacity())) {
       this.#load += weight;

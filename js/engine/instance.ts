@@ -43,6 +43,7 @@ export class Instance<Bindings extends Glue> {
   }
 
   releaseIfSwollen(): void {
-    if ((this.#memory?.buffer.byteLength ?? 0) > MOST_IDLE_BYTES) this.#wasm = this.#memory = undefined;
+    if ((this.#memory?.buffer.byteLength ?? 0) > MOST_IDLE_BYTES)
+      this.#wasm = this.#memory = undefined;
   }
 }

@@ -11,10 +11,13 @@ export function jsonText(value: unknown, where: string, depth = 0): string {
   if (depth > MOST_DEPTH) refuse(`is circular, or nested more than ${MOST_DEPTH} deep`);
   switch (typeof value) {
     case "string":
-      return value.isWellFormed() ? JSON.stringify(value) : refuse("holds a string with a lone surrogate");
+      return value.isWellFormed()
+        ? JSON.stringify(value)
+        : refuse("holds a string with a lone surrogate");
     case "number":
       // Written in full, a large float would read back as a bigint.
-      if (Number.isFinite(value) && Math.abs(value) > Number.MAX_SAFE_INTEGER) return value.toExponential();
+      if (Number.isFinite(value) && Math.abs(value) > Number.MAX_SAFE_INTEGER)
+        return value.toExponential();
       return Object.is(value, -0) ? "-0.0" : String(value);
     case "boolean":
     case "bigint":
@@ -28,10 +31,12 @@ export function jsonText(value: unknown, where: string, depth = 0): string {
   }
   if (value === null) return "null";
   const inner = (item: unknown): string => jsonText(item, where, depth + 1);
-  if (Array.isArray(value) || ArrayBuffer.isView(value)) return `[${Array.from(value as unknown[], inner)}]`;
+  if (Array.isArray(value) || ArrayBuffer.isView(value))
+    return `[${Array.from(value as unknown[], inner)}]`;
   const { toJSON } = value as { toJSON?: unknown };
   if (typeof toJSON === "function") return inner(toJSON.call(value));
-  if (Object.prototype.toString.call(value) !== "[object Object]") refuse(`holds ${show(value)}, which is not JSON`);
+  if (Object.prototype.toString.call(value) !== "[object Object]")
+    refuse(`holds ${show(value)}, which is not JSON`);
   const members = Object.entries(value as object).filter(([, member]) => member !== undefined);
   return `{${members.map(([name, member]) => `${inner(name)}:${inner(member)}`)}}`;
 }

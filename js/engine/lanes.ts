@@ -49,7 +49,8 @@ export async function forEachInLanes<T>(
   try {
     for (const item of items) {
       const weight = weigh?.(item) ?? 0;
-      const isFull = (): boolean => bytes + weight > MOST_BYTES_IN_FLIGHT && running > Math.max(pool.size, 1);
+      const isFull = (): boolean =>
+        bytes + weight > MOST_BYTES_IN_FLIGHT && running > Math.max(pool.size, 1);
       while (running >= (most ?? settings.concurrency) || isFull()) await change();
       if (controller.signal.aborted) break;
       void lane(item, weight);

@@ -46,7 +46,9 @@ export async function withLease<T>(
     const held = await read();
     if (isMine(held) && (await claim(held))) heldAt = triedAt;
   };
-  const timer = inBackground(setInterval(() => (renewal = renewal.then(renew).catch(() => {})), RENEW_MS));
+  const timer = inBackground(
+    setInterval(() => (renewal = renewal.then(renew).catch(() => {})), RENEW_MS),
+  );
   const fence = (): void => {
     if (performance.now() - heldAt < TRUST_MS) return;
     throw new ZarrError(

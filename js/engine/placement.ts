@@ -11,7 +11,9 @@ function views(size: number, ...buffers: Uint8Array[]): Words[] {
   if (alignment % 2) return buffers;
   const View = alignment % 4 ? Uint16Array : Int32Array;
   const length = (bytes: Uint8Array): number => Math.floor(bytes.length / View.BYTES_PER_ELEMENT);
-  return buffers.map((bytes) => new View(bytes.buffer as ArrayBuffer, bytes.byteOffset, length(bytes)));
+  return buffers.map(
+    (bytes) => new View(bytes.buffer as ArrayBuffer, bytes.byteOffset, length(bytes)),
+  );
 }
 
 /** Copies `count` stretches of `length` words. */
@@ -53,7 +55,11 @@ const copyNarrow: Copy = (source, from, fromStep, target, to, toStep, length, co
 const copyLong: Copy = (source, from, fromStep, target, to, toStep, length, count) => {
   // The constructor is quicker than `subarray`, which first looks up the species.
   const { buffer, byteOffset, BYTES_PER_ELEMENT: width } = source;
-  const View = source.constructor as new (buffer: ArrayBufferLike, offset: number, length: number) => Words;
+  const View = source.constructor as new (
+    buffer: ArrayBufferLike,
+    offset: number,
+    length: number,
+  ) => Words;
   for (; count > 0; count--, from += fromStep, to += toStep)
     target.set(new View(buffer, byteOffset + from * width, length), to);
 };
@@ -85,12 +91,22 @@ function move(
 }
 
 /** Copies packed elements of `size` bytes to their places in `result`. */
-export function scatter(packed: Uint8Array, runs: ArrayLike<number>, result: Uint8Array, size: number): void {
+export function scatter(
+  packed: Uint8Array,
+  runs: ArrayLike<number>,
+  result: Uint8Array,
+  size: number,
+): void {
   move(packed, runs, result, size, true);
 }
 
 /** Packs elements of `size` bytes from their places in `value`. */
-export function gather(value: Uint8Array, runs: ArrayLike<number>, packed: Uint8Array, size: number): void {
+export function gather(
+  value: Uint8Array,
+  runs: ArrayLike<number>,
+  packed: Uint8Array,
+  size: number,
+): void {
   move(packed, runs, value, size, false);
 }
 
@@ -108,9 +124,21 @@ export function fillPlaces(element: Uint8Array, runs: ArrayLike<number>, result:
   for (let run = 0; run < runs.length; run += 4) {
     longest = Math.max(longest, Math.min(runs[run + 1], most));
     for (let done = 0; done < runs[run + 1]; done += most)
-      pieces.push(runs[run] + done, Math.min(runs[run + 1] - done, most), runs[run + 2], runs[run + 3]);
+      pieces.push(
+        runs[run] + done,
+        Math.min(runs[run + 1] - done, most),
+        runs[run + 2],
+        runs[run + 3],
+      );
   }
-  move(repeat(element, new Uint8Array(longest * element.length)), pieces, result, element.length, true, 0);
+  move(
+    repeat(element, new Uint8Array(longest * element.length)),
+    pieces,
+    result,
+    element.length,
+    true,
+    0,
+  );
 }
 
 /** Visits each place in packed order. */

@@ -57,7 +57,8 @@ export class PoolWorker {
     clearTimeout(this.#watchdog);
     const [next] = this.sent;
     if (this.ready && !next) return;
-    const millisecondsPerMB = next?.job.action === "write" || next?.job.action === "trim" ? 2000 : 500;
+    const millisecondsPerMB =
+      next?.job.action === "write" || next?.job.action === "trim" ? 2000 : 500;
     const wait = next ? 2000 + (next.bytes / 1e6) * millisecondsPerMB : 10_000;
     const giveUp = (): void => {
       patience *= 2;
@@ -95,7 +96,13 @@ export class PoolWorker {
       values: pack(values),
     }));
     const module = this.#builds.has(core.build) ? undefined : core.module;
-    this.#thread.post({ build: core.build, module, job: { ...job, items }, buffers: [inputs, outputs], shared });
+    this.#thread.post({
+      build: core.build,
+      module,
+      job: { ...job, items },
+      buffers: [inputs, outputs],
+      shared,
+    });
     this.#builds.add(core.build);
     if (this.sent.push(work) === 1) {
       this.#thread.setBusy(true);
@@ -120,7 +127,8 @@ export class PoolWorker {
       work.reject(error);
     }
     message.buffers.forEach((buffer, which) => {
-      if (buffer.byteLength <= MOST_SPARE_BYTES || work.job.reserve !== undefined) this.#spare[which].push(buffer);
+      if (buffer.byteLength <= MOST_SPARE_BYTES || work.job.reserve !== undefined)
+        this.#spare[which].push(buffer);
     });
     if (work.job.reserve !== undefined) this.onFree();
   }

@@ -64,7 +64,10 @@ export class Pool {
       return;
     }
     try {
-      while (this.#workers.size < Math.min(this.size, this.ration?.workers ?? Math.max(this.#queue.length, 1)))
+      while (
+        this.#workers.size <
+        Math.min(this.size, this.ration?.workers ?? Math.max(this.#queue.length, 1))
+      )
         this.#workers.add(new PoolWorker(source, this.#dispatch, this.#bury));
     } catch {
       this.#deaths = MOST_DEATHS;
@@ -82,12 +85,18 @@ export class Pool {
       !this.ration &&
       sent.length * this.#workers.size < this.#queue.length &&
       sent.reduce((sum, work) => sum + work.bytes, 0) < QUEUED_BYTES_PER_WORKER;
-    return sent.length < (this.ration?.jobsPerWorker ?? JOBS_PER_WORKER) || hasRoom ? freest : undefined;
+    return sent.length < (this.ration?.jobsPerWorker ?? JOBS_PER_WORKER) || hasRoom
+      ? freest
+      : undefined;
   }
 
   readonly #dispatch = (): void => {
     const queue = this.#queue;
-    for (let worker = this.#freestWorker(); worker && queue.length > 0; worker = this.#freestWorker()) {
+    for (
+      let worker = this.#freestWorker();
+      worker && queue.length > 0;
+      worker = this.#freestWorker()
+    ) {
       // The last job is left to the calling thread rather than put behind another.
       if (queue.length === 1 && worker.sent.length > 0 && this.#isLocal(queue[0])) break;
       const work = queue.shift() as Queued;
@@ -119,7 +128,11 @@ export class Pool {
 
   readonly #isLocal = (work: Work): boolean => {
     const weight = work.job.action === "write" ? 2 : 1;
-    return (!this.ration && work.bytes * weight <= MOST_LOCAL_BYTES) || this.size === 0 || work.signal.aborted;
+    return (
+      (!this.ration && work.bytes * weight <= MOST_LOCAL_BYTES) ||
+      this.size === 0 ||
+      work.signal.aborted
+    );
   };
 
   #localTurn(): void {

@@ -48,5 +48,7 @@ export function inBackground<Timer>(timer: Timer): Timer {
 
 /** `crypto.randomUUID` exists only in secure contexts. */
 export function uniqueName(): string {
-  return Array.from(crypto.getRandomValues(new Uint32Array(3)), (word) => word.toString(36)).join("");
+  return Array.from(crypto.getRandomValues(new Uint32Array(3)), (word) => word.toString(36)).join(
+    "",
+  );
 }

@@ -41,7 +41,8 @@ export async function sharedReads(
   ranges: (ByteRange | undefined)[],
   signal: AbortSignal,
 ): Promise<Answers> {
-  const request = (own: AbortSignal): Promise<Answers> => folder.getRanges(name, ranges, { signal: own });
+  const request = (own: AbortSignal): Promise<Answers> =>
+    folder.getRanges(name, ranges, { signal: own });
   if (folder.store instanceof Map) return request(signal);
   signal.throwIfAborted();
   const scope = withoutCredentials.has(folder.store) ? withoutCredentials : folder.store;
@@ -52,7 +53,13 @@ export async function sharedReads(
   let flight = open.get(key);
   if (flight?.essence !== essence || changedSince(id, flight.startedAt)) {
     const controller = new AbortController();
-    flight = { essence, startedAt: now(), controller, readers: 0, result: request(controller.signal) };
+    flight = {
+      essence,
+      startedAt: now(),
+      controller,
+      readers: 0,
+      result: request(controller.signal),
+    };
     open.set(key, flight);
   }
   flight.readers++;

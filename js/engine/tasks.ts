@@ -35,7 +35,13 @@ export function parseTask([key, all]: [string, Float64Array]): Task {
     const words = all.subarray(at, at + all[at]);
     parts.push({ words, slot: words[1], cover: words[2], count: words[3], chunkCount: words[4] });
   }
-  return { key, cover: all[0], touchesAll: all[1] === 1, shape: all.subarray(3, 3 + all[2]), parts };
+  return {
+    key,
+    cover: all[0],
+    touchesAll: all[1] === 1,
+    shape: all.subarray(3, 3 + all[2]),
+    parts,
+  };
 }
 
 export function chunkElements(parts: Part[]): number {
@@ -61,7 +67,12 @@ export class Plan {
     private readonly arrayShape: readonly number[],
   ) {
     const [total, scalar, coversEdge, ...shape] = this.#use((tasks) => tasks.summary());
-    [this.total, this.scalar, this.coversEdge, this.shape] = [total, scalar === 1, coversEdge === 1, shape];
+    [this.total, this.scalar, this.coversEdge, this.shape] = [
+      total,
+      scalar === 1,
+      coversEdge === 1,
+      shape,
+    ];
   }
 
   #use<T>(use: (tasks: Glue.Tasks) => T): T {

@@ -21,7 +21,12 @@ export function startThread(
   if (threads) {
     // The program's own flags, such as loaders and `--input-type`, are not for this script.
     const worker = new threads.Worker(source, { eval: true, execArgv: [], name: "zarr-wasm" });
-    worker.on("message", onMessage).on("messageerror", onDeath).on("error", onDeath).on("exit", onDeath).unref();
+    worker
+      .on("message", onMessage)
+      .on("messageerror", onDeath)
+      .on("error", onDeath)
+      .on("exit", onDeath)
+      .unref();
     return {
       post: (request) => worker.postMessage(request, request.buffers),
       setBusy: (busy) => (busy ? worker.ref() : worker.unref()),

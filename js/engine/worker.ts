@@ -19,10 +19,13 @@ function answer({ build, module, job, buffers, shared }: Request): void {
   try {
     const runs = job.items.map((item) => shared && placementOf(core, item.part));
     runJob(core, job, (output, index) => {
-      if (output && shared) return scatter(output, runs[index] as Float64Array, shared.bytes, shared.size);
+      if (output && shared)
+        return scatter(output, runs[index] as Float64Array, shared.bytes, shared.size);
       if (!output) return void reply.outputs.push(output);
       const fits = used + output.length <= buffers[1].byteLength;
-      const copy = fits ? new Uint8Array(buffers[1], used, output.length) : new Uint8Array(output.length);
+      const copy = fits
+        ? new Uint8Array(buffers[1], used, output.length)
+        : new Uint8Array(output.length);
       copy.set(output);
       if (fits) used += padded(output.length);
       else transfer.push(copy.buffer);

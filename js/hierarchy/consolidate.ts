@@ -11,10 +11,16 @@ async function descendants(
   signal?: AbortSignal,
 ): Promise<Copies["nodes"]> {
   let nodes: Copies["nodes"] = [];
-  for (const [name, { files, info }] of await listMembers(group, known && namesIn(known, prefix), signal)) {
+  for (const [name, { files, info }] of await listMembers(
+    group,
+    known && namesIn(known, prefix),
+    signal,
+  )) {
     nodes.push([prefix + name, files]);
     if (info.kind === "group")
-      nodes = nodes.concat(await descendants(group.child(name), `${prefix}${name}/`, known, signal));
+      nodes = nodes.concat(
+        await descendants(group.child(name), `${prefix}${name}/`, known, signal),
+      );
   }
   return nodes;
 }
@@ -27,8 +33,10 @@ export function consolidate(
   signal?: AbortSignal,
 ): Promise<Snapshot> {
   folder.checkWritable();
-  const withParents = (path: string): string[] => splitPath(path).map((_, at, all) => all.slice(0, at + 1).join("/"));
-  const known: Catalogue | undefined = paths && new Map(paths.flatMap(withParents).map((path) => [path, []]));
+  const withParents = (path: string): string[] =>
+    splitPath(path).map((_, at, all) => all.slice(0, at + 1).join("/"));
+  const known: Catalogue | undefined =
+    paths && new Map(paths.flatMap(withParents).map((path) => [path, []]));
   return withNodeLock(folder, signal, async () => {
     await reread(folder, snapshot, signal, false);
     await updateCopies(

@@ -18,7 +18,8 @@ import { findNode, METADATA_FILES, type Snapshot, toSnapshot } from "./probe.js"
 import { closeDescendants, deleteKeys, removeTree } from "./remove.js";
 
 /** A name such as `"zstd"`, or Zarr's JSON in either format's spelling. */
-export type CodecLike = string | { id: string; [setting: string]: unknown } | { name: string; configuration?: object };
+export type CodecLike =
+  string | { id: string; [setting: string]: unknown } | { name: string; configuration?: object };
 
 export interface CreateGroupOptions extends NodeOptions {
   /** The node's path in the store. Missing groups above it are created. */
@@ -31,7 +32,8 @@ export interface CreateGroupOptions extends NodeOptions {
   signal?: AbortSignal;
 }
 
-export interface CreateArrayOptions<Type extends DataTypeLike = DataTypeLike> extends CreateGroupOptions {
+export interface CreateArrayOptions<Type extends DataTypeLike = DataTypeLike>
+  extends CreateGroupOptions {
   shape: readonly number[];
   dtype: Type;
   /** The default is zarr-python's guess. */
@@ -78,7 +80,10 @@ function pick(options: object | undefined, names: string[]): Record<string, unkn
   );
   const unknown = given.find(([name]) => !names.includes(name));
   if (unknown)
-    throw new ZarrError("INVALID_VALUE", `there is no option ${show(unknown[0])}; the options are ${names.join(", ")}`);
+    throw new ZarrError(
+      "INVALID_VALUE",
+      `there is no option ${show(unknown[0])}; the options are ${names.join(", ")}`,
+    );
   return Object.fromEntries(given);
 }
 
@@ -92,14 +97,20 @@ function encodeFill(core: Core, dtype: DataType, fill: unknown): Uint8Array | un
   )
     return undefined;
   try {
-    return dtype.size === null ? encodeBlob(dtype, fill) : encodeScalar({ core, extraFields: false }, dtype, fill);
+    return dtype.size === null
+      ? encodeBlob(dtype, fill)
+      : encodeScalar({ core, extraFields: false }, dtype, fill);
   } catch (error) {
     throw within("fillValue", error);
   }
 }
 
 /** With `like`, what the options leave out is as in that array; a `twin` keeps its very document. */
-export async function arrayFiles(options: Partial<CreateArrayOptions>, like?: Snapshot, twin = false): Promise<Files> {
+export async function arrayFiles(
+  options: Partial<CreateArrayOptions>,
+  like?: Snapshot,
+  twin = false,
+): Promise<Files> {
   const core = await loadCore("write");
   const { fillValue, ...rest } = pick(options, ARRAY_OPTIONS);
   const given = rest.dtype ?? (like && formOf(undefined, like.info, undefined, false).dtype);
@@ -109,7 +120,9 @@ export async function arrayFiles(options: Partial<CreateArrayOptions>, like?: Sn
   const [fill, custom] = [encodeFill(core, dtype, fillValue), JSON.stringify(customCodecNames())];
   const text = jsonText({ ...rest, fillValue: fill ? 0 : fillValue }, "an option or attribute");
   return core.call((wasm) =>
-    like ? wasm.deriveNode(like.files, text, fill, custom, twin) : wasm.createArray(text, fill, custom),
+    like
+      ? wasm.deriveNode(like.files, text, fill, custom, twin)
+      : wasm.createArray(text, fill, custom),
   );
 }
 
@@ -129,13 +142,20 @@ function alreadyExists(folder: Folder, what: string): ZarrError {
 }
 
 /** Keys that would read as the new node's own although no node is there, as after an interrupted delete. */
-async function leftovers(folder: Folder, node: Snapshot, names: string[], signal?: AbortSignal): Promise<string[]> {
+async function leftovers(
+  folder: Folder,
+  node: Snapshot,
+  names: string[],
+  signal?: AbortSignal,
+): Promise<string[]> {
   if (node.info.kind === "group") return [];
   const [core, { recipe }] = [await loadCore("write"), formOf(folder, node.info, undefined, false)];
   // The first level shows whether it is worth walking a folder that may be large and not Zarr's.
   const suspects = names.filter((key) => /^(c|\d+)([./]|$)/.test(key));
   const keys = suspects.length > 0 ? await folder.list({ signal }) : [];
-  return (keys ?? []).filter((key) => !isMetadataKey(key) && core.withArray(recipe, (array) => array.isChunkKey(key)));
+  return (keys ?? []).filter(
+    (key) => !isMetadataKey(key) && core.withArray(recipe, (array) => array.isChunkKey(key)),
+  );
 }
 
 export async function clear(
@@ -153,8 +173,11 @@ export async function clear(
   // A server may refuse to say that a key is absent.
   const isCopy =
     names?.includes(RECORD) !== false &&
-    !!(await folder.get(RECORD, { signal, fresh: true }).catch((error) => (names ? Promise.reject(error) : undefined)))
-      ?.bytes.length;
+    !!(
+      await folder
+        .get(RECORD, { signal, fresh: true })
+        .catch((error) => (names ? Promise.reject(error) : undefined))
+    )?.bytes.length;
   if (isCopy && !overwrite) throw alreadyExists(folder, "an unfinished copy");
   if (existing || isCopy) {
     await removeTree(folder, signal).catch(async (error) => {
@@ -172,21 +195,26 @@ export async function clear(
     return true;
   }
   const stale = await leftovers(folder, node, names ?? [], signal);
-  if (stale.length > 0 && !overwrite) throw alreadyExists(folder, `chunks such as ${show(stale[0])}`);
+  if (stale.length > 0 && !overwrite)
+    throw alreadyExists(folder, `chunks such as ${show(stale[0])}`);
   await deleteKeys(folder, stale, signal);
   return false;
 }
 
 /** A group may be made by anyone at any time, so finding one is as good as making it. */
 async function ensureGroup(folder: Folder, zarrFormat: 2 | 3, signal?: AbortSignal): Promise<void> {
-  const find = (): Promise<Snapshot | undefined> => findNode(folder, { consolidated: false, signal, fresh: true });
+  const find = (): Promise<Snapshot | undefined> =>
+    findNode(folder, { consolidated: false, signal, fresh: true });
   const found =
     (await find()) ??
     (await storeNode(folder, await groupFiles({ zarrFormat }), { signal }).catch((error) =>
       hasCode(error, "ALREADY_EXISTS") ? find() : Promise.reject(error),
     ));
   if (found?.info.kind === "array")
-    throw new ZarrError("ALREADY_EXISTS", `${folder.label()} is an array, so nothing can be created inside it`);
+    throw new ZarrError(
+      "ALREADY_EXISTS",
+      `${folder.label()} is an array, so nothing can be created inside it`,
+    );
 }
 
 function storeNode(folder: Folder, files: Files, options: CreateGroupOptions): Promise<Snapshot> {
@@ -198,7 +226,8 @@ function storeNode(folder: Folder, files: Files, options: CreateGroupOptions): P
     const conditional = folder.store.setIf && !folder.store.lock;
     for (const [name, bytes] of conditional ? files : files.toReversed()) {
       if (name !== node.info.file || options.overwrite) await folder.put(name, bytes, signal);
-      else if (!(await folder.replace(name, undefined, bytes, signal))) throw alreadyExists(folder, "a Zarr node");
+      else if (!(await folder.replace(name, undefined, bytes, signal)))
+        throw alreadyExists(folder, "a Zarr node");
     }
     await announce(folder, node.info.format, true);
     if (replaced) await announce(folder, node.info.format === 2 ? 3 : 2, true);
@@ -207,14 +236,23 @@ function storeNode(folder: Folder, files: Files, options: CreateGroupOptions): P
 }
 
 /** Checks that a node may be made here, and makes the groups above it. */
-export async function prepareNode(folder: Folder, format: 2 | 3, options: CreateGroupOptions): Promise<void> {
+export async function prepareNode(
+  folder: Folder,
+  format: 2 | 3,
+  options: CreateGroupOptions,
+): Promise<void> {
   folder.checkWritable();
   checkNames(folder.segments);
   for (let depth = 0; depth < folder.segments.length; depth++) {
-    await ensureGroup(new Folder(folder.store, folder.segments.slice(0, depth)), format, options.signal);
+    await ensureGroup(
+      new Folder(folder.store, folder.segments.slice(0, depth)),
+      format,
+      options.signal,
+    );
   }
   const old =
-    options.overwrite && (await findNode(folder, { consolidated: false, fresh: true }).catch(() => undefined));
+    options.overwrite &&
+    (await findNode(folder, { consolidated: false, fresh: true }).catch(() => undefined));
   if (old && old.info.kind === "group") await closeDescendants(folder, options.signal);
 }
 
@@ -227,7 +265,11 @@ export function checkNames(names: readonly string[]): void {
     );
 }
 
-export async function createNode(folder: Folder, files: Files, options: CreateGroupOptions): Promise<Snapshot> {
+export async function createNode(
+  folder: Folder,
+  files: Files,
+  options: CreateGroupOptions,
+): Promise<Snapshot> {
   await prepareNode(folder, files[0][0] === "zarr.json" ? 3 : 2, options);
   return storeNode(folder, files, options);
 }

@@ -12,7 +12,11 @@ import { findNode, reread, type Snapshot, toSnapshot } from "./probe.js";
 export const NODE_LOCK = "zarr.json";
 
 /** A node's lock may be held while taking those of the groups above it, but never the other way round. */
-export function withNodeLock<T>(folder: Folder, signal: AbortSignal | undefined, task: () => Promise<T>): Promise<T> {
+export function withNodeLock<T>(
+  folder: Folder,
+  signal: AbortSignal | undefined,
+  task: () => Promise<T>,
+): Promise<T> {
   return exclusive(folder, NODE_LOCK, signal, task);
 }
 
@@ -24,7 +28,10 @@ function withFile(files: Files, name: string, bytes: Uint8Array | undefined): Fi
 }
 
 /** The node as the edit would leave it. */
-export async function previewEdit({ files }: Pick<Snapshot, "files">, edit: Edit): Promise<Snapshot> {
+export async function previewEdit(
+  { files }: Pick<Snapshot, "files">,
+  edit: Edit,
+): Promise<Snapshot> {
   const text = jsonText(
     "shape" in edit ? { shape: edit.shape ?? null } : edit,
     "shape" in edit ? "the shape" : "an attribute",
@@ -44,7 +51,8 @@ export async function editOwnFiles(
   const name = format === 2 && "attrs" in edit ? ".zattrs" : file;
   let { files } = snapshot;
   await modify(folder, name, signal, async (bytes) => {
-    if (!bytes && name === file) throw new ZarrError("NOT_FOUND", `${folder.label(file)} has been deleted`);
+    if (!bytes && name === file)
+      throw new ZarrError("NOT_FOUND", `${folder.label(file)} has been deleted`);
     const edited = await previewEdit({ files: withFile(files, name, bytes) }, edit);
     const changed = edited.files.find(([other]) => other === name)?.[1];
     files = withFile(files, name, changed);
@@ -64,7 +72,11 @@ export async function editNode(
   let files = await editOwnFiles(folder, snapshot, edit, signal);
   // From here on an abort would only leave copies stale, so it is not heeded.
   if (format === 2 && kind === "group")
-    files = withFile(files, ".zmetadata", await updateCopies(folder, 2, async () => ({ removed: [], nodes: [] })));
+    files = withFile(
+      files,
+      ".zmetadata",
+      await updateCopies(folder, 2, async () => ({ removed: [], nodes: [] })),
+    );
   await announce(folder, format).catch((error) => {
     throw within(
       `${folder.label()} was changed, but not its consolidated copy; do not repeat an append, but call consolidate`,
@@ -82,7 +94,10 @@ export function updateAttributes(
 ): Promise<Snapshot> {
   if (typeof patch !== "object" || patch === null)
     throw new ZarrError("INVALID_VALUE", `attributes must be an object, not ${show(patch)}`);
-  const edit = { attrs: patch, removed: Object.keys(patch).filter((name) => patch[name] === undefined) };
+  const edit = {
+    attrs: patch,
+    removed: Object.keys(patch).filter((name) => patch[name] === undefined),
+  };
   folder.checkWritable();
   return withNodeLock(folder, signal, async () =>
     editNode(folder, await reread(folder, snapshot, signal, false), edit, signal),
@@ -147,11 +162,20 @@ export async function announce(
   below: Copies["nodes"] = [],
 ): Promise<void> {
   let path = "";
-  for (let [inner, above] = [folder, folder.parent()]; above; [inner, above] = [above[0], above[0].parent()]) {
+  for (
+    let [inner, above] = [folder, folder.parent()];
+    above;
+    [inner, above] = [above[0], above[0].parent()]
+  ) {
     const [group, name] = above;
     path = path ? `${name}/${path}` : name;
     const outside = inner.segments.length === 0;
-    const finding = findNode(group, { zarrFormat: format, only: "group", consolidated: outside, fresh: true });
+    const finding = findNode(group, {
+      zarrFormat: format,
+      only: "group",
+      consolidated: outside,
+      fresh: true,
+    });
     // What lies outside the store may be unreadable, or not Zarr's at all, and is not locked without need.
     const info = (await (outside ? finding.catch(() => undefined) : finding))?.info;
     if (outside && info?.kind !== "group") return;
@@ -159,7 +183,10 @@ export async function announce(
     const changes = async (): Promise<Copies> => {
       const node = await findNode(folder, { zarrFormat: format, consolidated: false, fresh: true });
       const members: Copies["nodes"] = below.map(([name, files]) => [`${path}/${name}`, files]);
-      return { removed: replaced || !node ? [path] : [], nodes: node ? [[path, node.files], ...members] : [] };
+      return {
+        removed: replaced || !node ? [path] : [],
+        nodes: node ? [[path, node.files], ...members] : [],
+      };
     };
     await withNodeLock(group, undefined, () => updateCopies(group, format, changes));
   }

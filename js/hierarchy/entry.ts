@@ -17,10 +17,17 @@ import { requireNode } from "./probe.js";
  * const node = await zarr.open("https://example.org/data.zarr");
  * if (node.kind === "array") console.log(node.shape);
  */
-export async function open(source: Source, options: OpenOptions = {}): Promise<ZarrArray | ZarrGroup> {
+export async function open(
+  source: Source,
+  options: OpenOptions = {},
+): Promise<ZarrArray | ZarrGroup> {
   const [folder, kept] = [toFolder(source, options.path), nodeOptions(options)];
   const { zarrFormat, consolidated, signal } = options;
-  return toNode({ folder, snapshot: await requireNode(folder, { zarrFormat, consolidated, signal }), options: kept });
+  return toNode({
+    folder,
+    snapshot: await requireNode(folder, { zarrFormat, consolidated, signal }),
+    options: kept,
+  });
 }
 
 /**
@@ -56,7 +63,10 @@ export async function createArray<const Type extends DataTypeLike>(
  * @example
  * const group = await zarr.createGroup("out.zarr", { attrs: { title: "Survey" } });
  */
-export async function createGroup(target: Source, options: CreateGroupOptions = {}): Promise<ZarrGroup> {
+export async function createGroup(
+  target: Source,
+  options: CreateGroupOptions = {},
+): Promise<ZarrGroup> {
   return new ZarrGroup(await create(toFolder(target, options.path), options, "group"));
 }
 

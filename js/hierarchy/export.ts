@@ -13,7 +13,8 @@ export async function zipFolder(
   { signal, onProgress }: { signal?: AbortSignal; onProgress?: (progress: Progress) => void },
 ): Promise<ReadableStream<Uint8Array>> {
   const keys = ((await folder.list({ signal })) ?? (await possibleKeys(folder, signal))).sort();
-  if (keys.length === 0) throw new ZarrError("NOT_FOUND", `there is nothing to export at ${folder.label()}`);
+  if (keys.length === 0)
+    throw new ZarrError("NOT_FOUND", `there is nothing to export at ${folder.label()}`);
   const start = (key: string): Promise<Stored | undefined> => {
     const request = folder.get(key, { signal });
     // Its failure is reported when its turn comes.

@@ -5,7 +5,14 @@ import { show, ZarrError } from "../errors.js";
 import { loadDeferred } from "../load-deferred.js";
 import { type Folder, splitPath } from "../stores/folder.js";
 import type { CreateArrayOptions, CreateGroupOptions } from "./create.js";
-import { byName, type Catalogue, catalogueOf, listMembers, type Member, namesIn } from "./members.js";
+import {
+  byName,
+  type Catalogue,
+  catalogueOf,
+  listMembers,
+  type Member,
+  namesIn,
+} from "./members.js";
 import { type Handle, type NodeOptions, type OpenOptions, ZarrNode } from "./node.js";
 import { findNode, requireNode, type Snapshot, toSnapshot } from "./probe.js";
 
@@ -39,13 +46,20 @@ export async function create(
   kind: "array" | "group",
   inherited?: NodeOptions,
 ): Promise<Handle> {
-  const [{ arrayFiles, createNode, groupFiles }, options] = [await loadDeferred(), nodeOptions(given, inherited)];
-  const files = await (kind === "array" ? arrayFiles(given as CreateArrayOptions) : groupFiles(given));
+  const [{ arrayFiles, createNode, groupFiles }, options] = [
+    await loadDeferred(),
+    nodeOptions(given, inherited),
+  ];
+  const files = await (kind === "array"
+    ? arrayFiles(given as CreateArrayOptions)
+    : groupFiles(given));
   return { folder, snapshot: await createNode(folder, files, given), options };
 }
 
 export function toNode(handle: Handle, source?: Source): ZarrArray | ZarrGroup {
-  return handle.snapshot.info.kind === "array" ? new ZarrArray(handle) : new ZarrGroup(handle, source);
+  return handle.snapshot.info.kind === "array"
+    ? new ZarrArray(handle)
+    : new ZarrGroup(handle, source);
 }
 
 export function expectKind<Kind extends "array" | "group">(
@@ -84,8 +98,18 @@ export class ZarrGroup extends ZarrNode {
     const source = this.#source;
     if (this.handle.options.consolidated === false) return undefined;
     const { format } = source.snapshot.info;
-    if (changedSince(source.folder.id(format === 2 ? ".zmetadata" : "zarr.json"), source.snapshot.readAt)) {
-      const reread = await findNode(source.folder, { zarrFormat: format, only: "group", signal, fresh: true });
+    if (
+      changedSince(
+        source.folder.id(format === 2 ? ".zmetadata" : "zarr.json"),
+        source.snapshot.readAt,
+      )
+    ) {
+      const reread = await findNode(source.folder, {
+        zarrFormat: format,
+        only: "group",
+        signal,
+        fresh: true,
+      });
       if (!reread) return undefined;
       source.snapshot = reread;
     }
@@ -111,7 +135,9 @@ export class ZarrGroup extends ZarrNode {
       name,
       toSnapshot(folder.child(name), catalogue?.get(prefix + name) ?? [], -1),
     ];
-    const nodes = catalogue ? namesIn(catalogue, prefix).map(copy) : await listMembers(folder, undefined, signal);
+    const nodes = catalogue
+      ? namesIn(catalogue, prefix).map(copy)
+      : await listMembers(folder, undefined, signal);
     return byName(nodes.flatMap(([name, node]) => (node ? [{ name, kind: node.info.kind }] : [])));
   }
 
@@ -119,8 +145,12 @@ export class ZarrGroup extends ZarrNode {
   async open(path: string, options: MemberOptions = {}): Promise<ZarrArray | ZarrGroup> {
     const { signal, zarrFormat } = options;
     signal?.throwIfAborted();
-    const [folder, kept] = [this.handle.folder.child(path), nodeOptions(options, this.handle.options)];
-    const [catalogue, prefix = ""] = (kept.consolidated !== false && (await this.#catalogue(signal))) || [];
+    const [folder, kept] = [
+      this.handle.folder.child(path),
+      nodeOptions(options, this.handle.options),
+    ];
+    const [catalogue, prefix = ""] =
+      (kept.consolidated !== false && (await this.#catalogue(signal))) || [];
     const copy = toSnapshot(
       folder,
       catalogue?.get(prefix + splitPath(path).join("/")) ?? [],
@@ -145,11 +175,18 @@ export class ZarrGroup extends ZarrNode {
 
   #below(path: string): Folder {
     if (splitPath(path).length === 0)
-      throw new ZarrError("INVALID_VALUE", `the path ${show(path)} names the group itself, not a member`);
+      throw new ZarrError(
+        "INVALID_VALUE",
+        `the path ${show(path)} names the group itself, not a member`,
+      );
     return this.handle.folder.child(path);
   }
 
-  #create(path: string, options: CreateGroupOptions | undefined, kind: "array" | "group"): Promise<Handle> {
+  #create(
+    path: string,
+    options: CreateGroupOptions | undefined,
+    kind: "array" | "group",
+  ): Promise<Handle> {
     const zarrFormat = options?.zarrFormat ?? this.zarrFormat;
     if (zarrFormat !== this.zarrFormat) {
       throw new ZarrError(
@@ -167,15 +204,27 @@ export class ZarrGroup extends ZarrNode {
     return new ZarrArray(await this.#create(path, options, "array"));
   }
 
-  async createGroup(path: string, options: Omit<CreateGroupOptions, "path"> = {}): Promise<ZarrGroup> {
+  async createGroup(
+    path: string,
+    options: Omit<CreateGroupOptions, "path"> = {},
+  ): Promise<ZarrGroup> {
     return new ZarrGroup(await this.#create(path, options, "group"));
   }
 
   /** Deletes a descendant and all below it. */
   async delete(path: string, { signal }: { signal?: AbortSignal } = {}): Promise<void> {
-    const [folder, [catalogue, prefix = ""] = []] = [this.#below(path), await this.#catalogue(signal)];
+    const [folder, [catalogue, prefix = ""] = []] = [
+      this.#below(path),
+      await this.#catalogue(signal),
+    ];
     const known = catalogue && { catalogue, prefix: `${prefix}${splitPath(path).join("/")}/` };
-    await (await loadDeferred()).deleteMember(this.handle.folder, folder, this.zarrFormat, known, signal);
+    await (await loadDeferred()).deleteMember(
+      this.handle.folder,
+      folder,
+      this.zarrFormat,
+      known,
+      signal,
+    );
   }
 
   /**
@@ -183,12 +232,20 @@ export class ZarrGroup extends ZarrNode {
    * Later edits by this library keep the copies up to date. On a store that cannot list, `paths` names
    * the descendants.
    */
-  async consolidate({ paths, signal }: { paths?: readonly string[]; signal?: AbortSignal } = {}): Promise<void> {
+  async consolidate({
+    paths,
+    signal,
+  }: {
+    paths?: readonly string[];
+    signal?: AbortSignal;
+  } = {}): Promise<void> {
     const { folder } = this.handle;
     const [catalogue, prefix = ""] = (await this.#catalogue(signal)) ?? [];
     const copied =
       catalogue &&
-      [...catalogue.keys()].filter((path) => path.startsWith(prefix)).map((path) => path.slice(prefix.length));
+      [...catalogue.keys()]
+        .filter((path) => path.startsWith(prefix))
+        .map((path) => path.slice(prefix.length));
     this.handle.snapshot = await (await loadDeferred()).consolidate(
       folder,
       this.handle.snapshot,

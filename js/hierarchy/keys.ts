@@ -42,15 +42,24 @@ async function keysOf(
   const own = node.info.format === 3 ? ["zarr.json"] : METADATA_FILES.slice(1);
   if (node.info.kind === "array") return [...own, ...(await chunkKeys(folder, node, signal))];
   const below = await Promise.all(
-    (await listMembers(folder, known && namesIn(known, prefix), signal)).map(async ([name, member]) =>
-      (await keysOf(folder.child(name), member, known, `${prefix}${name}/`, signal)).map((key) => `${name}/${key}`),
+    (await listMembers(folder, known && namesIn(known, prefix), signal)).map(
+      async ([name, member]) =>
+        (await keysOf(folder.child(name), member, known, `${prefix}${name}/`, signal)).map(
+          (key) => `${name}/${key}`,
+        ),
     ),
   );
   return [...own, ...below.flat()];
 }
 
 /** Every key that the node in the folder, and those below it, may have. */
-export async function possibleKeys(folder: Folder, signal?: AbortSignal, known?: Known): Promise<string[]> {
+export async function possibleKeys(
+  folder: Folder,
+  signal?: AbortSignal,
+  known?: Known,
+): Promise<string[]> {
   const node = await findNode(folder, { signal, fresh: true });
-  return node ? keysOf(folder, node, known?.catalogue ?? catalogueOf(node), known?.prefix ?? "", signal) : [];
+  return node
+    ? keysOf(folder, node, known?.catalogue ?? catalogueOf(node), known?.prefix ?? "", signal)
+    : [];
 }

@@ -19,7 +19,8 @@ export function catalogueOf(group: Snapshot): Catalogue | undefined {
   let catalogue = catalogues.get(group);
   if (!catalogue && group.info.consolidated) {
     catalogue = new Map();
-    for (const [path, file] of group.info.consolidated) catalogue.set(path, [...(catalogue.get(path) ?? []), file]);
+    for (const [path, file] of group.info.consolidated)
+      catalogue.set(path, [...(catalogue.get(path) ?? []), file]);
     catalogues.set(group, catalogue);
   }
   return catalogue;
@@ -40,7 +41,13 @@ export function byName(members: Member[]): Member[] {
 /** The names of the folders in a group, or undefined if the store cannot list. */
 async function folderNames(group: Folder, signal?: AbortSignal): Promise<string[] | undefined> {
   const keys = await group.list({ shallow: true, signal });
-  return keys && [...new Set(keys.filter((key) => key.indexOf("/") > 0).map((key) => key.slice(0, key.indexOf("/"))))];
+  return (
+    keys && [
+      ...new Set(
+        keys.filter((key) => key.indexOf("/") > 0).map((key) => key.slice(0, key.indexOf("/"))),
+      ),
+    ]
+  );
 }
 
 /** Each member as the store has it now. `known` names stand in where the store cannot list. */
@@ -58,7 +65,11 @@ export async function listMembers(
   }
   const members: [string, Snapshot][] = [];
   await forEachInLanes(names, { signal }, async (name, lane) => {
-    const node = await findNode(group.child(name), { consolidated: false, signal: lane, fresh: true });
+    const node = await findNode(group.child(name), {
+      consolidated: false,
+      signal: lane,
+      fresh: true,
+    });
     if (node) members.push([name, node]);
   });
   return members;

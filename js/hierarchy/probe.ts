@@ -27,7 +27,11 @@ export interface ProbeOptions {
 
 export const METADATA_FILES = ["zarr.json", ".zarray", ".zgroup", ".zattrs", ".zmetadata"];
 
-export function toSnapshot(folder: Folder | undefined, files: Files, readAt: number): Snapshot | undefined {
+export function toSnapshot(
+  folder: Folder | undefined,
+  files: Files,
+  readAt: number,
+): Snapshot | undefined {
   try {
     for (const [name, bytes] of files) checkMetadataSize(name, bytes.length);
     const info: NodeInfo | undefined = anyCore().call(
@@ -44,16 +48,22 @@ function filesToProbe({ zarrFormat, only, consolidated = true }: ProbeOptions): 
   if (zarrFormat !== undefined && zarrFormat !== 2 && zarrFormat !== 3) {
     throw new ZarrError("INVALID_VALUE", `zarrFormat must be 2 or 3, not ${show(zarrFormat)}`);
   }
-  const unwanted = only === "array" ? [".zgroup", ".zmetadata"] : only === "group" ? [".zarray"] : [];
+  const unwanted =
+    only === "array" ? [".zgroup", ".zmetadata"] : only === "group" ? [".zarray"] : [];
   if (!consolidated) unwanted.push(".zmetadata");
-  return METADATA_FILES.filter((name) => !unwanted.includes(name) && zarrFormat !== (name === "zarr.json" ? 2 : 3));
+  return METADATA_FILES.filter(
+    (name) => !unwanted.includes(name) && zarrFormat !== (name === "zarr.json" ? 2 : 3),
+  );
 }
 
 /**
  * Asks for every metadata file at once, so that it takes one round trip whatever the format. Gives the
  * node, or undefined, or the reason why the store's "no" cannot be relied on.
  */
-export async function probe(folder: Folder, options: ProbeOptions = {}): Promise<Snapshot | PerhapsAbsent | undefined> {
+export async function probe(
+  folder: Folder,
+  options: ProbeOptions = {},
+): Promise<Snapshot | PerhapsAbsent | undefined> {
   const [controller, unlink] = linkedController(options.signal);
   const readAt = now();
   const request = (name: string): Promise<Uint8Array | Error | undefined> =>
@@ -98,7 +108,10 @@ export async function probe(folder: Folder, options: ProbeOptions = {}): Promise
 }
 
 /** The node, or undefined if the store does not show one. */
-export async function findNode(folder: Folder, options?: ProbeOptions): Promise<Snapshot | undefined> {
+export async function findNode(
+  folder: Folder,
+  options?: ProbeOptions,
+): Promise<Snapshot | undefined> {
   const found = await probe(folder, options);
   return found instanceof PerhapsAbsent ? undefined : found;
 }
@@ -134,7 +147,10 @@ export async function reread(
     fresh: true,
   });
   if (snapshot.info.kind === info.kind) return snapshot;
-  throw new ZarrError("NOT_FOUND", `the ${info.kind} at ${folder.label()} has been replaced by another kind of node`);
+  throw new ZarrError(
+    "NOT_FOUND",
+    `the ${info.kind} at ${folder.label()} has been replaced by another kind of node`,
+  );
 }
 
 /** Whether this program has changed the node since. */

@@ -33,7 +33,9 @@ function itemOf(name: string): Item {
     id,
     slot,
     size: Number(size) || 0,
-    version: version ? { strong: version[0] === "1", tag: decodeURIComponent(version.slice(1)) } : undefined,
+    version: version
+      ? { strong: version[0] === "1", tag: decodeURIComponent(version.slice(1)) }
+      : undefined,
   };
 }
 
@@ -91,7 +93,9 @@ export class Shelf {
   async drop(id?: string, test: (item: Item) => boolean = () => true): Promise<void> {
     await this.discover(id);
     await this.remove(
-      [...this.#order].filter((item) => (id === undefined || item.id.startsWith(`${id}/`)) && test(item)),
+      [...this.#order].filter(
+        (item) => (id === undefined || item.id.startsWith(`${id}/`)) && test(item),
+      ),
     );
   }
 

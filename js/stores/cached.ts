@@ -29,7 +29,11 @@ export class CachedStore implements Store {
   readonly locate?: Store["locate"];
   readonly parent?: Store["parent"];
 
-  constructor(store: Store, cacheStore: Store, { maxBytes = "256MB", name }: CachedStoreOptions = {}) {
+  constructor(
+    store: Store,
+    cacheStore: Store,
+    { maxBytes = "256MB", name }: CachedStoreOptions = {},
+  ) {
     const limit = parseSize(maxBytes, "maxBytes");
     if (!store?.get || !cacheStore?.set || !cacheStore.delete || !canList(cacheStore)) {
       throw new ZarrError(
@@ -37,13 +41,17 @@ export class CachedStore implements Store {
         "a CachedStore needs a store, and a store for the cache that has set, delete and list",
       );
     }
-    const cache = once(async () => (await loadDeferred()).ReadThrough.open(store, cacheStore, limit, name));
+    const cache = once(async () =>
+      (await loadDeferred()).ReadThrough.open(store, cacheStore, limit, name),
+    );
     const writing = <Args extends unknown[], T>(write?: (key: string, ...args: Args) => T) =>
       write &&
       (async (key: string, ...args: Args): Promise<Awaited<T>> =>
         (await cache()).write(key, () => write.call(store, key, ...args)));
     this.#cache = cache;
-    this.list = canList(store) ? async (prefix, options) => (await cache()).list(prefix, options) : undefined;
+    this.list = canList(store)
+      ? async (prefix, options) => (await cache()).list(prefix, options)
+      : undefined;
     this.set = writing(store.set);
     this.delete = writing(store.delete);
     this.setIf = writing(store.setIf);
@@ -56,7 +64,11 @@ export class CachedStore implements Store {
     return (await this.#cache()).read(key, undefined, options);
   }
 
-  async getRange(key: string, range: ByteRange, options?: ReadOptions): Promise<Uint8Array | undefined> {
+  async getRange(
+    key: string,
+    range: ByteRange,
+    options?: ReadOptions,
+  ): Promise<Uint8Array | undefined> {
     return (await this.#cache()).read(key, range, options);
   }
 

@@ -3,7 +3,13 @@ import { uniqueName } from "../engine/runtime.js";
 import { messageOf, ZarrError } from "../errors.js";
 import { FileIndex } from "./file-index.js";
 import { isScratch } from "./file-tree.js";
-import { type ByteRange, type ListOptions, type LockOptions, type ReadOptions, readBlob } from "./store.js";
+import {
+  type ByteRange,
+  type ListOptions,
+  type LockOptions,
+  type ReadOptions,
+  readBlob,
+} from "./store.js";
 import { webLock } from "./web-locks.js";
 
 export interface Directory {
@@ -16,18 +22,26 @@ type LazyFile = [path: string, open: () => File | Promise<File>];
 async function walk(entry: FileSystemEntry): Promise<LazyFile[]> {
   if (entry.isFile)
     return [
-      [entry.fullPath, () => new Promise((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject))],
+      [
+        entry.fullPath,
+        () =>
+          new Promise((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject)),
+      ],
     ];
   const [reader, found] = [(entry as FileSystemDirectoryEntry).createReader(), [] as LazyFile[][]];
   // A reader gives its entries in batches, until an empty one.
   for (;;) {
-    const batch = await new Promise<FileSystemEntry[]>((resolve, reject) => reader.readEntries(resolve, reject));
+    const batch = await new Promise<FileSystemEntry[]>((resolve, reject) =>
+      reader.readEntries(resolve, reject),
+    );
     if (batch.length === 0) return found.flat();
     found.push(...(await Promise.all(batch.map(walk))));
   }
 }
 
-export async function fixedDirectory(source: FileSystemDirectoryEntry | File[]): Promise<Directory> {
+export async function fixedDirectory(
+  source: FileSystemDirectoryEntry | File[],
+): Promise<Directory> {
   const files = Array.isArray(source)
     ? source.map((file): LazyFile => [file.webkitRelativePath || file.name, () => file])
     : await walk(source);
@@ -68,7 +82,8 @@ export class HandleDirectory implements Directory {
   async #descend(key: string, create = false): Promise<[FileSystemDirectoryHandle, string]> {
     const names = key.split("/").slice(1);
     let folder = this.root;
-    for (const name of names.slice(0, -1)) folder = await folder.getDirectoryHandle(name, { create });
+    for (const name of names.slice(0, -1))
+      folder = await folder.getDirectoryHandle(name, { create });
     return [folder, names[names.length - 1]];
   }
 
@@ -95,16 +110,21 @@ export class HandleDirectory implements Directory {
   async #replace(key: string, bytes: Uint8Array): Promise<void> {
     const [folder, name] = await this.#descend(key, true);
     // Where files can be moved, a new one never exists half made.
-    const staged = "move" in FileSystemFileHandle.prototype ? `.${uniqueName()}.zarr-wasm-tmp` : name;
+    const staged =
+      "move" in FileSystemFileHandle.prototype ? `.${uniqueName()}.zarr-wasm-tmp` : name;
     const file = await folder.getFileHandle(staged, { create: true });
     try {
       const stream = await file.createWritable();
       await stream.write(bytes as Uint8Array<ArrayBuffer>);
       await stream.close();
       if (staged !== name)
-        await (file as unknown as { move(to: unknown, name: string): Promise<void> }).move(folder, name);
+        await (file as unknown as { move(to: unknown, name: string): Promise<void> }).move(
+          folder,
+          name,
+        );
     } catch (error) {
-      if (staged !== name || (await file.getFile()).size === 0) await folder.removeEntry(staged).catch(() => {});
+      if (staged !== name || (await file.getFile()).size === 0)
+        await folder.removeEntry(staged).catch(() => {});
       throw error;
     }
   }
@@ -119,7 +139,9 @@ export class HandleDirectory implements Directory {
     } catch (cause) {
       const denied = nameOf(cause) === "NotAllowedError";
       if (!denied && nameOf(cause) !== "QuotaExceededError") throw cause;
-      const why = denied ? 'ask for the folder with { mode: "readwrite" }' : "the browser's storage quota is full";
+      const why = denied
+        ? 'ask for the folder with { mode: "readwrite" }'
+        : "the browser's storage quota is full";
       throw new ZarrError(
         denied ? "READ_ONLY" : "STORE_FAILED",
         `could not write ${key}: ${why} (${messageOf(cause)})`,
@@ -131,10 +153,14 @@ export class HandleDirectory implements Directory {
   async list(prefix: string, options?: ListOptions): Promise<string[]> {
     const [folder] = (await this.#descend(prefix).catch(ifAbsent)) ?? [];
     const found: string[][] = [];
-    for await (const [name, { kind }] of (folder ?? []) as unknown as AsyncIterable<[string, FileSystemHandle]>) {
+    for await (const [name, { kind }] of (folder ?? []) as unknown as AsyncIterable<
+      [string, FileSystemHandle]
+    >) {
       if (isScratch(name.replace(/\.crswap$/, ""))) continue;
       const key = prefix + name;
-      found.push(kind === "file" ? [key] : options?.shallow ? [`${key}/`] : await this.list(`${key}/`));
+      found.push(
+        kind === "file" ? [key] : options?.shallow ? [`${key}/`] : await this.list(`${key}/`),
+      );
     }
     return found.flat();
   }

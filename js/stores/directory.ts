@@ -2,10 +2,18 @@ import { once } from "../engine/once.js";
 import { show, ZarrError } from "../errors.js";
 import { loadDeferred } from "../load-deferred.js";
 import type { Directory } from "./directory-access.js";
-import { ALL, type ByteRange, type ListOptions, type LockOptions, type ReadOptions, type Store } from "./store.js";
+import {
+  ALL,
+  type ByteRange,
+  type ListOptions,
+  type LockOptions,
+  type ReadOptions,
+  type Store,
+} from "./store.js";
 
 /** A handle from a picker, a drop or OPFS; a drop's `webkitGetAsEntry()`; or the files of a `webkitdirectory` input. */
-export type DirectorySource = FileSystemDirectoryHandle | FileSystemDirectoryEntry | ArrayLike<File> | Iterable<File>;
+export type DirectorySource =
+  FileSystemDirectoryHandle | FileSystemDirectoryEntry | ArrayLike<File> | Iterable<File>;
 
 /**
  * A folder that the user picked or dropped, or one in the origin private file system. It is writable if it
@@ -21,7 +29,8 @@ export class DirectoryStore implements Store {
   readonly lock?: <T>(key: string, task: () => Promise<T>, options?: LockOptions) => Promise<T>;
 
   constructor(source: DirectorySource) {
-    const has = (member: string | symbol): boolean => typeof source === "object" && source !== null && member in source;
+    const has = (member: string | symbol): boolean =>
+      typeof source === "object" && source !== null && member in source;
     if (!["getFileHandle", "createReader", "length", Symbol.iterator].some(has)) {
       throw new ZarrError(
         "INVALID_VALUE",
@@ -29,14 +38,18 @@ export class DirectoryStore implements Store {
       );
     }
     if (has("getFileHandle")) {
-      const folder = once(async () => (await loadDeferred()).HandleDirectory.open(source as FileSystemDirectoryHandle));
+      const folder = once(async () =>
+        (await loadDeferred()).HandleDirectory.open(source as FileSystemDirectoryHandle),
+      );
       this.#directory = folder;
       this.set = async (key, bytes) => (await folder()).write(key, bytes);
       this.delete = async (key) => (await folder()).write(key, null);
       this.lock = async (key, task, options) => (await folder()).lock(key, task, options);
     } else {
       // An input's list is live, and empties when the input is reset.
-      const files = has("createReader") ? (source as FileSystemDirectoryEntry) : Array.from(source as ArrayLike<File>);
+      const files = has("createReader")
+        ? (source as FileSystemDirectoryEntry)
+        : Array.from(source as ArrayLike<File>);
       this.#directory = once(async () => (await loadDeferred()).fixedDirectory(files));
     }
   }
@@ -45,7 +58,11 @@ export class DirectoryStore implements Store {
     return (await this.#directory()).read(key, ALL, options);
   }
 
-  async getRange(key: string, range: ByteRange, options?: ReadOptions): Promise<Uint8Array | undefined> {
+  async getRange(
+    key: string,
+    range: ByteRange,
+    options?: ReadOptions,
+  ): Promise<Uint8Array | undefined> {
     return (await this.#directory()).read(key, range, options);
   }
 

@@ -4,7 +4,14 @@ import type { Stored } from "./folder.js";
 import { Absence, isPage, statusError } from "./http/absence.js";
 import { decodeSegment, encodeKey, toHttps } from "./http/addresses.js";
 import type { BucketListing } from "./http/buckets.js";
-import { HttpClient, type HttpOptions, inBrowser, NoAnswer, shown, versionOf } from "./http/client.js";
+import {
+  HttpClient,
+  type HttpOptions,
+  inBrowser,
+  NoAnswer,
+  shown,
+  versionOf,
+} from "./http/client.js";
 import { Ranges } from "./http/ranges.js";
 import {
   type ByteRange,
@@ -26,7 +33,10 @@ function parseAddress(address: string | URL): URL {
   const url = URL.canParse(text, base) ? new URL(text, base) : undefined;
   if (!url) throw new ZarrError("INVALID_VALUE", `${show(shown(text))} is not a URL`);
   if (url.username)
-    throw new ZarrError("INVALID_VALUE", "a URL cannot hold a user name or password; send an Authorization header");
+    throw new ZarrError(
+      "INVALID_VALUE",
+      "a URL cannot hold a user name or password; send an Authorization header",
+    );
   return url;
 }
 
@@ -57,7 +67,10 @@ export class FetchStore implements Store {
     this.url = parseAddress(url);
     this.url.pathname = this.url.pathname.replace(/\/*$/, "/");
     this.url.hash = "";
-    if (!options.fetch && !/^(https?|[\w-]+-extension|app|capacitor|tauri):$/.test(this.url.protocol)) {
+    if (
+      !options.fetch &&
+      !/^(https?|[\w-]+-extension|app|capacitor|tauri):$/.test(this.url.protocol)
+    ) {
       throw new ZarrError(
         "UNSUPPORTED",
         `${this.url.protocol} URLs are not supported; use http, https, s3 or gs, or give a fetch hook`,
@@ -72,7 +85,11 @@ export class FetchStore implements Store {
   #address(key: string): string {
     if (key.split("/").includes(".."))
       throw new ZarrError("INVALID_VALUE", `the key ${show(key)} would leave the store`);
-    return shown(this.url.href) + (this.keysAreEncoded ? String : encodeKey)(key.replace(/^\//, "")) + this.url.search;
+    return (
+      shown(this.url.href) +
+      (this.keysAreEncoded ? String : encodeKey)(key.replace(/^\//, "")) +
+      this.url.search
+    );
   }
 
   locate(key: string): string {
@@ -82,7 +99,10 @@ export class FetchStore implements Store {
   parent(): [Store, string] | undefined {
     const name = this.url.pathname.split("/").at(-2);
     if (!name) return undefined;
-    return [new FetchStore(new URL(`..${this.url.search}`, this.url), this.#options), decodeSegment(name)];
+    return [
+      new FetchStore(new URL(`..${this.url.search}`, this.url), this.#options),
+      decodeSegment(name),
+    ];
   }
 
   async get(key: string, options: ReadOptions = {}): Promise<Uint8Array | undefined> {
@@ -90,7 +110,11 @@ export class FetchStore implements Store {
     // A 404 without CORS headers looks like a network failure, and probing meets several.
     const mayBeAbsent = isMetadataKey(key) && inBrowser();
     const cache = options.fresh ? "no-store" : undefined;
-    const sent = this.#client.send(url, { signal: options.signal, cache, blindRetries: mayBeAbsent ? 2 : undefined });
+    const sent = this.#client.send(url, {
+      signal: options.signal,
+      cache,
+      blindRetries: mayBeAbsent ? 2 : undefined,
+    });
     const answer = await sent.catch((error) => {
       const blind = error instanceof NoAnswer && error.message.includes("CORS");
       throw mayBeAbsent && blind ? new PerhapsAbsent("STORE_FAILED", error.message, error) : error;
@@ -99,7 +123,11 @@ export class FetchStore implements Store {
     return deliver(found && { bytes: found.bytes, version: versionOf(found) }, options);
   }
 
-  async getRange(key: string, range: ByteRange, options: ReadOptions = {}): Promise<Uint8Array | undefined> {
+  async getRange(
+    key: string,
+    range: ByteRange,
+    options: ReadOptions = {},
+  ): Promise<Uint8Array | undefined> {
     return deliver(await this.#ranges.read(this.#address(key), range, options.signal), options);
   }
 
@@ -111,8 +139,18 @@ export class FetchStore implements Store {
     await this.#write(key, null, undefined, options);
   }
 
-  setIf(key: string, bytes: Uint8Array | null, expected: string | null, options?: StoreOptions): Promise<boolean> {
-    return this.#write(key, bytes, expected === null ? { "if-none-match": "*" } : { "if-match": expected }, options);
+  setIf(
+    key: string,
+    bytes: Uint8Array | null,
+    expected: string | null,
+    options?: StoreOptions,
+  ): Promise<boolean> {
+    return this.#write(
+      key,
+      bytes,
+      expected === null ? { "if-none-match": "*" } : { "if-match": expected },
+      options,
+    );
   }
 
   async #write(
@@ -122,8 +160,15 @@ export class FetchStore implements Store {
     options?: StoreOptions,
   ): Promise<boolean> {
     const [url, method] = [this.#address(key), bytes ? "PUT" : "DELETE"];
-    const type = bytes && { "content-type": isMetadataKey(key) ? "application/json" : "application/octet-stream" };
-    const exchange = { method, headers: { ...type, ...condition }, body: bytes ?? undefined, signal: options?.signal };
+    const type = bytes && {
+      "content-type": isMetadataKey(key) ? "application/json" : "application/octet-stream",
+    };
+    const exchange = {
+      method,
+      headers: { ...type, ...condition },
+      body: bytes ?? undefined,
+      signal: options?.signal,
+    };
     const answer = await this.#client.send(url, exchange).finally(() => this.#ranges.forget(url));
     const { status } = answer;
     if (status === 412 && answer.retried && bytes) {
@@ -131,9 +176,16 @@ export class FetchStore implements Store {
       const stored = await this.get(key, { ...options, fresh: true });
       return sameBytes(stored, bytes);
     }
-    if (condition && (status === 412 || status === 409 || (status === 404 && "if-match" in condition))) return false;
+    if (
+      condition &&
+      (status === 412 || status === 409 || (status === 404 && "if-match" in condition))
+    )
+      return false;
     if (status === 405 || status === 501)
-      throw new ZarrError("READ_ONLY", `${method} ${shown(url)} answered ${status}: the server does not allow it`);
+      throw new ZarrError(
+        "READ_ONLY",
+        `${method} ${shown(url)} answered ${status}: the server does not allow it`,
+      );
     // A dev server's fallback page, or a login page, must not pass for success.
     if (status === 200 && isPage(answer, false)) {
       throw statusError(method, url, answer, " with an HTML page, so nothing was changed");

@@ -17,7 +17,9 @@ export class FileIndex<File> {
       const key = `/${path.replaceAll("\\", "/").replace(/^(\.?\/)+/, "")}`;
       if (!key.endsWith("/") && !LITTER.test(key)) this.#files.set(key, file);
     }
-    const folders = [...this.#files.keys()].filter(isMetadataKey).map((key) => key.slice(0, key.lastIndexOf("/")));
+    const folders = [...this.#files.keys()]
+      .filter(isMetadataKey)
+      .map((key) => key.slice(0, key.lastIndexOf("/")));
     const top = folders.reduce(
       (shortest, folder) => (folder.length < shortest.length ? folder : shortest),
       folders[0] ?? "",
@@ -31,7 +33,9 @@ export class FileIndex<File> {
 
   list(prefix: string): string[] {
     const under = (root: string): string[] =>
-      [...this.#files.keys()].filter((key) => key.startsWith(root + prefix)).map((key) => key.slice(root.length));
+      [...this.#files.keys()]
+        .filter((key) => key.startsWith(root + prefix))
+        .map((key) => key.slice(root.length));
     const keys = under(this.#root);
     return keys.length > 0 ? keys : under("");
   }

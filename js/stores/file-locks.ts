@@ -19,8 +19,12 @@ let cachedMachine: string | undefined;
 function machine(): string {
   if (cachedMachine === undefined) {
     const fs = builtin("fs");
-    const namespace = fs?.existsSync("/proc/self/ns/pid") ? fs.readlinkSync("/proc/self/ns/pid") : "";
-    cachedMachine = `${builtin("os")?.hostname()}${namespace}`.replace(/[^a-z0-9]/gi, "").slice(-80);
+    const namespace = fs?.existsSync("/proc/self/ns/pid")
+      ? fs.readlinkSync("/proc/self/ns/pid")
+      : "";
+    cachedMachine = `${builtin("os")?.hostname()}${namespace}`
+      .replace(/[^a-z0-9]/gi, "")
+      .slice(-80);
   }
   return cachedMachine;
 }
@@ -44,7 +48,8 @@ async function removeIfDead(claim: string, name: string, sightings: Sightings): 
   const seen = sightings.get(name);
   if (seen?.modified !== modified) sightings.set(name, { modified, since: performance.now() });
   const expired = seen?.modified === modified && performance.now() - seen.since > EXPIRE_MS;
-  if (expired || hasExited(name)) await fs.rm(claim, { recursive: true, force: true, maxRetries: 3 });
+  if (expired || hasExited(name))
+    await fs.rm(claim, { recursive: true, force: true, maxRetries: 3 });
 }
 
 export class FileLocks {
@@ -72,7 +77,12 @@ export class FileLocks {
         ));
       if (gone && (claim === own || this.#onNodes.has(claim))) throw new Error(TAKEN_OVER);
     }
-    return own ?? covering.find(([, { folder, shared }]) => !shared && folder === path.dirname(file) + path.sep)?.[0];
+    return (
+      own ??
+      covering.find(
+        ([, { folder, shared }]) => !shared && folder === path.dirname(file) + path.sep,
+      )?.[0]
+    );
   }
 
   async hold<T>(file: string, task: () => Promise<T>, { shared, signal }: LockOptions): Promise<T> {
@@ -92,7 +102,9 @@ export class FileLocks {
           if (!hasCode(error, "ENOENT")) throw error;
           return [];
         });
-        const rivals = claims.filter((other) => other !== name && !(shared && other.startsWith("s")));
+        const rivals = claims.filter(
+          (other) => other !== name && !(shared && other.startsWith("s")),
+        );
         if (rivals.length === 0 && claims.includes(name)) break;
         // An exclusive claim stays while shared ones drain, so that they cannot starve it.
         if (rivals.some((other) => !other.startsWith("s"))) await withdraw();

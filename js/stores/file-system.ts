@@ -57,7 +57,11 @@ export class FileSystemStore implements Store {
     return this.#read(key, range, options);
   }
 
-  async #read(key: string, range: ByteRange, options?: ReadOptions): Promise<Uint8Array | undefined> {
+  async #read(
+    key: string,
+    range: ByteRange,
+    options?: ReadOptions,
+  ): Promise<Uint8Array | undefined> {
     const file = await nodeModules()
       .fs.open(this.#file(key))
       .catch((error) => {
@@ -96,7 +100,9 @@ export class FileSystemStore implements Store {
     const claim = await this.#locks?.fence(file);
     const staged = path.join(claim ?? path.dirname(file), `.${uniqueName()}.zarr-wasm-tmp`);
     try {
-      await (claim ? fs.writeFile(staged, bytes) : inFolder(path.dirname(file), () => fs.writeFile(staged, bytes)));
+      await (claim
+        ? fs.writeFile(staged, bytes)
+        : inFolder(path.dirname(file), () => fs.writeFile(staged, bytes)));
       await fs.rename(staged, file);
     } catch (error) {
       await fs.rm(staged, { force: true });
@@ -119,7 +125,8 @@ export class FileSystemStore implements Store {
   /** Removes a symbolic link, and says whether the key was one. @internal */
   async removeLink(key: string): Promise<boolean> {
     const { fs } = nodeModules();
-    const isLink = (await fs.lstat(this.#file(key)).catch(() => undefined))?.isSymbolicLink() ?? false;
+    const isLink =
+      (await fs.lstat(this.#file(key)).catch(() => undefined))?.isSymbolicLink() ?? false;
     if (isLink) await this.delete(key);
     return isLink;
   }

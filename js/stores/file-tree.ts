@@ -4,10 +4,16 @@ import { hasCode, ZarrError } from "../errors.js";
 
 export const TAKEN_OVER = "its lock was taken over while this process was stalled; try again";
 
-export function nodeModules(): { fs: typeof import("node:fs/promises"); path: typeof import("node:path") } {
+export function nodeModules(): {
+  fs: typeof import("node:fs/promises");
+  path: typeof import("node:path");
+} {
   const [fs, path] = [builtin("fs")?.promises, builtin("path")];
   if (fs && path) return { fs, path };
-  throw new ZarrError("UNSUPPORTED", "paths need Node 20.16 or later; in a browser, use a URL or IndexedDBStore");
+  throw new ZarrError(
+    "UNSUPPORTED",
+    "paths need Node 20.16 or later; in a browser, use a URL or IndexedDBStore",
+  );
 }
 
 /** Locks and half-written files. Their names start with a dot and match no chunk key. */

@@ -42,7 +42,8 @@ function identify(store: Store): Identity {
 
 /** The segments of a path below a node. */
 export function splitPath(path: unknown): string[] {
-  if (typeof path !== "string") throw new ZarrError("INVALID_VALUE", `a path must be a string, not ${show(path)}`);
+  if (typeof path !== "string")
+    throw new ZarrError("INVALID_VALUE", `a path must be a string, not ${show(path)}`);
   const segments = path.split(/[/\\]/).filter((segment) => segment !== "");
   if (segments.some((segment) => segment === "." || segment === ".." || segment.includes("\0"))) {
     throw new ZarrError(
@@ -115,14 +116,19 @@ export class Folder {
     if (signal?.aborted) return signal.reason;
     if (cause instanceof ZarrError) return cause;
     const code = verb !== "read" && hasCode(cause, "EROFS") ? "READ_ONLY" : "STORE_FAILED";
-    return new ZarrError(code, `could not ${verb} ${this.label(name)}: ${messageOf(cause)}`, { cause });
+    return new ZarrError(code, `could not ${verb} ${this.label(name)}: ${messageOf(cause)}`, {
+      cause,
+    });
   }
 
   get hasRanges(): boolean {
     return this.store.getRange !== undefined;
   }
 
-  async get(name: string, options: { signal?: AbortSignal; fresh?: boolean } = {}): Promise<Stored | undefined> {
+  async get(
+    name: string,
+    options: { signal?: AbortSignal; fresh?: boolean } = {},
+  ): Promise<Stored | undefined> {
     return (await this.getRanges(name, [undefined], options))[0];
   }
 
@@ -138,7 +144,11 @@ export class Folder {
       const batch = ranges.slice(answers.length, answers.length + settings.concurrency);
       const versions: Version[] = [];
       const request = (range: ByteRange | undefined, at: number): unknown => {
-        const options = { signal, fresh, onVersion: (version: Version) => (versions[at] = version) };
+        const options = {
+          signal,
+          fresh,
+          onVersion: (version: Version) => (versions[at] = version),
+        };
         try {
           return range ? store.getRange?.(key, range, options) : store.get(key, options);
         } catch (error) {
@@ -146,9 +156,13 @@ export class Folder {
         }
       };
       const read = async (): Promise<void> => {
-        for (const [at, found] of (await abortable(Promise.all(batch.map(request)), signal)).entries()) {
+        for (const [at, found] of (
+          await abortable(Promise.all(batch.map(request)), signal)
+        ).entries()) {
           answers.push(
-            found === undefined || found === null ? undefined : { bytes: toBytes(found), version: versions[at] },
+            found === undefined || found === null
+              ? undefined
+              : { bytes: toBytes(found), version: versions[at] },
           );
         }
       };
@@ -159,7 +173,10 @@ export class Folder {
 
   checkWritable(): void {
     if (!this.store.set)
-      throw new ZarrError("READ_ONLY", `cannot write to ${this.label()}: the store has no set method`);
+      throw new ZarrError(
+        "READ_ONLY",
+        `cannot write to ${this.label()}: the store has no set method`,
+      );
   }
 
   /** Sets a key, or with null deletes it. It is not cut short by an abort, since it may still land. */
@@ -167,10 +184,16 @@ export class Folder {
     this.checkWritable();
     const { store } = this;
     if (!bytes && !store.delete)
-      throw new ZarrError("UNSUPPORTED", `cannot delete ${this.label(name)}: the store has no delete method`);
+      throw new ZarrError(
+        "UNSUPPORTED",
+        `cannot delete ${this.label(name)}: the store has no delete method`,
+      );
     const key = this.prefix + name;
-    const write = (): unknown => (bytes ? store.set?.(key, bytes, { signal }) : store.delete?.(key, { signal }));
-    await changing(this.id(name), () => this.#request(bytes ? "write" : "delete", name, signal, write));
+    const write = (): unknown =>
+      bytes ? store.set?.(key, bytes, { signal }) : store.delete?.(key, { signal });
+    await changing(this.id(name), () =>
+      this.#request(bytes ? "write" : "delete", name, signal, write),
+    );
   }
 
   /** Like `put`, but returns false if the store can tell that the key no longer holds `before`. */
@@ -181,7 +204,8 @@ export class Folder {
     signal?: AbortSignal,
   ): Promise<boolean> {
     const expected = before ? (before.version?.strong ? before.version.tag : undefined) : null;
-    if (!this.store.setIf || expected === undefined) return this.put(name, bytes, signal).then(() => true);
+    if (!this.store.setIf || expected === undefined)
+      return this.put(name, bytes, signal).then(() => true);
     const write = (): boolean | Promise<boolean> =>
       this.store.setIf?.(this.prefix + name, bytes, expected, { signal }) ?? false;
     return changing(this.id(name), () => this.#request("write", name, signal, write));
@@ -191,8 +215,12 @@ export class Folder {
   async list(options: ListOptions = {}): Promise<string[] | undefined> {
     const { store, prefix } = this;
     const collect = async (): Promise<string[] | undefined> =>
-      canList(store) ? (await listKeys(store, prefix, options)).map((key) => key.slice(prefix.length)) : undefined;
-    return this.#request("list", "", options.signal, () => abortable(collect(), options.signal)).catch((error) => {
+      canList(store)
+        ? (await listKeys(store, prefix, options)).map((key) => key.slice(prefix.length))
+        : undefined;
+    return this.#request("list", "", options.signal, () =>
+      abortable(collect(), options.signal),
+    ).catch((error) => {
       if (!hasCode(error, "UNSUPPORTED")) throw error;
       return undefined;
     });
@@ -217,7 +245,8 @@ export class Folder {
 
 /** A plain view: Node's `Buffer` has a `slice` that does not copy. */
 function toBytes(found: unknown): Uint8Array {
-  if (ArrayBuffer.isView(found)) return new Uint8Array(found.buffer, found.byteOffset, found.byteLength);
+  if (ArrayBuffer.isView(found))
+    return new Uint8Array(found.buffer, found.byteOffset, found.byteLength);
   if (found instanceof ArrayBuffer) return new Uint8Array(found);
   throw new Error(`the store returned ${show(found)}, not a Uint8Array`);
 }

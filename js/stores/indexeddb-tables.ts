@@ -36,8 +36,14 @@ function result<T>(request: IDBRequest<T>): Promise<T> {
   });
 }
 
-async function apply({ entries, pages }: Tables, { key, bytes, expected }: Write): Promise<boolean> {
-  if (expected !== undefined && ((await result<Entry | undefined>(entries.get(key)))?.tag ?? null) !== expected)
+async function apply(
+  { entries, pages }: Tables,
+  { key, bytes, expected }: Write,
+): Promise<boolean> {
+  if (
+    expected !== undefined &&
+    ((await result<Entry | undefined>(entries.get(key)))?.tag ?? null) !== expected
+  )
     return false;
   pages.delete(IDBKeyRange.bound([key, 0], [key, Number.POSITIVE_INFINITY]));
   if (!bytes) entries.delete(key);
@@ -58,7 +64,8 @@ export class Database {
   constructor(private readonly name: string) {}
 
   async #open(): Promise<IDBDatabase> {
-    if (!globalThis.indexedDB) throw new ZarrError("UNSUPPORTED", "there is no IndexedDB here; in Node, use a path");
+    if (!globalThis.indexedDB)
+      throw new ZarrError("UNSUPPORTED", "there is no IndexedDB here; in Node, use a path");
     const request = indexedDB.open(this.name, LAYOUT);
     request.onupgradeneeded = () => {
       for (const table of ["entries", "pages"]) request.result.createObjectStore(table);
@@ -87,7 +94,10 @@ export class Database {
       throw error;
     });
     const transaction = (await this.#database).transaction(["entries", "pages"], mode);
-    return [{ entries: transaction.objectStore("entries"), pages: transaction.objectStore("pages") }, transaction];
+    return [
+      { entries: transaction.objectStore("entries"), pages: transaction.objectStore("pages") },
+      transaction,
+    ];
   }
 
   /** Closes the connection. The next use opens it again. */
@@ -97,7 +107,11 @@ export class Database {
     (await database?.catch(() => undefined))?.close();
   }
 
-  async read(key: string, range: ByteRange, options?: ReadOptions): Promise<Uint8Array | undefined> {
+  async read(
+    key: string,
+    range: ByteRange,
+    options?: ReadOptions,
+  ): Promise<Uint8Array | undefined> {
     const [{ entries, pages }] = await this.#transaction("readonly");
     const entry = await result<Entry | undefined>(entries.get(key));
     if (!entry) return undefined;
@@ -105,8 +119,11 @@ export class Database {
     const [start, end] = bounds(range, entry.size);
     if (start === end) return new Uint8Array();
     const [first, last] = [start, end - 1].map((at) => Math.floor(at / PAGE_BYTES));
-    const found = await result<Uint8Array[]>(pages.getAll(IDBKeyRange.bound([key, first], [key, last])));
-    if (found.length !== last - first + 1) throw new Error("the database has lost some of its pages");
+    const found = await result<Uint8Array[]>(
+      pages.getAll(IDBKeyRange.bound([key, first], [key, last])),
+    );
+    if (found.length !== last - first + 1)
+      throw new Error("the database has lost some of its pages");
     let bytes = found[0];
     if (found.length > 1) {
       bytes = new Uint8Array(found.length * PAGE_BYTES);
@@ -129,7 +146,8 @@ export class Database {
     while (this.#waiting.length > 0) {
       const batch = this.#waiting.splice(0);
       try {
-        for (const [index, applied] of (await this.#commit(batch)).entries()) batch[index].resolve(applied);
+        for (const [index, applied] of (await this.#commit(batch)).entries())
+          batch[index].resolve(applied);
       } catch (cause) {
         const full = `the browser's storage quota is full, so ${show(this.name)} was not written; free some space or store less`;
         const error =
@@ -161,6 +179,8 @@ export class Database {
 
   async list(prefix: string): Promise<string[]> {
     const [{ entries }] = await this.#transaction("readonly");
-    return (await result(entries.getAllKeys(IDBKeyRange.bound(prefix, `${prefix}\uffff`)))) as string[];
+    return (await result(
+      entries.getAllKeys(IDBKeyRange.bound(prefix, `${prefix}\uffff`)),
+    )) as string[];
   }
 }

@@ -1,7 +1,14 @@
 import { once } from "../engine/once.js";
 import { show, ZarrError } from "../errors.js";
 import { loadDeferred } from "../load-deferred.js";
-import { ALL, type ByteRange, type ListOptions, type LockOptions, type ReadOptions, type Store } from "./store.js";
+import {
+  ALL,
+  type ByteRange,
+  type ListOptions,
+  type LockOptions,
+  type ReadOptions,
+  type Store,
+} from "./store.js";
 import { webLock } from "./web-locks.js";
 
 /**
@@ -31,7 +38,11 @@ export class IndexedDBStore implements Store {
     return (await this.#database()).read(key, ALL, options);
   }
 
-  async getRange(key: string, range: ByteRange, options?: ReadOptions): Promise<Uint8Array | undefined> {
+  async getRange(
+    key: string,
+    range: ByteRange,
+    options?: ReadOptions,
+  ): Promise<Uint8Array | undefined> {
     return (await this.#database()).read(key, range, options);
   }
 
@@ -53,7 +64,12 @@ export class IndexedDBStore implements Store {
   }
 
   /** Undefined outside secure contexts, where conditional writes stand in for it. */
-  get lock(): (<T>(key: string, task: () => Promise<T>, options?: LockOptions) => Promise<T>) | undefined {
-    return globalThis.navigator?.locks && ((key, task, options) => webLock(this.locate(key), task, options));
+  get lock():
+    | (<T>(key: string, task: () => Promise<T>, options?: LockOptions) => Promise<T>)
+    | undefined {
+    return (
+      globalThis.navigator?.locks &&
+      ((key, task, options) => webLock(this.locate(key), task, options))
+    );
   }
 }

@@ -61,7 +61,12 @@ export class ReadThrough {
     private readonly name: string,
   ) {}
 
-  static async open(store: Store, cacheStore: Store, maxBytes: number, name = queryName(store)): Promise<ReadThrough> {
+  static async open(
+    store: Store,
+    cacheStore: Store,
+    maxBytes: number,
+    name = queryName(store),
+  ): Promise<ReadThrough> {
     return new ReadThrough(store, await Shelf.open(cacheStore, maxBytes), name);
   }
 
@@ -84,13 +89,18 @@ export class ReadThrough {
     return undefined;
   }
 
-  async #fetch(key: string, range: ByteRange | undefined, options: ReadOptions): Promise<Uint8Array | undefined> {
+  async #fetch(
+    key: string,
+    range: ByteRange | undefined,
+    options: ReadOptions,
+  ): Promise<Uint8Array | undefined> {
     const [id, writes, ranged] = [this.#id(key), this.#writes, this.store.getRange && range];
     const drops = this.#drops;
     let version: Version | undefined;
     const passed = { ...options, onVersion: (reported: Version) => (version = reported) };
     const bytes =
-      (await (ranged ? this.store.getRange?.(key, ranged, passed) : this.store.get(key, passed))) ?? undefined;
+      (await (ranged ? this.store.getRange?.(key, ranged, passed) : this.store.get(key, passed))) ??
+      undefined;
     if (version) options.onVersion?.(version);
     if (isMetadataKey(key) && !ranged) await this.#dropIfChanged(key, bytes);
     const slot = !bytes ? ABSENT : ranged ? slotOf(ranged) : WHOLE;
@@ -98,7 +108,10 @@ export class ReadThrough {
       this.shelf.items(id).filter((old) => !bytes || !ranged || old.version?.tag !== version?.tag),
     );
     if (writes === this.#writes && (drops === this.#drops || isMetadataKey(key)))
-      await this.shelf.put({ id, slot, size: bytes?.length ?? 0, version }, bytes ?? new Uint8Array());
+      await this.shelf.put(
+        { id, slot, size: bytes?.length ?? 0, version },
+        bytes ?? new Uint8Array(),
+      );
     return bytes && range && !ranged ? sliceRange(bytes, range) : bytes;
   }
 
@@ -114,7 +127,11 @@ export class ReadThrough {
     return this.shelf.drop(id, (item) => id === undefined || !isMetadataKey(item.id));
   }
 
-  async read(key: string, range: ByteRange | undefined, options: ReadOptions = {}): Promise<Uint8Array | undefined> {
+  async read(
+    key: string,
+    range: ByteRange | undefined,
+    options: ReadOptions = {},
+  ): Promise<Uint8Array | undefined> {
     let cached = options.fresh || isMetadataKey(key) ? undefined : await this.#cached(key, range);
     try {
       if (!cached) return await this.#fetch(key, range, options);
@@ -131,7 +148,8 @@ export class ReadThrough {
 
   /** Offline, a key that the server used to hide is as doubtful as it was, and no worse. */
   async #asBefore(id: string, error: unknown): Promise<unknown> {
-    if (error instanceof PerhapsAbsent) await this.shelf.put({ id, slot: DOUBT, size: 0 }, new Uint8Array());
+    if (error instanceof PerhapsAbsent)
+      await this.shelf.put({ id, slot: DOUBT, size: 0 }, new Uint8Array());
     else if (this.shelf.items(id).some(({ slot }) => slot === DOUBT))
       return new PerhapsAbsent("STORE_FAILED", (error as Error).message, { cause: error });
     return error;

@@ -40,10 +40,14 @@ function evaluate(source: string, scope: Scope, outerDepth: number): unknown {
   };
   const expression = (least: number, depth: number): unknown => {
     let value = operand(depth);
-    while (Object.hasOwn(OPERATORS, tokens[0] ?? "") && OPERATORS[tokens[0] as string][0] >= least) {
+    while (
+      Object.hasOwn(OPERATORS, tokens[0] ?? "") &&
+      OPERATORS[tokens[0] as string][0] >= least
+    ) {
       const [rank, apply] = OPERATORS[tokens.shift() as string];
       const right = expression(rank + 1, depth);
-      value = typeof value === "number" && typeof right === "number" ? apply(value, right) : refuse();
+      value =
+        typeof value === "number" && typeof right === "number" ? apply(value, right) : refuse();
     }
     return value;
   };

@@ -31,7 +31,11 @@ export class ReferenceStore implements Store {
     return (await abortable(this.#references(), options?.signal)).read(key, ALL, options?.signal);
   }
 
-  async getRange(key: string, range: ByteRange, options?: ReadOptions): Promise<Uint8Array | undefined> {
+  async getRange(
+    key: string,
+    range: ByteRange,
+    options?: ReadOptions,
+  ): Promise<Uint8Array | undefined> {
     return (await abortable(this.#references(), options?.signal)).read(key, range, options?.signal);
   }
 

@@ -31,7 +31,8 @@ function toStore(source: Source): Store {
   }
   const address = String(source).replace(METADATA_FILE, "$1") || ".";
   // A folder may be named like a zip; a trailing slash says so.
-  if (/\.zip$/i.test(isPath(address) ? address : address.split(/[?#]/)[0])) return new ZipStore(address);
+  if (/\.zip$/i.test(isPath(address) ? address : address.split(/[?#]/)[0]))
+    return new ZipStore(address);
   return isPath(address) ? new FileSystemStore(address) : fetchStore(address);
 }
 

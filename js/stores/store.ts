@@ -51,7 +51,12 @@ export interface Store {
    * Sets the key, or with null deletes it, only if its version's tag is `expected` (null: only if it does
    * not exist). Returns false if it is not.
    */
-  setIf?(key: string, bytes: Uint8Array | null, expected: string | null, options?: StoreOptions): Maybe<boolean>;
+  setIf?(
+    key: string,
+    bytes: Uint8Array | null,
+    expected: string | null,
+    options?: StoreOptions,
+  ): Maybe<boolean>;
   /** A URL for the key, by which two stores on the same data share locks and caches, and errors name it. */
   locate?(key: string): string;
   /** The store one folder up and this one's name in it, where consolidated metadata may need updating. */
@@ -100,8 +105,14 @@ export function canList(store: Store): boolean {
 }
 
 /** The keys that start with `prefix`, of a store that `canList`. */
-export async function listKeys(store: Store, prefix: string, options?: ListOptions): Promise<string[]> {
-  const all = store.list ? await store.list(prefix, options) : (store as unknown as Map<string, Uint8Array>).keys();
+export async function listKeys(
+  store: Store,
+  prefix: string,
+  options?: ListOptions,
+): Promise<string[]> {
+  const all = store.list
+    ? await store.list(prefix, options)
+    : (store as unknown as Map<string, Uint8Array>).keys();
   const keys: string[] = [];
   const add = (key: string): unknown => key.startsWith(prefix) && keys.push(key);
   // Awaiting each key of a large Map would be slow.

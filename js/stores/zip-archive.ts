@@ -25,19 +25,33 @@ function reader(source: ZipSource, options?: FetchStoreOptions): [label: string,
     let first: string | undefined;
     const read: Read = async (range, signal) => {
       let tag = first;
-      const bytes = await store.getRange?.(key, range, { signal, onVersion: (version) => (tag = version.tag) });
-      if (!bytes) throw new ZarrError(first ? "STORE_FAILED" : "NOT_FOUND", `there is no zip file at ${label}`);
+      const bytes = await store.getRange?.(key, range, {
+        signal,
+        onVersion: (version) => (tag = version.tag),
+      });
+      if (!bytes)
+        throw new ZarrError(
+          first ? "STORE_FAILED" : "NOT_FOUND",
+          `there is no zip file at ${label}`,
+        );
       first ??= tag ?? "?";
       if (tag !== undefined && tag !== first)
-        throw new ZarrError("STORE_FAILED", `${label} has changed since it was opened; open it again`);
+        throw new ZarrError(
+          "STORE_FAILED",
+          `${label} has changed since it was opened; open it again`,
+        );
       return bytes;
     };
     return [label, read];
   }
-  if (source instanceof Blob) return [(source as File).name ?? "the Blob", (range) => readBlob(source, range)];
+  if (source instanceof Blob)
+    return [(source as File).name ?? "the Blob", (range) => readBlob(source, range)];
   const bytes = source instanceof ArrayBuffer ? new Uint8Array(source) : source;
   if (!ArrayBuffer.isView(bytes))
-    throw new ZarrError("INVALID_VALUE", `a ZipStore needs a path, a URL, a Blob or bytes, not ${show(source)}`);
+    throw new ZarrError(
+      "INVALID_VALUE",
+      `a ZipStore needs a path, a URL, a Blob or bytes, not ${show(source)}`,
+    );
   return ["the zip", async (range) => sliceRange(bytes, range)];
 }
 
@@ -57,10 +71,18 @@ export class ZipArchive {
   }
 
   /** Bytes of the entry as they are stored. */
-  async #stored(entry: ZipEntry, start: number, end: number, signal?: AbortSignal): Promise<Uint8Array> {
+  async #stored(
+    entry: ZipEntry,
+    start: number,
+    end: number,
+    signal?: AbortSignal,
+  ): Promise<Uint8Array> {
     if (start === end) return new Uint8Array();
     if (entry.dataAt === undefined) {
-      const head = await this.fetch({ offset: entry.headerAt, length: HEADER_ROOM + (start === 0 ? end : 0) }, signal);
+      const head = await this.fetch(
+        { offset: entry.headerAt, length: HEADER_ROOM + (start === 0 ? end : 0) },
+        signal,
+      );
       const { u16, u32 } = fields(head);
       if (head.length < LOCAL_HEADER.size || u32(0) !== LOCAL_HEADER.signature)
         throw new ZarrError("CORRUPT_CHUNK", "the zip entry's header is damaged");
@@ -69,7 +91,8 @@ export class ZipArchive {
       if (skip + end <= head.length) return head.subarray(skip + start, skip + end);
     }
     const bytes = await this.fetch({ offset: entry.dataAt + start, length: end - start }, signal);
-    if (bytes.length < end - start) throw new ZarrError("CORRUPT_CHUNK", "the zip entry is cut short");
+    if (bytes.length < end - start)
+      throw new ZarrError("CORRUPT_CHUNK", "the zip entry is cut short");
     return bytes;
   }
 
@@ -77,7 +100,10 @@ export class ZipArchive {
     if (entry.size > entry.storedSize * MOST_RATIO)
       throw new ZarrError("CORRUPT_CHUNK", "the zip entry claims an impossible size");
     if (entry.method === DEFLATED) checkLimit("the inflated size", entry.size, "maxChunkBytes");
-    const [stored, core] = await Promise.all([this.#stored(entry, 0, entry.storedSize, signal), loadCore("read")]);
+    const [stored, core] = await Promise.all([
+      this.#stored(entry, 0, entry.storedSize, signal),
+      loadCore("read"),
+    ]);
     try {
       return core.call((wasm) => {
         wasm.input(0, stored.length).set(stored);
@@ -89,12 +115,19 @@ export class ZipArchive {
     }
   }
 
-  async read(key: string, range: ByteRange, { signal, onVersion }: ReadOptions = {}): Promise<Uint8Array | undefined> {
+  async read(
+    key: string,
+    range: ByteRange,
+    { signal, onVersion }: ReadOptions = {},
+  ): Promise<Uint8Array | undefined> {
     const entry = this.index.find(key);
     if (!entry) return undefined;
     if (entry.encrypted || (entry.method !== STORED && entry.method !== DEFLATED)) {
       const how = entry.encrypted ? "encrypted" : `compressed with method ${entry.method}`;
-      throw new ZarrError("UNSUPPORTED", `${key} in ${this.label} is ${how}; zip it again, stored or deflated`);
+      throw new ZarrError(
+        "UNSUPPORTED",
+        `${key} in ${this.label} is ${how}; zip it again, stored or deflated`,
+      );
     }
     onVersion?.({ tag: String(entry.crc), strong: true });
     const [start, end] = bounds(range, entry.size);

@@ -41,7 +41,8 @@ async function directoryBytes(read: Read): Promise<Uint8Array> {
   const tail = await read({ suffixLength: END_64.size + LOCATOR_64.size + END.size + 0xffff });
   const { u16, u32, u64 } = fields(tail);
   let end = tail.length - END.size;
-  while (end >= 0 && (u32(end) !== END.signature || end + END.size + u16(end + 20) > tail.length)) end--;
+  while (end >= 0 && (u32(end) !== END.signature || end + END.size + u16(end + 20) > tail.length))
+    end--;
   if (end < 0) throw new RangeError("it has no end record");
   let [count, length, offset] = [u16(end + 10), u32(end + 12), u32(end + 16)];
   const locator = end - LOCATOR_64.size;
@@ -51,10 +52,19 @@ async function directoryBytes(read: Read): Promise<Uint8Array> {
     const record = fields(
       inTail ? tail.subarray(usual) : await read({ offset: u64(locator + 8), length: END_64.size }),
     );
-    [count, length, offset, end] = [record.u64(32), record.u64(40), record.u64(48), inTail ? usual : -1];
+    [count, length, offset, end] = [
+      record.u64(32),
+      record.u64(40),
+      record.u64(48),
+      inTail ? usual : -1,
+    ];
   }
   // The count may be understated, so the directory's size is held to it too.
-  checkLimit("the number of entries", Math.max(count, Math.floor(length / MOST_ENTRY_BYTES)), "maxZipEntries");
+  checkLimit(
+    "the number of entries",
+    Math.max(count, Math.floor(length / MOST_ENTRY_BYTES)),
+    "maxZipEntries",
+  );
   const bytes = length <= end ? tail.subarray(end - length, end) : await read({ offset, length });
   if (bytes.length !== length) throw new RangeError("its directory is cut short");
   return bytes;
@@ -70,7 +80,9 @@ function* parseEntries(bytes: Uint8Array): Iterable<[string, ZipEntry]> {
     while (wide + 4 <= extraEnd && u16(wide) !== 1) wide += 4 + u16(wide + 2);
     let escapes = 0;
     const [size, storedSize, headerAt] = [24, 20, 42].map((field) =>
-      u32(at + field) === ESCAPED && wide + 4 <= extraEnd ? u64(wide + 4 + 8 * escapes++) : u32(at + field),
+      u32(at + field) === ESCAPED && wide + 4 <= extraEnd
+        ? u64(wide + 4 + 8 * escapes++)
+        : u32(at + field),
     );
     const entry = {
       method: u16(at + 10),
@@ -92,7 +104,10 @@ export async function readDirectory(label: string, read: Read): Promise<[string,
       checkLimit("the number of entries", entries.push(entry), "maxZipEntries");
     return entries;
   } catch (cause) {
-    if (!(cause instanceof RangeError)) throw hasCode(cause, "LIMIT_EXCEEDED") ? within(label, cause) : cause;
-    throw new ZarrError("STORE_FAILED", `${label} is not a whole zip file: ${cause.message}`, { cause });
+    if (!(cause instanceof RangeError))
+      throw hasCode(cause, "LIMIT_EXCEEDED") ? within(label, cause) : cause;
+    throw new ZarrError("STORE_FAILED", `${label} is not a whole zip file: ${cause.message}`, {
+      cause,
+    });
   }
 }

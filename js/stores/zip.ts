@@ -27,7 +27,11 @@ export class ZipStore implements Store {
     return (await abortable(this.#archive(), options?.signal)).read(key, ALL, options);
   }
 
-  async getRange(key: string, range: ByteRange, options?: ReadOptions): Promise<Uint8Array | undefined> {
+  async getRange(
+    key: string,
+    range: ByteRange,
+    options?: ReadOptions,
+  ): Promise<Uint8Array | undefined> {
     return (await abortable(this.#archive(), options?.signal)).read(key, range, options);
   }
 

@@ -16,14 +16,25 @@ const DEFAULT_BYTES = 256e6;
 const MOST_AHEAD_BYTES = 32 << 20;
 
 /** `grows` is how many bytes the caller makes of each element, besides those read. */
-export async function* blocks(expression: Expression, options: BlockOptions, grows = 0): AsyncGenerator<Block, void> {
+export async function* blocks(
+  expression: Expression,
+  options: BlockOptions,
+  grows = 0,
+): AsyncGenerator<Block, void> {
   const { fields, raw, maxMem } = options;
   const stored = ({ folder, snapshot }: Handle) => formOf(folder, snapshot.info, undefined, false);
   const { leaves } = await compile(expression, options.signal);
-  const chunkBytes = leaves.reduce((most, { handle }) => Math.max(most, chunkBytesOf(stored(handle))), 0);
-  const budget = maxMem === undefined ? Math.max(DEFAULT_BYTES, 2 * chunkBytes) : parseSize(maxMem, "maxMem");
+  const chunkBytes = leaves.reduce(
+    (most, { handle }) => Math.max(most, chunkBytesOf(stored(handle))),
+    0,
+  );
+  const budget =
+    maxMem === undefined ? Math.max(DEFAULT_BYTES, 2 * chunkBytes) : parseSize(maxMem, "maxMem");
   if (budget < chunkBytes)
-    throw new ZarrError("LIMIT_EXCEEDED", `the smallest maxMem that holds one chunk is ${chunkBytes} bytes`);
+    throw new ZarrError(
+      "LIMIT_EXCEEDED",
+      `the smallest maxMem that holds one chunk is ${chunkBytes} bytes`,
+    );
   const size = nominalSize(await formOfLeaf(leaves[0], { fields, widen: !raw })) + grows;
   // A shard is one block if it fits, since it then takes one request.
   const view = await compile(expression, options.signal, (handle) => {
@@ -46,8 +57,10 @@ export async function* blocks(expression: Expression, options: BlockOptions, gro
       const { offset, shape } = toBox(bounds);
       const bytes = product(shape) * size;
       // Boxes from one chunk are read in turn, so that the later ones find it decoded.
-      const room = !tile || tile[0] ? 0 : Math.min(budget / 2, Math.max(MOST_AHEAD_BYTES, 2 * bytes)) - bytes;
-      const held = (): number => ahead.reduce((sum, read) => sum + Math.max(read.bytes, chunkBytes), 0);
+      const room =
+        !tile || tile[0] ? 0 : Math.min(budget / 2, Math.max(MOST_AHEAD_BYTES, 2 * bytes)) - bytes;
+      const held = (): number =>
+        ahead.reduce((sum, read) => sum + Math.max(read.bytes, chunkBytes), 0);
       while (ahead.length > 0 && (held() > room || ahead.length >= settings.concurrency)) {
         const block = await ahead[0].block;
         controller.signal.throwIfAborted();
@@ -55,7 +68,12 @@ export async function* blocks(expression: Expression, options: BlockOptions, gro
         yield block;
       }
       if (!tile) return;
-      const reading = { fields, raw, signal: controller.signal, cache: tile[0] ? shared : undefined };
+      const reading = {
+        fields,
+        raw,
+        signal: controller.signal,
+        cache: tile[0] ? shared : undefined,
+      };
       const block = readCompiled(boxOf(view, bounds), shape, false, reading).then((read) => {
         const { shape: full } = read as Chunk;
         return { ...(read as Chunk), offset: full.map((_, axis) => offset[axis] ?? 0) };

@@ -55,11 +55,18 @@ function merge(plans: Plan[]): Task[] {
   return Array.from(byKey.values(), ([task, bySlot]) => ({ ...task, parts: [...bySlot.values()] }));
 }
 
-export async function formOfLeaf({ handle }: Leaf, { fields, widen, signal }: Gathering): Promise<Form> {
+export async function formOfLeaf(
+  { handle }: Leaf,
+  { fields, widen, signal }: Gathering,
+): Promise<Form> {
   return formOf(handle.folder, (await latest(handle, signal)).info, fields, widen);
 }
 
-export async function gather({ words, leaves }: Compiled, result: Result, options: Gathering): Promise<void> {
+export async function gather(
+  { words, leaves }: Compiled,
+  result: Result,
+  options: Gathering,
+): Promise<void> {
   const { signal, onProgress } = options;
   const byLeaf = new Map<Leaf, Piece[]>();
   for (const piece of (await loadViews()).call((wasm) => wasm.pieces(words)) as Piece[]) {
@@ -89,7 +96,8 @@ export async function gather({ words, leaves }: Compiled, result: Result, option
       const merged = own.length > 1 ? merge(own) : undefined;
       const count = merged?.length ?? own[0].total;
       const reader = { core, folder: leaf.handle.folder, form, whole: false };
-      const cache = options.cache === undefined ? leaf.handle.options.cache : (options.cache ?? undefined);
+      const cache =
+        options.cache === undefined ? leaf.handle.options.cache : (options.cache ?? undefined);
       work.push([
         new Read(options.reader?.(reader) ?? reader, result, cache, count * byLeaf.size === 1),
         merged ?? own[0],
@@ -99,7 +107,8 @@ export async function gather({ words, leaves }: Compiled, result: Result, option
     const items = (function* (): Iterable<[Read, Task]> {
       for (const [read, tasks] of work) for (const task of tasks) yield [read, task];
     })();
-    const weigh = ([read, task]: [Read, Task]): number => (options.run ? 0 : weightOf(task, read.reader.form));
+    const weigh = ([read, task]: [Read, Task]): number =>
+      options.run ? 0 : weightOf(task, read.reader.form);
     await forEachInLanes(items, { signal, onProgress, total, weigh }, ([read, task], lane) =>
       options.run ? options.run(read, task, lane) : read.run(task, lane),
     );
@@ -124,6 +133,14 @@ export async function readCompiled(
   return finish(form, result, shape, scalar && !raw && !out);
 }
 
-export async function readView(view: Expression & { scalar?: boolean }, options: GetOptions): Promise<Chunk | Scalar> {
-  return readCompiled(await compile(view, options.signal), shapeOf(view), view.scalar ?? false, options);
+export async function readView(
+  view: Expression & { scalar?: boolean },
+  options: GetOptions,
+): Promise<Chunk | Scalar> {
+  return readCompiled(
+    await compile(view, options.signal),
+    shapeOf(view),
+    view.scalar ?? false,
+    options,
+  );
 }

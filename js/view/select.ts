@@ -17,12 +17,18 @@ function inOrder(entries: Entry[], names: (string | null)[]): Entry[] {
       ordered.push(entry?.kind === "ellipsis" ? Object.assign(entry, ALL) : (entry ?? ALL));
     }
     const lost = entries.find((entry) => !ordered.includes(entry));
-    if (lost) refuse(`there is no single dimension ${show(lost.dimension)}; the names are ${JSON.stringify(names)}`);
+    if (lost)
+      refuse(
+        `there is no single dimension ${show(lost.dimension)}; the names are ${JSON.stringify(names)}`,
+      );
     entries = ordered;
   }
   const spare = entries.reduce((left, entry) => left - spanOf(entry), names.length);
-  if (spare < 0) refuse(`the selection indexes ${names.length - spare} axes, but there are ${names.length}`);
-  const [dots = entries.length, second] = [...entries.keys()].filter((at) => entries[at].kind === "ellipsis");
+  if (spare < 0)
+    refuse(`the selection indexes ${names.length - spare} axes, but there are ${names.length}`);
+  const [dots = entries.length, second] = [...entries.keys()].filter(
+    (at) => entries[at].kind === "ellipsis",
+  );
   if (second) refuse('a selection can hold only one "..."');
   return entries.toSpliced(dots, 1, ...Array(spare).fill(ALL));
 }
@@ -37,18 +43,29 @@ function choose({ kind, numbers, bits }: Entry, axes: Axis[], first: number): [C
     const ends = step > 0 ? [0, length] : [length - 1, -1];
     const [start, stop] = ends.map((end, at) => {
       const bound = numbers[at] < 0 ? numbers[at] + length : numbers[at];
-      return Number.isNaN(bound) ? end : Math.max(Math.min(...ends), Math.min(bound, Math.max(...ends)));
+      return Number.isNaN(bound)
+        ? end
+        : Math.max(Math.min(...ends), Math.min(bound, Math.max(...ends)));
     });
     const count = Math.max(Math.ceil((stop - start) / step), 0);
-    return [{ start: Math.max(start, 0), step: count > 1 ? step : 1 }, newAxis(count, chunk / Math.abs(step), name)];
+    return [
+      { start: Math.max(start, 0), step: count > 1 ? step : 1 },
+      newAxis(count, chunk / Math.abs(step), name),
+    ];
   }
   let points: Float64Array;
   if (bits) {
     if (`${numbers}` !== `${lengths}`)
-      refuse(`a mask of shape ${show([...numbers])} does not match ${show(lengths)} at axis ${first}`);
+      refuse(
+        `a mask of shape ${show([...numbers])} does not match ${show(lengths)} at axis ${first}`,
+      );
     points = new Float64Array(rank * bits.reduce((sum, bit) => sum + Math.sign(bit), 0));
     for (let at = bits.length, end = points.length; at-- > 0; ) {
-      for (let axis = rank, rest = at; bits[at] && axis-- > 0; rest = Math.floor(rest / lengths[axis]))
+      for (
+        let axis = rank, rest = at;
+        bits[at] && axis-- > 0;
+        rest = Math.floor(rest / lengths[axis])
+      )
         points[--end] = rest % lengths[axis];
     }
   } else {

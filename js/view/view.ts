@@ -7,7 +7,15 @@ import { show, ZarrError } from "../errors.js";
 import type { Attributes } from "../hierarchy/node.js";
 import { loadDeferred } from "../load-deferred.js";
 import type { Size } from "../settings.js";
-import { chunksOf, concatenated, type Expression, namesOf, reshaped, shapeOf, transposed } from "./expression.js";
+import {
+  chunksOf,
+  concatenated,
+  type Expression,
+  namesOf,
+  reshaped,
+  shapeOf,
+  transposed,
+} from "./expression.js";
 import { selected } from "./select.js";
 
 /** A box of an array or view. */
@@ -77,8 +85,14 @@ export class ZarrView<Name extends DataTypeName = DataTypeName> {
 
   /** As an array's `get`. Only the chunks that hold the elements are fetched. */
   get(selection: Selection, options: GetOptions & { raw: true }): Promise<Chunk<Uint8Array>>;
-  get(selection: readonly (number | bigint)[], options?: GetOptions): Promise<Scalar | Chunk<DataOf<Name>>>;
-  get(selection: Selection, options: GetOptions & { fields: readonly string[] }): Promise<Chunk<StructArray>>;
+  get(
+    selection: readonly (number | bigint)[],
+    options?: GetOptions,
+  ): Promise<Scalar | Chunk<DataOf<Name>>>;
+  get(
+    selection: Selection,
+    options: GetOptions & { fields: readonly string[] },
+  ): Promise<Chunk<StructArray>>;
   get(selection: Selection, options: GetOptions & { fields: string }): Promise<Chunk>;
   get(selection?: Selection, options?: GetOptions): Promise<Chunk<DataOf<Name>>>;
   async get(selection?: Selection, options?: GetOptions): Promise<Chunk<unknown> | Scalar> {
@@ -107,7 +121,9 @@ export class ZarrView<Name extends DataTypeName = DataTypeName> {
    * for await (const { offset, data, shape } of view.blocks({ maxMem: "64MB" })) draw(offset, shape, data);
    */
   async *blocks(options?: BlockOptions): AsyncGenerator<Block<DataOf<Name>>, void> {
-    yield* (await loadDeferred()).blocks(this.expression, options ?? {}) as AsyncIterable<Block<DataOf<Name>>>;
+    yield* (await loadDeferred()).blocks(this.expression, options ?? {}) as AsyncIterable<
+      Block<DataOf<Name>>
+    >;
   }
 }
 
@@ -123,9 +139,13 @@ export function concat<Name extends DataTypeName>(
 ): ZarrView<Name> {
   const views = Array.from(arrays ?? [], (part) => (part?.kind === "array" ? part.view() : part));
   if (views.length === 0 || !views.every((view) => view instanceof ZarrView))
-    throw new ZarrError("INVALID_VALUE", `concat needs a list of arrays or views, not ${show(arrays)}`);
+    throw new ZarrError(
+      "INVALID_VALUE",
+      `concat needs a list of arrays or views, not ${show(arrays)}`,
+    );
   const [first, other] = new Set(views.map((view) => JSON.stringify(view.dtype)));
-  if (other) throw new ZarrError("INVALID_VALUE", `cannot join the data types ${first} and ${other}`);
+  if (other)
+    throw new ZarrError("INVALID_VALUE", `cannot join the data types ${first} and ${other}`);
   const parts = views.map((view) => view.expression);
   return views[0].with(concatenated(parts, axis));
 }

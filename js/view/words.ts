@@ -52,13 +52,17 @@ export async function compile(
   const [words, leaves, ids]: [Words, Leaf[], Map<object, number>] = [[], [], new Map()];
   const add = async (given: Expression, depth: number): Promise<void> => {
     if (depth > MOST_DEPTH)
-      throw new ZarrError("LIMIT_EXCEEDED", `the view is more than ${MOST_DEPTH} steps deep; copy it on the way`);
+      throw new ZarrError(
+        "LIMIT_EXCEEDED",
+        `the view is more than ${MOST_DEPTH} steps deep; copy it on the way`,
+      );
     let view = given;
     while (view.op === "later") view = await view.load(signal);
     words.push(OPS.indexOf(view.op), shapeOf(view));
     if (view.op === "array") {
       const { handle } = view;
-      if (!ids.has(handle.snapshot)) ids.set(handle.snapshot, leaves.push({ handle, shape: shapeOf(view) }) - 1);
+      if (!ids.has(handle.snapshot))
+        ids.set(handle.snapshot, leaves.push({ handle, shape: shapeOf(view) }) - 1);
       words.push(ids.get(handle.snapshot) as number, unit?.(handle) ?? chunksOf(view));
       return;
     }
@@ -69,7 +73,10 @@ export async function compile(
     if (view.op === "transpose") words.push(view.order);
     if (view.op === "tiled") words.push(view.tile, view.phase);
     if (view.op === "spread")
-      words.push(leaves.push({ ...leaves[0], hole: view.hole ?? new Uint8Array() }) - 1, view.places);
+      words.push(
+        leaves.push({ ...leaves[0], hole: view.hole ?? new Uint8Array() }) - 1,
+        view.places,
+      );
   };
   await add(root, 0);
   return { words: flatten(words), leaves };

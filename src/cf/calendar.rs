@@ -47,7 +47,9 @@ impl Calendar {
     fn days_before(self, year: i64) -> i64 {
         let every = |years: i64| (year + years - 1).div_euclid(years);
         match self {
-            Self::Standard | Self::ProlepticGregorian => 365 * year + every(4) - every(100) + every(400),
+            Self::Standard | Self::ProlepticGregorian => {
+                365 * year + every(4) - every(100) + every(400)
+            }
             Self::Julian => 365 * year + every(4),
             Self::NoLeap => 365 * year,
             Self::AllLeap => 366 * year,
@@ -67,12 +69,19 @@ impl Calendar {
     /// `None` if the calendar has no such date.
     pub fn day_number(self, date @ (year, month, day): Date) -> Option<i64> {
         if self == Self::Standard && date < FIRST_GREGORIAN {
-            return Self::Julian.day_number(date).filter(|_| date <= (1582, 10, 4)).map(|number| number + JULIAN_LAG);
+            return Self::Julian
+                .day_number(date)
+                .filter(|_| date <= (1582, 10, 4))
+                .map(|number| number + JULIAN_LAG);
         }
-        ((1..=12).contains(&month) && (1..=self.month_length(year, month)).contains(&day)).then(|| {
-            let months: i64 = (1..month).map(|month| i64::from(self.month_length(year, month))).sum();
-            self.days_before(year) - self.days_before(1970) + months + i64::from(day) - 1
-        })
+        ((1..=12).contains(&month) && (1..=self.month_length(year, month)).contains(&day)).then(
+            || {
+                let months: i64 = (1..month)
+                    .map(|month| i64::from(self.month_length(year, month)))
+                    .sum();
+                self.days_before(year) - self.days_before(1970) + months + i64::from(day) - 1
+            },
+        )
     }
 
     pub fn date(self, number: i64) -> Date {

@@ -89,13 +89,21 @@ impl Coding {
 
     fn meaning(&self, stored: &[u8]) -> Meaning {
         let mut number = self.kind.load(stored);
-        let is_listed = self.missing.chunks(stored.len()).any(|missing| self.kind.load(missing) == number);
-        if is_listed || number.float().is_nan() || self.not_a_time().is_some_and(|missing| missing == stored) {
+        let is_listed = self
+            .missing
+            .chunks(stored.len())
+            .any(|missing| self.kind.load(missing) == number);
+        if is_listed
+            || number.float().is_nan()
+            || self.not_a_time().is_some_and(|missing| missing == stored)
+        {
             return Meaning::Missing;
         } else if self.is_scaled() {
             number = Number::Float(number.float() * self.scale + self.offset);
         }
-        let Some(TimeUnits { epoch, step, .. }) = self.time else { return Meaning::Plain(number) };
+        let Some(TimeUnits { epoch, step, .. }) = self.time else {
+            return Meaning::Plain(number);
+        };
         let since = match number {
             Number::Int(count) => count.saturating_mul(step),
             Number::Float(count) if count.is_infinite() => return Meaning::Missing,
@@ -103,9 +111,14 @@ impl Coding {
                 // A twenty-fourth of a day is no float, and is meant to be an hour all the same.
                 let ms = count * (step as f64 / NANOSECONDS_PER_MS);
                 let (whole, error) = (libm::rint(ms), (4.0 * f64::EPSILON * ms.abs()).max(1e-7));
-                let fraction =
-                    if (ms - whole).abs() <= error { 0.0 } else { libm::rint((ms - whole) * NANOSECONDS_PER_MS) };
-                (whole as i128).saturating_mul(1_000_000).saturating_add(fraction as i128)
+                let fraction = if (ms - whole).abs() <= error {
+                    0.0
+                } else {
+                    libm::rint((ms - whole) * NANOSECONDS_PER_MS)
+                };
+                (whole as i128)
+                    .saturating_mul(1_000_000)
+                    .saturating_add(fraction as i128)
             }
         };
         Meaning::Instant(epoch.saturating_add(since))
@@ -117,13 +130,19 @@ impl Coding {
         out.resize(start + stored.len() / self.kind.size() * size, 0);
         let out = &mut out[start..];
         if self.time.is_some() {
-            let values = stored.chunks_exact(self.kind.size()).map(|element| match self.meaning(element) {
-                Meaning::Instant(instant) => milliseconds(instant),
-                _ => f64::NAN,
-            });
+            let values =
+                stored
+                    .chunks_exact(self.kind.size())
+                    .map(|element| match self.meaning(element) {
+                        Meaning::Instant(instant) => milliseconds(instant),
+                        _ => f64::NAN,
+                    });
             return put(values, size, out);
         }
-        let (scale, offset) = (self.scale, if self.is_scaled() { self.offset } else { -0.0 });
+        let (scale, offset) = (
+            self.scale,
+            if self.is_scaled() { self.offset } else { -0.0 },
+        );
         #[allow(clippy::unnecessary_cast, reason = "needed for all the other types")]
         {
             typed!(self.kind, T => {
@@ -135,7 +154,15 @@ impl Coding {
         }
     }
 
-    fn count_of(&self, instant: i128, TimeUnits { epoch, step, calendar }: TimeUnits) -> Result<Number> {
+    fn count_of(
+        &self,
+        instant: i128,
+        TimeUnits {
+            epoch,
+            step,
+            calendar,
+        }: TimeUnits,
+    ) -> Result<Number> {
         let since = instant.saturating_sub(epoch);
         match (since.div_euclid(step), since.rem_euclid(step)) {
             (count, 0) => Ok(Number::Int(count)),
@@ -144,7 +171,10 @@ impl Coding {
             }
             _ => {
                 let time = format(instant.clamp(-(1 << 90), 1 << 90), calendar);
-                fail!(InvalidValue, "the time {time} is not a whole number of the stored units; store finer ones")
+                fail!(
+                    InvalidValue,
+                    "the time {time} is not a whole number of the stored units; store finer ones"
+                )
             }
         }
     }
@@ -159,16 +189,31 @@ impl Coding {
                     (Some(missing), ..) => out.copy_from_slice(missing),
                     (_, Some(missing), _) => out.copy_from_slice(&missing),
                     (.., Kind::Float(_)) => _ = self.kind.store(Number::Float(f64::NAN), out),
-                    _ => fail!(InvalidValue, "a value is missing, and integers cannot hold NaN; give a fillValue"),
+                    _ => fail!(
+                        InvalidValue,
+                        "a value is missing, and integers cannot hold NaN; give a fillValue"
+                    ),
                 }
                 return Ok(());
             }
         };
-        let packed = if self.is_scaled() { Number::Float((number.float() - self.offset) / self.scale) } else { number };
+        let packed = if self.is_scaled() {
+            Number::Float((number.float() - self.offset) / self.scale)
+        } else {
+            number
+        };
         if !self.kind.store(packed, out) {
-            fail!(InvalidValue, "the value {} does not fit in the stored type and scaling", shown(number));
+            fail!(
+                InvalidValue,
+                "the value {} does not fit in the stored type and scaling",
+                shown(number)
+            );
         } else if self.is_scaled() && matches!(self.meaning(out), Meaning::Missing) {
-            fail!(InvalidValue, "the value {} would be stored as the fill value, and read as missing", shown(number));
+            fail!(
+                InvalidValue,
+                "the value {} would be stored as the fill value, and read as missing",
+                shown(number)
+            );
         }
         Ok(())
     }
@@ -179,11 +224,16 @@ impl Coding {
             && from.calendar != to.calendar
             && !(from.calendar.is_real() && to.calendar.is_real())
         {
-            fail!(InvalidValue, "times cannot move from one calendar to another");
+            fail!(
+                InvalidValue,
+                "times cannot move from one calendar to another"
+            );
         }
         let (start, size) = (out.len(), target.kind.size());
         out.resize(start + stored.len() / self.kind.size() * size, 0);
-        let mut pairs = stored.chunks_exact(self.kind.size()).zip(out[start..].chunks_exact_mut(size));
+        let mut pairs = stored
+            .chunks_exact(self.kind.size())
+            .zip(out[start..].chunks_exact_mut(size));
         pairs.try_for_each(|(element, out)| target.store(self.meaning(element), out))
     }
 }
@@ -208,8 +258,16 @@ fn shown(number: Number) -> String {
 
 fn put(values: impl Iterator<Item = f64>, size: usize, out: &mut [u8]) {
     if size == 4 {
-        out.as_chunks_mut().0.iter_mut().zip(values).for_each(|(out, value)| *out = (value as f32).to_le_bytes());
+        out.as_chunks_mut()
+            .0
+            .iter_mut()
+            .zip(values)
+            .for_each(|(out, value)| *out = (value as f32).to_le_bytes());
     } else {
-        out.as_chunks_mut().0.iter_mut().zip(values).for_each(|(out, value)| *out = value.to_le_bytes());
+        out.as_chunks_mut()
+            .0
+            .iter_mut()
+            .zip(values)
+            .for_each(|(out, value)| *out = value.to_le_bytes());
     }
 }

@@ -12,7 +12,9 @@ const DAY: i128 = 86_400 * SECOND;
 /// The nanoseconds in a unit, by any of its UDUNITS names. Months and years have a length only in some calendars.
 fn unit(name: &str, calendar: Calendar) -> Option<i128> {
     let name = name.to_ascii_lowercase();
-    let singular = name.strip_suffix('s').filter(|stem| stem.len() > 1 && *stem != "µ" && *stem != "μ");
+    let singular = name
+        .strip_suffix('s')
+        .filter(|stem| stem.len() > 1 && *stem != "µ" && *stem != "μ");
     Some(match (singular.unwrap_or(&name), calendar) {
         ("nanosecond" | "nanosec" | "nsec" | "ns", _) => 1,
         ("microsecond" | "microsec" | "usec" | "us" | "µs" | "μs", _) => 1000,
@@ -39,7 +41,10 @@ struct Scanner<'a>(&'a str);
 
 impl Scanner<'_> {
     fn eat(&mut self, choices: &[char]) -> bool {
-        self.0.strip_prefix(choices).map(|rest| self.0 = rest).is_some()
+        self.0
+            .strip_prefix(choices)
+            .map(|rest| self.0 = rest)
+            .is_some()
     }
 
     fn sign(&mut self) -> i64 {
@@ -63,7 +68,11 @@ impl Scanner<'_> {
     fn date(&mut self) -> Option<Vec<i64>> {
         let sign = self.sign();
         if self.digits() == 8 {
-            return Some(vec![sign * self.number(4)?, self.number(2)?, self.number(2)?]);
+            return Some(vec![
+                sign * self.number(4)?,
+                self.number(2)?,
+                self.number(2)?,
+            ]);
         }
         let mut fields = vec![sign * self.number(7)?];
         while fields.len() < 3 && self.eat(&['-', '/']) {
@@ -79,7 +88,10 @@ impl Scanner<'_> {
             if last < DAY && !self.eat(&[':']) && self.digits() == 0 {
                 return Some((time, last));
             }
-            (time, last) = (time + length * i128::from(self.number(2).filter(|&field| field <= limit)?), length);
+            (time, last) = (
+                time + length * i128::from(self.number(2).filter(|&field| field <= limit)?),
+                length,
+            );
         }
         if self.eat(&['.', ',']) {
             while let Some(digit) = self.number(1) {
@@ -93,15 +105,24 @@ impl Scanner<'_> {
     /// How far the time zone is ahead of UTC.
     fn zone(&mut self) -> Option<i128> {
         let rest = self.0.trim_start();
-        let named = ["UTC", "utc", "GMT", "Z", "z"].iter().find_map(|name| rest.strip_prefix(name));
+        let named = ["UTC", "utc", "GMT", "Z", "z"]
+            .iter()
+            .find_map(|name| rest.strip_prefix(name));
         self.0 = named.unwrap_or(rest).trim_start();
         if self.0.is_empty() {
             return Some(0);
         }
         let sign = self.sign();
-        let hours = self.number(if self.digits() == 3 { 1 } else { 2 }).filter(|&hours| hours < 24)?;
-        let minutes = if self.eat(&[':']) || self.digits() > 0 { self.number(2)? } else { 0 };
-        (self.0.is_empty() && minutes < 60).then(|| i128::from(sign * (60 * hours + minutes)) * 60 * SECOND)
+        let hours = self
+            .number(if self.digits() == 3 { 1 } else { 2 })
+            .filter(|&hours| hours < 24)?;
+        let minutes = if self.eat(&[':']) || self.digits() > 0 {
+            self.number(2)?
+        } else {
+            0
+        };
+        (self.0.is_empty() && minutes < 60)
+            .then(|| i128::from(sign * (60 * hours + minutes)) * 60 * SECOND)
     }
 }
 
@@ -112,7 +133,11 @@ pub fn period(text: &str, calendar: Calendar) -> Result<Range<i128>> {
         let fields = scanner.date()?;
         let year = fields[0] + i64::from(fields[0] < 0 && calendar.skips_year_zero());
         let [month, day] = [1, 2].map(|at| fields.get(at).map_or(1, |&field| field as u8));
-        let instant = |date| calendar.day_number(date).map(|number| i128::from(number) * DAY);
+        let instant = |date| {
+            calendar
+                .day_number(date)
+                .map(|number| i128::from(number) * DAY)
+        };
         let start = instant((year, month, day))?;
         let rest = Scanner(scanner.0.trim_start_matches([' ', 'T', 't', '_']));
         let (time, length) = match fields.len() {
@@ -127,20 +152,39 @@ pub fn period(text: &str, calendar: Calendar) -> Result<Range<i128>> {
         let start = start + time - scanner.zone()?;
         Some(start..start + length)
     };
-    read().ok_or_else(|| error!(InvalidValue, "\"{text}\" is not a date of the calendar, such as \"2020-03-01T12:00\""))
+    read().ok_or_else(|| {
+        error!(
+            InvalidValue,
+            "\"{text}\" is not a date of the calendar, such as \"2020-03-01T12:00\""
+        )
+    })
 }
 
 /// ISO text, as far as it is not zero.
 pub fn format(instant: i128, calendar: Calendar) -> String {
-    let ((year, month, day), time) = (calendar.date(instant.div_euclid(DAY) as i64), instant.rem_euclid(DAY));
+    let ((year, month, day), time) = (
+        calendar.date(instant.div_euclid(DAY) as i64),
+        instant.rem_euclid(DAY),
+    );
     let year = year - i64::from(year <= 0 && calendar.skips_year_zero());
-    let date = format!("{}{:04}-{month:02}-{day:02}", if year < 0 { "-" } else { "" }, year.abs());
+    let date = format!(
+        "{}{:04}-{month:02}-{day:02}",
+        if year < 0 { "-" } else { "" },
+        year.abs()
+    );
     let (seconds, fraction) = ((time / SECOND) as u32, (time % SECOND) as u32);
-    let clock = format!("{date}T{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
+    let clock = format!(
+        "{date}T{:02}:{:02}:{:02}",
+        seconds / 3600,
+        seconds / 60 % 60,
+        seconds % 60
+    );
     match (seconds, fraction) {
         (0, 0) => date,
         (_, 0) => clock,
-        _ => format!("{clock}.{fraction:09}").trim_end_matches('0').into(),
+        _ => format!("{clock}.{fraction:09}")
+            .trim_end_matches('0')
+            .into(),
     }
 }
 
@@ -149,7 +193,10 @@ pub fn duration(text: &str, calendar: Calendar) -> Result<i128> {
     let mut scanner = Scanner(text.trim());
     match (scanner.number(15), unit(scanner.0.trim(), calendar)) {
         (Some(count), Some(unit)) => Ok(i128::from(count) * unit),
-        _ => fail!(InvalidValue, "\"{text}\" is not a duration, such as \"6h\" or \"2 days\""),
+        _ => fail!(
+            InvalidValue,
+            "\"{text}\" is not a duration, such as \"6h\" or \"2 days\""
+        ),
     }
 }
 
@@ -168,10 +215,20 @@ impl TimeUnits {
         let read = || {
             let (name, rest) = units.trim().split_once(char::is_whitespace)?;
             let (word, date) = rest.trim_start().split_once(char::is_whitespace)?;
-            ["since", "after", "from", "ref"].iter().find(|known| word.eq_ignore_ascii_case(known))?;
-            Some(Self { calendar, step: unit(name, calendar)?, epoch: period(date, calendar).ok()?.start })
+            ["since", "after", "from", "ref"]
+                .iter()
+                .find(|known| word.eq_ignore_ascii_case(known))?;
+            Some(Self {
+                calendar,
+                step: unit(name, calendar)?,
+                epoch: period(date, calendar).ok()?.start,
+            })
         };
-        read()
-            .ok_or_else(|| error!(InvalidValue, "\"{units}\" are not units of time, such as \"days since 1970-01-01\""))
+        read().ok_or_else(|| {
+            error!(
+                InvalidValue,
+                "\"{units}\" are not units of time, such as \"days since 1970-01-01\""
+            )
+        })
     }
 }

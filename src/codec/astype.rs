@@ -21,7 +21,13 @@ pub(super) fn build(config: &Value, chunk: &mut ChunkSpec) -> Built {
 }
 
 impl Codec for AsType {
-    fn decode(&self, input: &[u8], output: &mut Buffer, wanted: Wanted, _: &mut Context) -> Result<()> {
+    fn decode(
+        &self,
+        input: &[u8],
+        output: &mut Buffer,
+        wanted: Wanted,
+        _: &mut Context,
+    ) -> Result<()> {
         self.types.decode(input, output, wanted.size, &mut Ok)
     }
 
@@ -30,7 +36,11 @@ impl Codec for AsType {
         let stored = &self.types.encoded;
         self.types.encode(input, output, &mut |value| {
             let allowed = stored.holds(value) || self.fill.is_some_and(|fill| fill.same(value));
-            if allowed { Ok(value) } else { Err(stored.misfit(value)) }
+            if allowed {
+                Ok(value)
+            } else {
+                Err(stored.misfit(value))
+            }
         })
     }
 }

@@ -12,8 +12,14 @@ pub(super) fn build(config: &Value, chunk: &mut ChunkSpec) -> Built {
         DataType::Complex(float) => Numeric::new(&DataType::Float(float), chunk.big_endian)?,
         _ => chunk.numeric()?,
     };
-    let fill = Numeric::new(&chunk.dtype, false).ok().map(|own| own.load(&chunk.fill));
-    built(BitRound { numeric, keep, fill })
+    let fill = Numeric::new(&chunk.dtype, false)
+        .ok()
+        .map(|own| own.load(&chunk.fill));
+    built(BitRound {
+        numeric,
+        keep,
+        fill,
+    })
 }
 
 #[cfg_attr(not(feature = "encode"), expect(dead_code))]
@@ -32,21 +38,33 @@ impl Codec for BitRound {
     #[cfg(feature = "encode")]
     fn encode(&self, input: &[u8], output: &mut Buffer, _: &mut Context) -> Result<()> {
         use crate::dtype::Number;
-        let Self { numeric, keep, fill } = self;
+        let Self {
+            numeric,
+            keep,
+            fill,
+        } = self;
         output.assign(input)?;
         for element in output.chunks_exact_mut(numeric.size) {
             match (numeric.load(element), numeric.float()) {
                 (value, _) if Some(value) == *fill => {}
                 (Number::Float(value), Some(float)) if value.is_finite() => {
-                    let bits = round(numeric.load_bits(element).into(), float.mantissa_bits().saturating_sub(*keep));
+                    let bits = round(
+                        numeric.load_bits(element).into(),
+                        float.mantissa_bits().saturating_sub(*keep),
+                    );
                     numeric.store_bits(bits as u64, element);
                 }
                 (Number::Int(value), _) => {
-                    let dropped = (128 - value.unsigned_abs().leading_zeros()).saturating_sub(*keep);
+                    let dropped =
+                        (128 - value.unsigned_abs().leading_zeros()).saturating_sub(*keep);
                     let rounded = value.signum() * round(value.abs(), dropped);
                     let fits = numeric.holds(Number::Int(rounded));
                     numeric.store(
-                        Number::Int(if fits { rounded } else { value / (1 << dropped) * (1 << dropped) }),
+                        Number::Int(if fits {
+                            rounded
+                        } else {
+                            value / (1 << dropped) * (1 << dropped)
+                        }),
                         element,
                     );
                 }
@@ -64,5 +82,9 @@ impl Codec for BitRound {
 /// Clears the low `dropped` bits, rounding to nearest with ties to even.
 #[cfg(feature = "encode")]
 fn round(bits: i128, dropped: u32) -> i128 {
-    if dropped == 0 { bits } else { (bits + (bits >> dropped & 1) + (1 << (dropped - 1)) - 1) >> dropped << dropped }
+    if dropped == 0 {
+        bits
+    } else {
+        (bits + (bits >> dropped & 1) + (1 << (dropped - 1)) - 1) >> dropped << dropped
+    }
 }

@@ -11,7 +11,10 @@ use crate::json::{self, Value};
 struct Swap(Swaps);
 
 pub(super) fn build(config: &Value, chunk: &mut ChunkSpec) -> Built {
-    swap(options::choice(config, "endian", &["little", "big"])? == 1, chunk)
+    swap(
+        options::choice(config, "endian", &["little", "big"])? == 1,
+        chunk,
+    )
 }
 
 pub(super) fn build_numpy(config: &Value, chunk: &mut ChunkSpec) -> Built {
@@ -20,11 +23,18 @@ pub(super) fn build_numpy(config: &Value, chunk: &mut ChunkSpec) -> Built {
 
 fn swap(big_endian: bool, chunk: &mut ChunkSpec) -> Built {
     if chunk.dtype.is_variable() {
-        fail!(InvalidMetadata, "needs elements of a fixed size; use vlen-utf8 or vlen-bytes");
+        fail!(
+            InvalidMetadata,
+            "needs elements of a fixed size; use vlen-utf8 or vlen-bytes"
+        );
     }
     let swaps = Swaps::new(&chunk.dtype, big_endian != chunk.big_endian);
     chunk.big_endian = big_endian;
-    if swaps.is_empty() { Ok(None) } else { built(Swap(swaps)) }
+    if swaps.is_empty() {
+        Ok(None)
+    } else {
+        built(Swap(swaps))
+    }
 }
 
 impl Swap {

@@ -12,12 +12,16 @@ pub(super) fn build(config: &Value, chunk: &mut ChunkSpec) -> Built {
 #[cfg(not(feature = "bz2"))]
 const DECODE: Option<read_only::Decode> = None;
 #[cfg(feature = "bz2")]
-const DECODE: Option<read_only::Decode> =
-    Some(|_, input, output, size| size.decode_with(input, output, &mut |room| decompress(input, room)));
+const DECODE: Option<read_only::Decode> = Some(|_, input, output, size| {
+    size.decode_with(input, output, &mut |room| decompress(input, room))
+});
 
 #[cfg(feature = "bz2")]
 fn decompress(mut input: &[u8], output: &mut [u8]) -> Result<Option<usize>> {
-    use libbz2_rs_sys::{BZ_OK, BZ_STREAM_END, BZ2_bzDecompress, BZ2_bzDecompressEnd, BZ2_bzDecompressInit, bz_stream};
+    use libbz2_rs_sys::{
+        BZ_OK, BZ_STREAM_END, BZ2_bzDecompress, BZ2_bzDecompressEnd, BZ2_bzDecompressInit,
+        bz_stream,
+    };
     let mut written = 0;
     loop {
         // SAFETY: all zeros is a valid `bz_stream` (null pointers, default allocator). It does not move
@@ -28,8 +32,10 @@ fn decompress(mut input: &[u8], output: &mut [u8]) -> Result<Option<usize>> {
                 fail!(LimitExceeded, "there is no memory for the decoder");
             }
             (stream.next_in, stream.avail_in) = (input.as_ptr().cast(), input.len() as u32);
-            (stream.next_out, stream.avail_out) =
-                (output[written..].as_mut_ptr().cast(), (output.len() - written) as u32);
+            (stream.next_out, stream.avail_out) = (
+                output[written..].as_mut_ptr().cast(),
+                (output.len() - written) as u32,
+            );
             let status = BZ2_bzDecompress(&mut stream);
             BZ2_bzDecompressEnd(&mut stream);
             (status, stream.avail_in as usize, stream.avail_out as usize)

@@ -18,26 +18,44 @@ struct Checksum {
 
 pub(super) fn build_crc32c(config: &Value, chunk: &mut ChunkSpec) -> Built {
     build(config, chunk, ["end", "start"], |bytes, context| {
-        let table = || Box::new(Crc::<u32, Table<16>>::new(core::hint::black_box(&CRC_32_ISCSI)));
+        let table = || {
+            Box::new(Crc::<u32, Table<16>>::new(core::hint::black_box(
+                &CRC_32_ISCSI,
+            )))
+        };
         context.crc32c.0.get_or_insert_with(table).checksum(bytes)
     })
 }
 
 pub(super) fn build_crc32(config: &Value, chunk: &mut ChunkSpec) -> Built {
-    build(config, chunk, ["start", "end"], |bytes, _| zlib_rs::crc32::crc32(0, bytes))
+    build(config, chunk, ["start", "end"], |bytes, _| {
+        zlib_rs::crc32::crc32(0, bytes)
+    })
 }
 
 pub(super) fn build_adler32(config: &Value, chunk: &mut ChunkSpec) -> Built {
-    build(config, chunk, ["start", "end"], |bytes, _| zlib_rs::adler32::adler32(1, bytes))
+    build(config, chunk, ["start", "end"], |bytes, _| {
+        zlib_rs::adler32::adler32(1, bytes)
+    })
 }
 
 pub(super) fn build_fletcher32(config: &Value, chunk: &mut ChunkSpec) -> Built {
-    build(config, chunk, ["end", "start"], |bytes, _| fletcher32(bytes))
+    build(config, chunk, ["end", "start"], |bytes, _| {
+        fletcher32(bytes)
+    })
 }
 
-fn build(config: &Value, chunk: &mut ChunkSpec, locations: [&str; 2], sum: fn(&[u8], &mut Context) -> u32) -> Built {
+fn build(
+    config: &Value,
+    chunk: &mut ChunkSpec,
+    locations: [&str; 2],
+    sum: fn(&[u8], &mut Context) -> u32,
+) -> Built {
     chunk.become_bytes(chunk.size.map(|bytes| bytes + 4));
-    built(Checksum { sum, at_start: locations[options::choice(config, "location", &locations)?] == "start" })
+    built(Checksum {
+        sum,
+        at_start: locations[options::choice(config, "location", &locations)?] == "start",
+    })
 }
 
 /// HDF5's variant: big-endian words, and a non-zero sum never reduces to zero.
@@ -55,14 +73,27 @@ fn fletcher32(bytes: &[u8]) -> u32 {
 }
 
 impl Codec for Checksum {
-    fn decode(&self, input: &[u8], output: &mut Buffer, _: Wanted, context: &mut Context) -> Result<()> {
+    fn decode(
+        &self,
+        input: &[u8],
+        output: &mut Buffer,
+        _: Wanted,
+        context: &mut Context,
+    ) -> Result<()> {
         let last = || input.split_last_chunk().map(|(data, sum)| (sum, data));
-        let Some((&stored, data)) = (if self.at_start { input.split_first_chunk() } else { last() }) else {
+        let Some((&stored, data)) = (if self.at_start {
+            input.split_first_chunk()
+        } else {
+            last()
+        }) else {
             fail!(CorruptChunk, "is too short to hold a checksum")
         };
         let (stored, computed) = (u32::from_le_bytes(stored), (self.sum)(data, context));
         if stored != computed {
-            fail!(CorruptChunk, "the checksum does not match (stored {stored}, computed {computed})");
+            fail!(
+                CorruptChunk,
+                "the checksum does not match (stored {stored}, computed {computed})"
+            );
         }
         output.assign(data)
     }
@@ -70,7 +101,11 @@ impl Codec for Checksum {
     #[cfg(feature = "encode")]
     fn encode(&self, input: &[u8], output: &mut Buffer, context: &mut Context) -> Result<()> {
         let sum = (self.sum)(input, context).to_le_bytes();
-        let [first, second] = if self.at_start { [&sum, input] } else { [input, &sum] };
+        let [first, second] = if self.at_start {
+            [&sum, input]
+        } else {
+            [input, &sum]
+        };
         output.assign(first)?;
         output.extend(second)
     }

@@ -30,13 +30,31 @@ struct Custom {
 pub(super) fn build(name: &str, config: &Value, chunk: &mut ChunkSpec) -> Built {
     chunk.traits.custom = true;
     chunk.become_bytes(Size::AtMost(MAX_CHUNK_BYTES));
-    built(Custom { name: name.into(), config: config.clone(), depth: chunk.depth })
+    built(Custom {
+        name: name.into(),
+        config: config.clone(),
+        depth: chunk.depth,
+    })
 }
 
 impl Custom {
-    fn run(&self, encode: bool, input: &[u8], output: &mut Buffer, context: &mut Context) -> Result<()> {
-        let Some(codecs) = &mut context.custom else { fail!(Unsupported, "no custom codecs were supplied") };
-        match codecs.run(CustomCall { name: &self.name, config: &self.config, depth: self.depth, encode, input })? {
+    fn run(
+        &self,
+        encode: bool,
+        input: &[u8],
+        output: &mut Buffer,
+        context: &mut Context,
+    ) -> Result<()> {
+        let Some(codecs) = &mut context.custom else {
+            fail!(Unsupported, "no custom codecs were supplied")
+        };
+        match codecs.run(CustomCall {
+            name: &self.name,
+            config: &self.config,
+            depth: self.depth,
+            encode,
+            input,
+        })? {
             Some(bytes) => output.assign(&bytes),
             None => fail!(Pending, "is waiting for its answer"),
         }
@@ -44,7 +62,13 @@ impl Custom {
 }
 
 impl Codec for Custom {
-    fn decode(&self, input: &[u8], output: &mut Buffer, _: Wanted, context: &mut Context) -> Result<()> {
+    fn decode(
+        &self,
+        input: &[u8],
+        output: &mut Buffer,
+        _: Wanted,
+        context: &mut Context,
+    ) -> Result<()> {
         self.run(false, input, output, context)
     }
 

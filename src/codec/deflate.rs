@@ -50,11 +50,17 @@ fn inflate_streams(mut input: &[u8], output: &mut [u8], wrapped: bool) -> Result
         written += stream.total_out() as usize;
         match status {
             // Like Python, allow zero padding at the end.
-            Ok(Status::StreamEnd) if input.iter().all(|&byte| byte == 0) => return Ok(Some(written)),
+            Ok(Status::StreamEnd) if input.iter().all(|&byte| byte == 0) => {
+                return Ok(Some(written));
+            }
             Ok(Status::StreamEnd) => {}
             Ok(_) if input.is_empty() => fail!(CorruptChunk, "the stream is cut short"),
             Ok(_) => return Ok(None),
-            Err(cause) => fail!(CorruptChunk, "{}", stream.error_message().unwrap_or(cause.as_str())),
+            Err(cause) => fail!(
+                CorruptChunk,
+                "{}",
+                stream.error_message().unwrap_or(cause.as_str())
+            ),
         }
     }
 }
@@ -64,13 +70,22 @@ fn inflate_streams(mut input: &[u8], output: &mut [u8], wrapped: bool) -> Result
 pub(super) fn deflate(input: &[u8], level: i32, gzip: bool, output: &mut Buffer) -> Result<()> {
     // zlib-rs trades much size for speed at level 1. Its level 2 is the match for zlib's level 1.
     let level = if level == 1 { 2 } else { level.clamp(-1, 9) };
-    let config =
-        zlib_rs::DeflateConfig { window_bits: if gzip { 16 + 15 } else { 15 }, ..zlib_rs::DeflateConfig::new(level) };
+    let config = zlib_rs::DeflateConfig {
+        window_bits: if gzip { 16 + 15 } else { 15 },
+        ..zlib_rs::DeflateConfig::new(level)
+    };
     let start = output.len();
-    let (compressed, status) =
-        zlib_rs::compress_slice(output.grow(zlib_rs::compress_bound(input.len()) + 32)?, input, config);
+    let (compressed, status) = zlib_rs::compress_slice(
+        output.grow(zlib_rs::compress_bound(input.len()) + 32)?,
+        input,
+        config,
+    );
     if status != zlib_rs::ReturnCode::Ok {
-        fail!(LimitExceeded, "there is no memory to compress {} bytes", input.len());
+        fail!(
+            LimitExceeded,
+            "there is no memory to compress {} bytes",
+            input.len()
+        );
     }
     let end = start + compressed.len();
     output.truncate(end);
@@ -78,8 +93,16 @@ pub(super) fn deflate(input: &[u8], level: i32, gzip: bool, output: &mut Buffer)
 }
 
 impl Codec for Deflate {
-    fn decode(&self, input: &[u8], output: &mut Buffer, wanted: Wanted, _: &mut Context) -> Result<()> {
-        wanted.size.decode_with(input, output, &mut |room| inflate(input, room))
+    fn decode(
+        &self,
+        input: &[u8],
+        output: &mut Buffer,
+        wanted: Wanted,
+        _: &mut Context,
+    ) -> Result<()> {
+        wanted
+            .size
+            .decode_with(input, output, &mut |room| inflate(input, room))
     }
 
     #[cfg(feature = "encode")]

@@ -12,7 +12,8 @@ pub(super) fn build(config: &Value, chunk: &mut ChunkSpec) -> Built {
     #[cfg(feature = "encode")]
     let fill = Conversion::fill(chunk);
     let types = Conversion::new(config, ["dtype", "astype"], chunk)?;
-    chunk.traits.refuses_values |= types.decoded.float().is_some() || types.decoded != types.encoded;
+    chunk.traits.refuses_values |=
+        types.decoded.float().is_some() || types.decoded != types.encoded;
     built(Delta(
         types,
         #[cfg(feature = "encode")]
@@ -24,12 +25,25 @@ impl Delta {
     /// One step of NumPy's `cumsum`, which adds in the wider of the two types. Integers wrap when stored.
     fn add(&self, sum: Option<Number>, step: Number) -> Number {
         let floats = [self.0.decoded.float(), self.0.encoded.float()];
-        match (sum, step, floats.into_iter().flatten().max_by_key(|float| float.size())) {
-            (Some(Number::Int(sum)), Number::Int(step), None) => Number::Int(sum.wrapping_add(step)),
+        match (
+            sum,
+            step,
+            floats
+                .into_iter()
+                .flatten()
+                .max_by_key(|float| float.size()),
+        ) {
+            (Some(Number::Int(sum)), Number::Int(step), None) => {
+                Number::Int(sum.wrapping_add(step))
+            }
             (Some(sum), _, Some(float)) => {
                 let integers_need_more = floats[1].is_none() && self.0.encoded.size >= float.size();
                 let total = sum.float() + step.float();
-                Number::Float(if integers_need_more { total } else { float.round(total) })
+                Number::Float(if integers_need_more {
+                    total
+                } else {
+                    float.round(total)
+                })
             }
             _ => step,
         }
@@ -37,9 +51,17 @@ impl Delta {
 }
 
 impl Codec for Delta {
-    fn decode(&self, input: &[u8], output: &mut Buffer, wanted: Wanted, _: &mut Context) -> Result<()> {
+    fn decode(
+        &self,
+        input: &[u8],
+        output: &mut Buffer,
+        wanted: Wanted,
+        _: &mut Context,
+    ) -> Result<()> {
         let mut sum = None;
-        self.0.decode(input, output, wanted.size, &mut |step| Ok(*sum.insert(self.add(sum, step))))
+        self.0.decode(input, output, wanted.size, &mut |step| {
+            Ok(*sum.insert(self.add(sum, step)))
+        })
     }
 
     #[cfg(feature = "encode")]
@@ -54,19 +76,30 @@ impl Codec for Delta {
         self.0.encode(input, output, &mut |value| {
             let step = match (previous.replace(value), value) {
                 (None, _) => value,
-                (Some(Number::Int(before)), Number::Int(now)) => stored_as(decoded, Number::Int(now - before)),
-                (Some(before), _) => stored_as(decoded, Number::Float(value.float() - before.float())),
+                (Some(Number::Int(before)), Number::Int(now)) => {
+                    stored_as(decoded, Number::Int(now - before))
+                }
+                (Some(before), _) => {
+                    stored_as(decoded, Number::Float(value.float() - before.float()))
+                }
             };
             // A NaN, an infinity or a step that is too large would spoil every element after it.
-            let read_back = stored_as(decoded, *sum.insert(self.add(sum, stored_as(encoded, step))));
+            let read_back = stored_as(
+                decoded,
+                *sum.insert(self.add(sum, stored_as(encoded, step))),
+            );
             // So would a fill value that dwarfs the data, which is why it does not count towards their size.
             if !self.1.is_some_and(|fill| fill.same(value)) {
                 largest = largest.max(value.float().abs());
             }
-            let close = (read_back.float() - value.float()).abs() <= 0.01 * largest.max(value.float().abs());
+            let close = (read_back.float() - value.float()).abs()
+                <= 0.01 * largest.max(value.float().abs());
             let rounded = decoded.float().is_some() && read_back.float().is_finite() && close;
             if !read_back.same(value) && !rounded {
-                fail!(InvalidValue, "{value} would read back as {read_back}; this filter cannot store these values");
+                fail!(
+                    InvalidValue,
+                    "{value} would read back as {read_back}; this filter cannot store these values"
+                );
             }
             Ok(step)
         })

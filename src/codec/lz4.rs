@@ -26,14 +26,29 @@ pub(super) fn compress(input: &[u8], stride: usize, output: &mut Buffer) -> Resu
     let start = output.len();
     let mut sink = matches::Sink::new(output.grow(input.len() + input.len() / 255 + 32)?);
     #[inline(always)]
-    fn sequence(sink: &mut matches::Sink, input: &[u8], literals: Range<usize>, found: Option<(usize, usize)>) {
+    fn sequence(
+        sink: &mut matches::Sink,
+        input: &[u8],
+        literals: Range<usize>,
+        found: Option<(usize, usize)>,
+    ) {
         let length = found.map_or(0, |(_, length)| length - 4);
         sink.byte((literals.len().min(15) << 4 | length.min(15)) as u8);
-        literals.len().checked_sub(15).into_iter().for_each(|more| sink.long_count(more));
+        literals
+            .len()
+            .checked_sub(15)
+            .into_iter()
+            .for_each(|more| sink.long_count(more));
         sink.literals(input, literals);
         if let Some((distance, _)) = found {
-            (distance as u16).to_le_bytes().into_iter().for_each(|byte| sink.byte(byte));
-            length.checked_sub(15).into_iter().for_each(|more| sink.long_count(more));
+            (distance as u16)
+                .to_le_bytes()
+                .into_iter()
+                .for_each(|byte| sink.byte(byte));
+            length
+                .checked_sub(15)
+                .into_iter()
+                .for_each(|more| sink.long_count(more));
         }
     }
     let rest = matches::find(
@@ -50,14 +65,27 @@ pub(super) fn compress(input: &[u8], stride: usize, output: &mut Buffer) -> Resu
 }
 
 impl Codec for Lz4 {
-    fn decode(&self, input: &[u8], output: &mut Buffer, wanted: Wanted, _: &mut Context) -> Result<()> {
-        let Some((&length, block)) = input.split_first_chunk() else { fail!(CorruptChunk, "the header is cut short") };
+    fn decode(
+        &self,
+        input: &[u8],
+        output: &mut Buffer,
+        wanted: Wanted,
+        _: &mut Context,
+    ) -> Result<()> {
+        let Some((&length, block)) = input.split_first_chunk() else {
+            fail!(CorruptChunk, "the header is cut short")
+        };
         let length = wanted.size.check(u32::from_le_bytes(length).into())?;
         // One byte of LZ4 gives at most 255.
         if length / 255 > block.len() {
-            fail!(CorruptChunk, "is too short for the {length} bytes that it claims");
+            fail!(
+                CorruptChunk,
+                "is too short for the {length} bytes that it claims"
+            );
         }
-        Size::Exact(length).check(decompress(block, output.resize(length)?)? as u64).map(drop)
+        Size::Exact(length)
+            .check(decompress(block, output.resize(length)?)? as u64)
+            .map(drop)
     }
 
     #[cfg(feature = "encode")]

@@ -33,7 +33,11 @@ mod decoder {
 
     pub fn decode(config: &Value, input: &[u8], output: &mut Buffer, size: Size) -> Result<()> {
         let mut reader: Box<dyn Read> = if json::integer(&config["format"]) == Some(FORMAT_RAW) {
-            raw(json::list(json::required(config, "filters")?, "filters")?, input, size)?
+            raw(
+                json::list(json::required(config, "filters")?, "filters")?,
+                input,
+                size,
+            )?
         } else if input.starts_with(b"\xfd7zXZ") {
             Box::new(XzReader::new_mem_limit(input, true, MEMORY_LIMIT_KB))
         } else {
@@ -52,19 +56,36 @@ mod decoder {
     }
 
     fn raw<'a>(filters: &[Value], input: &'a [u8], size: Size) -> Result<Box<dyn Read + 'a>> {
-        filters.iter().rev().try_fold(Box::new(input) as Box<dyn Read>, |reader, filter| {
-            let setting = |key, default| json::integer(&filter[key]).and_then(|n| n.try_into().ok()).unwrap_or(default);
-            // No match reaches further back than the output is long, and no preset goes beyond 64 MiB.
-            let dictionary = setting("dict_size", 64 << 20).min(size.limit() as u32).max(4096);
-            Ok(match json::integer(&filter["id"]) {
-                Some(FILTER_LZMA2) => Box::new(Lzma2Reader::new(reader, dictionary, None)) as Box<dyn Read>,
-                Some(FILTER_LZMA1) => {
-                    let (lc, lp, pb) = (setting("lc", 3), setting("lp", 0), setting("pb", 2));
-                    Box::new(LzmaReader::new(reader, u64::MAX, lc, lp, pb, dictionary, None).map_err(damaged)?)
-                }
-                Some(FILTER_DELTA) => Box::new(DeltaReader::new(reader, setting("dist", 1).clamp(1, 256) as usize)),
-                _ => fail!(Unsupported, "the raw filter {filter} is not supported"),
+        filters
+            .iter()
+            .rev()
+            .try_fold(Box::new(input) as Box<dyn Read>, |reader, filter| {
+                let setting = |key, default| {
+                    json::integer(&filter[key])
+                        .and_then(|n| n.try_into().ok())
+                        .unwrap_or(default)
+                };
+                // No match reaches further back than the output is long, and no preset goes beyond 64 MiB.
+                let dictionary = setting("dict_size", 64 << 20)
+                    .min(size.limit() as u32)
+                    .max(4096);
+                Ok(match json::integer(&filter["id"]) {
+                    Some(FILTER_LZMA2) => {
+                        Box::new(Lzma2Reader::new(reader, dictionary, None)) as Box<dyn Read>
+                    }
+                    Some(FILTER_LZMA1) => {
+                        let (lc, lp, pb) = (setting("lc", 3), setting("lp", 0), setting("pb", 2));
+                        Box::new(
+                            LzmaReader::new(reader, u64::MAX, lc, lp, pb, dictionary, None)
+                                .map_err(damaged)?,
+                        )
+                    }
+                    Some(FILTER_DELTA) => Box::new(DeltaReader::new(
+                        reader,
+                        setting("dist", 1).clamp(1, 256) as usize,
+                    )),
+                    _ => fail!(Unsupported, "the raw filter {filter} is not supported"),
+                })
             })
-        })
     }
 }

@@ -14,9 +14,14 @@ pub fn find(
     mut found: impl FnMut(Range<usize>, usize, usize),
 ) -> Range<usize> {
     const HASH_BITS: u32 = 13;
-    let word = |at: usize| input[at..].first_chunk().map_or(0, |&bytes| u64::from_le_bytes(bytes));
+    let word = |at: usize| {
+        input[at..]
+            .first_chunk()
+            .map_or(0, |&bytes| u64::from_le_bytes(bytes))
+    };
     // Six bytes tell runs apart far better than four.
-    let slot = |word: u64| ((word << 16).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - HASH_BITS)) as usize;
+    let slot =
+        |word: u64| ((word << 16).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - HASH_BITS)) as usize;
     let mut latest = vec![0u32; 1 << HASH_BITS];
     let common = |from: usize, at: usize| {
         let (mut length, mut differing) = (0, 0);
@@ -30,8 +35,11 @@ pub fn find(
     while at + 13 < input.len() {
         let here = word(at);
         let mut from = core::mem::replace(&mut latest[slot(here)], at as u32) as usize;
-        let mut length =
-            if word(from) as u32 == here as u32 && usable(at - from, usize::MAX) { common(from, at) } else { 0 };
+        let mut length = if word(from) as u32 == here as u32 && usable(at - from, usize::MAX) {
+            common(from, at)
+        } else {
+            0
+        };
         if length == 0 || !usable(at - from, length) {
             // Where nothing has matched for a while, look less often.
             misses += 1;
@@ -43,8 +51,12 @@ pub fn find(
         if again != from && word(again) == here && common(again, at) > length {
             (from, length) = (again, common(again, at));
         }
-        let earlier =
-            input[..from].iter().rev().zip(input[pending..at].iter().rev()).take_while(|(a, b)| a == b).count();
+        let earlier = input[..from]
+            .iter()
+            .rev()
+            .zip(input[pending..at].iter().rev())
+            .take_while(|(a, b)| a == b)
+            .count();
         found(pending..at - earlier, at - from, length + earlier);
         (last_distance, misses) = (at - from, 0);
         at += length;
@@ -82,7 +94,9 @@ impl<'a> Sink<'a> {
     pub fn literals(&mut self, input: &[u8], range: Range<usize>) {
         // A copy of fixed length is one instruction, where any other is a call out of wasm.
         match input[range.start..].first_chunk::<16>() {
-            Some(bytes) if range.len() <= 16 => self.bytes[self.written..][..16].copy_from_slice(bytes),
+            Some(bytes) if range.len() <= 16 => {
+                self.bytes[self.written..][..16].copy_from_slice(bytes)
+            }
             _ => self.bytes[self.written..][..range.len()].copy_from_slice(&input[range.clone()]),
         }
         self.written += range.len();

@@ -59,7 +59,13 @@ pub struct Wanted<'a> {
 
 /// A codec, configured for chunks of one shape and type. `output` arrives with unspecified content.
 trait Codec {
-    fn decode(&self, input: &[u8], output: &mut Buffer, wanted: Wanted, context: &mut Context) -> Result<()>;
+    fn decode(
+        &self,
+        input: &[u8],
+        output: &mut Buffer,
+        wanted: Wanted,
+        context: &mut Context,
+    ) -> Result<()>;
 
     #[cfg(feature = "encode")]
     fn encode(&self, input: &[u8], output: &mut Buffer, context: &mut Context) -> Result<()>;

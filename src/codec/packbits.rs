@@ -20,28 +20,59 @@ struct PackBits {
 }
 
 pub(super) fn build_numcodecs(_: &Value, chunk: &mut ChunkSpec) -> Built {
-    let Size::Exact(count) = chunk.size else { fail!(InvalidMetadata, "needs elements of a fixed size") };
+    let Size::Exact(count) = chunk.size else {
+        fail!(InvalidMetadata, "needs elements of a fixed size")
+    };
     chunk.traits.refuses_values |= chunk.dtype != DataType::Bool;
     let numeric = Numeric::new(&DataType::Bool, false)?;
-    PackBits { numeric, count, kept: 0..1, high_bit_first: true, margins: (1, 0) }.finish(chunk)
+    PackBits {
+        numeric,
+        count,
+        kept: 0..1,
+        high_bit_first: true,
+        margins: (1, 0),
+    }
+    .finish(chunk)
 }
 
 pub(super) fn build(config: &Value, chunk: &mut ChunkSpec) -> Built {
     chunk.expect_elements()?;
     let (numeric, count) = match chunk.dtype {
-        DataType::Complex(float) => (Numeric::new(&DataType::Float(float), false)?, 2 * chunk.count()),
+        DataType::Complex(float) => (
+            Numeric::new(&DataType::Float(float), false)?,
+            2 * chunk.count(),
+        ),
         _ => (chunk.numeric()?, chunk.count()),
     };
-    let bits = if numeric.dtype == DataType::Bool { 1 } else { 8 * numeric.size as u64 };
-    let bit = |key, default| json::member(config, key).map_or(Ok(default), |value| json::length(value, key));
+    let bits = if numeric.dtype == DataType::Bool {
+        1
+    } else {
+        8 * numeric.size as u64
+    };
+    let bit = |key, default| {
+        json::member(config, key).map_or(Ok(default), |value| json::length(value, key))
+    };
     let (first, last) = (bit("first_bit", 0)?, bit("last_bit", bits - 1)?);
     if first > last || last >= bits {
-        fail!(InvalidMetadata, "bits {first} to {last} are not within the {bits} of an element");
+        fail!(
+            InvalidMetadata,
+            "bits {first} to {last} are not within the {bits} of an element"
+        );
     }
-    let margins =
-        [(0, 0), (1, 0), (0, 1)][options::choice(config, "padding_encoding", &["none", "first_byte", "last_byte"])?];
+    let margins = [(0, 0), (1, 0), (0, 1)][options::choice(
+        config,
+        "padding_encoding",
+        &["none", "first_byte", "last_byte"],
+    )?];
     chunk.traits.refuses_values |= last < bits - 1;
-    PackBits { numeric, count, kept: first as u32..last as u32 + 1, high_bit_first: false, margins }.finish(chunk)
+    PackBits {
+        numeric,
+        count,
+        kept: first as u32..last as u32 + 1,
+        high_bit_first: false,
+        margins,
+    }
+    .finish(chunk)
 }
 
 impl PackBits {
@@ -61,7 +92,14 @@ impl PackBits {
     /// The byte and the shift within it of the `index`th packed bit.
     fn place(&self, index: u64) -> (usize, u32) {
         let shift = index as u32 % 8;
-        (self.margins.0 + (index / 8) as usize, if self.high_bit_first { 7 - shift } else { shift })
+        (
+            self.margins.0 + (index / 8) as usize,
+            if self.high_bit_first {
+                7 - shift
+            } else {
+                shift
+            },
+        )
     }
 
     /// What an element reads back as, given its kept bits in their places.
@@ -78,9 +116,15 @@ impl Codec for PackBits {
     fn decode(&self, input: &[u8], output: &mut Buffer, _: Wanted, _: &mut Context) -> Result<()> {
         Size::Exact(self.size()).check(input.len() as u64)?;
         let mut places = (0..).map(|index| self.place(index));
-        for element in output.resize(self.count * self.numeric.size)?.chunks_exact_mut(self.numeric.size) {
-            let bits =
-                self.kept.clone().zip(&mut places).map(|(bit, (at, shift))| u64::from(input[at] >> shift & 1) << bit);
+        for element in output
+            .resize(self.count * self.numeric.size)?
+            .chunks_exact_mut(self.numeric.size)
+        {
+            let bits = self
+                .kept
+                .clone()
+                .zip(&mut places)
+                .map(|(bit, (at, shift))| u64::from(input[at] >> shift & 1) << bit);
             self.numeric.store_bits(self.extend(bits.sum()), element);
         }
         Ok(())
@@ -95,7 +139,12 @@ impl Codec for PackBits {
         for element in input.chunks_exact(self.numeric.size) {
             let bits = self.numeric.load_bits(element);
             if (self.extend(bits) ^ bits) << (64 - 8 * self.numeric.size) != 0 {
-                fail!(InvalidValue, "{} does not fit in {} bits", self.numeric.load(element), self.kept.end);
+                fail!(
+                    InvalidValue,
+                    "{} does not fit in {} bits",
+                    self.numeric.load(element),
+                    self.kept.end
+                );
             }
             for (bit, (at, shift)) in self.kept.clone().zip(&mut places) {
                 packed[at] |= (bits >> bit & 1).to_le_bytes()[0] << shift;

@@ -19,14 +19,22 @@ fn decode(_: &Value, input: &[u8], output: &mut Buffer, size: Size) -> Result<()
 
     let damaged = |cause: pco::errors::PcoError| error!(CorruptChunk, "{}", cause.message);
     let (file, rest) = FileDecompressor::new(input).map_err(damaged)?;
-    let number_type = file.peek_number_type_or_termination(rest).map_err(damaged)?;
+    let number_type = file
+        .peek_number_type_or_termination(rest)
+        .map_err(damaged)?;
     macro_rules! decode_as {
         ($number:ty) => {
             size.decode_with(input, output, &mut |room| {
                 let mut numbers = vec![<$number>::default(); room.len() / size_of::<$number>()];
                 let progress = simple_decompress_into(input, &mut numbers).map_err(damaged)?;
-                room.as_chunks_mut().0.iter_mut().zip(numbers).for_each(|(to, number)| *to = number.to_le_bytes());
-                Ok(progress.finished.then_some(progress.n_processed * size_of::<$number>()))
+                room.as_chunks_mut()
+                    .0
+                    .iter_mut()
+                    .zip(numbers)
+                    .for_each(|(to, number)| *to = number.to_le_bytes());
+                Ok(progress
+                    .finished
+                    .then_some(progress.n_processed * size_of::<$number>()))
             })
         };
     }

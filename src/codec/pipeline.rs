@@ -24,12 +24,24 @@ impl Pipeline {
         let (mut stages, bound) = (Vec::new(), chunk.dtype.is_variable().then_some(chunk.size));
         for spec in codecs {
             let decoded = chunk.size;
-            stages.extend(spec.build(&mut chunk)?.map(|codec| Stage { name: spec.id().into(), codec, decoded }));
+            stages.extend(spec.build(&mut chunk)?.map(|codec| Stage {
+                name: spec.id().into(),
+                codec,
+                decoded,
+            }));
         }
         if chunk.dtype.is_variable() {
-            fail!(InvalidMetadata, "a variable-length data type needs the codec vlen-utf8 or vlen-bytes");
+            fail!(
+                InvalidMetadata,
+                "a variable-length data type needs the codec vlen-utf8 or vlen-bytes"
+            );
         }
-        Ok(Self { stages, encoded: chunk.size, traits: chunk.traits, bound })
+        Ok(Self {
+            stages,
+            encoded: chunk.size,
+            traits: chunk.traits,
+            bound,
+        })
     }
 
     pub fn stage_count(&self) -> usize {
@@ -38,7 +50,9 @@ impl Pipeline {
 
     /// Whether an element is stored where it lies in memory, so that parts can be read by range.
     pub fn keeps_positions(&self) -> bool {
-        self.stages.iter().all(|stage| stage.codec.keeps_positions())
+        self.stages
+            .iter()
+            .all(|stage| stage.codec.keeps_positions())
     }
 
     /// Decodes a chunk. With `ranges`, only those bytes of the result are meaningful.
@@ -52,24 +66,43 @@ impl Pipeline {
         if let Size::Exact(_) = self.encoded {
             self.encoded.check(input.len() as u64)?;
         }
-        let partial = self.stages.iter().take_while(|stage| stage.codec.keeps_positions()).count();
+        let partial = self
+            .stages
+            .iter()
+            .take_while(|stage| stage.codec.keeps_positions())
+            .count();
         self.run(input, output, context, &mut |step, from, to, context| {
             let at = self.stages.len() - 1 - step;
             let stage = &self.stages[at];
-            let wanted = Wanted { size: stage.decoded, ranges: ranges.filter(|_| at <= partial) };
+            let wanted = Wanted {
+                size: stage.decoded,
+                ranges: ranges.filter(|_| at <= partial),
+            };
             let outcome = stage.codec.decode(from, to, wanted, context);
-            outcome.and_then(|()| stage.decoded.check(to.len() as u64).map(drop)).map_err(|error| match self.bound {
-                Some(bound) if error == bound.overrun() => error!(LimitExceeded, "{error} (limits.maxChunkBytes)"),
-                _ => error.within(&stage.name),
-            })
+            outcome
+                .and_then(|()| stage.decoded.check(to.len() as u64).map(drop))
+                .map_err(|error| match self.bound {
+                    Some(bound) if error == bound.overrun() => {
+                        error!(LimitExceeded, "{error} (limits.maxChunkBytes)")
+                    }
+                    _ => error.within(&stage.name),
+                })
         })
     }
 
     #[cfg(feature = "encode")]
-    pub fn encode<'a>(&self, input: &'a [u8], output: &'a mut Buffer, context: &mut Context) -> Result<&'a [u8]> {
+    pub fn encode<'a>(
+        &self,
+        input: &'a [u8],
+        output: &'a mut Buffer,
+        context: &mut Context,
+    ) -> Result<&'a [u8]> {
         self.run(input, output, context, &mut |step, from, to, context| {
             let stage = &self.stages[step];
-            stage.codec.encode(from, to, context).map_err(|error| error.within(&stage.name))
+            stage
+                .codec
+                .encode(from, to, context)
+                .map_err(|error| error.within(&stage.name))
         })
     }
 
@@ -87,8 +120,9 @@ impl Pipeline {
         step(0, input, output, context)?;
         if self.stages.len() > 1 {
             context.with_buffer(|next, context| {
-                (1..self.stages.len())
-                    .try_for_each(|index| step(index, output, next, context).map(|()| core::mem::swap(output, next)))
+                (1..self.stages.len()).try_for_each(|index| {
+                    step(index, output, next, context).map(|()| core::mem::swap(output, next))
+                })
             })?;
         }
         Ok(output)

@@ -33,7 +33,13 @@ pub(super) fn build(config: &Value, chunk: &mut ChunkSpec) -> Built {
 }
 
 impl Codec for Quantize {
-    fn decode(&self, input: &[u8], output: &mut Buffer, wanted: Wanted, _: &mut Context) -> Result<()> {
+    fn decode(
+        &self,
+        input: &[u8],
+        output: &mut Buffer,
+        wanted: Wanted,
+        _: &mut Context,
+    ) -> Result<()> {
         self.types.decode(input, output, wanted.size, &mut Ok)
     }
 
@@ -49,7 +55,11 @@ impl Codec for Quantize {
             } else {
                 value
             };
-            if stored.holds(rounded) { Ok(rounded) } else { Err(stored.misfit(value)) }
+            if stored.holds(rounded) {
+                Ok(rounded)
+            } else {
+                Err(stored.misfit(value))
+            }
         })
     }
 }

@@ -12,15 +12,32 @@ struct ReadOnly {
 }
 
 /// Without `decode` the array still opens, and its traits tell the caller which build it needs.
-pub(super) fn build(name: &'static str, decode: Option<Decode>, config: &Value, chunk: &mut ChunkSpec) -> Built {
+pub(super) fn build(
+    name: &'static str,
+    decode: Option<Decode>,
+    config: &Value,
+    chunk: &mut ChunkSpec,
+) -> Built {
     chunk.traits.rare = Some(name);
     chunk.compress();
-    built(ReadOnly { name, config: config.clone(), decode })
+    built(ReadOnly {
+        name,
+        config: config.clone(),
+        decode,
+    })
 }
 
 impl Codec for ReadOnly {
-    fn decode(&self, input: &[u8], output: &mut Buffer, wanted: Wanted, _: &mut Context) -> Result<()> {
-        let Some(decode) = self.decode else { fail!(Unsupported, "needs the Cargo feature \"{}\"", self.name) };
+    fn decode(
+        &self,
+        input: &[u8],
+        output: &mut Buffer,
+        wanted: Wanted,
+        _: &mut Context,
+    ) -> Result<()> {
+        let Some(decode) = self.decode else {
+            fail!(Unsupported, "needs the Cargo feature \"{}\"", self.name)
+        };
         decode(&self.config, input, output, wanted.size)
     }
 

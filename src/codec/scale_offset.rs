@@ -14,13 +14,24 @@ struct ScaleOffset {
 
 pub(super) fn build(config: &Value, chunk: &mut ChunkSpec) -> Built {
     let numeric = chunk.numeric()?;
-    let parameter =
-        |key, default: u64| fill::parse_number(&numeric, json::member(config, key).unwrap_or(&default.into()));
+    let parameter = |key, default: u64| {
+        fill::parse_number(
+            &numeric,
+            json::member(config, key).unwrap_or(&default.into()),
+        )
+    };
     let (scale, offset) = (parameter("scale", 1)?, parameter("offset", 0)?);
     if scale.float() == 0.0 {
         fail!(InvalidMetadata, "\"scale\" cannot be 0");
     }
-    let codec = ScaleOffset { types: Conversion { decoded: numeric.clone(), encoded: numeric.clone() }, scale, offset };
+    let codec = ScaleOffset {
+        types: Conversion {
+            decoded: numeric.clone(),
+            encoded: numeric.clone(),
+        },
+        scale,
+        offset,
+    };
     // Unsigned data with an offset commonly keeps the fill value 0, which has no encoded form.
     if let Ok(fill) = codec.forward(numeric.load(&chunk.fill)) {
         numeric.store(fill, &mut chunk.fill);
@@ -38,37 +49,61 @@ impl ScaleOffset {
             }
             (.., float) => {
                 let shifted = value.float() - self.offset.float();
-                Number::Float(float.map_or(shifted, |float| float.round(shifted)) * self.scale.float())
+                Number::Float(
+                    float.map_or(shifted, |float| float.round(shifted)) * self.scale.float(),
+                )
             }
         };
         if numeric.holds(scaled) {
             Ok(scaled)
         } else {
-            Err(numeric.misfit(scaled).within(&format!("after scaling {value}")))
+            Err(numeric
+                .misfit(scaled)
+                .within(&format!("after scaling {value}")))
         }
     }
 }
 
 impl Codec for ScaleOffset {
-    fn decode(&self, input: &[u8], output: &mut Buffer, wanted: Wanted, _: &mut Context) -> Result<()> {
+    fn decode(
+        &self,
+        input: &[u8],
+        output: &mut Buffer,
+        wanted: Wanted,
+        _: &mut Context,
+    ) -> Result<()> {
         let numeric = &self.types.decoded;
-        self.types.decode(input, output, wanted.size, &mut |stored| match (stored, self.scale, self.offset) {
-            (Number::Int(whole), Number::Int(scale), Number::Int(offset)) => {
-                let value = Number::Int(whole / scale + offset);
-                if whole % scale != 0 || !numeric.holds(value) {
-                    fail!(CorruptChunk, "no value of the array's type is stored as {stored}");
+        self.types
+            .decode(input, output, wanted.size, &mut |stored| match (
+                stored,
+                self.scale,
+                self.offset,
+            ) {
+                (Number::Int(whole), Number::Int(scale), Number::Int(offset)) => {
+                    let value = Number::Int(whole / scale + offset);
+                    if whole % scale != 0 || !numeric.holds(value) {
+                        fail!(
+                            CorruptChunk,
+                            "no value of the array's type is stored as {stored}"
+                        );
+                    }
+                    Ok(value)
                 }
-                Ok(value)
-            }
-            _ => {
-                let unscaled = stored.float() / self.scale.float();
-                Ok(Number::Float(numeric.float().map_or(unscaled, |float| float.round(unscaled)) + self.offset.float()))
-            }
-        })
+                _ => {
+                    let unscaled = stored.float() / self.scale.float();
+                    Ok(Number::Float(
+                        numeric
+                            .float()
+                            .map_or(unscaled, |float| float.round(unscaled))
+                            + self.offset.float(),
+                    ))
+                }
+            })
     }
 
     #[cfg(feature = "encode")]
     fn encode(&self, input: &[u8], output: &mut Buffer, _: &mut Context) -> Result<()> {
-        self.types.encode(input, output, &mut |value| self.forward(value))
+        self.types
+            .encode(input, output, &mut |value| self.forward(value))
     }
 }

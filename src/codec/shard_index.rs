@@ -20,7 +20,10 @@ impl ShardIndex {
     pub fn new(config: &ShardConfig, shard_shape: &[u64]) -> Result<Self> {
         let inner = &config.chunk_shape;
         if inner.len() != shard_shape.len()
-            || shard_shape.iter().zip(inner).any(|(&shard, &chunk)| chunk == 0 || shard % chunk != 0)
+            || shard_shape
+                .iter()
+                .zip(inner)
+                .any(|(&shard, &chunk)| chunk == 0 || shard % chunk != 0)
         {
             fail!(
                 InvalidMetadata,
@@ -29,13 +32,33 @@ impl ShardIndex {
                 show(shard_shape)
             );
         }
-        let counts: Vec<u64> = shard_shape.iter().zip(inner).map(|(shard, chunk)| shard / chunk).collect();
-        let entries = ChunkSpec::new(&DataType::UInt(8), &[&counts[..], &[2]].concat(), &[0xff; 8], &[]);
-        let pipeline = Pipeline::new(&config.index_codecs, entries.map_err(|error| error.within("the shard index"))?)?;
+        let counts: Vec<u64> = shard_shape
+            .iter()
+            .zip(inner)
+            .map(|(shard, chunk)| shard / chunk)
+            .collect();
+        let entries = ChunkSpec::new(
+            &DataType::UInt(8),
+            &[&counts[..], &[2]].concat(),
+            &[0xff; 8],
+            &[],
+        );
+        let pipeline = Pipeline::new(
+            &config.index_codecs,
+            entries.map_err(|error| error.within("the shard index"))?,
+        )?;
         let Size::Exact(size) = pipeline.encoded else {
-            fail!(InvalidMetadata, "index_codecs must give an index of fixed size")
+            fail!(
+                InvalidMetadata,
+                "index_codecs must give an index of fixed size"
+            )
         };
-        Ok(Self { pipeline, counts, size, at_start: config.index_at_start })
+        Ok(Self {
+            pipeline,
+            counts,
+            size,
+            at_start: config.index_at_start,
+        })
     }
 
     pub fn slots(&self) -> usize {
@@ -45,18 +68,38 @@ impl ShardIndex {
     /// The byte range of each inner chunk. `bytes` is the whole shard, or just the end that holds the index.
     pub fn decode(&self, bytes: &[u8], context: &mut Context) -> Result<Vec<Option<Range<u64>>>> {
         let Some(rest) = bytes.len().checked_sub(self.size) else {
-            fail!(CorruptChunk, "has {} bytes, fewer than the {} of its shard index", bytes.len(), self.size)
+            fail!(
+                CorruptChunk,
+                "has {} bytes, fewer than the {} of its shard index",
+                bytes.len(),
+                self.size
+            )
         };
-        let encoded = if self.at_start { &bytes[..self.size] } else { &bytes[rest..] };
+        let encoded = if self.at_start {
+            &bytes[..self.size]
+        } else {
+            &bytes[rest..]
+        };
         context.with_buffer(|buffer, context| {
-            let table =
-                self.pipeline.decode(encoded, buffer, None, context).map_err(|error| error.within("shard index"))?;
+            let table = self
+                .pipeline
+                .decode(encoded, buffer, None, context)
+                .map_err(|error| error.within("shard index"))?;
             let entry = |pair: &[[u8; 8]; 2]| match pair.map(u64::from_le_bytes) {
                 [u64::MAX, u64::MAX] => Ok(None),
-                [offset, length] if offset.saturating_add(length) <= MAX_LENGTH => Ok(Some(offset..offset + length)),
+                [offset, length] if offset.saturating_add(length) <= MAX_LENGTH => {
+                    Ok(Some(offset..offset + length))
+                }
                 _ => fail!(CorruptChunk, "the shard index points outside the shard"),
             };
-            table.as_chunks().0.as_chunks().0.iter().map(entry).collect()
+            table
+                .as_chunks()
+                .0
+                .as_chunks()
+                .0
+                .iter()
+                .map(entry)
+                .collect()
         })
     }
 
@@ -66,9 +109,18 @@ impl ShardIndex {
         let mut offset = if self.at_start { self.size as u64 } else { 0 };
         let mut table = Vec::with_capacity(16 * lengths.len());
         for length in lengths {
-            table.extend(length.map_or([u64::MAX; 2], |length| [offset, length]).map(u64::to_le_bytes).as_flattened());
+            table.extend(
+                length
+                    .map_or([u64::MAX; 2], |length| [offset, length])
+                    .map(u64::to_le_bytes)
+                    .as_flattened(),
+            );
             offset += length.unwrap_or(0);
         }
-        context.with_buffer(|buffer, context| self.pipeline.encode(&table, buffer, context).map(<[u8]>::to_vec))
+        context.with_buffer(|buffer, context| {
+            self.pipeline
+                .encode(&table, buffer, context)
+                .map(<[u8]>::to_vec)
+        })
     }
 }

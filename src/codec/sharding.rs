@@ -21,10 +21,16 @@ impl ShardConfig {
     pub fn parse(config: &Value) -> Result<Self> {
         let chain = |key, default: &[&str]| match json::member(config, key) {
             Some(list) => CodecSpec::parse_chain(list, key),
-            None => Ok(default.iter().map(|name| CodecSpec::new(name, Value::Null)).collect()),
+            None => Ok(default
+                .iter()
+                .map(|name| CodecSpec::new(name, Value::Null))
+                .collect()),
         };
         Ok(Self {
-            chunk_shape: json::lengths(json::required(config, "chunk_shape")?, "the inner chunk_shape")?,
+            chunk_shape: json::lengths(
+                json::required(config, "chunk_shape")?,
+                "the inner chunk_shape",
+            )?,
             codecs: chain("codecs", &["bytes"])?,
             index_codecs: chain("index_codecs", &["bytes", "crc32c"])?,
             index_at_start: options::choice(config, "index_location", &["end", "start"])? == 1,
@@ -49,20 +55,35 @@ pub(super) fn build(config: &Value, chunk: &mut ChunkSpec) -> Built {
     (spec.depth, spec.traits) = (chunk.depth + 1000, chunk.traits.clone());
     let inner = Pipeline::new(&config.codecs, spec)?;
     chunk.traits = inner.traits.clone();
-    let (elements, fill, shape) = (Elements::of(&chunk.dtype), chunk.fill.clone(), chunk.shape.clone());
+    let (elements, fill, shape) = (
+        Elements::of(&chunk.dtype),
+        chunk.fill.clone(),
+        chunk.shape.clone(),
+    );
     // A shard may have gaps, so nothing smaller bounds it.
     chunk.become_bytes(Size::AtMost(MAX_CHUNK_BYTES));
-    built(Sharding { index, inner, elements, fill, shape, chunk_shape: config.chunk_shape })
+    built(Sharding {
+        index,
+        inner,
+        elements,
+        fill,
+        shape,
+        chunk_shape: config.chunk_shape,
+    })
 }
 
 impl Sharding {
     /// Calls `visit` with the place of each inner chunk. Custom codecs that are pending do not stop the
     /// loop, so that one round can answer them all.
     fn each_chunk(&self, visit: &mut dyn FnMut(usize, &[Offsets]) -> Result<()>) -> Result<()> {
-        let (strides, mut origin, mut outcome) = (strides(&self.shape), vec![0; self.shape.len()], Ok(()));
+        let (strides, mut origin, mut outcome) =
+            (strides(&self.shape), vec![0; self.shape.len()], Ok(()));
         for slot in 0..self.index.slots() {
             unravel(slot as u64, &self.index.counts, &mut origin);
-            origin.iter_mut().zip(&self.chunk_shape).for_each(|(at, length)| *at *= length);
+            origin
+                .iter_mut()
+                .zip(&self.chunk_shape)
+                .for_each(|(at, length)| *at *= length);
             match visit(slot, &Offsets::of_box(&origin, &self.chunk_shape, &strides)) {
                 Err(error) if error.kind == ErrorKind::Pending => outcome = Err(error),
                 other => other.map_err(|error| error.within(&format!("inner chunk {slot}")))?,
@@ -73,16 +94,29 @@ impl Sharding {
 }
 
 impl Codec for Sharding {
-    fn decode(&self, input: &[u8], output: &mut Buffer, _: Wanted, context: &mut Context) -> Result<()> {
+    fn decode(
+        &self,
+        input: &[u8],
+        output: &mut Buffer,
+        _: Wanted,
+        context: &mut Context,
+    ) -> Result<()> {
         let entries = self.index.decode(input, context)?;
-        self.elements.fill(&self.fill, product(&self.shape) as usize, output)?;
+        self.elements
+            .fill(&self.fill, product(&self.shape) as usize, output)?;
         context.with_buffer(|buffer, context| {
             self.each_chunk(&mut |slot, place| match &entries[slot] {
                 None => Ok(()),
-                Some(range) if range.end > input.len() as u64 => fail!(CorruptChunk, "lies past the end of the shard"),
+                Some(range) if range.end > input.len() as u64 => {
+                    fail!(CorruptChunk, "lies past the end of the shard")
+                }
                 Some(range) => {
-                    let chunk =
-                        self.inner.decode(&input[range.start as usize..range.end as usize], buffer, None, context)?;
+                    let chunk = self.inner.decode(
+                        &input[range.start as usize..range.end as usize],
+                        buffer,
+                        None,
+                        context,
+                    )?;
                     self.elements.scatter(chunk, place, output)
                 }
             })
@@ -91,12 +125,22 @@ impl Codec for Sharding {
 
     #[cfg(feature = "encode")]
     fn encode(&self, input: &[u8], output: &mut Buffer, context: &mut Context) -> Result<()> {
-        let (mut lengths, mut chunk, mut buffer) =
-            (vec![None; self.index.slots()], Buffer::default(), Buffer::default());
-        output.resize(if self.index.at_start { self.index.size } else { 0 })?;
+        let (mut lengths, mut chunk, mut buffer) = (
+            vec![None; self.index.slots()],
+            Buffer::default(),
+            Buffer::default(),
+        );
+        output.resize(if self.index.at_start {
+            self.index.size
+        } else {
+            0
+        })?;
         self.each_chunk(&mut |slot, place| {
             self.elements.gather(input, place, &mut chunk)?;
-            if self.elements.all_equal(&chunk, product(&self.chunk_shape) as usize, &self.fill) {
+            if self
+                .elements
+                .all_equal(&chunk, product(&self.chunk_shape) as usize, &self.fill)
+            {
                 return Ok(());
             }
             let encoded = self.inner.encode(&chunk, &mut buffer, context)?;
@@ -104,7 +148,11 @@ impl Codec for Sharding {
             output.extend(encoded)
         })?;
         let index = self.index.encode(&lengths, context)?;
-        let place = if self.index.at_start { &mut output[..index.len()] } else { output.grow(index.len())? };
+        let place = if self.index.at_start {
+            &mut output[..index.len()]
+        } else {
+            output.grow(index.len())?
+        };
         place.copy_from_slice(&index);
         Ok(())
     }

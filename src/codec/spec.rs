@@ -30,7 +30,10 @@ impl Size {
     pub fn check(self, bytes: u64) -> Result<usize> {
         match self {
             Self::Exact(expected) if bytes != expected as u64 => {
-                fail!(CorruptChunk, "holds {bytes} bytes where {expected} are expected")
+                fail!(
+                    CorruptChunk,
+                    "holds {bytes} bytes where {expected} are expected"
+                )
             }
             _ if bytes > self.limit() as u64 => Err(self.overrun()),
             _ => Ok(bytes as usize),
@@ -38,7 +41,11 @@ impl Size {
     }
 
     pub fn overrun(self) -> Error {
-        error!(CorruptChunk, "decodes to more than the {} bytes that a chunk can hold", self.limit())
+        error!(
+            CorruptChunk,
+            "decodes to more than the {} bytes that a chunk can hold",
+            self.limit()
+        )
     }
 
     /// Decodes a stream that does not state its length. `attempt` returns how many bytes it wrote,
@@ -94,11 +101,28 @@ impl<'a> ChunkSpec<'a> {
     pub fn new(dtype: &DataType, shape: &[u64], fill: &[u8], custom: &'a [String]) -> Result<Self> {
         let bytes = product(shape).saturating_mul(dtype.size() as u64);
         if bytes > MAX_CHUNK_BYTES as u64 {
-            fail!(LimitExceeded, "a chunk of shape {} is above the limit of {MAX_CHUNK_BYTES} bytes", show(shape));
+            fail!(
+                LimitExceeded,
+                "a chunk of shape {} is above the limit of {MAX_CHUNK_BYTES} bytes",
+                show(shape)
+            );
         }
-        let size = if dtype.is_variable() { Size::AtMost(MAX_CHUNK_BYTES) } else { Size::Exact(bytes as usize) };
+        let size = if dtype.is_variable() {
+            Size::AtMost(MAX_CHUNK_BYTES)
+        } else {
+            Size::Exact(bytes as usize)
+        };
         let (dtype, shape, fill) = (dtype.clone(), shape.to_vec(), fill.to_vec());
-        Ok(Self { dtype, big_endian: false, shape, fill, size, custom, depth: 0, traits: Traits::default() })
+        Ok(Self {
+            dtype,
+            big_endian: false,
+            shape,
+            fill,
+            size,
+            custom,
+            depth: 0,
+            traits: Traits::default(),
+        })
     }
 
     pub fn count(&self) -> usize {
@@ -113,7 +137,10 @@ impl<'a> ChunkSpec<'a> {
     pub fn expect_elements(&self) -> Result<()> {
         let bytes = product(&self.shape).saturating_mul(self.dtype.size() as u64);
         if !self.dtype.is_variable() && usize::try_from(bytes).map(Size::Exact) != Ok(self.size) {
-            fail!(InvalidMetadata, "cannot follow a codec that changes the number of elements");
+            fail!(
+                InvalidMetadata,
+                "cannot follow a codec that changes the number of elements"
+            );
         }
         Ok(())
     }
@@ -121,26 +148,34 @@ impl<'a> ChunkSpec<'a> {
     /// For a codec that reads its input as `from` and writes `to`.
     pub fn retype(&mut self, from: &Numeric, to: &Numeric) -> Result<()> {
         if self.dtype.is_variable() {
-            fail!(InvalidMetadata, "cannot be applied to variable-length elements");
+            fail!(
+                InvalidMetadata,
+                "cannot be applied to variable-length elements"
+            );
         }
         let fill = Numeric::new(&self.dtype, false).map(|own| own.load(&self.fill));
         self.fill = vec![0; to.size];
         if let Ok(fill) = fill {
             Numeric::new(&to.dtype, false)?.store(fill, &mut self.fill);
         }
-        self.size = self.size.map(|bytes| bytes / from.size as u64 * to.size as u64);
+        self.size = self
+            .size
+            .map(|bytes| bytes / from.size as u64 * to.size as u64);
         (self.dtype, self.big_endian) = (to.dtype.clone(), to.big_endian);
         Ok(())
     }
 
     /// For a codec whose output is bytes with no elements in them.
     pub fn become_bytes(&mut self, size: Size) {
-        (self.dtype, self.big_endian, self.fill, self.size) = (DataType::UInt(1), false, vec![0], size);
+        (self.dtype, self.big_endian, self.fill, self.size) =
+            (DataType::UInt(1), false, vec![0], size);
         self.shape = vec![size.limit() as u64];
     }
 
     /// For a compressor. No format here grows data by anything near this bound.
     pub fn compress(&mut self) {
-        self.become_bytes(Size::AtMost(self.size.map(|bytes| 2 * bytes + (1 << 16)).limit()));
+        self.become_bytes(Size::AtMost(
+            self.size.map(|bytes| 2 * bytes + (1 << 16)).limit(),
+        ));
     }
 }

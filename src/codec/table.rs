@@ -21,9 +21,17 @@ static CODECS: &[Entry] = &[
     ("bitround", Role::ArrayToArray, bitround::build),
     ("astype", Role::ArrayToArray, astype::build),
     ("delta", Role::ArrayToArray, delta::build),
-    ("fixedscaleoffset", Role::ArrayToArray, fixed_scale_offset::build),
+    (
+        "fixedscaleoffset",
+        Role::ArrayToArray,
+        fixed_scale_offset::build,
+    ),
     ("quantize", Role::ArrayToArray, quantize::build),
-    ("numcodecs.packbits", Role::ArrayToArray, packbits::build_numcodecs),
+    (
+        "numcodecs.packbits",
+        Role::ArrayToArray,
+        packbits::build_numcodecs,
+    ),
     ("bytes", Role::ArrayToBytes, bytes::build),
     ("endian", Role::ArrayToBytes, bytes::build),
     ("numpy.dtype", Role::ArrayToBytes, bytes::build_numpy),
@@ -57,7 +65,11 @@ pub struct CodecSpec {
 
 impl CodecSpec {
     pub fn new(name: &str, config: Value) -> Self {
-        Self { name: name.into(), config, optional: false }
+        Self {
+            name: name.into(),
+            config,
+            optional: false,
+        }
     }
 
     /// The name without its `numcodecs.` prefix.
@@ -66,7 +78,9 @@ impl CodecSpec {
     }
 
     fn entry(&self) -> Option<&'static Entry> {
-        [self.name.as_str(), self.id()].iter().find_map(|name| CODECS.iter().find(|entry| entry.0 == *name))
+        [self.name.as_str(), self.id()]
+            .iter()
+            .find_map(|name| CODECS.iter().find(|entry| entry.0 == *name))
     }
 
     /// `None` unless the codec is built in.
@@ -79,25 +93,40 @@ impl CodecSpec {
         let (mut chain, mut serialized, mut unknown) = (Vec::new(), false, None);
         for item in json::list(value, what)? {
             let (name, config) = json::extension(item, "a codec")?;
-            let codec = Self { optional: json::is_optional(item), ..Self::new(name, config.clone()) };
+            let codec = Self {
+                optional: json::is_optional(item),
+                ..Self::new(name, config.clone())
+            };
             match (codec.role(), serialized) {
                 (None, _) if codec.optional => {}
                 (None, false) => unknown = unknown.or(Some(name)),
                 (Some(Role::ArrayToBytes), false) => serialized = true,
                 (Some(Role::ArrayToArray), false) | (Some(Role::BytesToBytes) | None, true) => {}
                 _ if unknown.is_some() => {}
-                (_, false) => fail!(InvalidMetadata, "in {what}, \"{name}\" must follow a codec such as \"bytes\""),
+                (_, false) => fail!(
+                    InvalidMetadata,
+                    "in {what}, \"{name}\" must follow a codec such as \"bytes\""
+                ),
                 (_, true) => {
-                    fail!(InvalidMetadata, "in {what}, \"{name}\" needs an array but follows a codec that gives bytes")
+                    fail!(
+                        InvalidMetadata,
+                        "in {what}, \"{name}\" needs an array but follows a codec that gives bytes"
+                    )
                 }
             }
             chain.push(codec);
         }
         match unknown {
             Some(name) => {
-                fail!(Unsupported, "the codec \"{name}\" is not supported; only bytes-to-bytes codecs can be added")
+                fail!(
+                    Unsupported,
+                    "the codec \"{name}\" is not supported; only bytes-to-bytes codecs can be added"
+                )
             }
-            None if !serialized => fail!(InvalidMetadata, "{what} needs an array-to-bytes codec such as \"bytes\""),
+            None if !serialized => fail!(
+                InvalidMetadata,
+                "{what} needs an array-to-bytes codec such as \"bytes\""
+            ),
             None => Ok(chain),
         }
     }
@@ -105,14 +134,28 @@ impl CodecSpec {
     pub(super) fn build(&self, chunk: &mut ChunkSpec) -> Built {
         chunk.depth += 1;
         if self.id() == "pickle" {
-            fail!(Unsupported, "the codec \"pickle\" is refused, because unpickling runs code from the store");
+            fail!(
+                Unsupported,
+                "the codec \"pickle\" is refused, because unpickling runs code from the store"
+            );
         }
-        let own = chunk.custom.iter().find(|name| **name == self.name || *name == self.id());
+        let own = chunk
+            .custom
+            .iter()
+            .find(|name| **name == self.name || *name == self.id());
         match (own, self.entry()) {
-            (Some(name), None | Some((_, Role::BytesToBytes, _))) => custom::build(name, &self.config, chunk),
-            (_, Some((_, _, build))) => build(&self.config, chunk).map_err(|error| error.within(self.id())),
+            (Some(name), None | Some((_, Role::BytesToBytes, _))) => {
+                custom::build(name, &self.config, chunk)
+            }
+            (_, Some((_, _, build))) => {
+                build(&self.config, chunk).map_err(|error| error.within(self.id()))
+            }
             _ if self.optional => Ok(None),
-            _ => fail!(Unsupported, "the codec \"{}\" is not supported; add it with registerCodec", self.id()),
+            _ => fail!(
+                Unsupported,
+                "the codec \"{}\" is not supported; add it with registerCodec",
+                self.id()
+            ),
         }
     }
 }

@@ -20,10 +20,16 @@ pub fn parse_order(config: &Value, rank: usize) -> Result<Vec<usize>> {
     let order: Vec<usize> = match given.as_str() {
         Some("C") => (0..rank).collect(),
         Some("F") => (0..rank).rev().collect(),
-        _ => json::lengths(given, "order")?.iter().map(|&axis| axis.min(rank as u64) as usize).collect(),
+        _ => json::lengths(given, "order")?
+            .iter()
+            .map(|&axis| axis.min(rank as u64) as usize)
+            .collect(),
     };
     if order.len() != rank || !(0..rank).all(|axis| order.contains(&axis)) {
-        fail!(InvalidMetadata, "the transpose order {given} is not a permutation of {rank} axes");
+        fail!(
+            InvalidMetadata,
+            "the transpose order {given} is not a permutation of {rank} axes"
+        );
     }
     Ok(order)
 }
@@ -32,22 +38,46 @@ pub(super) fn build(config: &Value, chunk: &mut ChunkSpec) -> Built {
     chunk.expect_elements()?;
     let (order, shape) = (parse_order(config, chunk.shape.len())?, chunk.shape.clone());
     chunk.shape = permute(&shape, &order);
-    built(Transpose { elements: Elements::of(&chunk.dtype), shape, order })
+    built(Transpose {
+        elements: Elements::of(&chunk.dtype),
+        shape,
+        order,
+    })
 }
 
 impl Transpose {
-    fn copy(&self, input: &[u8], shape: &[u64], strides: &[u64], output: &mut Buffer) -> Result<()> {
-        self.elements.gather(input, &Offsets::of_box(&vec![0; shape.len()], shape, strides), output)
+    fn copy(
+        &self,
+        input: &[u8],
+        shape: &[u64],
+        strides: &[u64],
+        output: &mut Buffer,
+    ) -> Result<()> {
+        self.elements.gather(
+            input,
+            &Offsets::of_box(&vec![0; shape.len()], shape, strides),
+            output,
+        )
     }
 }
 
 impl Codec for Transpose {
     fn decode(&self, input: &[u8], output: &mut Buffer, _: Wanted, _: &mut Context) -> Result<()> {
-        self.copy(input, &self.shape, &unpermute(&strides(&permute(&self.shape, &self.order)), &self.order), output)
+        self.copy(
+            input,
+            &self.shape,
+            &unpermute(&strides(&permute(&self.shape, &self.order)), &self.order),
+            output,
+        )
     }
 
     #[cfg(feature = "encode")]
     fn encode(&self, input: &[u8], output: &mut Buffer, _: &mut Context) -> Result<()> {
-        self.copy(input, &permute(&self.shape, &self.order), &permute(&strides(&self.shape), &self.order), output)
+        self.copy(
+            input,
+            &permute(&self.shape, &self.order),
+            &permute(&strides(&self.shape), &self.order),
+            output,
+        )
     }
 }

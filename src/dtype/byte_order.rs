@@ -20,7 +20,10 @@ struct Words {
 impl Swaps {
     /// For a type stored big-endian throughout if `big_endian`, and otherwise as its fields say.
     pub fn new(dtype: &DataType, big_endian: bool) -> Self {
-        let mut swaps = Self { element: dtype.size(), runs: Vec::new() };
+        let mut swaps = Self {
+            element: dtype.size(),
+            runs: Vec::new(),
+        };
         swaps.add(dtype, 0, 1, big_endian);
         swaps
     }
@@ -30,7 +33,12 @@ impl Swaps {
             DataType::Struct(record) => {
                 for start in (0..count).map(|index| offset + index * record.size) {
                     for field in &record.fields {
-                        self.add(&field.dtype, start + field.offset, field.count(), big_endian || field.big_endian);
+                        self.add(
+                            &field.dtype,
+                            start + field.offset,
+                            field.count(),
+                            big_endian || field.big_endian,
+                        );
                     }
                 }
                 return;
@@ -41,7 +49,11 @@ impl Swaps {
             _ => dtype.size(),
         };
         if big_endian && width > 1 {
-            self.runs.push(Words { offset, bytes: count * dtype.size(), width });
+            self.runs.push(Words {
+                offset,
+                bytes: count * dtype.size(),
+                width,
+            });
         }
     }
 
@@ -67,8 +79,20 @@ impl Swaps {
 #[inline(never)]
 fn reverse_words(bytes: &mut [u8], width: usize) {
     match width {
-        2 => bytes.as_chunks_mut().0.iter_mut().for_each(|word| *word = u16::from_be_bytes(*word).to_le_bytes()),
-        4 => bytes.as_chunks_mut().0.iter_mut().for_each(|word| *word = u32::from_be_bytes(*word).to_le_bytes()),
-        _ => bytes.as_chunks_mut().0.iter_mut().for_each(|word| *word = u64::from_be_bytes(*word).to_le_bytes()),
+        2 => bytes
+            .as_chunks_mut()
+            .0
+            .iter_mut()
+            .for_each(|word| *word = u16::from_be_bytes(*word).to_le_bytes()),
+        4 => bytes
+            .as_chunks_mut()
+            .0
+            .iter_mut()
+            .for_each(|word| *word = u32::from_be_bytes(*word).to_le_bytes()),
+        _ => bytes
+            .as_chunks_mut()
+            .0
+            .iter_mut()
+            .for_each(|word| *word = u64::from_be_bytes(*word).to_le_bytes()),
     }
 }

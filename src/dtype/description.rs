@@ -18,8 +18,16 @@ pub fn describe(dtype: &DataType) -> Value {
         DataType::Raw(_) | DataType::Bytes => "bytes",
         DataType::Struct(_) => "struct",
     };
-    let size = if dtype.is_variable() { Value::Null } else { dtype.size().into() };
-    let mut description = json::object([("name", named::name(dtype).into()), ("kind", kind.into()), ("size", size)]);
+    let size = if dtype.is_variable() {
+        Value::Null
+    } else {
+        dtype.size().into()
+    };
+    let mut description = json::object([
+        ("name", named::name(dtype).into()),
+        ("kind", kind.into()),
+        ("size", size),
+    ]);
     match dtype {
         DataType::DateTime(unit) | DataType::TimeDelta(unit) => {
             json::insert(&mut description, "unit", unit.name.into());
@@ -50,13 +58,27 @@ pub fn parse(argument: &Value) -> Result<(DataType, bool)> {
     match argument {
         Value::Array(fields) => Ok((numpy::parse_fields(fields, parse)?, false)),
         Value::String(name) if name == "str" => Ok((DataType::String, false)),
-        Value::String(_) => named::parse(argument).map(|dtype| (dtype, false)).or_else(|_| numpy::parse(argument)),
-        _ if json::member(argument, "configuration").is_some() => Ok((named::parse(argument)?, false)),
+        Value::String(_) => named::parse(argument)
+            .map(|dtype| (dtype, false))
+            .or_else(|_| numpy::parse(argument)),
+        _ if json::member(argument, "configuration").is_some() => {
+            Ok((named::parse(argument)?, false))
+        }
         _ if json::member(argument, "fields").is_some() => Ok((parse_record(argument)?, false)),
         _ => {
-            let renamed = [("length_bytes", "size"), ("unit", "unit"), ("scale_factor", "scaleFactor")];
+            let renamed = [
+                ("length_bytes", "size"),
+                ("unit", "unit"),
+                ("scale_factor", "scaleFactor"),
+            ];
             let config = json::object(renamed.map(|(to, from)| (to, argument[from].clone())));
-            Ok((named::parse(&json::from_extension(json::extension(argument, "dtype")?.0, config))?, false))
+            Ok((
+                named::parse(&json::from_extension(
+                    json::extension(argument, "dtype")?.0,
+                    config,
+                ))?,
+                false,
+            ))
         }
     }
 }
@@ -64,18 +86,31 @@ pub fn parse(argument: &Value) -> Result<(DataType, bool)> {
 #[cfg(feature = "encode")]
 fn parse_record(description: &Value) -> Result<DataType> {
     fn pad_to(record: &mut super::Record, end: Option<&Value>) -> Result<()> {
-        match end.map(|end| json::length(end, "offset")).transpose()?.map(|end| end.checked_sub(record.size as u64)) {
+        match end
+            .map(|end| json::length(end, "offset"))
+            .transpose()?
+            .map(|end| end.checked_sub(record.size as u64))
+        {
             None | Some(Some(0)) => Ok(()),
             Some(Some(gap)) => record.pad(gap),
-            Some(None) => fail!(InvalidMetadata, "the fields of a record overlap or run past its size"),
+            Some(None) => fail!(
+                InvalidMetadata,
+                "the fields of a record overlap or run past its size"
+            ),
         }
     }
     let mut record = super::Record::default();
     for field in json::list(&description["fields"], "fields")? {
         pad_to(&mut record, json::member(field, "offset"))?;
         let (dtype, big_endian) = parse(json::required(field, "dtype")?)?;
-        let shape = json::member(field, "shape").map_or(Ok(Vec::new()), |shape| json::lengths(shape, "shape"))?;
-        record.push(json::text(field, "name").unwrap_or_default(), dtype, shape, big_endian)?;
+        let shape = json::member(field, "shape")
+            .map_or(Ok(Vec::new()), |shape| json::lengths(shape, "shape"))?;
+        record.push(
+            json::text(field, "name").unwrap_or_default(),
+            dtype,
+            shape,
+            big_endian,
+        )?;
     }
     pad_to(&mut record, json::member(description, "size"))?;
     record.finish()

@@ -48,8 +48,20 @@ impl Rounding {
     }
 }
 
-const fn format(name: &'static str, bits: u32, mantissa: u32, bias: i32, specials: Specials) -> Format {
-    Format { name, bits, mantissa, bias, specials }
+const fn format(
+    name: &'static str,
+    bits: u32,
+    mantissa: u32,
+    bias: i32,
+    specials: Specials,
+) -> Format {
+    Format {
+        name,
+        bits,
+        mantissa,
+        bias,
+        specials,
+    }
 }
 
 static FORMATS: [Format; 12] = [
@@ -89,7 +101,11 @@ impl Float {
     }
 
     fn sign(self) -> u64 {
-        if self.0.specials == Specials::PowersOfTwo { 0 } else { 1 << (self.0.bits - 1) }
+        if self.0.specials == Specials::PowersOfTwo {
+            0
+        } else {
+            1 << (self.0.bits - 1)
+        }
     }
 
     /// The code of the largest finite value.
@@ -115,7 +131,8 @@ impl Float {
         match (self.0.specials, negative) {
             (Specials::PowersOfTwo, true) => 0,
             (specials, _) => {
-                (self.largest() + u64::from(specials == Specials::Ieee)) | (self.sign() * u64::from(negative))
+                (self.largest() + u64::from(specials == Specials::Ieee))
+                    | (self.sign() * u64::from(negative))
             }
         }
     }
@@ -130,9 +147,17 @@ impl Float {
     }
 
     fn decode_narrow(self, code: u64) -> f64 {
-        let &Format { mantissa, bias, specials, .. } = self.0;
+        let &Format {
+            mantissa,
+            bias,
+            specials,
+            ..
+        } = self.0;
         let magnitude = code & !self.sign();
-        let (exponent, fraction) = ((magnitude >> mantissa) as i32, magnitude & ((1 << mantissa) - 1));
+        let (exponent, fraction) = (
+            (magnitude >> mantissa) as i32,
+            magnitude & ((1 << mantissa) - 1),
+        );
         let value = if specials == Specials::Ieee && magnitude == self.largest() + 1 {
             f64::INFINITY
         } else if magnitude > self.largest() || code == self.nan() {
@@ -140,14 +165,23 @@ impl Float {
         } else if exponent == 0 && specials != Specials::PowersOfTwo {
             libm::scalbn(fraction as f64, 1 - bias - mantissa as i32)
         } else {
-            libm::scalbn((fraction | 1 << mantissa) as f64, exponent - bias - mantissa as i32)
+            libm::scalbn(
+                (fraction | 1 << mantissa) as f64,
+                exponent - bias - mantissa as i32,
+            )
         };
         if code == magnitude { value } else { -value }
     }
 
     /// The code of `value` after rounding, or `None` if it is beyond the format's range.
     pub fn encode(self, value: f64, rounding: Rounding) -> Option<u64> {
-        let &Format { bits, mantissa, bias, specials, .. } = self.0;
+        let &Format {
+            bits,
+            mantissa,
+            bias,
+            specials,
+            ..
+        } = self.0;
         if bits == 64 {
             return Some(value.to_bits());
         } else if value.is_nan() {
@@ -155,16 +189,22 @@ impl Float {
         } else if value.is_infinite() {
             return (specials == Specials::Ieee).then(|| self.saturated(value < 0.0));
         } else if bits == 32 && rounding == Rounding::NearestEven {
-            return (value as f32).is_finite().then(|| (value as f32).to_bits().into());
+            return (value as f32)
+                .is_finite()
+                .then(|| (value as f32).to_bits().into());
         } else if specials == Specials::PowersOfTwo && value <= 0.0 {
             return None;
         }
         let smallest = i32::from(specials != Specials::PowersOfTwo) - bias;
         let exponent = ((value.to_bits() >> 52 & 0x7ff) as i32 - 1023).max(smallest);
-        let steps = rounding.apply(libm::scalbn(value, mantissa as i32 - exponent)).abs() as u64;
+        let steps = rounding
+            .apply(libm::scalbn(value, mantissa as i32 - exponent))
+            .abs() as u64;
         // The leading one of `steps` carries into the exponent, which also makes subnormals come out right.
-        let magnitude = ((((exponent + bias) as u64) << mantissa) + steps).saturating_sub(1 << mantissa);
-        let signed = value.is_sign_negative() && (magnitude > 0 || specials != Specials::FiniteUnsignedZero);
+        let magnitude =
+            ((((exponent + bias) as u64) << mantissa) + steps).saturating_sub(1 << mantissa);
+        let signed =
+            value.is_sign_negative() && (magnitude > 0 || specials != Specials::FiniteUnsignedZero);
         (magnitude <= self.largest()).then(|| magnitude | (self.sign() * u64::from(signed)))
     }
 
@@ -174,10 +214,12 @@ impl Float {
         match self.0.bits {
             64 => value.to_bits(),
             32 => (value as f32).to_bits().into(),
-            _ => self.encode(value, Rounding::NearestEven).unwrap_or_else(|| match self.0.specials {
-                Specials::Ieee => self.saturated(value < 0.0),
-                _ => self.nan(),
-            }),
+            _ => self
+                .encode(value, Rounding::NearestEven)
+                .unwrap_or_else(|| match self.0.specials {
+                    Specials::Ieee => self.saturated(value < 0.0),
+                    _ => self.nan(),
+                }),
         }
     }
 
@@ -188,17 +230,25 @@ impl Float {
 
     /// Converts elements of a format narrower than float32 to float32, which holds them all exactly.
     pub fn widen(self, codes: &[u8], out: &mut Buffer) -> Result<()> {
-        let wide = out.resize((codes.len() / self.size()).saturating_mul(4))?.as_chunks_mut::<4>().0;
+        let wide = out
+            .resize((codes.len() / self.size()).saturating_mul(4))?
+            .as_chunks_mut::<4>()
+            .0;
         let pairs = codes.as_chunks::<2>().0;
         if self == Self::F16 {
+            wide.iter_mut().zip(pairs).for_each(|(to, &from)| {
+                *to = half::f16::from_le_bytes(from).to_f32().to_le_bytes()
+            });
+        } else if self.size() == 2 {
             wide.iter_mut()
                 .zip(pairs)
-                .for_each(|(to, &from)| *to = half::f16::from_le_bytes(from).to_f32().to_le_bytes());
-        } else if self.size() == 2 {
-            wide.iter_mut().zip(pairs).for_each(|(to, from)| *to = [0, 0, from[0], from[1]]);
+                .for_each(|(to, from)| *to = [0, 0, from[0], from[1]]);
         } else {
-            let table: [f32; 256] = core::array::from_fn(|code| self.decode_narrow(code as u64) as f32);
-            wide.iter_mut().zip(codes).for_each(|(to, &from)| *to = table[from as usize].to_le_bytes());
+            let table: [f32; 256] =
+                core::array::from_fn(|code| self.decode_narrow(code as u64) as f32);
+            wide.iter_mut()
+                .zip(codes)
+                .for_each(|(to, &from)| *to = table[from as usize].to_le_bytes());
         }
         Ok(())
     }
@@ -208,7 +258,12 @@ impl Float {
         let mut codes = Vec::with_capacity(values.len() * self.size());
         for &value in values {
             let Some(code) = self.encode(value, Rounding::NearestEven) else {
-                fail!(InvalidValue, "{} does not fit in {}", super::Number::Float(value), self.name())
+                fail!(
+                    InvalidValue,
+                    "{} does not fit in {}",
+                    super::Number::Float(value),
+                    self.name()
+                )
             };
             codes.extend_from_slice(&code.to_le_bytes()[..self.size()]);
         }

@@ -53,8 +53,13 @@ pub struct TimeUnit {
 
 impl TimeUnit {
     pub fn new(name: &str, scale: u64) -> Result<Self> {
-        const UNITS: [&str; 14] = ["Y", "M", "W", "D", "h", "m", "s", "ms", "us", "ns", "ps", "fs", "as", "generic"];
-        match UNITS.iter().find(|&&unit| unit == name || (unit, name) == ("us", "μs")) {
+        const UNITS: [&str; 14] = [
+            "Y", "M", "W", "D", "h", "m", "s", "ms", "us", "ns", "ps", "fs", "as", "generic",
+        ];
+        match UNITS
+            .iter()
+            .find(|&&unit| unit == name || (unit, name) == ("us", "μs"))
+        {
             // NumPy keeps the scale in a C int.
             Some(name) if (1..=i32::MAX as u64).contains(&scale) => Ok(Self { name, scale }),
             _ => fail!(InvalidMetadata, "{scale} \"{name}\" is not a unit of time"),
@@ -67,7 +72,11 @@ impl DataType {
     pub fn size(&self) -> usize {
         match self {
             Self::Bool => 1,
-            Self::Int(size) | Self::UInt(size) | Self::Utf32(size) | Self::Chars(size) | Self::Raw(size) => *size,
+            Self::Int(size)
+            | Self::UInt(size)
+            | Self::Utf32(size)
+            | Self::Chars(size)
+            | Self::Raw(size) => *size,
             Self::Float(float) => float.size(),
             Self::Complex(float) => 2 * float.size(),
             Self::DateTime(_) | Self::TimeDelta(_) | Self::String | Self::Bytes => 8,
@@ -90,8 +99,14 @@ impl DataType {
 
 fn element_size(bytes: u64) -> Result<usize> {
     match bytes {
-        0 => fail!(Unsupported, "a data type of 0 bytes cannot be stored; give it a length"),
+        0 => fail!(
+            Unsupported,
+            "a data type of 0 bytes cannot be stored; give it a length"
+        ),
         1..=MAX_ELEMENT_SIZE => Ok(bytes as usize),
-        _ => fail!(LimitExceeded, "an element of {bytes} bytes is above the limit of {MAX_ELEMENT_SIZE}"),
+        _ => fail!(
+            LimitExceeded,
+            "an element of {bytes} bytes is above the limit of {MAX_ELEMENT_SIZE}"
+        ),
     }
 }

@@ -15,7 +15,9 @@ impl Number {
     pub fn float(self) -> f64 {
         match self {
             // Through 64 bits where possible, as 128-bit conversions are library calls in wasm.
-            Self::Int(value) => i64::try_from(value).map_or_else(|_| value as f64, |small| small as f64),
+            Self::Int(value) => {
+                i64::try_from(value).map_or_else(|_| value as f64, |small| small as f64)
+            }
             Self::Float(value) => value,
         }
     }
@@ -50,10 +52,21 @@ pub struct Numeric {
 impl Numeric {
     pub fn new(dtype: &DataType, big_endian: bool) -> Result<Self> {
         use DataType::{Bool, DateTime, Int, TimeDelta, UInt};
-        if !matches!(dtype, Bool | Int(_) | UInt(_) | DataType::Float(_) | DateTime(_) | TimeDelta(_)) {
-            fail!(Unsupported, "needs integers or floats, not {}", named::name(dtype));
+        if !matches!(
+            dtype,
+            Bool | Int(_) | UInt(_) | DataType::Float(_) | DateTime(_) | TimeDelta(_)
+        ) {
+            fail!(
+                Unsupported,
+                "needs integers or floats, not {}",
+                named::name(dtype)
+            );
         }
-        Ok(Self { dtype: dtype.clone(), big_endian, size: dtype.size() })
+        Ok(Self {
+            dtype: dtype.clone(),
+            big_endian,
+            size: dtype.size(),
+        })
     }
 
     /// From a NumPy spelling such as `"<f4"` or `"float32"`.
@@ -63,7 +76,11 @@ impl Numeric {
     }
 
     pub fn float(&self) -> Option<Float> {
-        if let DataType::Float(float) = self.dtype { Some(float) } else { None }
+        if let DataType::Float(float) = self.dtype {
+            Some(float)
+        } else {
+            None
+        }
     }
 
     /// The smallest and largest value of an integer type.
@@ -81,13 +98,23 @@ impl Numeric {
             [a] => a.into(),
             [a, b] => u16::from_le_bytes([a, b]).into(),
             [a, b, c, d] => u32::from_le_bytes([a, b, c, d]).into(),
-            _ => bytes.first_chunk().map_or(0, |&all| u64::from_le_bytes(all)),
+            _ => bytes
+                .first_chunk()
+                .map_or(0, |&all| u64::from_le_bytes(all)),
         };
-        if self.big_endian { bits.swap_bytes() >> (64 - 8 * self.size) } else { bits }
+        if self.big_endian {
+            bits.swap_bytes() >> (64 - 8 * self.size)
+        } else {
+            bits
+        }
     }
 
     pub fn store_bits(&self, bits: u64, bytes: &mut [u8]) {
-        let all = if self.big_endian { (bits << (64 - 8 * self.size)).to_be_bytes() } else { bits.to_le_bytes() };
+        let all = if self.big_endian {
+            (bits << (64 - 8 * self.size)).to_be_bytes()
+        } else {
+            bits.to_le_bytes()
+        };
         match bytes.len() {
             1 => bytes[0] = all[0],
             2 => bytes.copy_from_slice(&all[..2]),
@@ -123,13 +150,21 @@ impl Numeric {
     pub fn holds(&self, number: Number) -> bool {
         let (min, max) = self.range();
         match (self.float(), number) {
-            (Some(float), _) => !number.float().is_finite() || float.round(number.float()).is_finite(),
+            (Some(float), _) => {
+                !number.float().is_finite() || float.round(number.float()).is_finite()
+            }
             (None, Number::Int(value)) => (min..=max).contains(&value),
-            (None, Number::Float(value)) => value.is_finite() && (min..=max).contains(&(value as i128)),
+            (None, Number::Float(value)) => {
+                value.is_finite() && (min..=max).contains(&(value as i128))
+            }
         }
     }
 
     pub fn misfit(&self, number: Number) -> Error {
-        error!(InvalidValue, "{number} does not fit in {}", named::name(&self.dtype))
+        error!(
+            InvalidValue,
+            "{number} does not fit in {}",
+            named::name(&self.dtype)
+        )
     }
 }

@@ -33,16 +33,34 @@ pub struct Record {
 }
 
 impl Record {
-    pub fn push(&mut self, name: &str, dtype: DataType, shape: Vec<u64>, big_endian: bool) -> Result<()> {
+    pub fn push(
+        &mut self,
+        name: &str,
+        dtype: DataType,
+        shape: Vec<u64>,
+        big_endian: bool,
+    ) -> Result<()> {
         if name.is_empty() || self.field(name).is_some() {
-            fail!(InvalidMetadata, "the field name \"{name}\" is empty or used twice");
+            fail!(
+                InvalidMetadata,
+                "the field name \"{name}\" is empty or used twice"
+            );
         }
         if dtype.is_variable() {
-            fail!(Unsupported, "field \"{name}\" has no fixed size, which a record needs");
+            fail!(
+                Unsupported,
+                "field \"{name}\" has no fixed size, which a record needs"
+            );
         }
         let offset = self.size;
         self.pad(product(&shape).saturating_mul(dtype.size() as u64))?;
-        self.fields.push(Field { name: name.into(), dtype, shape, offset, big_endian });
+        self.fields.push(Field {
+            name: name.into(),
+            dtype,
+            shape,
+            offset,
+            big_endian,
+        });
         Ok(())
     }
 
@@ -57,7 +75,10 @@ impl Record {
 
     pub fn finish(self) -> Result<DataType> {
         if self.fields.is_empty() {
-            fail!(InvalidMetadata, "a structured data type needs at least one field");
+            fail!(
+                InvalidMetadata,
+                "a structured data type needs at least one field"
+            );
         }
         Ok(DataType::Struct(self))
     }

@@ -16,7 +16,10 @@ pub struct Elements {
 
 impl Elements {
     pub fn of(dtype: &DataType) -> Self {
-        Self { size: dtype.size(), variable: dtype.is_variable() }
+        Self {
+            size: dtype.size(),
+            variable: dtype.is_variable(),
+        }
     }
 
     /// The content of a variable-length element.
@@ -48,7 +51,11 @@ impl Elements {
             table.copy_within(..more, done);
             done += more;
         }
-        if self.variable { out.extend(value) } else { Ok(()) }
+        if self.variable {
+            out.extend(value)
+        } else {
+            Ok(())
+        }
     }
 
     /// Whether all `count` elements have exactly the bits of `value`.
@@ -56,7 +63,8 @@ impl Elements {
         if self.variable {
             return (0..count).all(|index| Self::content(buffer, index) == value);
         }
-        buffer.starts_with(value) && same_bytes(&buffer[self.size..], &buffer[..buffer.len() - self.size])
+        buffer.starts_with(value)
+            && same_bytes(&buffer[self.size..], &buffer[..buffer.len() - self.size])
     }
 
     /// Whether two buffers of `count` elements hold the same bits.
@@ -69,18 +77,34 @@ impl Elements {
 
     /// Packs the elements of `chunk` at `axes` into `out`.
     pub fn gather(self, chunk: &[u8], axes: &[Offsets], out: &mut Buffer) -> Result<()> {
-        let count = axes.iter().fold(1u64, |all, axis| all.saturating_mul(axis.count()));
+        let count = axes
+            .iter()
+            .fold(1u64, |all, axis| all.saturating_mul(axis.count()));
         let bytes = usize::try_from(count.saturating_mul(self.size as u64)).unwrap_or(usize::MAX);
         let (packed, mut at) = (out.resize(bytes)?, 0);
         for_each_run(axes, &mut |run| {
             let length = run.length as usize * self.size;
-            let from = (run.start as usize * self.size, run.step as isize * self.size as isize);
-            copy_strided(chunk, from, packed, (at, length as isize), length, run.count as usize);
+            let from = (
+                run.start as usize * self.size,
+                run.step as isize * self.size as isize,
+            );
+            copy_strided(
+                chunk,
+                from,
+                packed,
+                (at, length as isize),
+                length,
+                run.count as usize,
+            );
             at += length * run.count as usize;
         });
         for index in (0..count as usize).take_while(|_| self.variable) {
             let handle = u64::from_le_bytes(out.as_chunks().0[index]);
-            Self::put(out, index, &chunk[handle as u32 as usize..][..(handle >> 32) as usize])?;
+            Self::put(
+                out,
+                index,
+                &chunk[handle as u32 as usize..][..(handle >> 32) as usize],
+            )?;
         }
         Ok(())
     }
@@ -91,12 +115,24 @@ impl Elements {
         for_each_run(axes, &mut |run| {
             if !self.variable {
                 let length = run.length as usize * self.size;
-                let to = (run.start as usize * self.size, run.step as isize * self.size as isize);
-                copy_strided(packed, (at, length as isize), chunk, to, length, run.count as usize);
+                let to = (
+                    run.start as usize * self.size,
+                    run.step as isize * self.size as isize,
+                );
+                copy_strided(
+                    packed,
+                    (at, length as isize),
+                    chunk,
+                    to,
+                    length,
+                    run.count as usize,
+                );
                 at += length * run.count as usize;
                 return;
             }
-            for start in (0..run.count as i64).map(|index| run.start.wrapping_add_signed(index * run.step)) {
+            for start in
+                (0..run.count as i64).map(|index| run.start.wrapping_add_signed(index * run.step))
+            {
                 for index in start..start + run.length {
                     if outcome.is_ok() {
                         outcome = Self::put(chunk, index as usize, Self::content(packed, at));
@@ -114,7 +150,10 @@ fn same_bytes(a: &[u8], b: &[u8]) -> bool {
     let ((words_a, rest_a), (words_b, rest_b)) = (a.as_chunks(), b.as_chunks());
     a.len() == b.len()
         && rest_a == rest_b
-        && words_a.iter().zip(words_b).all(|(&a, &b)| u64::from_ne_bytes(a) == u64::from_ne_bytes(b))
+        && words_a
+            .iter()
+            .zip(words_b)
+            .all(|(&a, &b)| u64::from_ne_bytes(a) == u64::from_ne_bytes(b))
 }
 
 /// Copies `count` stretches of `length` bytes. Each side is a start and a step.

@@ -14,12 +14,16 @@ use crate::prelude::*;
 
 /// The number of elements in a shape, saturating.
 pub fn product(shape: &[u64]) -> u64 {
-    shape.iter().fold(1, |all, &length| all.saturating_mul(length))
+    shape
+        .iter()
+        .fold(1, |all, &length| all.saturating_mul(length))
 }
 
 /// C-order strides, in elements.
 pub fn strides(shape: &[u64]) -> Vec<u64> {
-    (1..=shape.len()).map(|axis| product(&shape[axis..])).collect()
+    (1..=shape.len())
+        .map(|axis| product(&shape[axis..]))
+        .collect()
 }
 
 /// `values` in the order that `order` lists their positions.
@@ -30,7 +34,10 @@ pub fn permute(values: &[u64], order: &[usize]) -> Vec<u64> {
 /// Undoes [`permute`].
 pub fn unpermute(values: &[u64], order: &[usize]) -> Vec<u64> {
     let mut original = vec![0; values.len()];
-    order.iter().zip(values).for_each(|(&axis, &value)| original[axis] = value);
+    order
+        .iter()
+        .zip(values)
+        .for_each(|(&axis, &value)| original[axis] = value);
     original
 }
 
@@ -44,5 +51,7 @@ pub fn unravel(mut flat: u64, shape: &[u64], coordinates: &mut [u64]) {
 
 /// A shape as messages show it.
 pub fn show(shape: &[u64]) -> String {
-    crate::json::from_lengths(shape).to_string().replace(',', ", ")
+    crate::json::from_lengths(shape)
+        .to_string()
+        .replace(',', ", ")
 }

@@ -28,17 +28,29 @@ impl Offsets {
     pub fn through(&self, other: &Self) -> Self {
         match (self, other) {
             (&Self::Stride { start, step, count }, Self::Stride { step: stride, .. }) => {
-                Self::Stride { start: other.at(start), step: step * stride, count }
+                Self::Stride {
+                    start: other.at(start),
+                    step: step * stride,
+                    count,
+                }
             }
-            _ => Self::List((0..self.count()).map(|index| other.at(self.at(index))).collect()),
+            _ => Self::List(
+                (0..self.count())
+                    .map(|index| other.at(self.at(index)))
+                    .collect(),
+            ),
         }
     }
 
     /// A box of `shape` whose first element is at `origin`, in a buffer with these strides.
     pub fn of_box(origin: &[u64], shape: &[u64], strides: &[u64]) -> Vec<Self> {
         let axes = origin.iter().zip(shape).zip(strides);
-        axes.map(|((from, &count), &stride)| Self::Stride { start: from * stride, step: stride as i64, count })
-            .collect()
+        axes.map(|((from, &count), &stride)| Self::Stride {
+            start: from * stride,
+            step: stride as i64,
+            count,
+        })
+        .collect()
     }
 }
 
@@ -54,7 +66,12 @@ pub struct Run {
 /// Visits every sum of one offset from each axis, in C order.
 #[inline(never)]
 pub fn for_each_run(axes: &[Offsets], visit: &mut dyn FnMut(Run)) {
-    let mut run = Run { start: 0, length: 1, count: 1, step: 0 };
+    let mut run = Run {
+        start: 0,
+        length: 1,
+        count: 1,
+        step: 0,
+    };
     let mut outer = Vec::with_capacity(axes.len());
     for axis in axes {
         match axis.count() {
@@ -80,13 +97,24 @@ pub fn for_each_run(axes: &[Offsets], visit: &mut dyn FnMut(Run)) {
     let mut position = vec![0; outer.len()];
     let mut held: Option<Run> = None;
     loop {
-        let start = outer.iter().zip(&position).fold(run.start, |sum, (axis, &index)| sum + axis.at(index));
+        let start = outer
+            .iter()
+            .zip(&position)
+            .fold(run.start, |sum, (axis, &index)| sum + axis.at(index));
         match &mut held {
             // Lists and masks often pick neighbours.
-            Some(last) if run.count == 1 && last.start + last.length == start => last.length += run.length,
-            _ => held.replace(Run { start, ..run }).into_iter().for_each(&mut *visit),
+            Some(last) if run.count == 1 && last.start + last.length == start => {
+                last.length += run.length
+            }
+            _ => held
+                .replace(Run { start, ..run })
+                .into_iter()
+                .for_each(&mut *visit),
         }
-        let Some(axis) = (0..outer.len()).rfind(|&axis| position[axis] + 1 < outer[axis].count()) else { break };
+        let Some(axis) = (0..outer.len()).rfind(|&axis| position[axis] + 1 < outer[axis].count())
+        else {
+            break;
+        };
         position[axis] += 1;
         position[axis + 1..].fill(0);
     }

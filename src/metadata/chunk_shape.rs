@@ -11,8 +11,13 @@ const MAX_WRITABLE_BYTES: u64 = 1 << 30;
 pub fn guess(shape: &[u64], element_size: usize) -> Vec<u64> {
     const LARGEST: f64 = (64 << 20) as f64;
     let mut chunks: Vec<u64> = shape.iter().map(|&length| length.max(1)).collect();
-    let bytes = |chunks: &[u64]| chunks.iter().fold(element_size as f64, |all, &length| all * length as f64);
-    let target = (262_144.0 * libm::exp2(libm::log10(bytes(&chunks) / 1_048_576.0))).clamp(131_072.0, LARGEST);
+    let bytes = |chunks: &[u64]| {
+        chunks
+            .iter()
+            .fold(element_size as f64, |all, &length| all * length as f64)
+    };
+    let target = (262_144.0 * libm::exp2(libm::log10(bytes(&chunks) / 1_048_576.0)))
+        .clamp(131_072.0, LARGEST);
     for axis in (0..shape.len()).cycle() {
         if bytes(&chunks) < (1.5 * target).min(LARGEST) || product(&chunks) == 1 {
             break;
@@ -30,13 +35,21 @@ pub fn guess_within(shard: &[u64], element_size: usize) -> Vec<u64> {
             .find(|pieces| length % pieces == 0)
             .map_or(length, |pieces| length / pieces)
     };
-    shard.iter().zip(guess(shard, element_size)).map(divisor).collect()
+    shard
+        .iter()
+        .zip(guess(shard, element_size))
+        .map(divisor)
+        .collect()
 }
 
 pub fn check_writable(chunks: &[u64], element_size: usize) -> Result<()> {
-    let too_large = |chunks: &[u64]| product(chunks).saturating_mul(element_size as u64) > MAX_WRITABLE_BYTES;
+    let too_large =
+        |chunks: &[u64]| product(chunks).saturating_mul(element_size as u64) > MAX_WRITABLE_BYTES;
     let mut smaller = chunks.to_vec();
-    while let Some(longest) = too_large(&smaller).then(|| smaller.iter_mut().max()).flatten() {
+    while let Some(longest) = too_large(&smaller)
+        .then(|| smaller.iter_mut().max())
+        .flatten()
+    {
         *longest = longest.div_ceil(2);
     }
     if smaller != chunks {

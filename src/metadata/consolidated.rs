@@ -27,7 +27,8 @@ pub fn entries(group: &Node) -> Option<Vec<Entry<'_>>> {
 
 /// Writers flatten the hierarchy, but early ones nested it.
 fn add_nested<'a>(group: &'a Value, prefix: &str, entries: &mut Vec<Entry<'a>>) -> Option<()> {
-    let consolidated = json::member(group, V3_MEMBER).filter(|member| json::text(member, "kind") == Some("inline"))?;
+    let consolidated = json::member(group, V3_MEMBER)
+        .filter(|member| json::text(member, "kind") == Some("inline"))?;
     for (name, document) in consolidated["metadata"].as_object()? {
         let path = format!("{prefix}{}", name.trim_matches('/'));
         add_nested(document, &format!("{path}/"), entries);
@@ -38,7 +39,11 @@ fn add_nested<'a>(group: &'a Value, prefix: &str, entries: &mut Vec<Entry<'a>>) 
 
 /// A node's document less its consolidated metadata.
 pub fn without_copies(document: &Value) -> Value {
-    let members = document.as_object().into_iter().flatten().filter(|(name, _)| *name != V3_MEMBER);
+    let members = document
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter(|(name, _)| *name != V3_MEMBER);
     json::object(members.map(|(name, value)| (name.as_str(), value.clone())))
 }
 
@@ -48,25 +53,46 @@ pub fn without_copies(document: &Value) -> Value {
 pub fn update(group: &Node, removed: &[String], nodes: &[(String, Node)]) -> (String, Vec<u8>) {
     use alloc::collections::{BTreeMap, BTreeSet};
     let below = |path: &str, top: &str| {
-        top.is_empty() || path.strip_prefix(top).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        top.is_empty()
+            || path
+                .strip_prefix(top)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
     };
     let replaced: BTreeSet<&str> = nodes.iter().map(|(path, _)| path.as_str()).collect();
     let mut kept = entries(group).unwrap_or_default();
-    kept.retain(|(path, ..)| !replaced.contains(path.as_str()) && !removed.iter().any(|top| below(path, top)));
+    kept.retain(|(path, ..)| {
+        !replaced.contains(path.as_str()) && !removed.iter().any(|top| below(path, top))
+    });
     for (path, node) in nodes.iter().filter(|(_, node)| node.format == group.format) {
-        kept.extend(node.documents().map(|(name, document)| (path.clone(), name, document)));
+        kept.extend(
+            node.documents()
+                .map(|(name, document)| (path.clone(), name, document)),
+        );
     }
     // zarr-python expects siblings next to each other, and parents first.
-    let sorted: BTreeMap<_, _> =
-        kept.into_iter().map(|(path, name, document)| ((path.matches('/').count(), path, name), document)).collect();
+    let sorted: BTreeMap<_, _> = kept
+        .into_iter()
+        .map(|(path, name, document)| ((path.matches('/').count(), path, name), document))
+        .collect();
 
-    let inline =
-        |copies| json::object([("kind", "inline".into()), ("must_understand", false.into()), ("metadata", copies)]);
+    let inline = |copies| {
+        json::object([
+            ("kind", "inline".into()),
+            ("must_understand", false.into()),
+            ("metadata", copies),
+        ])
+    };
     let mut copies = json::object([]);
     if group.format == Format::V2 {
-        group.documents().for_each(|(name, document)| json::insert(&mut copies, name, document.clone()));
+        group
+            .documents()
+            .for_each(|(name, document)| json::insert(&mut copies, name, document.clone()));
         for ((_, path, name), document) in sorted {
-            json::insert(&mut copies, &format!("{path}/{name}"), without_copies(document));
+            json::insert(
+                &mut copies,
+                &format!("{path}/{name}"),
+                without_copies(document),
+            );
         }
         let mut file = group.zmetadata.clone();
         json::insert(&mut file, "metadata", copies);

@@ -20,10 +20,28 @@ fn format(options: &Value) -> Result<Format> {
 fn node(format: Format, kind: Kind, mut document: Value, options: &Value) -> Result<Node> {
     json::insert(&mut document, "zarr_format", (format as u8).into());
     if format == Format::V3 {
-        json::insert(&mut document, "node_type", if kind == Kind::Array { "array" } else { "group" }.into());
+        json::insert(
+            &mut document,
+            "node_type",
+            if kind == Kind::Array {
+                "array"
+            } else {
+                "group"
+            }
+            .into(),
+        );
     }
-    let mut node = Node { format, kind, document, zattrs: Value::Null, zmetadata: Value::Null };
-    node.update_attributes(json::member(options, "attrs").unwrap_or(&json::object([])), &[])?;
+    let mut node = Node {
+        format,
+        kind,
+        document,
+        zattrs: Value::Null,
+        zmetadata: Value::Null,
+    };
+    node.update_attributes(
+        json::member(options, "attrs").unwrap_or(&json::object([])),
+        &[],
+    )?;
     Ok(node)
 }
 
@@ -35,7 +53,14 @@ pub fn group(options: &Value) -> Result<Node> {
 pub fn dtype(options: &Value) -> Result<(DataType, bool)> {
     let parse = || {
         let (dtype, big_endian) = description::parse(json::required(options, "dtype")?)?;
-        Ok((if format(options)? == Format::V3 { named::parse(&named::print(&dtype)?)? } else { dtype }, big_endian))
+        Ok((
+            if format(options)? == Format::V3 {
+                named::parse(&named::print(&dtype)?)?
+            } else {
+                dtype
+            },
+            big_endian,
+        ))
     };
     parse().map_err(Error::of_argument)
 }
@@ -66,9 +91,14 @@ struct Draft<'a> {
 
 impl<'a> Draft<'a> {
     fn new(options: &'a Value) -> Result<Self> {
-        let ((dtype, big_endian), shape) =
-            (dtype(options)?, json::lengths(json::required(options, "shape")?, "shape")?);
-        let lengths = |key| match json::member(options, key).map(|given| json::lengths(given, key)).transpose()? {
+        let ((dtype, big_endian), shape) = (
+            dtype(options)?,
+            json::lengths(json::required(options, "shape")?, "shape")?,
+        );
+        let lengths = |key| match json::member(options, key)
+            .map(|given| json::lengths(given, key))
+            .transpose()?
+        {
             Some(given) if given.len() != shape.len() || given.contains(&0) => {
                 fail!(
                     InvalidValue,
@@ -98,19 +128,35 @@ impl<'a> Draft<'a> {
             _ => chunks.clone(),
         };
         chunk_shape::check_writable(&decoded_whole, dtype.size())?;
-        Ok(Self { options, format: format(options)?, dtype, big_endian, shape, chunks, shards, fortran, codecs })
+        Ok(Self {
+            options,
+            format: format(options)?,
+            dtype,
+            big_endian,
+            shape,
+            chunks,
+            shards,
+            fortran,
+            codecs,
+        })
     }
 
     fn node(mut self, fill: Option<&[u8]>) -> Result<Node> {
         let options = self.options;
         let fill = match (fill, options.get("fillValue"), &self.dtype) {
             (Some(bytes), ..) => bytes.to_vec(),
-            (_, None, DataType::DateTime(_) | DataType::TimeDelta(_)) => i64::MIN.to_le_bytes().to_vec(),
+            (_, None, DataType::DateTime(_) | DataType::TimeDelta(_)) => {
+                i64::MIN.to_le_bytes().to_vec()
+            }
             (_, spelled, dtype) => fill::parse(dtype, spelled.unwrap_or(&Value::Null), false)?,
         };
         let names = json::member(options, "dimensionNames");
         check_names(&options["dimensionNames"], self.shape.len(), self.format)?;
-        let mut document = if self.format == Format::V3 { self.v3(&fill)? } else { self.v2(&fill)? };
+        let mut document = if self.format == Format::V3 {
+            self.v3(&fill)?
+        } else {
+            self.v2(&fill)?
+        };
         if let (Some(names), Format::V3) = (names, self.format) {
             json::insert(&mut document, "dimension_names", names.clone());
         }
@@ -122,7 +168,9 @@ impl<'a> Draft<'a> {
     }
 
     fn separator(&self, default: &str) -> Value {
-        json::member(self.options, "separator").cloned().unwrap_or(default.into())
+        json::member(self.options, "separator")
+            .cloned()
+            .unwrap_or(default.into())
     }
 
     fn v2(&mut self, fill: &[u8]) -> Result<Value> {
@@ -130,22 +178,42 @@ impl<'a> Draft<'a> {
             fail!(Unsupported, "Zarr v2 has no shards; use zarrFormat 3");
         }
         // v2 says in its dtype and order what v3 says with codecs.
-        self.big_endian |= self.codecs.iter().any(|codec| codec.id() == "bytes" && codec.config["endian"] == "big");
-        self.codecs.retain(|codec| !matches!(codec.id(), "bytes" | "vlen-utf8" | "vlen-bytes"));
-        if let Some(transpose) = self.codecs.first().filter(|codec| codec.id() == "transpose") {
+        self.big_endian |= self
+            .codecs
+            .iter()
+            .any(|codec| codec.id() == "bytes" && codec.config["endian"] == "big");
+        self.codecs
+            .retain(|codec| !matches!(codec.id(), "bytes" | "vlen-utf8" | "vlen-bytes"));
+        if let Some(transpose) = self
+            .codecs
+            .first()
+            .filter(|codec| codec.id() == "transpose")
+        {
             let order = parse_order(&transpose.config, self.shape.len())?;
             if order.is_sorted() || order.iter().rev().is_sorted() {
                 self.fortran ^= !order.is_sorted();
                 self.codecs.remove(0);
             }
         }
-        let compressed = self.options.get("compressor").is_none_or(|given| !given.is_null())
-            && self.codecs.last().is_some_and(|last| last.role().is_none_or(|role| role == Role::BytesToBytes));
+        let compressed = self
+            .options
+            .get("compressor")
+            .is_none_or(|given| !given.is_null())
+            && self
+                .codecs
+                .last()
+                .is_some_and(|last| last.role().is_none_or(|role| role == Role::BytesToBytes));
         if self.dtype.is_variable() {
             self.codecs.insert(0, serializer(&self.dtype));
         }
-        let mut filters =
-            complete(&self.codecs, Format::V2, &mut Stream { dtype: self.dtype.clone(), big_endian: self.big_endian })?;
+        let mut filters = complete(
+            &self.codecs,
+            Format::V2,
+            &mut Stream {
+                dtype: self.dtype.clone(),
+                big_endian: self.big_endian,
+            },
+        )?;
         let compressor = if compressed { filters.pop() } else { None };
         let fill_value = match &self.dtype {
             _ if self.options.get("fillValue") == Some(&Value::Null) => Value::Null,
@@ -158,7 +226,14 @@ impl<'a> Draft<'a> {
             ("dtype", numpy::print(&self.dtype, self.big_endian)?),
             ("fill_value", fill_value),
             ("order", if self.fortran { "F" } else { "C" }.into()),
-            ("filters", if filters.is_empty() { Value::Null } else { filters.into() }),
+            (
+                "filters",
+                if filters.is_empty() {
+                    Value::Null
+                } else {
+                    filters.into()
+                },
+            ),
             ("compressor", compressor.unwrap_or_default()),
             ("dimension_separator", self.separator(".")),
         ]))
@@ -166,20 +241,38 @@ impl<'a> Draft<'a> {
 
     fn v3(&mut self, fill: &[u8]) -> Result<Value> {
         if self.fortran && self.shape.len() > 1 {
-            self.codecs.insert(0, CodecSpec::new("transpose", json::object([("order", "F".into())])));
+            self.codecs.insert(
+                0,
+                CodecSpec::new("transpose", json::object([("order", "F".into())])),
+            );
         }
-        let stream = &mut Stream { dtype: self.dtype.clone(), big_endian: self.big_endian };
+        let stream = &mut Stream {
+            dtype: self.dtype.clone(),
+            big_endian: self.big_endian,
+        };
         let mut codecs = v3_chain(self.codecs.clone(), self.shape.len(), stream)?;
         if self.shards.is_some() {
-            let config = json::object([("chunk_shape", json::from_lengths(&self.chunks)), ("codecs", codecs)]);
+            let config = json::object([
+                ("chunk_shape", json::from_lengths(&self.chunks)),
+                ("codecs", codecs),
+            ]);
             codecs = vec![sharding(&config, None, stream)?].into();
         }
-        let grid = json::object([("chunk_shape", json::from_lengths(self.shards.as_ref().unwrap_or(&self.chunks)))]);
+        let grid = json::object([(
+            "chunk_shape",
+            json::from_lengths(self.shards.as_ref().unwrap_or(&self.chunks)),
+        )]);
         Ok(json::object([
             ("shape", json::from_lengths(&self.shape)),
             ("data_type", named::print(&self.dtype)?),
             ("chunk_grid", json::from_extension("regular", grid)),
-            ("chunk_key_encoding", json::from_extension("default", json::object([("separator", self.separator("/"))]))),
+            (
+                "chunk_key_encoding",
+                json::from_extension(
+                    "default",
+                    json::object([("separator", self.separator("/"))]),
+                ),
+            ),
             ("fill_value", fill::print(&self.dtype, fill)?),
             ("codecs", codecs),
         ]))
@@ -188,22 +281,38 @@ impl<'a> Draft<'a> {
 
 pub(super) fn check_names(names: &Value, rank: usize, format: Format) -> Result<()> {
     let parsed = dimension_names(names, rank);
-    if !names.is_null() && parsed.is_none_or(|names| format == Format::V2 && names.contains(&None)) {
-        fail!(InvalidValue, "dimensionNames {names} must have a name (or in v3, null) for each of {rank} axes");
+    if !names.is_null() && parsed.is_none_or(|names| format == Format::V2 && names.contains(&None))
+    {
+        fail!(
+            InvalidValue,
+            "dimensionNames {names} must have a name (or in v3, null) for each of {rank} axes"
+        );
     }
     Ok(())
 }
 
 fn parse_codecs(given: &Value) -> Result<Vec<CodecSpec>> {
-    let items = given.as_array().map_or(core::slice::from_ref(given), Vec::as_slice);
-    items.iter().filter(|item| !item.is_null()).map(codec_options::parse).collect()
+    let items = given
+        .as_array()
+        .map_or(core::slice::from_ref(given), Vec::as_slice);
+    items
+        .iter()
+        .filter(|item| !item.is_null())
+        .map(codec_options::parse)
+        .collect()
 }
 
 fn chosen_codecs(options: &Value) -> Result<Vec<CodecSpec>> {
-    let (filters, compressor) = (parse_codecs(&options["filters"])?, options.get("compressor"));
+    let (filters, compressor) = (
+        parse_codecs(&options["filters"])?,
+        options.get("compressor"),
+    );
     match json::member(options, "codecs") {
         Some(_) if !filters.is_empty() || compressor.is_some_and(|given| !given.is_null()) => {
-            fail!(InvalidValue, "give either codecs, or filters and compressor, but not both")
+            fail!(
+                InvalidValue,
+                "give either codecs, or filters and compressor, but not both"
+            )
         }
         Some(chain) => parse_codecs(chain),
         None => Ok([filters, parse_codecs(compressor.unwrap_or(&"zstd".into()))?].concat()),
@@ -222,18 +331,38 @@ fn serializer(dtype: &DataType) -> CodecSpec {
 fn complete(codecs: &[CodecSpec], format: Format, stream: &mut Stream) -> Result<Vec<Value>> {
     codecs
         .iter()
-        .map(|codec| codec_options::complete(codec, format, stream).map_err(|error| error.within(codec.id())))
+        .map(|codec| {
+            codec_options::complete(codec, format, stream).map_err(|error| error.within(codec.id()))
+        })
         .collect()
 }
 
 /// The chain as v3 spells it, with every default filled in.
-pub(super) fn v3_codecs(codecs: Vec<CodecSpec>, rank: usize, dtype: &DataType, big_endian: bool) -> Result<Value> {
-    v3_chain(codecs, rank, &mut Stream { dtype: dtype.clone(), big_endian })
+pub(super) fn v3_codecs(
+    codecs: Vec<CodecSpec>,
+    rank: usize,
+    dtype: &DataType,
+    big_endian: bool,
+) -> Result<Value> {
+    v3_chain(
+        codecs,
+        rank,
+        &mut Stream {
+            dtype: dtype.clone(),
+            big_endian,
+        },
+    )
 }
 
 fn v3_chain(mut codecs: Vec<CodecSpec>, rank: usize, stream: &mut Stream) -> Result<Value> {
-    let arrays = codecs.iter().take_while(|codec| codec.role() == Some(Role::ArrayToArray)).count();
-    if !codecs.iter().any(|codec| codec.role() == Some(Role::ArrayToBytes)) {
+    let arrays = codecs
+        .iter()
+        .take_while(|codec| codec.role() == Some(Role::ArrayToArray))
+        .count();
+    if !codecs
+        .iter()
+        .any(|codec| codec.role() == Some(Role::ArrayToBytes))
+    {
         codecs.insert(arrays, serializer(&stream.dtype));
     }
     // In v3 the elements are native until the codec that turns them into bytes.
@@ -259,12 +388,29 @@ fn sharding(config: &Value, rank: Option<usize>, stream: &mut Stream) -> Result<
         None => config["codecs"].clone(),
     };
     let index = parse_codecs(json::member(config, "index_codecs").unwrap_or(&"crc32c".into()))?;
-    let entries = &mut Stream { dtype: DataType::UInt(8), big_endian: false };
+    let entries = &mut Stream {
+        dtype: DataType::UInt(8),
+        big_endian: false,
+    };
     let config = json::object([
-        ("chunk_shape", json::from_lengths(&json::lengths(json::required(config, "chunk_shape")?, "chunk_shape")?)),
+        (
+            "chunk_shape",
+            json::from_lengths(&json::lengths(
+                json::required(config, "chunk_shape")?,
+                "chunk_shape",
+            )?),
+        ),
         ("codecs", inner),
-        ("index_codecs", v3_chain(index, rank.unwrap_or(0) + 1, entries)?),
-        ("index_location", json::member(config, "index_location").cloned().unwrap_or("end".into())),
+        (
+            "index_codecs",
+            v3_chain(index, rank.unwrap_or(0) + 1, entries)?,
+        ),
+        (
+            "index_location",
+            json::member(config, "index_location")
+                .cloned()
+                .unwrap_or("end".into()),
+        ),
     ]);
     Ok(json::from_extension("sharding_indexed", config))
 }

@@ -17,15 +17,27 @@ struct Chain {
 
 impl Chain {
     fn of(codecs: &[CodecSpec]) -> Self {
-        let mut chain =
-            Self { transposes: Vec::new(), filters: Vec::new(), compressors: Vec::new(), big_endian: false };
+        let mut chain = Self {
+            transposes: Vec::new(),
+            filters: Vec::new(),
+            compressors: Vec::new(),
+            big_endian: false,
+        };
         for codec in codecs {
             let mut codec = codec.clone();
-            codec.config.as_object_mut().map(|config| config.shift_remove("id"));
+            codec
+                .config
+                .as_object_mut()
+                .map(|config| config.shift_remove("id"));
             match (codec.id(), codec.role()) {
                 ("sharding_indexed", _) => {
-                    let inner = Self::of(&ShardConfig::parse(&codec.config).map_or(Vec::new(), |shard| shard.codecs));
-                    return Self { filters: [chain.filters, inner.filters].concat(), ..inner };
+                    let inner = Self::of(
+                        &ShardConfig::parse(&codec.config).map_or(Vec::new(), |shard| shard.codecs),
+                    );
+                    return Self {
+                        filters: [chain.filters, inner.filters].concat(),
+                        ..inner
+                    };
                 }
                 ("transpose", _) => chain.transposes.push(codec),
                 (_, Some(Role::ArrayToArray)) => chain.filters.push(codec),
@@ -47,17 +59,25 @@ fn narrows(filter: &CodecSpec) -> bool {
 
 /// Whether encoding again, in other chunks, gives back exactly the values that were decoded.
 fn is_repeatable(filter: &CodecSpec, dtype: &DataType) -> bool {
-    filter.id() != "delta" || (matches!(dtype, DataType::Int(_) | DataType::UInt(_)) && !narrows(filter))
+    filter.id() != "delta"
+        || (matches!(dtype, DataType::Int(_) | DataType::UInt(_)) && !narrows(filter))
 }
 
 fn spelled(codecs: &[CodecSpec]) -> Value {
-    codecs.iter().map(|codec| json::from_extension(&codec.name, codec.config.clone())).collect()
+    codecs
+        .iter()
+        .map(|codec| json::from_extension(&codec.name, codec.config.clone()))
+        .collect()
 }
 
 /// Gives `node` the source's attributes as they are spelled there, and then makes them equal to `wanted`.
 fn adopt_attributes(node: &mut Node, source: &Node, wanted: &Value) -> Result<()> {
     let names = node.attributes()[DIMENSIONS].clone();
-    let mut wanted = wanted.as_object().or(source.attributes().as_object()).cloned().unwrap_or_default();
+    let mut wanted = wanted
+        .as_object()
+        .or(source.attributes().as_object())
+        .cloned()
+        .unwrap_or_default();
     if node.kind == Kind::Array {
         wanted.shift_remove(DIMENSIONS);
         wanted.extend((!names.is_null()).then(|| (DIMENSIONS.into(), names)));
@@ -70,7 +90,9 @@ fn adopt_attributes(node: &mut Node, source: &Node, wanted: &Value) -> Result<()
 
 fn without(options: &Value, key: &str) -> Value {
     let mut options = options.clone();
-    options.as_object_mut().map(|members| members.shift_remove(key));
+    options
+        .as_object_mut()
+        .map(|members| members.shift_remove(key));
     options
 }
 
@@ -80,20 +102,35 @@ pub fn group(source: &Node, options: &Value) -> Result<Node> {
 }
 
 /// As [`create::array`]. Codecs that cannot be written, or not in the new format, give way to the default.
-pub fn array(source: &Node, options: &Value, fill: Option<&[u8]>, custom: Vec<String>) -> Result<Node> {
+pub fn array(
+    source: &Node,
+    options: &Value,
+    fill: Option<&[u8]>,
+    custom: Vec<String>,
+) -> Result<Node> {
     let (old, mut given) = (source.array()?, without(options, "attrs"));
     let same_type = options.get("dtype").is_none();
     let stays_v2 = source.format == Format::V2 && options["zarrFormat"] == 2;
     if same_type {
         // v2's own spelling has the byte order.
-        let spelling = json::member(&source.document, "dtype").filter(|_| stays_v2 && !old.dtype.is_variable());
-        json::insert(&mut given, "dtype", spelling.cloned().unwrap_or_else(|| description::describe(&old.dtype)));
+        let spelling = json::member(&source.document, "dtype")
+            .filter(|_| stays_v2 && !old.dtype.is_variable());
+        json::insert(
+            &mut given,
+            "dtype",
+            spelling
+                .cloned()
+                .unwrap_or_else(|| description::describe(&old.dtype)),
+        );
     }
     let dtype = create::dtype(&given)?.0;
     let mut fill = fill;
     if same_type && options.get("fillValue").is_none() {
         if dtype.size() != old.dtype.size() {
-            fail!(Unsupported, "Zarr v3 has no records with padding; use zarrFormat 2");
+            fail!(
+                Unsupported,
+                "Zarr v3 has no records with padding; use zarrFormat 2"
+            );
         }
         fill = Some(&old.fill);
         if !old.has_fill {
@@ -103,27 +140,45 @@ pub fn array(source: &Node, options: &Value, fill: Option<&[u8]>, custom: Vec<St
 
     let mut chain = Chain::of(&old.codecs);
     // Only in v2 does zarr-python give a filter big-endian elements, or take another type from `quantize`.
-    let suits = |filter: &CodecSpec| stays_v2 || !(chain.big_endian || (filter.id() == "quantize" && narrows(filter)));
-    chain.filters.retain(|filter| same_type && is_repeatable(filter, &old.dtype) && suits(filter));
-    if json::member(options, "order").is_some() || options["shape"].as_array().map(Vec::len) != Some(old.shape.len()) {
+    let suits = |filter: &CodecSpec| {
+        stays_v2 || !(chain.big_endian || (filter.id() == "quantize" && narrows(filter)))
+    };
+    chain
+        .filters
+        .retain(|filter| same_type && is_repeatable(filter, &old.dtype) && suits(filter));
+    if json::member(options, "order").is_some()
+        || options["shape"].as_array().map(Vec::len) != Some(old.shape.len())
+    {
         chain.transposes.clear();
     }
     if !same_type {
         // These sizes follow from the data type.
-        for config in chain.compressors.iter_mut().filter_map(|codec| codec.config.as_object_mut()) {
+        for config in chain
+            .compressors
+            .iter_mut()
+            .filter_map(|codec| codec.config.as_object_mut())
+        {
             config.retain(|key, _| key != "typesize" && key != "elementsize");
         }
     }
     let filters = spelled(&[chain.transposes, chain.filters].concat());
-    let inherited = [("compressor", spelled(&chain.compressors)), ("filters", filters)];
+    let inherited = [
+        ("compressor", spelled(&chain.compressors)),
+        ("filters", filters),
+    ];
     let attempt = |chosen: &[(&str, Value)]| {
         let mut options = given.clone();
-        for (key, codecs) in chosen.iter().filter(|(key, _)| given.get(key).is_none() && given["codecs"].is_null()) {
+        for (key, codecs) in chosen
+            .iter()
+            .filter(|(key, _)| given.get(key).is_none() && given["codecs"].is_null())
+        {
             json::insert(&mut options, key, codecs.clone());
         }
         create::array(&options, fill, custom.clone())
     };
-    let mut node = attempt(&inherited).or_else(|_| attempt(&inherited[..1])).or_else(|_| attempt(&[]))?;
+    let mut node = attempt(&inherited)
+        .or_else(|_| attempt(&inherited[..1]))
+        .or_else(|_| attempt(&[]))?;
     adopt_attributes(&mut node, source, &options["attrs"]).map(|()| node)
 }
 
@@ -148,9 +203,17 @@ pub fn twin(source: &Node, options: &Value) -> Result<Node> {
 pub fn same_encoding(a: &ArrayMetadata, b: &ArrayMetadata) -> bool {
     // Each format passes other byte orders and types to its filters, so those are the same only as spelled.
     let plain = |array: &ArrayMetadata| {
-        let (chain, sharded) =
-            (Chain::of(&array.codecs), array.codecs.iter().any(|codec| codec.id() == "sharding_indexed"));
-        let mut serializers = array.codecs.iter().filter(|codec| codec.role() == Some(Role::ArrayToBytes));
+        let (chain, sharded) = (
+            Chain::of(&array.codecs),
+            array
+                .codecs
+                .iter()
+                .any(|codec| codec.id() == "sharding_indexed"),
+        );
+        let mut serializers = array
+            .codecs
+            .iter()
+            .filter(|codec| codec.role() == Some(Role::ArrayToBytes));
         let usual = serializers.all(|codec| !matches!(codec.id(), "packbits" | "pcodec"));
         (usual && !sharded && chain.filters.is_empty()).then_some(())?;
         let codecs = [chain.transposes, chain.compressors].concat();

@@ -8,23 +8,33 @@ use crate::prelude::*;
 impl Node {
     /// The node's own documents, by file name.
     pub(super) fn documents(&self) -> impl Iterator<Item = (&'static str, &Value)> {
-        [(self.file_name(), &self.document), (".zattrs", &self.zattrs)]
-            .into_iter()
-            .filter(|(_, document)| !document.is_null())
+        [
+            (self.file_name(), &self.document),
+            (".zattrs", &self.zattrs),
+        ]
+        .into_iter()
+        .filter(|(_, document)| !document.is_null())
     }
 
     pub fn files(&self) -> Files {
-        self.documents().map(|(name, document)| (name.into(), json::print(document).into_bytes())).collect()
+        self.documents()
+            .map(|(name, document)| (name.into(), json::print(document).into_bytes()))
+            .collect()
     }
 
     /// Sets the members of `patch` and removes those named in `removed`.
     pub fn update_attributes(&mut self, patch: &Value, removed: &[String]) -> Result<()> {
-        let Some(patch) = patch.as_object() else { fail!(InvalidValue, "attributes must be an object, not {patch}") };
+        let Some(patch) = patch.as_object() else {
+            fail!(InvalidValue, "attributes must be an object, not {patch}")
+        };
         let mut attributes = self.attributes().as_object().cloned().unwrap_or_default();
         attributes.retain(|name, _| !removed.contains(name));
         for (name, value) in patch {
             // What is passed back unchanged, as in `{ ...node.attrs }`, keeps its spelling: 1.0, or a bare NaN.
-            if attributes.get(name).is_some_and(|old| reads_the_same(old, value)) {
+            if attributes
+                .get(name)
+                .is_some_and(|old| reads_the_same(old, value))
+            {
                 continue;
             } else if !json::is_strict(value) {
                 fail!(
@@ -46,7 +56,10 @@ impl Node {
     }
 
     pub fn set_shape(&mut self, shape: &Value) -> Result<()> {
-        let (old, new) = (self.array()?, json::lengths(shape, "shape").map_err(Error::of_argument)?);
+        let (old, new) = (
+            self.array()?,
+            json::lengths(shape, "shape").map_err(Error::of_argument)?,
+        );
         if old.shape.len() != new.len() {
             fail!(
                 InvalidValue,
@@ -61,10 +74,15 @@ impl Node {
         let chunks = json::from_lengths(&old.grid.largest());
         match self.format {
             Format::V2 => json::insert(&mut self.document, "chunks", chunks),
-            Format::V3 if old.grid.regular => {
-                json::insert(&mut self.document["chunk_grid"]["configuration"], "chunk_shape", chunks)
-            }
-            Format::V3 => fail!(Unsupported, "an array on a rectilinear chunk grid is read-only"),
+            Format::V3 if old.grid.regular => json::insert(
+                &mut self.document["chunk_grid"]["configuration"],
+                "chunk_shape",
+                chunks,
+            ),
+            Format::V3 => fail!(
+                Unsupported,
+                "an array on a rectilinear chunk grid is read-only"
+            ),
         }
         Ok(())
     }
@@ -77,11 +95,17 @@ fn reads_the_same(old: &Value, new: &Value) -> bool {
             json::float(old).map(f64::to_bits) == json::float(new).map(f64::to_bits)
         }
         (Value::Array(old), Value::Array(new)) => {
-            old.len() == new.len() && old.iter().zip(new).all(|(old, new)| reads_the_same(old, new))
+            old.len() == new.len()
+                && old
+                    .iter()
+                    .zip(new)
+                    .all(|(old, new)| reads_the_same(old, new))
         }
         (Value::Object(old), Value::Object(new)) => {
             old.len() == new.len()
-                && old.iter().all(|(name, old)| new.get(name).is_some_and(|new| reads_the_same(old, new)))
+                && old
+                    .iter()
+                    .all(|(name, old)| new.get(name).is_some_and(|new| reads_the_same(old, new)))
         }
         _ => old == new,
     }

@@ -18,9 +18,15 @@ impl KeyEncoding {
             None => '.',
             Some(given) if given == "/" => '/',
             Some(given) if given == "." => '.',
-            Some(given) => fail!(InvalidMetadata, "{member} must be \"/\" or \".\", not {given}"),
+            Some(given) => fail!(
+                InvalidMetadata,
+                "{member} must be \"/\" or \".\", not {given}"
+            ),
         };
-        Ok(Self { prefixed, separator })
+        Ok(Self {
+            prefixed,
+            separator,
+        })
     }
 
     /// The key of a chunk, relative to its array.
@@ -42,8 +48,13 @@ impl KeyEncoding {
 
     /// The inverse of [`Self::key`], or `None` for a key that is not a chunk's.
     pub fn coordinates(self, key: &str, rank: usize) -> Option<Vec<u64>> {
-        let numbers = key.split(self.separator).skip(self.prefixed.into()).take(rank);
-        let coordinates: Vec<u64> = numbers.map(|number| number.parse().ok()).collect::<Option<_>>()?;
+        let numbers = key
+            .split(self.separator)
+            .skip(self.prefixed.into())
+            .take(rank);
+        let coordinates: Vec<u64> = numbers
+            .map(|number| number.parse().ok())
+            .collect::<Option<_>>()?;
         (coordinates.len() == rank && self.key(&coordinates) == key).then_some(coordinates)
     }
 }

@@ -37,11 +37,16 @@ pub enum Format {
 
 impl Format {
     fn of(document: &Value) -> Result<Option<Self>> {
-        let Some(version) = json::member(document, "zarr_format") else { return Ok(None) };
+        let Some(version) = json::member(document, "zarr_format") else {
+            return Ok(None);
+        };
         match json::integer(version) {
             Some(2) => Ok(Some(Self::V2)),
             Some(3) => Ok(Some(Self::V3)),
-            Some(_) => fail!(Unsupported, "zarr_format {version} is not supported; it must be 2 or 3"),
+            Some(_) => fail!(
+                Unsupported,
+                "zarr_format {version} is not supported; it must be 2 or 3"
+            ),
             None => fail!(InvalidMetadata, "zarr_format must be 2 or 3, not {version}"),
         }
     }
@@ -69,7 +74,12 @@ impl ArrayMetadata {
 
     pub fn parse_within(document: &Value, limits: &Limits) -> Result<Self> {
         let shape = json::lengths(json::required(document, "shape")?, "shape")?;
-        limits::check("the number of axes", shape.len() as u64, limits.rank, "maxRank")?;
+        limits::check(
+            "the number of axes",
+            shape.len() as u64,
+            limits.rank,
+            "maxRank",
+        )?;
         match Format::of(document)? {
             Some(Format::V3) => v3::parse(document, shape, limits),
             _ => v2::parse(document, shape, limits),
@@ -89,8 +99,16 @@ fn regular_grid(chunks: &Value, shape: &[u64], what: &str) -> Result<Grid> {
         );
     }
     // zarr-python gave an empty axis a chunk length of 0.
-    if chunks.iter().zip(shape).any(|(&chunk, &length)| chunk == 0 && length > 0) {
-        fail!(InvalidMetadata, "{what} {} has a length of 0", show(&chunks));
+    if chunks
+        .iter()
+        .zip(shape)
+        .any(|(&chunk, &length)| chunk == 0 && length > 0)
+    {
+        fail!(
+            InvalidMetadata,
+            "{what} {} has a length of 0",
+            show(&chunks)
+        );
     }
     chunks.iter_mut().for_each(|chunk| *chunk = (*chunk).max(1));
     Ok(Grid::regular(&chunks))
@@ -99,5 +117,8 @@ fn regular_grid(chunks: &Value, shape: &[u64], what: &str) -> Result<Grid> {
 /// `None` unless there is a string or null for each axis.
 fn dimension_names(names: &Value, rank: usize) -> Option<Vec<Option<String>>> {
     let names = names.as_array().filter(|names| names.len() == rank)?;
-    names.iter().map(|name| (name.is_string() || name.is_null()).then(|| name.as_str().map(String::from))).collect()
+    names
+        .iter()
+        .map(|name| (name.is_string() || name.is_null()).then(|| name.as_str().map(String::from)))
+        .collect()
 }

@@ -37,7 +37,9 @@ impl Node {
 
     pub fn read_within(files: &Files, limits: &Limits) -> Result<Option<Self>> {
         let parse = |name: &str| {
-            let Some((_, bytes)) = files.iter().find(|(file, _)| file == name) else { return Ok(Value::Null) };
+            let Some((_, bytes)) = files.iter().find(|(file, _)| file == name) else {
+                return Ok(Value::Null);
+            };
             match json::parse_within(bytes, limits)
                 .map_err(|error| Error::new(error.kind, format_args!("{name} {error}")))?
             {
@@ -51,7 +53,10 @@ impl Node {
             let kind = match json::text(&document, "node_type") {
                 Some("array") => Kind::Array,
                 Some("group") => Kind::Group,
-                _ => fail!(InvalidMetadata, "zarr.json: node_type must be \"array\" or \"group\""),
+                _ => fail!(
+                    InvalidMetadata,
+                    "zarr.json: node_type must be \"array\" or \"group\""
+                ),
             };
             (Format::V3, kind, document)
         } else if let document @ Value::Object(_) = parse(".zarray")? {
@@ -63,15 +68,29 @@ impl Node {
             if document.is_null() {
                 // Some hosts publish only the consolidated file.
                 let copy = |name| zmetadata["metadata"][name].clone();
-                (document, zattrs) = (copy(".zgroup"), if zattrs.is_null() { copy(".zattrs") } else { zattrs });
+                (document, zattrs) = (
+                    copy(".zgroup"),
+                    if zattrs.is_null() {
+                        copy(".zattrs")
+                    } else {
+                        zattrs
+                    },
+                );
             }
             if document.is_null() {
                 return Ok(None);
             }
             (Format::V2, Kind::Group, document)
         };
-        let node = Self { format, kind, document, zattrs, zmetadata };
-        node.check().map_err(|error| error.within(node.file_name()))?;
+        let node = Self {
+            format,
+            kind,
+            document,
+            zattrs,
+            zmetadata,
+        };
+        node.check()
+            .map_err(|error| error.within(node.file_name()))?;
         Ok(Some(node))
     }
 
@@ -99,7 +118,11 @@ impl Node {
 
     /// An object, or null if there are none.
     pub fn attributes(&self) -> &Value {
-        if self.format == Format::V3 { &self.document["attributes"] } else { &self.zattrs }
+        if self.format == Format::V3 {
+            &self.document["attributes"]
+        } else {
+            &self.zattrs
+        }
     }
 
     pub fn array(&self) -> Result<ArrayMetadata> {
@@ -109,7 +132,8 @@ impl Node {
     pub fn array_within(&self, limits: &Limits) -> Result<ArrayMetadata> {
         let mut metadata = ArrayMetadata::parse_within(&self.document, limits)?;
         if metadata.dimension_names.is_none() {
-            metadata.dimension_names = dimension_names(&self.attributes()[DIMENSIONS], metadata.shape.len());
+            metadata.dimension_names =
+                dimension_names(&self.attributes()[DIMENSIONS], metadata.shape.len());
         }
         Ok(metadata)
     }
@@ -117,12 +141,25 @@ impl Node {
     /// A small document from which [`Self::from_essence`] gives the same array, less its attributes.
     pub fn essence(&self) -> Value {
         let mut document = self.document.clone();
-        json::insert(&mut document, "attributes", json::object([(DIMENSIONS, self.attributes()[DIMENSIONS].clone())]));
+        json::insert(
+            &mut document,
+            "attributes",
+            json::object([(DIMENSIONS, self.attributes()[DIMENSIONS].clone())]),
+        );
         document
     }
 
     pub fn from_essence(document: Value) -> Result<Self> {
-        let (format, zattrs) = (Format::of(&document)?.unwrap_or(Format::V2), document["attributes"].clone());
-        Ok(Self { format, kind: Kind::Array, document, zattrs, zmetadata: Value::Null })
+        let (format, zattrs) = (
+            Format::of(&document)?.unwrap_or(Format::V2),
+            document["attributes"].clone(),
+        );
+        Ok(Self {
+            format,
+            kind: Kind::Array,
+            document,
+            zattrs,
+            zmetadata: Value::Null,
+        })
     }
 }

@@ -29,7 +29,9 @@ pub struct Part {
 
 impl Part {
     pub fn count(&self) -> u64 {
-        self.source.iter().fold(1, |all, axis| all.saturating_mul(axis.count()))
+        self.source
+            .iter()
+            .fold(1, |all, axis| all.saturating_mul(axis.count()))
     }
 
     /// The elements' place in the chunk, if they are neighbours there and in order.
@@ -55,15 +57,28 @@ impl Part {
         }
         let total = product(&self.shape);
         let mut needed = vec![false; total.div_ceil(GRANULE) as usize];
-        let mut mark = |from: u64, to: u64| needed[(from / GRANULE) as usize..to.div_ceil(GRANULE) as usize].fill(true);
-        for_each_run(&self.source, &mut |Run { start, length, count, step }| {
-            let nth = |index: u64| start.wrapping_add_signed(step * index as i64);
-            if step.unsigned_abs() <= length + GRANULE {
-                mark(start.min(nth(count - 1)), start.max(nth(count - 1)) + length);
-            } else {
-                (0..count).for_each(|index| mark(nth(index), nth(index) + length));
-            }
-        });
+        let mut mark = |from: u64, to: u64| {
+            needed[(from / GRANULE) as usize..to.div_ceil(GRANULE) as usize].fill(true)
+        };
+        for_each_run(
+            &self.source,
+            &mut |Run {
+                      start,
+                      length,
+                      count,
+                      step,
+                  }| {
+                let nth = |index: u64| start.wrapping_add_signed(step * index as i64);
+                if step.unsigned_abs() <= length + GRANULE {
+                    mark(
+                        start.min(nth(count - 1)),
+                        start.max(nth(count - 1)) + length,
+                    );
+                } else {
+                    (0..count).for_each(|index| mark(nth(index), nth(index) + length));
+                }
+            },
+        );
         let byte = |granule: usize| (granule as u64 * GRANULE).min(total) as usize * elements.size;
         let (mut ranges, mut at) = (Vec::new(), 0);
         for stretch in needed.chunk_by(|a, b| a == b) {

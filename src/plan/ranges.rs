@@ -12,12 +12,23 @@ const MOST_REQUESTS: usize = 16;
 pub fn coalesce(mut ranges: Vec<Range<u64>>) -> Vec<Range<u64>> {
     let mut gap = GAP;
     // A heap sorts in far less code than `sort`, and this is in every download.
-    let starts: alloc::collections::BinaryHeap<_> = ranges.iter().map(|range| (range.start, range.end)).collect();
-    ranges = starts.into_sorted_vec().into_iter().map(|(start, end)| start..end).collect();
+    let starts: alloc::collections::BinaryHeap<_> = ranges
+        .iter()
+        .map(|range| (range.start, range.end))
+        .collect();
+    ranges = starts
+        .into_sorted_vec()
+        .into_iter()
+        .map(|(start, end)| start..end)
+        .collect();
     loop {
         ranges.dedup_by(|next, merged| {
             let near = next.start <= merged.end.saturating_add(gap);
-            merged.end = if near { merged.end.max(next.end) } else { merged.end };
+            merged.end = if near {
+                merged.end.max(next.end)
+            } else {
+                merged.end
+            };
             near
         });
         if ranges.len() <= MOST_REQUESTS {

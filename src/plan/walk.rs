@@ -23,7 +23,11 @@ pub struct Walk {
 
 impl Layout {
     pub(super) fn grid(&self, level: Level) -> &Grid {
-        if level == Level::Object { &self.objects } else { &self.chunks }
+        if level == Level::Object {
+            &self.objects
+        } else {
+            &self.chunks
+        }
     }
 }
 
@@ -32,20 +36,33 @@ impl Walk {
         let (lengths, mut sorted) = (shape[group.axes.clone()].to_vec(), Vec::new());
         if let Pick::Points(points) = &group.pick {
             if sorted.try_reserve_exact(points.len()).is_err() {
-                fail!(LimitExceeded, "there is no memory for a selection of {} points; select in parts", points.len());
+                fail!(
+                    LimitExceeded,
+                    "there is no memory for a selection of {} points; select in parts",
+                    points.len()
+                );
             }
             let mut point = vec![0; lengths.len()];
             sorted.extend(points.iter().enumerate().map(|(place, &flat)| {
                 unravel(flat, &lengths, &mut point);
                 let [object, chunk] = [&layout.objects, &layout.chunks].map(|grid| {
-                    let along = grid.axes[group.axes.clone()].iter().zip(&point).zip(&lengths);
-                    along.fold(0, |number, ((edges, &at), &length)| number * length + edges.locate(at).index)
+                    let along = grid.axes[group.axes.clone()]
+                        .iter()
+                        .zip(&point)
+                        .zip(&lengths);
+                    along.fold(0, |number, ((edges, &at), &length)| {
+                        number * length + edges.locate(at).index
+                    })
                 });
                 (object, chunk, place as u32)
             }));
             sorted.sort_unstable();
         }
-        Ok(Self { group, lengths, sorted })
+        Ok(Self {
+            group,
+            lengths,
+            sorted,
+        })
     }
 
     pub fn len(&self) -> u64 {
@@ -54,8 +71,14 @@ impl Walk {
 
     fn point(&self, position: u64, point: &mut [u64]) {
         match &self.group.pick {
-            Pick::Range { start, step, .. } => point[0] = start.wrapping_add_signed(step * position as i64),
-            Pick::Points(points) => unravel(points[self.sorted[position as usize].2 as usize], &self.lengths, point),
+            Pick::Range { start, step, .. } => {
+                point[0] = start.wrapping_add_signed(step * position as i64)
+            }
+            Pick::Points(points) => unravel(
+                points[self.sorted[position as usize].2 as usize],
+                &self.lengths,
+                point,
+            ),
         }
     }
 
@@ -64,7 +87,10 @@ impl Walk {
         let point = &mut vec![0; self.lengths.len()];
         self.point(position, point);
         cells.extend(
-            layout.grid(level).axes[self.group.axes.clone()].iter().zip(point).map(|(edges, at)| edges.locate(*at)),
+            layout.grid(level).axes[self.group.axes.clone()]
+                .iter()
+                .zip(point)
+                .map(|(edges, at)| edges.locate(*at)),
         );
     }
 
@@ -74,12 +100,18 @@ impl Walk {
             Pick::Range { start, step, .. } => {
                 let at = start.wrapping_add_signed(step * from as i64);
                 let cell = layout.grid(level).axes[self.group.axes.start].locate(at);
-                (if step > 0 { cell.end() - at } else { at - cell.start + 1 }).div_ceil(step.unsigned_abs())
+                (if step > 0 {
+                    cell.end() - at
+                } else {
+                    at - cell.start + 1
+                })
+                .div_ceil(step.unsigned_abs())
             }
             Pick::Points(_) => {
                 let rest = &self.sorted[from as usize..];
-                rest.partition_point(|next| next.0 == rest[0].0 && (level == Level::Object || next.1 == rest[0].1))
-                    as u64
+                rest.partition_point(|next| {
+                    next.0 == rest[0].0 && (level == Level::Object || next.1 == rest[0].1)
+                }) as u64
             }
         };
         from..(from + more).min(self.len())
@@ -89,14 +121,22 @@ impl Walk {
     pub fn objects(&self, layout: &Layout) -> u64 {
         let edges = &layout.objects.axes[self.group.axes.start];
         match (&self.group.pick, edges.uniform()) {
-            (&Pick::Range { start, step, count: count @ 1.. }, Some(length)) => {
+            (
+                &Pick::Range {
+                    start,
+                    step,
+                    count: count @ 1..,
+                },
+                Some(length),
+            ) => {
                 let last = start.wrapping_add_signed(step * (count as i64 - 1));
                 ((start / length).abs_diff(last / length) + 1).min(count)
             }
             _ => {
                 let (mut position, mut objects) = (0, 0);
                 while position < self.len() {
-                    (position, objects) = (self.span(layout, Level::Object, position).end, objects + 1);
+                    (position, objects) =
+                        (self.span(layout, Level::Object, position).end, objects + 1);
                 }
                 objects
             }
@@ -105,24 +145,46 @@ impl Walk {
 
     /// Where the elements of `span` lie in their chunk, and along their axis of the result.
     /// `cells` and `strides` are the chunk's, for this group's axes.
-    pub fn offsets(&self, span: &Range<u64>, cells: &[Cell], strides: &[u64]) -> (Offsets, Offsets) {
+    pub fn offsets(
+        &self,
+        span: &Range<u64>,
+        cells: &[Cell],
+        strides: &[u64],
+    ) -> (Offsets, Offsets) {
         let (count, mut point) = (span.end - span.start, vec![0; cells.len()]);
         let mut offset = |position| {
             self.point(position, &mut point);
-            point.iter().zip(cells).zip(strides).map(|((at, cell), stride)| (at - cell.start) * stride).sum()
+            point
+                .iter()
+                .zip(cells)
+                .zip(strides)
+                .map(|((at, cell), stride)| (at - cell.start) * stride)
+                .sum()
         };
         match self.group.pick {
             Pick::Range { step, .. } => (
                 Offsets::Stride {
                     start: offset(span.start),
-                    step: if count > 1 { step * strides[0] as i64 } else { 0 },
+                    step: if count > 1 {
+                        step * strides[0] as i64
+                    } else {
+                        0
+                    },
                     count,
                 },
-                Offsets::Stride { start: span.start, step: 1, count },
+                Offsets::Stride {
+                    start: span.start,
+                    step: 1,
+                    count,
+                },
             ),
             Pick::Points(_) => (
                 Offsets::List(span.clone().map(offset).collect()),
-                Offsets::List(span.clone().map(|position| self.sorted[position as usize].2.into()).collect()),
+                Offsets::List(
+                    span.clone()
+                        .map(|position| self.sorted[position as usize].2.into())
+                        .collect(),
+                ),
             ),
         }
     }
@@ -138,7 +200,10 @@ impl Walk {
         let mut point = vec![0; cells.len()];
         let distinct = span.clone().filter(|&position| {
             self.point(position, &mut point);
-            let flat = point.iter().zip(cells).fold(0, |flat, (at, cell)| flat * cell.length + at - cell.start);
+            let flat = point
+                .iter()
+                .zip(cells)
+                .fold(0, |flat, (at, cell)| flat * cell.length + at - cell.start);
             !core::mem::replace(&mut seen[flat as usize], true)
         });
         distinct.count() as u64 >= needed

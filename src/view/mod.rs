@@ -74,28 +74,40 @@ pub struct Listed {
 impl Choice {
     /// `rank` coordinates to a point.
     pub fn points(rank: usize, coordinates: Vec<u64>) -> Self {
-        Self::Points(Listed { rank, coordinates, spans: OnceCell::new() })
+        Self::Points(Listed {
+            rank,
+            coordinates,
+            spans: OnceCell::new(),
+        })
     }
 
     fn rank(&self) -> usize {
-        if let Self::Points(listed) = self { listed.rank } else { 1 }
+        if let Self::Points(listed) = self {
+            listed.rank
+        } else {
+            1
+        }
     }
 
     /// Appends the coordinates beneath of the `position`th element chosen.
     fn locate(&self, position: u64, point: &mut Vec<u64>) {
         match self {
             Self::Index(index) => point.push(*index),
-            Self::Range { start, step } => point.push(start.wrapping_add_signed(step * position as i64)),
-            Self::Points(Listed { rank, coordinates, .. }) => {
-                point.extend(&coordinates[position as usize * rank..][..*rank])
+            Self::Range { start, step } => {
+                point.push(start.wrapping_add_signed(step * position as i64))
             }
+            Self::Points(Listed {
+                rank, coordinates, ..
+            }) => point.extend(&coordinates[position as usize * rank..][..*rank]),
         }
     }
 }
 
 /// Each choice with the first axis that it spans.
 fn with_axes(choices: &[Choice]) -> impl Iterator<Item = (&Choice, usize)> {
-    choices.iter().scan(0, |axis, choice| Some((choice, core::mem::replace(axis, *axis + choice.rank()))))
+    choices.iter().scan(0, |axis, choice| {
+        Some((choice, core::mem::replace(axis, *axis + choice.rank())))
+    })
 }
 
 /// Like [`with_axes`], for the choices that leave an axis.
@@ -105,7 +117,12 @@ fn kept(choices: &[Choice]) -> impl Iterator<Item = (&Choice, usize)> {
 
 /// Where each part of a concatenation starts.
 fn starts(parts: &[View], axis: usize) -> Vec<u64> {
-    parts.iter().scan(0, |start, part| Some(core::mem::replace(start, *start + part.shape[axis]))).collect()
+    parts
+        .iter()
+        .scan(0, |start, part| {
+            Some(core::mem::replace(start, *start + part.shape[axis]))
+        })
+        .collect()
 }
 
 /// The part that holds `position`. Empty parts start where the next one does, and so are never found.

@@ -30,9 +30,17 @@ fn to_coding(recipe: &Recipe) -> Result<Coding> {
         "uint" => Kind::UInt(recipe.size()),
         _ => Kind::Float(recipe.size()),
     };
-    let time =
-        recipe.units().map(|units| TimeUnits::parse(&units, Calendar::parse(&recipe.calendar())?)).transpose()?;
-    Ok(Coding { kind, missing: recipe.missing(), scale: recipe.scale(), offset: recipe.offset(), time })
+    let time = recipe
+        .units()
+        .map(|units| TimeUnits::parse(&units, Calendar::parse(&recipe.calendar())?))
+        .transpose()?;
+    Ok(Coding {
+        kind,
+        missing: recipe.missing(),
+        scale: recipe.scale(),
+        offset: recipe.offset(),
+        time,
+    })
 }
 
 /// The bytes of floats of `size` bytes.
@@ -46,21 +54,28 @@ pub fn decode(recipe: &Recipe, stored: &[u8], size: usize) -> Result<Vec<u8>> {
 #[wasm_bindgen]
 pub fn recode(from: &Recipe, to: &Recipe, stored: &[u8]) -> Result<Vec<u8>> {
     let mut out = Vec::new();
-    to_coding(from)?.recode(stored, &to_coding(to)?, &mut out).map(|()| out)
+    to_coding(from)?
+        .recode(stored, &to_coding(to)?, &mut out)
+        .map(|()| out)
 }
 
 /// Whether times in these units are real dates, or undefined if they are not units of time.
 #[wasm_bindgen(js_name = isRealTime)]
 pub fn is_real_time(units: &str, calendar: &str) -> Option<bool> {
     let calendar = Calendar::parse(calendar).ok()?;
-    TimeUnits::parse(units, calendar).ok().map(|_| calendar.is_real())
+    TimeUnits::parse(units, calendar)
+        .ok()
+        .map(|_| calendar.is_real())
 }
 
 /// Its start and its length.
 #[wasm_bindgen]
 pub fn period(text: &str, calendar: &str) -> Result<Vec<f64>> {
     let period = cf::period(text, Calendar::parse(calendar)?)?;
-    Ok(vec![cf::milliseconds(period.start), cf::milliseconds(period.end - period.start)])
+    Ok(vec![
+        cf::milliseconds(period.start),
+        cf::milliseconds(period.end - period.start),
+    ])
 }
 
 #[wasm_bindgen]
@@ -74,7 +89,8 @@ pub fn format_times(times: &[f64], calendar: &str) -> Result<String> {
     let calendar = Calendar::parse(calendar)?;
     let text = |&time: &f64| match time.abs() < 1e18 {
         true => cf::format(
-            libm::floor(time) as i128 * 1_000_000 + libm::rint((time - libm::floor(time)) * 1e3) as i128 * 1000,
+            libm::floor(time) as i128 * 1_000_000
+                + libm::rint((time - libm::floor(time)) * 1e3) as i128 * 1000,
             calendar,
         ),
         false => "NaT".into(),
@@ -102,7 +118,9 @@ impl Labels {
 
     /// Each end is its least and greatest value, or empty if the range is open there.
     pub fn range(&self, start: &[f64], stop: &[f64]) -> Result<Vec<u32>> {
-        let range = self.0.range(start.try_into().ok(), stop.try_into().ok(), self.1)?;
+        let range = self
+            .0
+            .range(start.try_into().ok(), stop.try_into().ok(), self.1)?;
         Ok(vec![range.start, range.end])
     }
 }

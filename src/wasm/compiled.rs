@@ -22,29 +22,49 @@ impl Compiled {
     #[wasm_bindgen(constructor)]
     pub fn new(recipe: &str) -> Result<Compiled> {
         let recipe = argument(recipe)?;
-        let node = Node::from_essence(argument(json::text(&recipe, "essence").unwrap_or_default())?)?;
+        let node = Node::from_essence(argument(
+            json::text(&recipe, "essence").unwrap_or_default(),
+        )?)?;
         let limits = to_limits(&json::lengths(&recipe["limits"], "").unwrap_or_default());
         let array = node
             .array_within(&limits)
             .and_then(|metadata| Array::within(metadata, strings(&recipe["custom"]), &limits));
         let array = array.map_err(|error| error.within(node.file_name()))?;
-        Ok(Self { form: Form::new(&array.metadata.dtype, &recipe["fields"], recipe["widen"] == true)?, array })
+        Ok(Self {
+            form: Form::new(
+                &array.metadata.dtype,
+                &recipe["fields"],
+                recipe["widen"] == true,
+            )?,
+            array,
+        })
     }
 
     /// See `Description` in `js/engine/core-types.ts`.
     pub fn describe(&self) -> Result<JsValue> {
         let Self { array, form } = self;
-        let (metadata, traits, (chunks, shards)) = (&array.metadata, array.traits(), array.chunks_and_shards()?);
+        let (metadata, traits, (chunks, shards)) =
+            (&array.metadata, array.traits(), array.chunks_and_shards()?);
         let bytes = |shape: &[u64]| {
-            Value::from(product(shape).saturating_mul(array.elements.size as u64).min(json::MAX_LENGTH))
+            Value::from(
+                product(shape)
+                    .saturating_mul(array.elements.size as u64)
+                    .min(json::MAX_LENGTH),
+            )
         };
         let members = [
             ("shape", json::from_lengths(&metadata.shape)),
             ("chunks", json::from_lengths(&chunks)),
-            ("shards", shards.map_or(Value::Null, |shards| json::from_lengths(&shards))),
+            (
+                "shards",
+                shards.map_or(Value::Null, |shards| json::from_lengths(&shards)),
+            ),
             (
                 "dimensionNames",
-                metadata.dimension_names.as_ref().map_or(Value::Null, |names| names.iter().cloned().collect()),
+                metadata
+                    .dimension_names
+                    .as_ref()
+                    .map_or(Value::Null, |names| names.iter().cloned().collect()),
             ),
             ("dtype", description::describe(&form.dtype)),
             ("fieldShape", json::from_lengths(&form.shape)),
@@ -61,12 +81,18 @@ impl Compiled {
             ("refusesValues", traits.refuses_values.into()),
         ];
         let fill = Uint8Array::from(form.present(&metadata.fill, &mut Default::default())?);
-        Ok(record(&mut members.iter().map(|(name, value)| (*name, to_js(value))).chain([("fill", fill.into())])))
+        Ok(record(
+            &mut members
+                .iter()
+                .map(|(name, value)| (*name, to_js(value)))
+                .chain([("fill", fill.into())]),
+        ))
     }
 }
 
 pub(super) fn float_named(name: &str) -> Result<Float> {
-    Float::named(name.trim_start_matches("complex_")).ok_or_else(|| error!(InvalidValue, "{name} is not a float type"))
+    Float::named(name.trim_start_matches("complex_"))
+        .ok_or_else(|| error!(InvalidValue, "{name} is not a float type"))
 }
 
 /// Narrow floats of the named type, as the bytes of float32.

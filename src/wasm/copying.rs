@@ -12,18 +12,32 @@ use wasm_bindgen::prelude::*;
 
 /// With `twin`, the source's own document is kept.
 #[wasm_bindgen(js_name = deriveNode)]
-pub fn derive_node(source: &Array, options: &str, fill: Option<Vec<u8>>, custom: &str, twin: bool) -> Result<Array> {
+pub fn derive_node(
+    source: &Array,
+    options: &str,
+    fill: Option<Vec<u8>>,
+    custom: &str,
+    twin: bool,
+) -> Result<Array> {
     let (source, options) = (to_node(source)?, argument(options)?);
     Ok(from_node(&match source.kind {
         Kind::Group => derive::group(&source, &options)?,
         Kind::Array if twin => derive::twin(&source, &options).map_err(Error::of_argument)?,
-        Kind::Array => derive::array(&source, &options, fill.as_deref(), strings(&argument(custom)?))?,
+        Kind::Array => derive::array(
+            &source,
+            &options,
+            fill.as_deref(),
+            strings(&argument(custom)?),
+        )?,
     }))
 }
 
 #[wasm_bindgen(js_name = sameEncoding)]
 pub fn same_encoding(a: &Array, b: &Array) -> Result<bool> {
-    Ok(derive::same_encoding(&to_node(a)?.array()?, &to_node(b)?.array()?))
+    Ok(derive::same_encoding(
+        &to_node(a)?.array()?,
+        &to_node(b)?.array()?,
+    ))
 }
 
 #[wasm_bindgen]
@@ -38,7 +52,11 @@ impl Compiled {
     #[wasm_bindgen(js_name = keyAt)]
     pub fn key_at(&self, point: &[f64]) -> String {
         let along = self.array.layout.objects.axes.iter().zip(lengths(point));
-        self.array.layout.keys.key(&along.map(|(edges, at)| edges.locate(at).index).collect::<Vec<_>>())
+        self.array.layout.keys.key(
+            &along
+                .map(|(edges, at)| edges.locate(at).index)
+                .collect::<Vec<_>>(),
+        )
     }
 }
 
@@ -88,7 +106,12 @@ fn from_stage(stage: &Stage) -> Value {
 /// `job` is the JSON of a [`Job`]; see `js/copy/plan.ts`. Gives the stages.
 #[wasm_bindgen(js_name = planCopy)]
 pub fn plan_copy(job: &str, budget: f64) -> Result<JsValue> {
-    Ok(to_js(&rechunk::plan(&to_job(&argument(job)?)?, budget as u64)?.iter().map(from_stage).collect()))
+    Ok(to_js(
+        &rechunk::plan(&to_job(&argument(job)?)?, budget as u64)?
+            .iter()
+            .map(from_stage)
+            .collect(),
+    ))
 }
 
 #[wasm_bindgen(js_name = leastBudget)]
@@ -99,6 +122,16 @@ pub fn least_budget(job: &str) -> Result<Option<f64>> {
 /// The start and end along each axis of a task's block.
 #[wasm_bindgen(js_name = blockBounds)]
 pub fn block_bounds(shape: &[f64], origin: &[f64], block: &[f64], task: f64) -> Option<Vec<f64>> {
-    let bounds = rechunk::block_bounds(&lengths(shape), &lengths(origin), &lengths(block), task as u64)?;
-    Some(bounds.iter().flat_map(|range| [range.start as f64, range.end as f64]).collect())
+    let bounds = rechunk::block_bounds(
+        &lengths(shape),
+        &lengths(origin),
+        &lengths(block),
+        task as u64,
+    )?;
+    Some(
+        bounds
+            .iter()
+            .flat_map(|range| [range.start as f64, range.end as f64])
+            .collect(),
+    )
 }

@@ -10,9 +10,15 @@ use wasm_bindgen::prelude::*;
 /// From `[name, bytes]` pairs.
 pub(super) fn to_files(pairs: &Array) -> Files {
     let file = |pair: Array| {
-        (pair.get(0).as_string().unwrap_or_default(), pair.get(1).unchecked_into::<Uint8Array>().to_vec())
+        (
+            pair.get(0).as_string().unwrap_or_default(),
+            pair.get(1).unchecked_into::<Uint8Array>().to_vec(),
+        )
     };
-    pairs.iter().map(|pair| file(pair.unchecked_into())).collect()
+    pairs
+        .iter()
+        .map(|pair| file(pair.unchecked_into()))
+        .collect()
 }
 
 pub(super) fn from_file(name: &str, bytes: &[u8]) -> JsValue {
@@ -26,16 +32,36 @@ pub fn read_node(files: &Array, depth: u32) -> Result<JsValue> {
         return Ok(JsValue::UNDEFINED);
     };
     let is_array = node.kind == Kind::Array;
-    let copy =
-        |(path, name, document): consolidated::Entry| pair(path, from_file(name, document.to_string().as_bytes()));
-    let copies = consolidated::entries(&node).map(|entries| entries.into_iter().map(copy).collect::<Array>());
+    let copy = |(path, name, document): consolidated::Entry| {
+        pair(path, from_file(name, document.to_string().as_bytes()))
+    };
+    let copies = consolidated::entries(&node)
+        .map(|entries| entries.into_iter().map(copy).collect::<Array>());
     let members = [
         ("kind", if is_array { "array" } else { "group" }.into()),
         ("format", (node.format as u8).into()),
         ("file", node.file_name().into()),
-        ("attrs", if node.attributes().is_null() { to_js(&json::object([])) } else { to_js(node.attributes()) }),
-        ("metadata", to_js(&consolidated::without_copies(&node.document))),
-        ("essence", if is_array { node.essence().to_string() } else { String::new() }.into()),
+        (
+            "attrs",
+            if node.attributes().is_null() {
+                to_js(&json::object([]))
+            } else {
+                to_js(node.attributes())
+            },
+        ),
+        (
+            "metadata",
+            to_js(&consolidated::without_copies(&node.document)),
+        ),
+        (
+            "essence",
+            if is_array {
+                node.essence().to_string()
+            } else {
+                String::new()
+            }
+            .into(),
+        ),
         ("consolidated", copies.into()),
     ];
     Ok(record(&mut members.into_iter()))

@@ -27,14 +27,27 @@ extern "C" {
 fn selector(entry: &Entry) -> Result<Selector> {
     let numbers = entry.numbers();
     let integers = || numbers.iter().map(|&number| number as i64).collect();
-    let bound =
-        |at: usize| Some(numbers[at]).filter(|number| !number.is_nan()).map(|number| number.clamp(-1e16, 1e16) as i64);
+    let bound = |at: usize| {
+        Some(numbers[at])
+            .filter(|number| !number.is_nan())
+            .map(|number| number.clamp(-1e16, 1e16) as i64)
+    };
     Ok(match entry.kind().as_str() {
         "index" => Selector::Index(numbers[0] as i64),
-        "slice" => Selector::Slice { start: bound(0), stop: bound(1), step: bound(2) },
+        "slice" => Selector::Slice {
+            start: bound(0),
+            stop: bound(1),
+            step: bound(2),
+        },
         "list" => Selector::List(integers()),
-        "points" => Selector::Points { rank: entry.rank(), coordinates: integers() },
-        "mask" => Selector::Mask { shape: lengths(&numbers), chosen: true_positions(&entry.bits())? },
+        "points" => Selector::Points {
+            rank: entry.rank(),
+            coordinates: integers(),
+        },
+        "mask" => Selector::Mask {
+            shape: lengths(&numbers),
+            chosen: true_positions(&entry.bits())?,
+        },
         _ => Selector::Ellipsis,
     })
 }
@@ -44,11 +57,24 @@ fn true_positions(bits: &Uint8Array) -> Result<Vec<u64>> {
     const SLAB: u32 = 1 << 20;
     let mut chosen = Vec::new();
     for start in (0..bits.length()).step_by(SLAB as usize) {
-        let slab = bits.subarray(start, start.saturating_add(SLAB).min(bits.length())).to_vec();
-        if chosen.try_reserve(slab.iter().filter(|&&bit| bit != 0).count()).is_err() {
-            fail!(LimitExceeded, "there is no memory for a mask with so many true elements; select in parts");
+        let slab = bits
+            .subarray(start, start.saturating_add(SLAB).min(bits.length()))
+            .to_vec();
+        if chosen
+            .try_reserve(slab.iter().filter(|&&bit| bit != 0).count())
+            .is_err()
+        {
+            fail!(
+                LimitExceeded,
+                "there is no memory for a mask with so many true elements; select in parts"
+            );
         }
-        chosen.extend((u64::from(start)..).zip(slab).filter(|&(_, bit)| bit != 0).map(|(position, _)| position));
+        chosen.extend(
+            (u64::from(start)..)
+                .zip(slab)
+                .filter(|&(_, bit)| bit != 0)
+                .map(|(position, _)| position),
+        );
     }
     Ok(chosen)
 }
@@ -66,8 +92,14 @@ impl Compiled {
         let names: Vec<String> = entries.iter().filter_map(Entry::dimension).collect();
         match &self.array.metadata.dimension_names {
             _ if names.is_empty() => Selection::new(shape, selectors),
-            Some(known) => Selection::by_name(shape, known, names.into_iter().zip(selectors).collect()),
-            None => fail!(InvalidSelection, "there is no dimension \"{}\": the array has no dimension names", names[0]),
+            Some(known) => {
+                Selection::by_name(shape, known, names.into_iter().zip(selectors).collect())
+            }
+            None => fail!(
+                InvalidSelection,
+                "there is no dimension \"{}\": the array has no dimension names",
+                names[0]
+            ),
         }
     }
 }
@@ -77,21 +109,37 @@ impl Compiled {
     /// `shape` is the one that the caller saw when it made the selection.
     pub fn plan(&self, entries: &Array, shape: &[f64]) -> Result<Tasks> {
         let selection = self.selection(entries, &lengths(shape))?;
-        Ok(Tasks { scalar: selection.scalar, plan: Plan::new(&self.array, selection)? })
+        Ok(Tasks {
+            scalar: selection.scalar,
+            plan: Plan::new(&self.array, selection)?,
+        })
     }
 
     /// For each region, the start and end along each axis.
     pub fn partition(&self, most: f64) -> Array {
-        let flatten = |region: partition::Region| region.iter().flat_map(|range| [range.start, range.end]).collect();
-        partition::partition(&self.array, most as u64).into_iter().map(|region| to_js(&flatten(region))).collect()
+        let flatten = |region: partition::Region| {
+            region
+                .iter()
+                .flat_map(|range| [range.start, range.end])
+                .collect()
+        };
+        partition::partition(&self.array, most as u64)
+            .into_iter()
+            .map(|region| to_js(&flatten(region)))
+            .collect()
     }
 
     /// `[key, regions]` pairs.
     pub fn conflicts(&self, regions: &Array) -> Result<Array> {
-        let selections =
-            regions.iter().map(|entries| self.selection(entries.unchecked_ref(), &self.array.metadata.shape));
-        let conflicts = partition::conflicts(&self.array, &selections.collect::<Result<Vec<_>>>()?)?;
-        Ok(conflicts.into_iter().map(|(key, regions)| pair(key, to_js(&regions.into()))).collect())
+        let selections = regions
+            .iter()
+            .map(|entries| self.selection(entries.unchecked_ref(), &self.array.metadata.shape));
+        let conflicts =
+            partition::conflicts(&self.array, &selections.collect::<Result<Vec<_>>>()?)?;
+        Ok(conflicts
+            .into_iter()
+            .map(|(key, regions)| pair(key, to_js(&regions.into())))
+            .collect())
     }
 }
 
@@ -99,8 +147,15 @@ impl Compiled {
 impl Tasks {
     /// `[number of tasks, whether the result is a scalar, whether an edge may be covered, shape...]`.
     pub fn summary(&self) -> Vec<f64> {
-        let head = [self.plan.total(), self.scalar.into(), self.plan.may_cover_edge().into()];
-        head.into_iter().chain(self.plan.shape()).map(|number| number as f64).collect()
+        let head = [
+            self.plan.total(),
+            self.scalar.into(),
+            self.plan.may_cover_edge().into(),
+        ];
+        head.into_iter()
+            .chain(self.plan.shape())
+            .map(|number| number as f64)
+            .collect()
     }
 
     pub fn broadcast(&mut self, shape: &[f64]) -> Result<()> {
@@ -116,7 +171,9 @@ impl Tasks {
     }
 
     pub fn take(&mut self) -> JsValue {
-        self.plan.next().map_or(JsValue::UNDEFINED, |task| words::from_task(&task))
+        self.plan
+            .next()
+            .map_or(JsValue::UNDEFINED, |task| words::from_task(&task))
     }
 }
 
@@ -125,7 +182,12 @@ impl Tasks {
 pub fn placement(part: &[f64]) -> Vec<f64> {
     let mut runs = Vec::new();
     for_each_run(&words::to_part(part).target, &mut |run| {
-        runs.extend([run.start as f64, run.length as f64, run.count as f64, run.step as f64]);
+        runs.extend([
+            run.start as f64,
+            run.length as f64,
+            run.count as f64,
+            run.step as f64,
+        ]);
     });
     runs
 }
@@ -133,6 +195,13 @@ pub fn placement(part: &[f64]) -> Vec<f64> {
 /// Requests for byte ranges, both as starts and ends.
 #[wasm_bindgen]
 pub fn coalesce(ranges: &[f64]) -> Vec<f64> {
-    let ranges = ranges.as_chunks().0.iter().map(|&[start, end]| start as u64..end as u64);
-    plan::coalesce(ranges.collect()).iter().flat_map(|range| [range.start as f64, range.end as f64]).collect()
+    let ranges = ranges
+        .as_chunks()
+        .0
+        .iter()
+        .map(|&[start, end]| start as u64..end as u64);
+    plan::coalesce(ranges.collect())
+        .iter()
+        .flat_map(|range| [range.start as f64, range.end as f64])
+        .collect()
 }

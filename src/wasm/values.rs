@@ -31,13 +31,20 @@ pub fn to_js(value: &Value) -> JsValue {
         Value::Bool(truth) => (*truth).into(),
         Value::String(text) => text.as_str().into(),
         Value::Number(number) => match json::float(value).unwrap_or(f64::NAN) {
-            large if large.abs() > json::MAX_LENGTH as f64 && !number.as_str().contains(['.', 'e', 'E']) => {
+            large
+                if large.abs() > json::MAX_LENGTH as f64
+                    && !number.as_str().contains(['.', 'e', 'E']) =>
+            {
                 JsValue::bigint_from_str(number.as_str())
             }
             number => number.into(),
         },
         Value::Array(items) => items.iter().map(to_js).collect::<Array>().into(),
-        Value::Object(members) => record(&mut members.iter().map(|(name, value)| (name.as_str(), to_js(value)))),
+        Value::Object(members) => record(
+            &mut members
+                .iter()
+                .map(|(name, value)| (name.as_str(), to_js(value))),
+        ),
     }
 }
 
@@ -48,7 +55,11 @@ pub fn parse_float(text: &str) -> Option<f64> {
         #[wasm_bindgen(js_name = Number)]
         fn number(text: &str) -> f64;
     }
-    let is = |word: &str| text.strip_prefix(['+', '-']).unwrap_or(text).eq_ignore_ascii_case(word);
+    let is = |word: &str| {
+        text.strip_prefix(['+', '-'])
+            .unwrap_or(text)
+            .eq_ignore_ascii_case(word)
+    };
     match text.as_bytes() {
         _ if is("nan") => Some(f64::NAN),
         [b'-', ..] if is("inf") || is("infinity") => Some(f64::NEG_INFINITY),
@@ -79,7 +90,11 @@ pub fn to_limits(given: &[u64]) -> Limits {
 }
 
 pub fn strings(list: &Value) -> Vec<String> {
-    list.as_array().into_iter().flatten().filter_map(|item| item.as_str().map(String::from)).collect()
+    list.as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(|item| item.as_str().map(String::from))
+        .collect()
 }
 
 pub fn lengths(numbers: &[f64]) -> Vec<u64> {

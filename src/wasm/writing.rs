@@ -25,45 +25,89 @@ fn outcome(outcome: Outcome) -> JsValue {
 impl Compiled {
     /// Writes the values in input 1 over the chunk in input 0, if there is one.
     pub fn write(&self, part: &[f64], exists: bool, keep_empty: bool) -> Result<JsValue> {
-        with_bench(|Bench { workspace, inputs: [chunk, values], .. }| {
-            let existing = exists.then_some(&chunk[..]);
-            workspace.write(&self.array, &words::to_part(part), (&self.form, values), existing, keep_empty).map(outcome)
-        })
+        with_bench(
+            |Bench {
+                 workspace,
+                 inputs: [chunk, values],
+                 ..
+             }| {
+                let existing = exists.then_some(&chunk[..]);
+                workspace
+                    .write(
+                        &self.array,
+                        &words::to_part(part),
+                        (&self.form, values),
+                        existing,
+                        keep_empty,
+                    )
+                    .map(outcome)
+            },
+        )
     }
 
     /// Clears all but the part of the chunk in input 0.
     pub fn trim(&self, part: &[f64], keep_empty: bool) -> Result<JsValue> {
         with_bench(|bench| {
-            bench.workspace.trim(&self.array, &words::to_part(part), &bench.inputs[0], keep_empty).map(outcome)
+            bench
+                .workspace
+                .trim(
+                    &self.array,
+                    &words::to_part(part),
+                    &bench.inputs[0],
+                    keep_empty,
+                )
+                .map(outcome)
         })
     }
 
     /// The index for inner chunks of these lengths, where -1 is an absent one.
     #[wasm_bindgen(js_name = encodeIndex)]
     pub fn encode_index(&self, shape: &[f64], sizes: &[f64]) -> Result<Vec<u8>> {
-        let sizes: Vec<_> = sizes.iter().map(|&size| (size >= 0.0).then_some(size as u64)).collect();
+        let sizes: Vec<_> = sizes
+            .iter()
+            .map(|&size| (size >= 0.0).then_some(size as u64))
+            .collect();
         let index = self.array.shard_index(&lengths(shape))?;
         with_bench(|bench| index.encode(&sizes, &mut bench.workspace.context))
     }
 
     #[wasm_bindgen(js_name = isChunkKey)]
     pub fn is_chunk_key(&self, key: &str) -> bool {
-        self.array.layout.keys.coordinates(key, self.array.metadata.shape.len()).is_some()
+        self.array
+            .layout
+            .keys
+            .coordinates(key, self.array.metadata.shape.len())
+            .is_some()
     }
 
     #[wasm_bindgen(js_name = trimCandidates)]
     pub fn trim_candidates(&self, keep: &[f64], within: &[f64]) -> f64 {
-        Trim { array: &self.array, keep: &lengths(keep), within: &lengths(within) }.candidates() as f64
+        Trim {
+            array: &self.array,
+            keep: &lengths(keep),
+            within: &lengths(within),
+        }
+        .candidates() as f64
     }
 
     #[wasm_bindgen(js_name = trimCandidate)]
     pub fn trim_candidate(&self, keep: &[f64], within: &[f64], index: f64) -> Option<String> {
-        Trim { array: &self.array, keep: &lengths(keep), within: &lengths(within) }.candidate(index as u64)
+        Trim {
+            array: &self.array,
+            keep: &lengths(keep),
+            within: &lengths(within),
+        }
+        .candidate(index as u64)
     }
 
     #[wasm_bindgen(js_name = trimTask)]
     pub fn trim_task(&self, keep: &[f64], within: &[f64], key: &str) -> Result<JsValue> {
-        let task = Trim { array: &self.array, keep: &lengths(keep), within: &lengths(within) }.task(key)?;
+        let task = Trim {
+            array: &self.array,
+            keep: &lengths(keep),
+            within: &lengths(within),
+        }
+        .task(key)?;
         Ok(task.map_or(JsValue::UNDEFINED, |task| words::from_task(&task)))
     }
 }
@@ -75,7 +119,10 @@ pub fn narrow(name: &str, values: &[f64]) -> Result<Vec<u8>> {
 }
 
 pub(super) fn from_node(node: &Node) -> Array {
-    node.files().iter().map(|(name, bytes)| from_file(name, bytes)).collect()
+    node.files()
+        .iter()
+        .map(|(name, bytes)| from_file(name, bytes))
+        .collect()
 }
 
 pub(super) fn to_node(files: &Array) -> Result<Node> {
@@ -84,12 +131,18 @@ pub(super) fn to_node(files: &Array) -> Result<Node> {
 
 #[wasm_bindgen(js_name = describeDtype)]
 pub fn describe_dtype(options: &str) -> Result<JsValue> {
-    Ok(to_js(&description::describe(&create::dtype(&argument(options)?)?.0)))
+    Ok(to_js(&description::describe(
+        &create::dtype(&argument(options)?)?.0,
+    )))
 }
 
 #[wasm_bindgen(js_name = createArray)]
 pub fn create_array(options: &str, fill: Option<Vec<u8>>, custom: &str) -> Result<Array> {
-    Ok(from_node(&create::array(&argument(options)?, fill.as_deref(), strings(&argument(custom)?))?))
+    Ok(from_node(&create::array(
+        &argument(options)?,
+        fill.as_deref(),
+        strings(&argument(custom)?),
+    )?))
 }
 
 #[wasm_bindgen(js_name = createGroup)]
@@ -116,7 +169,11 @@ pub fn consolidate(group: &Array, removed: &str, nodes: &Array) -> Result<JsValu
         let node = to_node(pair.get(1).unchecked_ref()).map_err(|error| error.within(&path))?;
         Ok((path, node))
     };
-    let nodes = nodes.iter().map(|pair| node(pair.unchecked_into())).collect::<Result<Vec<_>>>()?;
-    let (name, bytes) = consolidated::update(&to_node(group)?, &strings(&argument(removed)?), &nodes);
+    let nodes = nodes
+        .iter()
+        .map(|pair| node(pair.unchecked_into()))
+        .collect::<Result<Vec<_>>>()?;
+    let (name, bytes) =
+        consolidated::update(&to_node(group)?, &strings(&argument(removed)?), &nodes);
     Ok(from_file(&name, &bytes))
 }

@@ -3,7 +3,11 @@
 
 /// The number of axes of the array that a `zarr.json` or `.zarray` describes.
 pub fn rank(document: &[u8]) -> zarr_wasm::Result<usize> {
-    Ok(zarr_wasm::metadata::ArrayMetadata::parse(&zarr_wasm::json::parse(document)?)?.shape.len())
+    Ok(
+        zarr_wasm::metadata::ArrayMetadata::parse(&zarr_wasm::json::parse(document)?)?
+            .shape
+            .len(),
+    )
 }
 
 #[cfg(target_family = "wasm")]

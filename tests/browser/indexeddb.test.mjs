@@ -10,13 +10,19 @@ for (const locks of [true, false]) {
     if (!locks) for (const tab of tabs) await tab.evaluate(() => delete Navigator.prototype.locks);
     await tabs[0].evaluate(async (name) => {
       const group = await zarr.createGroup(new zarr.IndexedDBStore(name));
-      await group.createArray("rows", { shape: [40, 4], chunks: [10, 2], shards: [20, 2], dtype: "int32" });
+      await group.createArray("rows", {
+        shape: [40, 4],
+        chunks: [10, 2],
+        shards: [20, 2],
+        dtype: "int32",
+      });
       await group.createArray("log", { shape: [0], chunks: [7], dtype: "int32" });
     }, name);
     const write = async ([name, first]) => {
       const group = await zarr.openGroup(new zarr.IndexedDBStore(name));
       const [rows, log] = [await group.openArray("rows"), await group.openArray("log")];
-      for (let row = first; row < 40; row += 2) await Promise.all([rows.set([row], row + 1), log.append(row + 1)]);
+      for (let row = first; row < 40; row += 2)
+        await Promise.all([rows.set([row], row + 1), log.append(row + 1)]);
     };
     await Promise.all(tabs.map((tab, first) => tab.evaluate(write, [name, first])));
     await tabs[1].reload();
@@ -24,22 +30,34 @@ for (const locks of [true, false]) {
     const read = await tabs[1].evaluate(async (name) => {
       const group = await zarr.openGroup(new zarr.IndexedDBStore(name));
       return Promise.all(
-        (await group.members()).map(async (member) => [...(await (await group.openArray(member.name)).get()).data]),
+        (await group.members()).map(async (member) => [
+          ...(await (await group.openArray(member.name)).get()).data,
+        ]),
       );
     }, name);
     const rows = Array.from({ length: 40 }, (_, row) => row + 1);
-    assert.deepEqual([read[0].sort((a, b) => a - b), read[1]], [rows, rows.flatMap((row) => [row, row, row, row])]);
+    assert.deepEqual(
+      [read[0].sort((a, b) => a - b), read[1]],
+      [rows, rows.flatMap((row) => [row, row, row, row])],
+    );
   });
 }
 
 test("a tab that closes while it holds a lock does not block the rest", async () => {
   const [holder, other] = [await open(), await open()];
   await holder.evaluate(() =>
-    new Promise((held) => new zarr.IndexedDBStore("held").lock("/c/0", () => new Promise(held))).then(() => {}),
+    new Promise((held) =>
+      new zarr.IndexedDBStore("held").lock("/c/0", () => new Promise(held)),
+    ).then(() => {}),
   );
   const writing = other.evaluate(async () => {
-    const array = await zarr.createArray(new zarr.IndexedDBStore("held"), { shape: [2], dtype: "int8" });
-    globalThis.blocked = await array.set([0], 1, { signal: AbortSignal.timeout(200) }).catch((error) => error.name);
+    const array = await zarr.createArray(new zarr.IndexedDBStore("held"), {
+      shape: [2],
+      dtype: "int8",
+    });
+    globalThis.blocked = await array
+      .set([0], 1, { signal: AbortSignal.timeout(200) })
+      .catch((error) => error.name);
     await array.set([1], 2);
     return [blocked, ...(await array.get()).data];
   });
@@ -59,7 +77,9 @@ test("layout 1 is as documented, and concurrent writes share transactions", asyn
       return transaction.apply(this, args);
     };
     await Promise.all(
-      Array.from({ length: 50 }, (_, n) => store.set(`/k${n}`, new Uint8Array(n === 0 ? 2 ** 20 + 5 : 0))),
+      Array.from({ length: 50 }, (_, n) =>
+        store.set(`/k${n}`, new Uint8Array(n === 0 ? 2 ** 20 + 5 : 0)),
+      ),
     );
     const shared = transactions;
     const done = (request) =>
@@ -111,7 +131,9 @@ test("a full quota is named, and loses nothing", async () => {
       dtype: "float64",
     });
     await array.set([0], 1);
-    const error = await array.set(null, Float64Array.from({ length: 1 << 20 }, Math.random)).catch((cause) => cause);
+    const error = await array
+      .set(null, Float64Array.from({ length: 1 << 20 }, Math.random))
+      .catch((cause) => cause);
     return [error?.code, error?.message, await array.get([0])];
   });
   assert.deepEqual([outcome[0], outcome[2]], ["STORE_FAILED", 1]);

@@ -3,7 +3,10 @@ import { test } from "node:test";
 import { corpus } from "../corpus/corpus.mjs";
 import { startBrowser } from "../support/browser.mjs";
 
-const corpora = { "/corpus/": await corpus("make_corpus.py"), "/combinations/": await corpus("make_combinations.py") };
+const corpora = {
+  "/corpus/": await corpus("make_corpus.py"),
+  "/combinations/": await corpus("make_combinations.py"),
+};
 const { open, server } = await startBrowser(
   Object.fromEntries(Object.entries(corpora).map(([mount, { folder }]) => [mount, folder])),
 );
@@ -24,9 +27,12 @@ for (const [mount, { cases }] of Object.entries(corpora)) {
 test("importing loads no wasm, and a reader loads neither encoders nor rare codecs", async () => {
   server.log.length = 0;
   const page = await open();
-  const loaded = () => server.log.map(({ key }) => /\/(\w+-wasm|deferred)-/.exec(key)?.[1]).filter(Boolean);
+  const loaded = () =>
+    server.log.map(({ key }) => /\/(\w+-wasm|deferred)-/.exec(key)?.[1]).filter(Boolean);
   assert.deepEqual(loaded(), []);
-  await page.evaluate(async () => void (await (await zarr.openArray("/corpus/codec/v2-blosc-zstd-1.zarr")).get()));
+  await page.evaluate(
+    async () => void (await (await zarr.openArray("/corpus/codec/v2-blosc-zstd-1.zarr")).get()),
+  );
   assert.deepEqual(loaded(), ["read-wasm"]);
 });
 
@@ -48,18 +54,33 @@ async function roundTrip({ shared, kill }) {
   await array.set(null, data);
   const out = shared ? new Int32Array(new SharedArrayBuffer(data.byteLength)) : undefined;
   const got = await array.get(null, { out });
-  return { right: got.data.every((value, at) => value === at), posted, isolated: crossOriginIsolated };
+  return {
+    right: got.data.every((value, at) => value === at),
+    posted,
+    isolated: crossOriginIsolated,
+  };
 }
 
 test("workers run with no set-up and no cross-origin isolation", async () => {
-  assert.deepEqual(await (await open()).evaluate(roundTrip, {}), { right: true, posted: 8, isolated: false });
+  assert.deepEqual(await (await open()).evaluate(roundTrip, {}), {
+    right: true,
+    posted: 8,
+    isolated: false,
+  });
 });
 
 test("workers write into shared memory on an isolated page", async () => {
   const page = await open({
-    headers: { "cross-origin-opener-policy": "same-origin", "cross-origin-embedder-policy": "require-corp" },
+    headers: {
+      "cross-origin-opener-policy": "same-origin",
+      "cross-origin-embedder-policy": "require-corp",
+    },
   });
-  assert.deepEqual(await page.evaluate(roundTrip, { shared: true }), { right: true, posted: 8, isolated: true });
+  assert.deepEqual(await page.evaluate(roundTrip, { shared: true }), {
+    right: true,
+    posted: 8,
+    isolated: true,
+  });
 });
 
 test("a worker that is killed in silence is replaced", async () => {

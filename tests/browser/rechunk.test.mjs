@@ -10,12 +10,16 @@ test("a staged rechunk from HTTP goes through a temporary database into IndexedD
   await counting({ shape: [300, 300], chunks: [300, 2] }, folder);
   const run = (page, stopAt) =>
     page.evaluate(async (stop) => {
-      const names = async () => (await indexedDB.databases()).map(({ name }) => name.replace(/-\w+$/, "")).sort();
+      const names = async () =>
+        (await indexedDB.databases()).map(({ name }) => name.replace(/-\w+$/, "")).sort();
       const options = { chunks: [2, 300], maxMem: "60KB", resume: true };
       const source = await zarr.openArray(`${location.origin}/data`);
       const { promise: stopped, resolve } = Promise.withResolvers();
       const onProgress = ({ done, total }) => done > stop * total && resolve(names());
-      const copying = zarr.rechunk(source, new zarr.IndexedDBStore("target"), { ...options, onProgress });
+      const copying = zarr.rechunk(source, new zarr.IndexedDBStore("target"), {
+        ...options,
+        onProgress,
+      });
       const finished = copying.then(async (copy) => [
         (await copy.get()).data.every((value, at) => value === at),
         await names(),

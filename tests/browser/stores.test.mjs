@@ -16,31 +16,46 @@ const check = (make, options, argument) =>
 const onDisk = new zarr.FileSystemStore(tempFolder());
 for (const [key, bytes] of CONTENT) await onDisk.set(key, bytes);
 
-test("IndexedDBStore conforms", () => check(() => new zarr.IndexedDBStore("conform"), { writable: true }));
+test("IndexedDBStore conforms", () =>
+  check(() => new zarr.IndexedDBStore("conform"), { writable: true }));
 
 test("DirectoryStore on OPFS conforms", () =>
   check(
     async () =>
       new zarr.DirectoryStore(
-        await (await navigator.storage.getDirectory()).getDirectoryHandle("conform", { create: true }),
+        await (await navigator.storage.getDirectory()).getDirectoryHandle("conform", {
+          create: true,
+        }),
       ),
     { writable: true },
   ));
 
 test("FetchStore across origins conforms", async (t) =>
-  check((url) => new zarr.FetchStore(url), { writable: true, lists: false }, (await serveDuring(t)).url));
+  check(
+    (url) => new zarr.FetchStore(url),
+    { writable: true, lists: false },
+    (await serveDuring(t)).url,
+  ));
 
 test("ZipStore conforms", () =>
-  check(async (_, content) => new zarr.ZipStore(await new Response(await zarr.exportZip(content)).blob()), {
-    writable: false,
-  }));
+  check(
+    async (_, content) =>
+      new zarr.ZipStore(await new Response(await zarr.exportZip(content)).blob()),
+    {
+      writable: false,
+    },
+  ));
 
 test("DirectoryStore on a picked folder conforms", async () => {
   await page.evaluate(() =>
-    document.body.append(Object.assign(document.createElement("input"), { type: "file", webkitdirectory: true })),
+    document.body.append(
+      Object.assign(document.createElement("input"), { type: "file", webkitdirectory: true }),
+    ),
   );
   await page.setInputFiles("input", onDisk.root);
-  await check(() => new zarr.DirectoryStore(document.querySelector("input").files), { writable: false });
+  await check(() => new zarr.DirectoryStore(document.querySelector("input").files), {
+    writable: false,
+  });
 });
 
 test("DirectoryStore on a dropped folder conforms", async () => {
@@ -62,24 +77,32 @@ test("DirectoryStore on a dropped folder conforms", async () => {
 test("two tabs writing one chunk on OPFS lose nothing", async () => {
   const write = async (first) => {
     const store = new zarr.DirectoryStore(await navigator.storage.getDirectory());
-    if (first < 0) return void (await zarr.createArray(store, { path: "shared", shape: [20], dtype: "int8" }));
+    if (first < 0)
+      return void (await zarr.createArray(store, { path: "shared", shape: [20], dtype: "int8" }));
     const array = await zarr.openArray(store, { path: "shared" });
     for (let at = first; at < 20; at += 2) await array.set([at], 1);
     return (await array.get()).data.reduce((sum, value) => sum + value);
   };
   await page.evaluate(write, -1);
   assert.equal(
-    Math.max(...(await Promise.all([page, await open()].map((tab, first) => tab.evaluate(write, first))))),
+    Math.max(
+      ...(await Promise.all([page, await open()].map((tab, first) => tab.evaluate(write, first)))),
+    ),
     20,
   );
 });
 
 test("IndexedDB in front of HTTP works offline after a reload", async (t) => {
-  const server = await serveDuring(t, (await counting({ shape: [4], chunks: [2], zarrFormat: 2 })).store.map);
+  const server = await serveDuring(
+    t,
+    (await counting({ shape: [4], chunks: [2], zarrFormat: 2 })).store.map,
+  );
   const read = async (url) => [
     ...(
       await (
-        await zarr.openArray(new zarr.CachedStore(new zarr.FetchStore(url), new zarr.IndexedDBStore("offline")))
+        await zarr.openArray(
+          new zarr.CachedStore(new zarr.FetchStore(url), new zarr.IndexedDBStore("offline")),
+        )
       ).get()
     ).data,
   ];

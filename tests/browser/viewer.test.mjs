@@ -40,14 +40,17 @@ await runXarray(
 async function visit(t, url, options) {
   const context = await browser.newContext({ viewport: { width: 1280, height: 900 }, ...options });
   const [page, faults] = [await context.newPage(), []];
-  page.on("pageerror", (error) => faults.push(error.message)).on("dialog", (dialog) => faults.push(dialog.message()));
+  page
+    .on("pageerror", (error) => faults.push(error.message))
+    .on("dialog", (dialog) => faults.push(dialog.message()));
   t.after(() => context.close().then(() => assert.deepEqual(faults, [])));
   await page.goto(url);
   await settled(page);
   return page;
 }
 
-const served = async (t, name, view = "") => visit(t, (await startViewer(t, [join(folder, name)])) + view);
+const served = async (t, name, view = "") =>
+  visit(t, (await startViewer(t, [join(folder, name)])) + view);
 const text = (page, selector) => page.locator(selector).innerText();
 const button = (page, name) => page.getByRole("button", { name, exact: typeof name === "string" });
 const act = async (page, action) => action.then(() => settled(page));
@@ -67,9 +70,10 @@ test("it opens on a synthetic demo in IndexedDB, and asks nobody else for anythi
   const url = await startViewer(t, []);
   const page = await visit(t, url);
   assert.match(await text(page, "main"), /Synthetic/);
-  assert.deepEqual(await page.evaluate(async () => (await indexedDB.databases()).map(({ name }) => name)), [
-    "zarr-viewer-demo-1",
-  ]);
+  assert.deepEqual(
+    await page.evaluate(async () => (await indexedDB.databases()).map(({ name }) => name)),
+    ["zarr-viewer-demo-1"],
+  );
   assert.match(await readoutAt(page, 0.7, 0.53), /^lon 7\d\.5, lat -\d\.5: 2\d\.\d+$/);
   assert.equal((await pixelAt(page, 0.52, 0.67))[3], 0);
   await act(page, button(page, "microscopy").click());
@@ -78,16 +82,25 @@ test("it opens on a synthetic demo in IndexedDB, and asks nobody else for anythi
   assert.deepEqual((await cells(page, 1)).slice(0, 5), ["0", "1", "Petrel", "431025", "6347994"]);
   await act(page, page.goBack());
   assert.equal(await text(page, "h1"), "microscopy");
-  const asked = await page.evaluate(() => performance.getEntriesByType("resource").map(({ name }) => name));
+  const asked = await page.evaluate(() =>
+    performance.getEntriesByType("resource").map(({ name }) => name),
+  );
   assert.ok(asked.every((name) => name.replace("blob:", "").startsWith(url)));
 });
 
 test("an xarray variable is an image of decoded values, north up, with NaN transparent", async (t) => {
   const page = await served(t, "weather.zarr");
-  assert.match(await text(page, ".details"), /6 × 5 × 8.*int16.*2 × 3 × 4.*blosc.*12 chunks \(3 × 2 × 2\)/s);
+  assert.match(
+    await text(page, ".details"),
+    /6 × 5 × 8.*int16.*2 × 3 × 4.*blosc.*12 chunks \(3 × 2 × 2\)/s,
+  );
   assert.equal(await readoutAt(page, 0.3, 0.3), "lon 5, lat 30: 32");
   assert.deepEqual(
-    [await pixelAt(page, 0.05, 0.95), await pixelAt(page, 0.2, 0.95), await pixelAt(page, 0.95, 0.05)],
+    [
+      await pixelAt(page, 0.05, 0.95),
+      await pixelAt(page, 0.2, 0.95),
+      await pixelAt(page, 0.95, 0.05),
+    ],
     [[0, 0, 0, 0], DARKEST, BRIGHTEST],
   );
   assert.match(await text(page, "footer"), /^\d+ requests · [\d.]+\skB · \d/);
@@ -152,7 +165,9 @@ test("records and strings are tables, a field is an image, and one axis is a plo
   assert.deepEqual(await cells(page, -1), ["299", "199", "59999", "ab", "29999.5"]);
   await page.getByLabel("Show").selectOption("image");
   await act(page, page.getByLabel("Field").selectOption("half"));
-  const [, x, y, value] = /axis 1 (\d+), axis 0 (\d+): (.*)/.exec(await readoutAt(page, 0.4, 0.6)).map(Number);
+  const [, x, y, value] = /axis 1 (\d+), axis 0 (\d+): (.*)/
+    .exec(await readoutAt(page, 0.4, 0.6))
+    .map(Number);
   assert.deepEqual([value, await pixelAt(page, 0.5, 0.002)], [(200 * y + x) / 2, DARKEST]);
   await act(page, button(page, /^line/).click());
   assert.deepEqual(await plotted(page, 0.5), ["5", "25"]);
@@ -173,12 +188,20 @@ test("an OME-Zarr pyramid is read at the level that the zoom needs", async (t) =
 
 test("of 100,000 x 100,000 elements it fetches what shows, and cancels what no longer does", async (t) => {
   const store = new Map();
-  await zarr.createArray(store, { shape: [1e5, 1e5], chunks: [500, 500], dtype: "uint8", compressor: null });
+  await zarr.createArray(store, {
+    shape: [1e5, 1e5],
+    chunks: [500, 500],
+    dtype: "uint8",
+    compressor: null,
+  });
   const chunkAt = (key) => /^\/c\/(\d+)\/(\d+)/.exec(key)?.slice(1).map(Number);
-  const files = { get: (key) => (chunkAt(key) ? new Uint8Array(250_000).fill(chunkAt(key)[1]) : store.get(key)) };
+  const files = {
+    get: (key) => (chunkAt(key) ? new Uint8Array(250_000).fill(chunkAt(key)[1]) : store.get(key)),
+  };
   const server = await serveDuring(t, files);
   const page = await visit(t, `${await startViewer(t, [])}#src=${server.url}&camera=50000,50000,1`);
-  const fetched = () => server.log.flatMap(({ key }) => (chunkAt(key) ? `${chunkAt(key)}` : [])).sort();
+  const fetched = () =>
+    server.log.flatMap(({ key }) => (chunkAt(key) ? `${chunkAt(key)}` : [])).sort();
   assert.deepEqual(fetched(), ["100,100", "100,99", "99,100", "99,99"]);
   assert.match(await readoutAt(page, 0.25, 0.5), /: 99$/);
 
@@ -214,7 +237,10 @@ test("a folder or a zip is picked or dropped", async (t) => {
       });
   };
   const pick = async (label, name) => {
-    const [chooser] = await Promise.all([page.waitForEvent("filechooser"), button(page, label).click()]);
+    const [chooser] = await Promise.all([
+      page.waitForEvent("filechooser"),
+      button(page, label).click(),
+    ]);
     await chooser.setFiles(join(folder, name));
   };
   for (const [open, title] of [
@@ -231,7 +257,10 @@ test("a folder or a zip is picked or dropped", async (t) => {
 
 test("a selection is saved, rechunked, to IndexedDB and as a zip that xarray reads; or cancelled", async (t) => {
   const server = await serveDuring(t, onDisk({ "/": folder }));
-  const page = await visit(t, `${await startViewer(t, [])}#src=${server.url}/weather.zarr&camera=6,1,0.002`);
+  const page = await visit(
+    t,
+    `${await startViewer(t, [])}#src=${server.url}/weather.zarr&camera=6,1,0.002`,
+  );
   const save = async (to) => {
     await button(page, "Save…").click();
     await page.getByLabel("through all of time").check();
@@ -272,7 +301,10 @@ test("errors appear in the page and say what to do", async (t) => {
     ["/cut/.zarray", encodeJson({ zarr_format: 2, shape: [8, 8], chunks: [8, 8], dtype: "|u1" })],
     ["/cut/0.0", Uint8Array.of(1)],
   ]);
-  const [server, page] = [await serveDuring(t, files), await visit(t, `${await startViewer(t, [])}#src=served`)];
+  const [server, page] = [
+    await serveDuring(t, files),
+    await visit(t, `${await startViewer(t, [])}#src=served`),
+  ];
   const problemAt = async (path) => {
     await page.getByLabel("URL of a Zarr store").fill(server.url + path);
     await act(page, page.keyboard.press("Enter"));
@@ -286,13 +318,19 @@ test("errors appear in the page and say what to do", async (t) => {
 
 test("it follows the dark setting, and fits a narrow window", async (t) => {
   const url = await startViewer(t, [join(folder, "weather.zarr")]);
-  const page = await visit(t, `${url}&pick=1,1`, { viewport: { width: 360, height: 700 }, colorScheme: "dark" });
+  const page = await visit(t, `${url}&pick=1,1`, {
+    viewport: { width: 360, height: 700 },
+    colorScheme: "dark",
+  });
   const look = () =>
     page.evaluate(() => [
       getComputedStyle(document.documentElement).backgroundColor,
       document.documentElement.scrollWidth,
     ]);
-  assert.deepEqual([await look(), await readoutAt(page, 0.3, 0.3)], [["rgb(20, 23, 28)", 360], "lon 5, lat 30: 32"]);
+  assert.deepEqual(
+    [await look(), await readoutAt(page, 0.3, 0.3)],
+    [["rgb(20, 23, 28)", 360], "lon 5, lat 30: 32"],
+  );
   await act(page, button(page, "Use the light theme").click());
   assert.deepEqual(await look(), ["rgb(255, 255, 255)", 360]);
 });

@@ -2,20 +2,27 @@
 import * as zarr from "zarr-wasm";
 
 function plainValue(value) {
-  if (value instanceof Uint8Array) return Array.from(value, (byte) => byte.toString(16).padStart(2, "0")).join("");
+  if (value instanceof Uint8Array)
+    return Array.from(value, (byte) => byte.toString(16).padStart(2, "0")).join("");
   if (typeof value === "boolean") return Number(value);
-  return typeof value === "bigint" || (typeof value === "number" && !Number.isFinite(value)) ? String(value) : value;
+  return typeof value === "bigint" || (typeof value === "number" && !Number.isFinite(value))
+    ? String(value)
+    : value;
 }
 
 function plain(data, like) {
   if (Array.isArray(like)) return Array.from(data, plainValue);
-  return Object.fromEntries(Object.keys(like).map((field) => [field, plain(data.field(field), like[field])]));
+  return Object.fromEntries(
+    Object.keys(like).map((field) => [field, plain(data.field(field), like[field])]),
+  );
 }
 
 function expectSame(actual, expected, what) {
   const text = (value) => JSON.stringify(value, (_, item) => (Object.is(item, -0) ? "-0" : item));
   if (text(actual) !== text(expected))
-    throw new Error(`wrong ${what}: ${text(actual).slice(0, 80)} for ${text(expected).slice(0, 80)}`);
+    throw new Error(
+      `wrong ${what}: ${text(actual).slice(0, 80)} for ${text(expected).slice(0, 80)}`,
+    );
 }
 
 async function check(source, { reads, error }) {
@@ -33,9 +40,15 @@ async function check(source, { reads, error }) {
   }
   const array = await zarr.openArray(source);
   for (const { selection, shape, values } of reads) {
-    const got = await array.get(selection?.map((entry) => (Array.isArray(entry) ? zarr.slice(...entry) : entry)));
+    const got = await array.get(
+      selection?.map((entry) => (Array.isArray(entry) ? zarr.slice(...entry) : entry)),
+    );
     if (shape.length > 0) expectSame(got.shape, shape, "shape");
-    expectSame(plain(shape.length > 0 ? got.data : [got], values), values, `values of ${JSON.stringify(selection)}`);
+    expectSame(
+      plain(shape.length > 0 ? got.data : [got], values),
+      values,
+      `values of ${JSON.stringify(selection)}`,
+    );
   }
 }
 
@@ -43,6 +56,8 @@ async function check(source, { reads, error }) {
 export async function checkCorpus(cases, locate) {
   const failures = [];
   for (const one of cases)
-    await check(locate(`${one.name}.zarr`), one).catch((error) => failures.push(`${one.name}: ${error.message}`));
+    await check(locate(`${one.name}.zarr`), one).catch((error) =>
+      failures.push(`${one.name}: ${error.message}`),
+    );
   return { checked: cases.length, failures };
 }

@@ -7,7 +7,10 @@ import { corpus } from "./corpus.mjs";
 for (const seed of [0, 1, 2]) {
   test(`the corpus reads as Python reads it, seed ${seed}`, async () => {
     const { folder, cases } = await corpus("make_corpus.py", seed);
-    assert.deepEqual(await checkCorpus(cases, (store) => join(folder, store)), { checked: 166, failures: [] });
+    assert.deepEqual(await checkCorpus(cases, (store) => join(folder, store)), {
+      checked: 166,
+      failures: [],
+    });
   });
 }
 

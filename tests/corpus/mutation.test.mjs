@@ -33,27 +33,41 @@ zarr.configure({ workers: 0, limits: { maxChunkBytes: "16MB", maxElementBytes: "
 function damageBytes(random, original) {
   const bytes = Uint8Array.from(original);
   // Headers and indexes lie at the ends.
-  const place = () => random.pick([random.int(0, 31), bytes.length - random.int(1, 40), random.int(0, bytes.length)]);
+  const place = () =>
+    random.pick([random.int(0, 31), bytes.length - random.int(1, 40), random.int(0, bytes.length)]);
   if (random.chance(0.15)) return bytes.subarray(0, Math.max(place(), 0));
-  if (random.chance(0.05)) return Uint8Array.from([...bytes, ...bytes.subarray(0, random.int(1, 20))]);
+  if (random.chance(0.05))
+    return Uint8Array.from([...bytes, ...bytes.subarray(0, random.int(1, 20))]);
   for (let count = random.int(1, 3); count > 0; count--) {
     const at = Math.max(place(), 0);
     if (random.chance(0.5)) bytes[at] ^= 1 << random.int(0, 7);
-    else bytes.fill(random.pick([0, 0x7f, 0x80, 0xff, random.int(0, 255)]), at, at + random.pick([1, 2, 4, 8]));
+    else
+      bytes.fill(
+        random.pick([0, 0x7f, 0x80, 0xff, random.int(0, 255)]),
+        at,
+        at + random.pick([1, 2, 4, 8]),
+      );
   }
   return bytes;
 }
 
 function damageJson(random, bytes) {
   const text = decodeText(bytes);
-  const { index, 0: old } = random.pick([...text.matchAll(/(?<=[:[,]\s*)("[^"]*"(?!\s*:)|-?[\d.]+|\[[^[\]]*\])/g)]);
+  const { index, 0: old } = random.pick([
+    ...text.matchAll(/(?<=[:[,]\s*)("[^"]*"(?!\s*:)|-?[\d.]+|\[[^[\]]*\])/g),
+  ]);
   return encodeJson(text.slice(0, index) + random.pick(TOKENS) + text.slice(index + old.length));
 }
 
 async function read(store) {
   const array = await zarr.openArray(store);
-  const [corner, thin] = [zarr.slice(40), zarr.slice(1, 9, 3)].map((part) => array.shape.map(() => part));
-  const results = [await array.get(corner, { raw: array.dtype.size !== null }), await array.get(thin)];
+  const [corner, thin] = [zarr.slice(40), zarr.slice(1, 9, 3)].map((part) =>
+    array.shape.map(() => part),
+  );
+  const results = [
+    await array.get(corner, { raw: array.dtype.size !== null }),
+    await array.get(thin),
+  ];
   return results.map((result) => result.data ?? result);
 }
 
@@ -63,8 +77,14 @@ test("damaged stores give a result or a ZarrError, never a trap, and the next re
     const { folder, cases } = await corpus(script);
     for (const [seed, { name }] of cases.filter(({ error }) => !error).entries()) {
       const path = join(folder, `${name}.zarr`);
-      const intact = new Map(filesIn(path).map((file) => [`/${file}`, readFileSync(join(path, file))]));
-      const [random, expected, chunks] = [seeded(seed), await read(intact), [...intact.keys()].filter(isChunk)];
+      const intact = new Map(
+        filesIn(path).map((file) => [`/${file}`, readFileSync(join(path, file))]),
+      );
+      const [random, expected, chunks] = [
+        seeded(seed),
+        await read(intact),
+        [...intact.keys()].filter(isChunk),
+      ];
       const document = intact.has("/zarr.json") ? "/zarr.json" : "/.zarray";
       for (let round = 0; round < ROUNDS; round++) {
         const key = chunks.length > 0 && round % 3 ? random.pick(chunks.slice(0, 2)) : document;
@@ -73,7 +93,10 @@ test("damaged stores give a result or a ZarrError, never a trap, and the next re
           () => outcomes.read++,
           (error) => {
             const where = `${name}, round ${round}, ${key}: ${error.message}`;
-            assert.ok(error instanceof zarr.ZarrError && !error.message.includes("core stopped"), where);
+            assert.ok(
+              error instanceof zarr.ZarrError && !error.message.includes("core stopped"),
+              where,
+            );
             outcomes.refused++;
           },
         );
@@ -81,5 +104,8 @@ test("damaged stores give a result or a ZarrError, never a trap, and the next re
       assert.deepEqual(await read(intact), expected, name);
     }
   }
-  assert.ok(outcomes.read > 20 * ROUNDS && outcomes.refused > 100 * ROUNDS, JSON.stringify(outcomes));
+  assert.ok(
+    outcomes.read > 20 * ROUNDS && outcomes.refused > 100 * ROUNDS,
+    JSON.stringify(outcomes),
+  );
 });

@@ -43,7 +43,15 @@ const LAYOUTS = {
 
 test("Python reads every data type in every layout and format", async () => {
   const written = [];
-  const compressors = [null, "zstd", "gzip", blosc("lz4", 1), blosc("zstd", 2), blosc("blosclz", 0), undefined];
+  const compressors = [
+    null,
+    "zstd",
+    "gzip",
+    blosc("lz4", 1),
+    blosc("zstd", 2),
+    blosc("blosclz", 0),
+    undefined,
+  ];
   const names = cases
     .map(({ name }) => name)
     .filter((name) => /^dtype\/v3-(?!big)|struct\/v3-zarr|layout\/v3-fill/.test(name));
@@ -51,10 +59,19 @@ test("Python reads every data type in every layout and format", async () => {
     for (const [layout, options] of Object.entries(LAYOUTS)) {
       const exotic = /bfloat|float8/.test(name);
       const numeric = /(bool|int\d+|float\d+|complex\d+|fill-..)$/.test(name);
-      const readers = exotic ? ["tensorstore"] : numeric ? ["zarr-python", "tensorstore"] : ["zarr-python"];
+      const readers = exotic
+        ? ["tensorstore"]
+        : numeric
+          ? ["zarr-python", "tensorstore"]
+          : ["zarr-python"];
       const compressor = compressors[written.length % compressors.length];
       written.push(
-        await rewrite(stored(name), `${name} as ${layout}`, { chunks: [3, 4, 5], compressor, ...options }, readers),
+        await rewrite(
+          stored(name),
+          `${name} as ${layout}`,
+          { chunks: [3, 4, 5], compressor, ...options },
+          readers,
+        ),
       );
     }
   }
@@ -127,7 +144,10 @@ test("arrays that Python wrote can be modified", async () => {
       const array = await zarr.openArray(path);
       if (array.shape.length !== 3 || /bz2|lzma|pcodec|rectilinear|everything/.test(name)) continue;
       const everyOther = zarr.slice(null, null, 2);
-      await array.set([zarr.slice(1, 5), everyOther], await array.get([zarr.slice(2, 6), everyOther]));
+      await array.set(
+        [zarr.slice(1, 5), everyOther],
+        await array.get([zarr.slice(2, 6), everyOther]),
+      );
       written.push({ name, path, like, shifted: true });
     }
   }

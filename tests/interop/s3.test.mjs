@@ -35,7 +35,8 @@ assert.equal((await aws.fetch(bucket, { method: "PUT" })).status, 200);
 const signed = (path, change = (request) => request) =>
   new zarr.FetchStore(`${bucket}/${path}`, { fetch: (request) => aws.fetch(change(request)) });
 
-test("a signed FetchStore on S3 conforms", () => checkStore(signed("conform.zarr"), { writable: true }));
+test("a signed FetchStore on S3 conforms", () =>
+  checkStore(signed("conform.zarr"), { writable: true }));
 
 test("a listing follows its pages", async () => {
   const small = (request) =>
@@ -46,11 +47,14 @@ test("a listing follows its pages", async () => {
 });
 
 test("a write that another one overtakes is made again", async () => {
-  await (await zarr.createArray(signed("race.zarr"), { shape: [3], dtype: "int8", compressor: null })).set([0], 1);
+  await (
+    await zarr.createArray(signed("race.zarr"), { shape: [3], dtype: "int8", compressor: null })
+  ).set([0], 1);
   const statuses = [];
   const fetch = async (request) => {
     const isWrite = request.method === "PUT";
-    if (isWrite && statuses.length === 0) await aws.fetch(request.url, { method: "PUT", body: Uint8Array.of(1, 2, 0) });
+    if (isWrite && statuses.length === 0)
+      await aws.fetch(request.url, { method: "PUT", body: Uint8Array.of(1, 2, 0) });
     const response = await aws.fetch(request);
     if (isWrite) statuses.push(response.status);
     return response;

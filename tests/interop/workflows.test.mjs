@@ -21,7 +21,10 @@ for (const [zarrFormat, fill] of [
   test(`seismic headers and traces, v${zarrFormat} with fill ${fill}`, async () => {
     const folder = tempFolder();
     const group = await zarr.createGroup(folder, { zarrFormat });
-    const common = { separator: "/", compressor: { id: "blosc", cname: "zstd", clevel: 5, shuffle: 1 } };
+    const common = {
+      separator: "/",
+      compressor: { id: "blosc", cname: "zstd", clevel: 5, shuffle: 1 },
+    };
     const headers = await group.createArray("headers", {
       shape: [4, 4],
       chunks: [2, 2],
@@ -100,7 +103,10 @@ test("defaults are zarr-python's", async () => {
     const store = new Map();
     await zarr.createArray(store, request);
     const { storage_transformers, ...theirs } = JSON.parse(expected[at]);
-    assert.deepEqual(JSON.parse(Buffer.from(store.get("/zarr.json") ?? store.get("/.zarray"))), theirs);
+    assert.deepEqual(
+      JSON.parse(Buffer.from(store.get("/zarr.json") ?? store.get("/.zarray"))),
+      theirs,
+    );
   }
 });
 
@@ -114,7 +120,13 @@ test("lossy filters store the bytes that numcodecs stores", async () => {
   ];
   const data = Float32Array.from({ length: 1000 }, (_, at) => 300 * Math.sin(at));
   for (const filter of [...filters, null]) {
-    const options = { shape: [1000], dtype: "float32", filters: [filter], compressor: null, zarrFormat: 2 };
+    const options = {
+      shape: [1000],
+      dtype: "float32",
+      filters: [filter],
+      compressor: null,
+      zarrFormat: 2,
+    };
     await (await zarr.createArray(join(folder, filter?.id ?? "plain"), options)).set(null, data);
   }
   const expected = await runPython(
@@ -154,10 +166,9 @@ test("output is within 10% of zarr-python's size", async () => {
     const source = await zarr.openArray(join(folder, name));
     for (const [at, compressor] of compressors.entries()) {
       const [store, { shape, dtype }] = [new Map(), source];
-      await (await zarr.createArray(store, { shape, chunks: shape, dtype, compressor, zarrFormat: 2 })).set(
-        null,
-        await source.get(),
-      );
+      await (
+        await zarr.createArray(store, { shape, chunks: shape, dtype, compressor, zarrFormat: 2 })
+      ).set(null, await source.get());
       const ratio = store.get("/0.0.0").length / theirs[at];
       if (ratio > 1.1) larger.push(`${name} ${JSON.stringify(compressor)} ${ratio.toFixed(2)}`);
     }
@@ -192,6 +203,13 @@ for (const zarrFormat of [2, 3]) {
       folder,
     );
     for (const [copied, real] of trees) assert.deepEqual(copied, real);
-    assert.deepEqual(Object.keys(trees[0][0]).sort(), ["", "a", "sub", "sub/b", "sub/new", "sub/new/d"]);
+    assert.deepEqual(Object.keys(trees[0][0]).sort(), [
+      "",
+      "a",
+      "sub",
+      "sub/b",
+      "sub/new",
+      "sub/new/d",
+    ]);
   });
 }

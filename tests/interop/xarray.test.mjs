@@ -12,18 +12,34 @@ const SELECTIONS = [
   [{ time: "2020-03" }, 'sel(time="2020-03")'],
   [{ time: "2020-02-29" }, 'sel(time="2020-02-29")'],
   [{ time: "2020-02-29T12" }, 'sel(time="2020-02-29T12")'],
-  [{ time: new Date("2020-03-01T00:00Z"), lon: [10, 0] }, 'sel(time=np.datetime64("2020-03-01"), lon=[10, 0])'],
-  [{ time: { start: "2020-02-28", stop: "2020-03-01" } }, 'sel(time=slice("2020-02-28", "2020-03-01"))'],
+  [
+    { time: new Date("2020-03-01T00:00Z"), lon: [10, 0] },
+    'sel(time=np.datetime64("2020-03-01"), lon=[10, 0])',
+  ],
+  [
+    { time: { start: "2020-02-28", stop: "2020-03-01" } },
+    'sel(time=slice("2020-02-28", "2020-03-01"))',
+  ],
   [{ lat: 48.1 }, "sel(lat=48.1)"],
-  [{ lat: { start: 48.25, stop: 48.05 }, lon: { stop: 5 } }, "sel(lat=slice(48.25, 48.05), lon=slice(None, 5))"],
+  [
+    { lat: { start: 48.25, stop: 48.05 }, lon: { stop: 5 } },
+    "sel(lat=slice(48.25, 48.05), lon=slice(None, 5))",
+  ],
   [{ lat: { start: 48, stop: 49 } }, "sel(lat=slice(48, 49))"],
-  [{ lon: [3.75, -4, 6], lat: 48.16 }, 'sel(lon=[3.75, -4, 6], lat=48.16, method="nearest")', { method: "nearest" }],
+  [
+    { lon: [3.75, -4, 6], lat: 48.16 },
+    'sel(lon=[3.75, -4, 6], lat=48.16, method="nearest")',
+    { method: "nearest" },
+  ],
   [
     { time: "2020-02-27T10" },
     'sel(time="2020-02-27T10", method="nearest", tolerance="3h")',
     { method: "nearest", tolerance: "3h" },
   ],
-  [{ site: ["e", "bé"], code: "NE" }, 'set_xindex("site").set_xindex("code").sel(site=["e", "bé"], code="NE")'],
+  [
+    { site: ["e", "bé"], code: "NE" },
+    'set_xindex("site").set_xindex("code").sel(site=["e", "bé"], code="NE")',
+  ],
   [{ edge: 1, member: 20 }, "sel(edge=1, member=20)"],
 ];
 const STACKED = 'stack(px=("lat", "lon"))';
@@ -54,7 +70,10 @@ for (const name of ["2-True", "2-False", "3-True", "3-False"]) {
   test(`what xarray wrote opens as xarray opens it (${name})`, async () => {
     const ds = await weather(name);
     assert.deepEqual(await describe(ds), expected.whole);
-    assert.deepEqual([ds.coordNames, ds.attrs], [expected.coords, { title: "Weather", version: 1, gap: Number.NaN }]);
+    assert.deepEqual(
+      [ds.coordNames, ds.attrs],
+      [expected.coords, { title: "Weather", version: 1, gap: Number.NaN }],
+    );
     assert.deepEqual(ds.variable("heat").attrs, { units: "K", valid_range: [0, Infinity] });
     for (const [variable, dtype] of Object.entries(expected.dtypes))
       assert.equal(ds.variable(variable).dtype.name, dtype, variable);
@@ -184,7 +203,11 @@ test("cf_xarray decodes our stacked datasets, in either order and with points dr
     out,
   );
   for (const [name, values] of Object.entries(spread))
-    assert.deepEqual(await listed((await zarr.openDataset(join(out, name))).unstack("px"), "heat"), values, name);
+    assert.deepEqual(
+      await listed((await zarr.openDataset(join(out, name))).unstack("px"), "heat"),
+      values,
+      name,
+    );
 });
 
 test("every calendar and usual spelling of units gives cftime's dates, and is selected by them", async () => {
@@ -204,9 +227,13 @@ test("every calendar and usual spelling of units gives cftime's dates, and is se
                      + [["hours since 1-1-1 00:00:0.0", "standard", dates([17_000_000], "hours since 1-1-1 00:00:0.0", "standard")]]))`);
   for (const [unit, calendar, dates] of cases) {
     const [store, data] = [new Map(), dates.length > 1 ? numbers : [17_000_000]];
-    await zarr.dataset({ coords: { time: { dims: ["time"], data, attrs: { units: unit, calendar } } } }).save(store);
+    await zarr
+      .dataset({ coords: { time: { dims: ["time"], data, attrs: { units: unit, calendar } } } })
+      .save(store);
     const ds = await zarr.openDataset(store);
-    const ours = (await ds.variable("time").dates()).map((text) => (text.includes("T") ? text : `${text}T00:00:00`));
+    const ours = (await ds.variable("time").dates()).map((text) =>
+      text.includes("T") ? text : `${text}T00:00:00`,
+    );
     assert.deepEqual(
       ours,
       dates.map((text) => text.replace(/(\.\d*?)0+$/, "$1")),
@@ -268,7 +295,10 @@ for (const zarrFormat of [2, 3]) {
       coords: coords(count(4), count(6)),
     });
     const encoding = {
-      headers: { chunks: [2, 4], fillValue: zarrFormat === 3 ? { cdp_x: -1, elevation: 0.5 } : undefined },
+      headers: {
+        chunks: [2, 4],
+        fillValue: zarrFormat === 3 ? { cdp_x: -1, elevation: 0.5 } : undefined,
+      },
       traces: { chunks: [2, 4, 2] },
     };
     await template.save(out, { zarrFormat, metadataOnly: true, encoding });
@@ -287,11 +317,17 @@ for (const zarrFormat of [2, 3]) {
         dims: ["inline", "crossline", "depth"],
         data: Float32Array.from(columns.flatMap((column) => [row, column])),
       };
-      const region = from === 0 ? "auto" : { inline: slice(row, row + 1), crossline: slice(from, from + 3) };
-      return zarr.dataset({ variables: { headers, traces }, coords: coords([row], columns) }).save(out, { region });
+      const region =
+        from === 0 ? "auto" : { inline: slice(row, row + 1), crossline: slice(from, from + 3) };
+      return zarr
+        .dataset({ variables: { headers, traces }, coords: coords([row], columns) })
+        .save(out, { region });
     };
     await Promise.all([0, 1, 2].flatMap((row) => [fill(row, 0), fill(row, 3)]));
-    assert.deepEqual(await (await zarr.openDataset(out)).variable("headers").get([2, 5]), { cdp_x: 25, elevation: 2 });
+    assert.deepEqual(await (await zarr.openDataset(out)).variable("headers").get([2, 5]), {
+      cdp_x: 25,
+      elevation: 2,
+    });
     await runXarray(
       `
       ds = xr.open_zarr(path, consolidated=True, chunks=None)

@@ -72,7 +72,8 @@ test("the least recently used chunk goes first, across arrays", async () => {
 test("a slow read does not put old values in the cache after a write", async () => {
   const { store } = await counting({ shape: [2] });
   const get = store.get;
-  store.get = (...args) => get(...args).then((bytes) => pause(isChunk(args[0]) ? 40 : 0).then(() => bytes));
+  store.get = (...args) =>
+    get(...args).then((bytes) => pause(isChunk(args[0]) ? 40 : 0).then(() => bytes));
   const array = await zarr.openArray(store, { cache: new zarr.ChunkCache() });
   const slow = array.get();
   await pause(5);

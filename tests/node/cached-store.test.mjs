@@ -35,8 +35,16 @@ test("chunks come from the cache until their array's metadata changes", async (t
 });
 
 test("a cached shard index is not applied to a rewritten shard, with or without ETags", async (t) => {
-  for (const quirk of [undefined, (_, usual) => ({ ...usual(), headers: { ...usual().headers, etag: "" } })]) {
-    const { array, store } = await counting({ shape: [8], chunks: [2], shards: [8], compressor: null });
+  for (const quirk of [
+    undefined,
+    (_, usual) => ({ ...usual(), headers: { ...usual().headers, etag: "" } }),
+  ]) {
+    const { array, store } = await counting({
+      shape: [8],
+      chunks: [2],
+      shards: [8],
+      compressor: null,
+    });
     const cached = await open((await serveDuring(t, store.map, quirk)).url, new Map());
     await cached.get([0]);
     await array.set([zarr.slice(2)], -1);
@@ -66,10 +74,17 @@ test("a write or new metadata also drops what another tab has cached", async (t)
 });
 
 test("metadata outlasts chunks, and opening a group drops nothing", async (t) => {
-  const { store } = await counting({ path: "a", shape: [20, 250], chunks: [1, 250], compressor: null });
+  const { store } = await counting({
+    path: "a",
+    shape: [20, 250],
+    chunks: [1, 250],
+    compressor: null,
+  });
   const [server, shelf] = [await serveDuring(t, store.map), new Map()];
   const cached = () =>
-    new zarr.CachedStore(new zarr.FetchStore(server.url, { retries: 0 }), shelf, { maxBytes: 10_000 });
+    new zarr.CachedStore(new zarr.FetchStore(server.url, { retries: 0 }), shelf, {
+      maxBytes: 10_000,
+    });
   const array = await zarr.openArray(cached(), { path: "a" });
   for (let row = 0; row < 20; row++) await array.get([row]);
   await zarr.openGroup(cached());
@@ -97,6 +112,9 @@ test("the cache stays within its limit across sessions, dropping the least recen
 
 test("a cache that fails does not fail the read", async () => {
   const { store } = await counting({ shape: [2] });
-  const full = spyStore(new Map(), ({ kind }) => kind === "set" && Promise.reject(new Error("full")));
+  const full = spyStore(
+    new Map(),
+    ({ kind }) => kind === "set" && Promise.reject(new Error("full")),
+  );
   assert.deepEqual(await values(await zarr.openArray(new zarr.CachedStore(store, full))), [0, 1]);
 });

@@ -13,15 +13,26 @@ import { startViewer } from "../support/viewer.mjs";
 
 const CLI = join(root, "dist/cli.js");
 const cli = (...args) =>
-  new Promise((resolve) => execFile(CLI, args, (error, out, err) => resolve({ code: error?.code ?? 0, out, err })));
+  new Promise((resolve) =>
+    execFile(CLI, args, (error, out, err) => resolve({ code: error?.code ?? 0, out, err })),
+  );
 
 async function sample() {
   const path = join(tempFolder(), "in.zarr");
   await counting(
-    { path: "a", shape: [6, 4], chunks: [2, 4], dimensionNames: ["t", "x"], attrs: { big: 2n ** 60n } },
+    {
+      path: "a",
+      shape: [6, 4],
+      chunks: [2, 4],
+      dimensionNames: ["t", "x"],
+      attrs: { big: 2n ** 60n },
+    },
     path,
   );
-  await counting({ path: "g/b\u001b", shape: [8], chunks: [2], shards: [4], compressor: "blosc" }, path);
+  await counting(
+    { path: "g/b\u001b", shape: [8], chunks: [2], shards: [4], compressor: "blosc" },
+    path,
+  );
   return path;
 }
 
@@ -51,7 +62,11 @@ test("help, wrong usage and failures have their exit codes, and errors one line"
     [1, /overlaps/, "rechunk", source, source, "--chunks", "t=3", "--overwrite"],
   ]) {
     const result = await cli(...args);
-    assert.deepEqual([result.code, result.out, result.err.split("\n").length], [code, "", 2], result.err);
+    assert.deepEqual(
+      [result.code, result.out, result.err.split("\n").length],
+      [code, "", 2],
+      result.err,
+    );
     assert.match(result.err, message);
   }
 });
@@ -66,7 +81,10 @@ test("info prints the tree, as text and as JSON", async () => {
     "",
   ]);
   const [a] = JSON.parse((await cli("info", source, "--json")).out).members;
-  assert.deepEqual([a.path, a.shape, a.dtype, a.attrs], ["/a", [6, 4], "int32", { big: `${2n ** 60n}` }]);
+  assert.deepEqual(
+    [a.path, a.shape, a.dtype, a.attrs],
+    ["/a", [6, 4], "int32", { big: `${2n ** 60n}` }],
+  );
 });
 
 test("rechunk plans without writing, and then writes what its options say", async () => {
@@ -84,11 +102,17 @@ test("rechunk plans without writing, and then writes what its options say", asyn
     "--max-mem",
     "1MB",
   ];
-  assert.match((await cli(...args, "--dry-run")).out, /^stage 1: to the target's objects of \(6, 2\).*\npeak memory/);
+  assert.match(
+    (await cli(...args, "--dry-run")).out,
+    /^stage 1: to the target's objects of \(6, 2\).*\npeak memory/,
+  );
   assert.ok(!existsSync(target));
   assert.match((await cli(...args)).err, /\[#{30}\] 100% 2\/2/);
   const copy = await zarr.openArray(target);
-  assert.deepEqual([copy.chunks, copy.shards, await values(copy)], [[6, 1], [6, 2], [...count(24)]]);
+  assert.deepEqual(
+    [copy.chunks, copy.shards, await values(copy)],
+    [[6, 1], [6, 2], [...count(24)]],
+  );
   assert.equal(copy.metadata.codecs[0].configuration.codecs[1].configuration.level, 3);
   assert.match((await cli(...args)).err, /ALREADY_EXISTS.*--overwrite/);
   await cli("rechunk", source, target, "--format", "2", "--compressor", "none", "--overwrite");
@@ -98,7 +122,17 @@ test("rechunk plans without writing, and then writes what its options say", asyn
 test("an interrupted rechunk exits with 130, and --resume finishes it", async () => {
   const [source, target, temp] = [tempFolder(), tempFolder(), tempFolder()];
   await counting({ shape: [200, 200], chunks: [200, 1] }, source);
-  const args = ["rechunk", source, target, "--chunks", "1,200", "--max-mem", "32KB", "--temp", temp];
+  const args = [
+    "rechunk",
+    source,
+    target,
+    "--chunks",
+    "1,200",
+    "--max-mem",
+    "32KB",
+    "--temp",
+    temp,
+  ];
   const child = spawn(CLI, args);
   await once(child.stderr, "data");
   child.kill("SIGINT");
@@ -107,7 +141,10 @@ test("an interrupted rechunk exits with 130, and --resume finishes it", async ()
     [130, 1, true],
   );
   assert.equal((await cli(...args, "--resume")).code, 0);
-  assert.deepEqual([await values(await zarr.openArray(target)), filesIn(temp)], [[...count(40_000)], []]);
+  assert.deepEqual(
+    [await values(await zarr.openArray(target)), filesIn(temp)],
+    [[...count(40_000)], []],
+  );
 });
 
 test("verify lists every damaged chunk and document, also where keys cannot be listed", async (t) => {
@@ -122,10 +159,16 @@ test("verify lists every damaged chunk and document, also where keys cannot be l
   const server = await serveDuring(t, onDisk({ "/": source }));
   for (const where of [source, server.url]) {
     const { code, out } = await cli("verify", where);
-    assert.deepEqual([code, out.match(/(?<=^CORRUPT_CHUNK: \S+\/)c\/[\d/]+/gm).sort()], [1, ["c/0/0", "c/1", "c/2/0"]]);
+    assert.deepEqual(
+      [code, out.match(/(?<=^CORRUPT_CHUNK: \S+\/)c\/[\d/]+/gm).sort()],
+      [1, ["c/0/0", "c/1", "c/2/0"]],
+    );
   }
   writeFileSync(join(source, "a/zarr.json"), "{");
-  assert.match((await cli("verify", source)).out, /^INVALID_METADATA: .*\/a\/.*\nCORRUPT_CHUNK.*\n.*2 damaged\n$/);
+  assert.match(
+    (await cli("verify", source)).out,
+    /^INVALID_METADATA: .*\/a\/.*\nCORRUPT_CHUNK.*\n.*2 damaged\n$/,
+  );
 });
 
 test("view serves its store read-only, with ranges, and nothing else", async (t) => {
@@ -136,7 +179,11 @@ test("view serves its store read-only, with ranges, and nothing else", async (t)
   const { hostname, port } = new URL(await startViewer(t, [source]));
   const ask = async (path, options) => {
     const [response] = await once(request({ hostname, port, path, ...options }).end(), "response");
-    return [response.statusCode, Buffer.concat(await response.toArray()), response.headers["content-range"]];
+    return [
+      response.statusCode,
+      Buffer.concat(await response.toArray()),
+      response.headers["content-range"],
+    ];
   };
   const chunk = readFileSync(join(source, "a/c/0/0"));
   assert.deepEqual([hostname, await ask("/store/a/c/0/0")], ["127.0.0.1", [200, chunk, undefined]]);

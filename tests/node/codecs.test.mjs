@@ -2,7 +2,15 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { brotliCompressSync, brotliDecompressSync } from "node:zlib";
 import * as zarr from "zarr-wasm";
-import { count, counting, decodeJson, encodeJson, pause, refuses, values } from "../support/kit.mjs";
+import {
+  count,
+  counting,
+  decodeJson,
+  encodeJson,
+  pause,
+  refuses,
+  values,
+} from "../support/kit.mjs";
 
 zarr.registerCodec("brotli", {
   encode: (bytes) => brotliCompressSync(bytes),
@@ -13,7 +21,10 @@ zarr.registerCodec("xor", { encode: flip, decode: flip });
 
 test("custom codecs work anywhere in a chain, asynchronous ones too", async () => {
   const xor = (key) => ({ name: "xor", configuration: { key } });
-  const nested = { name: "sharding_indexed", configuration: { chunk_shape: [2], codecs: [xor(1), "zstd", xor(2)] } };
+  const nested = {
+    name: "sharding_indexed",
+    configuration: { chunk_shape: [2], codecs: [xor(1), "zstd", xor(2)] },
+  };
   for (const layout of [
     { compressor: "brotli", zarrFormat: 2 },
     { compressor: [xor(5), "brotli", "crc32c"], shards: [16] },
@@ -23,7 +34,11 @@ test("custom codecs work anywhere in a chain, asynchronous ones too", async () =
     await array.set([9], 99);
     assert.deepEqual(await values(array), [...count(20)].with(9, 99));
   }
-  const { store } = await counting({ shape: [1], compressor: { id: "xor", key: 7 }, zarrFormat: 2 });
+  const { store } = await counting({
+    shape: [1],
+    compressor: { id: "xor", key: 7 },
+    zarrFormat: 2,
+  });
   assert.deepEqual(store.map.get("/0"), Uint8Array.of(7, 7, 7, 7));
 });
 
@@ -73,10 +88,15 @@ test("codecs are translated to the format being written", async () => {
 
 test("v3 packbits stores the low bit first, as its specification says", async () => {
   const store = new Map();
-  const codecs = [{ name: "packbits", configuration: { padding_encoding: "last_byte", last_bit: 2 } }];
+  const codecs = [
+    { name: "packbits", configuration: { padding_encoding: "last_byte", last_bit: 2 } },
+  ];
   const array = await zarr.createArray(store, { shape: [3], dtype: "int8", codecs });
   await array.set(null, [1, -1, -4]);
-  assert.deepEqual([store.get("/c/0"), await values(array)], [Uint8Array.of(0b00111001, 0b1, 7), [1, -1, -4]]);
+  assert.deepEqual(
+    [store.get("/c/0"), await values(array)],
+    [Uint8Array.of(0b00111001, 0b1, 7), [1, -1, -4]],
+  );
   await refuses(array.set([0], 4), "INVALID_VALUE", /3 bits/);
 });
 
@@ -85,7 +105,15 @@ test("read-only codecs and grids say so", async () => {
   const document = decodeJson(store.map.get("/zarr.json"));
   for (const [change, message] of [
     [{ codecs: ["bytes", "numcodecs.bz2"] }, /bz2 can be read but not written/],
-    [{ chunk_grid: { name: "rectilinear", configuration: { kind: "inline", chunk_shapes: [[1, 3]] } } }, /rectilinear/],
+    [
+      {
+        chunk_grid: {
+          name: "rectilinear",
+          configuration: { kind: "inline", chunk_shapes: [[1, 3]] },
+        },
+      },
+      /rectilinear/,
+    ],
   ]) {
     store.map.set("/zarr.json", encodeJson({ ...document, ...change }));
     const array = await zarr.openArray(store);

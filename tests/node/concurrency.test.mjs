@@ -43,7 +43,8 @@ async function fourProcesses(source) {
   await group.createArray("log", { shape: [0], chunks: [5], dtype: "int32" });
   await Promise.all([0, 1, 2, 3].map((me) => runNode(WRITER, source, String(me))));
   const after = await zarr.openGroup(source);
-  for (const name of ["plain", "sharded"]) assert.deepEqual(await values(await after.openArray(name)), EVERY_ROW);
+  for (const name of ["plain", "sharded"])
+    assert.deepEqual(await values(await after.openArray(name)), EVERY_ROW);
   const log = await after.openArray("log");
   assert.deepEqual(
     (await values(log)).sort((a, b) => a - b),
@@ -58,7 +59,9 @@ test("calls and handles in one program keep each other's rows", async () => {
     const store = spyStore(new Map(), () => pause(Math.random() * 2));
     const array = await zarr.createArray(store, layout);
     await Promise.all(
-      Array.from({ length: 32 }, async (_, row) => (row % 2 ? array : await zarr.openArray(store)).set([row], row + 1)),
+      Array.from({ length: 32 }, async (_, row) =>
+        (row % 2 ? array : await zarr.openArray(store)).set([row], row + 1),
+      ),
     );
     assert.deepEqual(await values(array), EVERY_ROW);
   }
@@ -100,11 +103,19 @@ async function holdLock(folder, key) {
 
 test("a lock blocks others until its holder is killed, and Python does not take it for data", async () => {
   const folder = tempFolder();
-  const { array } = await counting({ shape: [4], chunks: [2], zarrFormat: 2 }, new zarr.FileSystemStore(folder));
+  const { array } = await counting(
+    { shape: [4], chunks: [2], zarrFormat: 2 },
+    new zarr.FileSystemStore(folder),
+  );
   const holder = await holdLock(folder, "/0");
-  await assert.rejects(array.set([0], 9, { signal: AbortSignal.timeout(300) }), { name: "TimeoutError" });
+  await assert.rejects(array.set([0], 9, { signal: AbortSignal.timeout(300) }), {
+    name: "TimeoutError",
+  });
   assert.deepEqual(
-    await runPython("a = zarr.open_array(path); print([a.nchunks_initialized, a[:].tolist()])", folder),
+    await runPython(
+      "a = zarr.open_array(path); print([a.nchunks_initialized, a[:].tolist()])",
+      folder,
+    ),
     [2, [0, 1, 2, 3]],
   );
   holder.kill("SIGKILL");
@@ -120,7 +131,12 @@ test("a lock blocks others until its holder is killed, and Python does not take 
 
 test("a process that stalls in an append loses its lock, and cannot overwrite the next one's data", async (t) => {
   const stallsThenAppends = async (source, zarrFormat) => {
-    const array = await zarr.createArray(source, { shape: [0], chunks: [2], dtype: "int8", zarrFormat });
+    const array = await zarr.createArray(source, {
+      shape: [0],
+      chunks: [2],
+      dtype: "int8",
+      zarrFormat,
+    });
     const code = `
       import { readSync } from "node:fs";
       import * as zarr from "zarr-wasm";
@@ -136,7 +152,10 @@ test("a process that stalls in an append loses its lock, and cannot overwrite th
     assert.match(String(await once(holder.stdout, "data")), /taken over/);
     assert.deepEqual(await values(await zarr.openArray(source)), [2, 2, 2, 2, 2, 2]);
   };
-  await Promise.all([stallsThenAppends(tempFolder(), 2), stallsThenAppends((await serveDuring(t)).url, 3)]);
+  await Promise.all([
+    stallsThenAppends(tempFolder(), 2),
+    stallsThenAppends((await serveDuring(t)).url, 3),
+  ]);
 });
 
 test("a process killed while writing leaves each chunk wholly old or wholly new", async () => {
@@ -191,8 +210,14 @@ test("partition covers the array once, in as many parts as there can be, with no
     );
     assert.deepEqual(array.findConflicts(parts), []);
   }
-  const vast = await zarr.createArray(new Map(), { shape: [1e8, 1e7], chunks: [1, 1], dtype: "int8" });
-  assert.deepEqual(vast.findConflicts([...vast.partition(1000), [5, 7]]), [{ key: "c/5/7", regions: [0, 1000] }]);
+  const vast = await zarr.createArray(new Map(), {
+    shape: [1e8, 1e7],
+    chunks: [1, 1],
+    dtype: "int8",
+  });
+  assert.deepEqual(vast.findConflicts([...vast.partition(1000), [5, 7]]), [
+    { key: "c/5/7", regions: [0, 1000] },
+  ]);
 });
 
 test("findConflicts names exactly the keys that regions share", async () => {

@@ -33,7 +33,10 @@ test("any view copies to any layout, at the least budget too, with one write for
       random.chance(0.2) || view.shape.length === 0
         ? {}
         : { zarrFormat: 3, ...randomLayout(random, view.shape.length) };
-    const options = { ...layout, maxMem: (await leastFor(view, layout)) * random.pick([1, 1, 3, 1000]) };
+    const options = {
+      ...layout,
+      maxMem: (await leastFor(view, layout)) * random.pick([1, 1, 3, 1000]),
+    };
     const [target, temp] = [spyStore(), spyStore()];
     const copy = await zarr.copy(view, target, { ...options, temp });
     assert.deepEqual(
@@ -44,7 +47,10 @@ test("any view copies to any layout, at the least budget too, with one write for
     const written = target.calls("set").map(({ key }) => key);
     assert.equal(new Set(written).size, written.length);
     assert.ok(store.log.every(({ kind }) => kind.startsWith("get")));
-    assert.deepEqual([temp.map.size, [...target.map.keys()].filter((key) => key.includes("zarr-wasm"))], [0, []]);
+    assert.deepEqual(
+      [temp.map.size, [...target.map.keys()].filter((key) => key.includes("zarr-wasm"))],
+      [0, []],
+    );
     staged += temp.calls("set").length > 0;
   }
   assert.ok(staged > 10, `${staged} were staged`);
@@ -67,13 +73,24 @@ test("a copy keeps type, fill value, attributes, names and codecs, in either for
   ];
   const fillValue = { id: -1, depth: Number.NaN };
   const store = new Map();
-  const options = { shape: [4, 6], chunks: [2, 3], dtype, fillValue, dimensionNames: ["y", "x"], zarrFormat: 2 };
+  const options = {
+    shape: [4, 6],
+    chunks: [2, 3],
+    dtype,
+    fillValue,
+    dimensionNames: ["y", "x"],
+    zarrFormat: 2,
+  };
   await zarr.createArray(store, { ...options, compressor: { id: "gzip", level: 7 } });
   store.set("/.zattrs", encodeJson('{"_ARRAY_DIMENSIONS": ["y", "x"], "gain": 1.0, "gap": NaN}'));
   const source = await zarr.openArray(store);
   await source.set([1, 1], { id: 5, depth: 2.5 });
   const target = new Map();
-  const v3 = await zarr.rechunk(source, target, { chunks: { x: -1 }, zarrFormat: 3, attrs: { note: "new" } });
+  const v3 = await zarr.rechunk(source, target, {
+    chunks: { x: -1 },
+    zarrFormat: 3,
+    attrs: { note: "new" },
+  });
   assert.deepEqual(
     [v3.chunks, v3.dtype, v3.fillValue, v3.dimensionNames],
     [[2, 6], source.dtype, fillValue, ["y", "x"]],
@@ -84,7 +101,10 @@ test("a copy keeps type, fill value, attributes, names and codecs, in either for
   assert.deepEqual(chunkKeys(target), ["/c/0/0"]);
   const back = await zarr.copy(v3.transpose(), new Map(), { zarrFormat: 2, compressor: null });
   assert.deepEqual([back.attrs._ARRAY_DIMENSIONS, back.metadata.compressor], [["x", "y"], null]);
-  assert.deepEqual([await back.get([1, 1]), await back.get([5, 3])], [{ id: 5, depth: 2.5 }, fillValue]);
+  assert.deepEqual(
+    [await back.get([1, 1]), await back.get([5, 3])],
+    [{ id: 5, depth: 2.5 }, fillValue],
+  );
 });
 
 test("strings and narrow floats are rechunked through stages", async () => {
@@ -115,7 +135,10 @@ test("absent and all-fill chunks stay absent, unless the fill value changes", as
   const stores = [new Map(), new Map(), new Map()];
   await zarr.rechunk(source, stores[0], { chunks: [2, 2] });
   assert.deepEqual(chunkKeys(stores[0]), ["/c/3/3"]);
-  assert.deepEqual(await values(await zarr.copy(source, stores[1], { fillValue: 0 })), await values(source));
+  assert.deepEqual(
+    await values(await zarr.copy(source, stores[1], { fillValue: 0 })),
+    await values(source),
+  );
   await zarr.copy(source, stores[2], { writeEmptyChunks: true });
   assert.equal(chunkKeys(stores[2]).length, 4);
 });
@@ -142,9 +165,17 @@ test("where the encoding is unchanged, bytes are copied without decoding", async
 });
 
 test("a delta filter on floats is not carried into other chunks, where it would round differently", async () => {
-  const source = await zarr.createArray(new Map(), { shape: [6], chunks: [2], dtype: "float32", filters: ["delta"] });
+  const source = await zarr.createArray(new Map(), {
+    shape: [6],
+    chunks: [2],
+    dtype: "float32",
+    filters: ["delta"],
+  });
   await source.set(null, [1e8, 1e8, 0.5, 0.25, 3, 4]);
-  assert.deepEqual(await values(await zarr.rechunk(source, new Map(), { chunks: [6] })), await values(source));
+  assert.deepEqual(
+    await values(await zarr.rechunk(source, new Map(), { chunks: [6] })),
+    await values(source),
+  );
 });
 
 test("byte order stays in v2, and chunks that a view makes absurd are chosen afresh", async () => {
@@ -153,7 +184,10 @@ test("byte order stays in v2, and chunks that a view makes absurd are chosen afr
     new Map(),
   );
   const series = await zarr.copy(array.view([null, 0, 0]), new Map());
-  assert.deepEqual([series.metadata.dtype, series.chunks, await series.get([-1])], [">i4", [2000], 1999 * 64]);
+  assert.deepEqual(
+    [series.metadata.dtype, series.chunks, await series.get([-1])],
+    [">i4", [2000], 1999 * 64],
+  );
   const v3 = await zarr.copy(array.view([0]), new Map(), { zarrFormat: 3, dtype: "<i4" });
   assert.deepEqual(
     v3.metadata.codecs.map(({ name }) => name),
@@ -164,10 +198,14 @@ test("byte order stays in v2, and chunks that a view makes absurd are chosen afr
 test("a group is copied whole, with chunks by dimension name or by array", async () => {
   const root = await zarr.createGroup(new Map(), { attrs: { title: "t" }, zarrFormat: 2 });
   const make = async (path, shape, dimensionNames) =>
-    (await root.createArray(path, { shape, chunks: shape.map(() => 2), dtype: "int32", dimensionNames })).set(
-      null,
-      count(shape.reduce((a, b) => a * b, 1)),
-    );
+    (
+      await root.createArray(path, {
+        shape,
+        chunks: shape.map(() => 2),
+        dtype: "int32",
+        dimensionNames,
+      })
+    ).set(null, count(shape.reduce((a, b) => a * b, 1)));
   await make("t", [6], ["time"]);
   await make("x", [4], ["x"]);
   await make("one", [], []);
@@ -187,8 +225,13 @@ test("a group is copied whole, with chunks by dimension name or by array", async
   assert.deepEqual(progress.at(-1), { done: 8, total: 8 });
   const reopened = await zarr.openGroup(outer.store);
   outer.store.log.length = 0;
-  const arrays = await Promise.all(["t", "x", "one", "deep/field"].map((path) => reopened.openArray(`copy/${path}`)));
-  assert.deepEqual([arrays.map(({ chunks }) => chunks), outer.store.log], [[[3], [4], [], [3, 2]], []]);
+  const arrays = await Promise.all(
+    ["t", "x", "one", "deep/field"].map((path) => reopened.openArray(`copy/${path}`)),
+  );
+  assert.deepEqual(
+    [arrays.map(({ chunks }) => chunks), outer.store.log],
+    [[[3], [4], [], [3, 2]], []],
+  );
   assert.deepEqual(await values(arrays[3]), [...count(24)]);
   assert.deepEqual(Object.keys((await zarr.planRechunk(root, { chunks: { time: 3 } })).arrays), [
     "deep/field",
@@ -208,11 +251,17 @@ test("a budget that is too small is refused before any write, naming the least t
     new RegExp(`${least} bytes`),
   );
   assert.deepEqual(target.log, []);
-  assert.deepEqual(await values(await zarr.rechunk(array, target, { ...options, maxMem: least })), [...count(1600)]);
+  assert.deepEqual(await values(await zarr.rechunk(array, target, { ...options, maxMem: least })), [
+    ...count(1600),
+  ]);
 });
 
 test("the stored bytes in flight keep to the plan", async () => {
-  const { array, store } = await counting({ shape: [64, 4096], chunks: [64, 64], compressor: null });
+  const { array, store } = await counting({
+    shape: [64, 4096],
+    chunks: [64, 64],
+    compressor: null,
+  });
   const options = { chunks: [16, 4096], maxMem: 2_000_000 };
   let [held, most] = [0, 0];
   const slow =
@@ -227,18 +276,27 @@ test("the stored bytes in flight keep to the plan", async () => {
   store.before = slow(64 * 64 * 4);
   const { stages } = await zarr.planRechunk(array, options);
   await zarr.rechunk(array, spyStore(new Map(), slow(16 * 4096 * 4)), options);
-  assert.ok(most > 64 * 64 * 4 && most <= Math.max(...stages.map((stage) => stage.transferBytes)), `${most}`);
+  assert.ok(
+    most > 64 * 64 * 4 && most <= Math.max(...stages.map((stage) => stage.transferBytes)),
+    `${most}`,
+  );
 });
 
 test("large copies use workers, directly and through stages", async () => {
-  const { array } = await counting({ shape: [2000, 3000], chunks: [2000, 30], compressor: "lz4" }, new Map());
+  const { array } = await counting(
+    { shape: [2000, 3000], chunks: [2000, 30], compressor: "lz4" },
+    new Map(),
+  );
   for (const [options, staged] of [
     [{ chunks: [100, 300], shards: [200, 3000] }, false],
     [{ chunks: [8, 3000], maxMem: "24MB" }, true],
   ]) {
     const { stages } = await zarr.planRechunk(array, options);
     assert.ok(staged ? stages.length > 1 || stages[0].reads > 100 : stages[0].workers > 0);
-    assert.deepEqual((await (await zarr.rechunk(array, new Map(), options)).get()).data, count(6e6));
+    assert.deepEqual(
+      (await (await zarr.rechunk(array, new Map(), options)).get()).data,
+      count(6e6),
+    );
   }
 });
 
@@ -248,10 +306,14 @@ test("a bare shape is planned, however large, within every limit", async () => {
     [[1e6, 1e6], [1e6, 1], [1, 1e6], 256e6],
     [[25_000, 1e5, 1e5], [1, 2000, 2000], [25_000, 10, 10], 2e9],
   ]) {
-    const plan = await zarr.planRechunk({ shape, chunks: from, dtype: "float32" }, { chunks, maxMem });
+    const plan = await zarr.planRechunk(
+      { shape, chunks: from, dtype: "float32" },
+      { chunks, maxMem },
+    );
     assert.deepEqual(JSON.parse(JSON.stringify(plan)), plan);
     assert.ok(plan.peakBytes <= maxMem && plan.tempBytes > 0 === plan.stages.length > 1);
-    const bytes = (lengths) => lengths.reduce((all, length, axis) => all * Math.min(length, shape[axis]), 4);
+    const bytes = (lengths) =>
+      lengths.reduce((all, length, axis) => all * Math.min(length, shape[axis]), 4);
     assert.ok(
       plan.stages.every((stage) => bytes(stage.block) < 2 ** 31 && bytes(stage.chunks) > 1e5),
       JSON.stringify(plan.stages),
@@ -271,7 +333,8 @@ test("a copy onto its own source is refused, under any name", async () => {
   const { array } = await counting({ shape: [4], chunks: [2], path: "a" }, group.store);
   symlinkSync(join(folder, "g"), join(folder, "link"));
   const wrapper = spyStore();
-  for (const method of ["get", "set", "delete", "list"]) wrapper[method] = group.store[method].bind(group.store);
+  for (const method of ["get", "set", "delete", "list"])
+    wrapper[method] = group.store[method].bind(group.store);
   for (const [source, target, path] of [
     [array, join(folder, "g/a/")],
     [array.view([slice(2)]), join(folder, "g")],
@@ -281,9 +344,20 @@ test("a copy onto its own source is refused, under any name", async () => {
     [array, wrapper, "a"],
     [array, wrapper],
   ])
-    await refuses(zarr.copy(source, target, { path, overwrite: true }), "INVALID_VALUE", /overlaps the source/);
-  await refuses(zarr.copy(group, new Map(), { temp: join(folder, "g/temp") }), "INVALID_VALUE", /overlaps/);
-  assert.deepEqual(await values(await zarr.copy(array, group.store, { path: "ab" })), await values(array));
+    await refuses(
+      zarr.copy(source, target, { path, overwrite: true }),
+      "INVALID_VALUE",
+      /overlaps the source/,
+    );
+  await refuses(
+    zarr.copy(group, new Map(), { temp: join(folder, "g/temp") }),
+    "INVALID_VALUE",
+    /overlaps/,
+  );
+  assert.deepEqual(
+    await values(await zarr.copy(array, group.store, { path: "ab" })),
+    await values(array),
+  );
 });
 
 test("what is in the way, or makes no sense, is refused", async () => {
@@ -296,7 +370,11 @@ test("what is in the way, or makes no sense, is refused", async () => {
   await refuses(zarr.rechunk(array, new Map(), { chunks: [0] }), "INVALID_VALUE", /chunks/);
   await refuses(zarr.copy(array, new Map(), { chunk: [1] }), "INVALID_VALUE", /no option "chunk"/);
   await refuses(zarr.copy(array, new Map(), { compressor: "nonsense" }), "UNSUPPORTED", /nonsense/);
-  await refuses(zarr.copy(array, new Map(), { dtype: "int8" }), "INVALID_VALUE", /keeps its shape and dtype/);
+  await refuses(
+    zarr.copy(array, new Map(), { dtype: "int8" }),
+    "INVALID_VALUE",
+    /keeps its shape and dtype/,
+  );
   await refuses(zarr.copy(array, { get() {} }), "READ_ONLY");
   await zarr.copy(array, store, { overwrite: true });
   assert.deepEqual(chunkKeys(store.map), ["/c/0", "/c/1"]);

@@ -9,7 +9,9 @@ import { seeded } from "../support/random.mjs";
 const { slice } = zarr;
 const chunkReads = (store, name) =>
   new Set(
-    store.log.filter(({ kind, key }) => kind.startsWith("get") && key.startsWith(`/${name}/c`)).map(({ key }) => key),
+    store.log
+      .filter(({ kind, key }) => kind.startsWith("get") && key.startsWith(`/${name}/c`))
+      .map(({ key }) => key),
   );
 
 /** v(x, y, z) = 0, 1, 2, ..., with labels 10 times the positions along x. */
@@ -20,7 +22,9 @@ async function cube(shape, chunks, store = spyStore()) {
     Float64Array,
   );
   const coords = { x: count(shape[0]).map((at) => 10 * at) };
-  await zarr.dataset({ variables: { v: { dims, shape, data } }, coords }).save(store, { encoding: { v: { chunks } } });
+  await zarr
+    .dataset({ variables: { v: { dims, shape, data } }, coords })
+    .save(store, { encoding: { v: { chunks } } });
   store.log.length = 0;
   return { ds: await zarr.openDataset(store), store };
 }
@@ -29,7 +33,14 @@ async function cube(shape, chunks, store = spyStore()) {
 async function stored(dtype, data, attrs, options) {
   const store = new Map();
   await (
-    await zarr.createArray(store, { path: "v", shape: [data.length], dtype, attrs, dimensionNames: ["n"], ...options })
+    await zarr.createArray(store, {
+      path: "v",
+      shape: [data.length],
+      dtype,
+      attrs,
+      dimensionNames: ["n"],
+      ...options,
+    })
   ).set(null, data);
   return zarr.openDataset(store);
 }
@@ -41,7 +52,10 @@ test("opening reads only metadata, and prints what there is", async () => {
     [ds.sizes, ds.variableNames, ds.coordNames, ds.variable("v").chunks],
     [{ x: 4, y: 6 }, ["v"], ["x"], [2, 3]],
   );
-  assert.equal(String(ds), "Dataset (x: 4, y: 6)\nCoordinates:\n  x  (x) int32\nVariables:\n  v  (x, y) float64");
+  assert.equal(
+    String(ds),
+    "Dataset (x: 4, y: 6)\nCoordinates:\n  x  (x) int32\nVariables:\n  v  (x, y) float64",
+  );
 });
 
 test("masks are read in every spelling, and never from v3's own fill value", async () => {
@@ -56,7 +70,10 @@ test("masks are read in every spelling, and never from v3's own fill value", asy
     [await stored("uint8", [44], { _FillValue: 300 }), [44]],
     [await stored("float16", [1, 2], { scale_factor: 0.5, add_offset: [1] }), [1.5, 2]],
     [await stored("<M8[s]", [1n, -(2n ** 63n)], {}), [1000, null]],
-    [await stored("float64", [1 / 24, 0.1], { units: "days since 1970-01-01" }), [3_600_000, 8_640_000]],
+    [
+      await stored("float64", [1 / 24, 0.1], { units: "days since 1970-01-01" }),
+      [3_600_000, 8_640_000],
+    ],
     [await stored("int8", [1], { units: "months since 2000-01-01" }), [1]],
   ])
     assert.deepEqual(await listed(ds, "v"), expected);
@@ -64,10 +81,15 @@ test("masks are read in every spelling, and never from v3's own fill value", asy
 });
 
 test("a decoded variable takes every option of get, and streams", async () => {
-  const v = (await stored("int16", [2, 4, -1], { scale_factor: 0.5, _FillValue: -1 }, { chunks: [2] })).variable("v");
+  const v = (
+    await stored("int16", [2, 4, -1], { scale_factor: 0.5, _FillValue: -1 }, { chunks: [2] })
+  ).variable("v");
   const out = new Float64Array(2);
   assert.equal((await v.get([slice(2)], { out })).data, out);
-  assert.deepEqual([await v.get([1]), [...out], (await v.get([[0]], { raw: true })).data.length], [2, [1, 2], 8]);
+  assert.deepEqual(
+    [await v.get([1]), [...out], (await v.get([[0]], { raw: true })).data.length],
+    [2, [1, 2], 8],
+  );
   const blocks = [];
   for await (const { offset, data } of v.blocks()) blocks.push([offset, [...data]]);
   assert.deepEqual(blocks, [
@@ -78,7 +100,12 @@ test("a decoded variable takes every option of get, and streams", async () => {
 
 test("a record variable with a fill value opens, in v2 too", async () => {
   const [dtype, fillValue] = [[["id", "int16"]], { id: -1 }];
-  const ds = await stored(dtype, [{ id: 4 }, fillValue], {}, { zarrFormat: 2, fillValue, chunks: [1] });
+  const ds = await stored(
+    dtype,
+    [{ id: 4 }, fillValue],
+    {},
+    { zarrFormat: 2, fillValue, chunks: [1] },
+  );
   assert.deepEqual(await values(ds.variable("v"), null, { fields: "id" }), [4, -1]);
   const saved = await ds.save(new Map(), { zarrFormat: 2 });
   assert.deepEqual(await values(await saved.openArray("v")), [{ id: 4 }, fillValue]);
@@ -94,7 +121,11 @@ test("a label that is absent is named, with the nearest ones", async () => {
       mixed: [3, 1, 2],
     },
   });
-  await refuses(ds.sel({ lat: 48.15 }), "INVALID_SELECTION", /"lat": 48.15 is absent; the nearest are 48.2 and 48.1$/);
+  await refuses(
+    ds.sel({ lat: 48.15 }),
+    "INVALID_SELECTION",
+    /"lat": 48.15 is absent; the nearest are 48.2 and 48.1$/,
+  );
   await refuses(
     ds.sel({ lat: 49 }, { method: "nearest", tolerance: 0.5 }),
     "INVALID_SELECTION",
@@ -114,7 +145,10 @@ test("a label that is absent is named, with the nearest ones", async () => {
 
 test("rows 0 and 9 of a variable in (5, 10) chunks save with no option, and row 11 is absent", async () => {
   const store = new Map();
-  await counting({ path: "x", shape: [10, 10], chunks: [5, 10], dimensionNames: ["a", "b"] }, store);
+  await counting(
+    { path: "x", shape: [10, 10], chunks: [5, 10], dimensionNames: ["a", "b"] },
+    store,
+  );
   await counting({ path: "a", shape: [10], dimensionNames: ["a"] }, store);
   const ds = await zarr.openDataset(store);
   const group = await (await ds.sel({ a: [0, 9] })).save(new Map());
@@ -209,7 +243,12 @@ test("stacking a million chunks reads nothing and allocates under 1 MB", async (
     const stacks = ["C", "chunks"].map((order) => ds.stack({ px: ["x", "y"] }, { order }));
     const grown = used() - before;
     console.log(JSON.stringify([grown < 1e6, String(await stacks[1].variable("y").get([-1])), (await stacks[0].sel({ x: 511 })).sizes]));`;
-  const printed = await runProgram(process.execPath, ["--expose-gc", "--input-type=module", "-e", script]);
+  const printed = await runProgram(process.execPath, [
+    "--expose-gc",
+    "--input-type=module",
+    "-e",
+    script,
+  ]);
   assert.deepEqual(JSON.parse(printed), [true, "2047", { z: 100, y: 2048 }]);
 });
 
@@ -219,7 +258,9 @@ test("points that were dropped unstack as missing, or as the fill value", async 
     n: { dims: ["x", "y"], data: Int8Array.of(1, 2, 3, 4) },
     s: { dims: ["x"], data: ["a", "b"] },
   };
-  const stacked = zarr.dataset({ variables, coords: { x: [5, 6], y: ["p", "q"] } }).stack({ px: ["x", "y"] });
+  const stacked = zarr
+    .dataset({ variables, coords: { x: [5, 6], y: ["p", "q"] } })
+    .stack({ px: ["x", "y"] });
   const spread = stacked.isel({ px: [3, 0] }).unstack();
   assert.deepEqual(await Promise.all(["f", "n", "s"].map((name) => listed(spread, name))), [
     [0, null, null, 3],
@@ -246,16 +287,34 @@ test("points that were dropped unstack as missing, or as the fill value", async 
 
 test("a value that its encoding cannot hold is refused, and nothing opens", async () => {
   const save = (data, encoding, target = new Map()) =>
-    zarr.dataset({ variables: { v: { dims: ["n"], data } } }).save(target, { encoding: { v: encoding } });
+    zarr
+      .dataset({ variables: { v: { dims: ["n"], data } } })
+      .save(target, { encoding: { v: encoding } });
   const target = new Map();
-  await refuses(save([1, 400], { dtype: "int8" }, target), "INVALID_VALUE", /"v": the value 400 does not fit/);
+  await refuses(
+    save([1, 400], { dtype: "int8" }, target),
+    "INVALID_VALUE",
+    /"v": the value 400 does not fit/,
+  );
   await refuses(zarr.openDataset(target), "NOT_FOUND");
   await refuses(save([Number.NaN], { dtype: "int8" }), "INVALID_VALUE", /fillValue/);
-  await refuses(save([-0.1], { dtype: "int8", scaleFactor: 0.1, fillValue: -1 }), "INVALID_VALUE", /read as missing/);
-  await refuses(save([new Date(1)], { units: "days since 1970-01-01" }), "INVALID_VALUE", /whole number/);
+  await refuses(
+    save([-0.1], { dtype: "int8", scaleFactor: 0.1, fillValue: -1 }),
+    "INVALID_VALUE",
+    /read as missing/,
+  );
+  await refuses(
+    save([new Date(1)], { units: "days since 1970-01-01" }),
+    "INVALID_VALUE",
+    /whole number/,
+  );
   await refuses(save(["long"], { dtype: "<U2" }), "INVALID_VALUE", /2 characters/);
   await refuses(save([1], { scale: 2 }), "INVALID_VALUE", /no encoding "scale"/);
-  await refuses(() => zarr.dataset({ variables: { v: { dims: ["a", "b"], data: [1, 2] } } }), "INVALID_VALUE", /shape/);
+  await refuses(
+    () => zarr.dataset({ variables: { v: { dims: ["a", "b"], data: [1, 2] } } }),
+    "INVALID_VALUE",
+    /shape/,
+  );
   await refuses(
     () => zarr.dataset({ variables: { v: { dims: ["a"], data: [1, 2] } }, coords: { a: [1] } }),
     "INVALID_VALUE",
@@ -269,7 +328,11 @@ test("a region is checked before anything is written", async () => {
   await ds.save(target, { metadataOnly: true });
   target.log.length = 0;
   await refuses(part.save(target, { region: { x: slice(1, 4) } }), "INVALID_VALUE", /length 2/);
-  await refuses(part.save(target, { region: { x: slice(2, 4) } }), "INVALID_VALUE", /"x" differs.*10 where 20/);
+  await refuses(
+    part.save(target, { region: { x: slice(2, 4) } }),
+    "INVALID_VALUE",
+    /"x" differs.*10 where 20/,
+  );
   await refuses(
     part.isel({ y: slice(2) }).save(target, { region: { x: slice(1, 3) } }),
     "INVALID_VALUE",
@@ -303,7 +366,11 @@ test("a stacked part goes to its own points of a stored stack, or nowhere", asyn
   await stack(grid).save(store, { metadataOnly: true });
   await stack(grid.isel({ x: [1] })).save(store, { region: "auto" });
   assert.deepEqual(await listed(await zarr.openDataset(store), "v"), [0, 0, 0, 3, 4, 5]);
-  await refuses(stack(grid, ["y", "x"]).save(store, { region: "auto" }), "INVALID_VALUE", /"p" differs/);
+  await refuses(
+    stack(grid, ["y", "x"]).save(store, { region: "auto" }),
+    "INVALID_VALUE",
+    /"p" differs/,
+  );
   await refuses(stack(grid).save(store, { appendDim: "x" }), "INVALID_VALUE", /not a dimension/);
 
   await stack(grid)
@@ -320,7 +387,11 @@ test("units that differ are converted or refused, and labels are not rounded", a
   await series([30], "hours", Int8Array.of(0)).save(hours);
   await series([2], "days", [1]).save(hours, { appendDim: "t" });
   assert.deepEqual(await listed(await zarr.openDataset(hours), "v"), [30, 48]);
-  await refuses(series([1], "hours", [0.4]).save(hours, { region: "auto" }), "INVALID_VALUE", /fractions/);
+  await refuses(
+    series([1], "hours", [0.4]).save(hours, { region: "auto" }),
+    "INVALID_VALUE",
+    /fractions/,
+  );
   await series([0], "months since 2000-01-01").save(months);
   await refuses(
     series([0], "months since 2001-01-01").save(months, { appendDim: "t" }),
@@ -343,9 +414,12 @@ test("appends take turns, re-encode their times, and need every variable", async
   });
   await Promise.all([2, 3, 4].map((n) => day(n).save(store, { appendDim: "time" })));
   await day(5, Float64Array.of(Date.UTC(2020, 0, 5))).save(store, { appendDim: "time" });
-  await day(6, { dims: ["time"], data: [24], attrs: { units: "hours since 2020-01-05" } }).save(store, {
-    appendDim: "time",
-  });
+  await day(6, { dims: ["time"], data: [24], attrs: { units: "hours since 2020-01-05" } }).save(
+    store,
+    {
+      appendDim: "time",
+    },
+  );
   await refuses(
     day(7, [new Date("2020-01-07T12:00Z")]).save(store, { appendDim: "time" }),
     "INVALID_VALUE",

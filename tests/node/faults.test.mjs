@@ -4,7 +4,15 @@ import { join } from "node:path";
 import { test } from "node:test";
 import * as zarr from "zarr-wasm";
 import { ask } from "../../scripts/shell.mjs";
-import { count, counting, pause, runProgram, spyStore, tempFolder, values } from "../support/kit.mjs";
+import {
+  count,
+  counting,
+  pause,
+  runProgram,
+  spyStore,
+  tempFolder,
+  values,
+} from "../support/kit.mjs";
 
 const { slice } = zarr;
 const unhandled = [];
@@ -32,7 +40,10 @@ async function stateOf(store, path) {
     if (error.code !== "NOT_FOUND") throw error;
   });
   return (
-    node && { shape: node.shape, objects: await Promise.all(node.partition(99).map((part) => values(node, part))) }
+    node && {
+      shape: node.shape,
+      objects: await Promise.all(node.partition(99).map((part) => values(node, part))),
+    }
   );
 }
 
@@ -54,13 +65,17 @@ async function datasetState(store) {
 const OPERATIONS = {
   set: {
     prepare: withArray,
-    act: async (store, signal) => (await array(store)).set([slice(1, 5), slice(1, 4)], 99, { signal }),
+    act: async (store, signal) =>
+      (await array(store)).set([slice(1, 5), slice(1, 4)], 99, { signal }),
   },
   "set in shards": {
     prepare: (store) => withArray(store, { shards: [4, 2] }),
     act: async (store, signal) => (await array(store)).set([slice(1, 5)], -1, { signal }),
   },
-  resize: { prepare: withArray, act: async (store, signal) => (await array(store)).resize([3, 5], { signal }) },
+  resize: {
+    prepare: withArray,
+    act: async (store, signal) => (await array(store)).resize([3, 5], { signal }),
+  },
   append: {
     prepare: (store) => withArray(store, { zarrFormat: 2 }),
     act: async (store, signal) => (await array(store)).append(count(8), { signal }),
@@ -73,11 +88,13 @@ const OPERATIONS = {
   },
   save: {
     prepare: (store) => zarr.createGroup(store, { zarrFormat: 2 }),
-    act: (store, signal) => series(0, 4).save(store, { path: "d", zarrFormat: 2, encoding: SMALL, signal }),
+    act: (store, signal) =>
+      series(0, 4).save(store, { path: "d", zarrFormat: 2, encoding: SMALL, signal }),
     state: datasetState,
   },
   "save to a region": {
-    prepare: (store) => series(0, 6).save(store, { path: "d", encoding: SMALL, metadataOnly: true }),
+    prepare: (store) =>
+      series(0, 6).save(store, { path: "d", encoding: SMALL, metadataOnly: true }),
     act: (store, signal) => series(1, 5).save(store, { path: "d", region: "auto", signal }),
     state: datasetState,
   },
@@ -100,11 +117,13 @@ function lockingStore(map, before) {
   return store;
 }
 
-const hasCause = (error, cause) => error === cause || (error?.cause !== undefined && hasCause(error.cause, cause));
+const hasCause = (error, cause) =>
+  error === cause || (error?.cause !== undefined && hasCause(error.cause, cause));
 
-for (const [name, { prepare, act, state = (store) => stateOf(store, "a"), isRepeatable = true }] of Object.entries(
-  OPERATIONS,
-)) {
+for (const [
+  name,
+  { prepare, act, state = (store) => stateOf(store, "a"), isRepeatable = true },
+] of Object.entries(OPERATIONS)) {
   for (const fault of ["fails", "stalls"]) {
     test(`${name}, when any one operation ${fault}`, async () => {
       const initial = new Map();
@@ -141,7 +160,9 @@ for (const [name, { prepare, act, state = (store) => stateOf(store, "a"), isRepe
         release();
         if (error)
           assert.ok(
-            ++rejected && hasCause(error, cause) && (fault === "stalls" || error.code === "STORE_FAILED"),
+            ++rejected &&
+              hasCause(error, cause) &&
+              (fault === "stalls" || error.code === "STORE_FAILED"),
             `${where}: ${error}`,
           );
         for (let wait = 0; wait < 3 || (store.held > 0 && wait < 300); wait++) await pause(10);
@@ -158,7 +179,10 @@ for (const [name, { prepare, act, state = (store) => stateOf(store, "a"), isRepe
         // An append that has landed says so, and is not repeated.
         if (error && (isRepeatable || !matches(after))) {
           await act(store).catch((again) =>
-            assert.ok(fault === "stalls" && again.code === "ALREADY_EXISTS" && matches(after), `${where}: ${again}`),
+            assert.ok(
+              fault === "stalls" && again.code === "ALREADY_EXISTS" && matches(after),
+              `${where}: ${again}`,
+            ),
           );
         }
         assert.deepEqual(await state(store.map), after, where);
@@ -185,8 +209,19 @@ test("a full disk is named, and leaves old chunks, no litter, and room to try ag
     console.log(error.code, error.cause.code, await array.get([1, 5]), readdirSync(process.argv[1], { recursive: true }).sort().join());`;
   // Where a small file system cannot be mounted, a limit on the size of files fills up in the same way.
   const mounts = ask("unshare", ["-rm", "mount", "-t", "tmpfs", "tmpfs", folder]) !== undefined;
-  const shell = ["-c", `${mounts ? 'mount -t tmpfs -o size=400k tmpfs "$0"' : "ulimit -f 400"} && exec "$@"`, folder];
+  const shell = [
+    "-c",
+    `${mounts ? 'mount -t tmpfs -o size=400k tmpfs "$0"' : "ulimit -f 400"} && exec "$@"`,
+    folder,
+  ];
   const node = [process.execPath, "--input-type=module", "-e", script, join(folder, "a")];
-  const printed = await runProgram(mounts ? "unshare" : "sh", [...(mounts ? ["-rm", "sh"] : []), ...shell, ...node]);
-  assert.equal(printed, `STORE_FAILED ${mounts ? "ENOSPC" : "EFBIG"} 2 c,c/0,c/0/0,c/1,c/1/0,zarr.json\n`);
+  const printed = await runProgram(mounts ? "unshare" : "sh", [
+    ...(mounts ? ["-rm", "sh"] : []),
+    ...shell,
+    ...node,
+  ]);
+  assert.equal(
+    printed,
+    `STORE_FAILED ${mounts ? "ENOSPC" : "EFBIG"} 2 c,c/0,c/0/0,c/1,c/1/0,zarr.json\n`,
+  );
 });

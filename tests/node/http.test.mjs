@@ -9,10 +9,16 @@ import { serveDuring } from "../support/server.mjs";
 testAwkwardServers("node", attempt);
 
 test("Retry-After is waited for, and an abort ends the wait", async (t) => {
-  const server = await serveDuring(t, new Map(), () => ({ status: 429, headers: { "retry-after": "30" } }));
-  await assert.rejects(new zarr.FetchStore(server.url).get("/0", { signal: AbortSignal.timeout(700) }), {
-    name: "TimeoutError",
-  });
+  const server = await serveDuring(t, new Map(), () => ({
+    status: 429,
+    headers: { "retry-after": "30" },
+  }));
+  await assert.rejects(
+    new zarr.FetchStore(server.url).get("/0", { signal: AbortSignal.timeout(700) }),
+    {
+      name: "TimeoutError",
+    },
+  );
   assert.equal(server.log.length, 1);
 });
 
@@ -21,14 +27,20 @@ test("a failure to get .zattrs is never read as no attributes", async (t) => {
   const server = await serveDuring(t, store.map, ({ key }, _, response) =>
     key === "/.zattrs" ? response.destroy() && null : undefined,
   );
-  await refuses(zarr.open(new zarr.FetchStore(server.url, { retries: 1 })), "STORE_FAILED", /\.zattrs/);
+  await refuses(
+    zarr.open(new zarr.FetchStore(server.url, { retries: 1 })),
+    "STORE_FAILED",
+    /\.zattrs/,
+  );
 });
 
 test("one limit on requests in flight serves all servers and reads", async (t) => {
   t.after(() => zarr.configure({ concurrency: 32 }));
   const { store } = await counting({ shape: [12], chunks: [1] });
   const servers = [await serveDuring(t, store.map), await serveDuring(t, store.map)];
-  const arrays = await Promise.all(servers.map(({ url }) => zarr.openArray(url, { zarrFormat: 3 })));
+  const arrays = await Promise.all(
+    servers.map(({ url }) => zarr.openArray(url, { zarrFormat: 3 })),
+  );
   let [open, most] = [0, 0];
   const slow = async () => {
     most = Math.max(most, ++open);
@@ -48,7 +60,10 @@ test("bucket URLs map to HTTPS, and the hook sees each request", async () => {
     ["gs://bucket/x", "https://storage.googleapis.com/bucket/x/c/0"],
   ]) {
     const fetch = (request) => new Response(request.url);
-    assert.equal(Buffer.from(await new zarr.FetchStore(url, { fetch }).get("/c/0")).toString(), expected);
+    assert.equal(
+      Buffer.from(await new zarr.FetchStore(url, { fetch }).get("/c/0")).toString(),
+      expected,
+    );
   }
   await refuses(() => new zarr.FetchStore("ftp://127.0.0.1/x"), "UNSUPPORTED", /ftp:/);
 });
@@ -74,7 +89,10 @@ test("without a listing, overwriting and deleting still remove every chunk", asy
   const root = await zarr.createGroup(server.url);
   const options = { shape: [4], chunks: [2], dtype: "int8" };
   await (await root.createArray("a", options)).set(null, 1);
-  assert.deepEqual(await values(await root.createArray("a", { ...options, overwrite: true })), [0, 0, 0, 0]);
+  assert.deepEqual(
+    await values(await root.createArray("a", { ...options, overwrite: true })),
+    [0, 0, 0, 0],
+  );
   await (await root.openArray("a")).set(null, 1);
   await root.delete("a");
   assert.deepEqual([...server.files.keys()], ["/zarr.json"]);

@@ -4,10 +4,19 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 import * as zarr from "zarr-wasm";
-import { counting, encodeJson, refuses, runProgram, runPython, tempFolder, values } from "../support/kit.mjs";
+import {
+  counting,
+  encodeJson,
+  refuses,
+  runProgram,
+  runPython,
+  tempFolder,
+  values,
+} from "../support/kit.mjs";
 import { serveDuring } from "../support/server.mjs";
 
-const v2 = (members) => JSON.stringify({ zarr_format: 2, shape: [1], chunks: [1], dtype: "|u1", ...members });
+const v2 = (members) =>
+  JSON.stringify({ zarr_format: 2, shape: [1], chunks: [1], dtype: "|u1", ...members });
 const nested = (depth) => (depth === 0 ? "|u1" : [["a", nested(depth - 1)]]);
 const stored = (document) => new Map([["/.zarray", encodeJson(document)]]);
 
@@ -87,7 +96,8 @@ test("past each default limit, the error comes within a memory cap", async (t) =
   ]);
   const lines = printed.trim().split("\n");
   assert.equal(lines.length, cases.length);
-  for (const [at, [limit]] of cases.entries()) assert.match(lines[at], new RegExp(`^LIMIT_EXCEEDED .*${limit}`));
+  for (const [at, [limit]] of cases.entries())
+    assert.match(lines[at], new RegExp(`^LIMIT_EXCEEDED .*${limit}`));
 });
 
 test("each limit can be lowered and raised", async () => {
@@ -104,8 +114,16 @@ test("each limit can be lowered and raised", async () => {
   const read = (source) => async () => (await zarr.openArray(source)).get();
   for (const [name, [low, high], action] of [
     ["maxMetadataBytes", [50, "1KB"], read(stored(v2()))],
-    ["maxMetadataDepth", [128, 300], read(stored(v2().replace("{", `{"a": ${"[".repeat(200)}${"]".repeat(200)},`)))],
-    ["maxRank", [64, 100], read(stored(v2({ shape: Array(100).fill(1), chunks: Array(100).fill(1) })))],
+    [
+      "maxMetadataDepth",
+      [128, 300],
+      read(stored(v2().replace("{", `{"a": ${"[".repeat(200)}${"]".repeat(200)},`))),
+    ],
+    [
+      "maxRank",
+      [64, 100],
+      read(stored(v2({ shape: Array(100).fill(1), chunks: Array(100).fill(1) }))),
+    ],
     ["maxRecordDepth", [32, 40], read(stored(v2({ dtype: nested(40) })))],
     ["maxElementBytes", [99, 100], read(stored(v2({ dtype: "|V100" })))],
     ["maxChunkBytes", [99, 100], read(stored(v2({ chunks: [100] })))],
@@ -125,9 +143,17 @@ test("names such as __proto__ are only data, as members, dimensions, fields and 
   for (const name of ["__proto__", "constructor", "toString"]) {
     const own = (value) => Object.fromEntries([[name, value]]);
     const [store, copied, saved] = [new Map(), new Map(), new Map()];
-    await counting({ path: name, shape: [4], chunks: [2], dimensionNames: [name], attrs: own({ polluted: 1 }) }, store);
+    await counting(
+      { path: name, shape: [4], chunks: [2], dimensionNames: [name], attrs: own({ polluted: 1 }) },
+      store,
+    );
     await (
-      await zarr.createArray(store, { path: "r", shape: [4], dtype: [[name, "int8"]], dimensionNames: [name] })
+      await zarr.createArray(store, {
+        path: "r",
+        shape: [4],
+        dtype: [[name, "int8"]],
+        dimensionNames: [name],
+      })
     ).set(null, own(7));
     await zarr.rechunk(store, copied, { chunks: own(1) });
     const ds = await (await zarr.openDataset(copied)).sel(own([1, 3]));
@@ -138,7 +164,10 @@ test("names such as __proto__ are only data, as members, dimensions, fields and 
       [[[name, 2]], [name]],
     );
     assert.deepEqual(
-      [await values(reopened.variable(name)), Object.entries(await reopened.variable("r").get(own(0)))],
+      [
+        await values(reopened.variable(name)),
+        Object.entries(await reopened.variable("r").get(own(0))),
+      ],
       [[1, 3], [[name, 7]]],
     );
     assert.deepEqual(
@@ -154,11 +183,20 @@ test("names such as __proto__ are only data, as members, dimensions, fields and 
 });
 
 test("a time unit's scale ends where NumPy's does, in either format", async () => {
-  const named = (scale) => ({ name: "numpy.datetime64", configuration: { unit: "s", scale_factor: scale } });
+  const named = (scale) => ({
+    name: "numpy.datetime64",
+    configuration: { unit: "s", scale_factor: scale },
+  });
   const array = await zarr.createArray(new Map(), { shape: [1], dtype: "<M8[2147483647s]" });
   assert.equal(array.dtype.scaleFactor, 2 ** 31 - 1);
   for (const scale of ["2147483648", "11111111111111111111"])
-    await refuses(zarr.open(stored(v2({ dtype: `<M8[${scale}s]` }))), "INVALID_METADATA", /unit of time/);
-  const v3 = new Map([["/zarr.json", encodeJson({ ...array.metadata, fill_value: 0, data_type: named(2 ** 31) })]]);
+    await refuses(
+      zarr.open(stored(v2({ dtype: `<M8[${scale}s]` }))),
+      "INVALID_METADATA",
+      /unit of time/,
+    );
+  const v3 = new Map([
+    ["/zarr.json", encodeJson({ ...array.metadata, fill_value: 0, data_type: named(2 ** 31) })],
+  ]);
   await refuses(zarr.open(v3), "INVALID_METADATA", /unit of time/);
 });

@@ -3,7 +3,15 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import * as zarr from "zarr-wasm";
-import { decodeText, encodeJson, refuses, runPython, spyStore, tempFolder, values } from "../support/kit.mjs";
+import {
+  decodeText,
+  encodeJson,
+  refuses,
+  runPython,
+  spyStore,
+  tempFolder,
+  values,
+} from "../support/kit.mjs";
 
 const V2 = { zarr_format: 2, shape: [2], chunks: [2], dtype: "<i4" };
 const V3 = {
@@ -14,8 +22,10 @@ const V3 = {
   chunk_grid: { name: "regular", configuration: { chunk_shape: [2] } },
   codecs: ["bytes"],
 };
-const openV2 = (changes) => zarr.openArray(new Map([["/.zarray", encodeJson({ ...V2, ...changes })]]));
-const openV3 = (changes) => zarr.openArray(new Map([["/zarr.json", encodeJson({ ...V3, ...changes })]]));
+const openV2 = (changes) =>
+  zarr.openArray(new Map([["/.zarray", encodeJson({ ...V2, ...changes })]]));
+const openV3 = (changes) =>
+  zarr.openArray(new Map([["/zarr.json", encodeJson({ ...V3, ...changes })]]));
 
 test("every spelling of a fill value", async () => {
   const legacy = {
@@ -39,7 +49,11 @@ test("every spelling of a fill value", async () => {
     [openV3, { data_type: "float16", fill_value: "0x3c00" }, 1],
     [openV3, { data_type: "bool", fill_value: true }, true],
     [openV3, { data_type: "r16", fill_value: [1, 2] }, Uint8Array.of(1, 2)],
-    [openV3, { data_type: "bytes", fill_value: "AQID", codecs: ["vlen-bytes"] }, Uint8Array.of(1, 2, 3)],
+    [
+      openV3,
+      { data_type: "bytes", fill_value: "AQID", codecs: ["vlen-bytes"] },
+      Uint8Array.of(1, 2, 3),
+    ],
     [
       openV3,
       { data_type: { name: "numpy.datetime64", configuration: { unit: "s" } }, fill_value: "NaT" },
@@ -50,7 +64,11 @@ test("every spelling of a fill value", async () => {
     [openV3, { data_type: legacy, fill_value: { x: -1, y: 2 }, codecs: big }, { x: -1, y: 2 }],
   ]) {
     const array = await open(changes);
-    assert.deepEqual([array.fillValue, await array.get([1])], [expected, expected], JSON.stringify(changes));
+    assert.deepEqual(
+      [array.fillValue, await array.get([1])],
+      [expected, expected],
+      JSON.stringify(changes),
+    );
   }
   const unfilled = await openV2({ fill_value: null });
   assert.deepEqual([unfilled.fillValue, await values(unfilled)], [null, [0, 0]]);
@@ -102,7 +120,11 @@ test("metadata that is wrong or not understood is refused with its cause", async
     await refuses(open(changes), code, message);
   }
   await refuses(zarr.open(new Map()), "NOT_FOUND", /zarr\.json, \.zarray/);
-  await refuses(zarr.openGroup(new Map([["/.zarray", encodeJson(V2)]])), "NOT_FOUND", /use openArray/);
+  await refuses(
+    zarr.openGroup(new Map([["/.zarray", encodeJson(V2)]])),
+    "NOT_FOUND",
+    /use openArray/,
+  );
   await refuses(zarr.open(42), "INVALID_VALUE", /source/);
 });
 
@@ -171,7 +193,11 @@ for (const format of [2, 3]) {
     const [array, file] = [join(folder, "listed/b"), format === 2 ? ".zarray" : "zarr.json"];
     for (const source of [`${array}/`, join(array, file), pathToFileURL(array)])
       assert.equal((await zarr.open(source)).kind, "array");
-    await refuses(zarr.open(array, { zarrFormat: 5 - format }), "NOT_FOUND", new RegExp(`v${5 - format}`));
+    await refuses(
+      zarr.open(array, { zarrFormat: 5 - format }),
+      "NOT_FOUND",
+      new RegExp(`v${5 - format}`),
+    );
   });
 }
 
@@ -181,13 +207,22 @@ test("one unsupported member does not hide the others", async () => {
     ["/odd/zarr.json", encodeJson({ ...V3, data_type: "decimal" })],
   ]);
   assert.deepEqual(await (await zarr.openGroup(store)).members(), [{ name: "odd", kind: "array" }]);
-  await refuses((await zarr.openGroup({ get: (key) => store.get(key) })).members(), "UNSUPPORTED", /no listing/);
+  await refuses(
+    (await zarr.openGroup({ get: (key) => store.get(key) })).members(),
+    "UNSUPPORTED",
+    /no listing/,
+  );
 });
 
 test("an edit leaves unknown fields, floats, big integers and bare NaN as they were", async () => {
   const head = JSON.stringify({ ...V3, note: { must_understand: false } }).slice(0, -1);
   const store = new Map([
-    ["/zarr.json", encodeJson(`${head}, "attributes": {"one": 1.0, "id": 18446744073709551617, "n": NaN, "old": 1}}`)],
+    [
+      "/zarr.json",
+      encodeJson(
+        `${head}, "attributes": {"one": 1.0, "id": 18446744073709551617, "n": NaN, "old": 1}}`,
+      ),
+    ],
   ]);
   const array = await zarr.openArray(store);
   await array.updateAttrs({ ...array.attrs, old: undefined, added: [2n ** 60n, 1e21] });

@@ -80,8 +80,18 @@ test("writing fields leaves the others alone, in stored and absent chunks", asyn
   await array.set(null, [10, 20, 30, 40, 50], { fields: "id" });
   await array.set([[0, 4]], { name: "new", ok: false }, { fields: ["ok", "name"] });
   await array.set([1], [7, 7, 7, 8], { fields: "m" });
-  const changes = [{ name: "new", ok: false }, { m: Uint16Array.of(7, 7, 7, 8) }, {}, {}, { name: "new", ok: false }];
-  const expected = [1, 2, 3, 9, 9].map((n, at) => ({ ...record(n), id: BigInt(10 * at + 10), ...changes[at] }));
+  const changes = [
+    { name: "new", ok: false },
+    { m: Uint16Array.of(7, 7, 7, 8) },
+    {},
+    {},
+    { name: "new", ok: false },
+  ];
+  const expected = [1, 2, 3, 9, 9].map((n, at) => ({
+    ...record(n),
+    id: BigInt(10 * at + 10),
+    ...changes[at],
+  }));
   assert.deepEqual([...(await array.get()).data], expected);
 });
 
@@ -112,13 +122,23 @@ test("records are written from a result, from columns, and by name whatever the 
   await refuses(target.set([0], { a: 1 }), "INVALID_VALUE", /lacks the field "b"/);
   await refuses(target.set([0], { a: 1, b: 1, c: 1 }), "INVALID_VALUE", /field "c"/);
   await refuses(target.set([0], { a: 1, b: 1e9 }), "INVALID_VALUE", /field "b".*float16/);
-  await refuses(target.set(null, { data: { a: [1, 2], b: [1] }, shape: [2] }), "INVALID_VALUE", /field "b"/);
-  await refuses(zarr.createArray(new Map(), { shape: [1], dtype }), "UNSUPPORTED", /sub-array.*zarrFormat 2/);
+  await refuses(
+    target.set(null, { data: { a: [1, 2], b: [1] }, shape: [2] }),
+    "INVALID_VALUE",
+    /field "b"/,
+  );
+  await refuses(
+    zarr.createArray(new Map(), { shape: [1], dtype }),
+    "UNSUPPORTED",
+    /sub-array.*zarrFormat 2/,
+  );
 });
 
 test("times are not copied between records of different units", async () => {
   const [seconds, millis] = await Promise.all(
-    ["s", "ms"].map((unit) => zarr.createArray(new Map(), { shape: [1], dtype: [["t", `<M8[${unit}]`]] })),
+    ["s", "ms"].map((unit) =>
+      zarr.createArray(new Map(), { shape: [1], dtype: [["t", `<M8[${unit}]`]] }),
+    ),
   );
   await refuses(millis.set(null, await seconds.get()), "INVALID_VALUE", /field "t".*unit/);
 });

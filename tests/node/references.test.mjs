@@ -27,15 +27,28 @@ test("version 1 templates and generators expand", async (t) => {
     ],
     refs: { ".zarray": ZARRAY, 3: ["{{host}}/data_a.bin", 0, 2] },
   };
-  for (const source of [json, JSON.stringify(json)]) assert.deepEqual(await read(source), [2, 3, 4, 5, 99, 99, 0, 1]);
-  await refuses(read({ ...json, gen: [{ ...json.gen[0], key: "{{ i | upper }}" }] }), "UNSUPPORTED", /upper/);
+  for (const source of [json, JSON.stringify(json)])
+    assert.deepEqual(await read(source), [2, 3, 4, 5, 99, 99, 0, 1]);
+  await refuses(
+    read({ ...json, gen: [{ ...json.gen[0], key: "{{ i | upper }}" }] }),
+    "UNSUPPORTED",
+    /upper/,
+  );
   await refuses(read("{ cut"), "INVALID_METADATA", /not JSON/);
 });
 
 test("a target that is missing or too short is never read as fill values", async (t) => {
   const { url } = await serveDuring(t, new Map([["/data.bin", BYTES]]));
-  await refuses(read({ ".zarray": ZARRAY, 0: [`${url}/gone.bin`, 0, 2] }), "STORE_FAILED", /missing/);
-  await refuses(read({ ".zarray": ZARRAY, 0: [`${url}/data.bin`, 7, 2] }), "STORE_FAILED", /too short/);
+  await refuses(
+    read({ ".zarray": ZARRAY, 0: [`${url}/gone.bin`, 0, 2] }),
+    "STORE_FAILED",
+    /missing/,
+  );
+  await refuses(
+    read({ ".zarray": ZARRAY, 0: [`${url}/data.bin`, 7, 2] }),
+    "STORE_FAILED",
+    /too short/,
+  );
 });
 
 test("references may name local files only if they are local, or that is allowed", async (t) => {

@@ -2,7 +2,16 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import * as zarr from "zarr-wasm";
-import { count, counting, isChunk, pause, refuses, spyStore, tempFolder, values } from "../support/kit.mjs";
+import {
+  count,
+  counting,
+  isChunk,
+  pause,
+  refuses,
+  spyStore,
+  tempFolder,
+  values,
+} from "../support/kit.mjs";
 import { serveDuring } from "../support/server.mjs";
 
 /** 16 chunks of 64 KiB to a shard. */
@@ -52,7 +61,12 @@ test("a whole shard takes one request; otherwise its index is read once and neig
 });
 
 test("an uncompressed chunk is read by range", async (t) => {
-  const { array, taken } = await overHttp(t, { shape: [64, 1024], chunks: [64, 1024], compressor: null, dtype: ">i4" });
+  const { array, taken } = await overHttp(t, {
+    shape: [64, 1024],
+    chunks: [64, 1024],
+    compressor: null,
+    dtype: ">i4",
+  });
   assert.deepEqual(await values(array, [[40, 2], 5]), [40 * 1024 + 5, 2 * 1024 + 5]);
   assert.deepEqual(taken().sort(), ["bytes=163840-164351", "bytes=8192-8703"]);
 });
@@ -67,7 +81,8 @@ test("an old shard index is never applied to a rewritten shard", async (t) => {
   assert.equal(await array.get([0, 0]), 7);
 
   let row = 16;
-  server.quirk = ({ headers }) => (/^bytes=\d/.test(headers.range) ? direct.set([row++], -1) : undefined);
+  server.quirk = ({ headers }) =>
+    /^bytes=\d/.test(headers.range) ? direct.set([row++], -1) : undefined;
   assert.equal(await array.get([30, 0]), 30 * 16384);
   assert.equal(row, 17);
 });
@@ -75,7 +90,8 @@ test("an old shard index is never applied to a rewritten shard", async (t) => {
 test("nor is it on disk, or on a store with no versions that this program writes", async () => {
   const spy = spyStore();
   const { array } = await counting(SHARDED, spy);
-  spy.before = ({ kind, args }) => (kind === "getRange" && "offset" in args[0] ? array.set([0], -1) : undefined);
+  spy.before = ({ kind, args }) =>
+    kind === "getRange" && "offset" in args[0] ? array.set([0], -1) : undefined;
   assert.equal(await array.get([5, 0]), 5 * 16384);
 
   const files = new zarr.FileSystemStore(tempFolder());
@@ -84,7 +100,10 @@ test("nor is it on disk, or on a store with no versions that this program writes
     if ("offset" in range) await other.set([0], -1);
     return files.getRange(key, range, options);
   };
-  assert.equal(await (await zarr.openArray({ get: files.get.bind(files), getRange })).get([5, 0]), 5 * 16384);
+  assert.equal(
+    await (await zarr.openArray({ get: files.get.bind(files), getRange })).get([5, 0]),
+    5 * 16384,
+  );
 });
 
 test("concurrent reads of a chunk share a request, and aborting one does not fail the other", async () => {
@@ -104,7 +123,8 @@ test("concurrent reads of a chunk share a request, and aborting one does not fai
 test("a read that starts after a write does not join one that started before it", async () => {
   const { array, store } = await counting({ shape: [4] });
   const get = store.get;
-  store.get = (...args) => get(...args).then((bytes) => pause(isChunk(args[0]) ? 50 : 0).then(() => bytes));
+  store.get = (...args) =>
+    get(...args).then((bytes) => pause(isChunk(args[0]) ? 50 : 0).then(() => bytes));
   const early = array.get([0]);
   await pause(5);
   await array.set(null, 9);
@@ -132,5 +152,8 @@ test("only the Blosc blocks, and the start of a zstd stream, that a selection ne
 test("handles that were opened by the same URL share requests too", async (t) => {
   const { server, taken } = await overHttp(t, { shape: [4] }, () => pause(30));
   const handles = [await zarr.openArray(server.url), await zarr.openArray(server.url)];
-  assert.deepEqual([await Promise.all(handles.map((array, at) => array.get([at]))), taken()], [[0, 1], ["whole"]]);
+  assert.deepEqual(
+    [await Promise.all(handles.map((array, at) => array.get([at]))), taken()],
+    [[0, 1], ["whole"]],
+  );
 });

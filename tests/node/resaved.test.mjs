@@ -4,7 +4,15 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import * as zarr from "zarr-wasm";
-import { count, counting, decodeText, isChunk, refuses, tempFolder, values } from "../support/kit.mjs";
+import {
+  count,
+  counting,
+  decodeText,
+  isChunk,
+  refuses,
+  tempFolder,
+  values,
+} from "../support/kit.mjs";
 import { onDisk, serveDuring } from "../support/server.mjs";
 
 const utf16 = (text) => Buffer.from(`\ufeff${text}`, "utf16le");
@@ -19,7 +27,10 @@ const HARMLESS = {
   "as big-endian UTF-16": (text) => utf16(text).swap16(),
 };
 const HARMFUL = [
-  [(text) => Buffer.from(text.replace("{", '{"é": {"must_understand": false},'), "latin1"), /UTF-8/],
+  [
+    (text) => Buffer.from(text.replace("{", '{"é": {"must_understand": false},'), "latin1"),
+    /UTF-8/,
+  ],
   [(text) => Buffer.from(text, "utf16le"), /UTF-8/],
   [(text) => Buffer.from(text.replace(/\s*}\s*$/, ",}")), /JSON/],
   [(text) => Buffer.from(`// note\n${text}`), /JSON/],
@@ -31,14 +42,25 @@ const HARMFUL = [
 async function documents() {
   const found = [];
   for (const zarrFormat of [2, 3]) {
-    const { store } = await counting({ path: "a", shape: [3], attrs: { units: "°C" }, zarrFormat }, new Map());
+    const { store } = await counting(
+      { path: "a", shape: [3], attrs: { units: "°C" }, zarrFormat },
+      new Map(),
+    );
     const plain = new Map(store);
     await (await zarr.openGroup(store)).consolidate();
     const open = async (source) => (await zarr.openGroup(source)).openArray("a");
     for (const [key, bytes] of [...plain].filter(([key]) => key.startsWith("/a/") && !isChunk(key)))
-      found.push([key.slice(3), decodeText(bytes), (other) => open(new Map(plain).set(key, other))]);
+      found.push([
+        key.slice(3),
+        decodeText(bytes),
+        (other) => open(new Map(plain).set(key, other)),
+      ]);
     const key = zarrFormat === 2 ? "/.zmetadata" : "/zarr.json";
-    found.push([key.slice(1), decodeText(store.get(key)), (other) => open(new Map(store).set(key, other))]);
+    found.push([
+      key.slice(1),
+      decodeText(store.get(key)),
+      (other) => open(new Map(store).set(key, other)),
+    ]);
     const refs = [...plain].map(([key, bytes]) => [
       key.slice(1),
       isChunk(key) ? `base64:${Buffer.from(bytes).toString("base64")}` : decodeText(bytes),
@@ -56,7 +78,11 @@ test("metadata and references that an editor has saved again read the same", asy
   for (const [name, text, open] of await documents()) {
     for (const [how, resave] of Object.entries(HARMLESS)) {
       const array = await open(resave(text));
-      assert.deepEqual([await values(array), array.attrs.units], [[...count(3)], "°C"], `${name} ${how}`);
+      assert.deepEqual(
+        [await values(array), array.attrs.units],
+        [[...count(3)], "°C"],
+        `${name} ${how}`,
+      );
     }
   }
 });
@@ -73,8 +99,21 @@ test("a source may end in a slash, or in its metadata file", async (t) => {
     await counting({ shape: [3], zarrFormat }, join(folder, `my data ${zarrFormat}.zarr`));
   const server = await serveDuring(t, onDisk({ "/": folder }));
   for (const base of [folder, pathToFileURL(folder).href, server.url]) {
-    for (const end of ["3.zarr/", "3.zarr//", "3.zarr/zarr.json", "2.zarr/.zarray", "2.zarr/.zattrs"])
-      assert.deepEqual(await values(await zarr.openArray(`${base}/my data ${end}`)), [0, 1, 2], base + end);
+    for (const end of [
+      "3.zarr/",
+      "3.zarr//",
+      "3.zarr/zarr.json",
+      "2.zarr/.zarray",
+      "2.zarr/.zattrs",
+    ])
+      assert.deepEqual(
+        await values(await zarr.openArray(`${base}/my data ${end}`)),
+        [0, 1, 2],
+        base + end,
+      );
   }
-  assert.deepEqual(await values(await zarr.openArray(folder, { path: "\\my data 3.zarr\\" })), [0, 1, 2]);
+  assert.deepEqual(
+    await values(await zarr.openArray(folder, { path: "\\my data 3.zarr\\" })),
+    [0, 1, 2],
+  );
 });

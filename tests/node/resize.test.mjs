@@ -16,12 +16,21 @@ import {
 const ONLY_FIRST = [1, ...Array(23).fill(0)];
 
 async function ones(store, layout) {
-  const array = await zarr.createArray(store, { shape: [4, 6], chunks: [2, 3], dtype: "int32", ...layout });
+  const array = await zarr.createArray(store, {
+    shape: [4, 6],
+    chunks: [2, 3],
+    dtype: "int32",
+    ...layout,
+  });
   await array.set(null, 1);
   return array;
 }
 
-for (const [name, layout] of Object.entries({ v2: { zarrFormat: 2 }, v3: {}, shards: { shards: [4, 6] } })) {
+for (const [name, layout] of Object.entries({
+  v2: { zarrFormat: 2 },
+  v3: {},
+  shards: { shards: [4, 6] },
+})) {
   test(`${name}: shrinking removes what was cut off, and growing shows the fill value`, async () => {
     const array = await ones(new Map(), layout);
     await array.resize([1, 1]);
@@ -68,7 +77,11 @@ test("clear: false deletes whole chunks only, as zarr-python does", async () => 
 
 test("the cost follows the edge and the stored chunks, not the array's size", async () => {
   const store = spyStore();
-  const array = await zarr.createArray(store, { shape: [1e7, 1e7], chunks: [10, 10], dtype: "int8" });
+  const array = await zarr.createArray(store, {
+    shape: [1e7, 1e7],
+    chunks: [10, 10],
+    dtype: "int8",
+  });
   await array.set(
     zarr.points([
       [0, 0],
@@ -97,7 +110,10 @@ test("the cost follows the edge and the stored chunks, not the array's size", as
 });
 
 test("a store that cannot list is cleared key by key", async () => {
-  const { array, store } = await counting({ shape: [200], chunks: [2] }, { ...spyStore(), list: undefined });
+  const { array, store } = await counting(
+    { shape: [200], chunks: [2] },
+    { ...spyStore(), list: undefined },
+  );
   await array.resize([1]);
   assert.deepEqual(chunkKeys(store.map), ["/c/0"]);
 });
@@ -106,7 +122,9 @@ test("concurrent appends all land, and no reader sees a shape before its data", 
   const store = spyStore(new Map(), () => pause(Math.random() * 2));
   await zarr.createArray(store, { shape: [0, 3], chunks: [4, 2], dtype: "int32", fillValue: -1 });
   const appending = Promise.all(
-    Array.from({ length: 12 }, async (_, n) => (await zarr.openArray(store)).append(Array(9).fill(n))),
+    Array.from({ length: 12 }, async (_, n) =>
+      (await zarr.openArray(store)).append(Array(9).fill(n)),
+    ),
   );
   for (let rows = 0; rows < 36; ) {
     const { data, shape } = await (await zarr.openArray(store)).get();
@@ -163,7 +181,8 @@ test("a shrink that a filter cannot store is refused before the shape changes", 
 test("a read with a new shape does not join a request from before the append", async () => {
   const { array, store } = await counting({ shape: [2], chunks: [4] });
   const get = store.get;
-  store.get = (...args) => get(...args).then((bytes) => pause(isChunk(args[0]) ? 100 : 0).then(() => bytes));
+  store.get = (...args) =>
+    get(...args).then((bytes) => pause(isChunk(args[0]) ? 100 : 0).then(() => bytes));
   const early = array.get();
   await pause(5);
   await (await zarr.openArray(spyStore(store.map))).append([5, 6]);

@@ -20,13 +20,17 @@ const SOURCE = { shape: [100, 100], chunks: [100, 1] };
 const STAGED = { chunks: [1, 100], maxMem: 8000 };
 const ALL = [...count(10_000)];
 process.env.TMPDIR = tempFolder();
-const temps = () => readdirSync(process.env.TMPDIR).filter((name) => name.startsWith("zarr-wasm-temp"));
+const temps = () =>
+  readdirSync(process.env.TMPDIR).filter((name) => name.startsWith("zarr-wasm-temp"));
 
 /** Runs a copy until it has come this share of the way. */
 async function interrupt(source, target, options, share) {
   const [controller, reason] = [new AbortController(), new Error("enough")];
   const onProgress = ({ done, total }) => done >= share * total && controller.abort(reason);
-  await assert.rejects(zarr.copy(source, target, { ...options, signal: controller.signal, onProgress }), reason);
+  await assert.rejects(
+    zarr.copy(source, target, { ...options, signal: controller.signal, onProgress }),
+    reason,
+  );
 }
 
 test("a cancelled copy does not open, leaves no temporary files, and can be run again", async () => {
@@ -36,7 +40,11 @@ test("a cancelled copy does not open, leaves no temporary files, and can be run 
     await refuses(zarr.open(target), "NOT_FOUND");
     assert.deepEqual(temps(), []);
   }
-  await refuses(zarr.copy(array, target, { chunks: [2, 100], resume: true }), "ALREADY_EXISTS", /unfinished/);
+  await refuses(
+    zarr.copy(array, target, { chunks: [2, 100], resume: true }),
+    "ALREADY_EXISTS",
+    /unfinished/,
+  );
   await array.set([0], -1);
   assert.deepEqual(await values(await zarr.copy(array, target, STAGED)), await values(array));
 });
@@ -61,7 +69,10 @@ test("a resumed copy writes nothing twice, in any stage, with or without a listi
       onProgress: (step) => progress.push(step),
     });
     const written = [...target.calls("set"), ...temp.calls("set")].map(({ key }) => key);
-    assert.deepEqual([await values(copy), temp.map.size, written.length], [ALL, 0, new Set(written).size]);
+    assert.deepEqual(
+      [await values(copy), temp.map.size, written.length],
+      [ALL, 0, new Set(written).size],
+    );
     assert.equal(progress.at(-1).done, progress.at(-1).total);
     if (share > 0.9) assert.deepEqual(store.calls("get"), []);
     target.log.length = 0;
@@ -75,11 +86,16 @@ test("a resumed copy writes nothing twice, in any stage, with or without a listi
 
 test("a copy resumes with another budget, or with its intermediate chunks gone", async () => {
   const { array } = await counting(SOURCE);
-  for (const change of [() => ({ maxMem: 20_000 }), (temp) => void temp.delete([...temp.keys()].at(-1))]) {
+  for (const change of [
+    () => ({ maxMem: 20_000 }),
+    (temp) => void temp.delete([...temp.keys()].at(-1)),
+  ]) {
     const [target, temp] = [new Map(), new Map()];
     await interrupt(array, target, { ...STAGED, temp, resume: true }, 0.9);
     assert.deepEqual(
-      await values(await zarr.copy(array, target, { ...STAGED, temp, resume: true, ...change(temp) })),
+      await values(
+        await zarr.copy(array, target, { ...STAGED, temp, resume: true, ...change(temp) }),
+      ),
       ALL,
     );
     assert.equal(temp.size, 0);
@@ -89,7 +105,11 @@ test("a copy resumes with another budget, or with its intermediate chunks gone",
 test("an intermediate chunk that vanishes is an error, not fill values", async () => {
   const [{ array }, temp] = [await counting(SOURCE), new Map()];
   const onProgress = ({ done, total }) => done > 0.9 * total && temp.clear();
-  await refuses(zarr.copy(array, new Map(), { ...STAGED, temp, onProgress }), "STORE_FAILED", /intermediate chunk/);
+  await refuses(
+    zarr.copy(array, new Map(), { ...STAGED, temp, onProgress }),
+    "STORE_FAILED",
+    /intermediate chunk/,
+  );
 });
 
 test("an unfinished group does not open, and resumes after its finished arrays", async () => {
@@ -111,7 +131,11 @@ test("nothing of an unfinished copy passes for another's, on any store", async (
   for (const lists of [true, false]) {
     const target = Object.assign(spyStore(), lists ? {} : { list: undefined });
     await interrupt(array, target, {}, 0.5);
-    await refuses(zarr.createArray(target, { ...SOURCE, dtype: "int32" }), "ALREADY_EXISTS", /unfinished/);
+    await refuses(
+      zarr.createArray(target, { ...SOURCE, dtype: "int32" }),
+      "ALREADY_EXISTS",
+      /unfinished/,
+    );
     assert.deepEqual(
       await values(await zarr.copy(sparse, target, { overwrite: true })),
       ALL.map(() => 0),
@@ -142,9 +166,13 @@ test("a copy that was killed resumes in another process", async () => {
   assert.equal(temps().length, 1);
   const files = new zarr.FileSystemStore(source);
   const metadataOnly = {
-    get: (key) => (key.startsWith("/c/") ? assert.fail("the source is read again") : files.get(key)),
+    get: (key) =>
+      key.startsWith("/c/") ? assert.fail("the source is read again") : files.get(key),
   };
-  assert.deepEqual(await values(await zarr.rechunk(metadataOnly, target, { ...STAGED, resume: true })), ALL);
+  assert.deepEqual(
+    await values(await zarr.rechunk(metadataOnly, target, { ...STAGED, resume: true })),
+    ALL,
+  );
   assert.deepEqual([temps(), filesIn(target).length], [[], 101]);
 });
 
@@ -154,7 +182,11 @@ test("a plan's tasks run from its JSON, in any order and more than once, but not
   const open = () => zarr.rechunkJob(plan, array.store, target, { temp });
   const [leader, worker] = [await open(), await open()];
   await refuses(zarr.rechunkJob(plan, array, target), "INVALID_VALUE", /temp/);
-  await refuses(zarr.rechunkJob(plan, array.transpose(), target, { temp }), "INVALID_VALUE", /not the one/);
+  await refuses(
+    zarr.rechunkJob(plan, array.transpose(), target, { temp }),
+    "INVALID_VALUE",
+    /not the one/,
+  );
   await refuses(worker.runTask(0, 0), "NOT_FOUND", /not been started/);
   await leader.start();
   await refuses(worker.runTask(1, 0), "STORE_FAILED", /stage 0 has not written it/);
@@ -162,7 +194,9 @@ test("a plan's tasks run from its JSON, in any order and more than once, but not
   for (const [stage, { tasks }] of plan.stages.entries()) {
     await refuses(leader.finish(), "NOT_FOUND", /has not run/);
     await Promise.all(
-      [...count(tasks).reverse(), 0].map((task, at) => (at % 2 ? leader : worker).runTask(stage, task)),
+      [...count(tasks).reverse(), 0].map((task, at) =>
+        (at % 2 ? leader : worker).runTask(stage, task),
+      ),
     );
   }
   assert.deepEqual(await values(await leader.finish()), ALL);

@@ -19,16 +19,30 @@ test("random selections match a naive model, and fetch only the objects that the
       const where = JSON.stringify({ seed, layout, entries });
       store.log.length = 0;
       const got = await array.get(toSelection(entries));
-      assert.deepEqual(shape.length ? [got.shape, [...got.data]] : [[], [got]], [shape, model.get(points)], where);
+      assert.deepEqual(
+        shape.length ? [got.shape, [...got.data]] : [[], [got]],
+        [shape, model.get(points)],
+        where,
+      );
       const unit = array.shards ?? array.chunks;
-      const touched = new Set(points.map((point) => point.map((at, axis) => Math.floor(at / unit[axis])).join()));
-      assert.deepEqual(new Set(store.log.map(({ key }) => key.match(/\d+/g).join())), touched, where);
+      const touched = new Set(
+        points.map((point) => point.map((at, axis) => Math.floor(at / unit[axis])).join()),
+      );
+      assert.deepEqual(
+        new Set(store.log.map(({ key }) => key.match(/\d+/g).join())),
+        touched,
+        where,
+      );
     }
   }
 });
 
 test("selections by dimension name, with an ellipsis, and with missing entries", async () => {
-  const { array } = await counting({ shape: [2, 3, 4], chunks: [1, 2, 3], dimensionNames: ["step", "y", "x"] });
+  const { array } = await counting({
+    shape: [2, 3, 4],
+    chunks: [1, 2, 3],
+    dimensionNames: ["step", "y", "x"],
+  });
   assert.deepEqual(await values(array, { x: -1, step: 1 }), [15, 19, 23]);
   assert.deepEqual((await array.get({ step: 1 })).shape, [3, 4]);
   assert.deepEqual(
@@ -42,7 +56,11 @@ test("selections by dimension name, with an ellipsis, and with missing entries",
   );
   assert.deepEqual(await values(array, ["...", 0]), [0, 4, 8, 12, 16, 20]);
   assert.deepEqual(await values(array, [1, zarr.slice(1)]), [12, 13, 14, 15]);
-  assert.deepEqual(await array.get([1, 2, 3, "..."]), { data: Int32Array.of(23), shape: [], stride: [] });
+  assert.deepEqual(await array.get([1, 2, 3, "..."]), {
+    data: Int32Array.of(23),
+    shape: [],
+    stride: [],
+  });
   assert.deepEqual(
     await values(
       array,
@@ -86,7 +104,12 @@ test("a bad selection is refused with its cause", async () => {
 
 test("a corner of a 10^15-element array costs one chunk, and all of it is refused", async () => {
   const store = spyStore();
-  const array = await zarr.createArray(store, { shape: [1e5, 1e10], chunks: [2, 2], dtype: "uint8", fillValue: 9 });
+  const array = await zarr.createArray(store, {
+    shape: [1e5, 1e10],
+    chunks: [2, 2],
+    dtype: "uint8",
+    fillValue: 9,
+  });
   await array.set([-1, -1], 1);
   store.log.length = 0;
   assert.deepEqual(await values(array, [zarr.slice(-2, null), zarr.slice(-2, null)]), [9, 9, 9, 1]);
@@ -99,7 +122,12 @@ test("a corner of a 10^15-element array costs one chunk, and all of it is refuse
 });
 
 test("raw gives little-endian bytes, and out is filled in place, absent chunks too", async () => {
-  const array = await zarr.createArray(new Map(), { shape: [4], chunks: [2], dtype: ">f2", zarrFormat: 2 });
+  const array = await zarr.createArray(new Map(), {
+    shape: [4],
+    chunks: [2],
+    dtype: ">f2",
+    zarrFormat: 2,
+  });
   await array.set([0], 1);
   assert.deepEqual(await array.get([zarr.slice(2)], { raw: true }), {
     data: Uint8Array.of(0, 0x3c, 0, 0),

@@ -25,13 +25,17 @@ const WRITABLE = {
   MemoryStore: () => new zarr.MemoryStore(),
   FileSystemStore: () => new zarr.FileSystemStore(join(tempFolder(), "new")),
   FetchStore: async (t) => new zarr.FetchStore(`${(await serveDuring(t)).url}/data`),
-  CachedStore: () => new zarr.CachedStore(new zarr.MemoryStore(), new zarr.FileSystemStore(tempFolder())),
+  CachedStore: () =>
+    new zarr.CachedStore(new zarr.MemoryStore(), new zarr.FileSystemStore(tempFolder())),
 };
 
 const READ_ONLY = {
   "ZipStore on a Blob": async () => new zarr.ZipStore(await zipped(CONTENT)),
   "ZipStore on a URL": async (t) => {
-    const server = await serveDuring(t, new Map([["/a b.zip", await (await zipped(CONTENT)).bytes()]]));
+    const server = await serveDuring(
+      t,
+      new Map([["/a b.zip", await (await zipped(CONTENT)).bytes()]]),
+    );
     return new zarr.ZipStore(`${server.url}/a b.zip?token=1`);
   },
   "DirectoryStore on files": () =>
@@ -75,7 +79,10 @@ test("@zarrita/storage's stores work unchanged", async (t) => {
   const files = new theirs.FileSystemStore(tempFolder());
   await counting(layout, files);
   const refs = Object.fromEntries(
-    [...store.map.keys()].map((key) => [key.slice(1), [server.url + key, 0, store.map.get(key).length]]),
+    [...store.map.keys()].map((key) => [
+      key.slice(1),
+      [server.url + key, 0, store.map.get(key).length],
+    ]),
   );
   for (const source of [
     files,

@@ -8,7 +8,8 @@ import { flatten, randomView, select, sizeOf } from "../support/views.mjs";
 
 const { slice } = zarr;
 const valuesOf = ({ cells }) => cells.map(({ value }) => value);
-const fetched = (store) => [...store.calls("get"), ...store.calls("getRange")].map(({ key }) => key);
+const fetched = (store) =>
+  [...store.calls("get"), ...store.calls("getRange")].map(({ key }) => key);
 const asKey = (key) => key.replace(/^\/(\w+)\/(c\/?)?/, "$1 ").replaceAll(/[./]/g, ",");
 
 let decodes = 0;
@@ -37,14 +38,22 @@ test("any chain of views reads what a naive model does, and fetches only the obj
     const random = seeded(seed);
     const model = await randomView(random);
     assert.deepEqual(model.view.shape, model.shape, `seed ${seed}`);
-    assert.ok(model.view.chunks.every((length, axis) => length >= 1 && length <= Math.max(model.shape[axis], 1)));
+    assert.ok(
+      model.view.chunks.every(
+        (length, axis) => length >= 1 && length <= Math.max(model.shape[axis], 1),
+      ),
+    );
     assert.equal(model.store.log.length, 0);
     assert.deepEqual(await values(model.view, "..."), valuesOf(model), `seed ${seed}`);
 
     const entries = randomSelection(random, model.shape);
     const part = select(model, entries);
     model.store.log.length = 0;
-    assert.deepEqual(await values(model.view, [...toSelection(entries), "..."]), valuesOf(part), `seed ${seed}`);
+    assert.deepEqual(
+      await values(model.view, [...toSelection(entries), "..."]),
+      valuesOf(part),
+      `seed ${seed}`,
+    );
     assert.deepEqual(
       new Set(fetched(model.store).map(asKey)),
       new Set(part.cells.map(({ key }) => key)),
@@ -63,11 +72,16 @@ test("views of long rows, which stay boxes rather than lists, read what the mode
       chunks: [2, 3, random.pick([64, 250])],
       compressor: random.pick([null, "lz4"]),
     };
-    const model = await randomView(random, { layout, steps: ["reshape", "reshape", "slice", "transpose"] });
+    const model = await randomView(random, {
+      layout,
+      steps: ["reshape", "reshape", "slice", "transpose"],
+    });
     assert.deepEqual(await values(model.view), valuesOf(model), `seed ${seed}`);
     const part = select(
       model,
-      model.shape.map(() => ({ slice: [random.pick([null, 1]), null, random.pick([1, 2, 3, -1, -3])] })),
+      model.shape.map(() => ({
+        slice: [random.pick([null, 1]), null, random.pick([1, 2, 3, -1, -3])],
+      })),
     );
     assert.deepEqual(await values(part.view), valuesOf(part), `seed ${seed}`);
   }
@@ -76,13 +90,19 @@ test("views of long rows, which stay boxes rather than lists, read what the mode
 test("the blocks of any view hold each element once, within maxMem", async () => {
   for (let seed = 0; seed < 150; seed++) {
     const model = await randomView(seeded(seed));
-    for (const maxMem of [undefined, 250_000]) await stream(model.view, valuesOf(model), { maxMem });
+    for (const maxMem of [undefined, 250_000])
+      await stream(model.view, valuesOf(model), { maxMem });
   }
 });
 
 test("blocks decode each chunk once, even where a band of chunks is above maxMem", async () => {
-  const { array } = await counting({ shape: [12, 20, 6], chunks: [4, 5, 3], compressor: "tally" }, new Map());
-  const other = (await counting({ shape: [12, 7, 6], chunks: [5, 7, 2], compressor: "tally" }, new Map())).array;
+  const { array } = await counting(
+    { shape: [12, 20, 6], chunks: [4, 5, 3], compressor: "tally" },
+    new Map(),
+  );
+  const other = (
+    await counting({ shape: [12, 7, 6], chunks: [5, 7, 2], compressor: "tally" }, new Map())
+  ).array;
   const views = [
     [array, 24],
     [array.view([slice(1, 11), slice(null, null, -3)]), 24],
@@ -116,7 +136,11 @@ test("blocks decode each chunk once, even where a band of chunks is above maxMem
 });
 
 test("a chunk that a view needs in several places is fetched once, on workers too", async () => {
-  const { array, store } = await counting({ shape: [600, 600], chunks: [300, 600], compressor: "lz4" });
+  const { array, store } = await counting({
+    shape: [600, 600],
+    chunks: [300, 600],
+    compressor: "lz4",
+  });
   const { data } = await array.reshape([-1]).get([slice(100, 359_900)]);
   assert.deepEqual(data, count(360_000).subarray(100, 359_900));
   assert.equal(fetched(store).length, 2);
@@ -124,10 +148,19 @@ test("a chunk that a view needs in several places is fetched once, on workers to
 
 test("views of an array of 10^15 elements cost what their corner costs", async () => {
   const store = spyStore();
-  const array = await zarr.createArray(store, { shape: [1e5, 1e5, 1e5], chunks: [10, 10, 10], dtype: "uint8" });
+  const array = await zarr.createArray(store, {
+    shape: [1e5, 1e5, 1e5],
+    chunks: [10, 10, 10],
+    dtype: "uint8",
+  });
   await array.set([-1, -1, -1], 7);
-  const flat = zarr.concat([array.transpose().reshape([-1]), array.reshape([1e15])]).view([slice(null, null, -1)]);
-  assert.deepEqual([flat.shape, await values(flat, [slice(2)]), await flat.get([1e15])], [[2e15], [7, 0], 7]);
+  const flat = zarr
+    .concat([array.transpose().reshape([-1]), array.reshape([1e15])])
+    .view([slice(null, null, -1)]);
+  assert.deepEqual(
+    [flat.shape, await values(flat, [slice(2)]), await flat.get([1e15])],
+    [[2e15], [7, 0], 7],
+  );
   for await (const { offset, shape } of array.transpose().blocks()) {
     assert.deepEqual(
       [offset, shape],
@@ -145,14 +178,22 @@ test("a view has its array's type, names and options", async () => {
     ["id", "int16"],
     ["half", "float16"],
   ];
-  const options = { shape: [2, 3], chunks: [1, 2], dimensionNames: ["y", "x"], attrs: { units: "K" } };
+  const options = {
+    shape: [2, 3],
+    chunks: [1, 2],
+    dimensionNames: ["y", "x"],
+    attrs: { units: "K" },
+  };
   const records = await zarr.createArray(new Map(), { ...options, dtype });
   await records.set(
     null,
     Array.from(count(6), (id) => ({ id, half: id / 2 })),
   );
   const turned = records.transpose(["x", "y"]);
-  assert.deepEqual([turned.dimensionNames, turned.attrs, turned.dtype], [["x", "y"], { units: "K" }, records.dtype]);
+  assert.deepEqual(
+    [turned.dimensionNames, turned.attrs, turned.dtype],
+    [["x", "y"], { units: "K" }, records.dtype],
+  );
   assert.deepEqual(await turned.get({ x: 2, y: 1 }), { id: 5, half: 2.5 });
   assert.deepEqual(await values(turned, null, { fields: "half" }), [0, 1.5, 0.5, 2, 1, 2.5]);
   const out = new Int16Array(2);
@@ -162,7 +203,14 @@ test("a view has its array's type, names and options", async () => {
 
   const words = await zarr.createArray(new Map(), { ...options, dtype: "string", fillValue: "-" });
   await words.set([0], ["a", "bb", "ccc"]);
-  assert.deepEqual(await values(words.transpose().reshape([-1])), ["a", "-", "bb", "-", "ccc", "-"]);
+  assert.deepEqual(await values(words.transpose().reshape([-1])), [
+    "a",
+    "-",
+    "bb",
+    "-",
+    "ccc",
+    "-",
+  ]);
 });
 
 test("a view that makes no sense is refused when it is made", async () => {

@@ -30,7 +30,13 @@ const { array, store } = await counting(LARGE);
 beforeEach(() => {
   zarr.configure({ workers: 0 });
   zarr.configure({ workers: 2 });
-  [threads.Worker, started, posted, onPost, store.before] = [WatchedWorker, [], 0, () => {}, () => {}];
+  [threads.Worker, started, posted, onPost, store.before] = [
+    WatchedWorker,
+    [],
+    0,
+    () => {},
+    () => {},
+  ];
 });
 
 test("workers start only for large jobs, and give the same values as the calling thread", async () => {
@@ -131,7 +137,9 @@ test("fetching waits for decoding", async () => {
     ahead = Math.max(ahead, ++fetched - done);
     return store.map.get("/c/0/0/0");
   };
-  await (await zarr.openArray({ get })).get([null, 0, 0], { onProgress: (progress) => ({ done } = progress) });
+  await (await zarr.openArray({ get })).get([null, 0, 0], {
+    onProgress: (progress) => ({ done } = progress),
+  });
   assert.deepEqual([fetched, ahead], [60, Math.floor(2 ** 26 / (4 * SIDE * SIDE))]);
 });
 

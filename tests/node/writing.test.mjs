@@ -31,7 +31,8 @@ test("random sequences of set, resize and append match a naive model", async () 
     const store = new Map();
     const array = await zarr.createArray(store, { ...layout, dtype, fillValue: fill });
     const model = new Model(layout.shape, fill);
-    const some = (length) => random.list(length, () => (random.chance(0.3) ? fill : make(random.int(1, 999))));
+    const some = (length) =>
+      random.list(length, () => (random.chance(0.3) ? fill : make(random.int(1, 999))));
     for (let step = 0; step < 15; step++) {
       const action = random.pick(["set", "set", "scalar", "resize", "append"]);
       if (action === "resize") {
@@ -40,7 +41,9 @@ test("random sequences of set, resize and append match a naive model", async () 
       } else if (action === "append") {
         const axis = random.int(0, model.shape.length - 1);
         const shape = model.shape.with(axis, random.int(0, 3));
-        const points = everyPoint(shape).map((point) => point.with(axis, point[axis] + model.shape[axis]));
+        const points = everyPoint(shape).map((point) =>
+          point.with(axis, point[axis] + model.shape[axis]),
+        );
         const data = some(points.length);
         model.resize(model.shape.with(axis, model.shape[axis] + shape[axis]));
         model.set(points, data);
@@ -56,8 +59,14 @@ test("random sequences of set, resize and append match a naive model", async () 
       assert.deepEqual(await values(await zarr.openArray(store)), model.get(), where);
       const unit = array.shards ?? array.chunks;
       const holding = everyPoint(model.shape).filter((point) => model.get([point])[0] !== fill);
-      const expected = new Set(holding.map((point) => point.map((at, axis) => Math.floor(at / unit[axis])).join()));
-      assert.deepEqual(new Set(chunkKeys(store).map((key) => key.match(/\d+/g).join())), expected, where);
+      const expected = new Set(
+        holding.map((point) => point.map((at, axis) => Math.floor(at / unit[axis])).join()),
+      );
+      assert.deepEqual(
+        new Set(chunkKeys(store).map((key) => key.match(/\d+/g).join())),
+        expected,
+        where,
+      );
     }
   }
 });
@@ -109,7 +118,12 @@ test("a value that does not fit is refused before anything is written", async ()
     ["uint8", { data: [1, 2, 3, 4], shape: [2, 2] }, /\[2, 2\]/],
     ["float32", [1, 2, 3, 26], /260.* does not fit in uint8/, scaled],
     ["float32", [1, 2, Number.NaN, 4], /4\.0 would read back as NaN/, { filters: ["delta"] }],
-    ["float32", [1, 2, 1e36, 4], /4\.0 would read back as 0/, { filters: ["delta"], fillValue: 1e36 }],
+    [
+      "float32",
+      [1, 2, 1e36, 4],
+      /4\.0 would read back as 0/,
+      { filters: ["delta"], fillValue: 1e36 },
+    ],
   ]) {
     const store = new Map();
     const array = await zarr.createArray(store, { shape: [4], chunks: [2], dtype, ...more });
@@ -145,7 +159,11 @@ test("creating writes only metadata, and bad options write nothing", async () =>
       /chunks of \[25000, 25000\] would fit/,
     ],
   ]) {
-    await refuses(zarr.createArray(store, { shape: [8], dtype: "uint8", ...options }), code, message);
+    await refuses(
+      zarr.createArray(store, { shape: [8], dtype: "uint8", ...options }),
+      code,
+      message,
+    );
   }
   assert.equal(store.size, 0);
   await zarr.createArray(store, { path: "a/b", shape: [8], dtype: "uint8", fillValue: 3 });
@@ -157,7 +175,11 @@ test("creating writes only metadata, and bad options write nothing", async () =>
 test("an existing node needs overwrite, which leaves none of its data behind", async () => {
   const { store } = await counting({ shape: [4], chunks: [2], attrs: { a: 1 }, zarrFormat: 2 });
   const options = { shape: [4], chunks: [2], dtype: "int32", zarrFormat: 2 };
-  await refuses(zarr.createArray(store, { ...options, zarrFormat: 3 }), "ALREADY_EXISTS", /overwrite/);
+  await refuses(
+    zarr.createArray(store, { ...options, zarrFormat: 3 }),
+    "ALREADY_EXISTS",
+    /overwrite/,
+  );
   store.map.delete("/.zarray");
   await refuses(zarr.createArray(store, options), "ALREADY_EXISTS", /chunks such as/);
   const array = await zarr.createArray(store, { ...options, overwrite: true });
@@ -167,7 +189,9 @@ test("an existing node needs overwrite, which leaves none of its data behind", a
   assert.deepEqual([...store.map.keys()], ["/zarr.json"]);
   await refuses(array.set(null, 1), "NOT_FOUND");
 
-  const racers = await Promise.allSettled([1, 2, 3].map(() => zarr.createArray(store, { ...options, path: "x/y" })));
+  const racers = await Promise.allSettled(
+    [1, 2, 3].map(() => zarr.createArray(store, { ...options, path: "x/y" })),
+  );
   assert.equal(racers.filter(({ status }) => status === "fulfilled").length, 1);
 });
 
@@ -181,10 +205,14 @@ test("overwrite does not empty a folder that is not Zarr's", async () => {
 test("delete removes a node and its folders, and nothing beside it", async () => {
   const folder = tempFolder();
   const root = await zarr.createGroup(folder);
-  for (const path of ["a/x", "ab"]) await (await root.createArray(path, { shape: [1], dtype: "int8" })).set(null, 1);
+  for (const path of ["a/x", "ab"])
+    await (await root.createArray(path, { shape: [1], dtype: "int8" })).set(null, 1);
   await refuses(root.delete("ab/c"), "NOT_FOUND", /inside an array/);
   await root.delete("a");
-  assert.deepEqual([filesIn(folder), existsSync(join(folder, "a"))], [["ab/c/0", "ab/zarr.json", "zarr.json"], false]);
+  assert.deepEqual(
+    [filesIn(folder), existsSync(join(folder, "a"))],
+    [["ab/c/0", "ab/zarr.json", "zarr.json"], false],
+  );
   await refuses(root.delete("a"), "NOT_FOUND");
   await refuses(root.delete("/"), "INVALID_VALUE", /group itself/);
 });
@@ -233,7 +261,12 @@ test("a store without delete gets fill values written instead", async () => {
 
 test("stored bytes are not views of the value or of wasm memory", async () => {
   const [store, data] = [new Map(), count(4)];
-  const array = await zarr.createArray(store, { shape: [8], chunks: [4], dtype: "int32", compressor: null });
+  const array = await zarr.createArray(store, {
+    shape: [8],
+    chunks: [4],
+    dtype: "int32",
+    compressor: null,
+  });
   await array.set([zarr.slice(4)], data);
   data.fill(9);
   await array.set([zarr.slice(4, 8)], data);
@@ -265,7 +298,10 @@ test("deleting a link leaves what it points at", async () => {
 });
 
 test("deleting or overwriting a group waits for writes below it, and leaves no chunks", async () => {
-  for (const remove of [(root) => root.delete("p"), (root) => root.createGroup("p", { overwrite: true })]) {
+  for (const remove of [
+    (root) => root.delete("p"),
+    (root) => root.createGroup("p", { overwrite: true }),
+  ]) {
     const store = spyStore(new Map(), ({ key }) => pause(isChunk(key) ? 10 : 0));
     const root = await zarr.createGroup(store);
     const array = await root.createArray("p/a", { shape: [200], chunks: [1], dtype: "int8" });
@@ -277,11 +313,17 @@ test("deleting or overwriting a group waits for writes below it, and leaves no c
 test("a handle on an array that has been replaced neither misreads nor miswrites it", async () => {
   const folder = tempFolder();
   const old = await zarr.createArray(folder, { shape: [4], chunks: [2], dtype: "int32" });
-  await runPython("zarr.create_array(path, shape=(4,), chunks=(4,), dtype='i4', overwrite=True)", folder);
+  await runPython(
+    "zarr.create_array(path, shape=(4,), chunks=(4,), dtype='i4', overwrite=True)",
+    folder,
+  );
   await old.set(null, [1, 2, 3, 4]);
   assert.deepEqual(await values(await zarr.openArray(folder)), [1, 2, 3, 4]);
-  await (await zarr.createArray(folder, { shape: [4], chunks: [2], dtype: "float32", overwrite: true })).set(null, 1);
-  for (const use of [() => old.get(), () => old.set(null, 2)]) await refuses(use, "NOT_FOUND", /replaced/);
+  await (
+    await zarr.createArray(folder, { shape: [4], chunks: [2], dtype: "float32", overwrite: true })
+  ).set(null, 1);
+  for (const use of [() => old.get(), () => old.set(null, 2)])
+    await refuses(use, "NOT_FOUND", /replaced/);
   await old.refresh();
   assert.deepEqual(await values(old), [1, 1, 1, 1]);
 });
@@ -304,7 +346,12 @@ test("filters that round leave the fill value alone", async () => {
 
 test("a damaged .zmetadata does not fail an edit, and consolidate repairs it", async () => {
   const store = new Map();
-  const array = await zarr.createArray(store, { path: "a", shape: [0], dtype: "int8", zarrFormat: 2 });
+  const array = await zarr.createArray(store, {
+    path: "a",
+    shape: [0],
+    dtype: "int8",
+    zarrFormat: 2,
+  });
   store.set("/.zmetadata", new Uint8Array());
   await array.append(1);
   await (await zarr.openGroup(store, { consolidated: false })).consolidate();

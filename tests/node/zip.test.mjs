@@ -44,7 +44,10 @@ for (const name of ["stored", "deflated", "parent", "rewritten", "zip64"]) {
     const group = await zarr.openGroup(zip(name));
     assert.deepEqual(await group.members(), [{ name: "é", kind: "array" }]);
     const array = await group.openArray("é");
-    assert.deepEqual([await values(array, [[5, -1]]), (await array.get()).data[99]], [[5, 2 ** 18 - 1], 99]);
+    assert.deepEqual(
+      [await values(array, [[5, -1]]), (await array.get()).data[99]],
+      [[5, 2 ** 18 - 1], 99],
+    );
   });
 }
 
@@ -66,8 +69,16 @@ test("a zip that is damaged, cut, absent or unsupported says so", async () => {
   for (const name of ["stored", "deflated"]) {
     const bytes = readFileSync(zip(name));
     bytes[bytes.length >> 1] ^= 1;
-    await refuses((await zarr.openArray(new zarr.ZipStore(bytes), { path: "é" })).get(), "CORRUPT_CHUNK", /é\/c\/0/);
-    await refuses(zarr.open(new zarr.ZipStore(bytes.subarray(0, -400))), "STORE_FAILED", /not a whole zip/);
+    await refuses(
+      (await zarr.openArray(new zarr.ZipStore(bytes), { path: "é" })).get(),
+      "CORRUPT_CHUNK",
+      /é\/c\/0/,
+    );
+    await refuses(
+      zarr.open(new zarr.ZipStore(bytes.subarray(0, -400))),
+      "STORE_FAILED",
+      /not a whole zip/,
+    );
   }
   await refuses(zarr.open(zip("bzip2")), "UNSUPPORTED", /method 12/);
   await refuses(zarr.open(zip("absent")), "NOT_FOUND", /no zip file/);
@@ -78,9 +89,15 @@ test("any store exports as a zip that Python reads, even one that cannot list", 
   await (await zarr.openGroup(store)).consolidate();
   for (const source of [store, (await serveDuring(t, store.map)).url]) {
     const seen = [];
-    await writeFile(zip("out"), await zarr.exportZip(source, { onProgress: (progress) => seen.push(progress) }));
+    await writeFile(
+      zip("out"),
+      await zarr.exportZip(source, { onProgress: (progress) => seen.push(progress) }),
+    );
     assert.deepEqual(
-      await runPython("print(zarr.open_group(zarr.storage.ZipStore(path), mode='r')['g/a'][:].tolist())", zip("out")),
+      await runPython(
+        "print(zarr.open_group(zarr.storage.ZipStore(path), mode='r')['g/a'][:].tolist())",
+        zip("out"),
+      ),
       [0, 1, 2, 3, 4],
     );
     assert.equal(seen.at(-1).done, seen.at(-1).total);

@@ -2,7 +2,15 @@
 // which https://example.org also serves. Its `js browser` samples are another. A comment after a
 // `console.log` is what that prints.
 import assert from "node:assert/strict";
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { apiReference } from "../../scripts/api-reference.mjs";
@@ -14,11 +22,17 @@ import { onDisk, serveDuring } from "../support/server.mjs";
 const { open } = await startBrowser();
 const pages = [
   "README.md",
-  ...readdirSync(join(root, "docs")).flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : [])),
+  ...readdirSync(join(root, "docs")).flatMap((name) =>
+    name.endsWith(".md") ? `docs/${name}` : [],
+  ),
 ];
 const samplesOf = (text, kind) =>
-  Array.from(text.matchAll(new RegExp(`^\`\`\`${kind}\n(.*?)^\`\`\``, "gms")), ([, code]) => code).join("");
-const promised = (code) => Array.from(code.matchAll(/console\.log\(.*\); \/\/ (.*)/g), ([, line]) => line);
+  Array.from(
+    text.matchAll(new RegExp(`^\`\`\`${kind}\n(.*?)^\`\`\``, "gms")),
+    ([, code]) => code,
+  ).join("");
+const promised = (code) =>
+  Array.from(code.matchAll(/console\.log\(.*\); \/\/ (.*)/g), ([, line]) => line);
 
 function workFolder() {
   const folder = tempFolder();
@@ -32,7 +46,8 @@ function workFolder() {
 for (const page of pages.filter((name) => name !== "docs/api.md")) {
   const text = readFileSync(join(root, page), "utf8");
   const [inNode, inBrowser] = ["js", "js browser"].map((kind) => samplesOf(text, kind));
-  const commands = samplesOf(text, "sh").match(/(?<=^npx zarr-wasm )(?!view).*?(?= *(#.*)?$)/gm) ?? [];
+  const commands =
+    samplesOf(text, "sh").match(/(?<=^npx zarr-wasm )(?!view).*?(?= *(#.*)?$)/gm) ?? [];
   if (!inNode && !inBrowser && commands.length === 0) continue;
   test(`the samples of ${page} run, and print what they say`, async (t) => {
     const folder = workFolder();
@@ -42,12 +57,14 @@ for (const page of pages.filter((name) => name !== "docs/api.md")) {
     writeFileSync(join(folder, "page.mjs"), program(inNode));
     const printed = await runProgram(process.execPath, ["page.mjs"], { cwd: folder });
     assert.deepEqual(printed.split("\n").slice(0, -1), promised(inNode));
-    for (const command of commands) await runProgram(join(root, "dist/cli.js"), command.split(/ +/), { cwd: folder });
+    for (const command of commands)
+      await runProgram(join(root, "dist/cli.js"), command.split(/ +/), { cwd: folder });
     if (!inBrowser) return;
     const [tab, logged] = [await open(), []];
     tab.on("console", (message) => message.type() === "log" && logged.push(message.text()));
     await tab.evaluate(
-      (code) => import(URL.createObjectURL(new Blob([code], { type: "text/javascript" }))).then(() => {}),
+      (code) =>
+        import(URL.createObjectURL(new Blob([code], { type: "text/javascript" }))).then(() => {}),
       program(inBrowser),
     );
     assert.deepEqual(logged, promised(inBrowser));

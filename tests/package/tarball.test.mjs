@@ -24,7 +24,10 @@ writeFileSync(
   join(staged, "package.json"),
   JSON.stringify({ ...JSON.parse(readFileSync(join(root, "package.json"))), scripts: {} }),
 );
-const tarball = join(staged, (await runProgram("npm", ["pack", "--silent"], { cwd: staged })).trim());
+const tarball = join(
+  staged,
+  (await runProgram("npm", ["pack", "--silent"], { cwd: staged })).trim(),
+);
 writeFileSync(join(app, "package.json"), '{ "type": "module" }');
 await inApp("npm", "install", "--offline", "--no-audit", tarball);
 cpSync(join(root, "tests/package/app"), app, { recursive: true });
@@ -51,7 +54,9 @@ async function expectBuildWorks(t, folder, script) {
 test("the README's first example runs", async () => {
   const [, code] = /```js\n(.*?)```/s.exec(readFileSync(join(root, "README.md"), "utf8"));
   writeFileSync(join(app, "readme.js"), code);
-  const promised = [...code.matchAll(/console\.log.*\/\/ (.*)/g)].map(([, line]) => `${line}\n`).join("");
+  const promised = [...code.matchAll(/console\.log.*\/\/ (.*)/g)]
+    .map(([, line]) => `${line}\n`)
+    .join("");
   assert.notEqual(promised, "");
   assert.equal(await inApp(process.execPath, "readme.js"), promised);
 });
@@ -67,7 +72,11 @@ test("it works in Node, on the main thread and in a worker", async () => {
 });
 
 test("it works in Vite's dev server", async (t) => {
-  const server = await vite.createServer({ root: app, logLevel: "error", server: { host: "127.0.0.1", port: 0 } });
+  const server = await vite.createServer({
+    root: app,
+    logLevel: "error",
+    server: { host: "127.0.0.1", port: 0 },
+  });
   t.after(() => server.close());
   assert.deepEqual(await outcomeAt((await server.listen()).resolvedUrls.local[0]), [RIGHT, RIGHT]);
 });
@@ -139,14 +148,22 @@ test("a page that reads Blosc and zstd downloads at most 220 KB gzipped", async 
     ["bundled", join(app, "reader")],
   ]) {
     const files = {
-      get: (key) => data.get(key) ?? onDisk({ "/": folder }).get(key) ?? (key === "/reader.js" ? script : undefined),
+      get: (key) =>
+        data.get(key) ??
+        onDisk({ "/": folder }).get(key) ??
+        (key === "/reader.js" ? script : undefined),
     };
     const server = await serveDuring(t, files);
     assert.deepEqual(await outcomeAt(`${server.url}/index.html`), [2 ** 22 - 1, 2 ** 22 - 1]);
     const scripts = server.log.filter(({ key }) => key.endsWith(".js"));
     const bytes = scripts.reduce((sum, { key }) => sum + gzipSync(files.get(key)).length, 0);
-    t.diagnostic(`download size, ${how}: ${(bytes / 1000).toFixed(1)} KB gzipped in ${scripts.length} files`);
-    assert.ok(scripts.some(({ key }) => key.includes("worker")) && bytes <= 220_000, `${bytes} bytes`);
+    t.diagnostic(
+      `download size, ${how}: ${(bytes / 1000).toFixed(1)} KB gzipped in ${scripts.length} files`,
+    );
+    assert.ok(
+      scripts.some(({ key }) => key.includes("worker")) && bytes <= 220_000,
+      `${bytes} bytes`,
+    );
   }
 });
 
@@ -176,15 +193,22 @@ function surfaceOf(library) {
     .map((name) => readFileSync(join(dist, "types", name), "utf8"))
     .join("\n");
   return Object.keys(library).map((name) => {
-    const body = new RegExp(`^export declare class ${name}\\b.*?^}`, "ms").exec(declared)?.[0] ?? "";
-    const members = Array.from(body.matchAll(/^ {4}(?:readonly |get )?(\w+)\??[<(:= ]/gm), ([, member]) => member);
+    const body =
+      new RegExp(`^export declare class ${name}\\b.*?^}`, "ms").exec(declared)?.[0] ?? "";
+    const members = Array.from(
+      body.matchAll(/^ {4}(?:readonly |get )?(\w+)\??[<(:= ]/gm),
+      ([, member]) => member,
+    );
     return [name, ...[...new Set(members)].sort()].join(" ");
   });
 }
 
 test("the viewer and the command line work from the installed package", async (t) => {
   const bin = join(app, "node_modules/.bin/zarr-wasm");
-  assert.match(await inApp(bin, "info", join(root, "examples/weather.zarr")), /temperature +\(time: /);
+  assert.match(
+    await inApp(bin, "info", join(root, "examples/weather.zarr")),
+    /temperature +\(time: /,
+  );
   const tab = await browser.newPage();
   await tab.goto(await startViewer(t, [join(root, "examples/weather.zarr")], bin));
   await settled(tab);

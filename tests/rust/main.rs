@@ -28,7 +28,11 @@ fn sample(seed: u64, length: usize) -> Vec<u8> {
         let distance = 1 + next((bytes.len() as u64).min(reach));
         let noisy = next(4) == 0;
         for _ in 0..next(count) {
-            bytes.push(if noisy { next(256) as u8 } else { bytes[bytes.len() - distance as usize] });
+            bytes.push(if noisy {
+                next(256) as u8
+            } else {
+                bytes[bytes.len() - distance as usize]
+            });
         }
     }
     bytes.truncate(length);

@@ -24,10 +24,15 @@ fn both_decode_what_libzstd_and_our_encoder_write() {
         let ours = encoder.compress(&data, level, true).to_vec();
         assert!(::zstd::decode_all(&ours[..]).unwrap() == data);
         // The stream states no size, and the bulk frame does.
-        for frame in
-            [ours, ::zstd::encode_all(&data[..], level).unwrap(), ::zstd::bulk::compress(&data, level).unwrap()]
-        {
-            assert!(both(&frame, data.len()) == [Ok(Some(data.clone())), Ok(Some(data.clone()))], "level {level}");
+        for frame in [
+            ours,
+            ::zstd::encode_all(&data[..], level).unwrap(),
+            ::zstd::bulk::compress(&data, level).unwrap(),
+        ] {
+            assert!(
+                both(&frame, data.len()) == [Ok(Some(data.clone())), Ok(Some(data.clone()))],
+                "level {level}"
+            );
             assert_eq!(both(&frame, data.len() - 1), [Ok(None), Ok(None)]);
         }
     }
@@ -38,7 +43,10 @@ fn both_join_frames_and_verify_checksums() {
     let frame = fast::State::default().compress(b"abc", 3, true).to_vec();
     let skippable = [0x50, 0x2a, 0x4d, 0x18, 1, 0, 0, 0, 9];
     let mut frames = [&frame[..], &skippable, &frame].concat();
-    assert_eq!(both(&frames, 9), [Ok(Some(b"abcabc".to_vec())), Ok(Some(b"abcabc".to_vec()))]);
+    assert_eq!(
+        both(&frames, 9),
+        [Ok(Some(b"abcabc".to_vec())), Ok(Some(b"abcabc".to_vec()))]
+    );
     *frames.last_mut().unwrap() ^= 1;
     assert_eq!(both(&frames, 9), [Err(()), Err(())]);
 }

@@ -93,9 +93,15 @@ const CASES = [
   {
     name: "gives a range of a page for absent keys",
     quirk: () =>
-      absent(({ headers }) => (headers.range ? { ...html("app"), status: 206, body: "title>" } : html("app"))),
+      absent(({ headers }) =>
+        headers.range ? { ...html("app"), status: 206, body: "title>" } : html("app"),
+      ),
   },
-  { name: "gives a page for everything", quirk: () => () => html("app"), fails: ["NOT_FOUND", /HTML page/] },
+  {
+    name: "gives a page for everything",
+    quirk: () => () => html("app"),
+    fails: ["NOT_FOUND", /HTML page/],
+  },
   {
     name: "gives a page for chunks only",
     quirk: () => onChunks(() => html("login")),
@@ -109,15 +115,19 @@ const CASES = [
         : usual().status === 404 && html("app"),
     fails: ["STORE_FAILED", /after a redirect/],
   },
-  ...[html("login"), { ...html("login"), body: "Please log in" }, { status: 404 }].map((login, at) => ({
-    name: `redirects chunks to login page ${at}`,
-    quirk:
-      () =>
-      ({ method, key }) =>
-        method === "GET" &&
-        (isChunk(key) ? { status: 302, headers: { ...CORS, location: "/login" } } : key === "/login" && login),
-    fails: ["STORE_FAILED", /after a redirect/],
-  })),
+  ...[html("login"), { ...html("login"), body: "Please log in" }, { status: 404 }].map(
+    (login, at) => ({
+      name: `redirects chunks to login page ${at}`,
+      quirk:
+        () =>
+        ({ method, key }) =>
+          method === "GET" &&
+          (isChunk(key)
+            ? { status: 302, headers: { ...CORS, location: "/login" } }
+            : key === "/login" && login),
+      fails: ["STORE_FAILED", /after a redirect/],
+    }),
+  ),
   {
     name: "gives a page for .zattrs alone",
     quirk:
@@ -133,14 +143,21 @@ const CASES = [
       let expired = false;
       return (request, usual) => {
         expired ||= isChunk(request.key);
-        return request.method === "GET" && (expired ? html("login") : usual().status === 404 && html("app"));
+        return (
+          request.method === "GET" &&
+          (expired ? html("login") : usual().status === 404 && html("app"))
+        );
       };
     },
     fails: ["STORE_FAILED", /login may have expired/],
   },
   {
     name: "labels chunks as HTML",
-    quirk: () => onChunks((_, usual) => ({ ...usual(), headers: { ...usual().headers, "content-type": "text/html" } })),
+    quirk: () =>
+      onChunks((_, usual) => ({
+        ...usual(),
+        headers: { ...usual().headers, "content-type": "text/html" },
+      })),
   },
   {
     name: "sends 404 for metadata without CORS headers",
@@ -160,7 +177,12 @@ const CASES = [
     quirk: () => (_, usual) => ({ ...usual(), headers: {} }),
     fails: ["STORE_FAILED", /CORS/],
   },
-  { name: "ignores Range", quirk: () => (_, usual) => withoutRange(usual), paths: ["shards", "raw"], check: once },
+  {
+    name: "ignores Range",
+    quirk: () => (_, usual) => withoutRange(usual),
+    paths: ["shards", "raw"],
+    check: once,
+  },
   {
     name: "ignores Range and has no ETag",
     quirk: () => (_, usual) => ({ ...withoutRange(usual), headers: CORS }),
@@ -172,7 +194,8 @@ const CASES = [
     quirk:
       () =>
       ({ headers }, usual) =>
-        /=\d/.test(headers.range) && usual({ headers: { range: headers.range.replace(/-\d+/, "-") } }),
+        /=\d/.test(headers.range) &&
+        usual({ headers: { range: headers.range.replace(/-\d+/, "-") } }),
   },
   {
     name: "sends less than was asked",
@@ -182,7 +205,10 @@ const CASES = [
         /=\d/.test(headers.range) &&
         usual({
           headers: {
-            range: headers.range.replace(/(\d+)-(\d+)/, (_, a, b) => `${a}-${Math.min(b, Number(a) + 20_000)}`),
+            range: headers.range.replace(
+              /(\d+)-(\d+)/,
+              (_, a, b) => `${a}-${Math.min(b, Number(a) + 20_000)}`,
+            ),
           },
         }),
     check: byRange,
@@ -264,7 +290,11 @@ const CASES = [
     quirk: () => firstTimes(1, (_, __, response) => response.destroy() && null),
     paths: ["v2", "shards"],
   },
-  { name: "cuts bodies short at first", quirk: () => firstTimes(1, cutShort(true)), paths: ["v2", "shards"] },
+  {
+    name: "cuts bodies short at first",
+    quirk: () => firstTimes(1, cutShort(true)),
+    paths: ["v2", "shards"],
+  },
   {
     name: "stalls at first",
     quirk: () => onChunks(firstTimes(1, ({ key }) => (key.endsWith("4.0") ? null : undefined))),
@@ -292,8 +322,13 @@ const CASES = [
       () =>
       ({ method, url, headers }, usual) =>
         method === "OPTIONS"
-          ? { ...usual(), headers: { ...CORS, "access-control-allow-headers": "authorization, range" } }
-          : (url.search !== "?sig=a%2Fb+c&se=1" || headers.authorization !== "Bearer t") && { status: 401 },
+          ? {
+              ...usual(),
+              headers: { ...CORS, "access-control-allow-headers": "authorization, range" },
+            }
+          : (url.search !== "?sig=a%2Fb+c&se=1" || headers.authorization !== "Bearer t") && {
+              status: 401,
+            },
     query: "?sig=a%2Fb+c&se=1",
     options: { headers: { Authorization: "Bearer t" } },
   },
@@ -315,9 +350,16 @@ export function testAwkwardServers(where, run) {
     test(`a server that ${name}`, async (t) => {
       for (const path of paths) {
         const server = await serveDuring(t, files, quirk());
-        const outcome = await run({ url: `${server.url}/${encodeURIComponent(path)}${query}`, options, reads: READS });
+        const outcome = await run({
+          url: `${server.url}/${encodeURIComponent(path)}${query}`,
+          options,
+          reads: READS,
+        });
         if (fails)
-          assert.ok(outcome.code === fails[0] && fails[1].test(outcome.message), `${path}: ${JSON.stringify(outcome)}`);
+          assert.ok(
+            outcome.code === fails[0] && fails[1].test(outcome.message),
+            `${path}: ${JSON.stringify(outcome)}`,
+          );
         else assert.deepEqual(outcome, { values: VALUES }, `${path}: ${outcome.message}`);
         check?.(server.log);
       }

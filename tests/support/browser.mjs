@@ -22,7 +22,9 @@ export async function startBrowser(mounts = {}) {
   const context = await browser.newContext();
   after(() => browser.close().finally(server.close));
   const load = (page) =>
-    page.evaluate(async () => void Object.assign(globalThis, { zarr: await import("/dist/index.js") }));
+    page.evaluate(
+      async () => void Object.assign(globalThis, { zarr: await import("/dist/index.js") }),
+    );
   const open = async ({ headers = {}, inContext = context } = {}) => {
     const page = await inContext.newPage();
     await page.goto(`${server.url}/?${new URLSearchParams(headers)}`);

@@ -6,7 +6,10 @@ const text = (string) => new TextEncoder().encode(string);
 /** What a read-only store under test must hold. */
 export const CONTENT = new Map([
   ["/.zgroup", text('{"zarr_format": 2}')],
-  ["/a/.zarray", text('{"zarr_format": 2, "shape": [4], "chunks": [2], "dtype": "|u1", "fill_value": 9}')],
+  [
+    "/a/.zarray",
+    text('{"zarr_format": 2, "shape": [4], "chunks": [2], "dtype": "|u1", "fill_value": 9}'),
+  ],
   ["/a/0", Uint8Array.of(1, 2)],
   ["/ab/empty", new Uint8Array()],
   ["/ab/sp ace#%41?é+&/x", text("odd")],
@@ -15,9 +18,12 @@ export const CONTENT = new Map([
 
 function same(actual, expected, what) {
   const equal =
-    actual === expected || (actual?.length === expected?.length && expected.every((item, at) => item === actual[at]));
+    actual === expected ||
+    (actual?.length === expected?.length && expected.every((item, at) => item === actual[at]));
   if (!equal)
-    throw new Error(`${what}: got ${actual?.slice?.(0, 9) ?? actual}, not ${expected?.slice?.(0, 9) ?? expected}`);
+    throw new Error(
+      `${what}: got ${actual?.slice?.(0, 9) ?? actual}, not ${expected?.slice?.(0, 9) ?? expected}`,
+    );
 }
 
 async function listed(store, prefix) {
@@ -46,7 +52,11 @@ async function checkReads(store, lists) {
     );
   }
   same(await store.getRange("/ab/large", { suffixLength: 6 }), large.subarray(-6), "a suffix");
-  same(await store.getRange("/a/0", { suffixLength: 6 }), [1, 2], "a suffix longer than the object");
+  same(
+    await store.getRange("/a/0", { suffixLength: 6 }),
+    [1, 2],
+    "a suffix longer than the object",
+  );
   const group = await zarr.openGroup(store);
   same((await (await group.openArray("a")).get()).data, [1, 2, 9, 9], "the array");
   if (!lists) return;
@@ -67,11 +77,21 @@ async function checkWrites(store) {
   await store.delete("/new/key");
   await store.delete("/new/key");
   same(await store.get("/new/key"), undefined, "a deleted key");
-  const array = await zarr.createArray(store, { path: "rows", shape: [8], chunks: [2], shards: [8], dtype: "int8" });
+  const array = await zarr.createArray(store, {
+    path: "rows",
+    shape: [8],
+    chunks: [2],
+    shards: [8],
+    dtype: "int8",
+  });
   await Promise.all([0, 1, 2, 3, 4, 5, 6, 7].map((at) => array.set([at], at + 1)));
   await array.resize([3]);
   await array.append([9]);
-  same((await (await zarr.openArray(store, { path: "rows" })).get([zarr.slice(2, 4)])).data, [3, 9], "parallel writes");
+  same(
+    (await (await zarr.openArray(store, { path: "rows" })).get([zarr.slice(2, 4)])).data,
+    [3, 9],
+    "parallel writes",
+  );
 }
 
 /** A writable store must be empty. Throws at the first thing that is wrong. */
@@ -79,5 +99,10 @@ export async function checkStore(store, { writable, lists = true }) {
   for (const [key, bytes] of writable ? CONTENT : []) await store.set(key, bytes);
   await checkReads(store, lists);
   if (writable) await checkWrites(store);
-  else same(await zarr.createGroup(store, { path: "new" }).catch((error) => error.code), "READ_ONLY", "a write");
+  else
+    same(
+      await zarr.createGroup(store, { path: "new" }).catch((error) => error.code),
+      "READ_ONLY",
+      "a write",
+    );
 }

@@ -26,15 +26,18 @@ export function filesIn(folder) {
 }
 
 export async function runProgram(program, args, options = {}) {
-  const { stdout } = await promisify(execFile)(program, args, { cwd: root, maxBuffer: 1 << 28, ...options }).catch(
-    (error) => {
-      throw new Error(`${error.message}\n${error.stdout}`);
-    },
-  );
+  const { stdout } = await promisify(execFile)(program, args, {
+    cwd: root,
+    maxBuffer: 1 << 28,
+    ...options,
+  }).catch((error) => {
+    throw new Error(`${error.message}\n${error.stdout}`);
+  });
   return stdout;
 }
 
-export const runNode = (code, ...args) => runProgram(process.execPath, ["--input-type=module", "-e", code, ...args]);
+export const runNode = (code, ...args) =>
+  runProgram(process.execPath, ["--input-type=module", "-e", code, ...args]);
 export const runPythonFile = (...args) => runProgram(python(), args);
 
 /** Runs code with the reference libraries imported and `path` set. Returns the JSON that it prints, if any. */
@@ -42,7 +45,11 @@ export async function runPython(code, path) {
   const head =
     "import json, sys, warnings, numcodecs, numpy as np, zarr\nwarnings.simplefilter('ignore')\npath = sys.argv[-1]\n";
   const indent = /^\n( *)/.exec(code)?.[1] ?? "";
-  const printed = await runPythonFile("-c", head + code.replaceAll(`\n${indent}`, "\n"), path ?? "");
+  const printed = await runPythonFile(
+    "-c",
+    head + code.replaceAll(`\n${indent}`, "\n"),
+    path ?? "",
+  );
   return printed.trim() ? JSON.parse(printed) : undefined;
 }
 
@@ -63,7 +70,8 @@ export const encodeJson = (value) =>
   new TextEncoder().encode(typeof value === "string" ? value : JSON.stringify(value));
 export const decodeText = (bytes) => new TextDecoder().decode(bytes);
 export const decodeJson = (bytes) => JSON.parse(decodeText(bytes));
-export const values = async (array, selection, options) => Array.from((await array.get(selection, options)).data);
+export const values = async (array, selection, options) =>
+  Array.from((await array.get(selection, options)).data);
 export const isChunk = (key) => /(\d|\/c)$/.test(key);
 export const chunkKeys = (map) => [...map.keys()].filter(isChunk).sort();
 export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));

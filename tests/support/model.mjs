@@ -6,18 +6,30 @@ export function everyPoint(shape) {
 }
 
 function combine(groups) {
-  return groups.reduce((all, group) => all.flatMap((before) => group.map((point) => [...before, ...point])), [[]]);
+  return groups.reduce(
+    (all, group) => all.flatMap((before) => group.map((point) => [...before, ...point])),
+    [[]],
+  );
 }
 
 function sliceIndices([start, stop, given], length) {
   const step = given ?? 1;
-  const resolve = (bound, otherwise) => (bound === null ? otherwise : bound < 0 ? bound + length : bound);
+  const resolve = (bound, otherwise) =>
+    bound === null ? otherwise : bound < 0 ? bound + length : bound;
   const indices = [];
   if (step > 0)
-    for (let at = Math.max(resolve(start, 0), 0); at < Math.min(resolve(stop, length), length); at += step)
+    for (
+      let at = Math.max(resolve(start, 0), 0);
+      at < Math.min(resolve(stop, length), length);
+      at += step
+    )
       indices.push([at]);
   else
-    for (let at = Math.min(resolve(start, length - 1), length - 1); at > Math.max(resolve(stop, -1), -1); at += step)
+    for (
+      let at = Math.min(resolve(start, length - 1), length - 1);
+      at > Math.max(resolve(stop, -1), -1);
+      at += step
+    )
       indices.push([at]);
   return indices;
 }
@@ -32,7 +44,9 @@ export function resolve(entries, shape) {
     if (typeof entry === "number") group = [wrap([entry])];
     else if (entry === null) group = everyPoint([shape[axis]]);
     else if (Array.isArray(entry))
-      group = entry.flatMap((item, at) => (item === true ? [[at]] : item === false ? [] : [wrap([item])]));
+      group = entry.flatMap((item, at) =>
+        item === true ? [[at]] : item === false ? [] : [wrap([item])],
+      );
     else if (entry.slice) group = sliceIndices(entry.slice, shape[axis]);
     else if (entry.mask) group = everyPoint(entry.shape).filter((_, at) => entry.mask[at]);
     else group = entry.points.map(wrap);

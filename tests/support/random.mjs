@@ -10,7 +10,12 @@ export function seeded(seed) {
   };
   const int = (low, high) => low + Math.floor(next() * (high - low + 1));
   const list = (length, make) => Array.from({ length }, (_, at) => make(at));
-  return { int, list, chance: (odds) => next() < odds, pick: (items) => items[int(0, items.length - 1)] };
+  return {
+    int,
+    list,
+    chance: (odds) => next() < odds,
+    pick: (items) => items[int(0, items.length - 1)],
+  };
 }
 
 /** Options for createArray, over every kind of layout. */
@@ -29,7 +34,13 @@ export function randomLayout(random, rank = random.int(1, 4)) {
   });
   const compressor = random.pick([null, "zstd", "blosc", "gzip", "lz4"]);
   const layout = random.pick([
-    { zarrFormat: 2, chunks, compressor, order: random.pick(["C", "F"]), separator: random.pick(["/", "."]) },
+    {
+      zarrFormat: 2,
+      chunks,
+      compressor,
+      order: random.pick(["C", "F"]),
+      separator: random.pick(["/", "."]),
+    },
     { chunks, compressor },
     { chunks, compressor, filters: [transpose] },
     { chunks, shards, compressor, filters: random.pick([[], [transpose]]) },
@@ -73,7 +84,8 @@ export function randomSelection(random, shape) {
       : random.pick(["index", "all", "slice", "slice", "list", "booleans", "mask", "points"]);
     if (kind === "index") entries.push(index());
     if (kind === "all") entries.push(null);
-    if (kind === "slice") entries.push({ slice: [bound(), bound(), random.pick([null, 1, 2, 3, 7, -1, -2, -5])] });
+    if (kind === "slice")
+      entries.push({ slice: [bound(), bound(), random.pick([null, 1, 2, 3, 7, -1, -2, -5])] });
     if (kind === "list") entries.push(random.list(random.int(0, 8), () => index()));
     if (kind === "booleans") entries.push(random.list(length, () => random.chance(0.7)));
     if (kind === "mask")

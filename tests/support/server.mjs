@@ -34,7 +34,8 @@ function tagOf(bytes) {
 
 function write(files, { method, key, headers, body }, stored) {
   const [match, noneMatch] = [headers["if-match"], headers["if-none-match"]];
-  if ((match && (!stored || match !== tagOf(stored))) || (noneMatch && stored)) return { status: 412 };
+  if ((match && (!stored || match !== tagOf(stored))) || (noneMatch && stored))
+    return { status: 412 };
   if (method === "PUT") files.set(key, body);
   else files.delete(key);
   return { status: 204 };
@@ -46,12 +47,17 @@ function answer(files, request) {
   if (request.method === "OPTIONS") return { status: 204 };
   if (request.method === "PUT" || request.method === "DELETE") return write(files, request, stored);
   if (!stored) return { status: 404 };
-  const headers = { etag: tagOf(stored), "content-type": TYPES[extname(request.key)] ?? "application/octet-stream" };
+  const headers = {
+    etag: tagOf(stored),
+    "content-type": TYPES[extname(request.key)] ?? "application/octet-stream",
+  };
   const [, first, last] = /^bytes=(\d*)-(\d*)$/.exec(request.headers.range ?? "") ?? [];
   if (first === undefined) return { status: 200, headers, body: stored };
   const start = first === "" ? Math.max(stored.length - last, 0) : Number(first);
-  const end = first === "" || last === "" ? stored.length : Math.min(Number(last) + 1, stored.length);
-  if (start >= stored.length) return { status: 416, headers: { "content-range": `bytes */${stored.length}` } };
+  const end =
+    first === "" || last === "" ? stored.length : Math.min(Number(last) + 1, stored.length);
+  if (start >= stored.length)
+    return { status: 416, headers: { "content-range": `bytes */${stored.length}` } };
   return {
     status: 206,
     headers: { ...headers, "content-range": `bytes ${start}-${end - 1}/${stored.length}` },

@@ -6,7 +6,9 @@ import { root } from "../../scripts/shell.mjs";
 
 /** Gives the address that it prints. It stops when the test ends. */
 export async function startViewer(test, args, bin = join(root, "dist/cli.js")) {
-  const child = spawn(bin, ["view", ...args, "--port", "0"], { stdio: ["ignore", "pipe", "inherit"] });
+  const child = spawn(bin, ["view", ...args, "--port", "0"], {
+    stdio: ["ignore", "pipe", "inherit"],
+  });
   test.after(() => child.kill());
   const [printed] = await Promise.race([once(child.stdout, "data"), once(child, "exit")]);
   return /http\S+/.exec(printed)[0];
@@ -17,7 +19,10 @@ export function settled(page) {
   return page.evaluate(async () => {
     for (let calm = 0; calm < 5; ) {
       await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve, 10)));
-      calm = document.querySelector("main") && !document.querySelector('[aria-busy="true"]') ? calm + 1 : 0;
+      calm =
+        document.querySelector("main") && !document.querySelector('[aria-busy="true"]')
+          ? calm + 1
+          : 0;
     }
   });
 }

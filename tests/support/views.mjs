@@ -5,11 +5,17 @@ import { everyPoint, resolve, toSelection } from "./model.mjs";
 import { randomLayout, randomSelection } from "./random.mjs";
 
 export const sizeOf = (shape) => shape.reduce((a, b) => a * b, 1);
-export const flatten = (point, shape) => point.reduce((flat, at, axis) => flat * shape[axis] + at, 0);
+export const flatten = (point, shape) =>
+  point.reduce((flat, at, axis) => flat * shape[axis] + at, 0);
 
 async function randomArray(random, store, layout) {
   const path = `a${store.map.size}`;
-  const array = await zarr.createArray(store, { ...layout, path, dtype: "int32", fillValue: -random.int(1, 3) });
+  const array = await zarr.createArray(store, {
+    ...layout,
+    path,
+    dtype: "int32",
+    fillValue: -random.int(1, 3),
+  });
   const [first, objects] = [store.map.size * 100_000, array.shards ?? array.chunks];
   const keyOf = (point) => point.map((at, axis) => Math.floor(at / objects[axis]));
   const isAbsent = (point) => keyOf(point).reduce((a, b) => a + b, first / 100_000) % 5 === 0;
@@ -37,7 +43,9 @@ function randomShape(random, size) {
   const shape = [];
   for (let rest = size; rest > 1 || random.chance(0.2); rest /= shape.at(-1))
     shape.push(
-      shape.length > 2 ? rest : random.pick(Array.from(count(rest), (at) => at + 1).filter((n) => rest % n === 0)),
+      shape.length > 2
+        ? rest
+        : random.pick(Array.from(count(rest), (at) => at + 1).filter((n) => rest % n === 0)),
     );
   return shape;
 }
@@ -74,13 +82,21 @@ const STEPS = {
   async concat(random, first, store) {
     if (first.shape.length === 0) return first;
     const axis = random.int(0, first.shape.length - 1);
-    const layout = { ...randomLayout(random, first.shape.length), shape: first.shape.with(axis, random.int(0, 5)) };
+    const layout = {
+      ...randomLayout(random, first.shape.length),
+      shape: first.shape.with(axis, random.int(0, 5)),
+    };
     const parts = [first, await randomArray(random, store, layout)];
     if (random.chance(0.5)) parts.reverse();
-    const [edge, shape] = [parts[0].shape[axis], first.shape.with(axis, first.shape[axis] + layout.shape[axis])];
+    const [edge, shape] = [
+      parts[0].shape[axis],
+      first.shape.with(axis, first.shape[axis] + layout.shape[axis]),
+    ];
     const cell = (point) => {
       const { cells, shape: own } = parts[Number(point[axis] >= edge)];
-      return cells[flatten(point.with(axis, point[axis] >= edge ? point[axis] - edge : point[axis]), own)];
+      return cells[
+        flatten(point.with(axis, point[axis] >= edge ? point[axis] - edge : point[axis]), own)
+      ];
     };
     return {
       view: zarr.concat(
@@ -94,7 +110,10 @@ const STEPS = {
 };
 
 /** `layout` replaces the first array's random one. */
-export async function randomView(random, { steps = Object.keys(STEPS), most = 4, layout = randomLayout(random) } = {}) {
+export async function randomView(
+  random,
+  { steps = Object.keys(STEPS), most = 4, layout = randomLayout(random) } = {},
+) {
   const store = spyStore();
   let model = await randomArray(random, store, layout);
   for (let step = random.int(1, most); step > 0 && model.cells.length > 0; step--)

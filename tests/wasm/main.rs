@@ -10,7 +10,9 @@ use zarr_wasm::plan::{Cover, Part};
 use zarr_wasm::wasm::{values, words};
 
 fn noise(length: usize) -> Vec<u8> {
-    (0..length as u32).map(|at| (at.wrapping_mul(2_654_435_761) >> 13) as u8).collect()
+    (0..length as u32)
+        .map(|at| (at.wrapping_mul(2_654_435_761) >> 13) as u8)
+        .collect()
 }
 
 fn run(length: usize, kernel: impl Fn(&[u8], &mut [u8])) -> Vec<u8> {
@@ -21,10 +23,14 @@ fn run(length: usize, kernel: impl Fn(&[u8], &mut [u8])) -> Vec<u8> {
 
 #[wasm_bindgen_test]
 fn the_byte_kernels_match_their_scalar_twins() {
-    for (width, count) in (1..=9).flat_map(|width| [1, 15, 16, 17, 100].map(|count| (width, count))) {
+    for (width, count) in (1..=9).flat_map(|width| [1, 15, 16, 17, 100].map(|count| (width, count)))
+    {
         for part in [0..count, count / 3..count * 4 / 5] {
             for (fast, plain) in [
-                (simd::interleave as fn(_, &_, &mut _, _), scalar::interleave as fn(_, &_, &mut _, _)),
+                (
+                    simd::interleave as fn(_, &_, &mut _, _),
+                    scalar::interleave as fn(_, &_, &mut _, _),
+                ),
                 (simd::deinterleave, scalar::deinterleave),
             ] {
                 let length = width * count + width / 2;
@@ -42,7 +48,10 @@ fn the_bit_kernels_match_their_scalar_twins() {
     for groups in [1, 15, 16, 17, 100] {
         for part in [0..groups, groups / 3..groups * 4 / 5] {
             for (fast, plain) in [
-                (simd::rows_to_plane as fn(&_, &mut _, _), scalar::rows_to_plane as fn(&_, &mut _, _)),
+                (
+                    simd::rows_to_plane as fn(&_, &mut _, _),
+                    scalar::rows_to_plane as fn(&_, &mut _, _),
+                ),
                 (simd::plane_to_rows, scalar::plane_to_rows),
             ] {
                 assert_eq!(
@@ -56,9 +65,32 @@ fn the_bit_kernels_match_their_scalar_twins() {
 
 #[wasm_bindgen_test]
 fn a_part_survives_its_trip_through_javascript() {
-    let source = vec![Offsets::Stride { start: 9, step: -3, count: 2 }, Offsets::List(vec![1, 0])];
-    let target = vec![Offsets::Stride { start: 1 << 50, step: 2, count: 2 }, Offsets::List(vec![0, 1])];
-    let (part, mut flat) = (Part { slot: 7, shape: vec![4, 3], source, target, cover: Cover::InBounds }, Vec::new());
+    let source = vec![
+        Offsets::Stride {
+            start: 9,
+            step: -3,
+            count: 2,
+        },
+        Offsets::List(vec![1, 0]),
+    ];
+    let target = vec![
+        Offsets::Stride {
+            start: 1 << 50,
+            step: 2,
+            count: 2,
+        },
+        Offsets::List(vec![0, 1]),
+    ];
+    let (part, mut flat) = (
+        Part {
+            slot: 7,
+            shape: vec![4, 3],
+            source,
+            target,
+            cover: Cover::InBounds,
+        },
+        Vec::new(),
+    );
     words::put_part(&mut flat, &part);
     assert_eq!((words::to_part(&flat), flat[0]), (part, flat.len() as f64));
 }
@@ -66,7 +98,10 @@ fn a_part_survives_its_trip_through_javascript() {
 #[wasm_bindgen_test]
 fn json_crosses_with_its_names_and_big_integers() {
     let text = r#"{"__proto__":[1.5,null,"é"],"b":true}"#;
-    assert_eq!(JSON::stringify(&values::to_js(&json::parse(text.as_bytes()).unwrap())).unwrap(), text);
+    assert_eq!(
+        JSON::stringify(&values::to_js(&json::parse(text.as_bytes()).unwrap())).unwrap(),
+        text
+    );
     assert!(values::to_js(&json::parse(b"9007199254740992").unwrap()).is_bigint());
 }
 
@@ -87,6 +122,10 @@ fn the_host_parses_floats_as_rust_does() {
         "1_0",
         "0.1000000000000000055",
     ] {
-        assert_eq!(values::parse_float(text).map(f64::to_bits), text.parse().ok().map(f64::to_bits), "{text}");
+        assert_eq!(
+            values::parse_float(text).map(f64::to_bits),
+            text.parse().ok().map(f64::to_bits),
+            "{text}"
+        );
     }
 }

@@ -8,9 +8,16 @@ export const DEMO_PATH = "climate/temperature";
 
 async function generate(store: zarr.Store): Promise<void> {
   const root = await zarr.createGroup(store, { overwrite: true });
-  await Promise.all([climate(store, "climate"), microscopy(root, "microscopy"), survey(root, "survey")]);
+  await Promise.all([
+    climate(store, "climate"),
+    microscopy(root, "microscopy"),
+    survey(root, "survey"),
+  ]);
   await root.consolidate();
-  await root.updateAttrs({ title: "Synthetic demo", comment: "Generated in this page. Nothing in it was measured." });
+  await root.updateAttrs({
+    title: "Synthetic demo",
+    comment: "Generated in this page. Nothing in it was measured.",
+  });
 }
 
 export async function demoStore(): Promise<zarr.Store> {

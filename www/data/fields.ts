@@ -12,7 +12,9 @@ const MOST_SUB_ARRAY_FIELDS = 64;
 
 /** Every `count`th number, from `first` on. */
 function every(numbers: ArrayLike<number | bigint>, count: number, first: number): Float64Array {
-  return Float64Array.from({ length: numbers.length / count }, (_, at) => Number(numbers[at * count + first]));
+  return Float64Array.from({ length: numbers.length / count }, (_, at) =>
+    Number(numbers[at * count + first]),
+  );
 }
 
 export function numericFields(dtype: DataType): NumericField[] {
@@ -23,7 +25,10 @@ export function numericFields(dtype: DataType): NumericField[] {
       part(data, 0).map((real, at) => Math.hypot(real, (data as Float64Array)[2 * at + 1]));
     return [
       { name: "magnitude", pick: size },
-      ...["real", "imaginary"].map((name, which) => ({ name, pick: (data: Data) => part(data, which) })),
+      ...["real", "imaginary"].map((name, which) => ({
+        name,
+        pick: (data: Data) => part(data, which),
+      })),
     ];
   }
   if (!dtype.fields) return [{ name: "", pick: (data) => data as Float64Array }];
@@ -32,7 +37,9 @@ export function numericFields(dtype: DataType): NumericField[] {
       Array.from({ length: Math.min(product(shape), MOST_SUB_ARRAY_FIELDS) }, (_, index) => ({
         name: `${name}${shape.length > 0 ? `[${index}]` : ""}${field.name && `.${field.name}`}`,
         pick: (data: Data) =>
-          data instanceof StructArray ? every(field.pick(data.field(name)), product(shape), index) : [],
+          data instanceof StructArray
+            ? every(field.pick(data.field(name)), product(shape), index)
+            : [],
       })),
     ),
   );
@@ -43,5 +50,7 @@ export function numbersOf(field: NumericField, data: Data): Float32Array | Float
   const picked = field.pick(data);
   if (picked instanceof Float32Array || picked instanceof Float64Array) return picked;
   if (typeof picked[0] !== "bigint") return new Float64Array(picked as ArrayLike<number>);
-  return Float64Array.from(picked, (value) => (value === -(2n ** 63n) ? Number.NaN : Number(value)));
+  return Float64Array.from(picked, (value) =>
+    value === -(2n ** 63n) ? Number.NaN : Number(value),
+  );
 }

@@ -18,7 +18,10 @@ export class Meter extends EventTarget {
     });
   }
 
-  async #count(request: () => ReturnType<Store["get"]>, signal?: AbortSignal): Promise<Uint8Array | undefined> {
+  async #count(
+    request: () => ReturnType<Store["get"]>,
+    signal?: AbortSignal,
+  ): Promise<Uint8Array | undefined> {
     this.requests++;
     if (this.pending++ === 0) this.#busySince = performance.now();
     this.#changed();
@@ -41,7 +44,9 @@ export class Meter extends EventTarget {
     return {
       get: (key, options) => this.#count(() => store.get(key, options), options?.signal),
       getRange:
-        getRange && ((key, range, options) => this.#count(() => getRange(key, range, options), options?.signal)),
+        getRange &&
+        ((key, range, options) =>
+          this.#count(() => getRange(key, range, options), options?.signal)),
       list: store.list?.bind(store),
       locate: store.locate?.bind(store),
     };

@@ -29,22 +29,34 @@ const omeOf = ({ attrs }: zarr.ZarrGroup): Ome => (attrs.ome ?? attrs) as Ome;
 
 export function isPyramid(group: zarr.ZarrGroup): boolean {
   const datasets = omeOf(group).multiscales?.[0]?.datasets;
-  return Array.isArray(datasets) && datasets.length > 0 && datasets.every((level) => typeof level?.path === "string");
+  return (
+    Array.isArray(datasets) &&
+    datasets.length > 0 &&
+    datasets.every((level) => typeof level?.path === "string")
+  );
 }
 
-export async function pyramidOf(group: zarr.ZarrGroup, signal: AbortSignal): Promise<Subject | undefined> {
+export async function pyramidOf(
+  group: zarr.ZarrGroup,
+  signal: AbortSignal,
+): Promise<Subject | undefined> {
   if (!isPyramid(group)) return undefined;
   const { multiscales: [{ axes: described, datasets = [] }] = [], omero } = omeOf(group);
   const arrays = await Promise.all(datasets.map(({ path }) => group.openArray(path, { signal })));
   const [array] = arrays;
   const axes = array.shape.map((length, axis): Axis => {
     const given = described?.[axis] ?? (array.shape.length === 5 ? "tczyx"[axis] : `axis ${axis}`);
-    const { name, type, unit } = typeof given === "string" ? { name: given, type: undefined, unit: undefined } : given;
+    const { name, type, unit } =
+      typeof given === "string" ? { name: given, type: undefined, unit: undefined } : given;
     const [scale = 1, shift = 0] = (["scale", "translation"] as const).map((kind) =>
       transformation(datasets[0], kind, axis),
     );
     if (type === "channel" || name === "c")
-      return { name: String(name), length, text: (index) => String(omero?.channels?.[index]?.label ?? index) };
+      return {
+        name: String(name),
+        length,
+        text: (index) => String(omero?.channels?.[index]?.label ?? index),
+      };
     const value = (index: number): number => index * scale + shift;
     return {
       name: String(name),

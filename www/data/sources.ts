@@ -13,10 +13,13 @@ const SAVED = "zarr-viewer-saved:";
 /** What was dropped or picked, which lasts only as long as the page. */
 const local = new Map<string, zarr.Store>();
 
-export const savedStore = (name: string): zarr.IndexedDBStore => new zarr.IndexedDBStore(SAVED + name);
+export const savedStore = (name: string): zarr.IndexedDBStore =>
+  new zarr.IndexedDBStore(SAVED + name);
 
 export async function savedNames(): Promise<string[]> {
-  return (await indexedDB.databases()).flatMap(({ name }) => (name?.startsWith(SAVED) ? name.slice(SAVED.length) : []));
+  return (await indexedDB.databases()).flatMap(({ name }) =>
+    name?.startsWith(SAVED) ? name.slice(SAVED.length) : [],
+  );
 }
 
 export async function deleteStore(store: zarr.IndexedDBStore): Promise<void> {
@@ -39,17 +42,30 @@ function servedStore(): zarr.Store {
   const base = new URL("store", location.href).href;
   const store = new zarr.FetchStore(base);
   const list = async (prefix: string, options?: zarr.ListOptions): Promise<string[]> => {
-    const response = await fetch(`${base}${prefix.split("/").map(encodeURIComponent).join("/")}?list`, {
-      signal: options?.signal,
-    });
+    const response = await fetch(
+      `${base}${prefix.split("/").map(encodeURIComponent).join("/")}?list`,
+      {
+        signal: options?.signal,
+      },
+    );
     if (!response.ok)
-      throw new zarr.ZarrError(response.status === 501 ? "UNSUPPORTED" : "STORE_FAILED", await response.text());
+      throw new zarr.ZarrError(
+        response.status === 501 ? "UNSUPPORTED" : "STORE_FAILED",
+        await response.text(),
+      );
     const keys: string[] = await response.json();
     return options?.shallow
       ? keys
-      : (await Promise.all(keys.map((key) => (key.endsWith("/") ? list(key, options) : key)))).flat();
+      : (
+          await Promise.all(keys.map((key) => (key.endsWith("/") ? list(key, options) : key)))
+        ).flat();
   };
-  return { get: store.get.bind(store), getRange: store.getRange.bind(store), locate: store.locate.bind(store), list };
+  return {
+    get: store.get.bind(store),
+    getRange: store.getRange.bind(store),
+    locate: store.locate.bind(store),
+    list,
+  };
 }
 
 async function storeFor(src: string, signal: AbortSignal): Promise<[name: string, zarr.Store]> {
@@ -77,6 +93,9 @@ async function storeFor(src: string, signal: AbortSignal): Promise<[name: string
 }
 
 export async function openSource(src: string, meter: Meter, signal: AbortSignal): Promise<Source> {
-  const [[name, store], cache] = [await storeFor(src, signal), new zarr.ChunkCache({ maxBytes: "256MB" })];
+  const [[name, store], cache] = [
+    await storeFor(src, signal),
+    new zarr.ChunkCache({ maxBytes: "256MB" }),
+  ];
   return { name, cache, root: await zarr.open(meter.watch(store), { cache, signal }) };
 }

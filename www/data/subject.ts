@@ -37,11 +37,19 @@ const plainAxis = (name: string, length: number): Axis => ({ name, length, text:
 
 async function labelledAxis(ds: zarr.Dataset, name: string, signal: AbortSignal): Promise<Axis> {
   const axis = plainAxis(name, ds.sizes[name]);
-  const coordinate = ds.coordNames.includes(name) && axis.length <= MOST_LABELS ? ds.variable(name) : undefined;
-  if (coordinate?.dims.length !== 1 || ["struct", "complex"].includes(coordinate.dtype.kind)) return axis;
+  const coordinate =
+    ds.coordNames.includes(name) && axis.length <= MOST_LABELS ? ds.variable(name) : undefined;
+  if (coordinate?.dims.length !== 1 || ["struct", "complex"].includes(coordinate.dtype.kind))
+    return axis;
   const dates = await coordinate.dates({ signal });
-  if (dates) return { ...axis, text: (index) => dates[index].replace("T", " ").replace(/(:\d\d):00$/, "$1") };
-  const labels = (await coordinate.get(null, { signal })).data as ArrayLike<number | bigint | string>;
+  if (dates)
+    return {
+      ...axis,
+      text: (index) => dates[index].replace("T", " ").replace(/(:\d\d):00$/, "$1"),
+    };
+  const labels = (await coordinate.get(null, { signal })).data as ArrayLike<
+    number | bigint | string
+  >;
   const unit = typeof coordinate.attrs.units === "string" ? coordinate.attrs.units : undefined;
   const value =
     typeof labels[0] === "number" || typeof labels[0] === "bigint"
@@ -53,7 +61,11 @@ async function labelledAxis(ds: zarr.Dataset, name: string, signal: AbortSignal)
 const datasets = new WeakMap<Source, Map<string, zarr.Dataset | undefined>>();
 
 /** Undefined if the group is not a dataset. */
-async function datasetAt(source: Source, path: string, signal: AbortSignal): Promise<zarr.Dataset | undefined> {
+async function datasetAt(
+  source: Source,
+  path: string,
+  signal: AbortSignal,
+): Promise<zarr.Dataset | undefined> {
   const known = datasets.get(source) ?? new Map();
   datasets.set(source, known);
   if (!known.has(path)) {
@@ -78,10 +90,13 @@ export async function subjectOf(
   const { path, shape, dimensionNames } = node;
   const [, parent, name] = /^(.*)\/(.*)$/s.exec(path) as string[];
   const ds = name && dimensionNames ? await datasetAt(source, parent, signal) : undefined;
-  const variable = ds && [...ds.variableNames, ...ds.coordNames].includes(name) ? ds.variable(name) : undefined;
+  const variable =
+    ds && [...ds.variableNames, ...ds.coordNames].includes(name) ? ds.variable(name) : undefined;
   const factors = shape.map(() => 1);
   if (!ds || `${variable?.dims}` !== `${dimensionNames}`) {
-    const axes = shape.map((length, axis) => plainAxis(dimensionNames?.[axis] ?? `axis ${axis}`, length));
+    const axes = shape.map((length, axis) =>
+      plainAxis(dimensionNames?.[axis] ?? `axis ${axis}`, length),
+    );
     return { path, array: node, axes, levels: [{ reader: node, factors }] };
   }
   const { dims } = variable as zarr.Variable;

@@ -13,7 +13,8 @@ function hash(a: number, b = 0, c = 0): number {
   return (Math.imul(mixed ^ (mixed >>> 13), 0xc2b2ae35) >>> 0) / 2 ** 32;
 }
 
-const blend = (from: number, to: number, part: number): number => from + (to - from) * part * part * (3 - 2 * part);
+const blend = (from: number, to: number, part: number): number =>
+  from + (to - from) * part * part * (3 - 2 * part);
 
 /** Smooth noise from about -1 to 1, with features one unit across and smaller ones on top. */
 function terrain(x: number, y: number, seed: number, octaves: number): number {
@@ -21,19 +22,34 @@ function terrain(x: number, y: number, seed: number, octaves: number): number {
   for (let octave = 0, scale = 1; octave < octaves; octave++, scale *= 2) {
     const left = Math.floor(x * scale);
     const top = Math.floor(y * scale);
-    const upper = blend(hash(left, top, seed + octave), hash(left + 1, top, seed + octave), x * scale - left);
-    const lower = blend(hash(left, top + 1, seed + octave), hash(left + 1, top + 1, seed + octave), x * scale - left);
+    const upper = blend(
+      hash(left, top, seed + octave),
+      hash(left + 1, top, seed + octave),
+      x * scale - left,
+    );
+    const lower = blend(
+      hash(left, top + 1, seed + octave),
+      hash(left + 1, top + 1, seed + octave),
+      x * scale - left,
+    );
     sum += (2 * blend(upper, lower, y * scale - top) - 1) / scale;
   }
   return sum;
 }
 
 export async function climate(store: zarr.Store, path: string): Promise<void> {
-  const [months, lat, lon] = [36, steps(180, (row) => row - 89.5), steps(360, (column) => column - 179.5)];
+  const [months, lat, lon] = [
+    36,
+    steps(180, (row) => row - 89.5),
+    steps(360, (column) => column - 179.5),
+  ];
   const map = (seed: number, size: number, octaves: number): Float64Array =>
     steps(180 * 360, (at) => terrain((at % 360) / size, at / 360 / size, seed, octaves));
   const [land, eddies, drift] = [map(40, 55, 5), map(10, 24, 3), map(20, 30, 3)];
-  const [sea, rain] = [new Float32Array(months * land.length), new Float32Array(months * land.length)];
+  const [sea, rain] = [
+    new Float32Array(months * land.length),
+    new Float32Array(months * land.length),
+  ];
   for (let month = 0, at = 0; month < months; month++) {
     const [season, sine, cosine] = [
       Math.cos(((month - 7) * Math.PI) / 6),
@@ -45,7 +61,9 @@ export async function climate(store: zarr.Store, path: string): Promise<void> {
       const north = lat[Math.floor(cell / 360)] + 9 * weather;
       const warmth = Math.exp(-(((north - 9 * season) / 47) ** 2));
       sea[at] = land[cell] > 0.33 ? Number.NaN : 31 * warmth - 2 + month / 40;
-      rain[at] = 11 * (warmth * warmth * warmth) ** 2 * (1.3 + 0.6 * weather) + 1.5 * Math.max(weather + 0.4, 0);
+      rain[at] =
+        11 * (warmth * warmth * warmth) ** 2 * (1.3 + 0.6 * weather) +
+        1.5 * Math.max(weather + 0.4, 0);
     }
   }
   const dims = ["time", "lat", "lon"];
@@ -65,7 +83,13 @@ export async function climate(store: zarr.Store, path: string): Promise<void> {
     },
     attrs: SYNTHETIC,
   });
-  const packed = { dtype: "int16", scaleFactor: 0.01, fillValue: -32768, chunks: [6, 90, 90], compressor: FAST };
+  const packed = {
+    dtype: "int16",
+    scaleFactor: 0.01,
+    fillValue: -32768,
+    chunks: [6, 90, 90],
+    compressor: FAST,
+  };
   const time = { units: "days since 2021-01-01", dtype: "int32" };
   await ds.save(store, { path, encoding: { temperature: packed, rainfall: packed, time } });
 }
@@ -76,15 +100,23 @@ export async function microscopy(root: zarr.ZarrGroup, path: string): Promise<vo
   const volume = new Uint16Array(depth * side * side);
   for (let at = 0; at < volume.length; at++) volume[at] = 96 + 32 * hash(at);
   // By the distance from a cell's centre, in two-hundredths of its radius.
-  const profile = steps(230, (far) => 0.8 / (1 + (far / 90) ** 10) + 0.35 / (1 + ((far - 190) / 8) ** 2));
+  const profile = steps(
+    230,
+    (far) => 0.8 / (1 + (far / 90) ** 10) + 0.35 / (1 + ((far - 190) / 8) ** 2),
+  );
   for (let cell = 0; cell < 144; cell++) {
     const [cx, cy] = [cell % 12, Math.floor(cell / 12)].map(
       (place, axis) => (place + 0.15 + 0.7 * hash(cell, axis)) * 64,
     );
-    const [cz, radius, glow] = [2 + 7 * hash(cell, 2), 20 + 14 * hash(cell, 3), 1200 + 2200 * hash(cell, 4)];
+    const [cz, radius, glow] = [
+      2 + 7 * hash(cell, 2),
+      20 + 14 * hash(cell, 3),
+      1200 + 2200 * hash(cell, 4),
+    ];
     for (let y = Math.max(Math.ceil(cy - 40), 0); y < Math.min(cy + 40, side); y++) {
       for (let x = Math.max(Math.ceil(cx - 40), 0); x < Math.min(cx + 40, side); x++) {
-        const flat = Math.sqrt((x - cx) ** 2 + (y - cy) ** 2) / radius + 0.1 * terrain(x / 22, y / 22, 3, 1);
+        const flat =
+          Math.sqrt((x - cx) ** 2 + (y - cy) ** 2) / radius + 0.1 * terrain(x / 22, y / 22, 3, 1);
         const brightness = flat < 1.15 ? glow * (1 + 0.3 * terrain(x / 4, y / 4, 7, 1)) : 0;
         for (let z = 0; z < depth && brightness > 0; z++) {
           const far = Math.sqrt(flat ** 2 + ((z - cz) / 9) ** 2);
@@ -102,13 +134,25 @@ export async function microscopy(root: zarr.ZarrGroup, path: string): Promise<vo
   const group = await root.createGroup(path, {
     attrs: { ome: { version: "0.5", multiscales: [{ axes, datasets }] }, ...SYNTHETIC },
   });
-  const layout = { chunks: [1, 128, 128], shards: [4, 256, 256], compressor: FAST, dimensionNames: ["z", "y", "x"] };
-  const full = await group.createArray("0", { shape: [depth, side, side], dtype: "uint16", ...layout });
+  const layout = {
+    chunks: [1, 128, 128],
+    shards: [4, 256, 256],
+    compressor: FAST,
+    dimensionNames: ["z", "y", "x"],
+  };
+  const full = await group.createArray("0", {
+    shape: [depth, side, side],
+    dtype: "uint16",
+    ...layout,
+  });
   await full.set(null, volume);
   for (const [level, factor] of factors.entries()) {
     const every = zarr.slice(null, null, factor);
     if (level > 0)
-      await zarr.copy(full.view([null, every, every]), root.store, { path: `${path}/${level}`, ...layout });
+      await zarr.copy(full.view([null, every, every]), root.store, {
+        path: `${path}/${level}`,
+        ...layout,
+      });
   }
 }
 

@@ -31,20 +31,25 @@ export class Camera {
   }
 
   toScreen(point: Pair): Pair {
-    return point.map((at, axis) => (at - this.centre[axis]) / this.steps[axis] + this.size[axis] / 2) as Pair;
+    return point.map(
+      (at, axis) => (at - this.centre[axis]) / this.steps[axis] + this.size[axis] / 2,
+    ) as Pair;
   }
 
   toPlane(pixel: Pair): Pair {
-    return pixel.map((at, axis) => (at - this.size[axis] / 2) * this.steps[axis] + this.centre[axis]) as Pair;
+    return pixel.map(
+      (at, axis) => (at - this.size[axis] / 2) * this.steps[axis] + this.centre[axis],
+    ) as Pair;
   }
 
   /** The start and end of the elements that show, along x and along y. */
   get visible(): [Pair, Pair] {
     return [0, 1].map((axis) => {
       const reach = Math.abs((this.size[axis] / 2) * this.steps[axis]);
-      return [Math.floor(this.centre[axis] - reach + 1e-6), Math.ceil(this.centre[axis] + reach - 1e-6)].map((end) =>
-        clamp(end, 0, this.plane[axis]),
-      );
+      return [
+        Math.floor(this.centre[axis] - reach + 1e-6),
+        Math.ceil(this.centre[axis] + reach - 1e-6),
+      ].map((end) => clamp(end, 0, this.plane[axis]));
     }) as [Pair, Pair];
   }
 

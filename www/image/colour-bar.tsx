@@ -11,7 +11,12 @@ interface Props {
   change: Change;
 }
 
-export function ColourBar({ look: { colours, range }, unit, isAutomatic, change }: Props): JSX.Element {
+export function ColourBar({
+  look: { colours, range },
+  unit,
+  isAutomatic,
+  change,
+}: Props): JSX.Element {
   const stops = Array.from({ length: 33 }, (_, at) => COLOUR_MAPS.get(colours)?.(at / 32));
   const end = (side: number, label: string): JSX.Element => (
     <input

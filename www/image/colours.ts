@@ -15,12 +15,9 @@ export const COLOUR_MAPS = new Map<string, (share: number) => string>([
 /** 256 pixels, as an image's memory has them. */
 export function paletteOf(name: string): Uint32Array {
   const colourAt = COLOUR_MAPS.get(name) ?? scales.interpolateViridis;
-  const bytes = Array.from({ length: 256 }, (_, at) => rgb(colourAt(at / 255))).flatMap(({ r, g, b }) => [
-    r,
-    g,
-    b,
-    255,
-  ]);
+  const bytes = Array.from({ length: 256 }, (_, at) => rgb(colourAt(at / 255))).flatMap(
+    ({ r, g, b }) => [r, g, b, 255],
+  );
   return new Uint32Array(Uint8Array.from(bytes).buffer);
 }
 

@@ -18,7 +18,13 @@ function pictureOf(tile: Tile, { colours, palette, range }: Look): OffscreenCanv
   return tile.painted.canvas;
 }
 
-export function draw(canvas: HTMLCanvasElement, camera: Camera, axes: Pair, tiles: Tile[], look: Look): void {
+export function draw(
+  canvas: HTMLCanvasElement,
+  camera: Camera,
+  axes: Pair,
+  tiles: Tile[],
+  look: Look,
+): void {
   const [width, height] = camera.size.map((length) => Math.round(length * devicePixelRatio));
   Object.assign(canvas, { width, height });
   const context = canvas.getContext("2d") as CanvasRenderingContext2D;

@@ -33,7 +33,9 @@ interface Props {
 
 /** North is up. */
 const runsUpwards = ({ name, unit, value, length }: Axis): boolean =>
-  (/^lat(itude)?$/i.test(name) || /^degrees?_?n/i.test(unit ?? "")) && !!value && value(0) < value(length - 1);
+  (/^lat(itude)?$/i.test(name) || /^degrees?_?n/i.test(unit ?? "")) &&
+  !!value &&
+  value(0) < value(length - 1);
 
 export function Image({ cut, field, view, change, shown, isPlaying }: Props): JSX.Element {
   const [frame, canvas, automatic] = [
@@ -47,11 +49,20 @@ export function Image({ cut, field, view, change, shown, isPlaying }: Props): JS
   useEffect(() => () => tiles.stop(), [tiles]);
 
   const [across, down] = cut.axes.map((axis) => cut.subject.axes[axis]);
-  const [plane, room] = [[across.length, down.length] as Pair, size.map((length) => length || 1) as Pair];
+  const [plane, room] = [
+    [across.length, down.length] as Pair,
+    size.map((length) => length || 1) as Pair,
+  ];
   const camera = useMemo(() => {
     const [x, y, scale = 0] = view.camera ?? [];
     if (!(scale > 0)) return firstCamera(cut, room, plane, runsUpwards(down));
-    return new Camera([clamp(x, 0, plane[0]), clamp(y, 0, plane[1])], scale, room, plane, runsUpwards(down));
+    return new Camera(
+      [clamp(x, 0, plane[0]), clamp(y, 0, plane[1])],
+      scale,
+      room,
+      plane,
+      runsUpwards(down),
+    );
   }, [`${view.camera} ${size}`]);
   const { isPartial, places } = useMemo(() => {
     const needed = placesFor(cut, camera);
@@ -60,8 +71,14 @@ export function Image({ cut, field, view, change, shown, isPlaying }: Props): JS
   }, [tiles, camera, `${cut.at}`]);
   Object.assign(shown, { visible: camera.visible, isLoading: tiles.isLoading });
 
-  const ranges = [...tiles.drawn.map(({ range }) => range), ...(isPlaying ? [automatic.current] : [])];
-  const [low, high] = [Math.min(...ranges.map((range) => range[0])), Math.max(...ranges.map((range) => range[1]))];
+  const ranges = [
+    ...tiles.drawn.map(({ range }) => range),
+    ...(isPlaying ? [automatic.current] : []),
+  ];
+  const [low, high] = [
+    Math.min(...ranges.map((range) => range[0])),
+    Math.max(...ranges.map((range) => range[1])),
+  ];
   if (low <= high) automatic.current = [low, high];
   const colours = COLOUR_MAPS.has(view.colours ?? "") ? (view.colours as string) : "viridis";
   const look = {
@@ -72,7 +89,12 @@ export function Image({ cut, field, view, change, shown, isPlaying }: Props): JS
   const { drawn } = tiles;
   useLayoutEffect(() => {
     if (canvas.current) draw(canvas.current, camera, cut.axes, drawn, look);
-  }, [camera, `${colours} ${look.range} ${drawn.length} ${tiles.isLoading}`, drawn.at(-1), drawn[0]]);
+  }, [
+    camera,
+    `${colours} ${look.range} ${drawn.length} ${tiles.isLoading}`,
+    drawn.at(-1),
+    drawn[0],
+  ]);
 
   const gestures = useGestures(camera, {
     onMove: (moved) => change({ camera: moved }),
@@ -84,7 +106,10 @@ export function Image({ cut, field, view, change, shown, isPlaying }: Props): JS
     },
   });
   const sample = pointer && sampleAt(tiles.current, cut.axes, camera.toPlane(pointer));
-  const at = (pixel: Pair): Record<string, string> => ({ left: `${pixel[0]}px`, top: `${pixel[1]}px` });
+  const at = (pixel: Pair): Record<string, string> => ({
+    left: `${pixel[0]}px`,
+    top: `${pixel[1]}px`,
+  });
   const [corner, opposite] = [camera.toScreen([0, 0]), camera.toScreen(plane)].map((pixel) =>
     pixel.map((offset, side) => clamp(offset, 0, room[side])),
   );
@@ -95,7 +120,8 @@ export function Image({ cut, field, view, change, shown, isPlaying }: Props): JS
     corner[0],
   ].map((gap) => `${gap}px`);
   const level = cut.subject.levels.indexOf(places[0]?.level);
-  const zoom = (factor: number): void => change({ camera: camera.moved(factor, [room[0] / 2, room[1] / 2]) });
+  const zoom = (factor: number): void =>
+    change({ camera: camera.moved(factor, [room[0] / 2, room[1] / 2]) });
 
   return (
     <>
@@ -112,19 +138,29 @@ export function Image({ cut, field, view, change, shown, isPlaying }: Props): JS
             {...gestures}
           />
           <i class="crosshair" />
-          {view.pick && <i class="picked" style={at(camera.toScreen([view.pick[0] + 0.5, view.pick[1] + 0.5]))} />}
-          {isPartial && <p class="hint">Too much shows to load it all. Zoom in, or pan to load other parts.</p>}
+          {view.pick && (
+            <i
+              class="picked"
+              style={at(camera.toScreen([view.pick[0] + 0.5, view.pick[1] + 0.5]))}
+            />
+          )}
+          {isPartial && (
+            <p class="hint">Too much shows to load it all. Zoom in, or pan to load other parts.</p>
+          )}
         </div>
         <Ticks axis={across} camera={camera} side={0} />
         <span class="title across">{titleOf(across)}</span>
       </div>
       <div class="legend">
         <output class="readout" aria-label="Value under the pointer">
-          {cut.subject.levels.length > 1 && level >= 0 && <span class="where">level {level} · </span>}
+          {cut.subject.levels.length > 1 && level >= 0 && (
+            <span class="where">level {level} · </span>
+          )}
           {sample ? (
             <>
               <span class="where">
-                {across.name} {across.text(sample.element[0])}, {down.name} {down.text(sample.element[1])}:
+                {across.name} {across.text(sample.element[0])}, {down.name}{" "}
+                {down.text(sample.element[1])}:
               </span>{" "}
               <b>{formatNumber(sample.value, 7)}</b>
             </>
@@ -143,7 +179,12 @@ export function Image({ cut, field, view, change, shown, isPlaying }: Props): JS
             Reset
           </button>
         </div>
-        <ColourBar look={look} unit={unitOf(cut.subject)} isAutomatic={!view.range} change={change} />
+        <ColourBar
+          look={look}
+          unit={unitOf(cut.subject)}
+          isAutomatic={!view.range}
+          change={change}
+        />
       </div>
     </>
   );

@@ -3,7 +3,15 @@ import type { Axis } from "../data/subject.js";
 import type { Camera } from "./camera.js";
 
 /** Labels beside the image, at round positions. `side` is 0 for x and 1 for y. */
-export function Ticks({ axis, camera, side }: { axis: Axis; camera: Camera; side: 0 | 1 }): JSX.Element {
+export function Ticks({
+  axis,
+  camera,
+  side,
+}: {
+  axis: Axis;
+  camera: Camera;
+  side: 0 | 1;
+}): JSX.Element {
   const [start, end] = camera.visible[side];
   const room = side ? 44 : 30 + 7 * axis.text(Math.min(start, axis.length - 1)).length + 20;
   const least = Math.max(room * Math.abs(camera.steps[side]), 1);

@@ -31,9 +31,15 @@ async function load(
       ? Math.min(Math.floor(at[axis] / level.factors[axis]), length - 1)
       : zarr.slice(start[side], start[side] + extent[side], step[side]);
   });
-  const read = numbersOf(field, (await (level.reader as zarr.ZarrArray).get(selection, { signal })).data);
+  const read = numbersOf(
+    field,
+    (await (level.reader as zarr.ZarrArray).get(selection, { signal })).data,
+  );
   const [width, height] = extent.map((length, side) => Math.ceil(length / step[side]));
-  const values = y < x ? read : read.map((_, index) => read[(index % width) * height + Math.floor(index / width)]);
+  const values =
+    y < x
+      ? read
+      : read.map((_, index) => read[(index % width) * height + Math.floor(index / width)]);
   let [low, high] = [Infinity, -Infinity];
   for (let index = 0; index < values.length; index++) {
     const value = values[index];
@@ -63,7 +69,11 @@ export class Tiles extends EventTarget {
     const slice = `${cut.at.map((position, axis) => (cut.axes.includes(axis) ? "" : position))}`;
     const keyOf = ({ level, start, step }: Place): string =>
       [slice, cut.subject.levels.indexOf(level), start, step].join(" ");
-    [this.#cut, this.#slice, this.#wanted] = [cut, slice, new Map(places.map((place) => [keyOf(place), place]))];
+    [this.#cut, this.#slice, this.#wanted] = [
+      cut,
+      slice,
+      new Map(places.map((place) => [keyOf(place), place])),
+    ];
     for (const [key, controller] of this.#loading)
       if (!this.#wanted.has(key) && this.#loading.delete(key)) controller.abort();
     for (const key of this.#failed.keys()) if (!this.#wanted.has(key)) this.#failed.delete(key);
@@ -100,9 +110,13 @@ export class Tiles extends EventTarget {
   }
 
   #keep(key: string, tile: Tile): void {
-    let samples = [...this.#kept.set(key, tile).values()].reduce((sum, { values }) => sum + values.length, 0);
+    let samples = [...this.#kept.set(key, tile).values()].reduce(
+      (sum, { values }) => sum + values.length,
+      0,
+    );
     for (const [old, { values }] of this.#kept) {
-      if (samples > MOST_KEPT_SAMPLES && !this.#wanted.has(old) && this.#kept.delete(old)) samples -= values.length;
+      if (samples > MOST_KEPT_SAMPLES && !this.#wanted.has(old) && this.#kept.delete(old))
+        samples -= values.length;
     }
   }
 
@@ -122,7 +136,9 @@ export class Tiles extends EventTarget {
   /** In the order of drawing: while some are missing, what was there before lies beneath. */
   get drawn(): Tile[] {
     const { current } = this;
-    return this.isLoading ? [...this.#before.filter((tile) => !current.includes(tile)), ...current] : current;
+    return this.isLoading
+      ? [...this.#before.filter((tile) => !current.includes(tile)), ...current]
+      : current;
   }
 }
 
@@ -134,7 +150,11 @@ export function cornersOf({ level, start, extent }: Place, axes: Pair): [Pair, P
 }
 
 /** The sample that is drawn at a point, and the element that it is. */
-export function sampleAt(tiles: Tile[], axes: Pair, point: Pair): { element: Pair; value: number } | undefined {
+export function sampleAt(
+  tiles: Tile[],
+  axes: Pair,
+  point: Pair,
+): { element: Pair; value: number } | undefined {
   for (const { level, start, extent, step, size, values } of tiles) {
     const inside = axes.map((axis, side) => point[side] / level.factors[axis] - start[side]);
     if (inside.some((offset, side) => offset < 0 || offset >= extent[side])) continue;

@@ -33,9 +33,15 @@ function gridOf(cut: Cut, level: Level, step: Pair): { sides: Pair; most: number
   const affordable = Math.max(Math.min(MOST_BYTES / chunkBytes(cut, level), MOST_CHUNKS), 1);
   const chunks = cut.axes.map((axis) => level.reader.chunks[axis]);
   const counts = chunks.map((chunk, at) =>
-    clamp(Math.round((USUAL_SIDE * step[at]) / chunk), 1, Math.max(Math.floor(Math.sqrt(affordable) / 8), 1)),
+    clamp(
+      Math.round((USUAL_SIDE * step[at]) / chunk),
+      1,
+      Math.max(Math.floor(Math.sqrt(affordable) / 8), 1),
+    ),
   );
-  const sides = chunks.map((chunk, at) => Math.min(chunk * counts[at], LONGEST_SIDE * step[at])) as Pair;
+  const sides = chunks.map((chunk, at) =>
+    Math.min(chunk * counts[at], LONGEST_SIDE * step[at]),
+  ) as Pair;
   const perTile = product(sides.map((side, at) => side / chunks[at]));
   return { sides, most: clamp(Math.floor(affordable / perTile), 1, MOST_TILES) };
 }
@@ -44,10 +50,14 @@ function gridOf(cut: Cut, level: Level, step: Pair): { sides: Pair; most: number
 function resolutionFor({ subject: { levels }, axes }: Cut, camera: Camera): [Level, Pair] {
   const steps = camera.steps.map((step) => Math.abs(step) / devicePixelRatio);
   const level =
-    levels.findLast(({ factors }) => axes.every((axis, at) => factors[axis] <= Math.max(steps[at], 1))) ?? levels[0];
+    levels.findLast(({ factors }) =>
+      axes.every((axis, at) => factors[axis] <= Math.max(steps[at], 1)),
+    ) ?? levels[0];
   return [
     level,
-    axes.map((axis, at) => 2 ** Math.max(Math.floor(Math.log2(steps[at] / level.factors[axis])), 0)) as Pair,
+    axes.map(
+      (axis, at) => 2 ** Math.max(Math.floor(Math.log2(steps[at] / level.factors[axis])), 0),
+    ) as Pair,
   ];
 }
 
@@ -61,8 +71,15 @@ export function placesFor(cut: Cut, camera: Camera): { places: Place[]; isPartia
       Math.floor(camera.visible[at][0] / span),
       Math.min(Math.ceil(camera.visible[at][1] / span), Math.ceil(length / sides[at])),
     ];
-    const from = clamp(Math.round(camera.centre[at] / span - most / 2), first, Math.max(end - most, first));
-    const indices = Array.from({ length: clamp(end - from, 0, most) }, (_, offset) => from + offset);
+    const from = clamp(
+      Math.round(camera.centre[at] / span - most / 2),
+      first,
+      Math.max(end - most, first),
+    );
+    const indices = Array.from(
+      { length: clamp(end - from, 0, most) },
+      (_, offset) => from + offset,
+    );
     const cell = (index: number) => ({
       start: index * sides[at],
       extent: Math.min(sides[at], length - index * sides[at]),
@@ -71,7 +88,11 @@ export function placesFor(cut: Cut, camera: Camera): { places: Place[]; isPartia
     return { count: Math.max(end - first, 0), cells: indices.map(cell) };
   });
   const pairs = rows.cells.flatMap((row) =>
-    columns.cells.map((column) => ({ row, column, distance: Math.max(row.distance, column.distance) })),
+    columns.cells.map((column) => ({
+      row,
+      column,
+      distance: Math.max(row.distance, column.distance),
+    })),
   );
   const nearest = pairs.sort((a, b) => a.distance - b.distance).slice(0, most);
   const places = nearest.map(
@@ -87,7 +108,8 @@ export function placesFor(cut: Cut, camera: Camera): { places: Place[]; isPartia
 
 /** The whole plane, or as much around its middle as can be afforded with room to spare. */
 export function firstCamera(cut: Cut, size: Pair, plane: Pair, flipped: boolean): Camera {
-  const at = (scale: number): Camera => new Camera([plane[0] / 2, plane[1] / 2], scale, size, plane, flipped);
+  const at = (scale: number): Camera =>
+    new Camera([plane[0] / 2, plane[1] / 2], scale, size, plane, flipped);
   let scale = Camera.fitting(size, plane);
   if (!placesFor(cut, at(scale)).isPartial) return at(scale);
   while (scale > 1 / 64 && placesFor(cut, at(2 * scale)).isPartial) scale /= 2;

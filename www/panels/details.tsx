@@ -3,7 +3,12 @@ import type { JSX } from "preact";
 import type * as zarr from "zarr-wasm";
 import { counted, formatBytes, formatShape, formatType, formatValue, product } from "../format.js";
 
-type Codec = { name?: string; id?: string; cname?: string; configuration?: { cname?: string; codecs?: Codec[] } };
+type Codec = {
+  name?: string;
+  id?: string;
+  cname?: string;
+  configuration?: { cname?: string; codecs?: Codec[] };
+};
 
 const MOST_TEXT = 4000;
 /** More cells than this along an axis cannot be told apart in the diagram. */
@@ -11,7 +16,10 @@ const MOST_CELLS = 40;
 
 function codecName(codec: Codec | string): string {
   if (typeof codec === "string") return codec;
-  const inside = codec.configuration?.codecs?.map(codecName).join(" → ") ?? codec.configuration?.cname ?? codec.cname;
+  const inside =
+    codec.configuration?.codecs?.map(codecName).join(" → ") ??
+    codec.configuration?.cname ??
+    codec.cname;
   return `${codec.name ?? codec.id}${inside ? ` (${inside})` : ""}`;
 }
 
@@ -32,7 +40,11 @@ function Facts({ rows }: { rows: [string, string | undefined][] }): JSX.Element 
 }
 
 /** The last three axes as a box, with a line at each chunk's edge and a stronger one at each shard's. */
-function ChunkGrid({ array: { shape, chunks, shards, dimensionNames } }: { array: zarr.ZarrArray }): JSX.Element {
+function ChunkGrid({
+  array: { shape, chunks, shards, dimensionNames },
+}: {
+  array: zarr.ZarrArray;
+}): JSX.Element {
   const [z, y, x] = [3, 2, 1].map((back) => shape.length - back);
   const longest = Math.max(...shape.slice(-3));
   const sideOf = (axis: number, most: number): number =>
@@ -43,7 +55,10 @@ function ChunkGrid({ array: { shape, chunks, shards, dimensionNames } }: { array
       const stride = lengths[axis] * Math.ceil(shape[axis] / lengths[axis] / MOST_CELLS);
       return axis < 0
         ? []
-        : Array.from({ length: Math.ceil(shape[axis] / stride) - 1 }, (_, at) => ((at + 1) * stride) / shape[axis]);
+        : Array.from(
+            { length: Math.ceil(shape[axis] / stride) - 1 },
+            (_, at) => ((at + 1) * stride) / shape[axis],
+          );
     };
     const [columns, rows, layers] = [x, y, z].map(shares);
     return [
@@ -64,7 +79,10 @@ function ChunkGrid({ array: { shape, chunks, shards, dimensionNames } }: { array
         role="img"
         aria-label={`A grid of ${formatShape(counts)} chunks`}
       >
-        <path class="faces" d={`M0,0l${depth},${-depth}h${width}v${height}l${-depth},${depth}H0z`} />
+        <path
+          class="faces"
+          d={`M0,0l${depth},${-depth}h${width}v${height}l${-depth},${depth}H0z`}
+        />
         <rect class="first" width={first(x, width)} height={first(y, height)} />
         <path class="chunks" d={lines(chunks)} />
         <path
@@ -75,14 +93,17 @@ function ChunkGrid({ array: { shape, chunks, shards, dimensionNames } }: { array
           {label(x)}
         </text>
         <text transform={`translate(-7 ${height / 2}) rotate(-90)`}>{label(y)}</text>
-        <text transform={`translate(${width + depth / 2 + 11} ${height - depth / 2 + 11}) rotate(-45)`}>
+        <text
+          transform={`translate(${width + depth / 2 + 11} ${height - depth / 2 + 11}) rotate(-45)`}
+        >
           {label(z)}
         </text>
       </svg>
       <figcaption>
         {counted(product(counts), "chunk")}
         {counts.length > 1 && ` (${formatShape(counts)})`}
-        {shards && ` in ${counted(product(shape.map((length, axis) => Math.ceil(length / shards[axis]))), "shard")}`}
+        {shards &&
+          ` in ${counted(product(shape.map((length, axis) => Math.ceil(length / shards[axis]))), "shard")}`}
         {counts.slice(-3).some((count) => count > MOST_CELLS) && "; not every edge is drawn"}
       </figcaption>
     </figure>
@@ -91,7 +112,11 @@ function ChunkGrid({ array: { shape, chunks, shards, dimensionNames } }: { array
 
 function ArrayFacts({ array }: { array: zarr.ZarrArray }): JSX.Element {
   const { shape, chunks, shards, dtype, dimensionNames } = array;
-  const { codecs, filters, compressor } = array.metadata as { codecs?: Codec[]; filters?: Codec[]; compressor?: Codec };
+  const { codecs, filters, compressor } = array.metadata as {
+    codecs?: Codec[];
+    filters?: Codec[];
+    compressor?: Codec;
+  };
   const sized = (lengths: number[]): string =>
     `${formatShape(lengths)}${dtype.size ? ` (${formatBytes(product(lengths) * dtype.size)})` : ""}`;
   return (
@@ -105,7 +130,9 @@ function ArrayFacts({ array }: { array: zarr.ZarrArray }): JSX.Element {
           ["Shards", shards ? sized(shards) : undefined],
           [
             "Codecs",
-            (codecs ?? [...(filters ?? []), ...(compressor ? [compressor] : [])]).map(codecName).join(" → ") || "none",
+            (codecs ?? [...(filters ?? []), ...(compressor ? [compressor] : [])])
+              .map(codecName)
+              .join(" → ") || "none",
           ],
           ["Fill value", formatValue(array.fillValue) || '""'],
           ["Format", `Zarr v${array.zarrFormat}`],
@@ -128,7 +155,11 @@ export function Details({
   return (
     <aside class="details" aria-label="Details">
       <h2>{node.kind === "array" ? "Array" : array ? "Multiscale image" : "Group"}</h2>
-      {array ? <ArrayFacts array={array} /> : <Facts rows={[["Format", `Zarr v${node.zarrFormat}`]]} />}
+      {array ? (
+        <ArrayFacts array={array} />
+      ) : (
+        <Facts rows={[["Format", `Zarr v${node.zarrFormat}`]]} />
+      )}
       {attrs.length > 0 && <h2>Attributes</h2>}
       <Facts rows={attrs.map(([name, value]) => [name, formatValue(value, 15)])} />
     </aside>

@@ -34,7 +34,15 @@ function useDrop(open: (src: string) => void): boolean {
 }
 
 /** `saves` changes whenever something has been saved. */
-export function Opener({ src, open, saves }: { src: string; open: (src: string) => void; saves: number }): JSX.Element {
+export function Opener({
+  src,
+  open,
+  saves,
+}: {
+  src: string;
+  open: (src: string) => void;
+  saves: number;
+}): JSX.Element {
   const [folder, zip, url] = [
     useRef<HTMLInputElement>(null),
     useRef<HTMLInputElement>(null),

@@ -15,7 +15,11 @@ const MOST_CHUNKS = 1024;
 
 /** How many points a plot can afford. Of a longer axis it shows the stretch that holds the position. */
 export function stretchOf({ levels: [{ reader }], array }: Subject, along: number): number {
-  const chunks = clamp(Math.floor(MOST_BYTES / (product(reader.chunks) * (array.dtype.size ?? 8))), 1, MOST_CHUNKS);
+  const chunks = clamp(
+    Math.floor(MOST_BYTES / (product(reader.chunks) * (array.dtype.size ?? 8))),
+    1,
+    MOST_CHUNKS,
+  );
   return Math.min(reader.shape[along], MOST_POINTS, chunks * reader.chunks[along]);
 }
 
@@ -31,7 +35,8 @@ function create(
   const numbers = axis.value && positions.map(axis.value);
   // Labels that do not rise, and dates of any calendar, are put at their positions.
   const isNumeric = numbers?.every((value, at) => at === 0 || value > numbers[at - 1]) ?? false;
-  const colour = (property: string) => (): string => getComputedStyle(holder).getPropertyValue(property);
+  const colour = (property: string) => (): string =>
+    getComputedStyle(holder).getPropertyValue(property);
   const look = {
     stroke: colour("color"),
     grid: { stroke: colour("border-top-color"), width: 1 },
@@ -39,7 +44,8 @@ function create(
     font: "11px system-ui",
     labelFont: "12px system-ui",
   };
-  const labelAt = (at: number): string => (Number.isInteger(at) && at >= 0 && at < axis.length ? axis.text(at) : "");
+  const labelAt = (at: number): string =>
+    Number.isInteger(at) && at >= 0 && at < axis.length ? axis.text(at) : "";
   const across: uPlot.Axis = isNumeric
     ? { values: (_, splits) => splits.map((at) => formatNumber(at)) }
     : { space: 30 + 8 * labelAt(start).length, values: (_, splits) => splits.map(labelAt) };
@@ -53,7 +59,10 @@ function create(
       { ...look, size: 64, values: (_, splits) => splits.map((value) => formatNumber(value, 5)) },
     ],
     series: [
-      { label: titleOf(axis), value: (_, __, ___, at) => (at === null ? "–" : axis.text(start + at)) },
+      {
+        label: titleOf(axis),
+        value: (_, __, ___, at) => (at === null ? "–" : axis.text(start + at)),
+      },
       {
         label: name,
         stroke: colour("caret-color"),
@@ -82,9 +91,15 @@ interface Props {
 }
 
 export function Plot({ subject, field, along, point, theme }: Props): JSX.Element {
-  const [holder, axis, stretch] = [useRef<HTMLDivElement>(null), subject.axes[along], stretchOf(subject, along)];
+  const [holder, axis, stretch] = [
+    useRef<HTMLDivElement>(null),
+    subject.axes[along],
+    stretchOf(subject, along),
+  ];
   const [size, start] = [useSize(holder), point[along] - (point[along] % stretch)];
-  const selection = point.map((at, own) => (own === along ? zarr.slice(start, start + stretch) : at));
+  const selection = point.map((at, own) =>
+    own === along ? zarr.slice(start, start + stretch) : at,
+  );
   const read = async (signal: AbortSignal) => {
     const { data } = await (subject.levels[0].reader as zarr.ZarrArray).get(selection, { signal });
     return { axis, start, values: numbersOf(field, data) };
@@ -104,12 +119,18 @@ export function Plot({ subject, field, along, point, theme }: Props): JSX.Elemen
       {error !== undefined && <Problem error={error} />}
       {stretch < axis.length && (
         <p class="note">
-          Positions {start} to {Math.min(start + stretch, axis.length) - 1} of {axis.length}. The slider chooses the
-          stretch.
+          Positions {start} to {Math.min(start + stretch, axis.length) - 1} of {axis.length}. The
+          slider chooses the stretch.
         </p>
       )}
       {line?.values.every(Number.isNaN) && <p class="note">Every value here is NaN.</p>}
-      <div class="plot" ref={holder} role="img" aria-label={`Line plot along ${axis.name}`} aria-busy={isPending} />
+      <div
+        class="plot"
+        ref={holder}
+        role="img"
+        aria-label={`Line plot along ${axis.name}`}
+        aria-busy={isPending}
+      />
     </>
   );
 }

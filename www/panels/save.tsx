@@ -18,7 +18,10 @@ interface Props {
 type State = { progress?: Progress; error?: unknown; message?: string; saved?: string };
 
 export function SaveDialog({ subject, parts, onSaved, onOpen, onClose }: Props): JSX.Element {
-  const [dialog, running] = [useRef<HTMLDialogElement>(null), useRef<AbortController | undefined>(undefined)];
+  const [dialog, running] = [
+    useRef<HTMLDialogElement>(null),
+    useRef<AbortController | undefined>(undefined),
+  ];
   const [state, setState] = useState<State>({});
   useEffect(() => {
     dialog.current?.showModal();
@@ -57,7 +60,9 @@ export function SaveDialog({ subject, parts, onSaved, onOpen, onClose }: Props):
       };
       await (isZip ? saveAsZip : saveInBrowser)(subject, request);
       setState(
-        isZip ? { message: `Downloaded ${name}.zarr.zip.` } : { message: "Saved in this browser.", saved: name },
+        isZip
+          ? { message: `Downloaded ${name}.zarr.zip.` }
+          : { message: "Saved in this browser.", saved: name },
       );
     } catch (error) {
       setState(signal.aborted ? { message: "Cancelled. Nothing was kept." } : { error });
@@ -77,13 +82,15 @@ export function SaveDialog({ subject, parts, onSaved, onOpen, onClose }: Props):
                 <input type="radio" name="part" value={at} defaultChecked={at === 0} /> {label}{" "}
                 <small>
                   {formatShape(shape)}
-                  {subject.array.dtype.size && `, ${formatBytes(product(shape) * subject.array.dtype.size)}`}
+                  {subject.array.dtype.size &&
+                    `, ${formatBytes(product(shape) * subject.array.dtype.size)}`}
                 </small>
               </label>
             );
           })}
           <label class="field">
-            Chunks <input name="chunks" placeholder={`Unchanged: ${subject.array.chunks.join(", ")}`} />
+            Chunks{" "}
+            <input name="chunks" placeholder={`Unchanged: ${subject.array.chunks.join(", ")}`} />
           </label>
           <label class="field">
             To
@@ -93,13 +100,20 @@ export function SaveDialog({ subject, parts, onSaved, onOpen, onClose }: Props):
             </select>
           </label>
           <label class="field">
-            Name <input name="name" required defaultValue={`${subject.path.split("/").at(-1) || "array"}-part`} />
+            Name{" "}
+            <input
+              name="name"
+              required
+              defaultValue={`${subject.path.split("/").at(-1) || "array"}-part`}
+            />
           </label>
           <label class="choice">
             <input type="checkbox" name="replace" /> Replace what is saved under that name
           </label>
         </fieldset>
-        {state.progress && <progress aria-label="Saving" value={state.progress.done} max={state.progress.total} />}
+        {state.progress && (
+          <progress aria-label="Saving" value={state.progress.done} max={state.progress.total} />
+        )}
         {state.error !== undefined && <Problem error={state.error} />}
         <p role="status">{state.message}</p>
         <div class="buttons">
@@ -108,7 +122,10 @@ export function SaveDialog({ subject, parts, onSaved, onOpen, onClose }: Props):
               Open the copy
             </button>
           )}
-          <button type="button" onClick={() => (state.progress ? running.current?.abort() : dialog.current?.close())}>
+          <button
+            type="button"
+            onClick={() => (state.progress ? running.current?.abort() : dialog.current?.close())}
+          >
             {state.progress ? "Cancel" : "Close"}
           </button>
           <button type="submit" class="primary" disabled={!!state.progress}>

@@ -50,8 +50,15 @@ function Choice({
 }
 
 function Scalar({ subject }: { subject: Subject }): JSX.Element {
-  const { value, error, isPending } = useAsync((signal) => subject.levels[0].reader.get([], { signal }), [subject]);
-  return error === undefined ? <p class="scalar">{!isPending && formatValue(value, 15)}</p> : <Problem error={error} />;
+  const { value, error, isPending } = useAsync(
+    (signal) => subject.levels[0].reader.get([], { signal }),
+    [subject],
+  );
+  return error === undefined ? (
+    <p class="scalar">{!isPending && formatValue(value, 15)}</p>
+  ) : (
+    <Problem error={error} />
+  );
 }
 
 /** The last two axes, passing over those too short to be a side, such as an image's colours. */
@@ -69,13 +76,22 @@ export function Stage({ subject, view, change, theme, onSaved }: Props): JSX.Ele
   const { current: shown } = useRef<Shown>({ isLoading: false });
 
   const hasTable = ["struct", "string", "bytes"].includes(array.dtype.kind);
-  const [isEmpty, isTable] = [product(array.shape) === 0, hasTable && (fields.length === 0 || view.mode !== "chart")];
+  const [isEmpty, isTable] = [
+    product(array.shape) === 0,
+    hasTable && (fields.length === 0 || view.mode !== "chart"),
+  ];
   const isImage = !isEmpty && !isTable && axes.length >= 2;
   const field = fields.find(({ name }) => name === view.field) ?? fields[0];
   const isAxis = (axis = Infinity): boolean => axis < axes.length;
-  const plane = isAxis(view.x) && isAxis(view.y) && view.x !== view.y ? ([view.x, view.y] as Pair) : usualAxes(subject);
-  const inside = (position: number, axis: number): number => clamp(Math.floor(position), 0, axes[axis].length - 1);
-  const at = axes.map(({ name, length }, axis) => inside(view.at?.[axis] ?? (name === "z" ? length / 2 : 0), axis));
+  const plane =
+    isAxis(view.x) && isAxis(view.y) && view.x !== view.y
+      ? ([view.x, view.y] as Pair)
+      : usualAxes(subject);
+  const inside = (position: number, axis: number): number =>
+    clamp(Math.floor(position), 0, axes[axis].length - 1);
+  const at = axes.map(({ name, length }, axis) =>
+    inside(view.at?.[axis] ?? (name === "z" ? length / 2 : 0), axis),
+  );
   const others = [...axes.keys()].filter((axis) =>
     isImage ? !plane.includes(axis) : !isTable && stretchOf(subject, axis) < axes[axis].length,
   );
@@ -83,32 +99,46 @@ export function Stage({ subject, view, change, theme, onSaved }: Props): JSX.Ele
     ? (view.along as number)
     : (others.find((axis) => axes[axis].length > 1) ?? plane[0]);
   const picked =
-    isImage && view.pick && at.map((position, axis) => inside(view.pick?.[plane.indexOf(axis)] ?? position, axis));
+    isImage &&
+    view.pick &&
+    at.map((position, axis) => inside(view.pick?.[plane.indexOf(axis)] ?? position, axis));
 
   // The next frame waits for this one, so a slow store plays slowly rather than showing nothing.
   useEffect(() => {
     if (playing === undefined) return;
     const timer = setInterval(
-      () => shown.isLoading || change({ at: at.with(playing, (at[playing] + 1) % axes[playing].length) }),
+      () =>
+        shown.isLoading ||
+        change({ at: at.with(playing, (at[playing] + 1) % axes[playing].length) }),
       FRAME_MS,
     );
     return () => clearInterval(timer);
   }, [playing, `${at}`]);
 
   const chooseAxis = (side: number) => (axis: number) => {
-    const [x, y] = plane.includes(axis) && plane[side] !== axis ? plane.toReversed() : plane.with(side, axis);
+    const [x, y] =
+      plane.includes(axis) && plane[side] !== axis ? plane.toReversed() : plane.with(side, axis);
     setPlaying(undefined);
     change({ x, y, camera: undefined, pick: undefined, along: undefined });
   };
   const partsToSave = (): [string, number[][]][] => {
     const whole = axes.map(({ length }) => [0, length]);
     const region = whole.map((bounds, axis) => shown.visible?.[plane.indexOf(axis)] ?? bounds);
-    const frame = region.map((bounds, axis) => (others.includes(axis) ? [at[axis], at[axis] + 1] : bounds));
+    const frame = region.map((bounds, axis) =>
+      others.includes(axis) ? [at[axis], at[axis] + 1] : bounds,
+    );
     const through: [string, number[][]][] =
       others.length > 0
-        ? [[`That region, through all of ${others.map((axis) => axes[axis].name).join(" and ")}`, region]]
+        ? [
+            [
+              `That region, through all of ${others.map((axis) => axes[axis].name).join(" and ")}`,
+              region,
+            ],
+          ]
         : [];
-    return isImage ? [["What shows now", frame], ...through, ["The whole array", whole]] : [["The whole array", whole]];
+    return isImage
+      ? [["What shows now", frame], ...through, ["The whole array", whole]]
+      : [["The whole array", whole]];
   };
   const names = axes.map(({ name }) => name);
   const title = reader.attrs.long_name ?? reader.attrs.standard_name;
@@ -117,7 +147,8 @@ export function Stage({ subject, view, change, theme, onSaved }: Props): JSX.Ele
     <>
       <div class="toolbar">
         <h1>
-          {subject.path.split("/").at(-1) || "Array"} {typeof title === "string" && <small>{title}</small>}
+          {subject.path.split("/").at(-1) || "Array"}{" "}
+          {typeof title === "string" && <small>{title}</small>}
         </h1>
         {hasTable && fields.length > 0 && axes.length > 0 && (
           <Choice
@@ -137,7 +168,13 @@ export function Stage({ subject, view, change, theme, onSaved }: Props): JSX.Ele
         )}
         {isImage &&
           ["Across", "Down"].map((label, side) => (
-            <Choice key={label} label={label} options={names} value={plane[side]} choose={chooseAxis(side)} />
+            <Choice
+              key={label}
+              label={label}
+              options={names}
+              value={plane[side]}
+              choose={chooseAxis(side)}
+            />
           ))}
         <button type="button" onClick={() => setSaving(true)}>
           Save…
@@ -176,9 +213,18 @@ export function Stage({ subject, view, change, theme, onSaved }: Props): JSX.Ele
           <div class="toolbar">
             <h2>
               At{" "}
-              {axes.flatMap((axis, own) => (own === along ? [] : `${axis.name} ${axis.text(picked[own])}`)).join(", ")}
+              {axes
+                .flatMap((axis, own) =>
+                  own === along ? [] : `${axis.name} ${axis.text(picked[own])}`,
+                )
+                .join(", ")}
             </h2>
-            <Choice label="Along" options={names} value={along} choose={(axis) => change({ along: axis })} />
+            <Choice
+              label="Along"
+              options={names}
+              value={along}
+              choose={(axis) => change({ along: axis })}
+            />
             <button type="button" onClick={() => change({ pick: undefined, along: undefined })}>
               Close plot
             </button>

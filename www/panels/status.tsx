@@ -6,7 +6,8 @@ import { useChanges } from "../hooks.js";
 export function Status({ meter }: { meter: Meter }): JSX.Element {
   useChanges(meter);
   const { requests, bytes, milliseconds, pending, cancelled } = meter;
-  const time = milliseconds < 1000 ? `${milliseconds.toFixed(0)} ms` : `${(milliseconds / 1000).toFixed(1)} s`;
+  const time =
+    milliseconds < 1000 ? `${milliseconds.toFixed(0)} ms` : `${(milliseconds / 1000).toFixed(1)} s`;
   const parts = [
     counted(requests, "request"),
     formatBytes(bytes),
@@ -14,5 +15,7 @@ export function Status({ meter }: { meter: Meter }): JSX.Element {
     cancelled > 0 && `${cancelled} cancelled`,
     pending > 0 && `${pending} in flight`,
   ];
-  return <footer class={pending > 0 ? "busy" : undefined}>{parts.filter(Boolean).join(" · ")}</footer>;
+  return (
+    <footer class={pending > 0 ? "busy" : undefined}>{parts.filter(Boolean).join(" · ")}</footer>
+  );
 }

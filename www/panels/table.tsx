@@ -26,7 +26,9 @@ export function Table({ subject: { array, axes } }: { subject: Subject }): JSX.E
   const { value: page, error, isPending } = useAsync(read, [rows, first, count]);
   const fields = array.dtype.fields?.map(({ name }) => name);
   const labelsOf = (flat: number): string[] =>
-    axes.map((axis, at) => axis.text(Math.floor(flat / product(array.shape.slice(at + 1))) % axis.length));
+    axes.map((axis, at) =>
+      axis.text(Math.floor(flat / product(array.shape.slice(at + 1))) % axis.length),
+    );
   return (
     <>
       {error !== undefined && <Problem error={error} />}
@@ -58,9 +60,11 @@ export function Table({ subject: { array, axes } }: { subject: Subject }): JSX.E
                       {label}
                     </th>
                   ))}
-                  {(fields?.map((name) => (element as zarr.Struct)[name]) ?? [element]).map((cell, at) => (
-                    <td key={at}>{formatValue(cell).slice(0, MOST_TEXT)}</td>
-                  ))}
+                  {(fields?.map((name) => (element as zarr.Struct)[name]) ?? [element]).map(
+                    (cell, at) => (
+                      <td key={at}>{formatValue(cell).slice(0, MOST_TEXT)}</td>
+                    ),
+                  )}
                 </tr>
               ))}
             </tbody>

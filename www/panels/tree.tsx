@@ -32,7 +32,14 @@ function Members({
   return (
     <ul>
       {members.slice(0, shown).map(({ name }) => (
-        <Branch key={name} name={name} path={prefix + name} parent={group} chosen={chosen} choose={choose} />
+        <Branch
+          key={name}
+          name={name}
+          path={prefix + name}
+          parent={group}
+          chosen={chosen}
+          choose={choose}
+        />
       ))}
       {members.length > shown && (
         <li>
@@ -56,7 +63,10 @@ function Members({
 }
 
 function Branch({ name, path, node: given, parent, chosen, choose }: Props): JSX.Element {
-  const { value: node, error } = useAsync(async (signal) => given ?? parent?.open(name, { signal }), [given, parent]);
+  const { value: node, error } = useAsync(
+    async (signal) => given ?? parent?.open(name, { signal }),
+    [given, parent],
+  );
   const leadsThere = path === "" || `${chosen}/`.startsWith(`${path}/`);
   const [isOpen, setOpen] = useState(leadsThere);
   useEffect(() => void (leadsThere && setOpen(true)), [leadsThere]);
@@ -79,10 +89,13 @@ function Branch({ name, path, node: given, parent, chosen, choose }: Props): JSX
           title={name}
           onClick={() => choose(path)}
         >
-          <span>{name}</span> <small>{error ? "unreadable" : node?.kind === "array" && formatShape(node.shape)}</small>
+          <span>{name}</span>{" "}
+          <small>{error ? "unreadable" : node?.kind === "array" && formatShape(node.shape)}</small>
         </button>
       </div>
-      {node?.kind === "group" && isOpen && <Members group={node} path={path} chosen={chosen} choose={choose} />}
+      {node?.kind === "group" && isOpen && (
+        <Members group={node} path={path} chosen={chosen} choose={choose} />
+      )}
     </li>
   );
 }

@@ -15,12 +15,19 @@ export function isPage(answer: Answer, metadata: boolean): boolean {
   if (metadata) return /^\s*</.test(text);
   if (/^\s*<!doctype html/i.test(text)) return true;
   const isText = text !== "" && !answer.bytes.subarray(0, 512).some((byte) => byte < 9);
-  return claimsHtml(answer) && isText && (answer.redirected || /<(!--|\/?[a-z]\w*[\s>])/i.test(text));
+  return (
+    claimsHtml(answer) && isText && (answer.redirected || /<(!--|\/?[a-z]\w*[\s>])/i.test(text))
+  );
 }
 
 const lastSegment = (url: string): string | undefined => shown(url).split("/").at(-1);
 
-export function statusError(method: string, url: string, { status }: Answer, advice = ""): ZarrError {
+export function statusError(
+  method: string,
+  url: string,
+  { status }: Answer,
+  advice = "",
+): ZarrError {
   return new ZarrError("STORE_FAILED", `${method} ${shown(url)} answered ${status}${advice}`);
 }
 
@@ -42,12 +49,15 @@ export class Absence {
       // A redirect to another name is often to a login page, whose status says nothing of the key.
       if (!answer.redirected || lastSegment(answer.url) === lastSegment(url)) return undefined;
       const message = `GET ${shown(url)} answered ${answer.status} after a redirect to ${shown(answer.url)}; a login may have expired`;
-      throw metadata ? new PerhapsAbsent("NOT_FOUND", message) : new ZarrError("STORE_FAILED", message);
+      throw metadata
+        ? new PerhapsAbsent("NOT_FOUND", message)
+        : new ZarrError("STORE_FAILED", message);
     }
     if (answer.status === 403) {
       const advice =
         "either access is denied, or the key is absent and the server hides that, as S3 does without list rights";
-      if (metadata) throw new PerhapsAbsent("NOT_FOUND", `GET ${shown(url)} answered 403: ${advice}`);
+      if (metadata)
+        throw new PerhapsAbsent("NOT_FOUND", `GET ${shown(url)} answered 403: ${advice}`);
       throw statusError(
         "GET",
         url,
@@ -62,7 +72,10 @@ export class Absence {
     }
     const page = `GET ${shown(url)} answered with an HTML page${answer.redirected ? " after a redirect" : ""}`;
     if (metadata)
-      throw new PerhapsAbsent("NOT_FOUND", `${page}, not with metadata; check the URL, and whether a login is needed`);
+      throw new PerhapsAbsent(
+        "NOT_FOUND",
+        `${page}, not with metadata; check the URL, and whether a login is needed`,
+      );
     if (!answer.redirected && (await this.#meansAbsent(answer))) return undefined;
     throw new ZarrError("STORE_FAILED", `${page}, not with a chunk; a login may have expired`);
   }

@@ -21,7 +21,8 @@ export function decodeSegment(segment: string): string {
 export function toHttps(address: string): string {
   const [, scheme, bucket, key] = /^(s3|gs|gcs):\/\/([\w.-]+)(\/.*|)$/i.exec(address) ?? [];
   if (!scheme) return address;
-  if (scheme.toLowerCase() !== "s3") return `https://storage.googleapis.com/${bucket}${encodeKey(key)}`;
+  if (scheme.toLowerCase() !== "s3")
+    return `https://storage.googleapis.com/${bucket}${encodeKey(key)}`;
   // Amazon's certificate does not cover a bucket name with dots in it.
   return `https://${bucket.includes(".") ? `s3.amazonaws.com/${bucket}` : `${bucket}.s3.amazonaws.com`}${encodeKey(key)}`;
 }

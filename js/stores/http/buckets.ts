@@ -9,7 +9,9 @@ const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"'
 
 function texts(xml: string, pattern: string): string[] {
   const entity = (whole: string, name: string): string =>
-    name.startsWith("#") ? String.fromCodePoint(Number(`0${name.slice(1)}`)) : (ENTITIES[name] ?? whole);
+    name.startsWith("#")
+      ? String.fromCodePoint(Number(`0${name.slice(1)}`))
+      : (ENTITIES[name] ?? whole);
   return Array.from(xml.matchAll(new RegExp(`${pattern}([^<]*)<`, "g")), (match) =>
     match[1].replace(/&(#?\w+);/g, entity),
   );
@@ -68,13 +70,22 @@ export class BucketListing {
     token: string | undefined,
     { shallow, signal }: ListOptions,
   ): Promise<string | undefined> {
-    const query = [this.base.search.slice(1), "list-type=2", `prefix=${encodeURIComponent(prefix)}`];
+    const query = [
+      this.base.search.slice(1),
+      "list-type=2",
+      `prefix=${encodeURIComponent(prefix)}`,
+    ];
     if (shallow) query.push("delimiter=%2F");
     if (token) query.push(`continuation-token=${encodeURIComponent(token)}`);
     const url = `${this.base.origin}/${bucket.join("/")}?${query.filter(Boolean).join("&")}`;
     const guessing = !this.#proven;
     const blindRetries = guessing && inBrowser() ? 0 : undefined;
-    const exchange: Exchange = { signal, cache: "no-store", blindRetries, final: guessing ? [500] : [] };
+    const exchange: Exchange = {
+      signal,
+      cache: "no-store",
+      blindRetries,
+      final: guessing ? [500] : [],
+    };
     const answer = await this.client.send(url, exchange).catch((error) => {
       if (!(guessing && inBrowser() && error instanceof NoAnswer)) throw error;
     });

@@ -58,7 +58,11 @@ export function versionOf({ headers }: Answer): Version | undefined {
 }
 
 function isTransient(status: number): boolean {
-  return status === 408 || status === 429 || (status >= 500 && status !== 501 && status !== 505 && status !== 507);
+  return (
+    status === 408 ||
+    status === 429 ||
+    (status >= 500 && status !== 501 && status !== 505 && status !== 507)
+  );
 }
 
 function retryAfter({ headers }: Answer): number {
@@ -84,7 +88,10 @@ export class HttpClient {
       try {
         // A browser's cache would try to resume the response that failed.
         const sent: Exchange = attempt > 0 ? { ...exchange, cache: "no-store" } : exchange;
-        const answer = { ...(await this.#once(url, sent, this.#timeout * 2 ** attempt, seen)), retried: attempt > 0 };
+        const answer = {
+          ...(await this.#once(url, sent, this.#timeout * 2 ** attempt, seen)),
+          retried: attempt > 0,
+        };
         const wait = retryAfter(answer);
         const retry = isTransient(answer.status) && !exchange.final?.includes(answer.status);
         if (!retry || attempt >= this.#retries || wait > MOST_WAIT_MS) return answer;
@@ -95,9 +102,16 @@ export class HttpClient {
         const blind = seen.status === 0 && !seen.stalled;
         if (attempt >= Math.min(this.#retries, blind ? blindRetries : this.#retries)) {
           const detail = messageOf((cause as Error)?.cause ?? cause).replaceAll(url, shown(url));
-          const cors = blind && inBrowser() ? "; if the server is up, it must allow this origin with CORS headers" : "";
+          const cors =
+            blind && inBrowser()
+              ? "; if the server is up, it must allow this origin with CORS headers"
+              : "";
           const status = seen.status ? ` after status ${seen.status}` : "";
-          throw new NoAnswer("STORE_FAILED", `${method} ${shown(url)} failed${status}: ${detail}${cors}`, { cause });
+          throw new NoAnswer(
+            "STORE_FAILED",
+            `${method} ${shown(url)} failed${status}: ${detail}${cors}`,
+            { cause },
+          );
         }
       }
       await backOff(attempt, 100, 5000, signal);
@@ -118,7 +132,8 @@ export class HttpClient {
     let strikes = 0;
     const watchdog = setInterval(() => {
       // A browser queues requests behind others, so one is not stalled while its neighbours advance.
-      const last = seen.status === 0 && inBrowser() ? Math.max(progress, this.#lastProgress) : progress;
+      const last =
+        seen.status === 0 && inBrowser() ? Math.max(progress, this.#lastProgress) : progress;
       // Twice in a row, since a busy thread may only have been late to read.
       strikes = performance.now() - last > timeout * 0.75 ? strikes + 1 : 0;
       seen.stalled = strikes > 1;
@@ -143,7 +158,10 @@ export class HttpClient {
       const pieces: Uint8Array[] = [];
       const [reader, path] = [response.body?.getReader(), shown(url)];
       let size = 0;
-      for (let piece = reader && (await abortable(reader.read(), signal)); reader && piece && !piece.done; ) {
+      for (
+        let piece = reader && (await abortable(reader.read(), signal));
+        reader && piece && !piece.done;
+      ) {
         pieces.push(piece.value);
         size += piece.value.length;
         checkMetadataSize(path, size);

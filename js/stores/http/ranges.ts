@@ -16,9 +16,14 @@ const REFUSALS = [400, 405, 416, 501];
 const UNUSABLE = Symbol();
 type Attempt = Stored | undefined | typeof UNUSABLE;
 
-function contentRange({ headers }: Answer): { start: number; end: number; size: number } | undefined {
-  const [, first, last, size] = /^bytes[ =](\d+)-(\d+)\/(\d+|\*)$/i.exec(headers.get("content-range") ?? "") ?? [];
-  return first === undefined ? undefined : { start: Number(first), end: Number(last) + 1, size: Number(size) };
+function contentRange({
+  headers,
+}: Answer): { start: number; end: number; size: number } | undefined {
+  const [, first, last, size] =
+    /^bytes[ =](\d+)-(\d+)\/(\d+|\*)$/i.exec(headers.get("content-range") ?? "") ?? [];
+  return first === undefined
+    ? undefined
+    : { start: Number(first), end: Number(last) + 1, size: Number(size) };
 }
 
 export class Ranges {
@@ -43,7 +48,11 @@ export class Ranges {
 
   async read(url: string, range: ByteRange, signal?: AbortSignal): Promise<Stored | undefined> {
     // Until ranges are known to work, those of one object go one by one, in case each brings all of it.
-    for (let other = this.#trying.get(url); other && !this.#rangesWork; other = this.#trying.get(url))
+    for (
+      let other = this.#trying.get(url);
+      other && !this.#rangesWork;
+      other = this.#trying.get(url)
+    )
       await abortable(other, signal);
     const result = this.#read(url, range, signal);
     if (!this.#rangesWork)
@@ -56,11 +65,14 @@ export class Ranges {
 
   async #read(url: string, range: ByteRange, signal?: AbortSignal): Promise<Stored | undefined> {
     const kept = this.#kept.get(url);
-    if (kept && (await this.#isCurrent(url, kept, signal))) return { ...kept, bytes: sliceRange(kept.bytes, range) };
+    if (kept && (await this.#isCurrent(url, kept, signal)))
+      return { ...kept, bytes: sliceRange(kept.bytes, range) };
     this.forget(url);
     let attempt: Attempt = UNUSABLE;
     if (this.#rangesWork !== false) {
-      attempt = await ("suffixLength" in range ? this.#suffix(url, range, signal) : this.#request(url, range, signal));
+      attempt = await ("suffixLength" in range
+        ? this.#suffix(url, range, signal)
+        : this.#request(url, range, signal));
     }
     if (attempt !== UNUSABLE) return attempt;
     const answer = await this.absence.judge(url, await this.client.send(url, { signal }));
@@ -76,9 +88,15 @@ export class Ranges {
     return { ...whole, bytes: sliceRange(whole.bytes, range) };
   }
 
-  async #isCurrent(url: string, kept: Stored & { at: number }, signal?: AbortSignal): Promise<boolean> {
+  async #isCurrent(
+    url: string,
+    kept: Stored & { at: number },
+    signal?: AbortSignal,
+  ): Promise<boolean> {
     const head = kept.version?.strong ? await this.#head(url, signal) : undefined;
-    return head ? versionOf(head)?.tag === kept.version?.tag : performance.now() - kept.at < UNCHECKED_MS;
+    return head
+      ? versionOf(head)?.tag === kept.version?.tag
+      : performance.now() - kept.at < UNCHECKED_MS;
   }
 
   /** With a range, a browser asks for no compression, so the length is the object's own. */
@@ -92,11 +110,17 @@ export class Ranges {
       signal,
     } as const;
     const answer = await this.client.send(url, exchange).catch(unlessNoAnswer);
-    this.#headWorks = answer !== undefined && (answer.status < 300 || answer.status === 404 || answer.status === 416);
+    this.#headWorks =
+      answer !== undefined &&
+      (answer.status < 300 || answer.status === 404 || answer.status === 416);
     return this.#headWorks ? answer : undefined;
   }
 
-  async #suffix(url: string, range: { suffixLength: number }, signal?: AbortSignal): Promise<Attempt> {
+  async #suffix(
+    url: string,
+    range: { suffixLength: number },
+    signal?: AbortSignal,
+  ): Promise<Attempt> {
     if (this.#suffixesWork) {
       const direct = await this.#request(url, range, signal);
       if (direct !== UNUSABLE) return direct;
@@ -136,7 +160,8 @@ export class Ranges {
 
   async #whole(url: string, answer: Answer, range: ByteRange): Promise<Attempt> {
     const found = await this.absence.judge(url, answer);
-    if (found && "suffixLength" in range && found.bytes.length > range.suffixLength) this.#suffixesWork = false;
+    if (found && "suffixLength" in range && found.bytes.length > range.suffixLength)
+      this.#suffixesWork = false;
     return found && this.#keep(url, found, range);
   }
 
@@ -155,7 +180,9 @@ export class Ranges {
     const { bytes, headers } = answer;
     const given = contentRange(answer);
     // A length other than the one stated means that a Content-Encoding was applied to the whole object.
-    const stated = given ? given.end - given.start : Number(headers.get("content-length") ?? bytes.length);
+    const stated = given
+      ? given.end - given.start
+      : Number(headers.get("content-length") ?? bytes.length);
     if (bytes.length !== stated || (!given && bytes.length > wanted)) return UNUSABLE;
     const version = versionOf(answer);
     const size = given?.size ?? Number.NaN;
@@ -163,7 +190,10 @@ export class Ranges {
       this.#rangesWork = true;
       return { bytes, version };
     }
-    const [start, end] = bounds(range, Number.isNaN(size) ? (isSuffix ? given.end : Infinity) : size);
+    const [start, end] = bounds(
+      range,
+      Number.isNaN(size) ? (isSuffix ? given.end : Infinity) : size,
+    );
     if (start < given.start || start >= given.end) return UNUSABLE;
     this.#rangesWork = true;
     const got = bytes.subarray(start - given.start, end - given.start);

@@ -16,7 +16,9 @@ pub fn decompress(mut input: &[u8], output: &mut [u8]) -> Option<usize> {
     let (mut control, mut written) = (next(&mut input)? & 31, 0usize);
     loop {
         if control < 32 {
-            output.get_mut(written..written + control + 1)?.copy_from_slice(input.split_off(..control + 1)?);
+            output
+                .get_mut(written..written + control + 1)?
+                .copy_from_slice(input.split_off(..control + 1)?);
             written += control + 1;
         } else {
             let mut length = (control >> 5) + 2;
@@ -30,7 +32,9 @@ pub fn decompress(mut input: &[u8], output: &mut [u8]) -> Option<usize> {
                 distance += next(&mut input)? << 8 | next(&mut input)?;
             }
             let from = written.checked_sub(distance + 1)?;
-            let end = written.checked_add(length).filter(|&end| end <= output.len())?;
+            let end = written
+                .checked_add(length)
+                .filter(|&end| end <= output.len())?;
             // An overlapping match repeats a pattern, so each copy can be twice as long as the last.
             while written < end {
                 let step = (written - from).min(end - written);
@@ -63,10 +67,16 @@ pub fn compress(input: &[u8], output: &mut Buffer) -> Result<()> {
         literals(&mut sink, before);
         let near = (distance - 1).min(NEAR);
         sink.byte(((length - 2).min(7) << 5 | near >> 8) as u8);
-        length.checked_sub(9).into_iter().for_each(|more| sink.long_count(more));
+        length
+            .checked_sub(9)
+            .into_iter()
+            .for_each(|more| sink.long_count(more));
         sink.byte(near as u8);
         if near == NEAR {
-            ((distance - 1 - NEAR) as u16).to_be_bytes().into_iter().for_each(|byte| sink.byte(byte));
+            ((distance - 1 - NEAR) as u16)
+                .to_be_bytes()
+                .into_iter()
+                .for_each(|byte| sink.byte(byte));
         }
     });
     literals(&mut sink, rest);

@@ -18,8 +18,10 @@ pub struct Settings {
 impl Settings {
     pub fn new(config: &Value, element_size: usize) -> Self {
         let name = json::text(config, "cname").unwrap_or("lz4");
-        let width =
-            usize::try_from(setting(config, "typesize", 0)).ok().filter(|&width| width > 0).unwrap_or(element_size);
+        let width = usize::try_from(setting(config, "typesize", 0))
+            .ok()
+            .filter(|&width| width > 0)
+            .unwrap_or(element_size);
         Self {
             compressor: match name {
                 "blosclz" => BLOSCLZ,
@@ -49,7 +51,9 @@ impl Settings {
         const KIB_BY_LEVEL: [usize; 10] = [8, 16, 32, 64, 128, 128, 256, 256, 256, 256];
         let mut block_size = match self.block_size {
             0 if size < 32 << 10 => size,
-            0 if self.thorough => KIB_BY_LEVEL[self.level as usize] << if self.level == 9 { 12 } else { 11 },
+            0 if self.thorough => {
+                KIB_BY_LEVEL[self.level as usize] << if self.level == 9 { 12 } else { 11 }
+            }
             0 => KIB_BY_LEVEL[self.level as usize] << 10,
             asked => asked.clamp(128, 1 << 29),
         };
@@ -57,9 +61,19 @@ impl Settings {
             block_size = (block_size.min(1 << 18) * self.width).clamp(1 << 16, 1 << 20);
         }
         block_size = block_size.min(size);
-        block_size = if size < self.width { 1 } else { (block_size / self.width).max(1) * self.width };
-        let flags = self.compressor << 5 | self.shuffle | if self.splits(block_size) { 0 } else { UNSPLIT };
-        Header { flags, width: self.width, size, block_size }
+        block_size = if size < self.width {
+            1
+        } else {
+            (block_size / self.width).max(1) * self.width
+        };
+        let flags =
+            self.compressor << 5 | self.shuffle | if self.splits(block_size) { 0 } else { UNSPLIT };
+        Header {
+            flags,
+            width: self.width,
+            size,
+            block_size,
+        }
     }
 }
 
@@ -67,9 +81,17 @@ fn put_word(output: &mut [u8], at: usize, word: usize) {
     output[at..at + 4].copy_from_slice(&(word as u32).to_le_bytes());
 }
 
-pub fn encode(settings: &Settings, input: &[u8], output: &mut Buffer, context: &mut Context) -> Result<()> {
+pub fn encode(
+    settings: &Settings,
+    input: &[u8],
+    output: &mut Buffer,
+    context: &mut Context,
+) -> Result<()> {
     if input.len() > MAX_CHUNK_BYTES {
-        fail!(LimitExceeded, "cannot hold more than {MAX_CHUNK_BYTES} bytes; use smaller chunks");
+        fail!(
+            LimitExceeded,
+            "cannot hold more than {MAX_CHUNK_BYTES} bytes; use smaller chunks"
+        );
     }
     let mut header = settings.header(input.len());
     let compress = settings.level > 0 && input.len() >= 128;
@@ -97,7 +119,11 @@ pub fn encode(settings: &Settings, input: &[u8], output: &mut Buffer, context: &
     Ok(())
 }
 
-fn shuffle_block<'a>(header: &Header, block: &'a [u8], scratch: &'a mut Buffer) -> Result<&'a [u8]> {
+fn shuffle_block<'a>(
+    header: &Header,
+    block: &'a [u8],
+    scratch: &'a mut Buffer,
+) -> Result<&'a [u8]> {
     match header.shuffle(block.len()) {
         Shuffle::None => return Ok(block),
         Shuffle::Bytes => shuffle::shuffle_bytes(header.width, block, scratch.resize(block.len())?),
@@ -109,7 +135,12 @@ fn shuffle_block<'a>(header: &Header, block: &'a [u8], scratch: &'a mut Buffer) 
     Ok(&scratch[..block.len()])
 }
 
-fn encode_stream(settings: &Settings, stream: &[u8], output: &mut Buffer, context: &mut Context) -> Result<()> {
+fn encode_stream(
+    settings: &Settings,
+    stream: &[u8],
+    output: &mut Buffer,
+    context: &mut Context,
+) -> Result<()> {
     output.grow(4)?;
     let (start, level) = (output.len(), settings.level);
     match settings.compressor {
@@ -117,15 +148,28 @@ fn encode_stream(settings: &Settings, stream: &[u8], output: &mut Buffer, contex
         #[cfg(feature = "snappy")]
         SNAPPY => {
             let room = output.grow(snap::raw::max_compress_len(stream.len()))?;
-            let written =
-                snap::raw::Encoder::new().compress(stream, room).map_err(|cause| error!(LimitExceeded, "{cause}"))?;
+            let written = snap::raw::Encoder::new()
+                .compress(stream, room)
+                .map_err(|cause| error!(LimitExceeded, "{cause}"))?;
             output.truncate(start + written);
         }
         ZLIB => deflate::deflate(stream, level, false, output)?,
-        ZSTD => output.extend(context.zstd.compress(stream, if level == 9 { 22 } else { 2 * level - 1 }, false))?,
+        ZSTD => output.extend(context.zstd.compress(
+            stream,
+            if level == 9 { 22 } else { 2 * level - 1 },
+            false,
+        ))?,
         // c-blosc gives LZ4 an acceleration of 10 less the level. At the usual levels that would leave our
         // output up to a quarter larger than its own.
-        _ => lz4::compress(stream, if settings.thorough || level >= 5 { 1 } else { 10 - level as usize }, output)?,
+        _ => lz4::compress(
+            stream,
+            if settings.thorough || level >= 5 {
+                1
+            } else {
+                10 - level as usize
+            },
+            output,
+        )?,
     }
     // A stream as long as its content is read as stored.
     if output.len() - start >= stream.len() {

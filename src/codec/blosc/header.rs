@@ -39,16 +39,33 @@ pub fn word_at(bytes: &[u8], at: usize) -> Result<usize> {
 
 impl Header {
     pub fn parse(input: &[u8]) -> Result<Self> {
-        let (size, block_size, stored_size) = (word_at(input, 4)?, word_at(input, 8)?, word_at(input, 12)?);
+        let (size, block_size, stored_size) =
+            (word_at(input, 4)?, word_at(input, 8)?, word_at(input, 12)?);
         let (version, flags, width) = (input[0], input[2], input[3].into());
         if (3..=5).contains(&version) && stored_size == input.len() {
-            fail!(Unsupported, "this is a Blosc2 chunk; only Blosc 1 is supported");
-        } else if !(1..=2).contains(&version) || flags & 0x08 != 0 || width == 0 || (block_size == 0 && size > 0) {
+            fail!(
+                Unsupported,
+                "this is a Blosc2 chunk; only Blosc 1 is supported"
+            );
+        } else if !(1..=2).contains(&version)
+            || flags & 0x08 != 0
+            || width == 0
+            || (block_size == 0 && size > 0)
+        {
             fail!(CorruptChunk, "does not start with a Blosc header");
         } else if stored_size > input.len() {
-            fail!(CorruptChunk, "is cut short: {} of {stored_size} bytes", input.len());
+            fail!(
+                CorruptChunk,
+                "is cut short: {} of {stored_size} bytes",
+                input.len()
+            );
         }
-        Ok(Self { flags, width, size, block_size })
+        Ok(Self {
+            flags,
+            width,
+            size,
+            block_size,
+        })
     }
 
     pub fn compressor(&self) -> u8 {
@@ -58,7 +75,11 @@ impl Header {
     /// How many streams a block of `length` bytes has. The last, shorter block is never split.
     pub fn streams(&self, length: usize) -> usize {
         let split = self.flags & UNSPLIT == 0 && self.width <= 16 && length / self.width >= 128;
-        if split && length == self.block_size { self.width } else { 1 }
+        if split && length == self.block_size {
+            self.width
+        } else {
+            1
+        }
     }
 
     /// Blosc leaves a block unshuffled if its bits would not fill whole bytes.

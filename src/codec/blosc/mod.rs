@@ -30,7 +30,13 @@ pub(super) fn build(config: &Value, chunk: &mut ChunkSpec) -> Built {
 }
 
 impl Codec for Blosc {
-    fn decode(&self, input: &[u8], output: &mut Buffer, wanted: Wanted, context: &mut Context) -> Result<()> {
+    fn decode(
+        &self,
+        input: &[u8],
+        output: &mut Buffer,
+        wanted: Wanted,
+        context: &mut Context,
+    ) -> Result<()> {
         decode::decode(input, output, wanted, context)
     }
 

@@ -30,9 +30,19 @@ pub fn unshuffle_bytes(width: usize, input: &[u8], output: &mut [u8], elements: 
 }
 
 /// Restores at least `elements`. The input must hold a multiple of 8 elements.
-pub fn unshuffle_bits(width: usize, input: &[u8], output: &mut [u8], elements: Range<usize>, planes: &mut [u8]) {
+pub fn unshuffle_bits(
+    width: usize,
+    input: &[u8],
+    output: &mut [u8],
+    elements: Range<usize>,
+    planes: &mut [u8],
+) {
     let count = input.len() / width;
-    for (rows, plane) in input.chunks_exact(count).zip(planes.chunks_exact_mut(count)).take(width) {
+    for (rows, plane) in input
+        .chunks_exact(count)
+        .zip(planes.chunks_exact_mut(count))
+        .take(width)
+    {
         kernels::rows_to_plane(rows, plane, elements.start / 8..elements.end.div_ceil(8));
     }
     kernels::interleave(width, planes, output, elements);
@@ -50,7 +60,11 @@ pub fn shuffle_bytes(width: usize, input: &[u8], output: &mut [u8]) {
 pub fn shuffle_bits(width: usize, input: &[u8], output: &mut [u8], planes: &mut [u8]) {
     let count = input.len() / width;
     kernels::deinterleave(width, input, planes, 0..count);
-    for (plane, rows) in planes.chunks_exact(count).zip(output.chunks_exact_mut(count)).take(width) {
+    for (plane, rows) in planes
+        .chunks_exact(count)
+        .zip(output.chunks_exact_mut(count))
+        .take(width)
+    {
         kernels::plane_to_rows(plane, rows, 0..count / 8);
     }
     copy_leftover(width, input, output);
@@ -59,15 +73,28 @@ pub fn shuffle_bits(width: usize, input: &[u8], output: &mut [u8], planes: &mut 
 struct Shuffle(usize);
 
 pub(super) fn build(config: &Value, chunk: &mut ChunkSpec) -> Built {
-    let given = json::member(config, "elementsize").map(|size| json::length(size, "elementsize")).transpose()?;
-    let width = given.map_or(chunk.dtype.size(), |size| size.min(MAX_CHUNK_BYTES as u64) as usize);
+    let given = json::member(config, "elementsize")
+        .map(|size| json::length(size, "elementsize"))
+        .transpose()?;
+    let width = given.map_or(chunk.dtype.size(), |size| {
+        size.min(MAX_CHUNK_BYTES as u64) as usize
+    });
     chunk.become_bytes(chunk.size);
-    if width > 1 { built(Shuffle(width)) } else { Ok(None) }
+    if width > 1 {
+        built(Shuffle(width))
+    } else {
+        Ok(None)
+    }
 }
 
 impl Codec for Shuffle {
     fn decode(&self, input: &[u8], output: &mut Buffer, _: Wanted, _: &mut Context) -> Result<()> {
-        unshuffle_bytes(self.0, input, output.resize(input.len())?, 0..input.len() / self.0);
+        unshuffle_bytes(
+            self.0,
+            input,
+            output.resize(input.len())?,
+            0..input.len() / self.0,
+        );
         Ok(())
     }
 

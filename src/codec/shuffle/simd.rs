@@ -98,7 +98,9 @@ pub fn interleave(width: usize, planes: &[u8], output: &mut [u8], elements: Rang
         1 => return output[elements.clone()].copy_from_slice(&planes[elements]),
         2 => join!(planes, output, elements, [0 1], |vectors| vectors.riffle()),
         4 => join!(planes, output, elements, [0 1 2 3], |vectors| vectors.riffle().riffle()),
-        8 => join!(planes, output, elements, [0 1 2 3 4 5 6 7], |vectors| vectors.riffle().riffle().riffle()),
+        8 => {
+            join!(planes, output, elements, [0 1 2 3 4 5 6 7], |vectors| vectors.riffle().riffle().riffle())
+        }
         _ => elements.start,
     };
     scalar::interleave(width, planes, output, done..elements.end);
@@ -116,8 +118,7 @@ pub fn deinterleave(width: usize, input: &[u8], planes: &mut [u8], elements: Ran
 
 #[inline(never)]
 pub fn rows_to_plane(rows: &[u8], plane: &mut [u8], groups: Range<usize>) {
-    let done =
-        join!(rows, plane, groups, [0 1 2 3 4 5 6 7], |vectors| transpose_bits(vectors).riffle().riffle().riffle());
+    let done = join!(rows, plane, groups, [0 1 2 3 4 5 6 7], |vectors| transpose_bits(vectors).riffle().riffle().riffle());
     scalar::rows_to_plane(rows, plane, done..groups.end);
 }
 

@@ -30,23 +30,40 @@ pub(super) fn build(config: &Value, chunk: &mut ChunkSpec) -> Built {
     chunk.compress();
     built(Zstd {
         #[cfg(feature = "encode")]
-        settings: (options::setting(config, "level", 0), config["checksum"] == true),
+        settings: (
+            options::setting(config, "level", 0),
+            config["checksum"] == true,
+        ),
     })
 }
 
 impl Codec for Zstd {
-    fn decode(&self, input: &[u8], output: &mut Buffer, wanted: Wanted, context: &mut Context) -> Result<()> {
+    fn decode(
+        &self,
+        input: &[u8],
+        output: &mut Buffer,
+        wanted: Wanted,
+        context: &mut Context,
+    ) -> Result<()> {
         #[cfg(feature = "fast-zstd")]
         if let (Size::Exact(size), Some([.., last])) = (wanted.size, wanted.ranges)
-            && context.zstd.decompress_start(input, output.resize(size)?, last.end)?
+            && context
+                .zstd
+                .decompress_start(input, output.resize(size)?, last.end)?
         {
             return Ok(());
         }
-        wanted.size.decode_with(input, output, &mut |room| context.zstd.decompress(input, room))
+        wanted.size.decode_with(input, output, &mut |room| {
+            context.zstd.decompress(input, room)
+        })
     }
 
     #[cfg(feature = "encode")]
     fn encode(&self, input: &[u8], output: &mut Buffer, context: &mut Context) -> Result<()> {
-        output.assign(context.zstd.compress(input, self.settings.0, self.settings.1))
+        output.assign(
+            context
+                .zstd
+                .compress(input, self.settings.0, self.settings.1),
+        )
     }
 }

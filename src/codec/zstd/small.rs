@@ -15,21 +15,32 @@ impl State {
         let (frame, mut written) = (&mut self.0, 0);
         while !input.is_empty() {
             match frame.reset(&mut input) {
-                Err(FrameDecoderError::ReadFrameHeaderError(ReadFrameHeaderError::SkipFrame { length, .. })) => {
-                    input =
-                        input.get(length as usize..).ok_or_else(|| damaged(FrameDecoderError::FailedToSkipFrame))?;
+                Err(FrameDecoderError::ReadFrameHeaderError(ReadFrameHeaderError::SkipFrame {
+                    length,
+                    ..
+                })) => {
+                    input = input
+                        .get(length as usize..)
+                        .ok_or_else(|| damaged(FrameDecoderError::FailedToSkipFrame))?;
                     continue;
                 }
                 outcome => outcome.map_err(damaged)?,
             }
             while !frame.is_finished() {
-                frame.decode_blocks(&mut input, BlockDecodingStrategy::UptoBytes(1 << 20)).map_err(damaged)?;
-                written += frame.read(&mut output[written..]).map_err(|cause| error!(CorruptChunk, "{cause}"))?;
+                frame
+                    .decode_blocks(&mut input, BlockDecodingStrategy::UptoBytes(1 << 20))
+                    .map_err(damaged)?;
+                written += frame
+                    .read(&mut output[written..])
+                    .map_err(|cause| error!(CorruptChunk, "{cause}"))?;
                 if frame.can_collect() > 0 {
                     return Ok(None);
                 }
             }
-            if frame.get_checksum_from_data().is_some_and(|stored| Some(stored) != frame.get_calculated_checksum()) {
+            if frame
+                .get_checksum_from_data()
+                .is_some_and(|stored| Some(stored) != frame.get_calculated_checksum())
+            {
                 fail!(CorruptChunk, "the checksum does not match");
             }
         }

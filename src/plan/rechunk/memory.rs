@@ -41,7 +41,11 @@ impl<'a> Model<'a> {
     pub fn new(job: &'a Job, workers: u64) -> Self {
         let target = &job.target;
         let bytes = |shape| product(shape).saturating_mul(target.element_size);
-        let partial = target.origin.iter().zip(&target.objects).any(|(origin, length)| origin % length != 0);
+        let partial = target
+            .origin
+            .iter()
+            .zip(&target.objects)
+            .any(|(origin, length)| origin % length != 0);
         let copies = 1 + u64::from(target.objects != target.chunks) + u64::from(partial);
         Self {
             job,
@@ -52,7 +56,12 @@ impl<'a> Model<'a> {
     }
 
     fn block_bytes(&self, elements: u64) -> u64 {
-        let Job { element_size, converts, target, .. } = self.job;
+        let Job {
+            element_size,
+            converts,
+            target,
+            ..
+        } = self.job;
         elements.saturating_mul(element_size + if *converts { target.element_size } else { 0 })
     }
 
@@ -63,13 +72,25 @@ impl<'a> Model<'a> {
     /// One instance's buffers. Reading needs the stored chunk and the elements picked from it; writing the
     /// values, the chunk around them and the compressor's frame. The codecs' outputs are shared by both.
     fn scratch(&self, elements: u64) -> u64 {
-        let (source, read, written) = (&self.job.source, self.job.source.chunk_bytes, self.chunk_bytes);
+        let (source, read, written) = (
+            &self.job.source,
+            self.job.source.chunk_bytes,
+            self.chunk_bytes,
+        );
         let outputs = (1..=2).map(|nth| {
-            (if source.codecs >= nth { read } else { 0 }).max(if self.job.target.codecs >= nth { written } else { 0 })
+            (if source.codecs >= nth { read } else { 0 }).max(if self.job.target.codecs >= nth {
+                written
+            } else {
+                0
+            })
         });
         let picked = read.min(elements.saturating_mul(self.job.element_size));
         outputs
-            .chain([read, picked, written.saturating_mul(2 + self.job.target.codecs.min(1))])
+            .chain([
+                read,
+                picked,
+                written.saturating_mul(2 + self.job.target.codecs.min(1)),
+            ])
             .fold(0, u64::saturating_add)
     }
 
@@ -77,7 +98,9 @@ impl<'a> Model<'a> {
     pub fn least(&self, elements: u64) -> Option<Resources> {
         let (Job { source, target, .. }, workers) = (self.job, self.workers);
         let largest = self.job.element_size.max(target.element_size);
-        if elements.saturating_mul(largest).max(product(&target.objects).saturating_mul(target.element_size))
+        if elements
+            .saturating_mul(largest)
+            .max(product(&target.objects).saturating_mul(target.element_size))
             > MAX_BLOCK_BYTES
             || self.scratch(elements) > MAX_SCRATCH_BYTES
         {
@@ -85,17 +108,42 @@ impl<'a> Model<'a> {
         }
         let (jobs_per_worker, scratch) = (self.jobs_per_worker(), self.scratch(elements));
         // Each job travels in two buffers, which are made an eighth larger than it needs.
-        let worker = WORKER_BYTES + scratch + jobs_per_worker * source.chunk_bytes.max(self.chunk_bytes) * 9 / 4;
-        let transfer_bytes = source.fetch_bytes.max(self.object_bytes).saturating_mul(workers.max(1));
-        let threads = if workers == 0 { scratch } else { workers * worker };
+        let worker = WORKER_BYTES
+            + scratch
+            + jobs_per_worker * source.chunk_bytes.max(self.chunk_bytes) * 9 / 4;
+        let transfer_bytes = source
+            .fetch_bytes
+            .max(self.object_bytes)
+            .saturating_mul(workers.max(1));
+        let threads = if workers == 0 {
+            scratch
+        } else {
+            workers * worker
+        };
         let peak_bytes = transfer_bytes.saturating_add(threads + self.block_bytes(elements));
-        Some(Resources { workers, jobs_per_worker, concurrency: 1, transfer_bytes, peak_bytes })
+        Some(Resources {
+            workers,
+            jobs_per_worker,
+            concurrency: 1,
+            transfer_bytes,
+            peak_bytes,
+        })
     }
 
     /// Spends what is left of the budget on concurrency, as far as that helps. `jobs` is how many chunks a
     /// task can work on at once.
-    pub fn widen(&self, mut resources: Resources, elements: u64, tasks: u64, jobs: u64, budget: u64) -> Resources {
-        let (block, transfer) = (self.block_bytes(elements).max(1), resources.transfer_bytes / self.workers.max(1));
+    pub fn widen(
+        &self,
+        mut resources: Resources,
+        elements: u64,
+        tasks: u64,
+        jobs: u64,
+        budget: u64,
+    ) -> Resources {
+        let (block, transfer) = (
+            self.block_bytes(elements).max(1),
+            resources.transfer_bytes / self.workers.max(1),
+        );
         let enough = |each: u64, busy: u64| (AMPLE_BYTES / each.max(1)).min(AMPLE_COUNT).max(busy);
         let blocks = enough(block, (2 * self.workers).div_ceil(jobs.max(1))).min(tasks);
         let transfers = enough(transfer, self.workers + 1) * transfer;
@@ -103,7 +151,10 @@ impl<'a> Model<'a> {
             let spare = budget - resources.peak_bytes;
             let more_blocks = resources.concurrency < blocks && block <= spare;
             let more_transfers = resources.transfer_bytes < transfers && transfer <= spare;
-            if more_blocks && (!more_transfers || resources.concurrency * jobs * transfer <= resources.transfer_bytes) {
+            if more_blocks
+                && (!more_transfers
+                    || resources.concurrency * jobs * transfer <= resources.transfer_bytes)
+            {
                 (resources.concurrency, resources.peak_bytes) =
                     (resources.concurrency + 1, resources.peak_bytes + block);
             } else if more_transfers {
@@ -122,7 +173,10 @@ impl<'a> Model<'a> {
 
     pub fn verbatim(&self, tasks: u64, budget: u64) -> Option<Resources> {
         let object = self.verbatim_bytes();
-        let concurrency = (4 * AMPLE_BYTES / object).clamp(2, AMPLE_COUNT).min(tasks.max(1)).min(budget / object);
+        let concurrency = (4 * AMPLE_BYTES / object)
+            .clamp(2, AMPLE_COUNT)
+            .min(tasks.max(1))
+            .min(budget / object);
         let bytes = concurrency * object;
         (concurrency > 0).then_some(Resources {
             workers: 0,

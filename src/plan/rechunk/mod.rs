@@ -61,7 +61,10 @@ pub struct Job {
 /// The cheapest stages that keep within `budget` bytes.
 pub fn plan(job: &Job, budget: u64) -> Result<Vec<Stage>> {
     let least = least_budget(job);
-    if let Some(stages) = least.filter(|&least| least <= budget).and_then(|_| route::cheapest(job, budget)) {
+    if let Some(stages) = least
+        .filter(|&least| least <= budget)
+        .and_then(|_| route::cheapest(job, budget))
+    {
         return Ok(stages);
     }
     match least {

@@ -8,7 +8,11 @@ export async function exercise(WorkerClass) {
     if (args[0]?.job) jobs++;
     postMessage.apply(this, args);
   };
-  const array = await zarr.createArray(new Map(), { shape: [2, 1 << 21], chunks: [1, 1 << 21], dtype: "int32" });
+  const array = await zarr.createArray(new Map(), {
+    shape: [2, 1 << 21],
+    chunks: [1, 1 << 21],
+    dtype: "int32",
+  });
   await array.set(null, { data: [3, 4], shape: [2, 1] });
   const { data } = await array.get();
   return { values: [data[0], data.at(-1)], jobs };

@@ -8,7 +8,10 @@ if (array.is("struct")) (await array.get()).data.field("x");
 // @ts-expect-error Until the type is checked, data may be strings.
 (await array.get()).data satisfies Float32Array;
 
-const created = await zarr.createArray(new zarr.IndexedDBStore("a"), { shape: [1], dtype: "string" });
+const created = await zarr.createArray(new zarr.IndexedDBStore("a"), {
+  shape: [1],
+  dtype: "string",
+});
 (await created.get()).data satisfies string[];
 await created.set(null, await created.get());
 await zarr.createArray(new zarr.CachedStore(new zarr.FetchStore("/"), new Map()), {
