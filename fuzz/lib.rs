@@ -2,8 +2,8 @@
 
 use zarr_wasm::index::{Selection, Selector};
 use zarr_wasm::metadata::{Node, create};
-use zarr_wasm::plan::{Part, Plan};
-use zarr_wasm::{Array, Limits, Outcome, Workspace, dtype::Form, json};
+use zarr_wasm::plan::{ChunkProjection, Plan};
+use zarr_wasm::{Array, Limits, Outcome, Workspace, dtype::ElementLayout, json};
 
 /// Small enough that no input is slow or large for a good reason.
 pub const LIMITS: Limits = Limits {
@@ -31,7 +31,7 @@ pub fn array(options: &str) -> Array {
 }
 
 /// The first chunk's share of a selection that has this slice on every axis.
-pub fn part(array: &Array, start: Option<i64>, stop: Option<i64>) -> Option<Part> {
+pub fn part(array: &Array, start: Option<i64>, stop: Option<i64>) -> Option<ChunkProjection> {
     let (shape, slice) = (
         &array.metadata.shape,
         Selector::Slice {
@@ -50,8 +50,8 @@ pub fn part(array: &Array, start: Option<i64>, stop: Option<i64>) -> Option<Part
 }
 
 /// The stored bytes of a chunk that has these packed elements at the part.
-pub fn encode(array: &Array, part: &Part, values: &[u8]) -> Option<Vec<u8>> {
-    let form = Form::new(&array.metadata.dtype, &json::Value::Null, false).ok()?;
+pub fn encode(array: &Array, part: &ChunkProjection, values: &[u8]) -> Option<Vec<u8>> {
+    let form = ElementLayout::new(&array.metadata.dtype, &json::Value::Null, false).ok()?;
     match Workspace::default()
         .write(array, part, (&form, values), None, true)
         .ok()?

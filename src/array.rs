@@ -44,7 +44,7 @@ fn chunk_spec<'a>(
 ) -> Result<ChunkSpec<'a>> {
     let bytes = product(shape).saturating_mul(metadata.dtype.size() as u64);
     limits::check("the size of a chunk", bytes, most, "maxChunkBytes")
-        .map_err(|error| error.within(&show(shape)))?;
+        .map_err(|error| error.with_context(&show(shape)))?;
     let mut spec = ChunkSpec::new(&metadata.dtype, shape, &metadata.fill, custom)?;
     if metadata.dtype.is_variable() {
         spec.size = spec.size.map(|_| most);
@@ -213,7 +213,7 @@ impl Array {
         let read_back = pipeline
             .encode(fill, &mut there, context)
             .and_then(|stored| pipeline.decode(stored, &mut back, None, context));
-        let read_back = numeric.load(read_back.map_err(|error| error.within("fillValue"))?);
+        let read_back = numeric.load(read_back.map_err(|error| error.with_context("fillValue"))?);
         // Lossy filters may round the fill value, as they do every other, but not turn it into another.
         let close = (read_back.float() - value.float()).abs() <= value.float().abs().max(1.0);
         if !(read_back.same(value) || (close && value.float().is_finite())) {

@@ -52,8 +52,13 @@ impl Error {
     /// Puts where the error happened in front of its message.
     #[cold]
     #[inline(never)]
-    pub fn within(self, place: &str) -> Self {
+    pub fn with_context(self, place: &str) -> Self {
         Self::new(self.kind, format_args!("{place}: {}", self.message))
+    }
+
+    #[deprecated(note = "renamed to `with_context`")]
+    pub fn within(self, place: &str) -> Self {
+        self.with_context(place)
     }
 
     /// Blames the caller's argument, for a parser that also reads stored metadata.

@@ -3,7 +3,7 @@
 use crate::Array;
 use crate::codec::{Context, Size};
 use crate::index::product;
-use crate::plan::Part;
+use crate::plan::ChunkProjection;
 use crate::prelude::*;
 
 #[derive(Default)]
@@ -30,7 +30,7 @@ impl Workspace {
     pub fn decode<'a>(
         &'a mut self,
         array: &Array,
-        part: &Part,
+        part: &ChunkProjection,
         encoded: &'a [u8],
     ) -> Result<&'a [u8]> {
         array
@@ -42,7 +42,7 @@ impl Workspace {
     pub fn read<'a>(
         &'a mut self,
         array: &Array,
-        part: &Part,
+        part: &ChunkProjection,
         encoded: &'a [u8],
     ) -> Result<&'a [u8]> {
         let ranges = part.byte_ranges(array.elements);
@@ -59,7 +59,7 @@ impl Workspace {
     pub fn reread<'a>(
         &'a mut self,
         array: &Array,
-        part: &Part,
+        part: &ChunkProjection,
         encoded: &'a [u8],
     ) -> Result<&'a [u8]> {
         pack(
@@ -78,7 +78,7 @@ impl Workspace {
     pub fn extract<'a>(
         &'a mut self,
         array: &Array,
-        part: &Part,
+        part: &ChunkProjection,
         chunk: &'a [u8],
     ) -> Result<&'a [u8]> {
         if !array.elements.variable {
@@ -91,7 +91,7 @@ impl Workspace {
 
 fn pack<'a>(
     array: &Array,
-    part: &Part,
+    part: &ChunkProjection,
     chunk: &'a [u8],
     packed: &'a mut Buffer,
 ) -> Result<&'a [u8]> {
@@ -112,8 +112,8 @@ impl Workspace {
     pub fn write<'a>(
         &'a mut self,
         array: &Array,
-        part: &Part,
-        (form, values): (&crate::dtype::Form, &'a [u8]),
+        part: &ChunkProjection,
+        (form, values): (&crate::dtype::ElementLayout, &'a [u8]),
         existing: Option<&[u8]>,
         keep_empty: bool,
     ) -> Result<Outcome<'a>> {
@@ -163,7 +163,7 @@ impl Workspace {
     pub fn trim(
         &mut self,
         array: &Array,
-        part: &Part,
+        part: &ChunkProjection,
         existing: &[u8],
         keep_empty: bool,
     ) -> Result<Outcome<'_>> {

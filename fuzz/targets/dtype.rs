@@ -1,6 +1,6 @@
 #![no_main]
 
-use zarr_wasm::dtype::{Form, description, fill, named, numpy};
+use zarr_wasm::dtype::{ElementLayout, description, fill, named, numpy};
 use zarr_wasm::json;
 
 // The input is the JSON of a data type and a fill value.
@@ -34,7 +34,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         };
         assert!(dtype.is_variable() || element.len() == dtype.size());
         fill::print(&dtype, &element).ok();
-        Form::new(&dtype, &json::Value::Null, true)
+        ElementLayout::new(&dtype, &json::Value::Null, true)
             .unwrap()
             .present(&element, &mut Default::default())
             .unwrap();

@@ -67,7 +67,7 @@ impl Codec for FixedScaleOffset {
                 true => Ok(scaled),
                 false => Err(stored
                     .misfit(scaled)
-                    .within(&format!("after scaling {value}"))),
+                    .with_context(&format!("after scaling {value}"))),
             }
         })
     }

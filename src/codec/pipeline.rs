@@ -85,7 +85,7 @@ impl Pipeline {
                     Some(bound) if error == bound.overrun() => {
                         error!(LimitExceeded, "{error} (limits.maxChunkBytes)")
                     }
-                    _ => error.within(&stage.name),
+                    _ => error.with_context(&stage.name),
                 })
         })
     }
@@ -102,7 +102,7 @@ impl Pipeline {
             stage
                 .codec
                 .encode(from, to, context)
-                .map_err(|error| error.within(&stage.name))
+                .map_err(|error| error.with_context(&stage.name))
         })
     }
 

@@ -59,7 +59,7 @@ impl ScaleOffset {
         } else {
             Err(numeric
                 .misfit(scaled)
-                .within(&format!("after scaling {value}")))
+                .with_context(&format!("after scaling {value}")))
         }
     }
 }

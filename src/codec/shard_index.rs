@@ -45,7 +45,7 @@ impl ShardIndex {
         );
         let pipeline = Pipeline::new(
             &config.index_codecs,
-            entries.map_err(|error| error.within("the shard index"))?,
+            entries.map_err(|error| error.with_context("the shard index"))?,
         )?;
         let Size::Exact(size) = pipeline.encoded else {
             fail!(
@@ -84,7 +84,7 @@ impl ShardIndex {
             let table = self
                 .pipeline
                 .decode(encoded, buffer, None, context)
-                .map_err(|error| error.within("shard index"))?;
+                .map_err(|error| error.with_context("shard index"))?;
             let entry = |pair: &[[u8; 8]; 2]| match pair.map(u64::from_le_bytes) {
                 [u64::MAX, u64::MAX] => Ok(None),
                 [offset, length] if offset.saturating_add(length) <= MAX_LENGTH => {

@@ -86,7 +86,9 @@ impl Sharding {
                 .for_each(|(at, length)| *at *= length);
             match visit(slot, &Offsets::of_box(&origin, &self.chunk_shape, &strides)) {
                 Err(error) if error.kind == ErrorKind::Pending => outcome = Err(error),
-                other => other.map_err(|error| error.within(&format!("inner chunk {slot}")))?,
+                other => {
+                    other.map_err(|error| error.with_context(&format!("inner chunk {slot}")))?
+                }
             }
         }
         outcome

@@ -148,7 +148,7 @@ impl CodecSpec {
                 custom::build(name, &self.config, chunk)
             }
             (_, Some((_, _, build))) => {
-                build(&self.config, chunk).map_err(|error| error.within(self.id()))
+                build(&self.config, chunk).map_err(|error| error.with_context(self.id()))
             }
             _ if self.optional => Ok(None),
             _ => fail!(

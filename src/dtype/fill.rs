@@ -55,7 +55,7 @@ pub fn parse(dtype: &DataType, value: &Value, big_endian: bool) -> Result<Vec<u8
                     )
                 })?;
                 let one = parse(&field.dtype, member, big_endian)
-                    .map_err(|error| error.within(&field.name))?;
+                    .map_err(|error| error.with_context(&field.name))?;
                 bytes[field.offset..][..field.size()].copy_from_slice(&one.repeat(field.count()));
             }
             Some(bytes)

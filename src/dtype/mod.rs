@@ -5,21 +5,24 @@
 
 mod byte_order;
 pub mod description;
+mod element_layout;
 pub mod fill;
 mod float;
-mod form;
 pub mod named;
 mod number;
 pub mod numpy;
 mod record;
 
 pub use byte_order::Swaps;
+pub use element_layout::ElementLayout;
 pub use float::{Float, Rounding};
-pub use form::Form;
 pub use number::{Number, Numeric};
 pub use record::{Field, Record};
 
 use crate::prelude::*;
+
+#[deprecated(note = "renamed to `ElementLayout`")]
+pub type Form = ElementLayout;
 
 /// The largest element, which keeps sums and products of sizes far from overflow.
 const MAX_ELEMENT_SIZE: u64 = crate::Limits::WIDEST.element_bytes;

@@ -332,7 +332,8 @@ fn complete(codecs: &[CodecSpec], format: Format, stream: &mut Stream) -> Result
     codecs
         .iter()
         .map(|codec| {
-            codec_options::complete(codec, format, stream).map_err(|error| error.within(codec.id()))
+            codec_options::complete(codec, format, stream)
+                .map_err(|error| error.with_context(codec.id()))
         })
         .collect()
 }

@@ -90,7 +90,7 @@ impl Node {
             zmetadata,
         };
         node.check()
-            .map_err(|error| error.within(node.file_name()))?;
+            .map_err(|error| error.with_context(node.file_name()))?;
         Ok(Some(node))
     }
 

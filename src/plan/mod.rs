@@ -1,7 +1,7 @@
 //! Reads, writes, resizes and copies as plain data: which keys, which byte ranges, which elements go where.
 
-mod part;
 pub mod partition;
+mod projection;
 mod ranges;
 #[cfg(feature = "encode")]
 pub mod rechunk;
@@ -10,13 +10,16 @@ pub mod resize;
 mod tasks;
 mod walk;
 
-pub use part::{Cover, Part};
+pub use projection::{ChunkProjection, Cover};
 pub use ranges::coalesce;
 pub use tasks::{Plan, Task};
 
 use crate::index::Grid;
 use crate::metadata::KeyEncoding;
 use crate::prelude::*;
+
+#[deprecated(note = "renamed to `ChunkProjection`")]
+pub type Part = ChunkProjection;
 
 /// Where an array's elements are stored.
 #[derive(Debug, Clone)]

@@ -1,7 +1,7 @@
 //! A selection as a lazy sequence of tasks, one for each stored object that it touches.
 
 use super::walk::{Level, Walk};
-use super::{Cover, Layout, Part};
+use super::{ChunkProjection, Cover, Layout};
 use crate::Array;
 use crate::index::{Cell, Offsets, Selection, permute, product, show, strides, unpermute};
 use crate::prelude::*;
@@ -14,7 +14,7 @@ pub struct Task {
     pub key: String,
     pub shape: Vec<u64>,
     /// One for each chunk touched.
-    pub parts: Vec<Part>,
+    pub parts: Vec<ChunkProjection>,
     pub cover: Cover,
     /// Whether every chunk of the object that lies within the array is touched.
     pub touches_all: bool,
@@ -24,7 +24,7 @@ pub struct Plan {
     layout: Layout,
     array_shape: Vec<u64>,
     walks: Vec<Walk>,
-    /// See [`Self::aim`].
+    /// See [`Self::set_output_offsets`].
     aims: Vec<Offsets>,
     /// The positions of the next object, or `None` at the end.
     next: Option<Vec<Range<u64>>>,
@@ -103,8 +103,13 @@ impl Plan {
     }
 
     /// Says where each group's elements go in the result. Further aims repeat the whole selection.
+    pub fn set_output_offsets(&mut self, offsets: Vec<Offsets>) {
+        self.aims = offsets;
+    }
+
+    #[deprecated(note = "renamed to `set_output_offsets`")]
     pub fn aim(&mut self, aims: Vec<Offsets>) {
-        self.aims = aims;
+        self.set_output_offsets(aims);
     }
 
     /// Aims the parts' targets at a value of `shape`, broadcast as NumPy does.
@@ -199,7 +204,7 @@ impl Plan {
         cell.end().min(self.array_shape[axis]) - cell.start
     }
 
-    fn part(&self, spans: &[Range<u64>], object: &[Cell]) -> Part {
+    fn part(&self, spans: &[Range<u64>], object: &[Cell]) -> ChunkProjection {
         let Layout {
             order, shard_order, ..
         } = &self.layout;
@@ -212,7 +217,7 @@ impl Plan {
             .fold(0, |slot, (chunk, object)| {
                 slot * (object.length / chunk.length) + (chunk.start - object.start) / chunk.length
             });
-        let mut part = Part {
+        let mut part = ChunkProjection {
             slot,
             shape,
             source: Vec::new(),

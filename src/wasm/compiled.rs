@@ -2,7 +2,7 @@
 
 use super::values::{argument, record, strings, to_js, to_limits};
 use crate::Array;
-use crate::dtype::{Float, Form, description};
+use crate::dtype::{ElementLayout, Float, description};
 use crate::index::product;
 use crate::json::{self, Value};
 use crate::metadata::Node;
@@ -13,7 +13,7 @@ use wasm_bindgen::prelude::*;
 #[wasm_bindgen]
 pub struct Compiled {
     pub(super) array: Array,
-    pub(super) form: Form,
+    pub(super) form: ElementLayout,
 }
 
 #[wasm_bindgen]
@@ -29,9 +29,9 @@ impl Compiled {
         let array = node
             .array_within(&limits)
             .and_then(|metadata| Array::within(metadata, strings(&recipe["custom"]), &limits));
-        let array = array.map_err(|error| error.within(node.file_name()))?;
+        let array = array.map_err(|error| error.with_context(node.file_name()))?;
         Ok(Self {
-            form: Form::new(
+            form: ElementLayout::new(
                 &array.metadata.dtype,
                 &recipe["fields"],
                 recipe["widen"] == true,

@@ -163,7 +163,7 @@ impl Tasks {
     }
 
     pub fn aim(&mut self, aims: &[f64]) {
-        self.plan.aim(words::to_offsets(aims));
+        self.plan.set_output_offsets(words::to_offsets(aims));
     }
 
     pub fn skip(&mut self, count: f64) {

@@ -73,7 +73,7 @@ pub fn parse_float(text: &str) -> Option<f64> {
 
 /// Reads JSON text that the caller built from its arguments.
 pub fn argument(text: &str) -> Result<Value> {
-    json::parse(text.as_bytes()).map_err(|error| error.within("the argument").of_argument())
+    json::parse(text.as_bytes()).map_err(|error| error.with_context("the argument").of_argument())
 }
 
 /// From a list in the order of `coreLimits` in `js/settings.ts`. What it lacks is as wide as can be.

@@ -2,7 +2,7 @@
 
 use super::words::{put_list, put_offsets, take_list};
 use crate::index::Offsets;
-use crate::plan::{Cover, Part};
+use crate::plan::{ChunkProjection, Cover};
 use crate::prelude::*;
 use crate::view::{Choice, Factor, Grain, Op, Piece, Tile, View};
 use alloc::rc::Rc;
@@ -123,7 +123,7 @@ fn from_piece(id: u64, piece: Piece) -> Array {
         .collect();
     super::words::put_part(
         &mut part,
-        &Part {
+        &ChunkProjection {
             slot: 0,
             shape: Vec::new(),
             source,

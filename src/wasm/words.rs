@@ -5,7 +5,7 @@
 
 use super::values::{lengths, pair};
 use crate::index::{Offsets, product};
-use crate::plan::{Cover, Part, Task};
+use crate::plan::{ChunkProjection, Cover, Task};
 use crate::prelude::*;
 use js_sys::Float64Array;
 use wasm_bindgen::JsValue;
@@ -31,7 +31,7 @@ pub fn from_task(task: &Task) -> JsValue {
     pair(task.key.as_str(), Float64Array::from(&words[..]))
 }
 
-pub fn put_part(words: &mut Vec<f64>, part: &Part) {
+pub fn put_part(words: &mut Vec<f64>, part: &ChunkProjection) {
     let start = words.len();
     words.extend(
         [
@@ -78,14 +78,14 @@ pub fn to_offsets(mut words: &[f64]) -> Vec<Offsets> {
     all
 }
 
-pub fn to_part(words: &[f64]) -> Part {
+pub fn to_part(words: &[f64]) -> ChunkProjection {
     let mut rest = &words[5..];
     let (shape, mut source) = (take_list(&mut rest), to_offsets(rest));
     let (target, cover) = (
         source.split_off(source.len() / 2),
         [Cover::Partial, Cover::InBounds, Cover::Whole][words[2] as usize],
     );
-    Part {
+    ChunkProjection {
         slot: words[1] as u64,
         shape,
         source,

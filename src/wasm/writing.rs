@@ -166,7 +166,8 @@ pub fn edit_node(files: &Array, edit: &str) -> Result<Array> {
 pub fn consolidate(group: &Array, removed: &str, nodes: &Array) -> Result<JsValue> {
     let node = |pair: Array| {
         let path = pair.get(0).as_string().unwrap_or_default();
-        let node = to_node(pair.get(1).unchecked_ref()).map_err(|error| error.within(&path))?;
+        let node =
+            to_node(pair.get(1).unchecked_ref()).map_err(|error| error.with_context(&path))?;
         Ok((path, node))
     };
     let nodes = nodes

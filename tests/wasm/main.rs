@@ -6,7 +6,7 @@ use wasm_bindgen_test::wasm_bindgen_test;
 use zarr_wasm::codec::shuffle::{scalar, simd};
 use zarr_wasm::index::Offsets;
 use zarr_wasm::json;
-use zarr_wasm::plan::{Cover, Part};
+use zarr_wasm::plan::{ChunkProjection, Cover};
 use zarr_wasm::wasm::{values, words};
 
 fn noise(length: usize) -> Vec<u8> {
@@ -82,7 +82,7 @@ fn a_part_survives_its_trip_through_javascript() {
         Offsets::List(vec![0, 1]),
     ];
     let (part, mut flat) = (
-        Part {
+        ChunkProjection {
             slot: 7,
             shape: vec![4, 3],
             source,

@@ -15,7 +15,7 @@ pub enum Cover {
 
 /// Self-contained, so that it can be handed to another thread.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Part {
+pub struct ChunkProjection {
     /// The chunk's place in its shard's index.
     pub slot: u64,
     /// The chunk's shape.
@@ -27,7 +27,7 @@ pub struct Part {
     pub cover: Cover,
 }
 
-impl Part {
+impl ChunkProjection {
     pub fn count(&self) -> u64 {
         self.source
             .iter()

@@ -6,7 +6,7 @@ use crate::prelude::*;
 use core::ops::Range;
 
 #[derive(Debug, Clone)]
-pub struct Form {
+pub struct ElementLayout {
     pub dtype: DataType,
     /// Axes that a lone sub-array field adds.
     pub shape: Vec<u64>,
@@ -16,7 +16,7 @@ pub struct Form {
     widened: Option<Float>,
 }
 
-impl Form {
+impl ElementLayout {
     /// `fields` is null, one name for that column alone, or a list of names for a narrower record.
     pub fn new(stored: &DataType, fields: &Value, widen: bool) -> Result<Self> {
         let mut form = Self {
