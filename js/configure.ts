@@ -1,5 +1,5 @@
+import { applySettings, type Configuration } from "./base/settings.js";
 import { pool } from "./engine/pool.js";
-import { applySettings, type Configuration } from "./settings.js";
 
 /**
  * Changes the settings that are given, for the whole program. `workers: undefined` restores the default.

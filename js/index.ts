@@ -23,6 +23,8 @@ export {
 export { StructArray } from "./array/struct-array.js";
 export type { Value } from "./array/value.js";
 export type { SetOptions } from "./array/write.js";
+export { type ErrorCode, ZarrError } from "./base/errors.js";
+export type { Configuration, Limits, Size } from "./base/settings.js";
 export { configure } from "./configure.js";
 export {
   type Copyable,
@@ -52,7 +54,6 @@ export { Variable } from "./dataset/variable.js";
 export { ChunkCache } from "./engine/cache.js";
 export { type CustomCodec, registerCodec } from "./engine/custom-codecs.js";
 export type { Progress } from "./engine/lanes.js";
-export { type ErrorCode, ZarrError } from "./errors.js";
 export type { CodecLike, CreateArrayOptions, CreateGroupOptions } from "./hierarchy/create.js";
 export {
   createArray,
@@ -64,7 +65,6 @@ export {
 } from "./hierarchy/entry.js";
 export { ZarrGroup } from "./hierarchy/group.js";
 export type { Attributes, NodeOptions, OpenOptions, ZarrNode } from "./hierarchy/node.js";
-export type { Configuration, Limits, Size } from "./settings.js";
 export { CachedStore, type CachedStoreOptions } from "./stores/cached.js";
 export { type DirectorySource, DirectoryStore } from "./stores/directory.js";
 export { FetchStore, type FetchStoreOptions } from "./stores/fetch.js";

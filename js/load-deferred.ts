@@ -1,4 +1,4 @@
-import { once } from "./engine/once.js";
+import { once } from "./base/once.js";
 
 export type Deferred = typeof import("./deferred.js");
 

@@ -1,9 +1,9 @@
-import { ABORT_GRACE_MS, abortable } from "../engine/abort.js";
+import { abortableWrite } from "../base/abort.js";
+import { show, ZarrError } from "../base/errors.js";
+import { wholeNumber } from "../base/settings.js";
 import { anyCore } from "../engine/builds.js";
-import { show, ZarrError } from "../errors.js";
 import { type Handle, ZarrNode } from "../hierarchy/node.js";
 import { type Deferred, loadDeferred } from "../load-deferred.js";
-import { wholeNumber } from "../settings.js";
 import { newAxis } from "../view/expression.js";
 import { type Block, type BlockOptions, ZarrView } from "../view/view.js";
 import { toBlob, toData, toScalar } from "./data.js";
@@ -45,7 +45,7 @@ export class ZarrArray<Name extends DataTypeName = DataTypeName> extends ZarrNod
   ): Promise<T> {
     const { folder, snapshot, options } = this.handle;
     const target = { folder, snapshot, writeEmptyChunks: options.writeEmptyChunks ?? false };
-    return abortable(change(await loadDeferred(), target), signal, ABORT_GRACE_MS);
+    return abortableWrite(change(await loadDeferred(), target), signal);
   }
 
   get shape(): number[] {

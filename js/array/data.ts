@@ -1,6 +1,7 @@
 // Little-endian elements to the values that JavaScript sees.
+
+import { ZarrError } from "../base/errors.js";
 import { anyCore } from "../engine/builds.js";
-import { ZarrError } from "../errors.js";
 import { type Data, type DataType, isNarrowFloat, type Scalar, typedArrayClass } from "./dtype.js";
 import { StructArray } from "./struct-array.js";
 

@@ -1,7 +1,8 @@
 // JavaScript values to little-endian elements. Nothing that does not fit is let through.
+
+import { show, withContext, ZarrError } from "../base/errors.js";
 import type { Core } from "../engine/core.js";
 import { repeat, scatter } from "../engine/placement.js";
-import { show, within, ZarrError } from "../errors.js";
 import {
   bytesOf,
   type DataType,
@@ -220,7 +221,7 @@ function encodeRecords(encoder: Encoder, dtype: DataType, values: unknown): Uint
         throw new ZarrError("INVALID_VALUE", "does not have one value for each record");
       scatter(packed, [field.offset, size, packed.length / size, step], bytes, 1);
     } catch (error) {
-      throw within(`field ${show(field.name)}`, error);
+      throw withContext(`field ${show(field.name)}`, error);
     }
   }
   return bytes as Uint8Array;

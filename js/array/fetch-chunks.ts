@@ -1,12 +1,13 @@
 // Gets the stored bytes of a task's chunks in few requests, and never mixes two versions of an object.
+
+import { ZarrError } from "../base/errors.js";
+import { Lru } from "../base/lru.js";
 import { changedSince, now } from "../engine/changes.js";
 import type { Core } from "../engine/core.js";
 import type { Execute } from "../engine/execute.js";
 import type { Input } from "../engine/jobs.js";
-import { Lru } from "../engine/lru.js";
 import { sharedRead, sharedReads } from "../engine/shared-reads.js";
 import type { Part, Task } from "../engine/tasks.js";
-import { ZarrError } from "../errors.js";
 import type { Folder, Stored } from "../stores/folder.js";
 import type { ByteRange, Version } from "../stores/store.js";
 import type { Form } from "./form.js";

@@ -1,11 +1,11 @@
+import { show, withContext, ZarrError } from "../base/errors.js";
 import { anyCore } from "../engine/builds.js";
 import type { Description, NodeInfo } from "../engine/core-types.js";
+import { coreLimits } from "../engine/core-types.js";
 import { customCodecNames } from "../engine/custom-codecs.js";
 import { jsonText } from "../engine/json-text.js";
-import { show, within, ZarrError } from "../errors.js";
 import type { Handle } from "../hierarchy/node.js";
 import { isEdited, reread, type Snapshot } from "../hierarchy/probe.js";
-import { coreLimits } from "../settings.js";
 import type { Folder } from "../stores/folder.js";
 import { product } from "./dtype.js";
 
@@ -48,7 +48,7 @@ export function formOf(
         essence: info.essence,
       } as Form;
     } catch (error) {
-      throw folder ? within(folder.label(), error) : error;
+      throw folder ? withContext(folder.label(), error) : error;
     }
     if (known.size >= 16) known.clear();
     known.set(name, form);

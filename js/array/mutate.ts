@@ -1,10 +1,11 @@
 // Set, resize and append: what each must lock, and in which order its steps are safe.
+
+import { hasCode, show, ZarrError } from "../base/errors.js";
 import { loadCore } from "../engine/builds.js";
 import type { Entry } from "../engine/core-types.js";
 import { localLock } from "../engine/gate.js";
 import { withLease } from "../engine/lease.js";
 import { Plan } from "../engine/tasks.js";
-import { hasCode, show, ZarrError } from "../errors.js";
 import { editNode, NODE_LOCK, previewEdit, withNodeLock } from "../hierarchy/edit.js";
 import { isOutdated, type Snapshot } from "../hierarchy/probe.js";
 import type { Folder } from "../stores/folder.js";

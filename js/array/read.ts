@@ -1,3 +1,4 @@
+import { hasCode, withContext } from "../base/errors.js";
 import { loadCore } from "../engine/builds.js";
 import type { ChunkCache } from "../engine/cache.js";
 import { now } from "../engine/changes.js";
@@ -6,7 +7,6 @@ import { batches, execute, isSmallCall, paced } from "../engine/execute.js";
 import { type Input, type Job, placementOf } from "../engine/jobs.js";
 import { allFinished, forEachInLanes, type Progress } from "../engine/lanes.js";
 import { chunkElements, type Part, Plan, type Task } from "../engine/tasks.js";
-import { hasCode, within } from "../errors.js";
 import type { Folder } from "../stores/folder.js";
 import { toScalar } from "./data.js";
 import { type Chunk, type Data, product, type Scalar, stridesOf } from "./dtype.js";
@@ -33,7 +33,9 @@ interface Fetched {
 
 /** Names the key in an error about its content. A store's errors name it already. */
 export function aboutKey(folder: Folder, key: string, error: unknown): unknown {
-  return hasCode(error, "STORE_FAILED", "READ_ONLY") ? error : within(folder.label(key), error);
+  return hasCode(error, "STORE_FAILED", "READ_ONLY")
+    ? error
+    : withContext(folder.label(key), error);
 }
 
 export function weightOf(task: Task, form: Form): number {

@@ -1,8 +1,9 @@
 // The memory that a read fills. It is allocated once, in JavaScript.
+
+import { show, ZarrError } from "../base/errors.js";
+import { settings } from "../base/settings.js";
 import type { SharedResult } from "../engine/messages.js";
 import { eachPlace, fillPlaces, scatter } from "../engine/placement.js";
-import { show, ZarrError } from "../errors.js";
-import { settings } from "../settings.js";
 import { blobReader, toBlob, toData } from "./data.js";
 import { bytesOf, type Data, product, typedArrayClass, typedArrayName } from "./dtype.js";
 import type { Form } from "./form.js";

@@ -1,11 +1,12 @@
 // Changes one stored object, a chunk or a shard, without losing what other writers put in it.
+
+import { ZarrError } from "../base/errors.js";
 import type { Core } from "../engine/core.js";
 import { batches, type Execute, execute, isSmallCall } from "../engine/execute.js";
 import type { Input } from "../engine/jobs.js";
 import { allFinished } from "../engine/lanes.js";
 import { type Change, exclusive, modify } from "../engine/locks.js";
 import { Cover, chunkElements, type Part, type Task } from "../engine/tasks.js";
-import { ZarrError } from "../errors.js";
 import type { Folder } from "../stores/folder.js";
 import type { Form } from "./form.js";
 import { aboutKey } from "./read.js";

@@ -1,6 +1,7 @@
 // Selections as users write them. The core checks them against the array.
+
+import { show, ZarrError } from "../base/errors.js";
 import type { Entry } from "../engine/core-types.js";
-import { show, ZarrError } from "../errors.js";
 import { bytesOf, isList, product, typedArrayName } from "./dtype.js";
 
 export interface Slice {

@@ -1,7 +1,9 @@
 // A shard's index, and its chunks' bytes.
+
+import { concatBytes } from "../base/bytes.js";
+import { ZarrError } from "../base/errors.js";
 import type { Core } from "../engine/core.js";
-import { ZarrError } from "../errors.js";
-import { type ByteRange, concatBytes } from "../stores/store.js";
+import type { ByteRange } from "../stores/store.js";
 
 /** The start and end of each inner chunk, or -1 for both. */
 export type ShardIndex = Float64Array;

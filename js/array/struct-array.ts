@@ -1,5 +1,5 @@
+import { show, ZarrError } from "../base/errors.js";
 import { gather } from "../engine/placement.js";
-import { show, ZarrError } from "../errors.js";
 import { storedToData, toScalar } from "./data.js";
 import { type Data, type DataType, type Field, product, type Struct } from "./dtype.js";
 

@@ -1,7 +1,8 @@
 // Removes what is stored outside a shape.
+
+import { ZarrError } from "../base/errors.js";
 import { forEachInLanes } from "../engine/lanes.js";
 import { parseTask, type Task } from "../engine/tasks.js";
-import { ZarrError } from "../errors.js";
 import { trimObject, type Writer } from "./rewrite.js";
 
 /** Up to this many keys are simply tried. Beyond it, listing what is stored is likely to be cheaper. */

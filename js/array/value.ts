@@ -1,9 +1,10 @@
 // The value of a write, checked and encoded before anything is stored.
+
+import { show, ZarrError } from "../base/errors.js";
 import type { Core } from "../engine/core.js";
 import { type Input, placementOf } from "../engine/jobs.js";
 import { eachPlace, gather, repeat } from "../engine/placement.js";
 import type { Part } from "../engine/tasks.js";
-import { show, ZarrError } from "../errors.js";
 import { type Data, isList, product, type Scalar, stridesOf } from "./dtype.js";
 import {
   type Encoder,

@@ -1,6 +1,6 @@
+import { ZarrError } from "../base/errors.js";
 import { forEachInLanes, type Progress } from "../engine/lanes.js";
 import { Cover, chunkElements, type Part, type Plan, type Task } from "../engine/tasks.js";
-import { ZarrError } from "../errors.js";
 import type { Fields } from "./form.js";
 import { aboutKey } from "./read.js";
 import { type Writer, writeObject, written } from "./rewrite.js";

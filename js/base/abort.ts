@@ -1,64 +1,84 @@
-// Waiting that an AbortSignal can end.
+// Ways of waiting that an AbortSignal can end.
 
-/** How long an aborted change waits for the writes that it has started, if the store ignores the signal. */
-export const ABORT_GRACE_MS = 1000;
+/** How long an aborted change waits for its writes to end, if the store ignores the signal. */
+const WRITE_GRACE_MS = 1000;
 
-const listeners = new WeakMap<AbortSignal, Set<() => void>>();
+const callbacksBySignal = new WeakMap<AbortSignal, Set<() => void>>();
 
-/** Calls back on abort, until the returned function is called. One real listener serves any number. */
+/** A signal gets one real listener, because Node warns of a leak at more than ten. */
+function callbacksOf(signal: AbortSignal): Set<() => void> {
+  const known = callbacksBySignal.get(signal);
+  if (known) return known;
+  const callbacks = new Set<() => void>();
+  callbacksBySignal.set(signal, callbacks);
+  signal.addEventListener("abort", () => {
+    for (const callback of callbacks) callback();
+  });
+  return callbacks;
+}
+
+/** Calls back when the signal aborts, or at once if it has. Returns a function that unsubscribes. */
 export function onAbort(signal: AbortSignal | undefined, callback: () => void): () => void {
   if (!signal) return () => {};
   if (signal.aborted) callback();
-  const callbacks = listeners.get(signal) ?? new Set();
-  if (!listeners.has(signal)) {
-    listeners.set(signal, callbacks);
-    signal.addEventListener("abort", () => {
-      for (const waiting of callbacks) waiting();
-    });
-  }
+  const callbacks = callbacksOf(signal);
   callbacks.add(callback);
   return () => callbacks.delete(callback);
 }
 
-/** Rejects with the signal's reason `grace` milliseconds after an abort, if `promise` has not settled by then. */
+/** Settles as `promise` does, or rejects with the signal's reason `graceMs` after an abort. */
 export function abortable<T>(
   promise: Promise<T>,
   signal: AbortSignal | undefined,
-  grace = 0,
+  { graceMs = 0 }: { graceMs?: number } = {},
 ): Promise<T> {
   if (!signal) return promise;
   return new Promise((resolve, reject) => {
     let timer: ReturnType<typeof setTimeout> | undefined;
     const settled = promise.then(resolve, reject);
-    const stop = onAbort(signal, () => {
-      if (grace > 0) timer = setTimeout(reject, grace, signal.reason);
+    const unsubscribe = onAbort(signal, () => {
+      if (graceMs > 0) timer = setTimeout(reject, graceMs, signal.reason);
       else reject(signal.reason);
     });
     settled.finally(() => {
-      stop();
+      unsubscribe();
       clearTimeout(timer);
     });
   });
 }
 
+/** Like `abortable`, but gives the writes that are under way a moment to land first. */
+export function abortableWrite<T>(change: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+  return abortable(change, signal, { graceMs: WRITE_GRACE_MS });
+}
+
 export function sleep(milliseconds: number, signal?: AbortSignal): Promise<void> {
   let timer: ReturnType<typeof setTimeout>;
-  const slept = new Promise<void>((resolve) => (timer = setTimeout(resolve, milliseconds)));
+  const slept = new Promise<void>((resolve) => {
+    timer = setTimeout(resolve, milliseconds);
+  });
   return abortable(slept, signal).finally(() => clearTimeout(timer));
 }
 
-/** Waits a random time that doubles with each `attempt`, from `first` up to `most` milliseconds. */
-export function backOff(
-  attempt: number,
-  first: number,
-  most: number,
-  signal?: AbortSignal,
-): Promise<void> {
-  return sleep(Math.min(first * 2 ** attempt, most) * (0.5 + Math.random() / 2), signal);
+export interface BackOffOptions {
+  /** The longest wait before the second attempt. It doubles with each further one. */
+  firstMs: number;
+  mostMs: number;
+  signal?: AbortSignal;
 }
 
-/** A controller that also aborts when `signal` does, and the function that unlinks them. */
-export function linkedController(signal: AbortSignal | undefined): [AbortController, () => void] {
+/** Waits before another attempt, for a time that is partly random so that rivals fall out of step. */
+export function backOff(attempt: number, options: BackOffOptions): Promise<void> {
+  const longest = Math.min(options.firstMs * 2 ** attempt, options.mostMs);
+  return sleep(longest * (0.5 + Math.random() / 2), options.signal);
+}
+
+/** A controller that also aborts when `signal` does, and the function that unlinks the two. */
+export function linkedController(signal: AbortSignal | undefined): {
+  controller: AbortController;
+  unlink: () => void;
+} {
   const controller = new AbortController();
-  return [controller, onAbort(signal, () => controller.abort(signal?.reason))];
+  const unlink = onAbort(signal, () => controller.abort(signal?.reason));
+  return { controller, unlink };
 }

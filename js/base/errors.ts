@@ -1,3 +1,5 @@
+// The library's one error class, and helpers for writing its messages.
+
 export type ErrorCode =
   | "NOT_FOUND"
   | "ALREADY_EXISTS"
@@ -20,51 +22,67 @@ export type ErrorCode =
  * });
  */
 export class ZarrError extends Error {
-  /** For logs, since the bundle is minified. @internal */
-  static override readonly name: string = "ZarrError";
   override readonly name = "ZarrError";
   readonly code: ErrorCode;
 
   constructor(code: ErrorCode, message: string, options?: { cause?: unknown }) {
-    super(message, options?.cause === undefined ? undefined : options);
+    super(message, options?.cause === undefined ? undefined : { cause: options.cause });
     this.code = code;
   }
 }
 
-/** Puts the place in front of a `ZarrError`'s message. Anything else passes through. */
-export function within(place: string, error: unknown): unknown {
-  return error instanceof ZarrError
-    ? new ZarrError(error.code, `${place}: ${error.message}`, error)
-    : error;
+/**
+ * A store could not read a metadata key, in a way that on some servers only means that the key is
+ * absent. Opening goes on with the other keys, and throws this only if none of them holds a node.
+ */
+export class PerhapsAbsent extends ZarrError {}
+
+/**
+ * Puts the place where it happened in front of a `ZarrError`'s message. Any other error, such as
+ * the reason of an abort, is returned as it is.
+ */
+export function withContext(place: string, error: unknown): unknown {
+  if (!(error instanceof ZarrError)) return error;
+  return new ZarrError(error.code, `${place}: ${error.message}`, { cause: error.cause });
 }
 
+/** Whether an error of this library or of Node has one of these codes. */
 export function hasCode(error: unknown, ...codes: string[]): boolean {
-  return codes.includes((error as { code?: string } | undefined)?.code ?? "");
+  const code = (error as { code?: string } | undefined)?.code;
+  return code !== undefined && codes.includes(code);
+}
+
+/** Gives undefined if `promise` fails with one of these codes, and lets other failures through. */
+export async function unlessCode<T>(
+  promise: Promise<T>,
+  ...codes: string[]
+): Promise<T | undefined> {
+  try {
+    return await promise;
+  } catch (error) {
+    if (hasCode(error, ...codes)) return undefined;
+    throw error;
+  }
 }
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** An argument, briefly, for a message. */
+const MOST_SHOWN_CHARACTERS = 60;
+const MOST_SHOWN_ITEMS = 8;
+
+/** Describes any value briefly, for a message: `"text"`, `[1, 2]` or `a Map`. */
 export function show(value: unknown): string {
-  if (typeof value === "string")
-    return JSON.stringify(value.length > 60 ? `${value.slice(0, 60)}…` : value);
+  if (typeof value === "string") {
+    const isLong = value.length > MOST_SHOWN_CHARACTERS;
+    return JSON.stringify(isLong ? `${value.slice(0, MOST_SHOWN_CHARACTERS)}…` : value);
+  }
   if (typeof value === "function") return "a function";
   if (typeof value !== "object" || value === null) return String(value);
-  if (
-    Array.isArray(value) &&
-    value.length <= 8 &&
-    value.every((item) => typeof item !== "object")
-  ) {
-    return `[${value.map(show).join(", ")}]`;
+  if (Array.isArray(value) && value.length <= MOST_SHOWN_ITEMS) {
+    if (value.every((item) => typeof item !== "object")) return `[${value.map(show).join(", ")}]`;
   }
-  const kind = value.constructor?.name ?? "Object";
-  return `${/^[AEIO]/.test(kind) ? "an" : "a"} ${kind}`;
+  const className = value.constructor?.name ?? "Object";
+  return `${/^[AEIO]/.test(className) ? "an" : "a"} ${className}`;
 }
-
-/**
- * A store could not read a metadata key, in a way that on some servers only means that it is absent.
- * Probing goes on, and this is thrown only if nothing opens.
- */
-export class PerhapsAbsent extends ZarrError {}

@@ -1,7 +1,6 @@
-// What differs between Node and browsers. Node's modules are fetched at run time, so that bundlers
-// see no import of them.
+// What differs between Node and browsers.
 
-interface Builtins {
+interface NodeModules {
   fs: typeof import("node:fs");
   os: typeof import("node:os");
   path: typeof import("node:path");
@@ -10,13 +9,20 @@ interface Builtins {
   zlib: typeof import("node:zlib");
 }
 
-/** One of Node's modules, or undefined in a browser. */
-export function builtin<Name extends keyof Builtins>(name: Name): Builtins[Name] | undefined {
-  return globalThis.process?.getBuiltinModule?.(name) as Builtins[Name] | undefined;
+/**
+ * One of Node's own modules, or undefined in a browser. It is looked up at run time, so that
+ * bundlers see no import of it.
+ */
+export function builtin<Name extends keyof NodeModules>(name: Name): NodeModules[Name] | undefined {
+  return globalThis.process?.getBuiltinModule?.(name) as NodeModules[Name] | undefined;
 }
 
-export function cores(): number {
-  return builtin("os")?.availableParallelism() ?? globalThis.navigator?.hardwareConcurrency ?? 2;
+let knownCoreCount: number | undefined;
+
+export function coreCount(): number {
+  knownCoreCount ??=
+    builtin("os")?.availableParallelism() ?? globalThis.navigator?.hardwareConcurrency ?? 2;
+  return knownCoreCount;
 }
 
 /** Calls back after timers, input and messages have had their turn, without `setTimeout`'s delay. */
@@ -33,22 +39,19 @@ export function nextTurn(callback: () => void): void {
   port2.postMessage(0);
 }
 
-export function fromBase64(text: string): Uint8Array<ArrayBuffer> {
-  const binary = atob(text);
-  const bytes = new Uint8Array(binary.length);
-  for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);
-  return bytes;
-}
-
 /** Lets Node exit while the timer is pending. */
 export function inBackground<Timer>(timer: Timer): Timer {
   (timer as { unref?(): void }).unref?.();
   return timer;
 }
 
-/** `crypto.randomUUID` exists only in secure contexts. */
+/** Random letters and digits. `crypto.randomUUID` would do, but exists only in secure contexts. */
 export function uniqueName(): string {
-  return Array.from(crypto.getRandomValues(new Uint32Array(3)), (word) => word.toString(36)).join(
-    "",
-  );
+  const randomWords = crypto.getRandomValues(new Uint32Array(3));
+  return Array.from(randomWords, (word) => word.toString(36)).join("");
+}
+
+/** Whether the bytes lie in memory that other threads can write to. */
+export function isShared(bytes: Uint8Array): boolean {
+  return Object.prototype.toString.call(bytes.buffer) === "[object SharedArrayBuffer]";
 }

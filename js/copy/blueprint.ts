@@ -2,9 +2,9 @@
 import type { ZarrArray } from "../array/array.js";
 import { product } from "../array/dtype.js";
 import { chunkBytesOf, type Form, formOf, nominalSize } from "../array/form.js";
+import { show, withContext, ZarrError } from "../base/errors.js";
 import { loadCore } from "../engine/builds.js";
 import type { Files } from "../engine/core-types.js";
-import { show, within, ZarrError } from "../errors.js";
 import { arrayFiles, type CreateArrayOptions, groupFiles } from "../hierarchy/create.js";
 import type { ZarrGroup } from "../hierarchy/group.js";
 import type { Handle } from "../hierarchy/node.js";
@@ -214,7 +214,7 @@ export async function blueprintOf(source: Copyable, given: LayoutOptions): Promi
       attrs: attrsOf(path, node),
     });
     blueprint.arrays.push(
-      await array.catch((error) => Promise.reject(path ? within(path, error) : error)),
+      await array.catch((error) => Promise.reject(path ? withContext(path, error) : error)),
     );
   }
   return blueprint;

@@ -1,7 +1,7 @@
 // The bodies of the functions in entry.ts.
 import { ZarrArray } from "../array/array.js";
-import { ABORT_GRACE_MS, abortable } from "../engine/abort.js";
-import { show, ZarrError } from "../errors.js";
+import { abortableWrite } from "../base/abort.js";
+import { show, ZarrError } from "../base/errors.js";
 import { createArray, open } from "../hierarchy/entry.js";
 import { nodeOptions, toNode, ZarrGroup } from "../hierarchy/group.js";
 import { type Source, toFolder } from "../stores/source.js";
@@ -46,7 +46,7 @@ export async function copy(
   );
   return toNode({
     folder,
-    snapshot: await abortable(running, options.signal, ABORT_GRACE_MS),
+    snapshot: await abortableWrite(running, options.signal),
     options: kept,
   });
 }

@@ -4,7 +4,7 @@ import { storedToData } from "../array/data.js";
 import { type Chunk, product } from "../array/dtype.js";
 import { encodeBlob } from "../array/elements.js";
 import { slice } from "../array/selection.js";
-import { sameBytes } from "../stores/store.js";
+import { sameBytes } from "../base/bytes.js";
 import { readCompiled } from "../view/gather.js";
 import { compile } from "../view/words.js";
 import { type Feed, storedForm } from "./blueprint.js";

@@ -1,10 +1,11 @@
 // The threads and memory that one stage may use.
+
+import { ZarrError } from "../base/errors.js";
+import { Semaphore } from "../base/semaphore.js";
 import { Core } from "../engine/core.js";
 import type { Build } from "../engine/core-types.js";
 import { type Execute, execute } from "../engine/execute.js";
-import { Gate } from "../engine/gate.js";
 import { Pool } from "../engine/pool.js";
-import { ZarrError } from "../errors.js";
 import type { Stage } from "./plan.js";
 
 /** Below this, the instance that everything else uses will do. */
@@ -40,7 +41,7 @@ export class Arena {
 /** Has workers of its own, as those of the shared pool would each keep the memory of their largest job. */
 export class Crew {
   /** Stored bytes on their way in or out. */
-  readonly transfers: Gate;
+  readonly transfers: Semaphore;
   readonly #pool: Pool;
   readonly #cores = new Map<Build, Core>();
 
@@ -49,7 +50,7 @@ export class Crew {
     stage: Stage,
     private readonly chunkBytes: number,
   ) {
-    this.transfers = new Gate(() => stage.transferBytes);
+    this.transfers = new Semaphore(() => stage.transferBytes);
     this.#pool = new Pool(stage);
   }
 

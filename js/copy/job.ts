@@ -1,12 +1,12 @@
 // A plan as JSON, and its tasks one at a time, for programs that share a copy between them.
 import type { ZarrArray } from "../array/array.js";
+import { show, ZarrError } from "../base/errors.js";
+import { wholeNumber } from "../base/settings.js";
 import { forEachInLanes } from "../engine/lanes.js";
 import { exclusive } from "../engine/locks.js";
-import { show, ZarrError } from "../errors.js";
 import { RECORD } from "../hierarchy/create.js";
 import type { Snapshot } from "../hierarchy/probe.js";
 import { deleteKeys } from "../hierarchy/remove.js";
-import { wholeNumber } from "../settings.js";
 import type { Folder } from "../stores/folder.js";
 import { shapeOf } from "../view/expression.js";
 import type { ZarrView } from "../view/view.js";

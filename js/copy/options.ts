@@ -1,8 +1,9 @@
 // The options of a copy, and the chunk shapes that they ask for.
+
+import { show, ZarrError } from "../base/errors.js";
+import type { Size } from "../base/settings.js";
 import type { Progress } from "../engine/lanes.js";
-import { show, ZarrError } from "../errors.js";
 import type { CreateArrayOptions } from "../hierarchy/create.js";
-import type { Size } from "../settings.js";
 import type { Source } from "../stores/source.js";
 import type { Axis } from "../view/expression.js";
 

@@ -1,6 +1,7 @@
 // Keeps a copy from changing its source.
-import { builtin, uniqueName } from "../engine/runtime.js";
-import { ZarrError } from "../errors.js";
+
+import { ZarrError } from "../base/errors.js";
+import { builtin, uniqueName } from "../base/platform.js";
 import { FileSystemStore } from "../stores/file-system.js";
 import type { Folder } from "../stores/folder.js";
 

@@ -1,10 +1,10 @@
 // Puts a copy to the core's planner.
 import { product } from "../array/dtype.js";
 import { chunkBytesOf, type Form, nominalSize } from "../array/form.js";
+import { withContext } from "../base/errors.js";
+import { coreCount } from "../base/platform.js";
+import { parseSize, type Size, settings } from "../base/settings.js";
 import { loadCore } from "../engine/builds.js";
-import { cores } from "../engine/runtime.js";
-import { within } from "../errors.js";
-import { parseSize, type Size, settings } from "../settings.js";
 import { loadViews } from "../view/views-core.js";
 import { type ArrayBlueprint, storedForm, targetForm } from "./blueprint.js";
 
@@ -53,7 +53,7 @@ async function jobOf({ feed, node }: ArrayBlueprint, origin: number[]): Promise<
     elementSize: nominalSize(sources[0]),
     converts: feed.convert !== undefined,
     sameEncoding: feed.verbatim !== undefined,
-    workers: hasCustom ? 0 : (settings.workers ?? Math.min(cores(), 8)),
+    workers: hasCustom ? 0 : (settings.workers ?? Math.min(coreCount(), 8)),
     source: {
       grain: grain.slice(0, rank),
       phase: grain.slice(rank + 1),
@@ -99,7 +99,7 @@ export async function planArrays(
     try {
       array.stages = core.call((wasm) => wasm.planCopy(job, budget));
     } catch (error) {
-      throw array.path ? within(array.path, error) : error;
+      throw array.path ? withContext(array.path, error) : error;
     }
   }
   return planned;

@@ -1,6 +1,6 @@
 // The file that marks a target as unfinished. Its format is in docs/architecture.md.
 import { bytesOf } from "../array/dtype.js";
-import { ZarrError } from "../errors.js";
+import { ZarrError } from "../base/errors.js";
 import { RECORD } from "../hierarchy/create.js";
 import type { Folder } from "../stores/folder.js";
 import type { Blueprint } from "./blueprint.js";

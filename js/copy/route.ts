@@ -3,9 +3,10 @@
 // An intermediate array has no metadata in its store, and a key for every chunk: an empty one where the
 // chunk holds only the fill value. So the keys say how far a stage has come, and a chunk that has gone
 // missing is an error rather than fill values.
+
+import { ZarrError } from "../base/errors.js";
 import { loadCore } from "../engine/builds.js";
 import { now } from "../engine/changes.js";
-import { ZarrError } from "../errors.js";
 import { arrayFiles } from "../hierarchy/create.js";
 import { chunkKeys } from "../hierarchy/keys.js";
 import type { Snapshot } from "../hierarchy/probe.js";

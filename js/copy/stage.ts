@@ -7,12 +7,12 @@ import { createResult, type Result } from "../array/result.js";
 import { type Writer, writeObject, written } from "../array/rewrite.js";
 import { toEntries } from "../array/selection.js";
 import { packValue } from "../array/value.js";
+import { sameBytes } from "../base/bytes.js";
+import { ZarrError } from "../base/errors.js";
 import { forEachInLanes } from "../engine/lanes.js";
 import { padded } from "../engine/messages.js";
 import { Cover, type Part, Plan, type Task } from "../engine/tasks.js";
-import { ZarrError } from "../errors.js";
 import type { Folder } from "../stores/folder.js";
-import { sameBytes } from "../stores/store.js";
 import { gather } from "../view/gather.js";
 import { boxOf, toBox } from "../view/words.js";
 import { type Feed, storedForm } from "./blueprint.js";
@@ -232,7 +232,7 @@ export class StageRun {
         : parts.length * chunkBytes;
       const some = { ...task, parts, touchesAll: task.touchesAll && batches.length === 1 };
       const [loans, run] = [this.#loans.get(folder), (): Promise<void> => read.run(some, lane)];
-      return this.#crew.transfers.pass(bytes, lane, () => loans?.during(task.key, run) ?? run());
+      return this.#crew.transfers.run(bytes, lane, () => loans?.during(task.key, run) ?? run());
     });
   }
 
@@ -247,7 +247,7 @@ export class StageRun {
     const values = (part: Part) => packValue(core, { elements }, form.size, part);
     const write = { values, replacesFrom: replacesFrom ?? Cover.inBounds, alone: false };
     const copies = 1 + Number(form.sharded) + Number(task.cover < write.replacesFrom);
-    await this.#crew.transfers.pass(
+    await this.#crew.transfers.run(
       copies * product([...task.shape]) * nominalSize(form),
       signal,
       async () => {

@@ -1,6 +1,7 @@
 // The place of a copy's intermediate arrays.
-import { builtin } from "../engine/runtime.js";
-import { ZarrError } from "../errors.js";
+
+import { ZarrError } from "../base/errors.js";
+import { builtin } from "../base/platform.js";
 import { deleteKeys } from "../hierarchy/remove.js";
 import { FileSystemStore } from "../stores/file-system.js";
 import { Folder } from "../stores/folder.js";

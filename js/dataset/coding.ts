@@ -7,9 +7,9 @@ import {
   type TypedArrayClass,
   typedArrayClass,
 } from "../array/dtype.js";
-import { show, ZarrError } from "../errors.js";
+import { concatBytes } from "../base/bytes.js";
+import { show, ZarrError } from "../base/errors.js";
 import type { Attributes } from "../hierarchy/node.js";
-import { concatBytes } from "../stores/store.js";
 import type { Views } from "../view/views-core.js";
 
 export const PACKING = ["_FillValue", "missing_value", "scale_factor", "add_offset", "_Unsigned"];

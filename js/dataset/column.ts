@@ -1,6 +1,6 @@
 // What a dataset is made of.
 import type { DataType } from "../array/dtype.js";
-import { show, ZarrError } from "../errors.js";
+import { show, ZarrError } from "../base/errors.js";
 import type { Attributes } from "../hierarchy/node.js";
 import type { Snapshot } from "../hierarchy/probe.js";
 import { type Deferred, loadDeferred } from "../load-deferred.js";

@@ -2,11 +2,11 @@
 import { storedToData, toBlob } from "../array/data.js";
 import { bytesOf, type DataType, isNarrowFloat, type TypedArray } from "../array/dtype.js";
 import { encodeBlob, encodeElements } from "../array/elements.js";
+import { sameBytes } from "../base/bytes.js";
+import { show, withContext, ZarrError } from "../base/errors.js";
 import type { Convert } from "../copy/blueprint.js";
 import { loadCore } from "../engine/builds.js";
-import { show, within, ZarrError } from "../errors.js";
 import type { Attributes } from "../hierarchy/node.js";
-import { sameBytes } from "../stores/store.js";
 import { loadViews, type Views } from "../view/views-core.js";
 import {
   EPOCH_MILLISECONDS,
@@ -117,7 +117,7 @@ export async function converterFor(
   to: Coded,
 ): Promise<Convert | undefined> {
   const blame = (error: unknown): never => {
-    throw within(`the variable ${show(name)}`, error);
+    throw withContext(`the variable ${show(name)}`, error);
   };
   const convert = await converter(from, to).catch(blame);
   return (

@@ -1,5 +1,5 @@
 import { refuse, type Selector } from "../array/selection.js";
-import { show } from "../errors.js";
+import { show } from "../base/errors.js";
 import type { ZarrGroup } from "../hierarchy/group.js";
 import type { Attributes } from "../hierarchy/node.js";
 import { loadDeferred } from "../load-deferred.js";

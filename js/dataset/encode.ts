@@ -2,6 +2,7 @@
 
 import { ZarrArray } from "../array/array.js";
 import type { DataType, DataTypeLike, Scalar } from "../array/dtype.js";
+import { show, ZarrError } from "../base/errors.js";
 import {
   type ArrayBlueprint,
   arrayBlueprint,
@@ -10,7 +11,6 @@ import {
   toNode,
 } from "../copy/blueprint.js";
 import { checkShapes, type LayoutOptions, lengthsFor } from "../copy/options.js";
-import { show, ZarrError } from "../errors.js";
 import { arrayFiles } from "../hierarchy/create.js";
 import type { Attributes } from "../hierarchy/node.js";
 import { chunksOf, shapeOf } from "../view/expression.js";

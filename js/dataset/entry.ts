@@ -10,7 +10,7 @@ import {
   typedArrayName,
 } from "../array/dtype.js";
 import { StructArray } from "../array/struct-array.js";
-import { show, ZarrError } from "../errors.js";
+import { show, ZarrError } from "../base/errors.js";
 import type { Attributes, OpenOptions } from "../hierarchy/node.js";
 import { loadDeferred } from "../load-deferred.js";
 import type { Source } from "../stores/source.js";

@@ -1,6 +1,6 @@
 // A saved variable's fill value and mask. In v2 they are one thing. In v3 the mask is the attribute `_FillValue`.
 import { type DataType, isList, type Scalar } from "../array/dtype.js";
-import { show, ZarrError } from "../errors.js";
+import { show, ZarrError } from "../base/errors.js";
 import type { Attributes } from "../hierarchy/node.js";
 import { toBase64, toNumber } from "./coding.js";
 

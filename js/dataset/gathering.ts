@@ -8,8 +8,8 @@ import {
   typedArrayClass,
 } from "../array/dtype.js";
 import { encodeScalar } from "../array/elements.js";
+import { show, ZarrError } from "../base/errors.js";
 import { loadCore } from "../engine/builds.js";
-import { show, ZarrError } from "../errors.js";
 import { type Axis, type Expression, namesOf, shapeOf } from "../view/expression.js";
 import { loadViews } from "../view/views-core.js";
 import { compile } from "../view/words.js";

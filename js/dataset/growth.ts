@@ -3,9 +3,10 @@
 // The values are written beyond the shapes first. The shapes then change one by one, and the consolidated
 // metadata last, which is the moment that readers see. Meanwhile a mark holds the old length, so that an
 // append that was cut short is taken back by the next one rather than counted.
+
+import { hasCode, show, withContext, ZarrError } from "../base/errors.js";
 import { withLease } from "../engine/lease.js";
 import { exclusive } from "../engine/locks.js";
-import { hasCode, show, within, ZarrError } from "../errors.js";
 import {
   announce,
   type Copies,
@@ -87,7 +88,7 @@ export function withGrowth(
     await folder.put(MARK, folder.store.delete ? null : new Uint8Array()).catch(() => {});
     await group.refresh().catch((error) => hasCode(error, "STORE_FAILED") || Promise.reject(error));
     await announce(folder, info.format, false, nodes).catch((error) => {
-      throw within(
+      throw withContext(
         `${folder.label()} was appended to, but not its copy in the group above; do not repeat it, but call consolidate`,
         error,
       );

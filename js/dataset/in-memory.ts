@@ -2,11 +2,11 @@
 import { ZarrArray } from "../array/array.js";
 import { bytesOf, type DataTypeLike, product, stridesOf } from "../array/dtype.js";
 import { encodeValue, type Value } from "../array/value.js";
+import { show, withContext, ZarrError } from "../base/errors.js";
 import { targetForm, toNode } from "../copy/blueprint.js";
 import { loadCore } from "../engine/builds.js";
 import { now } from "../engine/changes.js";
 import type { Files } from "../engine/core-types.js";
-import { show, within, ZarrError } from "../errors.js";
 import { arrayFiles } from "../hierarchy/create.js";
 import { createArray } from "../hierarchy/entry.js";
 import { Folder } from "../stores/folder.js";
@@ -76,7 +76,7 @@ export async function inMemory(
 ): Promise<Expression> {
   const shape = axes.map(({ length }) => length);
   const array = await holding(shape, data, dtype).catch((error) =>
-    Promise.reject(within(show(name), error)),
+    Promise.reject(withContext(show(name), error)),
   );
   return array.view().expression;
 }

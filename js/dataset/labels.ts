@@ -1,7 +1,7 @@
 // Turns labels into positions along one coordinate. src/cf/lookup.rs does the searching.
 import { isList, type TypedArray } from "../array/dtype.js";
 import { refuse, type Slice, slice } from "../array/selection.js";
-import { show, within, ZarrError } from "../errors.js";
+import { show, withContext, ZarrError } from "../base/errors.js";
 import { loadViews } from "../view/views-core.js";
 import type { Column } from "./column.js";
 import { formatTimes, timesOf, valuesOf } from "./decode.js";
@@ -196,7 +196,7 @@ export function findLabels(
 ): Promise<number | number[] | Slice> {
   return search(column, labels, options).catch((error) => {
     const isLabel = error instanceof ZarrError && error.code === "INVALID_VALUE";
-    throw within(
+    throw withContext(
       `the coordinate ${show(name)}`,
       isLabel ? new ZarrError("INVALID_SELECTION", error.message) : error,
     );

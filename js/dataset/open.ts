@@ -1,7 +1,7 @@
 // A group's arrays as a dataset's columns.
 import type { ZarrArray } from "../array/array.js";
+import { withContext, ZarrError } from "../base/errors.js";
 import { forEachInLanes } from "../engine/lanes.js";
-import { within, ZarrError } from "../errors.js";
 import { openGroup } from "../hierarchy/entry.js";
 import type { Attributes } from "../hierarchy/node.js";
 import type { Source } from "../stores/source.js";
@@ -107,13 +107,13 @@ export async function openContents(
       const column = toColumn(views, array, decode, bounded.get(name));
       contents.columns.set(name, { ...column, isCoord: dimsOf(column).includes(name) });
     } catch (error) {
-      throw within(array.handle.folder.label(), error);
+      throw withContext(array.handle.folder.label(), error);
     }
   }
   try {
     sizesOf(contents.columns, "INVALID_METADATA");
   } catch (error) {
-    throw within(group.handle.folder.label(), error);
+    throw withContext(group.handle.folder.label(), error);
   }
   for (const holder of [contents, ...contents.columns.values()])
     takeCoordinates(holder, contents.columns);

@@ -1,7 +1,7 @@
 // A stack's points count among its own levels. To go into a stored dataset they must count among that one's.
 import { product, stridesOf } from "../array/dtype.js";
+import { show, ZarrError } from "../base/errors.js";
 import { asStored, storedBox } from "../copy/compare.js";
-import { show, ZarrError } from "../errors.js";
 import { type Column, type Contents, later } from "./column.js";
 import { lengthsOf, placesOf } from "./gathering.js";
 import { inMemory } from "./in-memory.js";

@@ -1,10 +1,10 @@
 // Saving a dataset as a new group.
 import type { Slice } from "../array/selection.js";
+import { abortableWrite } from "../base/abort.js";
+import { show, withContext, ZarrError } from "../base/errors.js";
 import { type Blueprint, toNode } from "../copy/blueprint.js";
 import { checkShapes, type RunOptions } from "../copy/options.js";
 import { runCopy } from "../copy/run.js";
-import { ABORT_GRACE_MS, abortable } from "../engine/abort.js";
-import { show, within, ZarrError } from "../errors.js";
 import { groupFiles } from "../hierarchy/create.js";
 import { ZarrGroup } from "../hierarchy/group.js";
 import type { Folder } from "../stores/folder.js";
@@ -128,7 +128,7 @@ async function create(
       Promise.reject(
         error.message?.startsWith("the variable")
           ? error
-          : within(`the variable ${show(name)}`, error),
+          : withContext(`the variable ${show(name)}`, error),
       );
     blueprint.arrays.push(await encodeColumn(name, column, own ?? {}, saving).catch(blame));
   }
@@ -152,5 +152,5 @@ export function save(contents: Contents, target: Source, options: SaveOptions): 
       `save has no option ${show(unknown)}${mode ? ` together with ${mode}` : ""}`,
     );
   const write = mode === "region" ? writeRegion : mode ? appendTo : create;
-  return abortable(write(contents, folder, options), signal, ABORT_GRACE_MS);
+  return abortableWrite(write(contents, folder, options), signal);
 }

@@ -1,7 +1,7 @@
 // Selecting by label, along plain dimensions and by the levels of stacked ones.
 import { product, stridesOf } from "../array/dtype.js";
 import { refuse, type Selector } from "../array/selection.js";
-import { show } from "../errors.js";
+import { show } from "../base/errors.js";
 import { type Axis, type Expression, newAxis } from "../view/expression.js";
 import { selected } from "../view/select.js";
 import {

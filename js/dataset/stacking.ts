@@ -1,6 +1,6 @@
 // Several dimensions as one, and back, without reading anything.
 import { product } from "../array/dtype.js";
-import { show, ZarrError } from "../errors.js";
+import { show, ZarrError } from "../base/errors.js";
 import {
   type Axis,
   type Expression,

@@ -1,10 +1,10 @@
 // The dataset that a save writes into, and how its coordinates compare with the one that is saved.
 import type { ZarrArray } from "../array/array.js";
 import { type Slice, slice } from "../array/selection.js";
+import { show, ZarrError } from "../base/errors.js";
 import type { Feed } from "../copy/blueprint.js";
 import { asStored, firstDifference, isSame, storedBox } from "../copy/compare.js";
 import { forEachInLanes } from "../engine/lanes.js";
-import { show, ZarrError } from "../errors.js";
 import { openGroup } from "../hierarchy/entry.js";
 import type { ZarrGroup } from "../hierarchy/group.js";
 import type { Folder } from "../stores/folder.js";

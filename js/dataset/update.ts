@@ -2,6 +2,8 @@
 import type { ZarrArray } from "../array/array.js";
 import { writerFor } from "../array/mutate.js";
 import { toEntries } from "../array/selection.js";
+import { show, ZarrError } from "../base/errors.js";
+import { uniqueName } from "../base/platform.js";
 import type { ArrayBlueprint } from "../copy/blueprint.js";
 import { checkApart } from "../copy/overlap.js";
 import { type Planned, planArrays } from "../copy/plan.js";
@@ -9,9 +11,7 @@ import { arenaFor, Route } from "../copy/route.js";
 import { progressOf } from "../copy/run.js";
 import { sourcesOf } from "../copy/target.js";
 import { tempFor } from "../copy/temp.js";
-import { uniqueName } from "../engine/runtime.js";
 import { Cover } from "../engine/tasks.js";
-import { show, ZarrError } from "../errors.js";
 import { previewEdit } from "../hierarchy/edit.js";
 import type { ZarrGroup } from "../hierarchy/group.js";
 import type { Folder } from "../stores/folder.js";

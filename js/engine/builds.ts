@@ -1,8 +1,10 @@
 // Loads each build of the core on first use.
-import { messageOf, ZarrError } from "../errors.js";
+
+import { fromBase64 } from "../base/bytes.js";
+import { messageOf, ZarrError } from "../base/errors.js";
+import { builtin } from "../base/platform.js";
 import { Core } from "./core.js";
 import type { Build } from "./core-types.js";
-import { builtin, fromBase64 } from "./runtime.js";
 
 const PACKED = {
   read: () => import("../generated/read-wasm.js"),

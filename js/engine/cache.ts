@@ -1,6 +1,6 @@
-import { parseSize, type Size } from "../settings.js";
+import { Lru } from "../base/lru.js";
+import { parseSize, type Size } from "../base/settings.js";
 import { changedSince } from "./changes.js";
-import { Lru } from "./lru.js";
 
 interface Cached {
   /** The decoded chunk, or undefined for one that is not stored. */

@@ -1,5 +1,7 @@
 // The shapes of the plain values that cross the bindings in src/wasm.
+
 import type { DataType } from "../array/dtype.js";
+import { settings } from "../base/settings.js";
 
 /** `read` is what every program loads. `write` adds the encoders, and `rare` bz2, lzma and pcodec. */
 export type Build = "read" | "write" | "rare";
@@ -57,3 +59,9 @@ export interface Entry {
   rank?: number;
   bits?: Uint8Array;
 }
+
+/** The limits that the core enforces; see `to_limits` in src/wasm/values.rs. */
+export const coreLimits = (): number[] =>
+  Object.values(settings.limits)
+    .slice(0, 5)
+    .map((limit) => Math.min(limit, 2 ** 32));

@@ -1,4 +1,4 @@
-import type { ErrorCode } from "../errors.js";
+import type { ErrorCode } from "../base/errors.js";
 import type * as Glue from "../generated/write.js";
 import glue from "../generated/write-glue.js";
 import type { Build } from "./core-types.js";

@@ -1,4 +1,4 @@
-import { hasCode, messageOf, show, ZarrError } from "../errors.js";
+import { hasCode, messageOf, show, ZarrError } from "../base/errors.js";
 import { runJob } from "./jobs.js";
 import type { Work } from "./pool-worker.js";
 

@@ -1,9 +1,10 @@
 // Decides where a job runs.
+
+import { nextTurn } from "../base/platform.js";
 import { runWithCustomCodecs } from "./custom-codecs.js";
 import { runJob } from "./jobs.js";
 import { pool as sharedPool } from "./pool.js";
 import type { Work } from "./pool-worker.js";
-import { nextTurn } from "./runtime.js";
 import type { Part } from "./tasks.js";
 
 /** Below this, a message to a worker costs about as much as the job. */

@@ -1,4 +1,4 @@
-import { type ErrorCode, messageOf, ZarrError } from "../errors.js";
+import { type ErrorCode, messageOf, ZarrError } from "../base/errors.js";
 
 interface Glue {
   initSync(options: { module: WebAssembly.Module }): { memory: WebAssembly.Memory };

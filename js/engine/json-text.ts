@@ -1,4 +1,4 @@
-import { show, ZarrError } from "../errors.js";
+import { show, ZarrError } from "../base/errors.js";
 
 /** The core's own limit is 128, and consolidated metadata adds a few levels. */
 const MOST_DEPTH = 100;

@@ -1,5 +1,5 @@
-import { settings } from "../settings.js";
-import { linkedController } from "./abort.js";
+import { linkedController } from "../base/abort.js";
+import { settings } from "../base/settings.js";
 import { pool } from "./pool.js";
 
 export interface Progress {
@@ -29,7 +29,7 @@ export async function forEachInLanes<T>(
   { signal, onProgress, total = 0, most, weigh }: LaneOptions<T>,
   visit: (item: T, signal: AbortSignal) => Promise<void>,
 ): Promise<void> {
-  const [controller, unlink] = linkedController(signal);
+  const { controller, unlink } = linkedController(signal);
   let [running, bytes, done] = [0, 0, 0];
   let wake = (): void => {};
   const change = (): Promise<void> => new Promise((resolve) => (wake = resolve));

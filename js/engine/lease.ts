@@ -1,9 +1,10 @@
 // A lock for stores that have conditional writes and no locks, such as HTTP. It is a small object that
 // its holder keeps rewriting; one that stops changing is taken over. No clocks are compared.
-import { ZarrError } from "../errors.js";
+
+import { backOff } from "../base/abort.js";
+import { ZarrError } from "../base/errors.js";
+import { inBackground, uniqueName } from "../base/platform.js";
 import { Folder, type Stored } from "../stores/folder.js";
-import { backOff } from "./abort.js";
-import { inBackground, uniqueName } from "./runtime.js";
 
 const NAME = ".zarr-wasm.lease";
 const RENEW_MS = 2000;
@@ -37,7 +38,7 @@ export async function withLease<T>(
     // A claim whose answer was lost may have landed.
     if (isMine(held)) break;
     if ((!held || performance.now() - seen.since > EXPIRE_MS) && (await claim(held))) break;
-    await backOff(attempt, 5, 250, signal);
+    await backOff(attempt, { firstMs: 5, mostMs: 250, signal });
   }
 
   heldAt = triedAt;

@@ -1,7 +1,8 @@
 // Changing a key without losing another writer's change.
-import { ZarrError } from "../errors.js";
+
+import { backOff } from "../base/abort.js";
+import { ZarrError } from "../base/errors.js";
 import type { Folder } from "../stores/folder.js";
-import { backOff } from "./abort.js";
 import { localLock } from "./gate.js";
 
 const MOST_CONFLICTS = 100;
@@ -34,7 +35,7 @@ export async function modify(
     const after = await change(before?.bytes);
     if (after === undefined || (after === null && !before)) return;
     if (await folder.replace(name, before, after, signal)) return;
-    await backOff(attempt, 5, 500, signal);
+    await backOff(attempt, { firstMs: 5, mostMs: 500, signal });
   }
   throw new ZarrError(
     "STORE_FAILED",

@@ -1,5 +1,5 @@
 // What the pool and its workers say to each other.
-import type { ErrorCode } from "../errors.js";
+import type { ErrorCode } from "../base/errors.js";
 import type { Build } from "./core-types.js";
 import type { Job, Output } from "./jobs.js";
 

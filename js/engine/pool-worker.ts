@@ -1,10 +1,10 @@
 // The pool's side of one worker: packs jobs into transferable buffers and matches up the replies.
-import { ZarrError } from "../errors.js";
+import { ZarrError } from "../base/errors.js";
+import { inBackground } from "../base/platform.js";
 import type { Core } from "./core.js";
 import type { Build } from "./core-types.js";
 import { type Consume, type Input, type Job, writeInput } from "./jobs.js";
 import { padded, type Reply, type SharedResult } from "./messages.js";
-import { inBackground } from "./runtime.js";
 import { startThread, type Thread } from "./thread.js";
 
 export interface Work {

@@ -1,8 +1,9 @@
 // Shares jobs between workers and the calling thread, which takes one whenever all workers are busy.
-import { settings } from "../settings.js";
+
+import { coreCount, inBackground, nextTurn } from "../base/platform.js";
+import { settings } from "../base/settings.js";
 import { runJob } from "./jobs.js";
 import { PoolWorker, type Queued, type Work } from "./pool-worker.js";
-import { cores, inBackground, nextTurn } from "./runtime.js";
 
 /** A worker always has its next job to hand, and more small ones, as the calling thread may be busy for a while. */
 const JOBS_PER_WORKER = 2;
@@ -35,7 +36,7 @@ export class Pool {
 
   get size(): number {
     if (this.#deaths >= MOST_DEATHS) return 0;
-    return this.ration?.workers ?? settings.workers ?? Math.max(1, Math.min(cores() - 1, 8));
+    return this.ration?.workers ?? settings.workers ?? Math.max(1, Math.min(coreCount() - 1, 8));
   }
 
   #retire(worker: PoolWorker): void {

@@ -1,7 +1,8 @@
 // Concurrent reads of the same bytes share one request.
+
+import { abortable } from "../base/abort.js";
 import type { Folder, Stored } from "../stores/folder.js";
 import type { ByteRange } from "../stores/store.js";
-import { abortable } from "./abort.js";
 import { changedSince, now } from "./changes.js";
 
 type Answers = (Stored | undefined)[];

@@ -1,6 +1,7 @@
 // One worker, the same in Node and browsers.
+
+import { builtin } from "../base/platform.js";
 import type { Reply, Request } from "./messages.js";
-import { builtin } from "./runtime.js";
 
 export interface Thread {
   post(request: Request): void;

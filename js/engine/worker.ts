@@ -1,11 +1,11 @@
 // The script of each worker. The build bundles it into a string.
-import { ZarrError } from "../errors.js";
+import { ZarrError } from "../base/errors.js";
+import { builtin } from "../base/platform.js";
 import { Core } from "./core.js";
 import type { Build } from "./core-types.js";
 import { placementOf, runJob } from "./jobs.js";
 import { padded, type Reply, type Request } from "./messages.js";
 import { scatter } from "./placement.js";
-import { builtin } from "./runtime.js";
 
 const port = (builtin("worker_threads")?.parentPort ?? globalThis) as unknown as MessagePort;
 const cores: Partial<Record<Build, Core>> = {};

@@ -2,15 +2,15 @@
 import type { DataType, DataTypeLike, Scalar } from "../array/dtype.js";
 import { encodeBlob, encodeScalar } from "../array/elements.js";
 import { formOf } from "../array/form.js";
+import { hasCode, show, withContext, ZarrError } from "../base/errors.js";
+import { isMetadataKey } from "../base/metadata-files.js";
 import { loadCore } from "../engine/builds.js";
 import { now } from "../engine/changes.js";
 import type { Core } from "../engine/core.js";
 import type { Files } from "../engine/core-types.js";
 import { customCodecNames } from "../engine/custom-codecs.js";
 import { jsonText } from "../engine/json-text.js";
-import { hasCode, show, within, ZarrError } from "../errors.js";
 import { Folder } from "../stores/folder.js";
-import { isMetadataKey } from "../stores/store.js";
 import { announce, withNodeLock } from "./edit.js";
 import { chunkKeys } from "./keys.js";
 import type { Attributes, NodeOptions } from "./node.js";
@@ -101,7 +101,7 @@ function encodeFill(core: Core, dtype: DataType, fill: unknown): Uint8Array | un
       ? encodeBlob(dtype, fill)
       : encodeScalar({ core, extraFields: false }, dtype, fill);
   } catch (error) {
-    throw within("fillValue", error);
+    throw withContext("fillValue", error);
   }
 }
 

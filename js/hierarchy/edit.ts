@@ -1,10 +1,11 @@
 // Edits to a node's metadata, carried into every consolidated copy above it.
+
+import { hasCode, show, withContext, ZarrError } from "../base/errors.js";
 import { loadCore } from "../engine/builds.js";
 import { now } from "../engine/changes.js";
 import type { Files } from "../engine/core-types.js";
 import { jsonText } from "../engine/json-text.js";
 import { exclusive, modify } from "../engine/locks.js";
-import { hasCode, show, within, ZarrError } from "../errors.js";
 import type { Folder } from "../stores/folder.js";
 import { findNode, reread, type Snapshot, toSnapshot } from "./probe.js";
 
@@ -78,7 +79,7 @@ export async function editNode(
       await updateCopies(folder, 2, async () => ({ removed: [], nodes: [] })),
     );
   await announce(folder, format).catch((error) => {
-    throw within(
+    throw withContext(
       `${folder.label()} was changed, but not its consolidated copy; do not repeat an append, but call consolidate`,
       error,
     );

@@ -1,8 +1,8 @@
 // A folder of any store as a zip. Entries are stored, not deflated: chunks are compressed already, and
 // shards can then be read by range.
 import { makeZip } from "client-zip";
+import { ZarrError } from "../base/errors.js";
 import type { Progress } from "../engine/lanes.js";
-import { ZarrError } from "../errors.js";
 import type { Folder, Stored } from "../stores/folder.js";
 import { possibleKeys } from "./keys.js";
 

@@ -1,7 +1,7 @@
 import { ZarrArray } from "../array/array.js";
 import type { DataTypeLike, DataTypeName } from "../array/dtype.js";
+import { show, ZarrError } from "../base/errors.js";
 import { changedSince } from "../engine/changes.js";
-import { show, ZarrError } from "../errors.js";
 import { loadDeferred } from "../load-deferred.js";
 import { type Folder, splitPath } from "../stores/folder.js";
 import type { CreateArrayOptions, CreateGroupOptions } from "./create.js";

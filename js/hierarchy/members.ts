@@ -1,7 +1,8 @@
 // A group's members, from its consolidated metadata or by listing.
+
+import { ZarrError } from "../base/errors.js";
 import type { Files } from "../engine/core-types.js";
 import { forEachInLanes } from "../engine/lanes.js";
-import { ZarrError } from "../errors.js";
 import type { Folder } from "../stores/folder.js";
 import { findNode, type Snapshot } from "./probe.js";
 

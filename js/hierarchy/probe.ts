@@ -1,10 +1,11 @@
 // Finds out what node a folder holds.
-import { linkedController } from "../engine/abort.js";
+import { linkedController } from "../base/abort.js";
+import { PerhapsAbsent, show, withContext, ZarrError } from "../base/errors.js";
+import { checkMetadataSize } from "../base/settings.js";
 import { anyCore, loadCore } from "../engine/builds.js";
 import { changedSince, now } from "../engine/changes.js";
 import type { Files, NodeInfo } from "../engine/core-types.js";
-import { PerhapsAbsent, show, within, ZarrError } from "../errors.js";
-import { checkMetadataSize, coreLimits } from "../settings.js";
+import { coreLimits } from "../engine/core-types.js";
 import type { Folder } from "../stores/folder.js";
 
 /** A node's metadata at one moment. */
@@ -40,7 +41,7 @@ export function toSnapshot(
     );
     return info && { files, info, readAt };
   } catch (error) {
-    throw folder ? within(folder.label(), error) : error;
+    throw folder ? withContext(folder.label(), error) : error;
   }
 }
 
@@ -64,7 +65,7 @@ export async function probe(
   folder: Folder,
   options: ProbeOptions = {},
 ): Promise<Snapshot | PerhapsAbsent | undefined> {
-  const [controller, unlink] = linkedController(options.signal);
+  const { controller, unlink } = linkedController(options.signal);
   const readAt = now();
   const request = (name: string): Promise<Uint8Array | Error | undefined> =>
     folder.get(name, { signal: controller.signal, fresh: options.fresh }).then(

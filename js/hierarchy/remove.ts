@@ -1,9 +1,10 @@
 // Deleting a node and all below it.
+
+import { ZarrError } from "../base/errors.js";
+import { isMetadataKey } from "../base/metadata-files.js";
 import { forEachInLanes } from "../engine/lanes.js";
-import { ZarrError } from "../errors.js";
 import { FileSystemStore } from "../stores/file-system.js";
 import { Folder } from "../stores/folder.js";
-import { isMetadataKey } from "../stores/store.js";
 import { announce, withNodeLock } from "./edit.js";
 import { type Known, possibleKeys } from "./keys.js";
 import { findNode } from "./probe.js";

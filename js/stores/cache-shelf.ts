@@ -2,7 +2,9 @@
 //
 // Layout 1: an item is the key `/zarr-wasm-cache-1/<id>/<slot>,<size>,<version>`. Its name says all that
 // is needed to manage it, so there is no index for two tabs to disagree about.
-import { isMetadataKey, listKeys, type Store, type Version } from "./store.js";
+
+import { isMetadataKey } from "../base/metadata-files.js";
+import { listKeys, type Store, type Version } from "./store.js";
 
 export interface Item {
   /** Which key of which store, and which part of it. */

@@ -1,7 +1,7 @@
-import { once } from "../engine/once.js";
-import { ZarrError } from "../errors.js";
+import { ZarrError } from "../base/errors.js";
+import { once } from "../base/once.js";
+import { parseSize, type Size } from "../base/settings.js";
 import { loadDeferred } from "../load-deferred.js";
-import { parseSize, type Size } from "../settings.js";
 import type { ReadThrough } from "./read-through.js";
 import { type ByteRange, canList, type ReadOptions, type Store } from "./store.js";
 

@@ -1,6 +1,7 @@
 // The browser's three ways of giving a folder. It is imported on first use.
-import { uniqueName } from "../engine/runtime.js";
-import { messageOf, ZarrError } from "../errors.js";
+
+import { messageOf, ZarrError } from "../base/errors.js";
+import { uniqueName } from "../base/platform.js";
 import { FileIndex } from "./file-index.js";
 import { isScratch } from "./file-tree.js";
 import {

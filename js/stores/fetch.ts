@@ -1,4 +1,6 @@
-import { PerhapsAbsent, show, ZarrError } from "../errors.js";
+import { sameBytes } from "../base/bytes.js";
+import { PerhapsAbsent, show, ZarrError } from "../base/errors.js";
+import { isMetadataKey } from "../base/metadata-files.js";
 import { loadDeferred } from "../load-deferred.js";
 import type { Stored } from "./folder.js";
 import { Absence, isPage, statusError } from "./http/absence.js";
@@ -13,15 +15,7 @@ import {
   versionOf,
 } from "./http/client.js";
 import { Ranges } from "./http/ranges.js";
-import {
-  type ByteRange,
-  isMetadataKey,
-  type ListOptions,
-  type ReadOptions,
-  type Store,
-  type StoreOptions,
-  sameBytes,
-} from "./store.js";
+import type { ByteRange, ListOptions, ReadOptions, Store, StoreOptions } from "./store.js";
 
 export interface FetchStoreOptions extends HttpOptions {
   /** Statuses besides 404 that mean "no such key", and so fill values. S3 without list rights needs `[403]`. */

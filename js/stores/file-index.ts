@@ -1,4 +1,4 @@
-import { isMetadataKey } from "./store.js";
+import { isMetadataKey } from "../base/metadata-files.js";
 
 /** What macOS adds when it zips or copies a folder. */
 const LITTER = /(^|\/)(__MACOSX\/|\.DS_Store$|\._[^/]*$)/;

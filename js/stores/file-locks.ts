@@ -3,11 +3,12 @@
 // The lock on `name` is the folder `.name.zarr-wasm-lock` beside it. A process makes a folder there, its
 // claim, and holds the lock if it then sees no claim that conflicts; of two that race, at least one sees
 // the other. A claim is removed by its unique name, so breaking a dead one cannot harm a live one.
-import { backOff } from "../engine/abort.js";
-import { builtin, inBackground, uniqueName } from "../engine/runtime.js";
-import { hasCode } from "../errors.js";
+import { backOff } from "../base/abort.js";
+import { hasCode } from "../base/errors.js";
+import { isMetadataKey } from "../base/metadata-files.js";
+import { builtin, inBackground, uniqueName } from "../base/platform.js";
 import { inFolder, nodeModules, pruneFolders, TAKEN_OVER } from "./file-tree.js";
-import { isMetadataKey, type LockOptions } from "./store.js";
+import type { LockOptions } from "./store.js";
 
 const HEARTBEAT_MS = 2000;
 /** A claim whose timestamp a waiter sees stand still for this long is dead, whatever its process id says. */
@@ -109,7 +110,7 @@ export class FileLocks {
         // An exclusive claim stays while shared ones drain, so that they cannot starve it.
         if (rivals.some((other) => !other.startsWith("s"))) await withdraw();
         for (const other of rivals) await removeIfDead(path.join(lock, other), other, sightings);
-        await backOff(attempt, 2, 50, signal);
+        await backOff(attempt, { firstMs: 2, mostMs: 50, signal });
       }
       if (!shared) this.#held.set(file, claim);
       if (isMetadataKey(path.basename(file)))

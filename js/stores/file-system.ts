@@ -1,7 +1,7 @@
-import { builtin, uniqueName } from "../engine/runtime.js";
-import { hasCode, show, ZarrError } from "../errors.js";
+import { hasCode, show, ZarrError } from "../base/errors.js";
+import { builtin, uniqueName } from "../base/platform.js";
+import { checkMetadataSize } from "../base/settings.js";
 import { loadDeferred } from "../load-deferred.js";
-import { checkMetadataSize } from "../settings.js";
 import type { FileLocks } from "./file-locks.js";
 import { inFolder, isScratch, nodeModules, pruneFolders, TAKEN_OVER } from "./file-tree.js";
 import {

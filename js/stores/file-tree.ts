@@ -1,6 +1,7 @@
 // Folders that come and go while other processes use them.
-import { builtin } from "../engine/runtime.js";
-import { hasCode, ZarrError } from "../errors.js";
+
+import { hasCode, ZarrError } from "../base/errors.js";
+import { builtin } from "../base/platform.js";
 
 export const TAKEN_OVER = "its lock was taken over while this process was stalled; try again";
 

@@ -1,8 +1,8 @@
-import { abortable } from "../engine/abort.js";
+import { abortable } from "../base/abort.js";
+import { hasCode, messageOf, show, ZarrError } from "../base/errors.js";
+import { Semaphore } from "../base/semaphore.js";
+import { settings } from "../base/settings.js";
 import { changing } from "../engine/changes.js";
-import { Gate } from "../engine/gate.js";
-import { hasCode, messageOf, show, ZarrError } from "../errors.js";
-import { settings } from "../settings.js";
 import {
   type ByteRange,
   canList,
@@ -20,11 +20,11 @@ export interface Stored {
 
 interface Identity {
   name: string;
-  requests: Gate;
+  requests: Semaphore;
 }
 
 const identities = new WeakMap<object, Identity>();
-const gatesByScheme = new Map<string, Gate>();
+const gatesByScheme = new Map<string, Semaphore>();
 let unnamedStores = 0;
 
 /** All HTTP stores share one limit on requests, and so do all folders on disk. */
@@ -32,7 +32,7 @@ function identify(store: Store): Identity {
   let identity = identities.get(store);
   if (!identity) {
     const scheme = store.locate?.("/").replace(/s?:.*/, "");
-    const requests = gatesByScheme.get(scheme ?? "") ?? new Gate(() => settings.concurrency);
+    const requests = gatesByScheme.get(scheme ?? "") ?? new Semaphore(() => settings.concurrency);
     if (scheme) gatesByScheme.set(scheme, requests);
     identity = { name: `#${unnamedStores++}`, requests };
     identities.set(store, identity);
@@ -103,7 +103,7 @@ export class Folder {
     count = 1,
   ): Promise<T> {
     try {
-      return await this.#identity.requests.pass(count, signal, () => {
+      return await this.#identity.requests.run(count, signal, () => {
         if (verb === "write" || verb === "delete") this.fence?.();
         return request();
       });

@@ -1,5 +1,5 @@
-import { uniqueName } from "../engine/runtime.js";
-import { messageOf, show, ZarrError } from "../errors.js";
+import { messageOf, show, ZarrError } from "../base/errors.js";
+import { uniqueName } from "../base/platform.js";
 import { type ByteRange, bounds, type ReadOptions } from "./store.js";
 
 /**

@@ -1,5 +1,5 @@
-import { once } from "../engine/once.js";
-import { show, ZarrError } from "../errors.js";
+import { show, ZarrError } from "../base/errors.js";
+import { once } from "../base/once.js";
 import { loadDeferred } from "../load-deferred.js";
 import {
   ALL,

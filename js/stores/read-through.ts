@@ -1,15 +1,16 @@
 // When a CachedStore asks its store and when its cache. It is imported on first use.
-import { hasCode, PerhapsAbsent } from "../errors.js";
+
+import { sameBytes } from "../base/bytes.js";
+import { hasCode, PerhapsAbsent } from "../base/errors.js";
+import { isMetadataKey } from "../base/metadata-files.js";
 import { type Item, Shelf } from "./cache-shelf.js";
 import { FetchStore } from "./fetch.js";
 import {
   type ByteRange,
-  isMetadataKey,
   type ListOptions,
   listKeys,
   type ReadOptions,
   type Store,
-  sameBytes,
   sliceRange,
   type Version,
 } from "./store.js";
@@ -38,7 +39,7 @@ const slotOf = (range: ByteRange): string =>
   "suffixLength" in range ? `-${range.suffixLength}` : `${range.offset}+${range.length}`;
 
 /** Where in the item a range lies, or false if it does not hold it. */
-function within(item: Item, range: ByteRange | undefined): ByteRange | undefined | false {
+function withContext(item: Item, range: ByteRange | undefined): ByteRange | undefined | false {
   if (item.slot === WHOLE || item.slot === ABSENT) return range;
   if (range && item.slot === slotOf(range)) return undefined;
   const start = item.slot.includes("+") ? Number.parseInt(item.slot, 10) : Number.NaN;
@@ -79,7 +80,7 @@ export class ReadThrough {
     range: ByteRange | undefined,
   ): Promise<{ bytes?: Uint8Array; version?: Version } | undefined> {
     for (const item of this.shelf.items(this.#id(key))) {
-      const part = within(item, range);
+      const part = withContext(item, range);
       const bytes = part !== false && (await this.shelf.take(item));
       if (bytes)
         return item.slot === ABSENT

@@ -1,5 +1,5 @@
 // The part of Jinja that kerchunk's version 1 uses: names, whole-number arithmetic, and calls of templates.
-import { show, ZarrError } from "../errors.js";
+import { show, ZarrError } from "../base/errors.js";
 
 export type Scope = Record<string, unknown>;
 

@@ -1,6 +1,6 @@
 // A kerchunk reference set: https://fsspec.github.io/kerchunk/spec.html. It is imported on first use.
-import { fromBase64 } from "../engine/runtime.js";
-import { messageOf, show, ZarrError } from "../errors.js";
+import { fromBase64 } from "../base/bytes.js";
+import { messageOf, show, ZarrError } from "../base/errors.js";
 import { FetchStore } from "./fetch.js";
 import type { ReferenceStoreOptions } from "./reference.js";
 import { render, type Scope } from "./reference-templates.js";

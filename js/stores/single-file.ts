@@ -1,5 +1,5 @@
 // One file, on disk or over HTTP, as zips and references need it.
-import { builtin } from "../engine/runtime.js";
+import { builtin } from "../base/platform.js";
 import { FetchStore, type FetchStoreOptions } from "./fetch.js";
 import { FileSystemStore } from "./file-system.js";
 import type { Store } from "./store.js";

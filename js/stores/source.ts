@@ -1,5 +1,5 @@
+import { show, ZarrError } from "../base/errors.js";
 import { withoutCredentials } from "../engine/shared-reads.js";
-import { show, ZarrError } from "../errors.js";
 import { FetchStore } from "./fetch.js";
 import { FileSystemStore } from "./file-system.js";
 import { Folder } from "./folder.js";

@@ -80,25 +80,6 @@ export function bounds(range: ByteRange, size: number): [number, number] {
   return [Math.min(range.offset, size), Math.min(range.offset + range.length, size)];
 }
 
-export function concatBytes(pieces: Uint8Array[]): Uint8Array {
-  if (pieces.length === 1) return pieces[0];
-  const bytes = new Uint8Array(pieces.reduce((sum, piece) => sum + piece.length, 0));
-  let at = 0;
-  for (const piece of pieces) {
-    bytes.set(piece, at);
-    at += piece.length;
-  }
-  return bytes;
-}
-
-export function isMetadataKey(key: string): boolean {
-  return /(^|\/)(zarr\.json|\.zarray|\.zgroup|\.zattrs|\.zmetadata)$/.test(key);
-}
-
-export function sameBytes(a: Uint8Array | undefined, b: Uint8Array | undefined): boolean {
-  return a && b ? a.length === b.length && a.every((byte, at) => byte === b[at]) : a === b;
-}
-
 /** A plain `Map` has no `list`, but has its keys. */
 export function canList(store: Store): boolean {
   return !!store.list || store instanceof Map;

@@ -1,8 +1,9 @@
 // Reads the entries of a zip. It is imported on first use.
+
+import { show, withContext, ZarrError } from "../base/errors.js";
+import { Lru } from "../base/lru.js";
+import { checkLimit, checkMetadataSize } from "../base/settings.js";
 import { loadCore } from "../engine/builds.js";
-import { Lru } from "../engine/lru.js";
-import { show, within, ZarrError } from "../errors.js";
-import { checkLimit, checkMetadataSize } from "../settings.js";
 import type { FetchStoreOptions } from "./fetch.js";
 import { FileIndex } from "./file-index.js";
 import { locateFile } from "./single-file.js";
@@ -139,7 +140,7 @@ export class ZipArchive {
       if (partial) this.#inflated.set(key, content, content.length);
       return content.subarray(start, end);
     } catch (error) {
-      throw within(`${key} in ${this.label}`, error);
+      throw withContext(`${key} in ${this.label}`, error);
     }
   }
 }

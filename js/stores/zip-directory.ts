@@ -1,6 +1,6 @@
 // The central directory of a zip: https://pkware.cachefly.net/webdocs/casestudies/APPNOTE.TXT
-import { hasCode, within, ZarrError } from "../errors.js";
-import { checkLimit } from "../settings.js";
+import { hasCode, withContext, ZarrError } from "../base/errors.js";
+import { checkLimit } from "../base/settings.js";
 import type { ByteRange } from "./store.js";
 
 export interface ZipEntry {
@@ -105,7 +105,7 @@ export async function readDirectory(label: string, read: Read): Promise<[string,
     return entries;
   } catch (cause) {
     if (!(cause instanceof RangeError))
-      throw hasCode(cause, "LIMIT_EXCEEDED") ? within(label, cause) : cause;
+      throw hasCode(cause, "LIMIT_EXCEEDED") ? withContext(label, cause) : cause;
     throw new ZarrError("STORE_FAILED", `${label} is not a whole zip file: ${cause.message}`, {
       cause,
     });

@@ -1,5 +1,5 @@
-import { abortable } from "../engine/abort.js";
-import { once } from "../engine/once.js";
+import { abortable } from "../base/abort.js";
+import { once } from "../base/once.js";
 import { loadDeferred } from "../load-deferred.js";
 import type { FetchStoreOptions } from "./fetch.js";
 import { ALL, type ByteRange, type ReadOptions, type Store, type StoreOptions } from "./store.js";

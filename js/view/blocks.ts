@@ -1,11 +1,11 @@
 // Streams a view as boxes, reading ahead within a budget.
 import { type Chunk, product } from "../array/dtype.js";
 import { chunkBytesOf, formOf, nominalSize } from "../array/form.js";
-import { linkedController } from "../engine/abort.js";
+import { linkedController } from "../base/abort.js";
+import { ZarrError } from "../base/errors.js";
+import { parseSize, settings } from "../base/settings.js";
 import { ChunkCache } from "../engine/cache.js";
-import { ZarrError } from "../errors.js";
 import type { Handle } from "../hierarchy/node.js";
-import { parseSize, settings } from "../settings.js";
 import type { Expression } from "./expression.js";
 import { formOfLeaf, readCompiled } from "./gather.js";
 import type { Block, BlockOptions } from "./view.js";
@@ -48,7 +48,7 @@ export async function* blocks(
   );
   // At least two chunks, for a box that straddles them.
   const shared = new ChunkCache({ maxBytes: Math.max(2 * chunkBytes, budget / 2) });
-  const [controller, unlink] = linkedController(options.signal);
+  const { controller, unlink } = linkedController(options.signal);
   const ahead: { bytes: number; block: Promise<Block> }[] = [];
   try {
     for (;;) {

@@ -1,7 +1,7 @@
 // What a view is made of. Only shapes are worked out here, at once and without the core, which a dataset
 // that is built in memory has not loaded yet. src/view maps the elements.
 import { product } from "../array/dtype.js";
-import { show, ZarrError } from "../errors.js";
+import { show, ZarrError } from "../base/errors.js";
 import type { Handle } from "../hierarchy/node.js";
 
 export interface Axis {

@@ -1,8 +1,8 @@
 // A selection of a view. The rules are those of src/index/selection.rs, and one model tests both.
 import { product } from "../array/dtype.js";
 import { refuse, spanOf, toEntries } from "../array/selection.js";
+import { show } from "../base/errors.js";
 import type { Entry } from "../engine/core-types.js";
-import { show } from "../errors.js";
 import { type Axis, type Choice, type Expression, namesOf, newAxis } from "./expression.js";
 
 const ALL: Entry = { kind: "slice", numbers: /* @__PURE__ */ new Float64Array(3).fill(Number.NaN) };

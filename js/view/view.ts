@@ -3,10 +3,10 @@ import type { Chunk, Data, DataOf, DataType, DataTypeName, Scalar } from "../arr
 import type { GetOptions } from "../array/read.js";
 import type { Selection } from "../array/selection.js";
 import type { StructArray } from "../array/struct-array.js";
-import { show, ZarrError } from "../errors.js";
+import { show, ZarrError } from "../base/errors.js";
+import type { Size } from "../base/settings.js";
 import type { Attributes } from "../hierarchy/node.js";
 import { loadDeferred } from "../load-deferred.js";
-import type { Size } from "../settings.js";
 import {
   chunksOf,
   concatenated,

@@ -1,7 +1,8 @@
 // The build of the core that maps views and decodes datasets. It is small, and has no codecs.
+
+import { once } from "../base/once.js";
 import { compileCore } from "../engine/builds.js";
 import { Instance } from "../engine/instance.js";
-import { once } from "../engine/once.js";
 import type * as Glue from "../generated/views.js";
 import glue from "../generated/views-glue.js";
 

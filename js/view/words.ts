@@ -1,5 +1,5 @@
 // A view as the flat numbers that src/wasm/views.rs reads.
-import { ZarrError } from "../errors.js";
+import { ZarrError } from "../base/errors.js";
 import type { Handle } from "../hierarchy/node.js";
 import { type Choice, chunksOf, type Expression, shapeOf } from "./expression.js";
 

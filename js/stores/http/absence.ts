@@ -1,6 +1,6 @@
 // Decides whether a response is the object, its absence, or a failure. Only absence becomes fill values.
-import { PerhapsAbsent, ZarrError } from "../../errors.js";
-import { isMetadataKey } from "../store.js";
+import { PerhapsAbsent, ZarrError } from "../../base/errors.js";
+import { isMetadataKey } from "../../base/metadata-files.js";
 import { type Answer, type HttpClient, shown } from "./client.js";
 
 const opening = (bytes: Uint8Array): string => new TextDecoder().decode(bytes.subarray(0, 512));

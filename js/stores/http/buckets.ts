@@ -1,5 +1,5 @@
 // S3-style object stores: their URLs, and ListObjectsV2.
-import { ZarrError } from "../../errors.js";
+import { ZarrError } from "../../base/errors.js";
 import type { ListOptions } from "../store.js";
 import { statusError } from "./absence.js";
 import { decodeSegment } from "./addresses.js";

@@ -1,9 +1,10 @@
 // One HTTP exchange, seen through: retried, watched for stalls, and read to the end.
-import { abortable, backOff, linkedController, sleep } from "../../engine/abort.js";
-import { builtin } from "../../engine/runtime.js";
-import { messageOf, ZarrError } from "../../errors.js";
-import { checkMetadataSize, wholeNumber } from "../../settings.js";
-import { concatBytes, type Version } from "../store.js";
+import { abortable, backOff, linkedController, sleep } from "../../base/abort.js";
+import { concatBytes } from "../../base/bytes.js";
+import { messageOf, ZarrError } from "../../base/errors.js";
+import { builtin } from "../../base/platform.js";
+import { checkMetadataSize, wholeNumber } from "../../base/settings.js";
+import type { Version } from "../store.js";
 
 export interface HttpOptions {
   /** Sent with every request. */
@@ -114,7 +115,7 @@ export class HttpClient {
           );
         }
       }
-      await backOff(attempt, 100, 5000, signal);
+      await backOff(attempt, { firstMs: 100, mostMs: 5000, signal });
     }
   }
 
@@ -125,7 +126,7 @@ export class HttpClient {
     seen: { status: number; stalled: boolean },
   ): Promise<Answer> {
     const { method, body, cache } = exchange;
-    const [controller, unlink] = linkedController(exchange.signal);
+    const { controller, unlink } = linkedController(exchange.signal);
     // An upload reports no progress, so it is given time for 50 KB/s.
     let progress = performance.now() + (body?.length ?? 0) / 50;
     const advance = (): number => (this.#lastProgress = progress = performance.now());

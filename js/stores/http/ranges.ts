@@ -1,8 +1,9 @@
 // Byte ranges from servers that may not honour them. What fails is remembered, and another way is used.
-import { abortable } from "../../engine/abort.js";
-import { Lru } from "../../engine/lru.js";
+import { abortable } from "../../base/abort.js";
+import { concatBytes } from "../../base/bytes.js";
+import { Lru } from "../../base/lru.js";
 import type { Stored } from "../folder.js";
-import { type ByteRange, bounds, concatBytes, sliceRange } from "../store.js";
+import { type ByteRange, bounds, sliceRange } from "../store.js";
 import { type Absence, claimsHtml } from "./absence.js";
 import { type Answer, type HttpClient, inBrowser, NoAnswer, versionOf } from "./client.js";
 
