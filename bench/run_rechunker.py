@@ -1,4 +1,7 @@
-"""run_rechunker.py SOURCE TARGET TEMP CHUNKS MAX_MEM: prints the time and resident memory of one rechunk."""
+"""Prints the time and resident memory of one rechunk by rechunker.
+
+Usage: run_rechunker.py SOURCE TARGET TEMP CHUNKS MAX_MEM
+"""
 
 import json
 import re

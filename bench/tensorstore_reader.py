@@ -23,7 +23,10 @@ def main() -> None:
             case "hash":
                 print(hashlib.sha256(data.tobytes()).hexdigest(), flush=True)
             case [path, selection]:
-                key = tuple(slice(None) if s is None else slice(*s) if isinstance(s, list) else s for s in selection)
+                key = tuple(
+                    slice(None) if s is None else slice(*s) if isinstance(s, list) else s
+                    for s in selection
+                )
                 data = open_store(path)[key].read().result()
                 print("done", flush=True)
 

@@ -18,7 +18,9 @@ def main() -> None:
         {"title": "Synthetic monthly temperatures"},
     )
     encoding = {"temperature": {"chunks": (6, 12, 8)}}
-    dataset.to_zarr(Path(__file__).with_name("weather.zarr"), mode="w", zarr_format=3, encoding=encoding)
+    dataset.to_zarr(
+        Path(__file__).with_name("weather.zarr"), mode="w", zarr_format=3, encoding=encoding
+    )
 
 
 if __name__ == "__main__":

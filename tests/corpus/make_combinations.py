@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""A second corpus, of features in combination and at their edges: make_combinations.py OUT [SEED]"""
+"""Writes a second corpus, of features in combination and at their edges.
+
+Usage: make_combinations.py OUT [SEED]
+"""
 
 import lzma
 import sys
@@ -17,7 +20,12 @@ from zarr.codecs import numcodecs as znc
 def chained(c, name, data, codecs, region=..., chunks=(6, 8, 5), **options):
     """Like Corpus.python, for a chain that create_array would rearrange."""
     array = zarr.create(
-        data.shape, chunks=chunks, dtype=options.pop("dtype", data.dtype), store=c.path(name), codecs=codecs, **options
+        data.shape,
+        chunks=chunks,
+        dtype=options.pop("dtype", data.dtype),
+        store=c.path(name),
+        codecs=codecs,
+        **options,
     )
     array[region] = data[region]
     c.expect(name, np.asarray(array[...]))
@@ -28,38 +36,82 @@ def grids(c):
     with zarr.config.set({"array.rectilinear_chunks": True}):
         c.python("grid/rectilinear", c.values("i4"), chunks=edges)
         c.python(
-            "grid/rectilinear-sparse", c.values("f4"), 3, np.s_[1:3], chunks=edges, fill_value=2.5, compressors=None
+            "grid/rectilinear-sparse",
+            c.values("f4"),
+            3,
+            np.s_[1:3],
+            chunks=edges,
+            fill_value=2.5,
+            compressors=None,
         )
         c.python(
-            "grid/rectilinear-transposed", c.values("i2"), chunks=edges, filters=[zc.TransposeCodec(order=(2, 0, 1))]
+            "grid/rectilinear-transposed",
+            c.values("i2"),
+            chunks=edges,
+            filters=[zc.TransposeCodec(order=(2, 0, 1))],
         )
         c.python("grid/rectilinear-strings", c.values("U6").astype(object), chunks=edges, dtype=str)
-        c.python("grid/rectilinear-shards", c.values("i4", (8, 9, 5)), chunks=(2, 3, 5), shards=[[2, 6], [6, 3], [5]])
+        c.python(
+            "grid/rectilinear-shards",
+            c.values("i4", (8, 9, 5)),
+            chunks=(2, 3, 5),
+            shards=[[2, 6], [6, 3], [5]],
+        )
 
 
 def shards(c):
     inner, turn = zc.ShardingCodec(chunk_shape=CHUNKS), zc.TransposeCodec(order=(1, 0, 2))
     corner = np.s_[:3, :4]
-    chained(c, "shard/then-checksum", c.values("i4"), [inner, zc.Crc32cCodec()], corner, fill_value=3)
+    chained(
+        c, "shard/then-checksum", c.values("i4"), [inner, zc.Crc32cCodec()], corner, fill_value=3
+    )
     chained(c, "shard/then-gzip", c.values("f8"), [inner, zc.GzipCodec()])
     chained(
-        c, "shard/after-scaling", c.ramp("f4", SHAPE), [zc.ScaleOffset(offset=2, scale=4), inner], corner, fill_value=7
+        c,
+        "shard/after-scaling",
+        c.ramp("f4", SHAPE),
+        [zc.ScaleOffset(offset=2, scale=4), inner],
+        corner,
+        fill_value=7,
     )
-    words = zc.ShardingCodec(chunk_shape=(3, 2, 5), codecs=[turn, zc.VLenUTF8Codec(), zc.ZstdCodec()])
+    words = zc.ShardingCodec(
+        chunk_shape=(3, 2, 5), codecs=[turn, zc.VLenUTF8Codec(), zc.ZstdCodec()]
+    )
     nested = zc.ShardingCodec(chunk_shape=(6, 4, 5), codecs=[words])
-    chained(c, "shard/nested-strings", c.values("U6").astype(object), [nested], corner, dtype=str, fill_value="-")
+    chained(
+        c,
+        "shard/nested-strings",
+        c.values("U6").astype(object),
+        [nested],
+        corner,
+        dtype=str,
+        fill_value="-",
+    )
     c.python("shard/records", c.values(HEADERS), 3, corner, shards=(6, 8, 5))
     big = {"name": "bytes", "configuration": {"endian": "big"}}
-    index = [{"name": "transpose", "configuration": {"order": [3, 1, 0, 2]}}, big, {"name": "crc32c"}]
+    index = [
+        {"name": "transpose", "configuration": {"order": [3, 1, 0, 2]}},
+        big,
+        {"name": "crc32c"},
+    ]
     c.tensorstore(
-        "shard/odd-index", c.values("u2"), codecs=[shard([3, 4, 5], [LITTLE], index_codecs=index)], **grid(6, 8, 5)
+        "shard/odd-index",
+        c.values("u2"),
+        codecs=[shard([3, 4, 5], [LITTLE], index_codecs=index)],
+        **grid(6, 8, 5),
     )
 
 
 def types(c):
     for name in "e3m4 e4m3 e4m3fn e4m3fnuz e4m3b11fnuz e5m2 e5m2fnuz e8m0fnu".split():
         case = f"type/float8_{name}"
-        c.python(case, np.arange(256, dtype="u1"), chunks=(100,), fill_value=255, config={"write_empty_chunks": True})
+        c.python(
+            case,
+            np.arange(256, dtype="u1"),
+            chunks=(100,),
+            fill_value=255,
+            config={"write_empty_chunks": True},
+        )
         c.edit(case, data_type=f"float8_{name}", fill_value="NaN")
         c.cases.pop()
         c.expect(case, np.arange(256, dtype="u1").view(getattr(ml_dtypes, f"float8_{name}")))
@@ -80,9 +132,21 @@ def types(c):
             ("f2", -0.0),
             ("c16", complex(np.nan, -np.inf)),
         ):
-            c.python(f"type/v{v}-fill-{t.replace('?', 'bool')}", c.values(t), v, np.s_[:3], fill_value=fill)
+            c.python(
+                f"type/v{v}-fill-{t.replace('?', 'bool')}",
+                c.values(t),
+                v,
+                np.s_[:3],
+                fill_value=fill,
+            )
     text = np.dtype([("name", "U3"), ("when", "M8[s]"), ("z", "c8")])
-    c.python("type/v3-struct-of-text", c.values(text), 3, np.s_[:3], fill_value=np.array(("ab", 5, 1j), text)[()])
+    c.python(
+        "type/v3-struct-of-text",
+        c.values(text),
+        3,
+        np.s_[:3],
+        fill_value=np.array(("ab", 5, 1j), text)[()],
+    )
 
 
 def filters(c):
@@ -97,7 +161,13 @@ def filters(c):
     v2("delta-float-steps", smooth, nc.Delta("<f8", "<f4"))
     v2("scale-u1", smooth, nc.FixedScaleOffset(980, 3.3, "<f8", "u1"))
     v2("scale-f4", smooth.astype("f4"), nc.FixedScaleOffset(0.1, 7.7, "<f4"))
-    v2("scale-then-delta", smooth, nc.FixedScaleOffset(1000, 10, "<f8", "<i2"), nc.Delta("<i2"), nc.Shuffle(2))
+    v2(
+        "scale-then-delta",
+        smooth,
+        nc.FixedScaleOffset(1000, 10, "<f8", "<i2"),
+        nc.Delta("<i2"),
+        nc.Shuffle(2),
+    )
     v2("quantize-narrow", smooth, nc.Quantize(2, "<f8", "<f4"))
     v2("astype-half", smooth, nc.AsType("<f2", "<f8"))
     v2(
@@ -119,8 +189,18 @@ def filters(c):
     turned = [zc.ScaleOffset(offset=1), zc.TransposeCodec(order=(2, 0, 1))]
     c.python("filter/v3-then-transposed", smooth, filters=turned)
     c.python("filter/v3-packbits", c.values("?"), filters=[znc.PackBits()])
-    c.python("filter/v3-scale_offset-int", c.ramp("i2", SHAPE), filters=[zc.ScaleOffset(offset=5, scale=-3)])
-    for rounding in ("nearest-even", "nearest-away", "towards-zero", "towards-positive", "towards-negative"):
+    c.python(
+        "filter/v3-scale_offset-int",
+        c.ramp("i2", SHAPE),
+        filters=[zc.ScaleOffset(offset=5, scale=-3)],
+    )
+    for rounding in (
+        "nearest-even",
+        "nearest-away",
+        "towards-zero",
+        "towards-positive",
+        "towards-negative",
+    ):
         c.python(
             f"filter/v3-cast-{rounding}",
             np.round(smooth * 2) / -2,
@@ -128,13 +208,22 @@ def filters(c):
         )
         wide = c.values("i8").astype("f8")
         c.python(
-            f"filter/v3-cast-back-{rounding}", wide / 4, filters=[zc.CastValue(data_type="float32", rounding=rounding)]
+            f"filter/v3-cast-back-{rounding}",
+            wide / 4,
+            filters=[zc.CastValue(data_type="float32", rounding=rounding)],
         )
     holes = np.where(smooth > 1002, np.nan, smooth)
     cast = zc.CastValue(
-        data_type="uint8", out_of_range="clamp", scalar_map={"encode": [["NaN", 0]], "decode": [[0, "NaN"]]}
+        data_type="uint8",
+        out_of_range="clamp",
+        scalar_map={"encode": [["NaN", 0]], "decode": [[0, "NaN"]]},
     )
-    c.python("filter/v3-packed", holes, fill_value=np.nan, filters=[zc.ScaleOffset(offset=980, scale=6), cast])
+    c.python(
+        "filter/v3-packed",
+        holes,
+        fill_value=np.nan,
+        filters=[zc.ScaleOffset(offset=980, scale=6), cast],
+    )
 
 
 def compressors(c):

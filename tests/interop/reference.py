@@ -22,7 +22,12 @@ def with_zarr(path):
 
 def with_tensorstore(path):
     driver = "zarr3" if (Path(path) / "zarr.json").exists() else "zarr"
-    return ts.open({"driver": driver, "kvstore": f"{Path(path).as_uri()}/"}, read=True).result().read().result()
+    return (
+        ts.open({"driver": driver, "kvstore": f"{Path(path).as_uri()}/"}, read=True)
+        .result()
+        .read()
+        .result()
+    )
 
 
 READERS = {"zarr-python": with_zarr, "tensorstore": with_tensorstore}
@@ -30,18 +35,25 @@ READERS = {"zarr-python": with_zarr, "tensorstore": with_tensorstore}
 
 def same(a, b):
     if a.dtype.names:
-        return a.dtype.names == b.dtype.names and all(same(a[name], b[name]) for name in a.dtype.names)
+        return a.dtype.names == b.dtype.names and all(
+            same(a[name], b[name]) for name in a.dtype.names
+        )
     if a.dtype.kind in "OT":
         return a.tolist() == b.tolist()
     if a.dtype.type in (ml_dtypes.bfloat16, ml_dtypes.float8_e5m2, ml_dtypes.float8_e4m3fn):
         a, b = a.astype("f4"), b.astype("f4")
     return (
-        a.shape == b.shape and a.dtype.name == b.dtype.name and np.array_equal(a, b, equal_nan=a.dtype.kind in "fcmM")
+        a.shape == b.shape
+        and a.dtype.name == b.dtype.name
+        and np.array_equal(a, b, equal_nan=a.dtype.kind in "fcmM")
     )
 
 
 def check(case, read, failures):
-    """`like` is a store that Python wrote. A library must read ours if it is required to, or can read that one."""
+    """Compares our store with `case["like"]`, a store that Python wrote.
+
+    A library must read ours if the case requires it to, or else if it can read Python's.
+    """
     originals = {}
     for name, reader in READERS.items():
         try:
@@ -49,7 +61,9 @@ def check(case, read, failures):
         except Exception:
             continue
     for name in case.get("readers", originals):
-        expected = np.array(originals[name] if name in originals else next(iter(originals.values())))
+        expected = np.array(
+            originals[name] if name in originals else next(iter(originals.values()))
+        )
         if case.get("shifted"):
             expected[1:5, ::2] = expected[2:6, ::2].copy()
         try:

@@ -41,7 +41,13 @@ def weather():
         attrs={"title": "Weather", "version": 1.0, "gap": np.nan},
     )
     encoding = {
-        "heat": {"dtype": "i2", "scale_factor": 0.01, "add_offset": 275.0, "_FillValue": -32768, "chunks": (4, 2, 3)},
+        "heat": {
+            "dtype": "i2",
+            "scale_factor": 0.01,
+            "add_offset": 275.0,
+            "_FillValue": -32768,
+            "chunks": (4, 2, 3),
+        },
         "rain": {"_FillValue": -9999.0},
         "cloud": {"dtype": "i1", "_Unsigned": "true", "_FillValue": -1},
         "wave": {"_FillValue": -9 + 0j},
@@ -59,11 +65,18 @@ def as_json(variable):
         values = values.astype("m8[h]").astype("i8")
     elif values.dtype.kind == "b":
         values = values.astype("u1")
-    return {"dims": list(variable.dims), "values": [None if value != value else value for value in values.tolist()]}
+    return {
+        "dims": list(variable.dims),
+        "values": [None if value != value else value for value in values.tolist()],
+    }
 
 
 def describe(ds, skip=()):
-    return {name: as_json(variable) for name, variable in ds.variables.items() if name not in (*skip, "wave")}
+    return {
+        name: as_json(variable)
+        for name, variable in ds.variables.items()
+        if name not in (*skip, "wave")
+    }
 
 
 def dates(numbers, units, calendar):
