@@ -21,31 +21,8 @@ pub fn parse(bytes: &[u8]) -> Result<Value> {
 }
 
 pub fn parse_within(bytes: &[u8], limits: &Limits) -> Result<Value> {
-    let wide;
-    let text = match bytes {
-        [0xef, 0xbb, 0xbf, rest @ ..] => core::str::from_utf8(rest).ok(),
-        [0xff, 0xfe, rest @ ..] | [0xfe, 0xff, rest @ ..] => {
-            let unit = if bytes[0] == 0xff {
-                u16::from_le_bytes
-            } else {
-                u16::from_be_bytes
-            };
-            wide = String::from_utf16(
-                &rest
-                    .as_chunks()
-                    .0
-                    .iter()
-                    .map(|&pair| unit(pair))
-                    .collect::<Vec<_>>(),
-            );
-            wide.as_deref().ok()
-        }
-        _ => core::str::from_utf8(bytes).ok(),
-    };
-    let Some(text) = text.filter(|text| !text.contains('\0')) else {
-        fail!(InvalidMetadata, "is not UTF-8 text; save it as UTF-8")
-    };
-    let (strict, depth) = replace_outside_strings(text, [("NaN", NAN), ("Infinity", INFINITY)]);
+    let text = crate::text::decode(bytes)?;
+    let (strict, depth) = replace_outside_strings(&text, [("NaN", NAN), ("Infinity", INFINITY)]);
     limits::check(
         "nests too deep: the depth",
         depth,
@@ -141,18 +118,10 @@ pub fn insert(target: &mut Value, key: &str, value: Value) {
 pub fn float(value: &Value) -> Option<f64> {
     match value {
         Value::Number(number) if number.as_str().trim_start_matches('-') == NAN => Some(f64::NAN),
-        Value::Number(number) => parse_float(number.as_str()),
-        Value::String(text) => parse_float(text.trim()),
+        Value::Number(number) => number.as_str().parse().ok(),
+        Value::String(text) => text.trim().parse().ok(),
         _ => None,
     }
-}
-
-#[cfg(all(feature = "bindings", target_arch = "wasm32"))]
-use crate::wasm::values::parse_float;
-
-#[cfg(not(all(feature = "bindings", target_arch = "wasm32")))]
-fn parse_float(text: &str) -> Option<f64> {
-    text.parse().ok()
 }
 
 pub fn from_float(value: f64) -> Value {

@@ -40,6 +40,7 @@ pub mod json;
 mod limits;
 pub mod metadata;
 pub mod plan;
+pub mod text;
 pub mod view;
 #[cfg(feature = "bindings")]
 pub mod wasm;

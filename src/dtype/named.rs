@@ -110,7 +110,6 @@ pub fn name(dtype: &DataType) -> String {
 }
 
 /// Records lose their padding and per-field byte order, which `struct` cannot express.
-#[cfg(feature = "encode")]
 pub fn print(dtype: &DataType) -> Result<Value> {
     let config = match dtype {
         DataType::DateTime(unit) | DataType::TimeDelta(unit) => json::object([

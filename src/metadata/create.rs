@@ -9,14 +9,6 @@ use crate::dtype::{DataType, description, fill, named, numpy};
 use crate::json::{self, Value};
 use crate::prelude::*;
 
-fn format(options: &Value) -> Result<Format> {
-    match json::member(options, "zarrFormat").map(|given| (given, json::integer(given))) {
-        None | Some((_, Some(3))) => Ok(Format::V3),
-        Some((_, Some(2))) => Ok(Format::V2),
-        Some((given, _)) => fail!(InvalidValue, "zarrFormat must be 2 or 3, not {given}"),
-    }
-}
-
 fn node(format: Format, kind: Kind, mut document: Value, options: &Value) -> Result<Node> {
     json::insert(&mut document, "zarr_format", (format as u8).into());
     if format == Format::V3 {
@@ -46,21 +38,20 @@ fn node(format: Format, kind: Kind, mut document: Value, options: &Value) -> Res
 }
 
 pub fn group(options: &Value) -> Result<Node> {
-    node(format(options)?, Kind::Group, Value::Null, options)
+    node(
+        Format::from_options(options)?,
+        Kind::Group,
+        Value::Null,
+        options,
+    )
 }
 
 /// The type that an array made with these options will have, and whether it is stored big-endian.
 pub fn dtype(options: &Value) -> Result<(DataType, bool)> {
     let parse = || {
         let (dtype, big_endian) = description::parse(json::required(options, "dtype")?)?;
-        Ok((
-            if format(options)? == Format::V3 {
-                named::parse(&named::print(&dtype)?)?
-            } else {
-                dtype
-            },
-            big_endian,
-        ))
+        let stored = description::as_stored_in(dtype, Format::from_options(options)?)?;
+        Ok((stored, big_endian))
     };
     parse().map_err(Error::of_argument)
 }
@@ -130,7 +121,7 @@ impl<'a> Draft<'a> {
         chunk_shape::check_writable(&decoded_whole, dtype.size())?;
         Ok(Self {
             options,
-            format: format(options)?,
+            format: Format::from_options(options)?,
             dtype,
             big_endian,
             shape,

@@ -16,7 +16,7 @@ mod node;
 mod v2;
 mod v3;
 
-pub use keys::KeyEncoding;
+pub use keys::{KeyEncoding, parse_any_chunk_key};
 pub use node::{Files, Kind, Node};
 
 use crate::codec::CodecSpec;
@@ -36,6 +36,18 @@ pub enum Format {
 }
 
 impl Format {
+    /// The format that the `zarrFormat` option of the JavaScript API asks for: v3 unless given.
+    pub fn from_options(options: &Value) -> Result<Self> {
+        let Some(version) = json::member(options, "zarrFormat") else {
+            return Ok(Self::V3);
+        };
+        match json::integer(version) {
+            Some(2) => Ok(Self::V2),
+            Some(3) => Ok(Self::V3),
+            _ => fail!(InvalidValue, "zarrFormat must be 2 or 3, not {version}"),
+        }
+    }
+
     fn of(document: &Value) -> Result<Option<Self>> {
         let Some(version) = json::member(document, "zarr_format") else {
             return Ok(None);

@@ -61,7 +61,7 @@ pub fn parse(document: &Value, shape: Vec<u64>, limits: &Limits) -> Result<Array
         grid: regular_grid(json::required(document, "chunks")?, &shape, "chunks")?,
         fill: fill::parse(&dtype, fill_value.unwrap_or(&Value::Null), big_endian)?,
         has_fill: fill_value.is_some(),
-        keys: KeyEncoding::new(false, document, "dimension_separator")?,
+        keys: KeyEncoding::V2_DEFAULT.with_separator_from(document, "dimension_separator")?,
         dimension_names: None,
         shape,
         dtype,

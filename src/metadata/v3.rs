@@ -98,9 +98,8 @@ fn keys(encoding: Option<&Value>) -> Result<KeyEncoding> {
         .map(|encoding| json::extension(encoding, "chunk_key_encoding"))
         .transpose()?;
     match named.unwrap_or(("default", &Value::Null)) {
-        (name @ ("default" | "v2"), config) => {
-            KeyEncoding::new(name == "default", config, "separator")
-        }
+        ("default", config) => KeyEncoding::V3_DEFAULT.with_separator_from(config, "separator"),
+        ("v2", config) => KeyEncoding::V2_DEFAULT.with_separator_from(config, "separator"),
         (name, _) => fail!(
             Unsupported,
             "the chunk key encoding \"{name}\" is not supported"
