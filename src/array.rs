@@ -147,6 +147,15 @@ impl Array {
         &self.usual.1.traits
     }
 
+    /// Every [rare codec](crate::codec::rare) in the chain, nested shards included, once each.
+    ///
+    /// One that a codec of the caller's own has replaced is left out.
+    pub fn plugin_codecs(&self) -> Vec<&'static str> {
+        let mut names = Vec::new();
+        self.usual.1.list_rare_codecs(&mut names);
+        names
+    }
+
     /// Whether chunks are stored element for element, so that parts of them can be read by range.
     pub fn is_plain(&self) -> bool {
         self.usual.1.keeps_positions()

@@ -1,60 +1,118 @@
-//! Bytes-to-bytes codecs that the caller supplies.
+//! Codecs that run outside the crate: the caller's own, and plug-ins for the
+//! [rare](super::rare) ones.
 
-use super::*;
+use super::{Built, ChunkSpec, Codec, Context, MAX_CHUNK_BYTES, Size, Wanted, built};
+use crate::dtype::DataType;
 use crate::json::Value;
+use crate::prelude::*;
 
 /// One use of a custom codec.
 pub struct CustomCall<'a> {
+    /// The name that the caller gave the codec, or that of a rare codec.
     pub name: &'a str,
+    /// The codec's configuration in the metadata.
     pub config: &'a Value,
     /// Tells apart two uses of one codec in a chain.
     pub depth: u32,
+    /// Whether to encode `input` rather than decode it.
     pub encode: bool,
+    /// The bytes to encode or decode.
     pub input: &'a [u8],
 }
 
-/// Runs the caller's own codecs.
-pub trait CustomCodecs {
-    /// Returns `None` when the answer is not ready, as with an asynchronous codec. The operation then
-    /// fails with [`ErrorKind::Pending`], having made every call that it can. When it is repeated, the
-    /// calls for each `depth` and direction come in the same order.
-    fn run(&mut self, call: CustomCall) -> Result<Option<Vec<u8>>>;
+/// What a chunk is like on the decoded side of a custom codec.
+///
+/// A codec that follows a compressor sees a flat list of bytes, as long as their upper bound.
+#[non_exhaustive]
+pub struct CustomChunk<'a> {
+    /// The shape that the chunk has where the codec stands in the chain.
+    pub shape: &'a [u64],
+    /// The data type that the chunk has where the codec stands in the chain.
+    pub dtype: &'a DataType,
+    /// The most that decoding may produce.
+    pub decoded_size: Size,
 }
 
-struct Custom {
+/// Runs the caller's own codecs, and plug-ins for rare codecs that this build leaves out.
+pub trait CustomCodecs {
+    /// Encodes or decodes the call's input.
+    ///
+    /// Returns `None` when the answer is not ready, as with an asynchronous codec. The operation
+    /// then fails with [`ErrorKind::Pending`], having made every call that it can. When it is
+    /// repeated, the calls for each `depth` and direction come in the same order.
+    fn run(&mut self, call: CustomCall) -> Result<Option<Vec<u8>>>;
+
+    /// Like [`run`](Self::run), for codecs that need to know about the chunk. The crate always
+    /// calls this method, which by default calls `run`.
+    #[allow(unused_variables)]
+    fn run_on_chunk(&mut self, call: CustomCall, chunk: &CustomChunk) -> Result<Option<Vec<u8>>> {
+        self.run(call)
+    }
+
+    /// Whether [`run_on_chunk`](Self::run_on_chunk) can decode the rare codec `name`, which is
+    /// `"bz2"`, `"lzma"` or `"pcodec"`. It is asked only if that codec's Cargo feature is off.
+    #[allow(unused_variables)]
+    fn provides_plugin(&self, name: &str) -> bool {
+        false
+    }
+}
+
+/// A codec that hands its work to the context's [`CustomCodecs`].
+pub(super) struct Custom {
     name: String,
     config: Value,
     depth: u32,
+    shape: Vec<u64>,
+    dtype: DataType,
+    decoded_size: Size,
 }
 
+/// Builds one of the caller's own codecs, all of which map bytes to bytes.
 pub(super) fn build(name: &str, config: &Value, chunk: &mut ChunkSpec) -> Built {
+    let codec = Custom::new(name, config, chunk);
     chunk.traits.custom = true;
     chunk.become_bytes(Size::AtMost(MAX_CHUNK_BYTES));
-    built(Custom {
-        name: name.into(),
-        config: config.clone(),
-        depth: chunk.depth,
-    })
+    built(codec)
 }
 
 impl Custom {
-    fn run(
-        &self,
-        encode: bool,
-        input: &[u8],
-        output: &mut Buffer,
-        context: &mut Context,
-    ) -> Result<()> {
-        let Some(codecs) = &mut context.custom else {
-            fail!(Unsupported, "no custom codecs were supplied")
-        };
-        match codecs.run(CustomCall {
+    /// `chunk` describes the decoded side of the codec.
+    pub(super) fn new(name: &str, config: &Value, chunk: &ChunkSpec) -> Self {
+        Self {
+            name: name.into(),
+            config: config.clone(),
+            depth: chunk.depth,
+            shape: chunk.shape.clone(),
+            dtype: chunk.dtype.clone(),
+            decoded_size: chunk.size,
+        }
+    }
+
+    /// The codec's configuration in the metadata.
+    pub(super) fn config(&self) -> &Value {
+        &self.config
+    }
+
+    fn decoding_call<'a>(&'a self, input: &'a [u8]) -> CustomCall<'a> {
+        CustomCall {
             name: &self.name,
             config: &self.config,
             depth: self.depth,
-            encode,
+            encode: false,
             input,
-        })? {
+        }
+    }
+
+    fn run(&self, call: CustomCall, output: &mut Buffer, context: &mut Context) -> Result<()> {
+        let Some(codecs) = &mut context.custom else {
+            fail!(Unsupported, "no custom codecs were supplied")
+        };
+        let chunk = CustomChunk {
+            shape: &self.shape,
+            dtype: &self.dtype,
+            decoded_size: self.decoded_size,
+        };
+        match codecs.run_on_chunk(call, &chunk)? {
             Some(bytes) => output.assign(&bytes),
             None => fail!(Pending, "is waiting for its answer"),
         }
@@ -69,11 +127,15 @@ impl Codec for Custom {
         _: Wanted,
         context: &mut Context,
     ) -> Result<()> {
-        self.run(false, input, output, context)
+        self.run(self.decoding_call(input), output, context)
     }
 
     #[cfg(feature = "encode")]
     fn encode(&self, input: &[u8], output: &mut Buffer, context: &mut Context) -> Result<()> {
-        self.run(true, input, output, context)
+        let call = CustomCall {
+            encode: true,
+            ..self.decoding_call(input)
+        };
+        self.run(call, output, context)
     }
 }

@@ -7,7 +7,6 @@ mod astype;
 mod bitround;
 pub mod blosc;
 mod bytes;
-mod bz2;
 mod cast_value;
 mod checksum;
 mod context;
@@ -17,15 +16,13 @@ mod deflate;
 mod delta;
 mod fixed_scale_offset;
 mod lz4;
-mod lzma;
 #[cfg(feature = "encode")]
 mod matches;
 mod options;
 mod packbits;
-mod pcodec;
 mod pipeline;
 mod quantize;
-mod read_only;
+pub mod rare;
 mod scale_offset;
 mod shard_index;
 mod sharding;
@@ -37,7 +34,7 @@ mod vlen;
 pub mod zstd;
 
 pub use context::Context;
-pub use custom::{CustomCall, CustomCodecs};
+pub use custom::{CustomCall, CustomChunk, CustomCodecs};
 pub use deflate::inflate_bare;
 pub use pipeline::Pipeline;
 pub use shard_index::ShardIndex;
@@ -74,6 +71,9 @@ trait Codec {
     fn keeps_positions(&self) -> bool {
         false
     }
+
+    /// Adds each rare codec that this codec is or contains, unless `names` has it already.
+    fn list_rare_codecs(&self, _names: &mut Vec<&'static str>) {}
 }
 
 /// `None` for a codec that has nothing to do to this chunk.

@@ -55,6 +55,13 @@ impl Pipeline {
             .all(|stage| stage.codec.keeps_positions())
     }
 
+    /// Adds each rare codec in the chain, nested shards included, unless `names` has it already.
+    pub(crate) fn list_rare_codecs(&self, names: &mut Vec<&'static str>) {
+        for stage in &self.stages {
+            stage.codec.list_rare_codecs(names);
+        }
+    }
+
     /// Decodes a chunk. With `ranges`, only those bytes of the result are meaningful.
     pub fn decode<'a>(
         &self,

@@ -158,4 +158,8 @@ impl Codec for Sharding {
         place.copy_from_slice(&index);
         Ok(())
     }
+
+    fn list_rare_codecs(&self, names: &mut Vec<&'static str>) {
+        self.inner.list_rare_codecs(names);
+    }
 }

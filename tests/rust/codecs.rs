@@ -1,3 +1,5 @@
+mod plugins;
+
 use crate::{array, random, sample};
 use zarr_wasm::codec::{Context, blosc::blosclz, shuffle};
 use zarr_wasm::{Buffer, ErrorKind};

@@ -1,0 +1,109 @@
+//! The rare codecs: `bz2`, `lzma` and `pcodec`. They can be read but not written.
+//!
+//! Each decoder is large, so it is compiled in only with the Cargo feature of the same name. An
+//! array that needs a missing one still opens. Its chunks are then decoded by the caller's plug-in,
+//! if [`CustomCodecs::provides_plugin`](super::CustomCodecs::provides_plugin) says that there is
+//! one. The functions here are what such a plug-in is built from.
+
+#[cfg(feature = "bz2")]
+mod bz2;
+#[cfg(feature = "lzma")]
+mod lzma;
+#[cfg(feature = "pcodec")]
+mod pcodec;
+
+#[cfg(feature = "bz2")]
+pub use bz2::decode_bz2;
+#[cfg(feature = "lzma")]
+pub use lzma::decode_lzma;
+#[cfg(feature = "pcodec")]
+pub use pcodec::decode_pcodec;
+
+use super::custom::Custom;
+use super::{Built, ChunkSpec, Codec, Context, Size, Wanted, built};
+use crate::json::Value;
+use crate::prelude::*;
+
+/// A decoder that is compiled in. It takes the configuration, the input, the output and its size.
+type Decoder = fn(&Value, &[u8], &mut Buffer, Size) -> Result<()>;
+
+#[cfg(feature = "bz2")]
+const BZ2: Option<Decoder> = Some(decode_bz2);
+#[cfg(not(feature = "bz2"))]
+const BZ2: Option<Decoder> = None;
+
+#[cfg(feature = "lzma")]
+const LZMA: Option<Decoder> = Some(decode_lzma);
+#[cfg(not(feature = "lzma"))]
+const LZMA: Option<Decoder> = None;
+
+#[cfg(feature = "pcodec")]
+const PCODEC: Option<Decoder> = Some(decode_pcodec);
+#[cfg(not(feature = "pcodec"))]
+const PCODEC: Option<Decoder> = None;
+
+struct RareCodec {
+    name: &'static str,
+    /// `None` if the codec's Cargo feature is off.
+    decoder: Option<Decoder>,
+    /// The way to the caller's plug-in, which stands in for a missing decoder.
+    plugin: Custom,
+}
+
+pub(super) fn build_bz2(config: &Value, chunk: &mut ChunkSpec) -> Built {
+    build("bz2", BZ2, config, chunk)
+}
+
+pub(super) fn build_lzma(config: &Value, chunk: &mut ChunkSpec) -> Built {
+    build("lzma", LZMA, config, chunk)
+}
+
+pub(super) fn build_pcodec(config: &Value, chunk: &mut ChunkSpec) -> Built {
+    build("pcodec", PCODEC, config, chunk)
+}
+
+fn build(
+    name: &'static str,
+    decoder: Option<Decoder>,
+    config: &Value,
+    chunk: &mut ChunkSpec,
+) -> Built {
+    let plugin = Custom::new(name, config, chunk);
+    chunk.traits.rare = Some(name);
+    chunk.compress();
+    built(RareCodec {
+        name,
+        decoder,
+        plugin,
+    })
+}
+
+impl Codec for RareCodec {
+    fn decode(
+        &self,
+        input: &[u8],
+        output: &mut Buffer,
+        wanted: Wanted,
+        context: &mut Context,
+    ) -> Result<()> {
+        if let Some(decode) = self.decoder {
+            return decode(self.plugin.config(), input, output, wanted.size);
+        }
+        let custom_codecs = context.custom.as_ref();
+        if !custom_codecs.is_some_and(|codecs| codecs.provides_plugin(self.name)) {
+            fail!(Unsupported, "needs the Cargo feature \"{}\"", self.name);
+        }
+        self.plugin.decode(input, output, wanted, context)
+    }
+
+    #[cfg(feature = "encode")]
+    fn encode(&self, _: &[u8], _: &mut Buffer, _: &mut Context) -> Result<()> {
+        fail!(Unsupported, "can be read but not written")
+    }
+
+    fn list_rare_codecs(&self, names: &mut Vec<&'static str>) {
+        if !names.contains(&self.name) {
+            names.push(self.name);
+        }
+    }
+}
