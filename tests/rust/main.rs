@@ -1,9 +1,12 @@
 //! The core on its own, natively.
 
+mod cf;
 mod codecs;
 mod floats;
 mod plans;
 mod rechunk;
+mod view_model;
+mod views;
 mod zstd;
 
 use zarr_wasm::metadata::create;

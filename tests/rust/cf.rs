@@ -1,0 +1,526 @@
+//! The CF conventions. The figures are from cftime 1.6.7, pandas 3.1.2, xarray 2026.12.0 and
+//! NumPy 2.5.5, as each test says.
+
+use crate::random;
+use zarr_wasm::cf::{self, Calendar, Coding, Index, Kind, TimeUnits};
+use zarr_wasm::{ErrorKind, Result};
+
+const CALENDARS: [Calendar; 6] = [
+    Calendar::Standard,
+    Calendar::ProlepticGregorian,
+    Calendar::Julian,
+    Calendar::NoLeap,
+    Calendar::AllLeap,
+    Calendar::Day360,
+];
+const SECOND: i128 = 1_000_000_000;
+const DAY: i128 = 86_400 * SECOND;
+
+/// The little-endian bytes of a list of numbers.
+macro_rules! bytes {
+    ($($number:expr),*) => {
+        [$($number.to_le_bytes()),*].concat()
+    };
+}
+
+fn plain(kind: Kind) -> Coding {
+    Coding {
+        kind,
+        missing: Vec::new(),
+        scale: 1.0,
+        offset: 0.0,
+        time: None,
+    }
+}
+
+fn times(kind: Kind, units: &str, calendar: Calendar) -> Coding {
+    Coding {
+        time: Some(TimeUnits::parse(units, calendar).unwrap()),
+        ..plain(kind)
+    }
+}
+
+/// Hundredths of a degree Celsius that stand for kelvins, with two values that mean "missing".
+fn packed_temperature() -> Coding {
+    Coding {
+        missing: bytes![-32767i16, -32768i16],
+        scale: 0.01,
+        offset: 273.15,
+        ..plain(Kind::Int(2))
+    }
+}
+
+/// The decoded values, with `None` for NaN so that they can be compared.
+fn decoded(coding: &Coding, stored: &[u8]) -> Vec<Option<f64>> {
+    let mut out = Vec::new();
+    coding.decode(stored, 8, &mut out);
+    let values = out.as_chunks().0.iter().copied().map(f64::from_le_bytes);
+    values
+        .map(|value| (!value.is_nan()).then_some(value))
+        .collect()
+}
+
+fn recoded(source: &Coding, stored: &[u8], target: &Coding) -> Result<Vec<u8>> {
+    let mut out = Vec::new();
+    source.recode(stored, target, &mut out)?;
+    Ok(out)
+}
+
+/// The message with which a recoding is refused.
+fn refusal(source: &Coding, stored: &[u8], target: &Coding) -> String {
+    let error = recoded(source, stored, target).unwrap_err();
+    assert_eq!(error.kind, ErrorKind::InvalidValue);
+    error.message
+}
+
+/// The length of a month, by the rules as a schoolbook gives them.
+fn month_length(calendar: Calendar, year: i64, month: u8) -> u8 {
+    let is_gregorian_leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
+    let is_leap = match calendar {
+        Calendar::Day360 => return 30,
+        Calendar::Standard if year > 1582 => is_gregorian_leap,
+        Calendar::ProlepticGregorian => is_gregorian_leap,
+        Calendar::Standard | Calendar::Julian => year % 4 == 0,
+        Calendar::NoLeap => false,
+        Calendar::AllLeap => true,
+    };
+    let february = if is_leap { 29 } else { 28 };
+    [31, february, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31][usize::from(month) - 1]
+}
+
+#[test]
+fn calendars_are_known_by_each_of_their_names() {
+    let names = [
+        &["standard", " Gregorian ", ""][..],
+        &["proleptic_gregorian"],
+        &["JULIAN"],
+        &["noleap", "no_leap", "365_day"],
+        &["all_leap", "366_day"],
+        &["360_day"],
+    ];
+    for (calendar, names) in CALENDARS.into_iter().zip(names) {
+        for name in names {
+            assert_eq!(Calendar::parse(name), Ok(calendar));
+        }
+    }
+    let error = Calendar::parse("lunar").unwrap_err();
+    assert_eq!(error.kind, ErrorKind::Unsupported);
+}
+
+#[test]
+fn dates_have_the_day_numbers_that_cftime_gives() {
+    #[rustfmt::skip]
+    let cases = [
+        ("-4000-03-01", [-2180105, -2180438, -2180118, -2178991, -2184960, -2149140]),
+        ("-0001-12-30", [-719166, -719530, -719179, -719052, -721022, -709201]),
+        ("0001-01-01", [-719164, -719162, -719177, -718685, -720654, -708840]),
+        ("1582-10-04", [-141428, -141438, -141441, -141344, -141731, -139407]),
+        ("1582-10-15", [-141427, -141427, -141430, -141333, -141720, -139396]),
+        ("1900-03-01", [-25508, -25508, -25508, -25491, -25560, -25140]),
+        ("2000-03-01", [11017, 11017, 11017, 11009, 11040, 10860]),
+        ("9999-12-30", [2932895, 2932895, 2932955, 2930948, 2938978, 2890799]),
+    ];
+    for (text, day_numbers) in cases {
+        for (calendar, day_number) in CALENDARS.into_iter().zip(day_numbers) {
+            let start = day_number * DAY;
+            let expected = Ok(start..start + DAY);
+            assert_eq!(cf::period(text, calendar), expected, "{calendar:?}");
+            assert_eq!(cf::format(start, calendar), text, "{calendar:?}");
+        }
+    }
+}
+
+#[test]
+fn each_date_follows_the_one_before_and_no_other_date_exists() {
+    for calendar in CALENDARS {
+        for first_year in [-5, 1578, 1896, 1996] {
+            let mut day_number = calendar.day_number((first_year, 1, 1)).unwrap();
+            let months = (first_year..first_year + 9)
+                .flat_map(|year| (1..=12).map(move |month| (year, month)));
+            for (year, month) in months {
+                for day in 0..=32 {
+                    let date = (year, month, day);
+                    let is_skipped = calendar == Calendar::Standard
+                        && ((1582, 10, 5)..(1582, 10, 15)).contains(&date);
+                    if is_skipped || day == 0 || day > month_length(calendar, year, month) {
+                        assert_eq!(calendar.day_number(date), None, "{calendar:?} {date:?}");
+                        continue;
+                    }
+                    assert_eq!(calendar.day_number(date), Some(day_number), "{calendar:?}");
+                    assert_eq!(calendar.date(day_number), date, "{calendar:?}");
+                    day_number += 1;
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn time_units_give_the_times_that_cftime_gives() {
+    #[rustfmt::skip]
+    let cases = [
+        ("days since 1970-1-1 0:0:0", "standard", 18322, "2020-03-01"),
+        ("hours since 1800-01-01 00:00:0.0", "standard", 1929612, "2020-02-17T12:00:00"),
+        ("hours since 1-1-1 00:00:0.0", "standard", 17067072, "1948-01-01"),
+        ("hours since 1-1-1 00:00:0.0", "proleptic_gregorian", 17067072, "1948-01-03"),
+        ("seconds since 1992-10-8 15:15:42.5 -06:00", "standard", 100, "1992-10-08T21:17:22.5"),
+        ("minutes since 2000-01-01T00:00:00Z", "julian", -90, "1999-12-31T22:30:00"),
+        ("Days since 1850-01-01", "noleap", 60000, "2014-05-21"),
+        ("d since 1850-01-01", "all_leap", 59, "1850-02-29"),
+        ("months since 1960-01-01", "360_day", 25, "1962-02-01"),
+        ("common_years since 0001-01-01", "noleap", 1999, "2000-01-01"),
+        ("msec since 2020-02-28 23:59:59", "standard", 1250, "2020-02-29T00:00:00.25"),
+        ("microseconds since 2020-01-01 05:30 +05:30", "standard", 7, "2020-01-01T00:00:00.000007"),
+        ("days since 1582-10-01", "standard", 4, "1582-10-15"),
+        ("days since 0001-01-01", "julian", -1, "-0001-12-31"),
+        ("days since 0001-01-01", "noleap", -1, "0000-12-31"),
+    ];
+    for (text, calendar, count, expected) in cases {
+        let units = TimeUnits::parse(text, Calendar::parse(calendar).unwrap()).unwrap();
+        let instant = units.epoch + count * units.step;
+        assert_eq!(cf::format(instant, units.calendar), expected, "{text}");
+    }
+}
+
+#[test]
+fn units_without_a_fixed_length_or_a_valid_epoch_are_refused() {
+    for text in [
+        "kelvin",
+        "days",
+        "days since",
+        "days until 2000-01-01",
+        "metres since 2000-01-01",
+        "months since 2000-01-01",
+        "years since 2000-01-01",
+        "days since 2001-02-29",
+    ] {
+        let error = TimeUnits::parse(text, Calendar::Standard).unwrap_err();
+        assert_eq!(error.kind, ErrorKind::InvalidValue, "{text}");
+    }
+}
+
+#[test]
+fn a_date_stands_for_the_period_that_pandas_gives() {
+    // The bounds are in microseconds.
+    #[rustfmt::skip]
+    let cases = [
+        ("2020", 1577836800000000, 1609459200000000),
+        ("2020-02", 1580515200000000, 1583020800000000),
+        ("2021-12", 1638316800000000, 1640995200000000),
+        ("2020-02-29", 1582934400000000, 1583020800000000),
+        ("20200229", 1582934400000000, 1583020800000000),
+        ("2020/2/9", 1581206400000000, 1581292800000000),
+        ("2020-03-01T12", 1583064000000000, 1583067600000000),
+        ("2020-03-01 12:30", 1583065800000000, 1583065860000000),
+        ("2020-03-01T12:30:15", 1583065815000000, 1583065816000000),
+        ("2020-03-01T12:30:15.250", 1583065815250000, 1583065815251000),
+        ("1969-12-31T23:59:59.999999", -1, 0),
+    ];
+    for (text, start, end) in cases {
+        let expected = Ok(start * 1000..end * 1000);
+        assert_eq!(cf::period(text, Calendar::Standard), expected, "{text}");
+    }
+}
+
+#[test]
+fn a_time_zone_moves_a_time_as_it_does_in_pandas() {
+    for (text, seconds) in [
+        ("2020-03-01T12:00Z", 1583064000),
+        ("2020-03-01T12:00:00 UTC", 1583064000),
+        ("2020-03-01T12:00+05:30", 1583044200),
+        ("2020-03-01 12:00 -0800", 1583092800),
+    ] {
+        let period = cf::period(text, Calendar::Standard).unwrap();
+        assert_eq!(period.start, seconds * SECOND, "{text}");
+    }
+}
+
+#[test]
+fn text_that_is_no_date_of_the_calendar_is_refused() {
+    for text in [
+        "",
+        "soon",
+        "2020-13",
+        "2020-02-30",
+        "1582-10-10",
+        "2020-03-01T25",
+        "2020-03-01T12:60",
+        "2020-03-01T12:00+24:00",
+        "2020-03-01T12:00 tomorrow",
+    ] {
+        let error = cf::period(text, Calendar::Standard).unwrap_err();
+        assert_eq!(error.kind, ErrorKind::InvalidValue, "{text}");
+    }
+}
+
+#[test]
+fn durations_are_as_long_as_in_pandas() {
+    for (text, nanoseconds) in [
+        ("6h", 21600000000000),
+        ("2 days", 172800000000000),
+        ("90min", 5400000000000),
+        ("1W", 604800000000000),
+        ("15 s", 15000000000),
+        ("250ms", 250000000),
+        ("7us", 7000),
+        ("3ns", 3),
+        ("1 hour", 3600000000000),
+    ] {
+        let duration = cf::duration(text, Calendar::Standard);
+        assert_eq!(duration, Ok(nanoseconds), "{text}");
+    }
+}
+
+#[test]
+fn a_duration_needs_a_whole_count_and_a_unit_of_fixed_length() {
+    assert_eq!(cf::duration("2 months", Calendar::Day360), Ok(60 * DAY));
+    for text in ["", "6", "h", "1.5h", "-6h", "2 months"] {
+        let error = cf::duration(text, Calendar::Standard).unwrap_err();
+        assert_eq!(error.kind, ErrorKind::InvalidValue, "{text}");
+    }
+}
+
+#[test]
+fn packed_values_are_masked_and_scaled_as_xarray_does() {
+    let stored = bytes![-32767i16, -32768i16, 0i16, 1i16, 12345i16, 32767i16];
+    let expected = [
+        None,
+        None,
+        Some(273.15),
+        Some(273.15999999999997),
+        Some(396.59999999999997),
+        Some(600.8199999999999),
+    ];
+    assert_eq!(decoded(&packed_temperature(), &stored), expected);
+}
+
+#[test]
+fn every_kind_is_masked_scaled_and_recoded_with_its_own_sign_and_width() {
+    macro_rules! check {
+        ($($kind:expr => $type:ty),*) => {$(
+            let stored = bytes![<$type>::MIN, 7 as $type, 100 as $type, <$type>::MAX];
+            let masked = Coding { missing: bytes![7 as $type], ..plain($kind) };
+            let least = <$type>::MIN as f64;
+            let expected = [Some(least), None, Some(100.0), Some(<$type>::MAX as f64)];
+            assert_eq!(decoded(&masked, &stored), expected, "{:?}", $kind);
+            assert_eq!(recoded(&masked, &stored, &masked).unwrap(), stored, "{:?}", $kind);
+            let scaled = Coding { scale: 0.5, offset: -3.0, ..masked };
+            let expected = expected.map(|value| Some(value? * 0.5 - 3.0));
+            assert_eq!(decoded(&scaled, &stored), expected, "{:?}", $kind);
+        )*};
+    }
+    check!(Kind::Int(1) => i8, Kind::Int(2) => i16, Kind::Int(4) => i32, Kind::Int(8) => i64);
+    check!(Kind::UInt(1) => u8, Kind::UInt(2) => u16, Kind::UInt(4) => u32, Kind::UInt(8) => u64);
+    check!(Kind::Float(4) => f32, Kind::Float(8) => f64);
+}
+
+#[test]
+fn masking_compares_integers_exactly_even_where_floats_cannot() {
+    let coding = Coding {
+        missing: bytes![i64::MAX],
+        ..plain(Kind::Int(8))
+    };
+    let stored = bytes![i64::MAX, i64::MAX - 1];
+    assert_eq!(decoded(&coding, &stored), [None, Some(i64::MAX as f64)]);
+}
+
+#[test]
+fn decoding_appends_floats_of_the_size_asked_for_and_keeps_negative_zero() {
+    let mut out = vec![9];
+    plain(Kind::Float(8)).decode(&bytes![0.1f64, -0.0f64], 4, &mut out);
+    assert_eq!(out, [vec![9], bytes![0.1f32, -0.0f32]].concat());
+}
+
+#[test]
+fn times_decode_to_the_milliseconds_that_xarray_gives() {
+    let days = times(Kind::Float(8), "days since 2000-01-01", Calendar::Standard);
+    assert_eq!(
+        decoded(&days, &bytes![0f64, 1.5f64, -0.25f64, f64::NAN]),
+        [
+            Some(946684800000.0),
+            Some(946814400000.0),
+            Some(946663200000.0),
+            None
+        ]
+    );
+    let hours = times(Kind::Int(8), "hours since 2000-01-01", Calendar::Standard);
+    assert_eq!(
+        decoded(&hours, &bytes![0i64, 36i64, i64::MIN]),
+        [Some(946684800000.0), Some(946814400000.0), None]
+    );
+}
+
+#[test]
+fn hours_that_are_stored_as_fractions_of_a_day_stay_whole() {
+    let days = times(Kind::Float(8), "days since 1900-01-01", Calendar::Standard);
+    let hours = times(Kind::Int(4), "hours since 1900-01-01", Calendar::Standard);
+    for hour in (0..100).chain(1_000_000..1_000_100i32) {
+        let stored = bytes![f64::from(hour) / 24.0];
+        assert_eq!(recoded(&days, &stored, &hours), Ok(bytes![hour]));
+    }
+}
+
+#[test]
+fn recoding_packs_values_and_times_as_xarray_does() {
+    let kelvins = bytes![273.15f64, 280f64, 250.126f64, f64::NAN];
+    assert_eq!(
+        recoded(&plain(Kind::Float(8)), &kelvins, &packed_temperature()),
+        Ok(bytes![0i16, 685i16, -2302i16, -32767i16])
+    );
+    let days = times(Kind::Float(4), "days since 2000-01-01", Calendar::Standard);
+    let calendar = Calendar::ProlepticGregorian;
+    let hours = times(Kind::Int(8), "hours since 1999-12-31", calendar);
+    assert_eq!(
+        recoded(&days, &bytes![0f32, 1.5f32, f32::NAN], &hours),
+        Ok(bytes![24i64, 60i64, i64::MIN])
+    );
+}
+
+#[test]
+fn recoding_rounds_halves_to_even_as_numpy_does() {
+    let stored = bytes![0.5f64, 1.5f64, 2.5f64, -0.5f64, -1.5f64, 2.6f64];
+    assert_eq!(
+        recoded(&plain(Kind::Float(8)), &stored, &plain(Kind::Int(1))),
+        Ok(bytes![0i8, 2i8, 2i8, 0i8, -2i8, 3i8])
+    );
+}
+
+#[test]
+fn recoding_refuses_a_value_that_does_not_fit_and_names_it() {
+    let float = plain(Kind::Float(8));
+    let byte = plain(Kind::UInt(1));
+    let cases = [
+        (plain(Kind::Int(2)), bytes![256i16], &byte, "256"),
+        (plain(Kind::Int(2)), bytes![-1i16], &byte, "-1"),
+        (
+            plain(Kind::UInt(8)),
+            bytes![u64::MAX],
+            &plain(Kind::Int(8)),
+            "18446744073709551615",
+        ),
+        (float.clone(), bytes![-1.25f64], &byte, "-1.25"),
+        (float.clone(), bytes![1e14f64], &byte, "100000000000000"),
+        (float.clone(), bytes![700f64], &packed_temperature(), "700"),
+        (
+            float,
+            bytes![1e39f64],
+            &plain(Kind::Float(4)),
+            "beyond 1e15",
+        ),
+    ];
+    for (source, stored, target, shown) in cases {
+        assert_eq!(
+            refusal(&source, &stored, target),
+            format!("the value {shown} does not fit in the stored type and scaling")
+        );
+    }
+}
+
+#[test]
+fn recoding_refuses_to_lose_or_to_invent_a_missing_value() {
+    let float = plain(Kind::Float(8));
+    assert_eq!(
+        refusal(&float, &bytes![f64::NAN], &plain(Kind::Int(4))),
+        "a value is missing, and integers cannot hold NaN; give a fillValue"
+    );
+    assert_eq!(
+        refusal(&float, &bytes![-54.52f64], &packed_temperature()),
+        "the value -54.52 would be stored as the fill value, and read as missing"
+    );
+}
+
+#[test]
+fn recoding_refuses_to_round_a_time_or_to_change_its_calendar() {
+    let hours = times(Kind::Int(4), "hours since 2000-01-01", Calendar::Standard);
+    let days = times(Kind::Int(4), "days since 2000-01-01", Calendar::Standard);
+    assert_eq!(
+        refusal(&hours, &bytes![36i32], &days),
+        "the time 2000-01-02T12:00:00 is not a whole number of the stored units; store finer ones"
+    );
+    let no_leap = times(Kind::Int(4), "hours since 2000-01-01", Calendar::NoLeap);
+    assert_eq!(
+        refusal(&hours, &bytes![36i32], &no_leap),
+        "times cannot move from one calendar to another"
+    );
+}
+
+#[test]
+fn labels_are_found_where_a_scan_finds_them() {
+    for seed in 0..300 {
+        let mut next = random(seed);
+        let choices = [-2.5, -0.0, 0.0, 1.0, 3.0, f64::INFINITY, f64::NAN];
+        let count = next(60);
+        let mut label = || choices[next(choices.len() as u64) as usize];
+        let values: Vec<f64> = (0..count).map(|_| label()).collect();
+        let low = label();
+        let high = label();
+        if low.is_nan() || high.is_nan() {
+            continue;
+        }
+        let expected: Vec<u32> = (0..count as u32)
+            .filter(|&position| (low..=high).contains(&values[position as usize]))
+            .collect();
+        let found = Index::new(&values).within([low, high]);
+        assert_eq!(found, expected, "seed {seed}");
+    }
+}
+
+#[test]
+fn the_nearest_label_is_the_one_that_pandas_gives() {
+    let labels = [-5.0, 14.0, 15.0, 16.0, 20.0, 25.0, 99.0];
+    let nearest = |values: &[f64]| labels.map(|label| Index::new(values).neighbours(label)[0]);
+    assert_eq!(nearest(&[10.0, 20.0, 30.0]), [0, 0, 1, 1, 1, 2, 2]);
+    assert_eq!(nearest(&[30.0, 20.0, 10.0]), [2, 2, 1, 1, 1, 0, 0]);
+}
+
+#[test]
+fn the_neighbours_of_a_label_are_the_values_on_either_side() {
+    let index = Index::new(&[30.0, f64::NAN, 10.0, 20.0]);
+    assert_eq!(index.neighbours(12.0), [2, 3]);
+    assert_eq!(index.neighbours(28.0), [0, 3]);
+    assert_eq!(index.neighbours(5.0), [2]);
+    assert!(Index::new(&[]).neighbours(5.0).is_empty());
+}
+
+fn label_range(values: &[f64], start: Option<u8>, stop: Option<u8>) -> Result<Vec<u32>> {
+    let exactly = |label: u8| [f64::from(label); 2];
+    let length = values.len() as u32;
+    let range = Index::new(values).range(start.map(exactly), stop.map(exactly), length)?;
+    Ok(range.collect())
+}
+
+#[test]
+fn a_range_of_labels_holds_the_positions_that_pandas_gives() {
+    let ascending = &[10.0, 20.0, 20.0, 30.0][..];
+    let descending = &[30.0, 20.0, 20.0, 10.0][..];
+    let unsorted = &[20.0, 10.0, 10.0, 40.0, 30.0, 20.0][..];
+    for (values, start, stop, expected) in [
+        (ascending, Some(15), Some(25), 1..3),
+        (ascending, Some(20), Some(30), 1..4),
+        (ascending, None, Some(20), 0..3),
+        (ascending, Some(25), None, 3..4),
+        (ascending, Some(30), Some(10), 0..0),
+        (ascending, Some(40), Some(50), 0..0),
+        (descending, Some(25), Some(15), 1..3),
+        (descending, Some(20), Some(10), 1..4),
+        (descending, None, Some(20), 0..3),
+        (descending, Some(15), None, 3..4),
+        (descending, Some(10), Some(30), 0..0),
+        (unsorted, Some(10), Some(30), 1..5),
+        (unsorted, None, Some(10), 0..3),
+        (unsorted, Some(40), None, 3..6),
+        (unsorted, Some(30), Some(10), 0..0),
+    ] {
+        let found = label_range(values, start, stop);
+        assert_eq!(found, Ok(expected.collect()), "{start:?} to {stop:?}");
+    }
+}
+
+#[test]
+fn a_range_of_an_unsorted_coordinate_needs_ends_that_are_in_one_place() {
+    let unsorted = [20.0, 10.0, 10.0, 40.0, 30.0, 20.0];
+    for absent_or_scattered in [15, 20] {
+        let error = label_range(&unsorted, Some(absent_or_scattered), Some(30)).unwrap_err();
+        assert_eq!(error.kind, ErrorKind::InvalidSelection);
+    }
+}
