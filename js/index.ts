@@ -1,3 +1,7 @@
+export { CachedStore, type CachedStoreOptions } from "./api/stores/cached-store.js";
+export { type DirectorySource, DirectoryStore } from "./api/stores/directory-store.js";
+export { ReferenceStore } from "./api/stores/reference-store.js";
+export { ZipStore } from "./api/stores/zip-store.js";
 export { ZarrArray } from "./array/array.js";
 export type {
   Chunk,
@@ -65,13 +69,12 @@ export {
 } from "./hierarchy/entry.js";
 export { ZarrGroup } from "./hierarchy/group.js";
 export type { Attributes, NodeOptions, OpenOptions, ZarrNode } from "./hierarchy/node.js";
-export { CachedStore, type CachedStoreOptions } from "./stores/cached.js";
-export { type DirectorySource, DirectoryStore } from "./stores/directory.js";
-export { FetchStore, type FetchStoreOptions } from "./stores/fetch.js";
 export { FileSystemStore } from "./stores/file-system.js";
-export { IndexedDBStore } from "./stores/indexeddb.js";
+export { FetchStore } from "./stores/http/fetch-store.js";
+export type { FetchStoreOptions } from "./stores/http/options.js";
+export { IndexedDBStore } from "./stores/indexeddb/indexeddb-store.js";
 export { MemoryStore } from "./stores/memory.js";
-export { ReferenceStore, type ReferenceStoreOptions } from "./stores/reference.js";
+export type { ReferenceStoreOptions } from "./stores/references/reference-set.js";
 export type { Source } from "./stores/source.js";
 export type {
   ByteRange,
@@ -82,5 +85,5 @@ export type {
   StoreOptions,
   Version,
 } from "./stores/store.js";
-export { type ZipSource, ZipStore } from "./stores/zip.js";
+export type { ZipSource } from "./stores/zip/zip-file.js";
 export { type Block, type BlockOptions, concat, ZarrView } from "./view/view.js";

@@ -5,7 +5,7 @@ import { builtin } from "../base/platform.js";
 import { deleteKeys } from "../hierarchy/remove.js";
 import { FileSystemStore } from "../stores/file-system.js";
 import { Folder } from "../stores/folder.js";
-import { IndexedDBStore } from "../stores/indexeddb.js";
+import { IndexedDBStore } from "../stores/indexeddb/indexeddb-store.js";
 import { type Source, toFolder } from "../stores/source.js";
 
 export interface Temp {

@@ -1,34 +1,51 @@
-// One file, on disk or over HTTP, as zips and references need it.
+// Finds one file, on disk or over HTTP, as zips and references need it.
 import { builtin } from "../base/platform.js";
-import { FetchStore, type FetchStoreOptions } from "./fetch.js";
 import { FileSystemStore } from "./file-system.js";
+import { FetchStore } from "./http/fetch-store.js";
+import type { FetchStoreOptions } from "./http/options.js";
 import type { Store } from "./store.js";
+
+/** A file, as the store of its folder and its key there. */
+export interface FileLocation {
+  store: Store;
+  key: string;
+}
 
 /** Whether an address names something on this machine's disk. */
 export function isPath(address: string): boolean {
-  return (
-    /^file:/i.test(address) ||
-    (builtin("fs") !== undefined && !/^[a-z][\w+.-]+:\/\//i.test(address))
-  );
+  if (/^file:/i.test(address)) return true;
+  const hasFileSystem = builtin("fs") !== undefined;
+  const hasScheme = /^[a-z][\w+.-]+:\/\//i.test(address);
+  return hasFileSystem && !hasScheme;
 }
 
-/** The store of the file's folder, and its key there. Folders already in `known` are reused. */
+function locateOnDisk(path: string): FileLocation {
+  const fileAsStore = new FileSystemStore(path);
+  const parent = fileAsStore.parent();
+  if (!parent) return { store: fileAsStore, key: "/" };
+  const [store, name] = parent;
+  return { store, key: `/${name}` };
+}
+
+/**
+ * Locates the file at a path or URL. The stores of HTTP folders are kept in `storesByUrl`, so that
+ * what one has learnt of its server is used again.
+ */
 export function locateFile(
   address: string,
   options?: FetchStoreOptions,
-  known = new Map<string, Store>(),
-): [Store, string] {
-  if (isPath(address)) {
-    const [folder, name] = new FileSystemStore(address).parent() ?? [
-      new FileSystemStore(address),
-      "",
-    ];
-    return [folder, `/${name}`];
-  }
-  const url = new FetchStore(address, options).url;
-  const [, name = ""] = /([^/]*)\/$/.exec(url.pathname) ?? [];
-  const folder = new URL(`..${url.search}`, url).href;
-  if (!known.has(folder))
-    known.set(folder, Object.assign(new FetchStore(folder, options), { keysAreEncoded: true }));
-  return [known.get(folder) as Store, `/${name}`];
+  storesByUrl = new Map<string, Store>(),
+): FileLocation {
+  if (isPath(address)) return locateOnDisk(address);
+  // This checks the address, and adds a slash after the file's name.
+  const { url } = new FetchStore(address, options);
+  const encodedName = url.pathname.split("/").at(-2) ?? "";
+  const key = `/${encodedName}`;
+  const folderUrl = new URL(`..${url.search}`, url).href;
+  const knownStore = storesByUrl.get(folderUrl);
+  if (knownStore) return { store: knownStore, key };
+  const store = new FetchStore(folderUrl, options);
+  store.keysAreEncoded = true;
+  storesByUrl.set(folderUrl, store);
+  return { store, key };
 }

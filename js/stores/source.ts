@@ -1,11 +1,11 @@
+import { ZipStore } from "../api/stores/zip-store.js";
 import { show, ZarrError } from "../base/errors.js";
 import { withoutCredentials } from "../engine/shared-reads.js";
-import { FetchStore } from "./fetch.js";
 import { FileSystemStore } from "./file-system.js";
 import { Folder } from "./folder.js";
+import { FetchStore } from "./http/fetch-store.js";
 import { isPath } from "./single-file.js";
 import type { Store } from "./store.js";
-import { ZipStore } from "./zip.js";
 
 /** A URL or a path in Node, of a folder or a `.zip`; or a store. */
 export type Source = string | URL | Store | Map<string, Uint8Array>;

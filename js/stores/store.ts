@@ -8,6 +8,12 @@ export interface Version {
   strong: boolean;
 }
 
+/** The bytes of a key or of a range of it, with their version if the store reported one. */
+export interface VersionedBytes {
+  bytes: Uint8Array;
+  version?: Version;
+}
+
 export interface StoreOptions {
   signal?: AbortSignal;
 }

@@ -1,184 +1,225 @@
-// One HTTP exchange, seen through: retried, watched for stalls, and read to the end.
+// Sends one HTTP request: retries it, watches it for stalls, and reads its response to the end.
 import { abortable, backOff, linkedController, sleep } from "../../base/abort.js";
 import { concatBytes } from "../../base/bytes.js";
 import { messageOf, ZarrError } from "../../base/errors.js";
 import { builtin } from "../../base/platform.js";
 import { checkMetadataSize, wholeNumber } from "../../base/settings.js";
-import type { Version } from "../store.js";
+import { withoutQuery } from "./addresses.js";
+import type { FetchStoreOptions } from "./options.js";
+import type { HttpResponse } from "./response.js";
 
-export interface HttpOptions {
-  /** Sent with every request. */
-  headers?: Record<string, string> | [string, string][] | Headers;
-  /** Makes each request, in place of the global `fetch`: to sign it, refresh a token or log it. */
-  fetch?: (request: Request) => Response | Promise<Response>;
-  /** Whether cookies are sent to other origins. */
-  credentials?: "omit" | "same-origin" | "include";
-  /** How often a request is repeated after 408, 429, 5xx, a reset or a stall. The default is 4. */
-  retries?: number;
-  /** Milliseconds without a byte after which a request has stalled. It doubles with each retry. The default is 10,000. */
-  timeout?: number;
-}
-
-export interface Exchange {
+/** What to send to a URL, and when to give up. */
+export interface HttpRequest {
+  /** The default is GET. */
   method?: string;
   headers?: Record<string, string>;
   body?: Uint8Array;
   cache?: "no-store";
   signal?: AbortSignal;
-  /** Fewer retries when there is no response at all, which in a browser may only mean CORS. */
-  blindRetries?: number;
-  /** Statuses to hand back at once although they would be retried. */
-  final?: number[];
+  /** Fewer retries for when there is no response at all, which in a browser may only mean CORS. */
+  retriesWithoutResponse?: number;
+  /** Statuses to return at once, although they would usually be retried. */
+  finalStatuses?: number[];
 }
 
-export interface Answer {
+/** How far one attempt at a request has come. */
+interface Attempt {
+  /** 0 for the first attempt. */
+  index: number;
+  /** The response's status, or 0 until its headers arrive. */
   status: number;
-  headers: Headers;
-  redirected: boolean;
-  url: string;
-  /** Whether an earlier attempt was made, which may have had its effect. */
-  retried?: boolean;
-  bytes: Uint8Array;
+  stalled: boolean;
+  /** When bytes last arrived, by `performance.now()`. */
+  lastProgressTime: number;
 }
 
 /** The request got no usable response. */
-export class NoAnswer extends ZarrError {}
+export class NoResponseError extends ZarrError {}
 
+const DEFAULT_RETRIES = 4;
+const DEFAULT_TIMEOUT_MS = 10_000;
 /** A longer `Retry-After` is not waited for. */
-const MOST_WAIT_MS = 60_000;
+const MAX_RETRY_AFTER_MS = 60_000;
+/** An upload reports no progress, so it is given the time that it would take at 50 KB/s. */
+const SLOWEST_UPLOAD_BYTES_PER_MS = 50;
+/** Not Implemented, HTTP Version Not Supported and Insufficient Storage: a retry cannot help. */
+const PERMANENT_SERVER_ERRORS = [501, 505, 507];
 
-export const inBrowser = (): boolean => !builtin("os");
+/** Whether requests are subject to a browser's CORS checks, cache and queue. */
+export function inBrowser(): boolean {
+  return !builtin("os");
+}
 
-/** Without the query, which may hold a signature. */
-export const shown = (url: string): string => url.split("?")[0];
-
-export function versionOf({ headers }: Answer): Version | undefined {
-  const [etag, date] = [headers.get("etag"), headers.get("last-modified")];
-  if (etag) return { tag: etag, strong: !etag.startsWith("W/") };
-  return date ? { tag: date, strong: false } : undefined;
+/** Gives undefined if the request gets no response, and lets other failures through. */
+export async function unlessNoResponse(
+  sending: Promise<HttpResponse>,
+): Promise<HttpResponse | undefined> {
+  try {
+    return await sending;
+  } catch (error) {
+    if (error instanceof NoResponseError) return undefined;
+    throw error;
+  }
 }
 
 function isTransient(status: number): boolean {
-  return (
-    status === 408 ||
-    status === 429 ||
-    (status >= 500 && status !== 501 && status !== 505 && status !== 507)
-  );
+  if (status === 408 || status === 429) return true;
+  return status >= 500 && !PERMANENT_SERVER_ERRORS.includes(status);
 }
 
-function retryAfter({ headers }: Answer): number {
+/** The wait that `Retry-After` asks for, as seconds or as a date. It is 0 if there is none. */
+function retryAfterMs({ headers }: HttpResponse): number {
   const value = headers.get("retry-after") ?? "0";
-  return (/^[\d.]+$/.test(value) ? Number(value) * 1000 : Date.parse(value) - Date.now()) || 0;
+  const isSeconds = /^[\d.]+$/.test(value);
+  const waitMs = isSeconds ? Number(value) * 1000 : Date.parse(value) - Date.now();
+  return Number.isNaN(waitMs) ? 0 : waitMs;
 }
 
-export class HttpClient {
-  readonly #retries: number;
-  readonly #timeout: number;
-  #lastProgress = 0;
+/** Whether a failed attempt ended before any response, which is how a CORS refusal looks too. */
+function failedToConnect(attempt: Attempt): boolean {
+  return attempt.status === 0 && !attempt.stalled;
+}
 
-  constructor(private readonly options: HttpOptions) {
-    this.#retries = wholeNumber(options.retries ?? 4, 0, "retries");
-    this.#timeout = wholeNumber(options.timeout ?? 10_000, 1, "timeout");
+function noResponseError(method: string, url: string, attempt: Attempt, cause: unknown): Error {
+  const shownUrl = withoutQuery(url);
+  const afterStatus = attempt.status ? ` after status ${attempt.status}` : "";
+  const detail = messageOf((cause as Error)?.cause ?? cause).replaceAll(url, shownUrl);
+  let message = `${method} ${shownUrl} failed${afterStatus}: ${detail}`;
+  if (failedToConnect(attempt) && inBrowser()) {
+    message += "; if the server is up, it must allow this origin with CORS headers";
+  }
+  return new NoResponseError("STORE_FAILED", message, { cause });
+}
+
+/** Sends the requests of one store. */
+export class HttpClient {
+  readonly #options: FetchStoreOptions;
+  readonly #retries: number;
+  readonly #timeoutMs: number;
+  /** When bytes last arrived for any of this client's requests. */
+  #lastProgressTime = 0;
+
+  constructor(options: FetchStoreOptions) {
+    this.#options = options;
+    this.#retries = wholeNumber(options.retries ?? DEFAULT_RETRIES, 0, "retries");
+    this.#timeoutMs = wholeNumber(options.timeout ?? DEFAULT_TIMEOUT_MS, 1, "timeout");
   }
 
-  /** Any status is an answer, a transient one once the retries are used up. */
-  async send(url: string, exchange: Exchange): Promise<Answer> {
-    const { signal, blindRetries = this.#retries, method = "GET" } = exchange;
-    for (let attempt = 0; ; attempt++) {
-      const seen = { status: 0, stalled: false };
+  /**
+   * Returns the response whatever its status, a transient one once the retries are used up. Throws
+   * a `NoResponseError` if the last attempt brings no whole response.
+   */
+  async send(url: string, request: HttpRequest): Promise<HttpResponse> {
+    const { signal, method = "GET" } = request;
+    const uploadMs = (request.body?.length ?? 0) / SLOWEST_UPLOAD_BYTES_PER_MS;
+    for (let index = 0; ; index++) {
+      const lastProgressTime = performance.now() + uploadMs;
+      const attempt: Attempt = { index, status: 0, stalled: false, lastProgressTime };
       try {
-        // A browser's cache would try to resume the response that failed.
-        const sent: Exchange = attempt > 0 ? { ...exchange, cache: "no-store" } : exchange;
-        const answer = {
-          ...(await this.#once(url, sent, this.#timeout * 2 ** attempt, seen)),
-          retried: attempt > 0,
-        };
-        const wait = retryAfter(answer);
-        const retry = isTransient(answer.status) && !exchange.final?.includes(answer.status);
-        if (!retry || attempt >= this.#retries || wait > MOST_WAIT_MS) return answer;
-        if (wait > 0) await sleep(wait, signal);
+        const response = await this.#sendOnce(url, request, attempt);
+        const { status } = response;
+        const waitMs = retryAfterMs(response);
+        const mayRetry = isTransient(status) && !request.finalStatuses?.includes(status);
+        if (!mayRetry || index >= this.#retries || waitMs > MAX_RETRY_AFTER_MS) return response;
+        if (waitMs > 0) await sleep(waitMs, signal);
       } catch (cause) {
         signal?.throwIfAborted();
         if (cause instanceof ZarrError) throw cause;
-        const blind = seen.status === 0 && !seen.stalled;
-        if (attempt >= Math.min(this.#retries, blind ? blindRetries : this.#retries)) {
-          const detail = messageOf((cause as Error)?.cause ?? cause).replaceAll(url, shown(url));
-          const cors =
-            blind && inBrowser()
-              ? "; if the server is up, it must allow this origin with CORS headers"
-              : "";
-          const status = seen.status ? ` after status ${seen.status}` : "";
-          throw new NoAnswer(
-            "STORE_FAILED",
-            `${method} ${shown(url)} failed${status}: ${detail}${cors}`,
-            { cause },
-          );
+        if (index >= this.#retriesAfterFailure(request, attempt)) {
+          throw noResponseError(method, url, attempt, cause);
         }
       }
-      await backOff(attempt, { firstMs: 100, mostMs: 5000, signal });
+      await backOff(index, { firstMs: 100, mostMs: 5000, signal });
     }
   }
 
-  async #once(
-    url: string,
-    exchange: Exchange,
-    timeout: number,
-    seen: { status: number; stalled: boolean },
-  ): Promise<Answer> {
-    const { method, body, cache } = exchange;
-    const { controller, unlink } = linkedController(exchange.signal);
-    // An upload reports no progress, so it is given time for 50 KB/s.
-    let progress = performance.now() + (body?.length ?? 0) / 50;
-    const advance = (): number => (this.#lastProgress = progress = performance.now());
-    let strikes = 0;
-    const watchdog = setInterval(() => {
-      // A browser queues requests behind others, so one is not stalled while its neighbours advance.
-      const last =
-        seen.status === 0 && inBrowser() ? Math.max(progress, this.#lastProgress) : progress;
-      // Twice in a row, since a busy thread may only have been late to read.
-      strikes = performance.now() - last > timeout * 0.75 ? strikes + 1 : 0;
-      seen.stalled = strikes > 1;
-      if (seen.stalled) controller.abort(new Error(`no data for ${timeout} ms`));
-    }, timeout / 4);
+  #retriesAfterFailure(request: HttpRequest, attempt: Attempt): number {
+    if (!failedToConnect(attempt)) return this.#retries;
+    return Math.min(this.#retries, request.retriesWithoutResponse ?? this.#retries);
+  }
+
+  async #sendOnce(url: string, request: HttpRequest, attempt: Attempt): Promise<HttpResponse> {
+    const { controller, unlink } = linkedController(request.signal);
+    const { signal } = controller;
+    const stopWatching = this.#abortIfStalled(attempt, controller);
+    const retried = attempt.index > 0;
     try {
-      const headers = new Headers(this.options.headers);
-      for (const [name, value] of Object.entries(exchange.headers ?? {})) headers.set(name, value);
-      const { signal } = controller;
-      const request = new Request(url, {
-        method,
+      const headers = new Headers(this.#options.headers);
+      for (const [name, value] of Object.entries(request.headers ?? {})) headers.set(name, value);
+      const fetchRequest = new Request(url, {
+        method: request.method,
         headers,
-        body: body as BodyInit,
-        cache,
+        body: request.body as BodyInit,
+        // A browser's cache would try to resume the response that failed.
+        cache: retried ? "no-store" : request.cache,
         signal,
-        credentials: this.options.credentials,
+        credentials: this.#options.credentials,
       });
-      const send = this.options.fetch ?? fetch;
-      const response = await abortable(Promise.resolve(send(request)), signal);
-      seen.status = response.status;
-      advance();
-      const pieces: Uint8Array[] = [];
-      const [reader, path] = [response.body?.getReader(), shown(url)];
-      let size = 0;
-      for (
-        let piece = reader && (await abortable(reader.read(), signal));
-        reader && piece && !piece.done;
-      ) {
-        pieces.push(piece.value);
-        size += piece.value.length;
-        checkMetadataSize(path, size);
-        advance();
-        piece = await abortable(reader.read(), signal);
-      }
+      const send = this.#options.fetch ?? fetch;
+      const response = await abortable(Promise.resolve(send(fetchRequest)), signal);
+      attempt.status = response.status;
+      this.#noteProgress(attempt);
+      const bytes = await this.#readBody(url, response, attempt, signal);
       return {
         status: response.status,
         headers: response.headers,
         redirected: response.redirected,
         url: response.url,
-        bytes: concatBytes(pieces),
+        retried,
+        bytes,
       };
     } finally {
-      clearInterval(watchdog);
+      stopWatching();
       unlink();
     }
+  }
+
+  async #readBody(
+    url: string,
+    response: Response,
+    attempt: Attempt,
+    signal: AbortSignal,
+  ): Promise<Uint8Array> {
+    const reader = response.body?.getReader();
+    if (!reader) return new Uint8Array();
+    const shownUrl = withoutQuery(url);
+    const pieces: Uint8Array[] = [];
+    let size = 0;
+    while (true) {
+      const piece = await abortable(reader.read(), signal);
+      if (piece.done) return concatBytes(pieces);
+      pieces.push(piece.value);
+      size += piece.value.length;
+      checkMetadataSize(shownUrl, size);
+      this.#noteProgress(attempt);
+    }
+  }
+
+  #noteProgress(attempt: Attempt): void {
+    attempt.lastProgressTime = performance.now();
+    this.#lastProgressTime = attempt.lastProgressTime;
+  }
+
+  /** Aborts the attempt if no bytes arrive for its timeout. Returns a function that stops this. */
+  #abortIfStalled(attempt: Attempt, controller: AbortController): () => void {
+    const timeoutMs = this.#timeoutMs * 2 ** attempt.index;
+    const checkIntervalMs = timeoutMs / 4;
+    let lateChecks = 0;
+    const timer = setInterval(() => {
+      const isLate = this.#idleMs(attempt) > timeoutMs - checkIntervalMs;
+      lateChecks = isLate ? lateChecks + 1 : 0;
+      // It takes two checks in a row, since a busy thread may only have been late to read.
+      attempt.stalled = lateChecks > 1;
+      if (attempt.stalled) controller.abort(new Error(`no data for ${timeoutMs} ms`));
+    }, checkIntervalMs);
+    return () => clearInterval(timer);
+  }
+
+  #idleMs(attempt: Attempt): number {
+    let idleSince = attempt.lastProgressTime;
+    // A browser queues requests behind others, so one is not stalled while its neighbours advance.
+    const mayBeQueued = attempt.status === 0 && inBrowser();
+    if (mayBeQueued) idleSince = Math.max(idleSince, this.#lastProgressTime);
+    return performance.now() - idleSince;
   }
 }

@@ -1,213 +1,288 @@
-// Byte ranges from servers that may not honour them. What fails is remembered, and another way is used.
+// Reads byte ranges from servers that may not honour them. Each way of asking that fails is
+// remembered, and the next is used: a suffix range, a range from the size, and the whole object.
 import { abortable } from "../../base/abort.js";
 import { concatBytes } from "../../base/bytes.js";
 import { Lru } from "../../base/lru.js";
-import type { Stored } from "../folder.js";
-import { type ByteRange, bounds, sliceRange } from "../store.js";
-import { type Absence, claimsHtml } from "./absence.js";
-import { type Answer, type HttpClient, inBrowser, NoAnswer, versionOf } from "./client.js";
+import { type ByteRange, bounds, sliceRange, type VersionedBytes } from "../store.js";
+import type { AbsenceDetector } from "./absence.js";
+import { type HttpClient, inBrowser, unlessNoResponse } from "./client.js";
+import { type HttpResponse, hasHtmlType, versionOf } from "./response.js";
 
 /** Whole objects that had to be downloaded for a range are kept up to this size in all. */
-const MOST_KEPT_BYTES = 256 << 20;
-/** One with no ETag cannot be checked, and is trusted for this long. */
-const UNCHECKED_MS = 10_000;
-const REFUSALS = [400, 405, 416, 501];
+const MAX_KEPT_BYTES = 256 << 20;
+/** A kept object with no strong ETag cannot be checked, and is trusted for this long. */
+const TRUST_UNCHECKED_MS = 10_000;
+/** The statuses with which servers refuse a `Range` header. */
+const RANGE_REFUSALS = [400, 405, 416, 501];
 
-/** The way tried gave nothing that can be trusted. */
-const UNUSABLE = Symbol();
-type Attempt = Stored | undefined | typeof UNUSABLE;
+/** The way of asking that was tried gave nothing that can be trusted. */
+const UNUSABLE = Symbol("unusable");
+/** The outcome of one way of asking. Undefined means that the object does not exist. */
+type Outcome = VersionedBytes | undefined | typeof UNUSABLE;
 
-function contentRange({
-  headers,
-}: Answer): { start: number; end: number; size: number } | undefined {
-  const [, first, last, size] =
-    /^bytes[ =](\d+)-(\d+)\/(\d+|\*)$/i.exec(headers.get("content-range") ?? "") ?? [];
-  return first === undefined
-    ? undefined
-    : { start: Number(first), end: Number(last) + 1, size: Number(size) };
+interface KeptObject extends VersionedBytes {
+  /** When it was downloaded, by `performance.now()`. */
+  downloadTime: number;
 }
 
-export class Ranges {
-  /** Undefined until the server has shown it. */
+interface ContentRange {
+  start: number;
+  /** One past the last byte. */
+  end: number;
+  /** NaN if the server does not say. */
+  objectSize: number;
+}
+
+function parseContentRange({ headers }: HttpResponse): ContentRange | undefined {
+  const match = /^bytes[ =](\d+)-(\d+)\/(\d+|\*)$/i.exec(headers.get("content-range") ?? "");
+  if (!match) return undefined;
+  const [, first, last, objectSize] = match;
+  return { start: Number(first), end: Number(last) + 1, objectSize: Number(objectSize) };
+}
+
+/** The size of the object as a response to HEAD gives it, or NaN. */
+function sizeFromHead(head: HttpResponse | undefined): number {
+  if (!head || head.status >= 300) return Number.NaN;
+  const contentLength = Number(head.headers.get("content-length") ?? Number.NaN);
+  return parseContentRange(head)?.objectSize ?? contentLength;
+}
+
+function rangeHeader(range: ByteRange): string {
+  if ("suffixLength" in range) return `bytes=-${range.suffixLength}`;
+  // HTTP has no way to ask for no bytes.
+  const lastByte = range.offset + Math.max(range.length, 1) - 1;
+  return `bytes=${range.offset}-${lastByte}`;
+}
+
+/**
+ * Whether a 206 response has the length that it states. Any other length means that a
+ * Content-Encoding was applied to the whole object.
+ */
+function hasStatedLength(
+  { bytes, headers }: HttpResponse,
+  sent: ContentRange | undefined,
+  wanted: ByteRange,
+): boolean {
+  if (sent) return bytes.length === sent.end - sent.start;
+  const statedLength = Number(headers.get("content-length") ?? bytes.length);
+  const wantedLength = "suffixLength" in wanted ? wanted.suffixLength : wanted.length;
+  return bytes.length === statedLength && bytes.length <= wantedLength;
+}
+
+/** The start and end of the wanted range, by what the response says of the object's size. */
+function resolveRange(wanted: ByteRange, sent: ContentRange): [start: number, end: number] {
+  if (!Number.isNaN(sent.objectSize)) return bounds(wanted, sent.objectSize);
+  return bounds(wanted, "suffixLength" in wanted ? sent.end : Infinity);
+}
+
+function sliceObject({ bytes, version }: VersionedBytes, range: ByteRange): VersionedBytes {
+  return { bytes: sliceRange(bytes, range), version };
+}
+
+/** Reads ranges from one server, and learns which kinds of request it supports. */
+export class RangeReader {
+  readonly #client: HttpClient;
+  readonly #absence: AbsenceDetector;
+  /** Undefined until the server has shown whether they do. */
   #rangesWork: boolean | undefined;
-  #failures = 0;
+  #rangeFailures = 0;
   #suffixesWork = true;
   #headWorks = true;
-  /** Whether real objects are served as `text/html`, so that the type is no sign of a fallback page. */
-  #mislabels = false;
-  readonly #kept = new Lru<Stored & { at: number }>(MOST_KEPT_BYTES);
-  readonly #trying = new Map<string, Promise<unknown>>();
+  /** Whether real objects are served as `text/html`, so that this is no sign of a fallback page. */
+  #labelsObjectsAsHtml = false;
+  readonly #keptObjects = new Lru<KeptObject>(MAX_KEPT_BYTES);
+  /** The reads that are under way, by URL, while it is not known that ranges work. */
+  readonly #trialReads = new Map<string, Promise<unknown>>();
 
-  constructor(
-    private readonly client: HttpClient,
-    private readonly absence: Absence,
-  ) {}
+  constructor(client: HttpClient, absence: AbsenceDetector) {
+    this.#client = client;
+    this.#absence = absence;
+  }
 
+  /** Drops the kept copy of an object, if there is one. */
   forget(url: string): void {
-    this.#kept.delete(url);
+    this.#keptObjects.delete(url);
   }
 
-  async read(url: string, range: ByteRange, signal?: AbortSignal): Promise<Stored | undefined> {
-    // Until ranges are known to work, those of one object go one by one, in case each brings all of it.
-    for (
-      let other = this.#trying.get(url);
-      other && !this.#rangesWork;
-      other = this.#trying.get(url)
-    )
-      await abortable(other, signal);
-    const result = this.#read(url, range, signal);
-    if (!this.#rangesWork)
-      this.#trying.set(
-        url,
-        result.catch(() => {}).then(() => this.#trying.delete(url)),
-      );
-    return result;
-  }
-
-  async #read(url: string, range: ByteRange, signal?: AbortSignal): Promise<Stored | undefined> {
-    const kept = this.#kept.get(url);
-    if (kept && (await this.#isCurrent(url, kept, signal)))
-      return { ...kept, bytes: sliceRange(kept.bytes, range) };
-    this.forget(url);
-    let attempt: Attempt = UNUSABLE;
-    if (this.#rangesWork !== false) {
-      attempt = await ("suffixLength" in range
-        ? this.#suffix(url, range, signal)
-        : this.#request(url, range, signal));
-    }
-    if (attempt !== UNUSABLE) return attempt;
-    const answer = await this.absence.judge(url, await this.client.send(url, { signal }));
-    if (answer && claimsHtml(answer) && !this.#mislabels) this.#mislabels = true;
-    // Once may be a passing fault, or a range beyond the end.
-    else if (answer && !this.#rangesWork && ++this.#failures > 1) this.#rangesWork = false;
-    return answer && this.#keep(url, answer, range);
-  }
-
-  #keep(url: string, answer: Answer, range: ByteRange): Stored {
-    const whole = { bytes: answer.bytes, version: versionOf(answer), at: performance.now() };
-    this.#kept.set(url, whole, whole.bytes.length);
-    return { ...whole, bytes: sliceRange(whole.bytes, range) };
-  }
-
-  async #isCurrent(
+  /** Returns undefined if the object does not exist. */
+  async read(
     url: string,
-    kept: Stored & { at: number },
+    range: ByteRange,
     signal?: AbortSignal,
-  ): Promise<boolean> {
-    const head = kept.version?.strong ? await this.#head(url, signal) : undefined;
-    return head
-      ? versionOf(head)?.tag === kept.version?.tag
-      : performance.now() - kept.at < UNCHECKED_MS;
+  ): Promise<VersionedBytes | undefined> {
+    // Until ranges are known to work, those of one object go one by one, in case each of them
+    // brings the whole object.
+    while (!this.#rangesWork) {
+      const earlierRead = this.#trialReads.get(url);
+      if (!earlierRead) break;
+      await abortable(earlierRead, signal);
+    }
+    const reading = this.#readAnyWay(url, range, signal);
+    if (!this.#rangesWork) {
+      const ended = reading.catch(() => {}).then(() => this.#trialReads.delete(url));
+      this.#trialReads.set(url, ended);
+    }
+    return reading;
   }
 
-  /** With a range, a browser asks for no compression, so the length is the object's own. */
-  async #head(url: string, signal?: AbortSignal): Promise<Answer | undefined> {
-    if (!this.#headWorks) return undefined;
-    const exchange = {
-      method: "HEAD",
-      headers: { range: "bytes=0-" },
-      cache: "no-store",
-      blindRetries: 0,
-      signal,
-    } as const;
-    const answer = await this.client.send(url, exchange).catch(unlessNoAnswer);
-    this.#headWorks =
-      answer !== undefined &&
-      (answer.status < 300 || answer.status === 404 || answer.status === 416);
-    return this.#headWorks ? answer : undefined;
+  async #readAnyWay(
+    url: string,
+    range: ByteRange,
+    signal?: AbortSignal,
+  ): Promise<VersionedBytes | undefined> {
+    const kept = this.#keptObjects.get(url);
+    if (kept && (await this.#isCurrent(url, kept, signal))) return sliceObject(kept, range);
+    this.forget(url);
+    if (this.#rangesWork !== false) {
+      const outcome =
+        "suffixLength" in range
+          ? await this.#readSuffix(url, range, signal)
+          : await this.#readRange(url, range, signal);
+      if (outcome !== UNUSABLE) return outcome;
+    }
+    return this.#readByDownloading(url, range, signal);
   }
 
-  async #suffix(
+  /** The last resort, which downloads the whole object. */
+  async #readByDownloading(
+    url: string,
+    range: ByteRange,
+    signal?: AbortSignal,
+  ): Promise<VersionedBytes | undefined> {
+    const response = await this.#client.send(url, { signal });
+    const object = await this.#absence.objectOrAbsent(url, response);
+    if (!object) return undefined;
+    if (hasHtmlType(object) && !this.#labelsObjectsAsHtml) {
+      // The content type may be all that was wrong with the range.
+      this.#labelsObjectsAsHtml = true;
+    } else if (!this.#rangesWork) {
+      this.#rangeFailures++;
+      // One failure may be a passing fault, or a range beyond the end.
+      if (this.#rangeFailures > 1) this.#rangesWork = false;
+    }
+    return this.#keepAndSlice(url, object, range);
+  }
+
+  #keepAndSlice(url: string, object: HttpResponse, range: ByteRange): VersionedBytes {
+    const { bytes } = object;
+    const kept = { bytes, version: versionOf(object), downloadTime: performance.now() };
+    this.#keptObjects.set(url, kept, bytes.length);
+    return sliceObject(kept, range);
+  }
+
+  async #isCurrent(url: string, kept: KeptObject, signal?: AbortSignal): Promise<boolean> {
+    if (kept.version?.strong) {
+      const head = await this.#sendHead(url, signal);
+      if (head) return versionOf(head)?.tag === kept.version.tag;
+    }
+    return performance.now() - kept.downloadTime < TRUST_UNCHECKED_MS;
+  }
+
+  /** Reads the end of an object by a suffix range, or else by finding its size first. */
+  async #readSuffix(
     url: string,
     range: { suffixLength: number },
     signal?: AbortSignal,
-  ): Promise<Attempt> {
+  ): Promise<Outcome> {
     if (this.#suffixesWork) {
-      const direct = await this.#request(url, range, signal);
-      if (direct !== UNUSABLE) return direct;
+      const outcome = await this.#readRange(url, range, signal);
+      if (outcome !== UNUSABLE) return outcome;
     }
-    const head = await this.#head(url, signal);
+
+    const head = await this.#sendHead(url, signal);
     if (head?.status === 404) return undefined;
-    let size =
-      head && head.status < 300
-        ? (contentRange(head)?.size ?? Number(head.headers.get("content-length") ?? Number.NaN))
-        : Number.NaN;
-    if (Number.isNaN(size)) {
-      const probe = await this.#send(url, "0-0", signal);
-      if (probe?.status === 200) return this.#whole(url, probe, range);
-      size = (probe && contentRange(probe)?.size) ?? Number.NaN;
+    let objectSize = sizeFromHead(head);
+    if (Number.isNaN(objectSize)) {
+      const probe = await this.#sendRange(url, { offset: 0, length: 1 }, signal);
+      if (!probe) return UNUSABLE;
+      if (probe.status === 200) return this.#acceptWholeObject(url, probe, range);
+      objectSize = parseContentRange(probe)?.objectSize ?? Number.NaN;
     }
-    if (!(size > 0)) return UNUSABLE;
-    const [offset, end] = bounds(range, size);
-    // One byte more shows whether the size was right and still is.
-    const found = await this.#request(url, { offset, length: end - offset + 1 }, signal);
-    if (found === UNUSABLE || (found && found.bytes.length !== end - offset)) return UNUSABLE;
-    if (found) this.#suffixesWork = false;
-    return found;
+    if (Number.isNaN(objectSize) || objectSize <= 0) return UNUSABLE;
+
+    const [offset, end] = bounds(range, objectSize);
+    const length = end - offset;
+    // Asking for one byte more shows whether the size was right and still is.
+    const outcome = await this.#readRange(url, { offset, length: length + 1 }, signal);
+    if (outcome === UNUSABLE || outcome === undefined) return outcome;
+    if (outcome.bytes.length !== length) return UNUSABLE;
+    this.#suffixesWork = false;
+    return outcome;
   }
 
-  /** `no-store`, because Chromium's cache lets only one request for a URL run at a time. */
-  #send(url: string, span: string, signal?: AbortSignal): Promise<Answer | undefined> {
-    // A suffix needs a preflight, and a refused one looks like a network failure.
-    const blindRetries = span.startsWith("-") && inBrowser() ? 0 : undefined;
-    const sent = this.client.send(url, {
-      headers: { range: `bytes=${span}` },
+  /** Asks for a range, and checks that the response holds it. */
+  async #readRange(url: string, range: ByteRange, signal?: AbortSignal): Promise<Outcome> {
+    const response = await this.#sendRange(url, range, signal);
+    if (!response || RANGE_REFUSALS.includes(response.status)) return UNUSABLE;
+    if (response.status !== 206) return this.#acceptWholeObject(url, response, range);
+    const mayBePage = hasHtmlType(response) && (!this.#labelsObjectsAsHtml || response.redirected);
+    if (mayBePage) return UNUSABLE;
+
+    const sent = parseContentRange(response);
+    if (!hasStatedLength(response, sent, range)) return UNUSABLE;
+    const version = versionOf(response);
+    if (!sent) {
+      this.#rangesWork = true;
+      return { bytes: response.bytes, version };
+    }
+    const [start, end] = resolveRange(range, sent);
+    if (start < sent.start || start >= sent.end) return UNUSABLE;
+    this.#rangesWork = true;
+    const bytes = response.bytes.subarray(start - sent.start, end - sent.start);
+    if (end <= sent.end) return { bytes, version };
+
+    // Some servers cap the size of a range.
+    const rest = await this.#readRange(url, { offset: sent.end, length: end - sent.end }, signal);
+    if (!rest || rest === UNUSABLE || rest.version?.tag !== version?.tag) return UNUSABLE;
+    return { bytes: concatBytes([bytes, rest.bytes]), version };
+  }
+
+  /** Handles a response that ignored the range: the whole object, its absence, or a failure. */
+  async #acceptWholeObject(
+    url: string,
+    response: HttpResponse,
+    range: ByteRange,
+  ): Promise<VersionedBytes | undefined> {
+    const object = await this.#absence.objectOrAbsent(url, response);
+    if (!object) return undefined;
+    if ("suffixLength" in range && object.bytes.length > range.suffixLength) {
+      this.#suffixesWork = false;
+    }
+    return this.#keepAndSlice(url, object, range);
+  }
+
+  /** Returns undefined if there is no response, and asking in another way may bring one. */
+  #sendRange(
+    url: string,
+    range: ByteRange,
+    signal?: AbortSignal,
+  ): Promise<HttpResponse | undefined> {
+    // A suffix needs a CORS preflight, and a refused one looks like a network failure.
+    const needsPreflight = "suffixLength" in range && inBrowser();
+    const sending = this.#client.send(url, {
+      headers: { range: rangeHeader(range) },
+      // Chromium's cache lets only one request for a URL run at a time.
       cache: "no-store",
-      blindRetries,
+      retriesWithoutResponse: needsPreflight ? 0 : undefined,
       signal,
     });
-    return this.#rangesWork && blindRetries === undefined ? sent : sent.catch(unlessNoAnswer);
+    return this.#rangesWork && !needsPreflight ? sending : unlessNoResponse(sending);
   }
 
-  async #whole(url: string, answer: Answer, range: ByteRange): Promise<Attempt> {
-    const found = await this.absence.judge(url, answer);
-    if (found && "suffixLength" in range && found.bytes.length > range.suffixLength)
-      this.#suffixesWork = false;
-    return found && this.#keep(url, found, range);
-  }
-
-  async #request(url: string, range: ByteRange, signal?: AbortSignal): Promise<Attempt> {
-    const isSuffix = "suffixLength" in range;
-    const wanted = isSuffix ? range.suffixLength : range.length;
-    const answer = await this.#send(
-      url,
-      isSuffix ? `-${wanted}` : `${range.offset}-${range.offset + Math.max(wanted, 1) - 1}`,
+  /** Returns undefined if the server does not support HEAD. */
+  async #sendHead(url: string, signal?: AbortSignal): Promise<HttpResponse | undefined> {
+    if (!this.#headWorks) return undefined;
+    const sending = this.#client.send(url, {
+      method: "HEAD",
+      // With a range, a browser asks for no compression, so the length is the object's own.
+      headers: { range: "bytes=0-" },
+      cache: "no-store",
+      retriesWithoutResponse: 0,
       signal,
-    );
-    if (!answer || REFUSALS.includes(answer.status)) return UNUSABLE;
-    if (answer.status !== 206) return this.#whole(url, answer, range);
-    if (claimsHtml(answer) && (!this.#mislabels || answer.redirected)) return UNUSABLE;
-
-    const { bytes, headers } = answer;
-    const given = contentRange(answer);
-    // A length other than the one stated means that a Content-Encoding was applied to the whole object.
-    const stated = given
-      ? given.end - given.start
-      : Number(headers.get("content-length") ?? bytes.length);
-    if (bytes.length !== stated || (!given && bytes.length > wanted)) return UNUSABLE;
-    const version = versionOf(answer);
-    const size = given?.size ?? Number.NaN;
-    if (!given) {
-      this.#rangesWork = true;
-      return { bytes, version };
-    }
-    const [start, end] = bounds(
-      range,
-      Number.isNaN(size) ? (isSuffix ? given.end : Infinity) : size,
-    );
-    if (start < given.start || start >= given.end) return UNUSABLE;
-    this.#rangesWork = true;
-    const got = bytes.subarray(start - given.start, end - given.start);
-    if (end <= given.end) return { bytes: got, version };
-    // Some servers cap the size of a range.
-    const rest = await this.#request(url, { offset: given.end, length: end - given.end }, signal);
-    return rest && rest !== UNUSABLE && rest.version?.tag === version?.tag
-      ? { bytes: concatBytes([got, rest.bytes]), version }
-      : UNUSABLE;
+    });
+    const head = await unlessNoResponse(sending);
+    this.#headWorks =
+      head !== undefined && (head.status < 300 || head.status === 404 || head.status === 416);
+    return this.#headWorks ? head : undefined;
   }
-}
-
-function unlessNoAnswer(error: unknown): undefined {
-  if (error instanceof NoAnswer) return undefined;
-  throw error;
 }

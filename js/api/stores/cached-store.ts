@@ -1,0 +1,102 @@
+import { ZarrError } from "../../base/errors.js";
+import { once } from "../../base/once.js";
+import { parseSize, type Size } from "../../base/settings.js";
+import type { ReadThroughCache } from "../../stores/cached/read-through.js";
+import {
+  type ByteRange,
+  canList,
+  type ListOptions,
+  type ReadOptions,
+  type Store,
+} from "../../stores/store.js";
+
+/** How much a `CachedStore` keeps, and under what name. */
+export interface CachedStoreOptions {
+  /** The most that the cache holds. The default is 256 MB. */
+  maxBytes?: Size;
+  /** Tells this data from other data in the same cache store. By default, the URL's query does. */
+  name?: string;
+}
+
+/**
+ * Keeps what is read from `store` in `cacheStore`, so that data seen once is quick and works
+ * offline. Metadata is checked whenever `store` can be reached; chunks are kept until their array's
+ * metadata changes.
+ *
+ * @example
+ * const cache = new zarr.IndexedDBStore("cache");
+ * const store = new zarr.CachedStore(new zarr.FetchStore(url), cache, { maxBytes: "1GB" });
+ */
+export class CachedStore implements Store {
+  /** Loads the code for caching and opens the cache, on first use. */
+  readonly #openCache: () => Promise<ReadThroughCache>;
+  // Each of these exists if `store` has it.
+  readonly list?: Store["list"];
+  readonly set?: Store["set"];
+  readonly delete?: Store["delete"];
+  readonly setIf?: Store["setIf"];
+  readonly lock?: Store["lock"];
+  readonly locate?: Store["locate"];
+  readonly parent?: Store["parent"];
+
+  constructor(
+    store: Store,
+    cacheStore: Store,
+    { maxBytes = "256MB", name }: CachedStoreOptions = {},
+  ) {
+    const cacheOptions = { maxBytes: parseSize(maxBytes, "maxBytes"), name };
+    if (!store?.get || !cacheStore?.set || !cacheStore.delete || !canList(cacheStore)) {
+      throw new ZarrError(
+        "INVALID_VALUE",
+        "a CachedStore needs a store, and a store for the cache that has set, delete and list",
+      );
+    }
+    this.#openCache = once(async () => {
+      const { ReadThroughCache } = await import("../../stores/cached/read-through.js");
+      return ReadThroughCache.open(store, cacheStore, cacheOptions);
+    });
+    if (canList(store)) this.list = (prefix, options) => this.#list(prefix, options);
+    this.set = this.#wrapWrite(store.set?.bind(store));
+    this.delete = this.#wrapWrite(store.delete?.bind(store));
+    this.setIf = this.#wrapWrite(store.setIf?.bind(store));
+    this.lock = store.lock?.bind(store);
+    this.locate = store.locate?.bind(store);
+    this.parent = store.parent?.bind(store);
+  }
+
+  async get(key: string, options?: ReadOptions): Promise<Uint8Array | undefined> {
+    const cache = await this.#openCache();
+    return cache.read(key, undefined, options);
+  }
+
+  async getRange(
+    key: string,
+    range: ByteRange,
+    options?: ReadOptions,
+  ): Promise<Uint8Array | undefined> {
+    const cache = await this.#openCache();
+    return cache.read(key, range, options);
+  }
+
+  /** Empties the cache, for when chunks have been rewritten in place by someone else. */
+  async clear(): Promise<void> {
+    const cache = await this.#openCache();
+    await cache.clear();
+  }
+
+  async #list(prefix: string, options?: ListOptions): Promise<string[]> {
+    const cache = await this.#openCache();
+    return cache.list(prefix, options);
+  }
+
+  /** Wraps a writing method of the store, if it has it, so that the key leaves the cache. */
+  #wrapWrite<Args extends unknown[], Result>(
+    write: ((key: string, ...args: Args) => Result) | undefined,
+  ): ((key: string, ...args: Args) => Promise<Awaited<Result>>) | undefined {
+    if (!write) return undefined;
+    return async (key, ...args): Promise<Awaited<Result>> => {
+      const cache = await this.#openCache();
+      return cache.write(key, () => write(key, ...args));
+    };
+  }
+}

@@ -1,0 +1,176 @@
+// Reads the keys of a kerchunk reference set, from the set itself or from the files it points at.
+import { fromBase64 } from "../../base/bytes.js";
+import { show, ZarrError } from "../../base/errors.js";
+import { encodeUtf8 } from "../../base/text.js";
+import { FetchStore } from "../http/fetch-store.js";
+import type { FetchStoreOptions } from "../http/options.js";
+import { type FileLocation, isPath, locateFile } from "../single-file.js";
+import { ALL, type ByteRange, bounds, type Store, sliceRange } from "../store.js";
+import {
+  invalidReferences,
+  parseReferenceJson,
+  type ReferenceDocument,
+  toReferenceDocument,
+} from "./document.js";
+import { renderTemplate } from "./templates.js";
+
+/** How a `ReferenceStore` reaches the reference file, and the files that it points at. */
+export interface ReferenceStoreOptions extends FetchStoreOptions {
+  /**
+   * Lets references that were given as an object or as text name files on this machine. Those in a
+   * local file always may, and those from a URL never.
+   */
+  allowLocalFiles?: boolean;
+}
+
+/** An entry that points into another file. */
+interface FileReference {
+  urlTemplate: string;
+  /** The part of the file that holds the key's bytes, or undefined for all of it. */
+  span?: { offset: number; length: number };
+}
+
+const BASE64_PREFIX = "base64:";
+/** Starts with a scheme, a drive letter or a slash. */
+const ABSOLUTE_ADDRESS = /^([a-z][\w+.-]*:|[/\\])/i;
+
+/** The bytes of an entry that holds them itself: as text, as base64, or as any other JSON. */
+function inlineBytes(key: string, entry: unknown): Uint8Array {
+  if (typeof entry !== "string") return encodeUtf8(JSON.stringify(entry));
+  if (!entry.startsWith(BASE64_PREFIX)) return encodeUtf8(entry);
+  try {
+    return fromBase64(entry.slice(BASE64_PREFIX.length));
+  } catch (cause) {
+    throw invalidReferences(`give ${key} as base64 that is not valid`, cause);
+  }
+}
+
+function isByteCount(value: unknown): value is number {
+  return Number.isSafeInteger(value) && (value as number) >= 0;
+}
+
+function parseFileReference(key: string, entry: unknown[]): FileReference {
+  const [urlTemplate, offset, length] = entry;
+  if (typeof urlTemplate === "string") {
+    if (entry.length === 1) return { urlTemplate };
+    if (entry.length === 3 && isByteCount(offset) && isByteCount(length)) {
+      // fsspec takes a length of 0 for the whole file.
+      return length === 0 ? { urlTemplate } : { urlTemplate, span: { offset, length } };
+    }
+  }
+  throw invalidReferences(`give ${key} as ${show(entry)}, not as [url] or [url, offset, length]`);
+}
+
+/** Resolves an address against that of the reference file, whose query it inherits. */
+function resolveAddress(address: string, documentUrl: string | undefined): string {
+  if (!documentUrl || ABSOLUTE_ADDRESS.test(address)) return address;
+  if (isPath(documentUrl)) {
+    const folder = documentUrl.slice("file://".length).replace(/[^/\\]*$/, "");
+    return folder + address;
+  }
+  const inheritedQuery = address.includes("?") ? "" : new URL(documentUrl).search;
+  return new URL(address + inheritedQuery, documentUrl).href;
+}
+
+function localFileError(key: string, address: string, reason: string): ZarrError {
+  const message = `the reference ${key} points at the local file ${show(address)}, ${reason}`;
+  return new ZarrError("STORE_FAILED", message);
+}
+
+/** The key exists, so a file that lacks its bytes is a failure and not a missing chunk. */
+function targetError(key: string, target: FileLocation, state: "missing" | "too short"): ZarrError {
+  const address = target.store.locate?.(target.key);
+  const message = `the reference ${key} points at ${address}, which is ${state}`;
+  return new ZarrError("STORE_FAILED", message);
+}
+
+async function readTarget(
+  key: string,
+  target: FileLocation,
+  range: ByteRange,
+  signal?: AbortSignal,
+): Promise<Uint8Array> {
+  const bytes =
+    range === ALL
+      ? await target.store.get(target.key, { signal })
+      : await target.store.getRange?.(target.key, range, { signal });
+  if (!bytes) throw targetError(key, target, "missing");
+  return bytes;
+}
+
+/** An open reference set, which is what a `ReferenceStore` reads from. */
+export class ReferenceSet {
+  readonly #document: ReferenceDocument;
+  readonly #options: ReferenceStoreOptions;
+  /** The `file:` or HTTP URL of the reference file, if the references came from one. */
+  readonly #documentUrl: string | undefined;
+  readonly #storesByUrl = new Map<string, Store>();
+
+  private constructor(json: unknown, options: ReferenceStoreOptions, documentUrl?: string) {
+    this.#document = toReferenceDocument(json);
+    this.#options = options;
+    this.#documentUrl = documentUrl;
+  }
+
+  /** `source` is the JSON, parsed or not, or its URL or path. */
+  static async open(
+    source: object | string | URL,
+    options: ReferenceStoreOptions,
+  ): Promise<ReferenceSet> {
+    const isJsonText = typeof source === "string" && source.trim().startsWith("{");
+    if (isJsonText || source instanceof Uint8Array) {
+      return new ReferenceSet(parseReferenceJson(source), options);
+    }
+    const isAddress = typeof source === "string" || source instanceof URL;
+    if (!isAddress) return new ReferenceSet(source, options);
+
+    const { store, key } = locateFile(String(source), options);
+    const bytes = await store.get(key);
+    const address = store.locate?.(key);
+    if (!bytes) throw new ZarrError("NOT_FOUND", `there is no reference file at ${address}`);
+    const query = store instanceof FetchStore ? store.url.search : "";
+    return new ReferenceSet(parseReferenceJson(bytes), options, `${address}${query}`);
+  }
+
+  /** The keys that start with `prefix`. */
+  list(prefix: string): string[] {
+    return [...this.#document.entries.keys()]
+      .map((key) => `/${key}`)
+      .filter((key) => key.startsWith(prefix));
+  }
+
+  /** A range of the key's bytes, or undefined if the set has no such key. */
+  async read(key: string, range: ByteRange, signal?: AbortSignal): Promise<Uint8Array | undefined> {
+    const entry = this.#document.entries.get(key.slice(1));
+    if (entry === undefined) return undefined;
+    if (!Array.isArray(entry)) return sliceRange(inlineBytes(key, entry), range);
+
+    const { urlTemplate, span } = parseFileReference(key, entry);
+    const target = this.#locateTarget(key, renderTemplate(urlTemplate, this.#document.templates));
+    if (!span) return readTarget(key, target, range, signal);
+    const [start, end] = bounds(range, span.length);
+    const rangeInFile = { offset: span.offset + start, length: end - start };
+    const bytes = await readTarget(key, target, rangeInFile, signal);
+    if (bytes.length !== rangeInFile.length) throw targetError(key, target, "too short");
+    return bytes;
+  }
+
+  /** Finds the file that a key points at, and throws if these references may not read it. */
+  #locateTarget(key: string, writtenAddress: string): FileLocation {
+    const documentUrl = this.#documentUrl;
+    const isRemote = documentUrl !== undefined && !isPath(documentUrl);
+    const address = resolveAddress(writtenAddress, documentUrl);
+    if (isPath(address)) {
+      if (isRemote) {
+        throw localFileError(key, writtenAddress, "which a remote reference file may not");
+      }
+      if (!documentUrl && !this.#options.allowLocalFiles) {
+        throw localFileError(key, writtenAddress, "which needs { allowLocalFiles: true }");
+      }
+    }
+    // A remote file chooses the hosts, so it must not be able to send our credentials to them.
+    const isOtherOrigin = isRemote && !address.startsWith(`${new URL(documentUrl).origin}/`);
+    const options = isOtherOrigin ? { ...this.#options, headers: undefined } : this.#options;
+    return locateFile(address, options, this.#storesByUrl);
+  }
+}
