@@ -5,6 +5,7 @@ mod codecs;
 mod floats;
 mod plans;
 mod rechunk;
+mod released;
 mod view_model;
 mod views;
 mod zstd;
