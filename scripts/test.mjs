@@ -6,7 +6,7 @@ import { python } from "./python.mjs";
 import { root, run } from "./shell.mjs";
 import { TARGET, toolchain } from "./toolchain.mjs";
 
-const JS_SUITES = ["node", "corpus", "interop", "browser", "package"];
+const JS_SUITES = ["node", "corpus", "interop", "browser", "package", "released"];
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : ["rust", "wasm", ...JS_SUITES];
 
 if (chosen.includes("rust")) {
