@@ -174,7 +174,7 @@ test("verify exits with 0 for whole data, and with 1 after naming a damaged obje
   assert.match(stdout, /CORRUPT_CHUNK.*rain\/c\/1\/0/);
 });
 
-test("view serves the viewer with or without a source, and exits with 0 when stopped", async (t) => {
+test("view serves with or without a source, and exits with 0 when stopped", async (t) => {
   for (const args of [[], [await sampleGroup(), "--port", "0"]]) {
     const child = start("view", ...args);
     t.after(() => child.kill());
