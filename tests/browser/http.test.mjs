@@ -15,7 +15,8 @@ testAwkwardServers("browser", (job) =>
 );
 
 test("Chromium's cache does not serialise the ranges of one URL", async (t) => {
-  let [open, most] = [0, 0];
+  let open = 0;
+  let most = 0;
   const server = await serveDuring(
     t,
     new Map([["/shard", new Uint8Array(1000)]]),

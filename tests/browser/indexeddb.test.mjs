@@ -6,7 +6,8 @@ const { browser, open, load, server } = await startBrowser();
 
 for (const locks of [true, false]) {
   test(`two tabs writing interleaved rows lose nothing ${locks ? "with" : "without"} Web Locks, and it survives a reload`, async () => {
-    const [tabs, name] = [[await open(), await open()], `rows-${locks}`];
+    const tabs = [await open(), await open()];
+    const name = `rows-${locks}`;
     if (!locks) for (const tab of tabs) await tab.evaluate(() => delete Navigator.prototype.locks);
     await tabs[0].evaluate(async (name) => {
       const group = await zarr.createGroup(new zarr.IndexedDBStore(name));
@@ -20,7 +21,8 @@ for (const locks of [true, false]) {
     }, name);
     const write = async ([name, first]) => {
       const group = await zarr.openGroup(new zarr.IndexedDBStore(name));
-      const [rows, log] = [await group.openArray("rows"), await group.openArray("log")];
+      const rows = await group.openArray("rows");
+      const log = await group.openArray("log");
       for (let row = first; row < 40; row += 2)
         await Promise.all([rows.set([row], row + 1), log.append(row + 1)]);
     };
@@ -44,7 +46,8 @@ for (const locks of [true, false]) {
 }
 
 test("a tab that closes while it holds a lock does not block the rest", async () => {
-  const [holder, other] = [await open(), await open()];
+  const holder = await open();
+  const other = await open();
   await holder.evaluate(() =>
     new Promise((held) =>
       new zarr.IndexedDBStore("held").lock("/c/0", () => new Promise(held)),

@@ -9,7 +9,8 @@ import { onDisk, serveDuring } from "../support/server.mjs";
 import { pixelAt, placeOf, readoutAt, settled, startViewer } from "../support/viewer.mjs";
 
 const MARKUP = "<img src=x onerror=alert(1)>";
-const [folder, browser] = [tempFolder(), await launchChromium()];
+const folder = tempFolder();
+const browser = await launchChromium();
 after(() => browser.close());
 // heat[t, y, x] is 100 t + 10 y + x, but for a NaN at [0, 0, 0].
 await runXarray(
@@ -39,7 +40,8 @@ await runXarray(
 
 async function visit(t, url, options) {
   const context = await browser.newContext({ viewport: { width: 1280, height: 900 }, ...options });
-  const [page, faults] = [await context.newPage(), []];
+  const page = await context.newPage();
+  const faults = [];
   page
     .on("pageerror", (error) => faults.push(error.message))
     .on("dialog", (dialog) => faults.push(dialog.message()));
@@ -55,10 +57,8 @@ const text = (page, selector) => page.locator(selector).innerText();
 const button = (page, name) => page.getByRole("button", { name, exact: typeof name === "string" });
 const act = async (page, action) => action.then(() => settled(page));
 const cells = (page, row) => page.locator("tbody tr").nth(row).locator("th, td").allInnerTexts();
-const [DARKEST, BRIGHTEST] = [
-  [68, 1, 84, 255],
-  [253, 231, 37, 255],
-];
+const DARKEST = [68, 1, 84, 255];
+const BRIGHTEST = [253, 231, 37, 255];
 
 async function plotted(page, share) {
   const { x, y, width, height } = await page.locator(".u-over").boundingBox();
@@ -301,10 +301,8 @@ test("errors appear in the page and say what to do", async (t) => {
     ["/cut/.zarray", encodeJson({ zarr_format: 2, shape: [8, 8], chunks: [8, 8], dtype: "|u1" })],
     ["/cut/0.0", Uint8Array.of(1)],
   ]);
-  const [server, page] = [
-    await serveDuring(t, files),
-    await visit(t, `${await startViewer(t, [])}#src=served`),
-  ];
+  const server = await serveDuring(t, files);
+  const page = await visit(t, `${await startViewer(t, [])}#src=served`);
   const problemAt = async (path) => {
     await page.getByLabel("URL of a Zarr store").fill(server.url + path);
     await act(page, page.keyboard.press("Enter"));

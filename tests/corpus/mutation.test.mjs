@@ -80,11 +80,9 @@ test("damaged stores give a result or a ZarrError, never a trap, and the next re
       const intact = new Map(
         filesIn(path).map((file) => [`/${file}`, readFileSync(join(path, file))]),
       );
-      const [random, expected, chunks] = [
-        seeded(seed),
-        await read(intact),
-        [...intact.keys()].filter(isChunk),
-      ];
+      const random = seeded(seed);
+      const expected = await read(intact);
+      const chunks = [...intact.keys()].filter(isChunk);
       const document = intact.has("/zarr.json") ? "/zarr.json" : "/.zarray";
       for (let round = 0; round < ROUNDS; round++) {
         const key = chunks.length > 0 && round % 3 ? random.pick(chunks.slice(0, 2)) : document;

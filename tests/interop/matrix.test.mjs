@@ -87,7 +87,8 @@ test("Python reads every data type in every layout and format", async () => {
 });
 
 test("Python reads every codec in both formats", async () => {
-  const [written, both] = [[], ["zarr-python", "tensorstore"]];
+  const written = [];
+  const both = ["zarr-python", "tensorstore"];
   const add = async (like, options, readers) => {
     for (const zarrFormat of [2, 3]) {
       const name = `${JSON.stringify(options)} v${zarrFormat}`;
@@ -139,7 +140,8 @@ test("arrays that Python wrote can be modified", async () => {
     for (const { name } of source.cases.filter(
       (one) => !one.error && !/delta-float|v2-delta|scale-f4|scale_offset$|float8/.test(one.name),
     )) {
-      const [like, path] = [join(source.folder, `${name}.zarr`), join(tempFolder(), "a.zarr")];
+      const like = join(source.folder, `${name}.zarr`);
+      const path = join(tempFolder(), "a.zarr");
       cpSync(like, path, { recursive: true });
       const array = await zarr.openArray(path);
       if (array.shape.length !== 3 || /bz2|lzma|pcodec|rectilinear|everything/.test(name)) continue;

@@ -165,7 +165,8 @@ test("output is within 10% of zarr-python's size", async () => {
   for (const [name, theirs] of Object.entries(sizes)) {
     const source = await zarr.openArray(join(folder, name));
     for (const [at, compressor] of compressors.entries()) {
-      const [store, { shape, dtype }] = [new Map(), source];
+      const store = new Map();
+      const { shape, dtype } = source;
       await (
         await zarr.createArray(store, { shape, chunks: shape, dtype, compressor, zarrFormat: 2 })
       ).set(null, await source.get());

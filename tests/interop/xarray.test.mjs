@@ -182,7 +182,8 @@ test("a dataset from memory is what xarray would have built, with its encoding",
 });
 
 test("cf_xarray decodes our stacked datasets, in either order and with points dropped", async () => {
-  const [out, ds] = [tempFolder(), (await weather()).pick(["heat", "rain"])];
+  const out = tempFolder();
+  const ds = (await weather()).pick(["heat", "rain"]);
   for (const [order, zarrFormat] of [
     ["C", 2],
     ["chunks", 3],
@@ -226,7 +227,8 @@ test("every calendar and usual spelling of units gives cftime's dates, and is se
                       if not (units.startswith("Hours") and calendar in ("standard", "julian"))]
                      + [["hours since 1-1-1 00:00:0.0", "standard", dates([17_000_000], "hours since 1-1-1 00:00:0.0", "standard")]]))`);
   for (const [unit, calendar, dates] of cases) {
-    const [store, data] = [new Map(), dates.length > 1 ? numbers : [17_000_000]];
+    const store = new Map();
+    const data = dates.length > 1 ? numbers : [17_000_000];
     await zarr
       .dataset({ coords: { time: { dims: ["time"], data, attrs: { units: unit, calendar } } } })
       .save(store);

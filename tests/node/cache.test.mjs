@@ -10,7 +10,8 @@ test("cached reads match the model through writes and resizes by another handle"
   for (let seed = 0; seed < 80; seed++) {
     const random = seeded(seed);
     const { array: writer, store } = await counting(randomLayout(random));
-    const [reader, model] = [await zarr.openArray(store, { cache }), new Model(writer.shape, -1)];
+    const reader = await zarr.openArray(store, { cache });
+    const model = new Model(writer.shape, -1);
     model.set(everyPoint(model.shape), await values(writer));
     for (let step = 0; step < 12; step++) {
       const entries = randomSelection(random, model.shape);

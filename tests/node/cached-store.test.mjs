@@ -27,7 +27,8 @@ test("what was seen once works offline: absent chunks, shard ranges and hidden k
 
 test("chunks come from the cache until their array's metadata changes", async (t) => {
   const { array, store } = await counting({ shape: [3], chunks: [4] });
-  const [server, shelf] = [await serveDuring(t, store.map), new Map()];
+  const server = await serveDuring(t, store.map);
+  const shelf = new Map();
   for (const _ of [1, 2]) await (await open(server.url, shelf)).get();
   assert.equal(server.log.filter(({ key }) => isChunk(key)).length, 1);
   await array.append([7]);
@@ -66,7 +67,8 @@ test("URLs that differ in their query do not share chunks", async (t) => {
 
 test("a write or new metadata also drops what another tab has cached", async (t) => {
   const { store } = await counting({ shape: [2], chunks: [4] });
-  const [{ url }, shelf] = [await serveDuring(t, store.map), new Map()];
+  const { url } = await serveDuring(t, store.map);
+  const shelf = new Map();
   const writer = await open(url, shelf);
   await (await open(url, shelf)).get();
   await writer.set(null, 5);
@@ -80,7 +82,8 @@ test("metadata outlasts chunks, and opening a group drops nothing", async (t) =>
     chunks: [1, 250],
     compressor: null,
   });
-  const [server, shelf] = [await serveDuring(t, store.map), new Map()];
+  const server = await serveDuring(t, store.map);
+  const shelf = new Map();
   const cached = () =>
     new zarr.CachedStore(new zarr.FetchStore(server.url, { retries: 0 }), shelf, {
       maxBytes: 10_000,

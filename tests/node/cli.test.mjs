@@ -88,7 +88,8 @@ test("info prints the tree, as text and as JSON", async () => {
 });
 
 test("rechunk plans without writing, and then writes what its options say", async () => {
-  const [source, target] = [join(await sample(), "a"), join(tempFolder(), "out")];
+  const source = join(await sample(), "a");
+  const target = join(tempFolder(), "out");
   const args = [
     "rechunk",
     source,
@@ -120,7 +121,9 @@ test("rechunk plans without writing, and then writes what its options say", asyn
 });
 
 test("an interrupted rechunk exits with 130, and --resume finishes it", async () => {
-  const [source, target, temp] = [tempFolder(), tempFolder(), tempFolder()];
+  const source = tempFolder();
+  const target = tempFolder();
+  const temp = tempFolder();
   await counting({ shape: [200, 200], chunks: [200, 1] }, source);
   const args = [
     "rechunk",

@@ -225,7 +225,8 @@ test("findConflicts names exactly the keys that regions share", async () => {
     const random = seeded(seed);
     const array = await zarr.createArray(new Map(), { ...randomLayout(random), dtype: "int8" });
     const regions = random.list(random.int(0, 5), () => randomSelection(random, array.shape));
-    const [unit, users] = [array.shards ?? array.chunks, {}];
+    const unit = array.shards ?? array.chunks;
+    const users = {};
     for (const [index, region] of regions.entries()) {
       const keys = resolve(region, array.shape).points.map((point) =>
         point.map((at, axis) => Math.floor(at / unit[axis])).join(),

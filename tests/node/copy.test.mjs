@@ -37,7 +37,8 @@ test("any view copies to any layout, at the least budget too, with one write for
       ...layout,
       maxMem: (await leastFor(view, layout)) * random.pick([1, 1, 3, 1000]),
     };
-    const [target, temp] = [spyStore(), spyStore()];
+    const target = spyStore();
+    const temp = spyStore();
     const copy = await zarr.copy(view, target, { ...options, temp });
     assert.deepEqual(
       [copy.shape, await values(await zarr.openArray(target), "...")],
@@ -153,7 +154,9 @@ test("where the encoding is unchanged, bytes are copied without decoding", async
     [{}, {}, [slice(0, 4)]],
   ]) {
     const { array, store } = await counting({ shape: [7, 4], chunks: [2, 2], ...layout });
-    const [intact, target, damaged] = [await values(array, select), new Map(), new Map()];
+    const intact = await values(array, select);
+    const target = new Map();
+    const damaged = new Map();
     assert.deepEqual(await values(await zarr.copy(array.view(select), target, options)), intact);
     for (const key of chunkKeys(store.map)) store.map.set(key, Uint8Array.of(1, 2, 3));
     await zarr.copy(array.view(select), damaged, options);
@@ -212,7 +215,8 @@ test("a group is copied whole, with chunks by dimension name or by array", async
   await make("deep/field", [6, 4], ["time", "x"]);
   await root.createGroup("empty", { attrs: { a: 1 } });
   await root.consolidate();
-  const [outer, progress] = [await zarr.createGroup(spyStore()), []];
+  const outer = await zarr.createGroup(spyStore());
+  const progress = [];
   await outer.consolidate();
   const options = {
     path: "copy",
@@ -243,7 +247,8 @@ test("a group is copied whole, with chunks by dimension name or by array", async
 
 test("a budget that is too small is refused before any write, naming the least that works", async () => {
   const { array } = await counting({ shape: [40, 40], chunks: [40, 2] });
-  const [target, options] = [spyStore(), { chunks: [2, 40] }];
+  const target = spyStore();
+  const options = { chunks: [2, 40] };
   const least = await leastFor(array, options);
   await refuses(
     zarr.rechunk(array, target, { ...options, maxMem: least - 1 }),
@@ -263,7 +268,8 @@ test("the stored bytes in flight keep to the plan", async () => {
     compressor: null,
   });
   const options = { chunks: [16, 4096], maxMem: 2_000_000 };
-  let [held, most] = [0, 0];
+  let held = 0;
+  let most = 0;
   const slow =
     (bytes) =>
     async ({ key }) => {

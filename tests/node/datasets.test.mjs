@@ -99,7 +99,8 @@ test("a decoded variable takes every option of get, and streams", async () => {
 });
 
 test("a record variable with a fill value opens, in v2 too", async () => {
-  const [dtype, fillValue] = [[["id", "int16"]], { id: -1 }];
+  const dtype = [["id", "int16"]];
+  const fillValue = { id: -1 };
   const ds = await stored(
     dtype,
     [{ id: 4 }, fillValue],
@@ -170,15 +171,13 @@ test("either order of stacking holds every point with its labels, saves, and uns
         ]
       : [random.list(3, () => random.int(2, 7)), random.list(3, () => random.int(1, 4))];
     const ds = (await cube(shape, chunks)).ds.isel({ x: slice(random.int(0, 1), null) });
-    const [order, levels] = [
-      random.pick(["C", "chunks"]),
-      random.pick([
-        ["x", "y"],
-        ["y", "x"],
-        ["x", "z"],
-        ["x", "y", "z"],
-      ]),
-    ];
+    const order = random.pick(["C", "chunks"]);
+    const levels = random.pick([
+      ["x", "y"],
+      ["y", "x"],
+      ["x", "z"],
+      ["x", "y", "z"],
+    ]);
     const stacked = ds.stack({ px: levels }, { order });
     const rest = ["x", "y", "z"].find((dim) => !levels.includes(dim));
     const row = rest ? stacked.isel({ [rest]: 1 }) : stacked;
@@ -362,7 +361,8 @@ test("a stacked part goes to its own points of a stored stack, or nowhere", asyn
     variables: { v: { dims: ["x", "y"], data: count(6) } },
     coords: { x: [10, 20], y: ["a", "b", "c"] },
   });
-  const [stack, store] = [(ds, levels = ["x", "y"]) => ds.stack({ p: levels }), new Map()];
+  const stack = (ds, levels = ["x", "y"]) => ds.stack({ p: levels });
+  const store = new Map();
   await stack(grid).save(store, { metadataOnly: true });
   await stack(grid.isel({ x: [1] })).save(store, { region: "auto" });
   assert.deepEqual(await listed(await zarr.openDataset(store), "v"), [0, 0, 0, 3, 4, 5]);
@@ -383,7 +383,8 @@ test("a stacked part goes to its own points of a stored stack, or nowhere", asyn
 test("units that differ are converted or refused, and labels are not rounded", async () => {
   const series = (data, units, t = data.map((_, at) => at)) =>
     zarr.dataset({ variables: { v: { dims: ["t"], data, attrs: { units } } }, coords: { t } });
-  const [hours, months] = [new Map(), new Map()];
+  const hours = new Map();
+  const months = new Map();
   await series([30], "hours", Int8Array.of(0)).save(hours);
   await series([2], "days", [1]).save(hours, { appendDim: "t" });
   assert.deepEqual(await listed(await zarr.openDataset(hours), "v"), [30, 48]);
@@ -426,9 +427,7 @@ test("appends take turns, re-encode their times, and need every variable", async
     /whole number/,
   );
   await refuses(day(7).pick("time").save(store, { appendDim: "time" }), "INVALID_VALUE", /"v"/);
-  const [times, v] = [
-    await values(await zarr.openArray(store, { path: "time" })),
-    await listed(await zarr.openDataset(store), "v"),
-  ];
+  const times = await values(await zarr.openArray(store, { path: "time" }));
+  const v = await listed(await zarr.openDataset(store), "v");
   assert.deepEqual([times.toSorted(), v], [[0, 1, 2, 3, 4, 5], times.map((n) => n + 1)]);
 });

@@ -131,17 +131,17 @@ for (const [
       let total = 0;
       const clean = lockingStore(new Map(initial), () => total++);
       await act(clean);
-      const [before, after] = [await state(initial), await state(clean.map)];
+      const before = await state(initial);
+      const after = await state(clean.map);
       assert.notDeepEqual(before, after);
 
       let rejected = 0;
       const attempt = async (nth) => {
-        const [cause, controller, where] = [
-          new Error(`fault ${nth}`),
-          new AbortController(),
-          `operation ${nth} of ${total}`,
-        ];
-        let [seen, release] = [0, () => {}];
+        const cause = new Error(`fault ${nth}`);
+        const controller = new AbortController();
+        const where = `operation ${nth} of ${total}`;
+        let seen = 0;
+        let release = () => {};
         const store = lockingStore(new Map(initial), () => {
           if (seen++ !== nth) return undefined;
           if (fault === "fails") throw cause;

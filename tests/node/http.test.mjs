@@ -41,7 +41,8 @@ test("one limit on requests in flight serves all servers and reads", async (t) =
   const arrays = await Promise.all(
     servers.map(({ url }) => zarr.openArray(url, { zarrFormat: 3 })),
   );
-  let [open, most] = [0, 0];
+  let open = 0;
+  let most = 0;
   const slow = async () => {
     most = Math.max(most, ++open);
     await pause(15);

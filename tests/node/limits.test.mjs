@@ -53,7 +53,8 @@ test("past each default limit, the error comes within a memory cap", async (t) =
     return [limit, folder];
   });
   // A zip whose end record claims four billion entries, and metadata that never ends.
-  const [zip, end] = [join(tempFolder(), "many.zip"), Buffer.alloc(98)];
+  const zip = join(tempFolder(), "many.zip");
+  const end = Buffer.alloc(98);
   for (const [at, word] of [
     [0, 0x06064b50],
     [32, 4e9],
@@ -142,7 +143,9 @@ test("each limit can be lowered and raised", async () => {
 test("names such as __proto__ are only data, as members, dimensions, fields and attributes", async () => {
   for (const name of ["__proto__", "constructor", "toString"]) {
     const own = (value) => Object.fromEntries([[name, value]]);
-    const [store, copied, saved] = [new Map(), new Map(), new Map()];
+    const store = new Map();
+    const copied = new Map();
+    const saved = new Map();
     await counting(
       { path: name, shape: [4], chunks: [2], dimensionNames: [name], attrs: own({ polluted: 1 }) },
       store,

@@ -190,7 +190,8 @@ for (const format of [2, 3]) {
       await refuses(root.open("absent"), "NOT_FOUND", /absent/);
       await refuses(root.open("../listed"), "INVALID_VALUE", /cannot leave/);
     }
-    const [array, file] = [join(folder, "listed/b"), format === 2 ? ".zarray" : "zarr.json"];
+    const array = join(folder, "listed/b");
+    const file = format === 2 ? ".zarray" : "zarr.json";
     for (const source of [`${array}/`, join(array, file), pathToFileURL(array)])
       assert.equal((await zarr.open(source)).kind, "array");
     await refuses(

@@ -52,7 +52,8 @@ test("a target that is missing or too short is never read as fill values", async
 });
 
 test("references may name local files only if they are local, or that is allowed", async (t) => {
-  const [server, file] = [await serveDuring(t), join(tempFolder(), "private.bin")];
+  const server = await serveDuring(t);
+  const file = join(tempFolder(), "private.bin");
   writeFileSync(file, BYTES);
   for (const target of [file, pathToFileURL(file).href, `FILE://${file}`]) {
     const json = { ".zarray": ZARRAY, 0: [target, 4, 2] };
@@ -68,10 +69,8 @@ test("references may name local files only if they are local, or that is allowed
 });
 
 test("a remote file's relative references resolve beside it, and headers stay on its origin", async (t) => {
-  const [home, away] = [
-    await serveDuring(t, new Map([["/set/data.bin", BYTES]])),
-    await serveDuring(t, new Map([["/data.bin", BYTES]])),
-  ];
+  const home = await serveDuring(t, new Map([["/set/data.bin", BYTES]]));
+  const away = await serveDuring(t, new Map([["/data.bin", BYTES]]));
   home.files.set(
     "/set/refs.json",
     encodeJson({ ".zarray": ZARRAY, 0: ["data.bin", 0, 2], 1: [`${away.url}/data.bin`, 6, 2] }),

@@ -35,7 +35,8 @@ for (const zarrFormat of [2, 3]) {
     const root = await zarr.createGroup(store, { zarrFormat });
     await root.createArray("a/b", { shape: [1], dtype: "int8" });
     await root.consolidate();
-    let [open, rounds] = [0, 0];
+    let open = 0;
+    let rounds = 0;
     store.before = () => {
       if (open++ === 0) rounds++;
       return pause(5).then(() => open--);

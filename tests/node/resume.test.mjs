@@ -25,7 +25,8 @@ const temps = () =>
 
 /** Runs a copy until it has come this share of the way. */
 async function interrupt(source, target, options, share) {
-  const [controller, reason] = [new AbortController(), new Error("enough")];
+  const controller = new AbortController();
+  const reason = new Error("enough");
   const onProgress = ({ done, total }) => done >= share * total && controller.abort(reason);
   await assert.rejects(
     zarr.copy(source, target, { ...options, signal: controller.signal, onProgress }),
@@ -34,7 +35,8 @@ async function interrupt(source, target, options, share) {
 }
 
 test("a cancelled copy does not open, leaves no temporary files, and can be run again", async () => {
-  const [{ array }, target] = [await counting(SOURCE), new Map()];
+  const { array } = await counting(SOURCE);
+  const target = new Map();
   for (const share of [0.1, 0.95]) {
     await interrupt(array, target, STAGED, share);
     await refuses(zarr.open(target), "NOT_FOUND");
@@ -57,7 +59,9 @@ test("a resumed copy writes nothing twice, in any stage, with or without a listi
     [0.5, false],
     [0.95, false],
   ]) {
-    const [{ array, store }, target, temp] = [await counting(SOURCE), spyStore(), spyStore()];
+    const { array, store } = await counting(SOURCE);
+    const target = spyStore();
+    const temp = spyStore();
     if (!lists) target.list = temp.list = undefined;
     await interrupt(array, target, { ...STAGED, temp, resume: true }, share);
     const progress = [];
@@ -90,7 +94,8 @@ test("a copy resumes with another budget, or with its intermediate chunks gone",
     () => ({ maxMem: 20_000 }),
     (temp) => void temp.delete([...temp.keys()].at(-1)),
   ]) {
-    const [target, temp] = [new Map(), new Map()];
+    const target = new Map();
+    const temp = new Map();
     await interrupt(array, target, { ...STAGED, temp, resume: true }, 0.9);
     assert.deepEqual(
       await values(
@@ -103,7 +108,8 @@ test("a copy resumes with another budget, or with its intermediate chunks gone",
 });
 
 test("an intermediate chunk that vanishes is an error, not fill values", async () => {
-  const [{ array }, temp] = [await counting(SOURCE), new Map()];
+  const { array } = await counting(SOURCE);
+  const temp = new Map();
   const onProgress = ({ done, total }) => done > 0.9 * total && temp.clear();
   await refuses(
     zarr.copy(array, new Map(), { ...STAGED, temp, onProgress }),
@@ -113,7 +119,8 @@ test("an intermediate chunk that vanishes is an error, not fill values", async (
 });
 
 test("an unfinished group does not open, and resumes after its finished arrays", async () => {
-  const [source, target] = [spyStore(), new Map()];
+  const source = spyStore();
+  const target = new Map();
   for (const path of ["a", "b/c"]) await counting({ ...SOURCE, path }, source);
   await interrupt(source, target, { chunks: [50, 2] }, 0.7);
   await refuses(zarr.open(target), "NOT_FOUND");
@@ -124,10 +131,8 @@ test("an unfinished group does not open, and resumes after its finished arrays",
 });
 
 test("nothing of an unfinished copy passes for another's, on any store", async () => {
-  const [{ array }, sparse] = [
-    await counting(SOURCE),
-    await zarr.createArray(new Map(), { ...SOURCE, dtype: "int32" }),
-  ];
+  const { array } = await counting(SOURCE);
+  const sparse = await zarr.createArray(new Map(), { ...SOURCE, dtype: "int32" });
   for (const lists of [true, false]) {
     const target = Object.assign(spyStore(), lists ? {} : { list: undefined });
     await interrupt(array, target, {}, 0.5);
@@ -147,7 +152,8 @@ test("nothing of an unfinished copy passes for another's, on any store", async (
 });
 
 test("starting a group's copy again deletes nothing that it did not write", async () => {
-  const [source, target] = [new Map(), new Map([["/a/notes.txt", Uint8Array.of(1)]])];
+  const source = new Map();
+  const target = new Map([["/a/notes.txt", Uint8Array.of(1)]]);
   await counting({ ...SOURCE, path: "a" }, source);
   await interrupt(source, target, {}, 0.5);
   await zarr.copy(source, target);
@@ -177,10 +183,13 @@ test("a copy that was killed resumes in another process", async () => {
 });
 
 test("a plan's tasks run from its JSON, in any order and more than once, but not too early", async () => {
-  const [{ array }, target, temp] = [await counting(SOURCE), new Map(), new Map()];
+  const { array } = await counting(SOURCE);
+  const target = new Map();
+  const temp = new Map();
   const plan = JSON.parse(JSON.stringify(await zarr.planRechunk(array, STAGED)));
   const open = () => zarr.rechunkJob(plan, array.store, target, { temp });
-  const [leader, worker] = [await open(), await open()];
+  const leader = await open();
+  const worker = await open();
   await refuses(zarr.rechunkJob(plan, array, target), "INVALID_VALUE", /temp/);
   await refuses(
     zarr.rechunkJob(plan, array.transpose(), target, { temp }),

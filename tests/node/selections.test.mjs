@@ -156,7 +156,8 @@ test("a store's buffers may be unaligned, and are neither changed nor aliased", 
 test("progress counts objects, and requests are bounded across reads", async (t) => {
   t.after(() => zarr.configure({ concurrency: 32 }));
   const { array, store } = await counting({ shape: [40], chunks: [1] });
-  let [open, most] = [0, 0];
+  let open = 0;
+  let most = 0;
   store.before = async () => {
     most = Math.max(most, ++open);
     await pause(1);
@@ -177,7 +178,8 @@ test("progress counts objects, and requests are bounded across reads", async (t)
 
 test("an abort rejects with its reason and drops queued fetches, even if the store hangs", async () => {
   const { array, store } = await counting({ shape: [500], chunks: [1] });
-  const [controller, reason] = [new AbortController(), new Error("enough")];
+  const controller = new AbortController();
+  const reason = new Error("enough");
   store.before = () => new Promise(() => {});
   const reading = array.get(null, { signal: controller.signal });
   await pause(20);

@@ -51,7 +51,8 @@ const READ_ONLY = {
     return new zarr.ReferenceStore({ version: 1, refs });
   },
   "ReferenceStore on disk": () => {
-    const [folder, { refs, file }] = [tempFolder(), references("all.bin")];
+    const folder = tempFolder();
+    const { refs, file } = references("all.bin");
     writeFileSync(join(folder, "all.bin"), file);
     writeFileSync(join(folder, "refs.json"), `\ufeff${JSON.stringify(refs)}`);
     return new zarr.ReferenceStore(join(folder, "refs.json"));

@@ -17,7 +17,8 @@ zarr.registerCodec("tally", { encode: (bytes) => bytes, decode: (bytes) => ++dec
 
 /** Checks that the blocks hold every element once, and returns them. */
 async function stream(view, expected, options) {
-  const [seen, all] = [[], []];
+  const seen = [];
+  const all = [];
   for await (const block of view.blocks(options)) {
     all.push(block);
     for (const [at, point] of everyPoint(block.shape).entries()) {

@@ -260,7 +260,8 @@ test("a store without delete gets fill values written instead", async () => {
 });
 
 test("stored bytes are not views of the value or of wasm memory", async () => {
-  const [store, data] = [new Map(), count(4)];
+  const store = new Map();
+  const data = count(4);
   const array = await zarr.createArray(store, {
     shape: [8],
     chunks: [4],
@@ -290,7 +291,8 @@ test("dates, complex numbers, byte strings and 0-d arrays round-trip", async () 
 });
 
 test("deleting a link leaves what it points at", async () => {
-  const [inside, outside] = [tempFolder(), tempFolder()];
+  const inside = tempFolder();
+  const outside = tempFolder();
   await zarr.createGroup(outside);
   symlinkSync(outside, join(inside, "link"));
   await (await zarr.createGroup(inside)).delete("link");
