@@ -28,7 +28,7 @@ test("any view copies to any layout, at the least budget too, with one write for
   let staged = 0;
   for (let seed = 0; seed < 300; seed++) {
     const random = seeded(seed);
-    const { view, cells, store } = await randomView(random, { most: 2 });
+    const { view, cells, store } = await randomView(random, { maxSteps: 2 });
     const { shape: _, ...layout } =
       random.chance(0.2) || view.shape.length === 0
         ? {}

@@ -1,12 +1,18 @@
 // The reader's side of the awkward-server cases, the same in Node and in a page.
 import * as zarr from "zarr-wasm";
 
-/** The first column of the given rows, one read for each list, or the error. */
+/**
+ * Opens the array at `url` and reads the first column, once for each list of rows in `reads`.
+ * Returns all the values, or the code and message of the first error.
+ */
 export async function attempt({ url, options, reads }) {
   try {
     const array = await zarr.openArray(new zarr.FetchStore(url, options));
     const values = [];
-    for (const rows of reads) values.push(...(await array.get([rows, 0])).data);
+    for (const rows of reads) {
+      const { data } = await array.get([rows, 0]);
+      values.push(...data);
+    }
     return { values };
   } catch (error) {
     return { code: error.code, message: error.message };

@@ -9,51 +9,66 @@ import * as zarr from "zarr-wasm";
 import { python } from "../../scripts/python.mjs";
 import { root } from "../../scripts/shell.mjs";
 
-const folders = [];
+const MAX_OUTPUT_BYTES = 1 << 28;
+const PYTHON_PRELUDE = `import json, sys, warnings, numcodecs, numpy as np, zarr
+warnings.simplefilter('ignore')
+path = sys.argv[-1]
+`;
+
+const tempFolders = [];
 process.on("exit", () => {
-  for (const folder of folders) rmSync(folder, { recursive: true, force: true });
+  for (const folder of tempFolders) rmSync(folder, { recursive: true, force: true });
 });
 
+/** Makes an empty folder, which is deleted when the process exits. */
 export function tempFolder() {
-  folders.push(mkdtempSync(join(tmpdir(), "zarr-wasm-test-")));
-  return folders.at(-1);
+  const folder = mkdtempSync(join(tmpdir(), "zarr-wasm-test-"));
+  tempFolders.push(folder);
+  return folder;
 }
 
+/** The sorted relative paths of the files in a folder, at any depth. */
 export function filesIn(folder) {
   return readdirSync(folder, { recursive: true })
     .filter((name) => statSync(join(folder, name)).isFile())
     .sort();
 }
 
+/**
+ * Runs a program, by default in the repository, and returns what it prints. If the program fails,
+ * the error holds its output.
+ */
 export async function runProgram(program, args, options = {}) {
-  const { stdout } = await promisify(execFile)(program, args, {
-    cwd: root,
-    maxBuffer: 1 << 28,
-    ...options,
-  }).catch((error) => {
+  const settings = { cwd: root, maxBuffer: MAX_OUTPUT_BYTES, ...options };
+  try {
+    const { stdout } = await promisify(execFile)(program, args, settings);
+    return stdout;
+  } catch (error) {
     throw new Error(`${error.message}\n${error.stdout}`);
-  });
-  return stdout;
+  }
 }
 
+/** Runs the text of a module in a fresh Node, and returns what it prints. */
 export const runNode = (code, ...args) =>
   runProgram(process.execPath, ["--input-type=module", "-e", code, ...args]);
+
+/** Runs the Python that has the reference libraries, and returns what it prints. */
 export const runPythonFile = (...args) => runProgram(python(), args);
 
-/** Runs code with the reference libraries imported and `path` set. Returns the JSON that it prints, if any. */
+/** The spaces before the first line of code in a template literal that starts with a newline. */
+export const indentOf = (code) => /^\n( *)/.exec(code)?.[1] ?? "";
+
+/**
+ * Runs Python code with the reference libraries imported and `path` set. The code may be indented
+ * as a whole. Returns the JSON that it prints, if any.
+ */
 export async function runPython(code, path) {
-  const head =
-    "import json, sys, warnings, numcodecs, numpy as np, zarr\nwarnings.simplefilter('ignore')\npath = sys.argv[-1]\n";
-  const indent = /^\n( *)/.exec(code)?.[1] ?? "";
-  const printed = await runPythonFile(
-    "-c",
-    head + code.replaceAll(`\n${indent}`, "\n"),
-    path ?? "",
-  );
+  const unindented = code.replaceAll(`\n${indentOf(code)}`, "\n");
+  const printed = await runPythonFile("-c", PYTHON_PRELUDE + unindented, path ?? "");
   return printed.trim() ? JSON.parse(printed) : undefined;
 }
 
-/** Asserts a ZarrError with this code, whose message matches. */
+/** Asserts that a promise or function fails with a ZarrError of this code and message. */
 export async function refuses(action, code, message = /./) {
   await assert.rejects(
     async () => (typeof action === "function" ? action() : action),
@@ -66,18 +81,47 @@ export async function refuses(action, code, message = /./) {
   );
 }
 
+/** The UTF-8 bytes of a value's JSON. A string is taken to be JSON already. */
 export const encodeJson = (value) =>
   new TextEncoder().encode(typeof value === "string" ? value : JSON.stringify(value));
-export const decodeText = (bytes) => new TextDecoder().decode(bytes);
-export const decodeJson = (bytes) => JSON.parse(decodeText(bytes));
-export const values = async (array, selection, options) =>
-  Array.from((await array.get(selection, options)).data);
-export const isChunk = (key) => /(\d|\/c)$/.test(key);
-export const chunkKeys = (map) => [...map.keys()].filter(isChunk).sort();
-export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
-export const count = (length, Type = Int32Array) => Type.from({ length }, (_, at) => at);
 
-/** An asynchronous store over a Map that logs its calls. `before` may delay or fail each one. */
+/** The text that UTF-8 bytes hold. */
+export const decodeText = (bytes) => new TextDecoder().decode(bytes);
+
+/** The value that the bytes of a JSON document hold. */
+export const decodeJson = (bytes) => JSON.parse(decodeText(bytes));
+
+/** Reads a selection of an array, view or variable as a flat, plain array. */
+export async function values(array, selection, options) {
+  const { data } = await array.get(selection, options);
+  return Array.from(data);
+}
+
+/** Whether a key names a chunk or shard: it ends in a digit, or in "/c" for a v3 scalar. */
+export const isChunk = (key) => /(\d|\/c)$/.test(key);
+
+/** The sorted keys of the chunks and shards in a Map. */
+export const chunkKeys = (map) => [...map.keys()].filter(isChunk).sort();
+
+/** Waits for this many milliseconds. */
+export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+/** A typed array of 0, 1, 2, ... */
+export const count = (length, Type = Int32Array) => Type.from({ length }, (_, index) => index);
+
+/** The number of elements in an array of this shape. */
+export const sizeOf = (shape) => shape.reduce((size, length) => size * length, 1);
+
+function sliceRange(bytes, { offset, length, suffixLength }) {
+  if (suffixLength === undefined) return bytes?.subarray(offset, offset + length);
+  return bytes?.subarray(-suffixLength);
+}
+
+/**
+ * An asynchronous store over a Map that records each call in `log` as `{ kind, key, args }`, where
+ * `kind` is the method's name. `calls(kind)` gives the calls of one method on chunks.
+ * `before(call)` may delay or fail each call, and a test may replace it at any time.
+ */
 export function spyStore(map = new Map(), before = () => {}) {
   const store = {
     map,
@@ -85,30 +129,31 @@ export function spyStore(map = new Map(), before = () => {}) {
     before,
     calls: (kind) => store.log.filter((call) => call.kind === kind && isChunk(call.key)),
   };
-  const spy =
-    (kind, act) =>
-    async (key, ...args) => {
+  const methods = {
+    get: (key) => map.get(key),
+    getRange: (key, range) => sliceRange(map.get(key), range),
+    set: (key, bytes) => map.set(key, bytes),
+    delete: (key) => map.delete(key),
+    list: (prefix) => [...map.keys()].filter((key) => key.startsWith(prefix)),
+  };
+  for (const [kind, method] of Object.entries(methods)) {
+    store[kind] = async (key, ...args) => {
       const call = { kind, key, args };
       store.log.push(call);
       await store.before(call);
-      return act(key, ...args);
+      return method(key, ...args);
     };
-  store.get = spy("get", (key) => map.get(key));
-  store.getRange = spy("getRange", (key, { offset, length, suffixLength }) =>
-    suffixLength === undefined
-      ? map.get(key)?.subarray(offset, offset + length)
-      : map.get(key)?.subarray(-suffixLength),
-  );
-  store.set = spy("set", (key, bytes) => map.set(key, bytes));
-  store.delete = spy("delete", (key) => map.delete(key));
-  store.list = spy("list", (prefix) => [...map.keys()].filter((key) => key.startsWith(prefix)));
+  }
   return store;
 }
 
-/** An array of 0, 1, 2, ... in a spy store whose log starts empty. */
+/**
+ * Creates an array of 0, 1, 2, ... in C order. Unless `options` say otherwise, it is int32 with a
+ * fill value of -1. The log of a spy store is left empty.
+ */
 export async function counting(options, store = spyStore()) {
   const array = await zarr.createArray(store, { dtype: "int32", fillValue: -1, ...options });
-  await array.set(null, count(array.shape.reduce((a, b) => a * b, 1)));
+  await array.set(null, count(sizeOf(array.shape)));
   if (store.log) store.log.length = 0;
   return { array, store };
 }

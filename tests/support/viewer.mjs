@@ -1,12 +1,15 @@
 // Starts `zarr-wasm view`, and looks at its page.
+//
+// A place in the image is given by `across` and `down`: shares, from 0 to 1, of the width and the
+// height of the part of the image that shows.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { root } from "../../scripts/shell.mjs";
 
-/** Gives the address that it prints. It stops when the test ends. */
-export async function startViewer(test, args, bin = join(root, "dist/cli.js")) {
-  const child = spawn(bin, ["view", ...args, "--port", "0"], {
+/** Starts the viewer and returns the address that it prints. It stops when the test ends. */
+export async function startViewer(test, args, program = join(root, "dist/cli.js")) {
+  const child = spawn(program, ["view", ...args, "--port", "0"], {
     stdio: ["ignore", "pipe", "inherit"],
   });
   test.after(() => child.kill());
@@ -17,35 +20,36 @@ export async function startViewer(test, args, bin = join(root, "dist/cli.js")) {
 /** Waits until nothing has been loading for a few frames. */
 export function settled(page) {
   return page.evaluate(async () => {
-    for (let calm = 0; calm < 5; ) {
+    const requiredIdleFrames = 5;
+    let idleFrames = 0;
+    while (idleFrames < requiredIdleFrames) {
       await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve, 10)));
-      calm =
-        document.querySelector("main") && !document.querySelector('[aria-busy="true"]')
-          ? calm + 1
-          : 0;
+      const hasRendered = document.querySelector("main");
+      const isLoading = document.querySelector('[aria-busy="true"]');
+      idleFrames = hasRendered && !isLoading ? idleFrames + 1 : 0;
     }
   });
 }
 
-/** The place in the window that is these shares of the way across and down the part of the image that shows. */
+/** The `[x, y]` in the window of a place in the image. */
 export async function placeOf(page, across, down) {
   const { x, y, width, height } = await page.locator(".plane").boundingBox();
   return [x + across * width, y + down * height];
 }
 
-/** Red, green, blue and alpha. */
+/** The red, green, blue and alpha that are drawn at a place in the image. */
 export async function pixelAt(page, across, down) {
-  return page.locator(".frame canvas").evaluate(
-    (canvas, [x, y]) => {
-      const { left, top } = canvas.getBoundingClientRect();
-      return [...canvas.getContext("2d").getImageData(x - left, y - top, 1, 1).data];
-    },
-    await placeOf(page, across, down),
-  );
+  const place = await placeOf(page, across, down);
+  return page.locator(".frame canvas").evaluate((canvas, [x, y]) => {
+    const { left, top } = canvas.getBoundingClientRect();
+    return [...canvas.getContext("2d").getImageData(x - left, y - top, 1, 1).data];
+  }, place);
 }
 
+/** Moves the pointer to a place in the image, and returns what the viewer says is there. */
 export async function readoutAt(page, across, down) {
-  await page.mouse.move(...(await placeOf(page, across, down)));
+  const [x, y] = await placeOf(page, across, down);
+  await page.mouse.move(x, y);
   await settled(page);
   return page.locator(".readout").innerText();
 }

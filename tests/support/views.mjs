@@ -1,13 +1,25 @@
-// Random views, each beside a naive model: its shape and, for every element, the value and the chunk it is in.
+// Random views, each beside a naive model of it.
+//
+// A model is `{ view, shape, cells }`. `cells` has a `{ value, key }` for every element in C order,
+// where `key` names the array and the stored object that hold it, as in "a0 1,2".
 import * as zarr from "zarr-wasm";
-import { count, spyStore } from "./kit.mjs";
+import { sizeOf, spyStore } from "./kit.mjs";
 import { everyPoint, resolve, toSelection } from "./model.mjs";
-import { randomLayout, randomSelection } from "./random.mjs";
+import { randomAxisOrder, randomLayout, randomSelection } from "./random.mjs";
 
-export const sizeOf = (shape) => shape.reduce((a, b) => a * b, 1);
+export { sizeOf };
+
+/** The arrays of one store start their values this far apart, so that no two share a value. */
+const VALUES_PER_ARRAY = 100_000;
+
+/** One stored object in this many is left absent. */
+const ABSENT_PERIOD = 5;
+
+/** The position of a point in C order. */
 export const flatten = (point, shape) =>
-  point.reduce((flat, at, axis) => flat * shape[axis] + at, 0);
+  point.reduce((position, index, axis) => position * shape[axis] + index, 0);
 
+/** Adds an array of distinct values, with some objects absent, to a spy store. */
 async function randomArray(random, store, layout) {
   const path = `a${store.map.size}`;
   const array = await zarr.createArray(store, {
@@ -16,108 +28,118 @@ async function randomArray(random, store, layout) {
     dtype: "int32",
     fillValue: -random.int(1, 3),
   });
-  const [first, objects] = [store.map.size * 100_000, array.shards ?? array.chunks];
-  const keyOf = (point) => point.map((at, axis) => Math.floor(at / objects[axis]));
-  const isAbsent = (point) => keyOf(point).reduce((a, b) => a + b, first / 100_000) % 5 === 0;
-  const cells = everyPoint(array.shape).map((point, at) => ({
-    value: isAbsent(point) ? array.fillValue : first + at,
-    key: `${path} ${keyOf(point)}`,
-  }));
-  await array.set(
-    null,
-    count(cells.length).map((at) => cells[at].value),
-  );
+  const arrayNumber = store.map.size;
+  const objectShape = array.shards ?? array.chunks;
+  const cells = everyPoint(array.shape).map((point, position) => {
+    const objectCoords = point.map((index, axis) => Math.floor(index / objectShape[axis]));
+    const coordSum = objectCoords.reduce((sum, index) => sum + index, 0);
+    const isAbsent = (arrayNumber + coordSum) % ABSENT_PERIOD === 0;
+    return {
+      value: isAbsent ? array.fillValue : arrayNumber * VALUES_PER_ARRAY + position,
+      key: `${path} ${objectCoords}`,
+    };
+  });
+  const data = Int32Array.from(cells, ({ value }) => value);
+  await array.set(null, data);
   return { view: array, shape: array.shape, cells };
 }
 
+/** The model of a selection from another model. */
 export function select({ view, shape, cells }, entries) {
-  const chosen = resolve(entries, shape);
+  const selected = resolve(entries, shape);
   return {
     view: view.view(toSelection(entries)),
-    shape: chosen.shape,
-    cells: chosen.points.map((point) => cells[flatten(point, shape)]),
+    shape: selected.shape,
+    cells: selected.points.map((point) => cells[flatten(point, shape)]),
   };
 }
 
+function divisorsOf(number) {
+  const candidates = Array.from({ length: number }, (_, index) => index + 1);
+  return candidates.filter((candidate) => number % candidate === 0);
+}
+
+/** A shape of `size` elements, which may have axes of length 1. The fourth takes what is left. */
 function randomShape(random, size) {
   const shape = [];
-  for (let rest = size; rest > 1 || random.chance(0.2); rest /= shape.at(-1))
-    shape.push(
-      shape.length > 2
-        ? rest
-        : random.pick(Array.from(count(rest), (at) => at + 1).filter((n) => rest % n === 0)),
-    );
+  let remaining = size;
+  while (remaining > 1 || random.chance(0.2)) {
+    const length = shape.length > 2 ? remaining : random.pick(divisorsOf(remaining));
+    shape.push(length);
+    remaining /= length;
+  }
   return shape;
 }
 
+/** The model of two models joined along an axis. */
+function concatenate(first, second, axis) {
+  const seam = first.shape[axis];
+  const shape = first.shape.with(axis, seam + second.shape[axis]);
+  const cells = everyPoint(shape).map((point) => {
+    if (point[axis] < seam) return first.cells[flatten(point, first.shape)];
+    return second.cells[flatten(point.with(axis, point[axis] - seam), second.shape)];
+  });
+  return { view: zarr.concat([first.view, second.view], axis), shape, cells };
+}
+
+/** The ways to make a model from another. Each takes the generator, the model and its store. */
 const STEPS = {
   select: (random, model) => select(model, randomSelection(random, model.shape)),
-  slice: (random, model) =>
-    select(
-      model,
-      model.shape.map((length) => ({
-        slice: random.pick([
-          [random.int(0, length >> 1), null, random.int(1, 2)],
-          [null, null, -1],
-        ]),
-      })),
-    ),
+
+  slice(random, model) {
+    const entries = model.shape.map((length) => {
+      const forwards = [random.int(0, length >> 1), null, random.int(1, 2)];
+      const reversed = [null, null, -1];
+      return { slice: random.pick([forwards, reversed]) };
+    });
+    return select(model, entries);
+  },
+
   transpose(random, { view, shape, cells }) {
-    const order = shape
-      .map((_, axis) => [random.int(0, 99), axis])
-      .sort((a, b) => a[0] - b[0])
-      .map(([, axis]) => axis);
-    const turned = order.map((axis) => shape[axis]);
-    const beneath = (point) => shape.map((_, axis) => point[order.indexOf(axis)]);
+    const order = randomAxisOrder(random, shape.length);
+    const transposedShape = order.map((axis) => shape[axis]);
+    const toSourcePoint = (point) => shape.map((_, axis) => point[order.indexOf(axis)]);
+    const sourcePoints = everyPoint(transposedShape).map(toSourcePoint);
     return {
       view: view.transpose(order),
-      shape: turned,
-      cells: everyPoint(turned).map((point) => cells[flatten(beneath(point), shape)]),
+      shape: transposedShape,
+      cells: sourcePoints.map((point) => cells[flatten(point, shape)]),
     };
   },
+
   reshape(random, { view, cells }) {
     const shape = randomShape(random, cells.length);
     return { view: view.reshape(shape), shape, cells };
   },
-  async concat(random, first, store) {
-    if (first.shape.length === 0) return first;
-    const axis = random.int(0, first.shape.length - 1);
+
+  async concat(random, model, store) {
+    const rank = model.shape.length;
+    if (rank === 0) return model;
+    const axis = random.int(0, rank - 1);
     const layout = {
-      ...randomLayout(random, first.shape.length),
-      shape: first.shape.with(axis, random.int(0, 5)),
+      ...randomLayout(random, rank),
+      shape: model.shape.with(axis, random.int(0, 5)),
     };
-    const parts = [first, await randomArray(random, store, layout)];
-    if (random.chance(0.5)) parts.reverse();
-    const [edge, shape] = [
-      parts[0].shape[axis],
-      first.shape.with(axis, first.shape[axis] + layout.shape[axis]),
-    ];
-    const cell = (point) => {
-      const { cells, shape: own } = parts[Number(point[axis] >= edge)];
-      return cells[
-        flatten(point.with(axis, point[axis] >= edge ? point[axis] - edge : point[axis]), own)
-      ];
-    };
-    return {
-      view: zarr.concat(
-        parts.map(({ view }) => view),
-        axis,
-      ),
-      shape,
-      cells: everyPoint(shape).map(cell),
-    };
+    const added = await randomArray(random, store, layout);
+    return random.chance(0.5) ? concatenate(added, model, axis) : concatenate(model, added, axis);
   },
 };
 
-/** `layout` replaces the first array's random one. */
+/**
+ * The model of a random chain of views, with the spy `store` beneath it, whose log is empty.
+ * `steps` names the kinds of view to draw from, and `maxSteps` bounds the length of the chain.
+ * `layout` replaces the first array's random one.
+ */
 export async function randomView(
   random,
-  { steps = Object.keys(STEPS), most = 4, layout = randomLayout(random) } = {},
+  { steps = Object.keys(STEPS), maxSteps = 4, layout = randomLayout(random) } = {},
 ) {
   const store = spyStore();
   let model = await randomArray(random, store, layout);
-  for (let step = random.int(1, most); step > 0 && model.cells.length > 0; step--)
+  const stepCount = random.int(1, maxSteps);
+  for (let step = 0; step < stepCount && model.cells.length > 0; step++) {
     model = await STEPS[random.pick(steps)](random, model, store);
+  }
   store.log.length = 0;
   return { ...model, store };
 }
