@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { startBrowser } from "../support/browser.mjs";
-import { counting, tempFolder } from "../support/kit.mjs";
+import { counting, isChunk, tempFolder } from "../support/kit.mjs";
 
 const folder = tempFolder();
-const { open } = await startBrowser({ "/data/": folder });
+const { open, server } = await startBrowser({ "/data/": folder });
 
 test("a staged rechunk from HTTP goes through a temporary database into IndexedDB, and resumes after a reload", async () => {
   await counting({ shape: [300, 300], chunks: [300, 2] }, folder);
@@ -29,5 +29,9 @@ test("a staged rechunk from HTTP goes through a temporary database into IndexedD
   const first = await open();
   assert.ok((await run(first, 0.2)).includes("zarr-wasm-temp"));
   await first.close();
+  server.log.length = 0;
   assert.deepEqual(await run(await open(), 2), [true, ["target"]]);
+  // A copy that started again would fetch all 150 chunks of the source.
+  const fetched = new Set(server.log.map(({ key }) => key).filter(isChunk));
+  assert.ok(fetched.size < 150, `${fetched.size} chunks were fetched after the reload`);
 });

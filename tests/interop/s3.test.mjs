@@ -39,11 +39,16 @@ test("a signed FetchStore on S3 conforms", () =>
   checkStore(signed("conform.zarr"), { writable: true }));
 
 test("a listing follows its pages", async () => {
-  const small = (request) =>
-    request.url.includes("list-type") ? new Request(`${request.url}&max-keys=2`, request) : request;
+  let laterPages = 0;
+  const small = (request) => {
+    if (!request.url.includes("list-type")) return request;
+    if (request.url.includes("continuation-token")) laterPages++;
+    return new Request(`${request.url}&max-keys=2`, request);
+  };
   const group = await zarr.createGroup(signed("paged.zarr", small));
   for (const name of "abcde") await group.createGroup(name);
   assert.deepEqual((await group.members()).map(({ name }) => name).join(""), "abcde");
+  assert.ok(laterPages > 0, "the listing had one page");
 });
 
 test("a write that another one overtakes is made again", async () => {

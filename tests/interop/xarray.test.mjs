@@ -55,7 +55,8 @@ const expected = await runXarray(
   print(json.dumps({
       "whole": describe(ds),
       "coords": sorted(ds.coords),
-      "dtypes": {name: ds[name].dtype.name for name in ["heat", "rain", "count", "cloud", "gaps", "land"]},
+      "dtypes": {name: ds[name].dtype.name
+                 for name in ["heat", "rain", "count", "cloud", "gaps", "land", "wave"]},
       "selections": [describe(part) for part in (${SELECTIONS.map(([, code]) => `ds.${code}`)})],
       "stacked": describe(stacked, ["px"]),
       "row": describe(stacked.sel(lat=np.float32(48.2))),
@@ -176,6 +177,7 @@ test("a dataset from memory is what xarray would have built, with its encoding",
         assert saved["count"].dtype == "i4" and saved.open.dtype == bool
         group = zarr.open_group(f"{path}/{version}")
         assert group["heat"][:].tolist() == [[-39, -999, 2], [40, 80, 120]] and group["time"][:].tolist() == [24, 30]
+        assert "gzip" in repr(group["heat"].compressors).lower()
         assert group["heat"].chunks == (1, 3) and group["heat"].shards == (None if version == 2 else (2, 3))`,
     out,
   );

@@ -5,6 +5,7 @@ import numpy as np
 import xarray as xr
 
 CALENDARS = ["standard", "proleptic_gregorian", "julian", "noleap", "all_leap", "360_day"]
+COMPLEX_FILL_VALUE = -9 + 0j
 
 
 def weather():
@@ -50,7 +51,7 @@ def weather():
         },
         "rain": {"_FillValue": -9999.0},
         "cloud": {"dtype": "i1", "_Unsigned": "true", "_FillValue": -1},
-        "wave": {"_FillValue": -9 + 0j},
+        "wave": {"_FillValue": COMPLEX_FILL_VALUE},
         "gaps": {"dtype": "i4", "missing_value": -5},
         "time": {"units": "hours since 2000-01-01 06:00:00", "dtype": "i4"},
     }
@@ -58,6 +59,7 @@ def weather():
 
 
 def as_json(variable):
+    """A variable's dimensions and flat values, as `listed` in support/datasets.mjs gives them."""
     values = variable.values.ravel()
     if values.dtype.kind == "M":
         values = np.where(np.isnat(values), np.nan, values.astype("M8[ms]").astype("i8"))
@@ -65,6 +67,10 @@ def as_json(variable):
         values = values.astype("m8[h]").astype("i8")
     elif values.dtype.kind == "b":
         values = values.astype("u1")
+    elif values.dtype.kind == "c":
+        # xarray masks complex numbers, whereas zarr-wasm gives the stored fill value.
+        values = np.where(np.isnan(values), COMPLEX_FILL_VALUE, values)
+        values = np.stack([values.real, values.imag], axis=-1).ravel()
     return {
         "dims": list(variable.dims),
         "values": [None if value != value else value for value in values.tolist()],
@@ -72,11 +78,7 @@ def as_json(variable):
 
 
 def describe(ds, skip=()):
-    return {
-        name: as_json(variable)
-        for name, variable in ds.variables.items()
-        if name not in (*skip, "wave")
-    }
+    return {name: as_json(variable) for name, variable in ds.variables.items() if name not in skip}
 
 
 def dates(numbers, units, calendar):

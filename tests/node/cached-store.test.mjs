@@ -120,4 +120,8 @@ test("a cache that fails does not fail the read", async () => {
     ({ kind }) => kind === "set" && Promise.reject(new Error("full")),
   );
   assert.deepEqual(await values(await zarr.openArray(new zarr.CachedStore(store, full))), [0, 1]);
+  assert.ok(
+    full.log.some(({ kind }) => kind === "set"),
+    "the cache never failed",
+  );
 });

@@ -9,6 +9,7 @@ import {
   counting,
   decodeText,
   encodeJson,
+  isChunk,
   refuses,
   spyStore,
   tempFolder,
@@ -16,6 +17,7 @@ import {
 } from "../support/kit.mjs";
 import { randomLayout, seeded } from "../support/random.mjs";
 import { randomView } from "../support/views.mjs";
+import { watchWorkers } from "../support/workers.mjs";
 
 const { slice } = zarr;
 const leastFor = (source, options) =>
@@ -288,7 +290,45 @@ test("the stored bytes in flight keep to the plan", async () => {
   );
 });
 
-test("large copies use workers, directly and through stages", async () => {
+test("large copies use workers, directly and through stages", async (t) => {
+  const workers = watchWorkers(t);
+  const side = 6000;
+  const data = new Int32Array(side * side).map((_, index) => index);
+  const source = await zarr.createArray(new Map(), {
+    shape: [side, side],
+    chunks: [side, 30],
+    dtype: "int32",
+    compressor: "lz4",
+  });
+  await source.set(null, data);
+
+  for (const { options, stageCount } of [
+    { options: { chunks: [100, 300], shards: [200, side] }, stageCount: 1 },
+    { options: { chunks: [8, side], maxMem: "64MB" }, stageCount: 2 },
+  ]) {
+    const { stages } = await zarr.planRechunk(source, options);
+    assert.equal(stages.length, stageCount);
+
+    // The second stage begins when an intermediate chunk is first read.
+    let messagesOfFirstStage;
+    const temp = spyStore(new Map(), ({ kind, key }) => {
+      if (kind.startsWith("get") && isChunk(key)) messagesOfFirstStage ??= workers.messages;
+    });
+    workers.messages = 0;
+    const copy = await zarr.rechunk(source, new Map(), { ...options, temp });
+    assert.ok(workers.messages > 0, "no worker was used");
+    if (stageCount === 2) {
+      assert.ok(messagesOfFirstStage > 0, "the first stage used no worker");
+      assert.ok(workers.messages > messagesOfFirstStage, "the second stage used no worker");
+    }
+    const copied = (await copy.get(null, { raw: true })).data;
+    assert.ok(Buffer.from(data.buffer).equals(copied), "the copy has wrong values");
+  }
+});
+
+test("a large copy is planned with workers, or with more reads in a small budget", async (t) => {
+  zarr.configure({ workers: 2 });
+  t.after(() => zarr.configure({ workers: undefined }));
   const { array } = await counting(
     { shape: [2000, 3000], chunks: [2000, 30], compressor: "lz4" },
     new Map(),

@@ -90,6 +90,10 @@ test("a decoded variable takes every option of get, and streams", async () => {
     [await v.get([1]), [...out], (await v.get([[0]], { raw: true })).data.length],
     [2, [1, 2], 8],
   );
+  const progress = [];
+  await v.get(null, { onProgress: (step) => progress.push(step) });
+  assert.deepEqual(progress.at(-1), { done: 2, total: 2 });
+  await assert.rejects(v.get(null, { signal: AbortSignal.abort() }), { name: "AbortError" });
   const blocks = [];
   for await (const { offset, data } of v.blocks()) blocks.push([offset, [...data]]);
   assert.deepEqual(blocks, [
@@ -110,6 +114,8 @@ test("a record variable with a fill value opens, in v2 too", async () => {
   assert.deepEqual(await values(ds.variable("v"), null, { fields: "id" }), [4, -1]);
   const saved = await ds.save(new Map(), { zarrFormat: 2 });
   assert.deepEqual(await values(await saved.openArray("v")), [{ id: 4 }, fillValue]);
+  const v3 = await stored(dtype, [{ id: 4 }, fillValue], {}, { fillValue, chunks: [1] });
+  assert.deepEqual(await values(v3.variable("v")), [{ id: 4 }, fillValue]);
 });
 
 test("a label that is absent is named, with the nearest ones", async () => {
@@ -234,14 +240,31 @@ test("stacking a million chunks reads nothing and allocates under 1 MB", async (
   const script = `
     import * as zarr from "zarr-wasm";
     const store = new Map();
-    await zarr.createArray(store, { path: "v", shape: [512, 2048, 100], chunks: [1, 1, 100], dtype: "float64", dimensionNames: ["x", "y", "z"] });
-    const ds = await zarr.openDataset(store);
+    await zarr.createArray(store, {
+      path: "v",
+      shape: [512, 2048, 100],
+      chunks: [1, 1, 100],
+      dtype: "float64",
+      dimensionNames: ["x", "y", "z"],
+    });
+    const keysRead = [];
+    const ds = await zarr.openDataset({
+      get(key) {
+        keysRead.push(key);
+        return store.get(key);
+      },
+      list: () => [...store.keys()],
+    });
+    keysRead.length = 0;
     const used = () => process.memoryUsage().heapUsed + process.memoryUsage().external;
     gc();
     const before = used();
     const stacks = ["C", "chunks"].map((order) => ds.stack({ px: ["x", "y"] }, { order }));
     const grown = used() - before;
-    console.log(JSON.stringify([grown < 1e6, String(await stacks[1].variable("y").get([-1])), (await stacks[0].sel({ x: 511 })).sizes]));`;
+    const lastY = String(await stacks[1].variable("y").get([-1]));
+    const { sizes } = await stacks[0].sel({ x: 511 });
+    if (keysRead.length > 0) throw new Error("stacking read " + keysRead.slice(0, 5));
+    console.log(JSON.stringify([grown < 1e6, lastY, sizes]));`;
   const printed = await runProgram(process.execPath, [
     "--expose-gc",
     "--input-type=module",

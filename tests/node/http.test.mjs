@@ -13,6 +13,7 @@ test("Retry-After is waited for, and an abort ends the wait", async (t) => {
     status: 429,
     headers: { "retry-after": "30" },
   }));
+  const start = performance.now();
   await assert.rejects(
     new zarr.FetchStore(server.url).get("/0", { signal: AbortSignal.timeout(700) }),
     {
@@ -20,6 +21,7 @@ test("Retry-After is waited for, and an abort ends the wait", async (t) => {
     },
   );
   assert.equal(server.log.length, 1);
+  assert.ok(performance.now() - start < 15_000, "the abort did not end the wait");
 });
 
 test("a failure to get .zattrs is never read as no attributes", async (t) => {

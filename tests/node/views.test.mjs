@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import * as zarr from "zarr-wasm";
-import { count, counting, refuses, spyStore, values } from "../support/kit.mjs";
+import { count, counting, pause, refuses, spyStore, values } from "../support/kit.mjs";
 import { everyPoint, toSelection } from "../support/model.mjs";
 import { randomSelection, seeded } from "../support/random.mjs";
 import { flatten, randomView, select, sizeOf } from "../support/views.mjs";
+import { watchWorkers } from "../support/workers.mjs";
 
 const { slice } = zarr;
 const valuesOf = ({ cells }) => cells.map(({ value }) => value);
@@ -88,11 +89,65 @@ test("views of long rows, which stay boxes rather than lists, read what the mode
   }
 });
 
+/** The smallest `maxMem` that `blocks` takes for a view, as its refusal of one byte names it. */
+async function leastMaxMem(view) {
+  const refusal = await view
+    .blocks({ maxMem: 1 })
+    .next()
+    .catch((error) => error);
+  assert.equal(refusal.code, "LIMIT_EXCEEDED");
+  return Number(/(\d+) bytes/.exec(refusal.message)[1]);
+}
+
 test("the blocks of any view hold each element once, within maxMem", async () => {
+  let viewsAboveMaxMem = 0;
   for (let seed = 0; seed < 150; seed++) {
     const model = await randomView(seeded(seed));
     for (const maxMem of [undefined, 250_000])
       await stream(model.view, valuesOf(model), { maxMem });
+    if (model.cells.length === 0) continue;
+
+    // These views are small, so only budgets near the least can bind.
+    const least = await leastMaxMem(model.view);
+    for (const maxMem of [least, 3 * least]) {
+      for (const { data } of await stream(model.view, valuesOf(model), { maxMem })) {
+        assert.ok(data.byteLength <= maxMem, `seed ${seed}: ${data.byteLength} of ${maxMem} bytes`);
+      }
+    }
+    if (model.cells.length * Int32Array.BYTES_PER_ELEMENT > least) viewsAboveMaxMem++;
+  }
+  assert.ok(viewsAboveMaxMem > 20, `only ${viewsAboveMaxMem} views exceeded their budget`);
+});
+
+test("blocks are read ahead of a slow consumer, but only within maxMem", async () => {
+  const chunkBytes = 16 * 16 * Int32Array.BYTES_PER_ELEMENT;
+  const layout = { shape: [96, 64], chunks: [16, 16], compressor: "lz4" };
+  const { array, store } = await counting({ ...layout, path: "a" });
+  const { array: other } = await counting({ ...layout, path: "b" }, store);
+  const views = {
+    array,
+    transposed: array.transpose(),
+    flattened: array.reshape([-1]),
+    concatenated: zarr.concat([array, other], 1),
+  };
+  for (const [name, view] of Object.entries(views)) {
+    for (const maxMem of [4 * chunkBytes, 8 * chunkBytes, 20 * chunkBytes]) {
+      const where = `${name} within ${maxMem}`;
+      store.log.length = 0;
+      let consumedBytes = 0;
+      let hasReadAhead = false;
+      for await (const { data } of view.blocks({ maxMem })) {
+        // The pause lets reading run as far ahead as it will.
+        await pause(2);
+        // These views use all of every chunk, so what is fetched and not yet consumed is held.
+        const heldBytes = new Set(fetched(store)).size * chunkBytes - consumedBytes;
+        assert.ok(heldBytes <= maxMem, `${where}: ${heldBytes} bytes are held`);
+        if (heldBytes > data.byteLength) hasReadAhead = true;
+        consumedBytes += data.byteLength;
+      }
+      assert.equal(consumedBytes, sizeOf(view.shape) * Int32Array.BYTES_PER_ELEMENT, where);
+      if (maxMem === 20 * chunkBytes) assert.ok(hasReadAhead, `${where}: nothing was read ahead`);
+    }
   }
 });
 
@@ -136,7 +191,7 @@ test("blocks decode each chunk once, even where a band of chunks is above maxMem
   await refuses(array.blocks({ maxMem: 100 }).next(), "LIMIT_EXCEEDED", /240 bytes/);
 });
 
-test("a chunk that a view needs in several places is fetched once, on workers too", async () => {
+test("a chunk that a view needs in several places is fetched once, on workers too", async (t) => {
   const { array, store } = await counting({
     shape: [600, 600],
     chunks: [300, 600],
@@ -145,6 +200,16 @@ test("a chunk that a view needs in several places is fetched once, on workers to
   const { data } = await array.reshape([-1]).get([slice(100, 359_900)]);
   assert.deepEqual(data, count(360_000).subarray(100, 359_900));
   assert.equal(fetched(store).length, 2);
+
+  // Only chunks of several megabytes are sure to wait for a worker.
+  const workers = watchWorkers(t);
+  const large = await counting({ shape: [1600, 1600], chunks: [800, 1600], compressor: "lz4" });
+  const end = 1600 * 1600 - 100;
+  workers.messages = 0;
+  const read = await large.array.reshape([-1]).get([slice(100, end)]);
+  assert.ok(workers.messages > 0, "no worker was used");
+  assert.deepEqual(read.data, count(end).subarray(100));
+  assert.equal(fetched(large.store).length, 2);
 });
 
 test("views of an array of 10^15 elements cost what their corner costs", async () => {
@@ -155,6 +220,7 @@ test("views of an array of 10^15 elements cost what their corner costs", async (
     dtype: "uint8",
   });
   await array.set([-1, -1, -1], 7);
+  store.log.length = 0;
   const flat = zarr
     .concat([array.transpose().reshape([-1]), array.reshape([1e15])])
     .view([slice(null, null, -1)]);
@@ -162,6 +228,8 @@ test("views of an array of 10^15 elements cost what their corner costs", async (
     [flat.shape, await values(flat, [slice(2)]), await flat.get([1e15])],
     [[2e15], [7, 0], 7],
   );
+  assert.deepEqual(fetched(store), ["/c/9999/9999/9999", "/c/9999/9999/9999"]);
+  store.log.length = 0;
   for await (const { offset, shape } of array.transpose().blocks()) {
     assert.deepEqual(
       [offset, shape],
@@ -172,6 +240,8 @@ test("views of an array of 10^15 elements cost what their corner costs", async (
     );
     break;
   }
+  // The first block costs no more than it and those that were read ahead.
+  assert.ok(fetched(store).length < 100, `${fetched(store).length} chunks`);
 });
 
 test("a view has its array's type, names and options", async () => {
