@@ -1,4 +1,7 @@
-"""Reads with native TensorStore on request: a line of JSON in, a line out."""
+"""Reads with native TensorStore on request: a line of JSON in, a line out.
+
+`[path, selection]` reads a selection, and `"hash"` prints the SHA-256 of the last one read.
+"""
 
 import hashlib
 import json
@@ -16,6 +19,13 @@ def open_store(path: str) -> ts.TensorStore:
     return ts.open({"driver": driver, "kvstore": f"{Path(path).as_uri()}/"}, read=True).result()
 
 
+def to_index(entry: int | list[int] | None) -> int | slice:
+    """Turns an index, [start, stop, step], or None for the whole axis into NumPy's form."""
+    if entry is None:
+        return slice(None)
+    return slice(*entry) if isinstance(entry, list) else entry
+
+
 def main() -> None:
     data = np.empty(0)
     for line in sys.stdin:
@@ -23,10 +33,7 @@ def main() -> None:
             case "hash":
                 print(hashlib.sha256(data.tobytes()).hexdigest(), flush=True)
             case [path, selection]:
-                key = tuple(
-                    slice(None) if s is None else slice(*s) if isinstance(s, list) else s
-                    for s in selection
-                )
+                key = tuple(map(to_index, selection))
                 data = open_store(path)[key].read().result()
                 print("done", flush=True)
 

@@ -26,7 +26,8 @@ await runXarray(
 
   group = zarr.open_group(f"{path}/plain.zarr")
   records = np.zeros((300, 200), [("id", "i4"), ("name", "U4"), ("half", "f4")])
-  records["id"], records["name"] = np.arange(60000).reshape(300, 200), "ab"
+  records["id"] = np.arange(60000).reshape(300, 200)
+  records["name"] = "ab"
   records["half"] = records["id"] / 2
   group.create_array("records", data=records, chunks=(50, 200))
   group.create_array("${MARKUP}", shape=(2,), dtype=str)[:] = ["${MARKUP}", "plain"]

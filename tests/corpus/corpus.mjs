@@ -4,7 +4,10 @@ import { join } from "node:path";
 import { root } from "../../scripts/shell.mjs";
 import { runPythonFile } from "../support/kit.mjs";
 
-/** The folder and cases of a corpus, which Python writes on first use. `script` is in this folder. */
+/**
+ * The folder and cases of a corpus, which Python writes on first use. `script` is the name of a
+ * file in this folder.
+ */
 export async function corpus(script, seed = 0) {
   const hash = createHash("sha256");
   for (const name of [script, "make_corpus.py", "../requirements.txt"])

@@ -60,7 +60,8 @@ def grids(c):
 
 
 def shards(c):
-    inner, turn = zc.ShardingCodec(chunk_shape=CHUNKS), zc.TransposeCodec(order=(1, 0, 2))
+    inner = zc.ShardingCodec(chunk_shape=CHUNKS)
+    turn = zc.TransposeCodec(order=(1, 0, 2))
     corner = np.s_[:3, :4]
     chained(
         c, "shard/then-checksum", c.values("i4"), [inner, zc.Crc32cCodec()], corner, fill_value=3

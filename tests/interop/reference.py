@@ -41,7 +41,8 @@ def same(a, b):
     if a.dtype.kind in "OT":
         return a.tolist() == b.tolist()
     if a.dtype.type in (ml_dtypes.bfloat16, ml_dtypes.float8_e5m2, ml_dtypes.float8_e4m3fn):
-        a, b = a.astype("f4"), b.astype("f4")
+        a = a.astype("f4")
+        b = b.astype("f4")
     return (
         a.shape == b.shape
         and a.dtype.name == b.dtype.name
@@ -75,7 +76,8 @@ def check(case, read, failures):
 
 
 if __name__ == "__main__":
-    read, failures = dict.fromkeys(READERS, 0), []
+    read = dict.fromkeys(READERS, 0)
+    failures = []
     for case in json.loads(Path(sys.argv[1]).read_text()):
         check(case, read, failures)
     print(json.dumps({"failures": failures, "read": read}))

@@ -69,10 +69,12 @@ for (const [zarrFormat, fill] of [
       `
       group = zarr.open_group(path)
       dtype = np.dtype([tuple(field) for field in ${JSON.stringify(HEADER)}])
-      headers, traces = np.full((4, 4), np.array((${fill}), dtype)), np.full((4, 4, 2), np.nan, "f4")
+      headers = np.full((4, 4), np.array((${fill}), dtype))
+      traces = np.full((4, 4, 2), np.nan, "f4")
       headers[np.eye(4, dtype=bool)] = np.array([(n, -n, n / 2, 7) for n in (1, 2, 3, 4)], dtype)
       traces[np.eye(4, dtype=bool)] = np.arange(1, 9).reshape(4, 2)
-      headers[0:1, 1:3], traces[0:1, 1:3] = (9, 9, 9, 9), [0.5, 1.5]
+      headers[0:1, 1:3] = (9, 9, 9, 9)
+      traces[0:1, 1:3] = [0.5, 1.5]
       headers["elevation"][3, 3] = -1
       assert group["headers"].dtype == dtype and group["headers"].fill_value.item() == (${fill})
       np.testing.assert_array_equal(group["headers"][:], headers)
@@ -153,7 +155,8 @@ test("output is within 10% of zarr-python's size", async () => {
     `
     sys.path.insert(0, "bench")
     import make_workloads as w
-    rng, sizes = np.random.default_rng(0), {}
+    rng = np.random.default_rng(0)
+    sizes = {}
     for make, part in ((w.field, np.s_[:8, :180, :180]), (w.image, np.s_[:1, :512, :512]), (w.labels, np.s_[:64, :64, :64])):
         data = np.ascontiguousarray(make(rng)[part])
         zarr.save_array(f"{path}/{make.__name__}", data)

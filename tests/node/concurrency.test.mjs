@@ -26,11 +26,15 @@ const EVERY_ROW = Array.from({ length: 32 * 6 }, (_, at) => Math.floor(at / 6) +
 
 const WRITER = `
   import * as zarr from "zarr-wasm";
-  const [source, me] = [process.argv[1], Number(process.argv[2])];
+  const source = process.argv[1];
+  const me = Number(process.argv[2]);
   const group = await zarr.openGroup(source);
-  const [plain, sharded, log] = await Promise.all(["plain", "sharded", "log"].map((name) => group.openArray(name)));
+  const plain = await group.openArray("plain");
+  const sharded = await group.openArray("sharded");
+  const log = await group.openArray("log");
   for (let row = me; row < 32; row += 4) {
-    await Promise.all([plain.set([row], row + 1), sharded.set([row], row + 1), log.append(row + 1)]);
+    const value = row + 1;
+    await Promise.all([plain.set([row], value), sharded.set([row], value), log.append(value)]);
   }
   await log.updateAttrs({ [me]: true });
   await group.createGroup("by/" + me);`;
@@ -141,9 +145,14 @@ test("a process that stalls in an append loses its lock, and cannot overwrite th
       import { readSync } from "node:fs";
       import * as zarr from "zarr-wasm";
       zarr.configure({ concurrency: 1 });
-      const stall = ({ done }) => done === 1 && (console.log("stalled"), readSync(0, Buffer.alloc(1)));
+      const stall = ({ done }) => {
+        if (done !== 1) return;
+        console.log("stalled");
+        readSync(0, Buffer.alloc(1));
+      };
       const array = await zarr.openArray(process.argv[1]);
-      console.log(await array.append([1, 1, 1, 1, 1, 1], { onProgress: stall }).catch((error) => error.message));`;
+      const appending = array.append([1, 1, 1, 1, 1, 1], { onProgress: stall });
+      console.log(await appending.catch((error) => error.message));`;
     const holder = spawn(process.execPath, ["--input-type=module", "-e", code, source]);
     t.after(() => holder.kill("SIGKILL"));
     await once(holder.stdout, "data");
@@ -166,7 +175,13 @@ test("a process killed while writing leaves each chunk wholly old or wholly new"
     dtype: "int32",
     compressor: null,
   });
-  const code = `import * as zarr from "zarr-wasm"; const a = await zarr.openArray(process.argv[1]); for (let n = 1; ; n++) { await a.set(null, n); console.log(n); }`;
+  const code = `
+    import * as zarr from "zarr-wasm";
+    const array = await zarr.openArray(process.argv[1]);
+    for (let value = 1; ; value++) {
+      await array.set(null, value);
+      console.log(value);
+    }`;
   for (let round = 0; round < 5; round++) {
     const writer = spawn(process.execPath, ["--input-type=module", "-e", code, folder]);
     await once(writer.stdout, "data");

@@ -34,7 +34,10 @@ async function withArray(store, options) {
   await (await zarr.openGroup(store)).consolidate();
 }
 
-/** The shape and the values of each stored object of the array at `path`; undefined if there is none. */
+/**
+ * The shape of the array at `path`, and the values of each of its stored objects. It is undefined
+ * if there is no array.
+ */
 async function stateOf(store, path) {
   const node = await zarr.openArray(store, { path, consolidated: false }).catch((error) => {
     if (error.code !== "NOT_FOUND") throw error;
@@ -201,13 +204,16 @@ test("a full disk is named, and leaves old chunks, no litter, and room to try ag
     import { readdirSync } from "node:fs";
     import { randomBytes } from "node:crypto";
     import * as zarr from "zarr-wasm";
-    const array = await zarr.createArray(process.argv[1], { shape: [2, 1e6], chunks: [1, 1e6], dtype: "uint8" });
+    const options = { shape: [2, 1e6], chunks: [1, 1e6], dtype: "uint8" };
+    const array = await zarr.createArray(process.argv[1], options);
     await array.set(null, 1);
     const error = await array.set(null, randomBytes(2e6)).catch((error) => error);
     assert.ok((await array.get()).data.every((value) => value === 1));
     await array.set(null, 2);
-    console.log(error.code, error.cause.code, await array.get([1, 5]), readdirSync(process.argv[1], { recursive: true }).sort().join());`;
-  // Where a small file system cannot be mounted, a limit on the size of files fills up in the same way.
+    const names = readdirSync(process.argv[1], { recursive: true }).sort().join();
+    console.log(error.code, error.cause.code, await array.get([1, 5]), names);`;
+  // Where a small file system cannot be mounted, a limit on the size of files fills up in the same
+  // way.
   const mounts = ask("unshare", ["-rm", "mount", "-t", "tmpfs", "tmpfs", folder]) !== undefined;
   const shell = [
     "-c",

@@ -79,7 +79,10 @@ test("past each default limit, the error comes within a memory cap", async (t) =
   const script = `
     import * as zarr from "zarr-wasm";
     for (const source of process.argv.slice(1))
-      await zarr.openArray(source).then((array) => array.get()).catch(({ code, message }) => console.log(code, message));`;
+      await zarr
+        .openArray(source)
+        .then((array) => array.get())
+        .catch(({ code, message }) => console.log(code, message));`;
   const node = [
     process.execPath,
     "--max-old-space-size=64",

@@ -48,7 +48,8 @@ for (const [name, layout] of Object.entries({
   });
 
   test(`${name}: a shrink that fails at any step never brings old values back`, async () => {
-    for (let failing = 0, finished = false; !finished; failing++) {
+    let finished = false;
+    for (let failing = 0; !finished; failing++) {
       const store = spyStore();
       const array = await ones(store, layout);
       let calls = 0;
