@@ -1,59 +1,83 @@
-// Measurements that need a process to themselves: fresh-process.mjs peak|repeated|start STORE ARGUMENT
+// Measurements of reads that need a process to themselves. Each prints its result as JSON.
+// Usage: node --expose-gc fresh-process.mjs peak|repeated|start STORE [ARGUMENT]
 import { peakResident } from "./resident.mjs";
 
-const [what, path, argument] = process.argv.slice(2);
+const SMALL_READS = 10_000;
+const READS_PER_SAMPLE = 2500;
 
-/** @type {Record<string, () => Promise<unknown>>} */
-const measurements = {
-  /** Peak resident memory beyond the result, with the first axis repeated `argument` times. */
-  async peak() {
-    const zarr = await import("zarr-wasm");
-    const files = new zarr.FileSystemStore(path);
-    const { metadata, shape, chunks, shards, zarrFormat } = await zarr.openArray(files);
-    const document = Buffer.from(
-      JSON.stringify({ ...metadata, shape: shape.with(0, shape[0] * Number(argument)) }),
-    );
-    const period = shape[0] / (shards ?? chunks)[0];
-    const get = (/** @type {string} */ key) =>
-      key === (zarrFormat === 3 ? "/zarr.json" : "/.zarray")
-        ? document
-        : files.get(key.replace(/\d+/, (index) => String(Number(index) % period)));
-    const before = process.memoryUsage.rss();
-    const { data } = await (await zarr.openArray({ get })).get(null, { raw: true });
-    return peakResident() - before - data.length;
-  },
+/**
+ * The peak resident memory of a whole read, beyond its result.
+ * @param {string} path
+ * @param {string} repeats How many times the array is repeated along its first axis.
+ */
+async function peak(path, repeats) {
+  const zarr = await import("zarr-wasm");
+  const files = new zarr.FileSystemStore(path);
+  const { metadata, shape, chunks, shards, zarrFormat } = await zarr.openArray(files);
+  const metadataKey = zarrFormat === 3 ? "/zarr.json" : "/.zarray";
+  const repeatedShape = shape.with(0, shape[0] * Number(repeats));
+  const document = Buffer.from(JSON.stringify({ ...metadata, shape: repeatedShape }));
+  const objectsPerRepeat = shape[0] / (shards ?? chunks)[0];
+  const repeatingStore = {
+    /** @param {string} key */
+    get(key) {
+      if (key === metadataKey) return document;
+      return files.get(key.replace(/\d+/, (index) => String(Number(index) % objectsPerRepeat)));
+    },
+  };
+  const residentBefore = process.memoryUsage.rss();
+  const array = await zarr.openArray(repeatingStore);
+  const { data } = await array.get(null, { raw: true });
+  return peakResident() - residentBefore - data.length;
+}
 
-  /** Memory after each 2,500 of 10,000 small reads. */
-  async repeated() {
-    const zarr = await import("zarr-wasm");
-    const array = await zarr.openArray(path);
-    const sizes = [];
-    for (let read = 1; read <= 10_000; read++) {
-      await array.get([read % 256, (read * 7) % 256, zarr.slice(20, 40)]);
-      if (read % 2500 > 0) continue;
-      globalThis.gc?.();
-      const { rss, heapUsed, external } = process.memoryUsage();
-      sizes.push(
-        `${((heapUsed + external) / 1e6).toFixed(1)} MB live, ${(rss / 1e6).toFixed(0)} MB resident`,
-      );
-    }
-    return sizes;
-  },
+/**
+ * Samples of the memory in use during many small reads, as text.
+ * @param {string} path
+ */
+async function repeated(path) {
+  const zarr = await import("zarr-wasm");
+  const array = await zarr.openArray(path);
+  const samples = [];
+  for (let read = 1; read <= SMALL_READS; read++) {
+    await array.get([read % 256, (read * 7) % 256, zarr.slice(20, 40)]);
+    if (read % READS_PER_SAMPLE > 0) continue;
+    globalThis.gc?.();
+    const { rss, heapUsed, external } = process.memoryUsage();
+    const live = ((heapUsed + external) / 1e6).toFixed(1);
+    samples.push(`${live} MB live, ${(rss / 1e6).toFixed(0)} MB resident`);
+  }
+  return samples;
+}
 
-  /** Milliseconds from the import to the first value. */
-  async start() {
-    const begin = performance.now();
-    if (argument === "zarrita") {
-      const [zarrita, { default: Files }] = [
-        await import("zarrita"),
-        await import("@zarrita/storage/fs"),
-      ];
-      await zarrita.get(await zarrita.open(new Files(path), { kind: "array" }), [0, 0, 0]);
-    } else {
-      await (await (await import("zarr-wasm")).openArray(path)).get([0, 0, 0]);
-    }
-    return performance.now() - begin;
-  },
-};
+/**
+ * @param {string} path
+ * @param {string} library
+ */
+async function importAndReadFirstValue(path, library) {
+  if (library === "zarrita") {
+    const zarrita = await import("zarrita");
+    const { default: FileSystemStore } = await import("@zarrita/storage/fs");
+    const array = await zarrita.open(new FileSystemStore(path), { kind: "array" });
+    return zarrita.get(array, [0, 0, 0]);
+  }
+  const zarr = await import(library);
+  const array = await zarr.openArray(path);
+  return array.get([0, 0, 0]);
+}
 
-console.log(JSON.stringify(await measurements[what]()));
+/**
+ * The first value of an array, and the milliseconds from the import until it is read.
+ * @param {string} path
+ * @param {string} library "zarrita", "zarr-wasm", or the URL of a build of zarr-wasm.
+ */
+async function start(path, library) {
+  const begin = performance.now();
+  const value = await importAndReadFirstValue(path, library);
+  return { ms: performance.now() - begin, value };
+}
+
+/** @type {Record<string, (path: string, argument: string) => Promise<unknown>>} */
+const MEASUREMENTS = { peak, repeated, start };
+const [measurement, path, argument] = process.argv.slice(2);
+console.log(JSON.stringify(await MEASUREMENTS[measurement](path, argument)));

@@ -1,132 +1,111 @@
-// npm run bench -- [SECTION...] [--only PATTERN] [--rounds N] [--chart]
-import { execFileSync } from "node:child_process";
+// Runs the benchmark, and prints its tables as Markdown.
+//
+//   npm run bench -- [SECTION...] [--only PATTERN] [--rounds N] [--chart]
+//   npm run bench -- release --against PATH [--only PATTERN] [--rounds N]
+//
+// With no section it runs all but `release`, which needs the folder of another built checkout.
 import { writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { root } from "../scripts/shell.mjs";
 import { inChromium } from "./browser.mjs";
 import { chart } from "./chart.mjs";
-import { median } from "./measure.mjs";
+import { memorySection, startSection } from "./footprint.mjs";
+import { MAX_LONG_ROUNDS } from "./measure.mjs";
 import { besideTensorStore } from "./native.mjs";
-import { besideRechunker, rechunkFull } from "./rechunk.mjs";
-import { megabytes, printRace, printTable, speedUps } from "./report.mjs";
+import { rechunkerSection, rechunkFullSection } from "./rechunk.mjs";
+import { releaseSection } from "./release.mjs";
+import { printRace, printTable, speedUps } from "./report.mjs";
 import { scaleSection } from "./scale.mjs";
 import { stackSection } from "./stack.mjs";
 import { reads, writes } from "./suites.mjs";
-import { folder, listWorkloads, load } from "./workloads.mjs";
+import { listWorkloads, loadStore } from "./workloads.mjs";
 
-const { values, positionals } = parseArgs({
+const { values: flags, positionals } = parseArgs({
   options: {
     only: { type: "string", default: "" },
     rounds: { type: "string", default: "5" },
     chart: { type: "boolean" },
+    against: { type: "string" },
   },
   allowPositionals: true,
 });
-const workloads = listWorkloads().filter(({ store, read }) =>
-  new RegExp(values.only).test(`${store} ${read}`),
-);
-const rounds = Number(values.rounds);
+const only = new RegExp(flags.only);
+const workloads = listWorkloads().filter(({ store, read }) => only.test(`${store} ${read}`));
+const rounds = Number(flags.rounds);
+const options = { workloads, loadStore, rounds };
 
-/** @type {Parameters<typeof chart>[0]} */
-const charted = [];
+/** The groups of results that the chart shows, with their labels there. */
+const CHART_LABELS = new Map([
+  ["whole", "whole reads"],
+  ["partial", "partial reads"],
+  ["write", "writes"],
+  ["sharded over HTTP", "sharded over HTTP"],
+]);
+
+/** @type {import("./chart.mjs").ChartRow[]} */
+const chartRows = [];
 
 /**
+ * Prints a race with zarrita, and adds its summaries to the chart.
  * @param {string} runtime
- * @param {string} what
+ * @param {string} title
  * @param {import("./measure.mjs").Row[]} rows
  */
-function report(runtime, what, rows) {
-  printRace(`${what} in ${runtime}`, rows);
-  for (const { group, ratios } of speedUps(rows).filter(
-    (summary) => summary.group !== "uncompressed",
-  )) {
-    charted.push({
-      label: `${runtime}, ${what === "Reads" ? `${group} reads` : group.replace("write", "writes")}`,
-      ratios,
-    });
+function report(runtime, title, rows) {
+  printRace(`${title} in ${runtime}`, rows);
+  for (const { group, ratios } of speedUps(rows)) {
+    const label = CHART_LABELS.get(group);
+    if (label) chartRows.push({ label: `${runtime}, ${label}`, ratios });
   }
 }
 
-/** @param {string[]} args */
-function fresh(...[what, store, argument = ""]) {
-  const args = [
-    "--expose-gc",
-    join(root, "bench/fresh-process.mjs"),
-    what,
-    join(folder, `${store}.zarr`),
-    argument,
-  ];
-  return JSON.parse(execFileSync(process.execPath, args, { encoding: "utf8" }));
-}
-
 /** @type {Record<string, () => unknown>} */
-const sections = {
-  reads: async () => report("Node", "Reads", await reads({ workloads, load, rounds })),
-  writes: async () => report("Node", "Writes", await writes({ workloads, load, rounds })),
-  "chromium-reads": async () =>
-    report("Chromium", "Reads", await inChromium("reads", workloads, rounds)),
-  "chromium-writes": async () =>
-    report("Chromium", "Writes", await inChromium("writes", workloads, rounds)),
-  latency: async () =>
-    report("Chromium", "HTTP with 20 ms added", await inChromium("latency", workloads, rounds)),
-  tensorstore: async () =>
-    printRace("Reads from disk beside TensorStore", await besideTensorStore(workloads, rounds)),
-  async blocking() {
-    console.log("### Longest main-thread task of a whole read in Chromium\n");
-    printTable([
-      ["", "zarr-wasm", "zarrita"],
-      ...(await inChromium("blocking", workloads, rounds)),
-    ]);
+const DEFAULT_SECTIONS = {
+  reads: async () => report("Node", "Reads", await reads(options)),
+  writes: async () => report("Node", "Writes", await writes(options)),
+  "chromium-reads": async () => report("Chromium", "Reads", await inChromium("reads", options)),
+  "chromium-writes": async () => report("Chromium", "Writes", await inChromium("writes", options)),
+  async latency() {
+    report("Chromium", "HTTP with 20 ms added", await inChromium("latency", options));
   },
-  "rechunk-full": rechunkFull,
+  async tensorstore() {
+    printRace("Reads from disk beside TensorStore", await besideTensorStore(workloads, rounds));
+  },
+  async blocking() {
+    const title = "Longest main-thread task of a whole read in Chromium";
+    printTable(title, ["", "zarr-wasm", "zarrita"], await inChromium("blocking", options));
+  },
+  "rechunk-full": rechunkFullSection,
   stack: stackSection,
   scale: scaleSection,
-  rechunker: () => besideRechunker(Math.min(rounds, 3)),
+  rechunker: () => rechunkerSection(Math.min(rounds, MAX_LONG_ROUNDS)),
   async "chromium-rechunk"() {
-    console.log("### A staged rechunk from HTTP into IndexedDB in Chromium\n");
-    printTable([
-      ["chunks", "maxMem", "planned", "time"],
-      await inChromium("rechunk", workloads, rounds),
-    ]);
+    const title = "A staged rechunk from HTTP into IndexedDB in Chromium";
+    const row = await inChromium("rechunk", options);
+    printTable(title, ["chunks", "maxMem", "planned", "time"], [row]);
   },
-  memory() {
-    const stores = ["field-zstd", "image-blosc-zstd", "labels-sharded-zstd"];
-    console.log("### Peak memory beyond the result\n");
-    printTable([
-      ["", "66 MB read", "660 MB read"],
-      ...stores.map((store) => [
-        store,
-        ...["1", "10"].map((times) => megabytes(fresh("peak", store, times))),
-      ]),
-    ]);
-    console.log("### Memory after small reads\n");
-    printTable([
-      ["reads", "2,500", "5,000", "7,500", "10,000"],
-      ["labels-sharded-zstd", ...fresh("repeated", "labels-sharded-zstd")],
-    ]);
-  },
-  start() {
-    const libraries = ["zarrita", "zarr-wasm"];
-    const times = Array.from({ length: rounds }, () =>
-      libraries.map((library) => fresh("start", "image-blosc-zstd", library)),
-    );
-    console.log("### From import to first value in Node\n");
-    printTable([
-      ["", ...libraries],
-      [
-        "image-blosc-zstd",
-        ...libraries.map((_, at) => `${median(times.map((round) => round[at])).toFixed(0)} ms`),
-      ],
-    ]);
+  memory: memorySection,
+  start: () => startSection(rounds),
+};
+
+/** @type {Record<string, () => unknown>} */
+const SECTIONS = {
+  ...DEFAULT_SECTIONS,
+  release() {
+    if (!flags.against) throw new Error("release needs --against PATH, another built checkout");
+    // npm runs scripts in the project's root, and records where it was called from.
+    const against = resolve(process.env.INIT_CWD ?? "", flags.against);
+    return releaseSection(against, { workloads, only, rounds });
   },
 };
 
-for (const name of positionals.length > 0 ? positionals : Object.keys(sections)) {
-  if (!sections[name])
-    throw new Error(
-      `There is no section ${name}. The sections are: ${Object.keys(sections).join(", ")}`,
-    );
-  await sections[name]();
+const sectionNames = positionals.length > 0 ? positionals : Object.keys(DEFAULT_SECTIONS);
+for (const name of sectionNames) {
+  if (!SECTIONS[name]) {
+    const known = Object.keys(SECTIONS).join(", ");
+    throw new Error(`There is no section ${name}. The sections are: ${known}`);
+  }
+  await SECTIONS[name]();
 }
-if (values.chart) writeFileSync(join(root, "docs", "performance.svg"), chart(charted));
+if (flags.chart) writeFileSync(join(root, "docs", "performance.svg"), chart(chartRows));

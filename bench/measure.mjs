@@ -1,56 +1,135 @@
 // Timing that runs the same in Node and in a page.
 
-/** @typedef {{ store: string, read: string, selection: (number | number[] | null)[], sha256: string }} Workload */
-/** @typedef {{ name: string, group: string, ms: Record<string, number>, bytes?: Record<string, number> }} Row */
-/** @typedef {{ run: () => Promise<any>, before?: () => unknown, check: (result: any) => unknown }} Contestant */
+/**
+ * One read of one store, as make_workloads.py lists it.
+ * @typedef {object} Workload
+ * @property {string} store The name of the store's folder.
+ * @property {string} read The name of the read, which is "all" for the whole array.
+ * @property {(number | number[] | null)[]} selection Each axis has an index, a slice or null.
+ * @property {string} sha256 The hash of the right result.
+ */
 
-/** @param {number[]} values */
+/**
+ * One line of a table of results.
+ * @typedef {object} Row
+ * @property {string} name
+ * @property {string} group The rows of a group are summarised together.
+ * @property {Record<string, number>} ms The median time of each contestant.
+ * @property {Record<string, number>} [bytes] For a write, the bytes that each library stored.
+ */
+
+/**
+ * @typedef {object} Contestant
+ * @property {() => Promise<any>} run The work that is timed.
+ * @property {() => unknown} [before] Untimed preparation for each run.
+ * @property {(result: any) => unknown} check Throws if a run's result is wrong.
+ */
+
+/** @typedef {typeof import("zarr-wasm")} Library */
+
+/** Work that takes seconds is run no more often than this. */
+export const MAX_LONG_ROUNDS = 3;
+
+/** Short runs are noisier, so they get this many times the rounds. */
+export const SHORT_RUN_FACTOR = 3;
+const SHORT_RUN_MS = 10;
+const UNTIMED_ROUND = -1;
+
+/**
+ * The middle value, or the higher of the two in the middle.
+ * @param {number[]} values
+ */
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
-/** @param {number[]} values */
+/**
+ * The mean that suits ratios.
+ * @param {number[]} values
+ */
 export const geometricMean = (values) =>
   Math.exp(values.reduce((sum, value) => sum + Math.log(value), 0) / values.length);
 
 /**
+ * An object with the same keys, and values that `transform` makes from the old ones.
+ * @template From, To
+ * @param {Record<string, From>} object
+ * @param {(value: From) => To} transform
+ * @returns {Record<string, To>}
+ */
+export const mapValues = (object, transform) =>
+  Object.fromEntries(Object.entries(object).map(([key, value]) => [key, transform(value)]));
+
+/**
+ * A store's name as tables show it.
+ * @param {string} store
+ */
+export const storeLabel = (store) => store.replace(".zarr", "");
+
+/**
+ * Throws unless the bytes have this SHA-256.
  * @param {ArrayBufferView} data
- * @param {string} expected
+ * @param {string} expected In hexadecimal.
  */
 export async function checkHash(data, expected) {
-  const digest = await crypto.subtle.digest(
-    "SHA-256",
-    /** @type {Uint8Array<ArrayBuffer>} */ (data),
-  );
-  const actual = Array.from(new Uint8Array(digest), (byte) =>
-    byte.toString(16).padStart(2, "0"),
-  ).join("");
+  const bytes = /** @type {Uint8Array<ArrayBuffer>} */ (data);
+  const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", bytes));
+  const actual = Array.from(digest, (byte) => byte.toString(16).padStart(2, "0")).join("");
   if (actual !== expected) throw new Error(`wrong values: the hash is ${actual}, not ${expected}`);
 }
 
 /**
- * The median time of each contestant. They take turns, in an order that rotates, after one untimed
- * round; the first and the last result of each are checked.
- * @param {Record<string, Contestant>} contestants
- * @param {number} least The number of rounds.
+ * Collects garbage and then waits, so that a run does not pay for the one before it.
+ * @param {number} ms
  */
-export async function race(contestants, least) {
+export async function settle(ms) {
+  globalThis.gc?.();
+  await new Promise((resolve) => setTimeout(resolve, ms));
+}
+
+/**
+ * The names in an order that starts `offset` places along.
+ * @param {string[]} names
+ * @param {number} offset
+ */
+const rotated = (names, offset) => names.map((_, turn) => names[(turn + offset) % names.length]);
+
+/**
+ * The median time of each contestant, in milliseconds. They take turns, in an order that rotates,
+ * after one untimed round. The first and the last result of each are checked.
+ * @param {Record<string, Contestant>} contestants
+ * @param {number} minRounds
+ */
+export async function race(contestants, minRounds) {
   const names = Object.keys(contestants);
-  /** @type {Record<string, number[]>} */
-  const times = Object.fromEntries(names.map((name) => [name, []]));
-  let rounds = least;
-  for (let round = -1; round < rounds; round++) {
-    // Short runs are noisier.
-    if (round === 1 && median(times[names[0]]) < 10) rounds *= 3;
-    for (const turn of names.keys()) {
-      const name = names[(turn + round + 1) % names.length];
-      await contestants[name].before?.();
-      // Nobody pays for the garbage of the one before.
-      globalThis.gc?.();
-      await new Promise((resolve) => setTimeout(resolve, 10));
+  const times = mapValues(contestants, () => /** @type {number[]} */ ([]));
+  let rounds = minRounds;
+  for (let round = UNTIMED_ROUND; round < rounds; round++) {
+    if (round === 1 && median(times[names[0]]) < SHORT_RUN_MS) rounds *= SHORT_RUN_FACTOR;
+    for (const name of rotated(names, round - UNTIMED_ROUND)) {
+      const { before, run, check } = contestants[name];
+      await before?.();
+      await settle(10);
       const start = performance.now();
-      const result = await contestants[name].run();
-      if (round >= 0) times[name].push(performance.now() - start);
-      if (round === -1 || round === rounds - 1) await contestants[name].check(result);
+      const result = await run();
+      if (round !== UNTIMED_ROUND) times[name].push(performance.now() - start);
+      if (round === UNTIMED_ROUND || round === rounds - 1) await check(result);
     }
   }
-  return Object.fromEntries(names.map((name) => [name, median(times[name])]));
+  return mapValues(times, median);
+}
+
+/**
+ * Like `race`, for work that measures itself, as in a fresh process. There is no untimed round.
+ * Returns every measurement of each side.
+ * @template Measurement
+ * @param {Record<string, () => Measurement | Promise<Measurement>>} sides
+ * @param {number} rounds
+ */
+export async function takeTurns(sides, rounds) {
+  const measurements = mapValues(sides, () => /** @type {Measurement[]} */ ([]));
+  for (let round = 0; round < rounds; round++) {
+    for (const name of rotated(Object.keys(sides), round)) {
+      measurements[name].push(await sides[name]());
+    }
+  }
+  return measurements;
 }

@@ -5,46 +5,51 @@ import { createInterface } from "node:readline";
 import * as zarr from "zarr-wasm";
 import { python } from "../scripts/python.mjs";
 import { root } from "../scripts/shell.mjs";
-import { checkHash, race } from "./measure.mjs";
-import { select } from "./suites.mjs";
-import { folder } from "./workloads.mjs";
+import { race, storeLabel } from "./measure.mjs";
+import { readChecker, readGroupOf, toSelection } from "./suites.mjs";
+import { workloadFolder } from "./workloads.mjs";
+
+/** Starts tensorstore_reader.py. `ask` sends it a request and gives the line that it answers. */
+function startTensorStore() {
+  const child = spawn(python(), [join(root, "bench/tensorstore_reader.py")], {
+    stdio: ["pipe", "pipe", "inherit"],
+  });
+  const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
+  return {
+    /** @param {unknown} request */
+    async ask(request) {
+      child.stdin.write(`${JSON.stringify(request)}\n`);
+      return (await lines.next()).value;
+    },
+    stop: () => child.stdin.end(),
+  };
+}
 
 /**
+ * Times the reads of the compressed stores.
  * @param {import("./measure.mjs").Workload[]} workloads
  * @param {number} rounds
  */
 export async function besideTensorStore(workloads, rounds) {
-  const reader = spawn(python(), [join(root, "bench/tensorstore_reader.py")], {
-    stdio: ["pipe", "pipe", "inherit"],
-  });
-  const lines = createInterface(reader.stdout)[Symbol.asyncIterator]();
-  const ask = async (/** @type {unknown} */ request) => {
-    reader.stdin.write(`${JSON.stringify(request)}\n`);
-    return (await lines.next()).value;
-  };
+  const tensorStore = startTensorStore();
   zarr.configure({ workers: undefined });
   const rows = [];
-  for (const { store, read, selection, sha256 } of workloads.filter(
-    (workload) => !workload.store.includes("raw"),
-  )) {
-    const array = await zarr.openArray(join(folder, store));
-    const checkTheirs = async () => {
-      if ((await ask("hash")) !== sha256)
-        throw new Error(`TensorStore read wrong values from ${store}`);
+  for (const workload of workloads) {
+    const { store, read, selection, sha256 } = workload;
+    const group = readGroupOf(workload);
+    if (group === "uncompressed") continue;
+    const path = join(workloadFolder, store);
+    const array = await zarr.openArray(path);
+    const checkTensorStore = async () => {
+      const hash = await tensorStore.ask("hash");
+      if (hash !== sha256) throw new Error(`TensorStore read wrong values from ${store}`);
     };
     const contestants = {
-      TensorStore: { run: () => ask([join(folder, store), selection]), check: checkTheirs },
-      default: {
-        run: () => array.get(select(selection, zarr)),
-        check: (/** @type {any} */ { data }) => checkHash(data, sha256),
-      },
+      TensorStore: { run: () => tensorStore.ask([path, selection]), check: checkTensorStore },
+      default: { run: () => array.get(toSelection(selection, zarr)), check: readChecker(workload) },
     };
-    rows.push({
-      name: `${store.replace(".zarr", "")} ${read}`,
-      group: read === "all" ? "whole" : "partial",
-      ms: await race(contestants, rounds),
-    });
+    rows.push({ name: `${storeLabel(store)} ${read}`, group, ms: await race(contestants, rounds) });
   }
-  reader.stdin.end();
+  tensorStore.stop();
   return rows;
 }

@@ -1,18 +1,29 @@
-// The rechunk that overflows a codec's buffer in Python: float32 (176, 226, 55115), from (20, 20, 55115)
-// to (80, 60, 365), on disk.
+// The rechunk that overflows a codec's buffer in Python: float32 (176, 226, 55115), from chunks of
+// (20, 20, 55115) to (80, 60, 365), on disk. Smaller jobs have fewer days.
 import { execFileSync } from "node:child_process";
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as zarr from "zarr-wasm";
 import { python } from "../scripts/python.mjs";
 import { root } from "../scripts/shell.mjs";
-import { median } from "./measure.mjs";
+import { median, takeTurns } from "./measure.mjs";
 import { megabytes, printTable } from "./report.mjs";
 import { measureAlone } from "./resident.mjs";
 
-const [ROWS, COLUMNS, DAYS] = [176, 226, 55_115];
-const CHUNKS = [80, 60, 365];
-const scratch = join(root, ".cache", "rechunk");
+/** @import { Usage } from "./resident.mjs" */
+
+const ROWS = 176;
+const COLUMNS = 226;
+const DAYS = 55_115;
+
+/** A chunk of the source has this many rows and columns, and every day. */
+const SOURCE_CHUNK_SIDE = 20;
+
+/** The chunks of the result. */
+export const TARGET_CHUNKS = [80, 60, 365];
+
+const scratchFolder = join(root, ".cache", "rechunk");
+const targetPath = join(scratchFolder, "target.zarr");
 
 /**
  * A yearly cycle with noise in the low bits, which Blosc's lz4 shrinks to about half.
@@ -26,139 +37,171 @@ function valueAt(row, column, day) {
 }
 
 /**
+ * The values of a box of the array, in C order.
  * @param {number[]} offset
  * @param {number[]} shape
  */
-function valuesOf([top, left, first], [rows, columns, days]) {
+function valuesOfBox([top, left, firstDay], [rows, columns, days]) {
   const data = new Float32Array(rows * columns * days);
-  for (let row = 0, at = 0; row < rows; row++)
-    for (let column = 0; column < columns; column++)
-      for (let day = 0; day < days; day++)
-        data[at++] = valueAt(top + row, left + column, first + day);
+  let position = 0;
+  for (let row = top; row < top + rows; row++) {
+    for (let column = left; column < left + columns; column++) {
+      for (let day = firstDay; day < firstDay + days; day++) {
+        data[position] = valueAt(row, column, day);
+        position++;
+      }
+    }
+  }
   return data;
 }
 
-/** @param {number} days */
-async function sourceOf(days) {
-  const path = join(scratch, `source-${days}.zarr`);
+/**
+ * The path of the source with this many days, which is written on first use.
+ * @param {number} days
+ */
+export async function rechunkSource(days) {
+  const path = join(scratchFolder, `source-${days}.zarr`);
   if (existsSync(path) && (await zarr.openArray(path)).attrs.complete) return path;
-  const layout = {
+  const array = await zarr.createArray(path, {
     shape: [ROWS, COLUMNS, days],
-    chunks: [20, 20, days],
+    chunks: [SOURCE_CHUNK_SIDE, SOURCE_CHUNK_SIDE, days],
     dtype: "float32",
     compressor: "blosc",
-  };
-  const array = await zarr.createArray(path, { ...layout, zarrFormat: 2, overwrite: true });
-  for (let top = 0; top < ROWS; top += 20) {
-    for (let left = 0; left < COLUMNS; left += 20) {
-      const shape = [Math.min(20, ROWS - top), Math.min(20, COLUMNS - left), days];
-      await array.set(
-        [zarr.slice(top, top + 20), zarr.slice(left, left + 20)],
-        valuesOf([top, left, 0], shape),
-      );
+    zarrFormat: 2,
+    overwrite: true,
+  });
+  for (let top = 0; top < ROWS; top += SOURCE_CHUNK_SIDE) {
+    for (let left = 0; left < COLUMNS; left += SOURCE_CHUNK_SIDE) {
+      const rows = Math.min(SOURCE_CHUNK_SIDE, ROWS - top);
+      const columns = Math.min(SOURCE_CHUNK_SIDE, COLUMNS - left);
+      const region = [zarr.slice(top, top + rows), zarr.slice(left, left + columns)];
+      await array.set(region, valuesOfBox([top, left, 0], [rows, columns, days]));
     }
   }
   await array.updateAttrs({ complete: true });
   return path;
 }
 
-/**
- * Checks every value, and deletes the copy.
- * @param {string} path
- */
-async function verify(path) {
-  const array = await zarr.openArray(path);
-  if (`${array.chunks}` !== `${CHUNKS}`) throw new Error(`${path} has chunks of ${array.chunks}`);
+/** Checks the result's chunks and every value, and deletes it. */
+async function verifyAndDeleteTarget() {
+  const array = await zarr.openArray(targetPath);
+  if (array.chunks.join() !== TARGET_CHUNKS.join()) {
+    throw new Error(`${targetPath} has chunks of ${array.chunks}`);
+  }
   for await (const { offset, shape, data } of array.blocks({ raw: true })) {
-    if (!Buffer.from(valuesOf(offset, shape).buffer).equals(/** @type {Uint8Array} */ (data)))
+    const expected = Buffer.from(valuesOfBox(offset, shape).buffer);
+    if (!expected.equals(/** @type {Uint8Array} */ (data))) {
       throw new Error(`wrong values in the block at ${offset}`);
-  }
-  rmSync(path, { recursive: true });
-}
-
-/**
- * @param {string} source
- * @param {string} target
- * @param {number} maxMem
- */
-export async function rechunk(source, target, maxMem) {
-  await zarr.rechunk(source, target, { chunks: CHUNKS, maxMem, temp: scratch });
-}
-
-/**
- * @param {string} source
- * @param {number} maxMem
- */
-async function ours(source, maxMem) {
-  const target = join(scratch, "target.zarr");
-  rmSync(target, { recursive: true, force: true });
-  const measured = measureAlone(import.meta.url, "rechunk", source, target, maxMem);
-  await verify(target);
-  return measured;
-}
-
-export async function rechunkFull() {
-  const [source, rows] = [
-    await sourceOf(DAYS),
-    [["maxMem", "stages", "planned", "time", "resident growth", "allowed"]],
-  ];
-  for (const maxMem of [3e9, 512e6]) {
-    const { stages, peakBytes } = await zarr.planRechunk(source, { chunks: CHUNKS, maxMem });
-    const { seconds, growth } = await ours(source, maxMem);
-    const sizes = [growth, 1.25 * maxMem + 64e6].map(megabytes);
-    rows.push([
-      megabytes(maxMem),
-      `${stages.length}`,
-      megabytes(peakBytes),
-      `${seconds.toFixed(0)} s`,
-      ...sizes,
-    ]);
-  }
-  console.log("### Rechunking 8.8 GB on disk\n");
-  printTable(rows);
-}
-
-/** @param {number} rounds */
-export async function besideRechunker(rounds) {
-  const [source, interpreter] = [
-    await sourceOf(Math.round(DAYS / 10)),
-    python(join(root, "bench/rechunker.txt")),
-  ];
-  const theirs = async (/** @type {string} */ from, /** @type {number} */ maxMem) => {
-    const [target, temp] = ["target.zarr", "temp.zarr"].map((name) => join(scratch, name));
-    for (const path of [target, temp]) rmSync(path, { recursive: true, force: true });
-    const args = [
-      join(root, "bench/run_rechunker.py"),
-      from,
-      target,
-      temp,
-      `${CHUNKS}`,
-      `${maxMem}`,
-    ];
-    const measured = JSON.parse(execFileSync(interpreter, args, { encoding: "utf8" }));
-    await verify(target);
-    return measured;
-  };
-  const rows = [["maxMem", "", "time", "peak resident", "resident growth"]];
-  for (const maxMem of [300e6, 51.2e6]) {
-    /** @type {Record<string, number>[][]} */
-    const runs = [[], []];
-    for (let round = 0; round < rounds; round++)
-      for (const [at, run] of [theirs, ours].entries()) runs[at].push(await run(source, maxMem));
-    const medians = runs.map((all) =>
-      ["seconds", "peak", "growth"].map((key) => median(all.map((run) => run[key]))),
-    );
-    for (const [at, [seconds, ...sizes]] of medians.entries()) {
-      const cells = [`${seconds.toFixed(1)} s`, ...sizes.map(megabytes)];
-      const share = (/** @type {number} */ column) =>
-        ` (${(medians[1][column] / medians[0][column]).toFixed(2)})`;
-      rows.push([
-        megabytes(maxMem),
-        at ? "zarr-wasm" : "rechunker",
-        ...cells.map((cell, column) => cell + (at ? share(column) : "")),
-      ]);
     }
   }
-  console.log("### Rechunking 0.88 GB beside rechunker\n");
-  printTable(rows);
+  rmSync(targetPath, { recursive: true });
+}
+
+/**
+ * The work that `measureRechunk` runs in a fresh process.
+ * @param {import("./measure.mjs").Library} library
+ * @param {string} source
+ * @param {number} maxMem
+ */
+export async function rechunk(library, source, maxMem) {
+  await library.rechunk(source, targetPath, { chunks: TARGET_CHUNKS, maxMem, temp: scratchFolder });
+}
+
+/**
+ * Measures one rechunk by zarr-wasm, and checks its result.
+ * @param {string} source
+ * @param {number} maxMem
+ * @param {string} [libraryUrl] The build to use, by default this checkout's.
+ */
+export async function measureRechunk(source, maxMem, libraryUrl) {
+  rmSync(targetPath, { recursive: true, force: true });
+  const args = [source, maxMem];
+  const usage = measureAlone({ module: import.meta.url, name: "rechunk", args, libraryUrl });
+  await verifyAndDeleteTarget();
+  return usage;
+}
+
+/**
+ * Measures one rechunk by Python's rechunker, and checks its result.
+ * @param {string} source
+ * @param {number} maxMem
+ * @returns {Promise<Usage>}
+ */
+async function measureRechunker(source, maxMem) {
+  const interpreter = python(join(root, "bench/rechunker.txt"));
+  const tempPath = join(scratchFolder, "temp.zarr");
+  for (const path of [targetPath, tempPath]) rmSync(path, { recursive: true, force: true });
+  const script = join(root, "bench/run_rechunker.py");
+  const args = [script, source, targetPath, tempPath, TARGET_CHUNKS.join(), String(maxMem)];
+  const usage = JSON.parse(execFileSync(interpreter, args, { encoding: "utf8" }));
+  await verifyAndDeleteTarget();
+  return usage;
+}
+
+/** Prints the time and memory of the whole job, in one stage and in two. */
+export async function rechunkFullSection() {
+  const source = await rechunkSource(DAYS);
+  const rows = [];
+  for (const maxMem of [3e9, 512e6]) {
+    const { stages, peakBytes } = await zarr.planRechunk(source, { chunks: TARGET_CHUNKS, maxMem });
+    const { seconds, growth } = await measureRechunk(source, maxMem);
+    const allowedGrowth = 1.25 * maxMem + 64e6;
+    rows.push([
+      megabytes(maxMem),
+      stages.length,
+      megabytes(peakBytes),
+      `${seconds.toFixed(0)} s`,
+      megabytes(growth),
+      megabytes(allowedGrowth),
+    ]);
+  }
+  const heading = ["maxMem", "stages", "planned", "time", "resident growth", "allowed"];
+  printTable("Rechunking 8.8 GB on disk", heading, rows);
+}
+
+/**
+ * @param {Usage[]} runs
+ * @returns {Usage}
+ */
+const medianUsage = (runs) => ({
+  seconds: median(runs.map(({ seconds }) => seconds)),
+  peak: median(runs.map(({ peak }) => peak)),
+  growth: median(runs.map(({ growth }) => growth)),
+});
+
+/**
+ * The cells for time, peak and growth. With a `baseline`, each also has its ratio to that.
+ * @param {Usage} usage
+ * @param {Usage} [baseline]
+ */
+function usageCells(usage, baseline) {
+  /** @param {keyof Usage} figure */
+  const ratio = (figure) => (baseline ? ` (${(usage[figure] / baseline[figure]).toFixed(2)})` : "");
+  return [
+    `${usage.seconds.toFixed(1)} s${ratio("seconds")}`,
+    megabytes(usage.peak) + ratio("peak"),
+    megabytes(usage.growth) + ratio("growth"),
+  ];
+}
+
+/**
+ * Prints a tenth of the job, with a tenth of the budgets, beside rechunker.
+ * @param {number} rounds
+ */
+export async function rechunkerSection(rounds) {
+  const source = await rechunkSource(Math.round(DAYS / 10));
+  const rows = [];
+  for (const maxMem of [300e6, 51.2e6]) {
+    const sides = {
+      theirs: () => measureRechunker(source, maxMem),
+      ours: () => measureRechunk(source, maxMem),
+    };
+    const runs = await takeTurns(sides, rounds);
+    const theirs = medianUsage(runs.theirs);
+    const ours = medianUsage(runs.ours);
+    rows.push([megabytes(maxMem), "rechunker", ...usageCells(theirs)]);
+    rows.push([megabytes(maxMem), "zarr-wasm", ...usageCells(ours, theirs)]);
+  }
+  const heading = ["maxMem", "", "time", "peak resident", "resident growth"];
+  printTable("Rechunking 0.88 GB beside rechunker", heading, rows);
 }

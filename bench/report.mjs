@@ -1,66 +1,75 @@
 // Prints results as Markdown.
 import { geometricMean } from "./measure.mjs";
 
-/** @param {(string | number)[][]} rows The first is the heading. */
-export function printTable([heading, ...rows]) {
-  for (const row of [heading, heading.map((_, at) => (at ? "--:" : "---")), ...rows])
-    console.log(`| ${row.join(" | ")} |`);
+/** @import { Row } from "./measure.mjs" */
+
+/**
+ * A time as text, with a decimal if it is short.
+ * @param {number} ms
+ */
+export const milliseconds = (ms) => `${ms.toFixed(ms < 10 ? 1 : 0)} ms`;
+
+/**
+ * A size as text.
+ * @param {number} bytes
+ */
+export const megabytes = (bytes) => `${(bytes / 1e6).toFixed(0)} MB`;
+
+/**
+ * Prints a table under a title. All columns but the first are aligned to the right.
+ * @param {string} title
+ * @param {string[]} heading
+ * @param {(string | number)[][]} rows
+ */
+export function printTable(title, heading, rows) {
+  const alignments = heading.map((_, column) => (column === 0 ? "---" : "--:"));
+  console.log(`### ${title}\n`);
+  for (const cells of [heading, alignments, ...rows]) console.log(`| ${cells.join(" | ")} |`);
   console.log();
 }
 
-/** @param {number} ms */
-const time = (ms) => `${ms.toFixed(ms < 10 ? 1 : 0)} ms`;
-
 /**
  * How many times faster than the first contestant each is, as a geometric mean for each group.
- * @param {import("./measure.mjs").Row[]} rows
+ * @param {Row[]} rows
  */
 export function speedUps(rows) {
-  const [base, ...others] = Object.keys(rows[0].ms);
-  return [...new Set(rows.map(({ group }) => group))].map((group) => {
-    const members = rows.filter((row) => row.group === group);
-    return {
-      group,
-      ratios: Object.fromEntries(
-        others.map((name) => [
-          name,
-          geometricMean(
-            members.filter(({ ms }) => name in ms).map(({ ms }) => ms[base] / ms[name]),
-          ),
-        ]),
-      ),
-    };
+  const [baseline, ...others] = Object.keys(rows[0].ms);
+  const groups = new Set(rows.map(({ group }) => group));
+  return [...groups].map((group) => {
+    /** @type {Record<string, number>} */
+    const ratios = {};
+    for (const name of others) {
+      const completed = rows.filter((row) => row.group === group && name in row.ms);
+      ratios[name] = geometricMean(completed.map(({ ms }) => ms[baseline] / ms[name]));
+    }
+    return { group, ratios };
   });
 }
 
 /**
+ * Prints each contestant's times and its speed relative to the first, and then each group's mean.
+ * Writes also get their stored sizes relative to zarr-python's.
  * @param {string} title
- * @param {import("./measure.mjs").Row[]} rows
+ * @param {Row[]} rows
  */
 export function printRace(title, rows) {
-  const [base, ...others] = Object.keys(rows[0].ms);
+  const [baseline, ...others] = Object.keys(rows[0].ms);
   const writers = rows[0].bytes ? ["zarr-wasm", "zarrita"] : [];
-  const sizes = (/** @type {Record<string, number>} */ bytes = {}) =>
-    writers.map((name) => (bytes[name] / bytes["zarr-python"]).toFixed(2));
-  console.log(`### ${title}\n`);
-  printTable([
-    ["", base, ...others, ...writers.map((name) => `size, ${name} / zarr-python`)],
-    ...rows.map(({ name, ms, bytes }) => [
-      name,
-      time(ms[base]),
-      ...others.map((other) =>
-        other in ms ? `${time(ms[other])} (${(ms[base] / ms[other]).toFixed(2)}x)` : "fails",
-      ),
-      ...sizes(bytes),
-    ]),
-    ...speedUps(rows).map(({ group, ratios }) => [
-      `**${group}**`,
-      "",
-      ...others.map((name) => `**${ratios[name].toFixed(2)}x**`),
-      ...writers.map(() => ""),
-    ]),
-  ]);
-}
+  const sizeHeadings = writers.map((writer) => `size, ${writer} / zarr-python`);
 
-/** @param {number} bytes */
-export const megabytes = (bytes) => `${(bytes / 1e6).toFixed(0)} MB`;
+  const results = rows.map(({ name, ms, bytes = {} }) => {
+    const times = others.map((other) => {
+      if (!(other in ms)) return "fails";
+      return `${milliseconds(ms[other])} (${(ms[baseline] / ms[other]).toFixed(2)}x)`;
+    });
+    const sizes = writers.map((writer) => (bytes[writer] / bytes["zarr-python"]).toFixed(2));
+    return [name, milliseconds(ms[baseline]), ...times, ...sizes];
+  });
+  const summaries = speedUps(rows).map(({ group, ratios }) => [
+    `**${group}**`,
+    "",
+    ...others.map((name) => `**${ratios[name].toFixed(2)}x**`),
+    ...writers.map(() => ""),
+  ]);
+  printTable(title, ["", baseline, ...others, ...sizeHeadings], [...results, ...summaries]);
+}

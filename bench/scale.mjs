@@ -1,133 +1,137 @@
 // Whether time and memory grow no faster than the job, from a usual size to ten times that.
-import * as zarr from "zarr-wasm";
 import { megabytes, printTable } from "./report.mjs";
 import { measureAlone } from "./resident.mjs";
 
+/** @import { Library } from "./measure.mjs" */
+/** @typedef {(zarr: Library, size: number) => Promise<void>} ScaledJob */
+
 /**
+ * Checks evenly spaced values of a result, at most about a million of them.
  * @param {ArrayLike<unknown>} data
- * @param {number} length
- * @param {(at: number) => unknown} expected
+ * @param {number} length The length that it should have.
+ * @param {(index: number) => unknown} expected
  */
-function check(data, length, expected) {
-  for (let at = 0; at < length; at += 1 + (length >> 20))
-    if (data[at] !== expected(at)) throw new Error(`wrong value at ${at}`);
+function checkSample(data, length, expected) {
+  const step = 1 + (length >> 20);
+  for (let index = 0; index < length; index += step) {
+    if (data[index] !== expected(index)) throw new Error(`wrong value at ${index}`);
+  }
 }
 
-/** @param {unknown} document */
-const toBytes = (document) => new TextEncoder().encode(JSON.stringify(document));
+/**
+ * @param {number} length
+ * @param {(index: number) => number} valueAt
+ */
+const int32s = (length, valueAt) => new Int32Array(length).map((_, index) => valueAt(index));
 
-/** Each with its larger size. @type {Record<string, [number, (size: number) => Promise<void>]>} */
-const JOBS = {
-  "chunks, written and read": [
-    1e6,
-    async (size) => {
-      const array = await zarr.createArray(new Map(), {
-        shape: [size, 4],
-        chunks: [1, 4],
-        dtype: "int32",
-        compressor: "lz4",
-      });
-      await array.set(
-        null,
-        new Int32Array(4 * size).map((_, at) => at + 1),
-      );
-      check((await array.get()).data, 4 * size, (at) => at + 1);
-    },
-  ],
-  "arrays in a consolidated group, opened": [
-    1e4,
-    async (size) => {
-      const { metadata } = await zarr.createArray(new Map(), {
-        shape: [9],
-        dtype: "int8",
-        dimensionNames: ["x"],
-      });
-      const members = Object.fromEntries(
-        Array.from({ length: size }, (_, at) => [`a${at}`, { ...metadata, attributes: { at } }]),
-      );
-      const document = {
-        zarr_format: 3,
-        node_type: "group",
-        consolidated_metadata: { kind: "inline", metadata: members },
-      };
-      const ds = await zarr.openDataset(new Map([["/zarr.json", toBytes(document)]]));
-      check(
-        Array.from({ length: size }, (_, at) => ds.variable(`a${at}`).attrs.at),
-        size,
-        (at) => at,
-      );
-    },
-  ],
-  "entries in an index list": [
-    1e6,
-    async (size) => {
-      const array = await zarr.createArray(new Map(), {
-        shape: [size],
-        chunks: [10_000],
-        dtype: "int32",
-      });
-      await array.set(
-        null,
-        new Int32Array(size).map((_, at) => at),
-      );
-      const list = new Int32Array(size).map((_, at) => (at * 7919) % size);
-      for (const read of [await array.get([list]), await array.view([list]).get()])
-        check(read.data, size, (at) => list[at]);
-    },
-  ],
-  "strings, written and read": [
-    1e6,
-    async (size) => {
-      const array = await zarr.createArray(new Map(), {
-        shape: [size],
-        chunks: [10_000],
-        dtype: "string",
-      });
-      await array.set(
-        null,
-        Array.from({ length: size }, (_, at) => `station ${at}`),
-      );
-      check((await array.get()).data, size, (at) => `station ${at}`);
-    },
-  ],
-  "MB in one result": [
-    2400,
-    async (size) => {
-      const store = new Map();
-      const array = await zarr.createArray(store, {
-        shape: [size, 250_000],
-        chunks: [1, 250_000],
-        dtype: "int32",
-      });
-      await array.set(
-        [0],
-        new Int32Array(250_000).map((_, at) => at % 1000),
-      );
-      for (let row = 1; row < size; row++) store.set(`/c/${row}/0`, store.get("/c/0/0"));
-      check((await array.get()).data, size * 250_000, (at) => at % 1000);
-    },
-  ],
-};
+/** @type {ScaledJob} */
+export async function manyChunks(zarr, size) {
+  const array = await zarr.createArray(new Map(), {
+    shape: [size, 4],
+    chunks: [1, 4],
+    dtype: "int32",
+    compressor: "lz4",
+  });
+  const valueAt = (/** @type {number} */ index) => index + 1;
+  await array.set(null, int32s(4 * size, valueAt));
+  checkSample((await array.get()).data, 4 * size, valueAt);
+}
+
+/** @type {ScaledJob} */
+export async function manyArrays(zarr, size) {
+  const { metadata } = await zarr.createArray(new Map(), {
+    shape: [9],
+    dtype: "int8",
+    dimensionNames: ["x"],
+  });
+  const members = Array.from({ length: size }, (_, index) => [
+    `a${index}`,
+    { ...metadata, attributes: { index } },
+  ]);
+  const document = JSON.stringify({
+    zarr_format: 3,
+    node_type: "group",
+    consolidated_metadata: { kind: "inline", metadata: Object.fromEntries(members) },
+  });
+  const store = new Map([["/zarr.json", new TextEncoder().encode(document)]]);
+  const dataset = await zarr.openDataset(store);
+  const indices = members.map((_, index) => dataset.variable(`a${index}`).attrs.index);
+  checkSample(indices, size, (index) => index);
+}
+
+/** @type {ScaledJob} */
+export async function longIndexList(zarr, size) {
+  const array = await zarr.createArray(new Map(), {
+    shape: [size],
+    chunks: [10_000],
+    dtype: "int32",
+  });
+  const positions = (/** @type {number} */ index) => index;
+  await array.set(null, int32s(size, positions));
+  // Steps of a prime length scatter the list over all the chunks.
+  const list = int32s(size, (index) => (index * 7919) % size);
+  const results = [await array.get([list]), await array.view([list]).get()];
+  for (const { data } of results) checkSample(data, size, (index) => list[index]);
+}
+
+/** @type {ScaledJob} */
+export async function manyStrings(zarr, size) {
+  const array = await zarr.createArray(new Map(), {
+    shape: [size],
+    chunks: [10_000],
+    dtype: "string",
+  });
+  await array.set(
+    null,
+    Array.from({ length: size }, (_, index) => `station ${index}`),
+  );
+  checkSample((await array.get()).data, size, (index) => `station ${index}`);
+}
+
+/** @type {ScaledJob} */
+export async function largeResult(zarr, size) {
+  // Each row is 1 MB, and they all share the stored bytes of the first.
+  const rowLength = 250_000;
+  const store = new Map();
+  const array = await zarr.createArray(store, {
+    shape: [size, rowLength],
+    chunks: [1, rowLength],
+    dtype: "int32",
+  });
+  const valueAt = (/** @type {number} */ index) => index % 1000;
+  await array.set([0], int32s(rowLength, valueAt));
+  for (let row = 1; row < size; row++) store.set(`/c/${row}/0`, store.get("/c/0/0"));
+  checkSample((await array.get()).data, size * rowLength, valueAt);
+}
+
+/** The jobs are exported because a fresh process finds each by its name. */
+const JOBS = [
+  { run: manyChunks, largeSize: 1e6, label: "chunks, written and read" },
+  { run: manyArrays, largeSize: 1e4, label: "arrays in a consolidated group, opened" },
+  { run: longIndexList, largeSize: 1e6, label: "entries in an index list" },
+  { run: manyStrings, largeSize: 1e6, label: "strings, written and read" },
+  { run: largeResult, largeSize: 2400, label: "MB in one result" },
+];
 
 /**
- * @param {string} name
- * @param {number} size
+ * @param {number} small
+ * @param {number} large
+ * @param {(figure: number) => string} format
  */
-export const runJob = (name, size) => JOBS[name][1](size);
+const describeGrowth = (small, large, format) =>
+  `${format(small)} to ${format(large)} (${(large / small).toFixed(1)}x)`;
 
+/** Prints each job's time and memory at both sizes. */
 export function scaleSection() {
-  const rows = Object.entries(JOBS).map(([name, [size]]) => {
-    const [small, large] = [size / 10, size].map((own) =>
-      measureAlone(import.meta.url, "runJob", name, own),
-    );
-    const time = `${small.seconds.toFixed(1)} s to ${large.seconds.toFixed(1)} s (${(large.seconds / small.seconds).toFixed(1)}x)`;
-    const memory = `${megabytes(small.growth)} to ${megabytes(large.growth)} (${(large.growth / small.growth).toFixed(1)}x)`;
+  const rows = JOBS.map(({ run, largeSize, label }) => {
+    const smallSize = largeSize / 10;
+    const small = measureAlone({ module: import.meta.url, name: run.name, args: [smallSize] });
+    const large = measureAlone({ module: import.meta.url, name: run.name, args: [largeSize] });
     return [
-      `${(size / 10).toLocaleString("en")} to ${size.toLocaleString("en")} ${name}`,
-      time,
-      memory,
+      `${smallSize.toLocaleString("en")} to ${largeSize.toLocaleString("en")} ${label}`,
+      describeGrowth(small.seconds, large.seconds, (seconds) => `${seconds.toFixed(1)} s`),
+      describeGrowth(small.growth, large.growth, megabytes),
     ];
   });
-  console.log("### At ten times the size\n");
-  printTable([["", "time", "resident growth"], ...rows]);
+  printTable("At ten times the size", ["", "time", "resident growth"], rows);
 }

@@ -4,26 +4,37 @@ import { join } from "node:path";
 import { python } from "../scripts/python.mjs";
 import { root, run } from "../scripts/shell.mjs";
 
-export const folder = join(root, ".cache", "workloads");
+/** The folder that holds the stores. */
+export const workloadFolder = join(root, ".cache", "workloads");
 
-/** @returns {import("./measure.mjs").Workload[]} */
+/**
+ * Every read of every store.
+ * @returns {import("./measure.mjs").Workload[]}
+ */
 export function listWorkloads() {
-  if (!existsSync(join(folder, "workloads.json")))
-    run(python(), ["bench/make_workloads.py", folder]);
-  return JSON.parse(readFileSync(join(folder, "workloads.json"), "utf8"));
+  const listing = join(workloadFolder, "workloads.json");
+  if (!existsSync(listing)) run(python(), ["bench/make_workloads.py", workloadFolder]);
+  return JSON.parse(readFileSync(listing, "utf8"));
 }
 
-/** @param {string} store */
+/**
+ * The keys of a store, each with its leading slash.
+ * @param {string} store
+ */
 export function keysOf(store) {
-  const names = readdirSync(join(folder, store), { recursive: true, encoding: "utf8" });
-  return names
-    .filter((name) => statSync(join(folder, store, name)).isFile())
+  const folder = join(workloadFolder, store);
+  return readdirSync(folder, { recursive: true, encoding: "utf8" })
+    .filter((name) => statSync(join(folder, name)).isFile())
     .map((name) => `/${name}`);
 }
 
-/** @param {string} store */
-export async function load(store) {
+/**
+ * Reads a whole store into memory.
+ * @param {string} store
+ */
+export async function loadStore(store) {
+  const folder = join(workloadFolder, store);
   return new Map(
-    keysOf(store).map((key) => [key, new Uint8Array(readFileSync(join(folder, store, key)))]),
+    keysOf(store).map((key) => [key, new Uint8Array(readFileSync(join(folder, key)))]),
   );
 }
