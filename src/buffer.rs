@@ -3,22 +3,29 @@
 use crate::prelude::*;
 use core::ops::{Deref, DerefMut};
 
-/// Keeps its largest allocation initialised, so that reuse costs neither allocation nor zeroing.
+/// Bytes that can grow and shrink. It keeps its largest allocation initialised, so that reuse
+/// costs neither allocation nor zeroing.
 #[derive(Default)]
 pub struct Buffer {
+    /// Every byte that has ever been in use.
     bytes: Vec<u8>,
+    /// How many of them are in use now.
     len: usize,
 }
 
 impl Buffer {
-    /// Sets the length. Bytes up to the old length are kept; the rest hold whatever was there.
+    /// Sets the length and returns the bytes. Those up to the old length are kept, and the rest
+    /// hold whatever was there. Running out of memory is an error rather than an abort.
     #[inline(never)]
     pub fn resize(&mut self, len: usize) -> Result<&mut [u8]> {
         if len > self.bytes.len() {
             let extra = len - self.bytes.len();
-            if self.bytes.try_reserve(extra).is_err()
-                && self.bytes.try_reserve_exact(extra).is_err()
-            {
+            // Growing with room to spare can fail where the exact size would still fit.
+            let reserved = self
+                .bytes
+                .try_reserve(extra)
+                .or_else(|_| self.bytes.try_reserve_exact(extra));
+            if reserved.is_err() {
                 fail!(
                     LimitExceeded,
                     "there is no memory for a buffer of {len} bytes; use smaller chunks"
@@ -30,6 +37,7 @@ impl Buffer {
         Ok(self)
     }
 
+    /// Shortens the buffer to `len` bytes, if it is longer.
     pub fn truncate(&mut self, len: usize) {
         self.len = self.len.min(len);
     }
@@ -37,14 +45,17 @@ impl Buffer {
     /// Adds `len` bytes of unspecified content and returns them.
     pub fn grow(&mut self, len: usize) -> Result<&mut [u8]> {
         let start = self.len;
-        Ok(&mut self.resize(start.saturating_add(len))?[start..])
+        let bytes = self.resize(start.saturating_add(len))?;
+        Ok(&mut bytes[start..])
     }
 
+    /// Adds a copy of `bytes` at the end.
     pub fn extend(&mut self, bytes: &[u8]) -> Result<()> {
         self.grow(bytes.len())?.copy_from_slice(bytes);
         Ok(())
     }
 
+    /// Replaces the content with a copy of `bytes`.
     pub fn assign(&mut self, bytes: &[u8]) -> Result<()> {
         self.len = 0;
         self.extend(bytes)

@@ -1,81 +1,140 @@
-//! JSON as Zarr writers leave it: with a byte order mark, bare `NaN` and `Infinity`, quoted numbers.
+//! JSON as Zarr writers leave it: with a byte order mark, bare `NaN` and `Infinity`, and quoted
+//! numbers.
 //!
-//! Numbers keep their text, so 64-bit integers are exact and an edit rewrites nothing it did not change.
+//! Numbers keep their text, so 64-bit integers are exact and an edit rewrites nothing that it did
+//! not change. The `what` argument of a function names the value in its error message.
 
 use crate::limits::{self, Limits};
 use crate::prelude::*;
 use serde_core::Deserialize;
 pub use serde_json::Value;
 
+/// The members of a JSON object, in the order in which they were read or inserted.
 pub type Object = serde_json::Map<String, Value>;
-
-/// Python's bare words travel through the strict parser as numbers that no writer produces.
-const NAN: &str = "0e+999999";
-const INFINITY: &str = "1e+999999";
 
 /// The largest integer that JavaScript counts exactly, and so the longest axis.
 pub const MAX_LENGTH: u64 = (1 << 53) - 1;
 
+// Python writes the bare words `NaN` and `Infinity`, which are not JSON. They pass through the
+// strict parser, and live in a `Value`, as numbers that no writer produces.
+const NAN_STAND_IN: &str = "0e+999999";
+const INFINITY_STAND_IN: &str = "1e+999999";
+
+/// A piece of text to find outside strings, and what to put in its place.
+struct Replacement {
+    from: &'static str,
+    to: &'static str,
+}
+
+const WORDS_TO_STAND_INS: [Replacement; 2] = [
+    Replacement {
+        from: "NaN",
+        to: NAN_STAND_IN,
+    },
+    Replacement {
+        from: "Infinity",
+        to: INFINITY_STAND_IN,
+    },
+];
+
+const STAND_INS_TO_WORDS: [Replacement; 2] = [
+    Replacement {
+        from: NAN_STAND_IN,
+        to: "NaN",
+    },
+    Replacement {
+        from: INFINITY_STAND_IN,
+        to: "Infinity",
+    },
+];
+
+/// Parses a document within [`Limits::WIDEST`].
 pub fn parse(bytes: &[u8]) -> Result<Value> {
     parse_within(bytes, &Limits::WIDEST)
 }
 
+/// Parses a document. The message of an error reads on from the name of the document.
 pub fn parse_within(bytes: &[u8], limits: &Limits) -> Result<Value> {
     let text = crate::text::decode(bytes)?;
-    let (strict, depth) = replace_outside_strings(&text, [("NaN", NAN), ("Infinity", INFINITY)]);
+    let strict = replace_outside_strings(&text, &WORDS_TO_STAND_INS);
     limits::check(
         "nests too deep: the depth",
-        depth,
+        strict.max_depth,
         limits.metadata_depth,
         "maxMetadataDepth",
     )?;
-    let mut reader = serde_json::Deserializer::from_str(&strict);
+    parse_at_any_depth(&strict.text)
+        .map_err(|cause| error!(InvalidMetadata, "is not valid JSON: {cause}"))
+}
+
+/// Parses strict JSON without serde's fixed limit on depth. The caller has checked the depth.
+fn parse_at_any_depth(text: &str) -> serde_json::Result<Value> {
+    let mut reader = serde_json::Deserializer::from_str(text);
     reader.disable_recursion_limit();
-    let value = Value::deserialize(&mut reader).and_then(|value| reader.end().map(|()| value));
-    value.map_err(|cause| error!(InvalidMetadata, "is not valid JSON: {cause}"))
+    let value = Value::deserialize(&mut reader)?;
+    reader.end()?;
+    Ok(value)
 }
 
 /// The indented text of a document. Bare words that were read are written back as they were.
 pub fn print(value: &Value) -> String {
-    replace_outside_strings(
-        &format!("{value:#}\n"),
-        [(NAN, "NaN"), (INFINITY, "Infinity")],
-    )
-    .0
+    restore_bare_words(&format!("{value:#}\n"))
 }
 
-/// A value for a message, with bare words as they were written.
-fn shown(value: &Value) -> String {
-    replace_outside_strings(&value.to_string(), [(NAN, "NaN"), (INFINITY, "Infinity")]).0
+fn restore_bare_words(text: &str) -> String {
+    replace_outside_strings(text, &STAND_INS_TO_WORDS).text
 }
 
-/// Also gives how deep the text nests.
-fn replace_outside_strings(text: &str, words: [(&str, &str); 2]) -> (String, u64) {
-    let (bytes, mut out) = (text.as_bytes(), String::with_capacity(text.len()));
-    let (mut at, mut copied, mut quoted, mut depth, mut deepest) = (0, 0, false, 0u64, 0);
-    while at < bytes.len() {
-        match bytes[at] {
-            b'"' => quoted = !quoted,
-            b'\\' if quoted => at += 1,
-            b'[' | b'{' if !quoted => (depth, deepest) = (depth + 1, deepest.max(depth + 1)),
-            b']' | b'}' if !quoted => depth = depth.saturating_sub(1),
-            _ if quoted
-                || (at > 0 && (bytes[at - 1].is_ascii_digit() || bytes[at - 1] == b'.')) => {}
+/// JSON text after [`replace_outside_strings`].
+struct Rewritten {
+    text: String,
+    /// How deep its lists and objects nest.
+    max_depth: u64,
+}
+
+/// Makes replacements in JSON text, except inside a string or in the middle of a number.
+fn replace_outside_strings(text: &str, replacements: &[Replacement]) -> Rewritten {
+    let bytes = text.as_bytes();
+    let mut output = String::with_capacity(text.len());
+    let mut copied_up_to = 0;
+    let mut in_string = false;
+    let mut depth = 0u64;
+    let mut max_depth = 0;
+    let mut position = 0;
+    while position < bytes.len() {
+        let mut step = 1;
+        match bytes[position] {
+            b'"' => in_string = !in_string,
+            // The character after a backslash cannot end the string.
+            b'\\' if in_string => step = 2,
+            _ if in_string => {}
+            b'[' | b'{' => {
+                depth += 1;
+                max_depth = max_depth.max(depth);
+            }
+            b']' | b'}' => depth = depth.saturating_sub(1),
+            // This is the middle of a number.
+            _ if matches!(bytes[..position].last(), Some(b'0'..=b'9' | b'.')) => {}
             _ => {
-                if let Some((from, to)) = words
+                let rest = &bytes[position..];
+                let found = replacements
                     .iter()
-                    .find(|(from, _)| bytes[at..].starts_with(from.as_bytes()))
-                {
-                    out.push_str(&text[copied..at]);
-                    out.push_str(to);
-                    copied = at + from.len();
-                    at = copied - 1;
+                    .find(|replacement| rest.starts_with(replacement.from.as_bytes()));
+                if let Some(replacement) = found {
+                    output.push_str(&text[copied_up_to..position]);
+                    output.push_str(replacement.to);
+                    step = replacement.from.len();
+                    copied_up_to = position + step;
                 }
             }
         }
-        at += 1;
+        position += step;
     }
-    (out + &text[copied..], deepest)
+    output.push_str(&text[copied_up_to..]);
+    Rewritten {
+        text: output,
+        max_depth,
+    }
 }
 
 /// A member that is present and not null.
@@ -84,22 +143,25 @@ pub fn member<'a>(value: &'a Value, key: &str) -> Option<&'a Value> {
     value.as_object()?.get(key).filter(|found| !found.is_null())
 }
 
+/// A member that must be present and not null.
 #[inline(never)]
 pub fn required<'a>(value: &'a Value, key: &str) -> Result<&'a Value> {
     member(value, key).ok_or_else(|| error!(InvalidMetadata, "\"{key}\" is missing"))
 }
 
+/// A member that is a string.
 #[inline(never)]
 pub fn text<'a>(value: &'a Value, key: &str) -> Option<&'a str> {
     member(value, key)?.as_str()
 }
 
+/// An object with these members, in this order.
 #[inline(never)]
 pub fn object<'a>(members: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
     let mut object = Value::Object(Object::default());
-    members
-        .into_iter()
-        .for_each(|(key, value)| insert(&mut object, key, value));
+    for (key, value) in members {
+        insert(&mut object, key, value);
+    }
     object
 }
 
@@ -114,55 +176,86 @@ pub fn insert(target: &mut Value, key: &str, value: Value) {
     }
 }
 
+/// Removes a member if there is one, keeping the order of the others.
+#[cfg(feature = "encode")]
+pub(crate) fn remove(target: &mut Value, key: &str) {
+    if let Value::Object(members) = target {
+        members.shift_remove(key);
+    }
+}
+
 /// A number, bare or quoted, finite or not.
 pub fn float(value: &Value) -> Option<f64> {
     match value {
-        Value::Number(number) if number.as_str().trim_start_matches('-') == NAN => Some(f64::NAN),
+        Value::Number(number) if unsigned_text(number) == NAN_STAND_IN => Some(f64::NAN),
+        // The stand-in for infinity needs no special case, because it overflows to infinity.
         Value::Number(number) => number.as_str().parse().ok(),
         Value::String(text) => text.trim().parse().ok(),
         _ => None,
     }
 }
 
-pub fn from_float(value: f64) -> Value {
-    let word = match value {
-        f64::INFINITY => INFINITY.to_string(),
-        f64::NEG_INFINITY => format!("-{INFINITY}"),
-        _ if value.is_nan() => NAN.to_string(),
-        _ => return value.into(),
-    };
-    Value::Number(word.parse().expect("the stand-ins are JSON numbers"))
+fn unsigned_text(number: &serde_json::Number) -> &str {
+    number.as_str().trim_start_matches('-')
 }
 
-/// A whole number, however it is spelled: `7`, `"7"` or `7.0`.
+/// The inverse of [`float`]. [`print()`] writes a value that is not finite as a bare word.
+pub fn from_float(value: f64) -> Value {
+    let stand_in = match value {
+        f64::INFINITY => INFINITY_STAND_IN.to_string(),
+        f64::NEG_INFINITY => format!("-{INFINITY_STAND_IN}"),
+        _ if value.is_nan() => NAN_STAND_IN.to_string(),
+        _ => return value.into(),
+    };
+    Value::Number(stand_in.parse().expect("the stand-ins are JSON numbers"))
+}
+
+/// A whole number, however it is spelled: `7`, `"7"`, `7.0` or `7e0`.
 pub fn integer(value: &Value) -> Option<i128> {
+    /// A round number that is a little below `i128::MAX`.
+    const MAGNITUDE_LIMIT: f64 = 1e38;
+
     let text = match value {
         Value::Number(number) => number.as_str(),
         Value::String(text) => text.trim(),
         _ => return None,
     };
-    let whole = |number: &f64| number.abs() < 1e38 && libm::trunc(*number) == *number;
-    text.trim_end_matches(".0")
-        .parse()
-        .ok()
-        .or_else(|| float(value).filter(whole).map(|number| number as i128))
+    if let Ok(exact) = text.trim_end_matches(".0").parse() {
+        return Some(exact);
+    }
+    let number = float(value)?;
+    let is_whole = number.abs() < MAGNITUDE_LIMIT && libm::trunc(number) == number;
+    is_whole.then_some(number as i128)
 }
 
-/// A count, such as the length of an axis.
+/// Whether a number, bare or quoted, is written with a point or an exponent, as in `1.0`.
+pub(crate) fn is_written_as_float(value: &Value) -> bool {
+    let text = match value {
+        Value::Number(number) => number.as_str(),
+        Value::String(text) => text,
+        _ => return false,
+    };
+    text.contains(['.', 'e', 'E'])
+}
+
+/// A count from 0 to [`MAX_LENGTH`], such as the length of an axis.
 pub fn length(value: &Value, what: &str) -> Result<u64> {
     match integer(value) {
         Some(length) if length > MAX_LENGTH.into() => {
             fail!(LimitExceeded, "{what} holds {value}, above 2^53 - 1")
         }
         Some(length) if length >= 0 => Ok(length as u64),
-        _ => fail!(
-            InvalidMetadata,
-            "{what} holds {}, where a whole number of 0 or more is needed",
-            shown(value)
-        ),
+        _ => {
+            let as_written = restore_bare_words(&value.to_string());
+            fail!(
+                InvalidMetadata,
+                "{what} holds {as_written}, where a whole number of 0 or more is needed"
+            )
+        }
     }
 }
 
+/// The items of a value that must be a list.
 pub fn list<'a>(value: &'a Value, what: &str) -> Result<&'a [Value]> {
     match value {
         Value::Array(items) => Ok(items),
@@ -170,6 +263,15 @@ pub fn list<'a>(value: &'a Value, what: &str) -> Result<&'a [Value]> {
     }
 }
 
+/// The items of a list, or any other value as the only item.
+pub(crate) fn one_or_many(value: &Value) -> &[Value] {
+    match value {
+        Value::Array(items) => items,
+        _ => core::slice::from_ref(value),
+    }
+}
+
+/// A list of counts, such as a shape.
 pub fn lengths(value: &Value, what: &str) -> Result<Vec<u64>> {
     list(value, what)?
         .iter()
@@ -177,12 +279,14 @@ pub fn lengths(value: &Value, what: &str) -> Result<Vec<u64>> {
         .collect()
 }
 
+/// The inverse of [`lengths`].
 #[inline(never)]
 pub fn from_lengths(lengths: &[u64]) -> Value {
     lengths.into()
 }
 
 /// The name and configuration of a v3 extension, given as an object or by name alone.
+/// The configuration is null if there is none.
 pub fn extension<'a>(value: &'a Value, what: &str) -> Result<(&'a str, &'a Value)> {
     let Some(name) = value.as_str().or_else(|| text(value, "name")) else {
         fail!(
@@ -191,14 +295,16 @@ pub fn extension<'a>(value: &'a Value, what: &str) -> Result<(&'a str, &'a Value
         )
     };
     match member(value, "configuration") {
-        Some(config) if !config.is_object() => fail!(
+        None => Ok((name, &Value::Null)),
+        Some(config) if config.is_object() => Ok((name, config)),
+        Some(_) => fail!(
             InvalidMetadata,
             "the configuration of {name} must be an object"
         ),
-        config => Ok((name, config.unwrap_or(&Value::Null))),
     }
 }
 
+/// The inverse of [`extension`].
 pub fn from_extension(name: &str, config: Value) -> Value {
     object([("name", name.into()), ("configuration", config)])
 }
@@ -211,9 +317,7 @@ pub fn is_optional(extension: &Value) -> bool {
 /// Whether a value is plain JSON, with no `NaN` or `Infinity` anywhere.
 pub fn is_strict(value: &Value) -> bool {
     match value {
-        Value::Number(number) => {
-            ![NAN, INFINITY].contains(&number.as_str().trim_start_matches('-'))
-        }
+        Value::Number(number) => !matches!(unsigned_text(number), NAN_STAND_IN | INFINITY_STAND_IN),
         Value::Array(items) => items.iter().all(is_strict),
         Value::Object(members) => members.values().all(is_strict),
         _ => true,

@@ -1,74 +1,81 @@
 //! Which bytes of an element change places between its stored form and memory.
 
-use super::DataType;
+use super::{DataType, UTF32_CHAR_SIZE};
 use crate::prelude::*;
 
-/// Runs of words to reverse within each element. Applying them twice changes nothing.
+/// The words whose bytes are reversed within each element. Applying it twice changes nothing.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Swaps {
-    element: usize,
-    runs: Vec<Words>,
+    element_size: usize,
+    runs: Vec<WordRun>,
 }
 
+/// Adjacent words of one size within an element. All three numbers count bytes.
 #[derive(Debug, Clone, Copy, PartialEq)]
-struct Words {
+struct WordRun {
     offset: usize,
-    bytes: usize,
-    width: usize,
+    length: usize,
+    word_size: usize,
 }
 
 impl Swaps {
-    /// For a type stored big-endian throughout if `big_endian`, and otherwise as its fields say.
+    /// The swaps of a type that is stored big-endian throughout if `big_endian` is set, and
+    /// otherwise as its fields say.
     pub fn new(dtype: &DataType, big_endian: bool) -> Self {
         let mut swaps = Self {
-            element: dtype.size(),
+            element_size: dtype.size(),
             runs: Vec::new(),
         };
-        swaps.add(dtype, 0, 1, big_endian);
+        swaps.add_runs(dtype, 0, 1, big_endian);
         swaps
     }
 
-    fn add(&mut self, dtype: &DataType, offset: usize, count: usize, big_endian: bool) {
-        let width = match dtype {
-            DataType::Struct(record) => {
-                for start in (0..count).map(|index| offset + index * record.size) {
-                    for field in &record.fields {
-                        self.add(
-                            &field.dtype,
-                            start + field.offset,
-                            field.count(),
-                            big_endian || field.big_endian,
-                        );
-                    }
+    /// Adds the runs of `count` adjacent values of `dtype`, the first of which is at `offset`.
+    fn add_runs(&mut self, dtype: &DataType, offset: usize, count: usize, big_endian: bool) {
+        if let DataType::Struct(record) = dtype {
+            for index in 0..count {
+                let record_offset = offset + index * record.size;
+                for field in &record.fields {
+                    self.add_runs(
+                        &field.dtype,
+                        record_offset + field.offset,
+                        field.count(),
+                        big_endian || field.big_endian,
+                    );
                 }
-                return;
             }
+            return;
+        }
+        let word_size = match dtype {
             DataType::Complex(float) => float.size(),
-            DataType::Utf32(_) => 4,
+            DataType::Utf32(_) => UTF32_CHAR_SIZE,
             DataType::Chars(_) | DataType::Raw(_) | DataType::String | DataType::Bytes => 1,
             _ => dtype.size(),
         };
-        if big_endian && width > 1 {
-            self.runs.push(Words {
+        if big_endian && word_size > 1 {
+            self.runs.push(WordRun {
                 offset,
-                bytes: count * dtype.size(),
-                width,
+                length: count * dtype.size(),
+                word_size,
             });
         }
     }
 
+    /// Whether elements are stored just as they are in memory.
     pub fn is_empty(&self) -> bool {
         self.runs.is_empty()
     }
 
+    /// Converts packed elements in place, in either direction.
     pub fn apply(&self, elements: &mut [u8]) {
         match self.runs[..] {
             [] => {}
-            [run] if run.bytes == self.element => reverse_words(elements, run.width),
+            // One run that fills the element also runs on through every other element.
+            [run] if run.length == self.element_size => reverse_words(elements, run.word_size),
             _ => {
-                for element in elements.chunks_exact_mut(self.element) {
+                for element in elements.chunks_exact_mut(self.element_size) {
                     for run in &self.runs {
-                        reverse_words(&mut element[run.offset..][..run.bytes], run.width);
+                        reverse_words(&mut element[run.offset..][..run.length], run.word_size);
                     }
                 }
             }
@@ -76,23 +83,24 @@ impl Swaps {
     }
 }
 
+/// Reverses the bytes of each word. `word_size` is 2, 4 or 8.
 #[inline(never)]
-fn reverse_words(bytes: &mut [u8], width: usize) {
-    match width {
-        2 => bytes
-            .as_chunks_mut()
-            .0
-            .iter_mut()
-            .for_each(|word| *word = u16::from_be_bytes(*word).to_le_bytes()),
-        4 => bytes
-            .as_chunks_mut()
-            .0
-            .iter_mut()
-            .for_each(|word| *word = u32::from_be_bytes(*word).to_le_bytes()),
-        _ => bytes
-            .as_chunks_mut()
-            .0
-            .iter_mut()
-            .for_each(|word| *word = u64::from_be_bytes(*word).to_le_bytes()),
+fn reverse_words(bytes: &mut [u8], word_size: usize) {
+    match word_size {
+        2 => {
+            for word in bytes.as_chunks_mut().0 {
+                *word = u16::from_be_bytes(*word).to_le_bytes();
+            }
+        }
+        4 => {
+            for word in bytes.as_chunks_mut().0 {
+                *word = u32::from_be_bytes(*word).to_le_bytes();
+            }
+        }
+        _ => {
+            for word in bytes.as_chunks_mut().0 {
+                *word = u64::from_be_bytes(*word).to_le_bytes();
+            }
+        }
     }
 }

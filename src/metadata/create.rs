@@ -1,408 +1,297 @@
 //! The documents of new arrays and groups, from the options of the JavaScript API.
+//!
+//! Stored digests depend on the text of these documents, so the order of members must not change.
 
-use super::codec_options::{self, Stream};
-use super::node::DIMENSIONS;
-use super::{Format, Kind, Node, chunk_shape, dimension_names};
+use super::node::DIMENSIONS_ATTRIBUTE;
+use super::{Format, Kind, Node, chunk_shape, codec_chain, parse_dimension_names, v2};
 use crate::Array;
 use crate::codec::{CodecSpec, Role, parse_order};
 use crate::dtype::{DataType, description, fill, named, numpy};
 use crate::json::{self, Value};
 use crate::prelude::*;
 
-fn node(format: Format, kind: Kind, mut document: Value, options: &Value) -> Result<Node> {
-    json::insert(&mut document, "zarr_format", (format as u8).into());
-    if format == Format::V3 {
-        json::insert(
-            &mut document,
-            "node_type",
-            if kind == Kind::Array {
-                "array"
-            } else {
-                "group"
-            }
-            .into(),
-        );
-    }
-    let mut node = Node {
-        format,
-        kind,
-        document,
-        zattrs: Value::Null,
-        zmetadata: Value::Null,
-    };
-    node.update_attributes(
-        json::member(options, "attrs").unwrap_or(&json::object([])),
-        &[],
-    )?;
-    Ok(node)
+/// NumPy's "not a time", which is the default fill value of the time types.
+const NOT_A_TIME: i64 = i64::MIN;
+
+/// A new group, from the options `zarrFormat` and `attrs`.
+pub fn group(options: &Value) -> Result<Node> {
+    let format = Format::from_options(options)?;
+    new_node(format, Kind::Group, Value::Null, options)
 }
 
-pub fn group(options: &Value) -> Result<Node> {
-    node(
-        Format::from_options(options)?,
-        Kind::Group,
-        Value::Null,
-        options,
-    )
+/// A new array, from the options of `createArray`.
+///
+/// `fill` holds the fill value's bytes. Without it, `options.fillValue` is read as in metadata.
+/// `custom` names the codecs that the caller provides.
+pub fn array(options: &Value, fill: Option<&[u8]>, custom: Vec<String>) -> Result<Node> {
+    checked_array(options, fill, custom).map_err(Error::of_argument)
 }
 
 /// The type that an array made with these options will have, and whether it is stored big-endian.
 pub fn dtype(options: &Value) -> Result<(DataType, bool)> {
-    let parse = || {
-        let (dtype, big_endian) = description::parse(json::required(options, "dtype")?)?;
-        let stored = description::as_stored_in(dtype, Format::from_options(options)?)?;
-        Ok((stored, big_endian))
-    };
-    parse().map_err(Error::of_argument)
+    parse_dtype(options).map_err(Error::of_argument)
 }
 
-/// `fill` holds the fill value's bytes. Without it, `options.fillValue` is read as in metadata.
-pub fn array(options: &Value, fill: Option<&[u8]>, custom: Vec<String>) -> Result<Node> {
-    let build = || {
-        let node = Draft::new(options)?.node(fill)?;
-        let array = Array::new(node.array()?, custom)?;
-        array.check_fill_encodes()?;
-        Ok(node)
-    };
-    build().map_err(Error::of_argument)
+fn parse_dtype(options: &Value) -> Result<(DataType, bool)> {
+    let (requested, big_endian) = description::parse(json::required(options, "dtype")?)?;
+    let stored = description::as_stored_in(requested, Format::from_options(options)?)?;
+    Ok((stored, big_endian))
 }
 
-struct Draft<'a> {
+/// Writes the documents and then opens them, so that no array is made that could not be used.
+fn checked_array(options: &Value, fill: Option<&[u8]>, custom: Vec<String>) -> Result<Node> {
+    let node = NewArray::from_options(options)?.into_node(fill)?;
+    Array::new(node.array()?, custom)?.check_fill_encodes()?;
+    Ok(node)
+}
+
+/// Completes `document` with what every node has: its format, its type and its attributes.
+fn new_node(format: Format, kind: Kind, mut document: Value, options: &Value) -> Result<Node> {
+    json::insert(&mut document, "zarr_format", (format as u8).into());
+    if format == Format::V3 {
+        let node_type = match kind {
+            Kind::Array => "array",
+            Kind::Group => "group",
+        };
+        json::insert(&mut document, "node_type", node_type.into());
+    }
+    let mut node = Node::new(format, kind, document);
+    match json::member(options, "attrs") {
+        Some(attributes) => node.update_attributes(attributes, &[])?,
+        None => node.set_attributes(json::Object::default()),
+    }
+    Ok(node)
+}
+
+/// The options of a new array, parsed and with defaults filled in.
+struct NewArray<'a> {
     options: &'a Value,
     format: Format,
     dtype: DataType,
     big_endian: bool,
     shape: Vec<u64>,
-    chunks: Vec<u64>,
-    shards: Option<Vec<u64>>,
-    fortran: bool,
-    /// Without the codec that turns elements into bytes, unless the user named one.
+    chunk_shape: Vec<u64>,
+    shard_shape: Option<Vec<u64>>,
+    fortran_order: bool,
+    /// These lack the codec that turns elements into bytes, unless the user named one.
     codecs: Vec<CodecSpec>,
 }
 
-impl<'a> Draft<'a> {
-    fn new(options: &'a Value) -> Result<Self> {
-        let ((dtype, big_endian), shape) = (
-            dtype(options)?,
-            json::lengths(json::required(options, "shape")?, "shape")?,
-        );
-        let lengths = |key| match json::member(options, key)
-            .map(|given| json::lengths(given, key))
-            .transpose()?
-        {
-            Some(given) if given.len() != shape.len() || given.contains(&0) => {
-                fail!(
-                    InvalidValue,
-                    "{key} {} must have a length above 0 for each of {} axes",
-                    options[key],
-                    shape.len()
-                )
-            }
-            given => Ok(given),
-        };
-        let shards = lengths("shards")?;
-        let chunks = lengths("chunks")?.unwrap_or_else(|| match &shards {
-            Some(shard) => chunk_shape::guess_within(shard, dtype.size()),
+impl<'a> NewArray<'a> {
+    fn from_options(options: &'a Value) -> Result<Self> {
+        let (dtype, big_endian) = parse_dtype(options)?;
+        let shape = json::lengths(json::required(options, "shape")?, "shape")?;
+        let shard_shape = parse_shape_option(options, "shards", shape.len())?;
+        let requested_chunk_shape = parse_shape_option(options, "chunks", shape.len())?;
+        let chunk_shape = requested_chunk_shape.unwrap_or_else(|| match &shard_shape {
+            Some(shard_shape) => chunk_shape::guess_within(shard_shape, dtype.size()),
             None => chunk_shape::guess(&shape, dtype.size()),
         });
-        let fortran = match json::member(options, "order") {
-            Some(order) if order != "C" && order != "F" => {
-                fail!(InvalidValue, "order must be \"C\" or \"F\", not {order}")
-            }
-            order => order.is_some_and(|order| order == "F"),
-        };
-        let codecs = chosen_codecs(options)?;
-        let decoded_whole = match &codecs[..] {
-            [shard] if shard.id() == "sharding_indexed" && shards.is_none() => {
-                json::lengths(&shard.config["chunk_shape"], "chunk_shape")?
-            }
-            _ => chunks.clone(),
-        };
-        chunk_shape::check_writable(&decoded_whole, dtype.size())?;
-        Ok(Self {
+        let array = Self {
             options,
             format: Format::from_options(options)?,
             dtype,
             big_endian,
             shape,
-            chunks,
-            shards,
-            fortran,
-            codecs,
-        })
+            chunk_shape,
+            shard_shape,
+            fortran_order: v2::is_fortran_order(options)?,
+            codecs: codec_chain::from_options(options)?,
+        };
+        chunk_shape::check_writable(&array.decoded_shape()?, array.dtype.size())?;
+        Ok(array)
     }
 
-    fn node(mut self, fill: Option<&[u8]>) -> Result<Node> {
-        let options = self.options;
-        let fill = match (fill, options.get("fillValue"), &self.dtype) {
-            (Some(bytes), ..) => bytes.to_vec(),
-            (_, None, DataType::DateTime(_) | DataType::TimeDelta(_)) => {
-                i64::MIN.to_le_bytes().to_vec()
+    /// The shape of what is decoded at once. If the user's only codec is a sharding codec, then
+    /// `chunks` is really the shape of a shard, and this is the shape of the chunks inside it.
+    fn decoded_shape(&self) -> Result<Vec<u64>> {
+        match &self.codecs[..] {
+            [codec] if codec.id() == "sharding_indexed" && self.shard_shape.is_none() => {
+                json::lengths(&codec.config["chunk_shape"], "chunk_shape")
             }
-            (_, spelled, dtype) => fill::parse(dtype, spelled.unwrap_or(&Value::Null), false)?,
-        };
-        let names = json::member(options, "dimensionNames");
-        check_names(&options["dimensionNames"], self.shape.len(), self.format)?;
-        let mut document = if self.format == Format::V3 {
-            self.v3(&fill)?
-        } else {
-            self.v2(&fill)?
-        };
-        if let (Some(names), Format::V3) = (names, self.format) {
-            json::insert(&mut document, "dimension_names", names.clone());
+            _ => Ok(self.chunk_shape.clone()),
         }
-        let mut node = node(self.format, Kind::Array, document, options)?;
-        if let (Some(names), Format::V2) = (names, self.format) {
-            json::insert(&mut node.zattrs, DIMENSIONS, names.clone());
+    }
+
+    fn into_node(self, fill: Option<&[u8]>) -> Result<Node> {
+        let options = self.options;
+        let format = self.format;
+        let fill = match fill {
+            Some(bytes) => bytes.to_vec(),
+            None => self.fill_from_options()?,
+        };
+        let names = &options["dimensionNames"];
+        check_dimension_names(names, self.shape.len(), format)?;
+
+        let document = match format {
+            Format::V2 => self.into_v2_document(&fill)?,
+            Format::V3 => self.into_v3_document(&fill)?,
+        };
+        let mut node = new_node(format, Kind::Array, document, options)?;
+        if format == Format::V2 && !names.is_null() {
+            json::insert(&mut node.zattrs, DIMENSIONS_ATTRIBUTE, names.clone());
         }
         Ok(node)
     }
 
-    fn separator(&self, default: &str) -> Value {
-        json::member(self.options, "separator")
-            .cloned()
-            .unwrap_or(default.into())
+    fn fill_from_options(&self) -> Result<Vec<u8>> {
+        if self.dtype.is_time() && self.options.get("fillValue").is_none() {
+            return Ok(NOT_A_TIME.to_le_bytes().to_vec());
+        }
+        let big_endian = false;
+        fill::parse(&self.dtype, &self.options["fillValue"], big_endian)
     }
 
-    fn v2(&mut self, fill: &[u8]) -> Result<Value> {
-        if self.shards.is_some() {
+    /// Whether the option is given as null, which differs from leaving it out.
+    fn is_explicitly_null(&self, option: &str) -> bool {
+        self.options.get(option).is_some_and(Value::is_null)
+    }
+
+    fn separator_or(&self, default: &str) -> Value {
+        match json::member(self.options, "separator") {
+            Some(separator) => separator.clone(),
+            None => default.into(),
+        }
+    }
+
+    fn into_v2_document(mut self, fill: &[u8]) -> Result<Value> {
+        if self.shard_shape.is_some() {
             fail!(Unsupported, "Zarr v2 has no shards; use zarrFormat 3");
         }
-        // v2 says in its dtype and order what v3 says with codecs.
+        // v2 says with its dtype and order what v3 says with codecs.
+        self.fold_serializer_into_dtype();
+        self.fold_transpose_into_order()?;
+
+        let has_compressor = self.ends_in_compressor();
+        if self.dtype.is_variable() {
+            self.codecs.insert(0, codec_chain::serializer(&self.dtype));
+        }
+        let mut filters = codec_chain::print_v2(&self.codecs, &self.dtype, self.big_endian)?;
+        let compressor = if has_compressor { filters.pop() } else { None };
+        let filters = if filters.is_empty() {
+            Value::Null
+        } else {
+            Value::Array(filters)
+        };
+        let fill_value = match &self.dtype {
+            _ if self.is_explicitly_null("fillValue") => Value::Null,
+            DataType::Struct(_) => fill::print_stored(&self.dtype, fill),
+            _ => fill::print(&self.dtype, fill)?,
+        };
+        let order = if self.fortran_order { "F" } else { "C" };
+        Ok(json::object([
+            ("shape", json::from_lengths(&self.shape)),
+            ("chunks", json::from_lengths(&self.chunk_shape)),
+            ("dtype", numpy::print(&self.dtype, self.big_endian)?),
+            ("fill_value", fill_value),
+            ("order", order.into()),
+            ("filters", filters),
+            ("compressor", compressor.unwrap_or(Value::Null)),
+            ("dimension_separator", self.separator_or(".")),
+        ]))
+    }
+
+    /// Removes any codec that turns elements into bytes, keeping the byte order that it asks for.
+    fn fold_serializer_into_dtype(&mut self) {
         self.big_endian |= self
             .codecs
             .iter()
             .any(|codec| codec.id() == "bytes" && codec.config["endian"] == "big");
         self.codecs
             .retain(|codec| !matches!(codec.id(), "bytes" | "vlen-utf8" | "vlen-bytes"));
-        if let Some(transpose) = self
+    }
+
+    /// Removes a leading transpose that keeps or reverses the axes, since `order` can say that.
+    fn fold_transpose_into_order(&mut self) -> Result<()> {
+        let Some(transpose) = self
             .codecs
             .first()
             .filter(|codec| codec.id() == "transpose")
-        {
-            let order = parse_order(&transpose.config, self.shape.len())?;
-            if order.is_sorted() || order.iter().rev().is_sorted() {
-                self.fortran ^= !order.is_sorted();
-                self.codecs.remove(0);
-            }
-        }
-        let compressed = self
-            .options
-            .get("compressor")
-            .is_none_or(|given| !given.is_null())
-            && self
-                .codecs
-                .last()
-                .is_some_and(|last| last.role().is_none_or(|role| role == Role::BytesToBytes));
-        if self.dtype.is_variable() {
-            self.codecs.insert(0, serializer(&self.dtype));
-        }
-        let mut filters = complete(
-            &self.codecs,
-            Format::V2,
-            &mut Stream {
-                dtype: self.dtype.clone(),
-                big_endian: self.big_endian,
-            },
-        )?;
-        let compressor = if compressed { filters.pop() } else { None };
-        let fill_value = match &self.dtype {
-            _ if self.options.get("fillValue") == Some(&Value::Null) => Value::Null,
-            DataType::Struct(_) => fill::print_stored(&self.dtype, fill),
-            dtype => fill::print(dtype, fill)?,
+        else {
+            return Ok(());
         };
-        Ok(json::object([
-            ("shape", json::from_lengths(&self.shape)),
-            ("chunks", json::from_lengths(&self.chunks)),
-            ("dtype", numpy::print(&self.dtype, self.big_endian)?),
-            ("fill_value", fill_value),
-            ("order", if self.fortran { "F" } else { "C" }.into()),
-            (
-                "filters",
-                if filters.is_empty() {
-                    Value::Null
-                } else {
-                    filters.into()
-                },
-            ),
-            ("compressor", compressor.unwrap_or_default()),
-            ("dimension_separator", self.separator(".")),
-        ]))
+        let axes = parse_order(&transpose.config, self.shape.len())?;
+        if axes.is_sorted() {
+            self.codecs.remove(0);
+        } else if axes.iter().rev().is_sorted() {
+            self.codecs.remove(0);
+            self.fortran_order = !self.fortran_order;
+        }
+        Ok(())
     }
 
-    fn v3(&mut self, fill: &[u8]) -> Result<Value> {
-        if self.fortran && self.shape.len() > 1 {
-            self.codecs.insert(
-                0,
-                CodecSpec::new("transpose", json::object([("order", "F".into())])),
-            );
-        }
-        let stream = &mut Stream {
-            dtype: self.dtype.clone(),
-            big_endian: self.big_endian,
+    /// Whether the last codec is written as v2's `compressor` rather than as a filter.
+    fn ends_in_compressor(&self) -> bool {
+        let Some(last) = self.codecs.last() else {
+            return false;
         };
-        let mut codecs = v3_chain(self.codecs.clone(), self.shape.len(), stream)?;
-        if self.shards.is_some() {
-            let config = json::object([
-                ("chunk_shape", json::from_lengths(&self.chunks)),
-                ("codecs", codecs),
-            ]);
-            codecs = vec![sharding(&config, None, stream)?].into();
-        }
-        let grid = json::object([(
-            "chunk_shape",
-            json::from_lengths(self.shards.as_ref().unwrap_or(&self.chunks)),
-        )]);
-        Ok(json::object([
+        // A codec without a known role is one of the caller's own.
+        let takes_bytes = matches!(last.role(), None | Some(Role::BytesToBytes));
+        takes_bytes && !self.is_explicitly_null("compressor")
+    }
+
+    fn into_v3_document(self, fill: &[u8]) -> Result<Value> {
+        let codecs = self.print_v3_codecs()?;
+        let stored_shape = self.shard_shape.as_ref().unwrap_or(&self.chunk_shape);
+        let grid_config = json::object([("chunk_shape", json::from_lengths(stored_shape))]);
+        let key_config = json::object([("separator", self.separator_or("/"))]);
+        let key_encoding = json::from_extension("default", key_config);
+        let mut document = json::object([
             ("shape", json::from_lengths(&self.shape)),
             ("data_type", named::print(&self.dtype)?),
-            ("chunk_grid", json::from_extension("regular", grid)),
-            (
-                "chunk_key_encoding",
-                json::from_extension(
-                    "default",
-                    json::object([("separator", self.separator("/"))]),
-                ),
-            ),
+            ("chunk_grid", json::from_extension("regular", grid_config)),
+            ("chunk_key_encoding", key_encoding),
             ("fill_value", fill::print(&self.dtype, fill)?),
             ("codecs", codecs),
-        ]))
+        ]);
+        if let Some(names) = json::member(self.options, "dimensionNames") {
+            json::insert(&mut document, "dimension_names", names.clone());
+        }
+        Ok(document)
+    }
+
+    /// The v3 chain, in which the options `order` and `shards` are codecs too.
+    fn print_v3_codecs(&self) -> Result<Value> {
+        let rank = self.shape.len();
+        let mut codecs = self.codecs.clone();
+        if self.fortran_order && rank > 1 {
+            let config = json::object([("order", "F".into())]);
+            codecs.insert(0, CodecSpec::new("transpose", config));
+        }
+        let chunk_codecs = codec_chain::print_v3(codecs, rank, &self.dtype, self.big_endian)?;
+        match self.shard_shape {
+            Some(_) => codec_chain::print_sharded(&self.chunk_shape, chunk_codecs),
+            None => Ok(chunk_codecs),
+        }
     }
 }
 
-pub(super) fn check_names(names: &Value, rank: usize, format: Format) -> Result<()> {
-    let parsed = dimension_names(names, rank);
-    if !names.is_null() && parsed.is_none_or(|names| format == Format::V2 && names.contains(&None))
-    {
+/// Reads the option `chunks` or `shards`, if it is given.
+fn parse_shape_option(options: &Value, key: &str, rank: usize) -> Result<Option<Vec<u64>>> {
+    let Some(value) = json::member(options, key) else {
+        return Ok(None);
+    };
+    let lengths = json::lengths(value, key)?;
+    if lengths.len() != rank || lengths.contains(&0) {
+        fail!(
+            InvalidValue,
+            "{key} {value} must have a length above 0 for each of {rank} axes"
+        );
+    }
+    Ok(Some(lengths))
+}
+
+/// Checks the option `dimensionNames`, which is null if it is not given.
+pub(super) fn check_dimension_names(names: &Value, rank: usize, format: Format) -> Result<()> {
+    let is_valid = match parse_dimension_names(names, rank) {
+        Some(parsed) => format == Format::V3 || parsed.iter().all(Option::is_some),
+        None => names.is_null(),
+    };
+    if !is_valid {
         fail!(
             InvalidValue,
             "dimensionNames {names} must have a name (or in v3, null) for each of {rank} axes"
         );
     }
     Ok(())
-}
-
-fn parse_codecs(given: &Value) -> Result<Vec<CodecSpec>> {
-    let items = given
-        .as_array()
-        .map_or(core::slice::from_ref(given), Vec::as_slice);
-    items
-        .iter()
-        .filter(|item| !item.is_null())
-        .map(codec_options::parse)
-        .collect()
-}
-
-fn chosen_codecs(options: &Value) -> Result<Vec<CodecSpec>> {
-    let (filters, compressor) = (
-        parse_codecs(&options["filters"])?,
-        options.get("compressor"),
-    );
-    match json::member(options, "codecs") {
-        Some(_) if !filters.is_empty() || compressor.is_some_and(|given| !given.is_null()) => {
-            fail!(
-                InvalidValue,
-                "give either codecs, or filters and compressor, but not both"
-            )
-        }
-        Some(chain) => parse_codecs(chain),
-        None => Ok([filters, parse_codecs(compressor.unwrap_or(&"zstd".into()))?].concat()),
-    }
-}
-
-fn serializer(dtype: &DataType) -> CodecSpec {
-    let name = match dtype {
-        DataType::String => "vlen-utf8",
-        DataType::Bytes => "vlen-bytes",
-        _ => "bytes",
-    };
-    CodecSpec::new(name, Value::Null)
-}
-
-fn complete(codecs: &[CodecSpec], format: Format, stream: &mut Stream) -> Result<Vec<Value>> {
-    codecs
-        .iter()
-        .map(|codec| {
-            codec_options::complete(codec, format, stream)
-                .map_err(|error| error.with_context(codec.id()))
-        })
-        .collect()
-}
-
-/// The chain as v3 spells it, with every default filled in.
-pub(super) fn v3_codecs(
-    codecs: Vec<CodecSpec>,
-    rank: usize,
-    dtype: &DataType,
-    big_endian: bool,
-) -> Result<Value> {
-    v3_chain(
-        codecs,
-        rank,
-        &mut Stream {
-            dtype: dtype.clone(),
-            big_endian,
-        },
-    )
-}
-
-fn v3_chain(mut codecs: Vec<CodecSpec>, rank: usize, stream: &mut Stream) -> Result<Value> {
-    let arrays = codecs
-        .iter()
-        .take_while(|codec| codec.role() == Some(Role::ArrayToArray))
-        .count();
-    if !codecs
-        .iter()
-        .any(|codec| codec.role() == Some(Role::ArrayToBytes))
-    {
-        codecs.insert(arrays, serializer(&stream.dtype));
-    }
-    // In v3 the elements are native until the codec that turns them into bytes.
-    let (big_endian, mut chain) = (core::mem::take(&mut stream.big_endian), Vec::new());
-    for (position, mut codec) in codecs.into_iter().enumerate() {
-        stream.big_endian = big_endian && position >= arrays;
-        if codec.id() == "transpose" {
-            let order = parse_order(&codec.config, rank)?;
-            json::insert(&mut codec.config, "order", order.into());
-        }
-        match codec.id() {
-            "sharding_indexed" => chain.push(sharding(&codec.config, Some(rank), stream)?),
-            _ => chain.extend(complete(&[codec], Format::V3, stream)?),
-        }
-    }
-    Ok(chain.into())
-}
-
-/// With `rank`, the inner codecs are the user's and still to be completed.
-fn sharding(config: &Value, rank: Option<usize>, stream: &mut Stream) -> Result<Value> {
-    let inner = match rank {
-        Some(rank) => v3_chain(parse_codecs(&config["codecs"])?, rank, stream)?,
-        None => config["codecs"].clone(),
-    };
-    let index = parse_codecs(json::member(config, "index_codecs").unwrap_or(&"crc32c".into()))?;
-    let entries = &mut Stream {
-        dtype: DataType::UInt(8),
-        big_endian: false,
-    };
-    let config = json::object([
-        (
-            "chunk_shape",
-            json::from_lengths(&json::lengths(
-                json::required(config, "chunk_shape")?,
-                "chunk_shape",
-            )?),
-        ),
-        ("codecs", inner),
-        (
-            "index_codecs",
-            v3_chain(index, rank.unwrap_or(0) + 1, entries)?,
-        ),
-        (
-            "index_location",
-            json::member(config, "index_location")
-                .cloned()
-                .unwrap_or("end".into()),
-        ),
-    ]);
-    Ok(json::from_extension("sharding_indexed", config))
 }

@@ -1,224 +1,278 @@
 //! The documents of a copy: what its options leave out is as in the source.
 
-use super::node::DIMENSIONS;
-use super::{ArrayMetadata, Format, Kind, Node, create};
+use super::node::DIMENSIONS_ATTRIBUTE;
+use super::{ArrayMetadata, Format, Kind, Node, codec_chain, create};
 use crate::codec::{CodecSpec, Role, ShardConfig};
 use crate::dtype::{DataType, description};
 use crate::json::{self, Value};
 use crate::prelude::*;
 
-/// A chain without what v2 and v3 spell differently: the shard around it, and the step from elements to bytes.
-struct Chain {
-    transposes: Vec<CodecSpec>,
-    filters: Vec<CodecSpec>,
-    compressors: Vec<CodecSpec>,
-    big_endian: bool,
-}
-
-impl Chain {
-    fn of(codecs: &[CodecSpec]) -> Self {
-        let mut chain = Self {
-            transposes: Vec::new(),
-            filters: Vec::new(),
-            compressors: Vec::new(),
-            big_endian: false,
-        };
-        for codec in codecs {
-            let mut codec = codec.clone();
-            codec
-                .config
-                .as_object_mut()
-                .map(|config| config.shift_remove("id"));
-            match (codec.id(), codec.role()) {
-                ("sharding_indexed", _) => {
-                    let inner = Self::of(
-                        &ShardConfig::parse(&codec.config).map_or(Vec::new(), |shard| shard.codecs),
-                    );
-                    return Self {
-                        filters: [chain.filters, inner.filters].concat(),
-                        ..inner
-                    };
-                }
-                ("transpose", _) => chain.transposes.push(codec),
-                (_, Some(Role::ArrayToArray)) => chain.filters.push(codec),
-                (_, Some(Role::ArrayToBytes)) => {
-                    let spelling = json::text(&codec.config, "dtype").unwrap_or_default();
-                    chain.big_endian = codec.config["endian"] == "big" || spelling.starts_with('>');
-                }
-                (_, None) if codec.optional => {}
-                _ => chain.compressors.push(codec),
-            }
-        }
-        chain
-    }
-}
-
-fn narrows(filter: &CodecSpec) -> bool {
-    json::member(&filter.config, "astype").is_some_and(|astype| *astype != filter.config["dtype"])
-}
-
-/// Whether encoding again, in other chunks, gives back exactly the values that were decoded.
-fn is_repeatable(filter: &CodecSpec, dtype: &DataType) -> bool {
-    filter.id() != "delta"
-        || (matches!(dtype, DataType::Int(_) | DataType::UInt(_)) && !narrows(filter))
-}
-
-fn spelled(codecs: &[CodecSpec]) -> Value {
-    codecs
-        .iter()
-        .map(|codec| json::from_extension(&codec.name, codec.config.clone()))
-        .collect()
-}
-
-/// Gives `node` the source's attributes as they are spelled there, and then makes them equal to `wanted`.
-fn adopt_attributes(node: &mut Node, source: &Node, wanted: &Value) -> Result<()> {
-    let names = node.attributes()[DIMENSIONS].clone();
-    let mut wanted = wanted
-        .as_object()
-        .or(source.attributes().as_object())
-        .cloned()
-        .unwrap_or_default();
-    if node.kind == Kind::Array {
-        wanted.shift_remove(DIMENSIONS);
-        wanted.extend((!names.is_null()).then(|| (DIMENSIONS.into(), names)));
-    }
-    let mut kept = source.attributes().as_object().cloned().unwrap_or_default();
-    kept.retain(|name, _| wanted.contains_key(name));
-    node.set_attributes(kept);
-    node.update_attributes(&Value::Object(wanted), &[])
-}
-
-fn without(options: &Value, key: &str) -> Value {
-    let mut options = options.clone();
-    options
-        .as_object_mut()
-        .map(|members| members.shift_remove(key));
-    options
-}
-
+/// As [`create::group`], with the source's attributes unless `options` has `attrs`.
 pub fn group(source: &Node, options: &Value) -> Result<Node> {
-    let mut node = create::group(&without(options, "attrs"))?;
-    adopt_attributes(&mut node, source, &options["attrs"]).map(|()| node)
+    let mut node = create::group(&without_attributes(options))?;
+    adopt_attributes(&mut node, source, &options["attrs"])?;
+    Ok(node)
 }
 
-/// As [`create::array`]. Codecs that cannot be written, or not in the new format, give way to the default.
+/// As [`create::array`], with the source's data type, fill value, codecs and attributes unless
+/// `options` has others. Codecs that cannot be written, or not in the new format, give way to the
+/// default.
 pub fn array(
     source: &Node,
     options: &Value,
     fill: Option<&[u8]>,
     custom: Vec<String>,
 ) -> Result<Node> {
-    let (old, mut given) = (source.array()?, without(options, "attrs"));
-    let same_type = options.get("dtype").is_none();
-    let stays_v2 = source.format == Format::V2 && options["zarrFormat"] == 2;
-    if same_type {
-        // v2's own spelling has the byte order.
-        let spelling = json::member(&source.document, "dtype")
-            .filter(|_| stays_v2 && !old.dtype.is_variable());
-        json::insert(
-            &mut given,
-            "dtype",
-            spelling
-                .cloned()
-                .unwrap_or_else(|| description::describe(&old.dtype)),
-        );
+    let metadata = source.array()?;
+    let similarity = Similarity::new(source, &metadata, options);
+    let mut new_options = without_attributes(options);
+
+    if similarity.same_dtype {
+        let spelling = match json::member(&source.document, "dtype") {
+            // v2's own spelling has the byte order.
+            Some(spelling) if similarity.stays_v2 && !metadata.dtype.is_variable() => {
+                spelling.clone()
+            }
+            _ => description::describe(&metadata.dtype),
+        };
+        json::insert(&mut new_options, "dtype", spelling);
     }
-    let dtype = create::dtype(&given)?.0;
+    let (dtype, _big_endian) = create::dtype(&new_options)?;
+
     let mut fill = fill;
-    if same_type && options.get("fillValue").is_none() {
-        if dtype.size() != old.dtype.size() {
+    if similarity.same_dtype && options.get("fillValue").is_none() {
+        if dtype.size() != metadata.dtype.size() {
             fail!(
                 Unsupported,
                 "Zarr v3 has no records with padding; use zarrFormat 2"
             );
         }
-        fill = Some(&old.fill);
-        if !old.has_fill {
-            json::insert(&mut given, "fillValue", Value::Null);
+        fill = Some(&metadata.fill);
+        if !metadata.has_fill {
+            json::insert(&mut new_options, "fillValue", Value::Null);
         }
     }
 
-    let mut chain = Chain::of(&old.codecs);
-    // Only in v2 does zarr-python give a filter big-endian elements, or take another type from `quantize`.
-    let suits = |filter: &CodecSpec| {
-        stays_v2 || !(chain.big_endian || (filter.id() == "quantize" && narrows(filter)))
-    };
-    chain
-        .filters
-        .retain(|filter| same_type && is_repeatable(filter, &old.dtype) && suits(filter));
-    if json::member(options, "order").is_some()
-        || options["shape"].as_array().map(Vec::len) != Some(old.shape.len())
-    {
-        chain.transposes.clear();
-    }
-    if !same_type {
-        // These sizes follow from the data type.
-        for config in chain
-            .compressors
-            .iter_mut()
-            .filter_map(|codec| codec.config.as_object_mut())
-        {
-            config.retain(|key, _| key != "typesize" && key != "elementsize");
-        }
-    }
-    let filters = spelled(&[chain.transposes, chain.filters].concat());
-    let inherited = [
-        ("compressor", spelled(&chain.compressors)),
-        ("filters", filters),
-    ];
-    let attempt = |chosen: &[(&str, Value)]| {
-        let mut options = given.clone();
-        for (key, codecs) in chosen
-            .iter()
-            .filter(|(key, _)| given.get(key).is_none() && given["codecs"].is_null())
-        {
-            json::insert(&mut options, key, codecs.clone());
-        }
-        create::array(&options, fill, custom.clone())
-    };
-    let mut node = attempt(&inherited)
-        .or_else(|_| attempt(&inherited[..1]))
-        .or_else(|_| attempt(&[]))?;
-    adopt_attributes(&mut node, source, &options["attrs"]).map(|()| node)
+    let inherited = inherited_chain(&metadata, similarity);
+    let mut node = create_with_inherited_codecs(&new_options, inherited, fill, &custom)?;
+    adopt_attributes(&mut node, source, &options["attrs"])?;
+    Ok(node)
 }
 
 /// The source's own document, with the `shape`, `dimensionNames` and `attrs` of `options`. It keeps
 /// everything that only reading supports, and so suits only a copy of stored bytes.
 pub fn twin(source: &Node, options: &Value) -> Result<Node> {
-    let (mut node, names) = (source.clone(), options["dimensionNames"].clone());
-    if json::lengths(&options["shape"], "shape")? != source.array()?.shape {
+    let shape = json::lengths(&options["shape"], "shape")?;
+    let source_shape = source.array()?.shape;
+    let mut node = source.clone();
+    if shape != source_shape {
         node.set_shape(&options["shape"])?;
     }
-    create::check_names(&names, source.array()?.shape.len(), node.format)?;
-    node.set_attributes(Default::default());
+
+    let names = options["dimensionNames"].clone();
+    create::check_dimension_names(&names, source_shape.len(), node.format)?;
+    node.set_attributes(json::Object::default());
     match node.format {
-        Format::V2 => json::insert(&mut node.zattrs, DIMENSIONS, names),
-        Format::V3 if names.is_null() => node.document = without(&node.document, "dimension_names"),
+        Format::V2 => json::insert(&mut node.zattrs, DIMENSIONS_ATTRIBUTE, names),
+        Format::V3 if names.is_null() => json::remove(&mut node.document, "dimension_names"),
         Format::V3 => json::insert(&mut node.document, "dimension_names", names),
     }
-    adopt_attributes(&mut node, source, &options["attrs"]).map(|()| node)
+    adopt_attributes(&mut node, source, &options["attrs"])?;
+    Ok(node)
 }
 
 /// Whether an object that is stored for one array holds the same elements for the other.
-pub fn same_encoding(a: &ArrayMetadata, b: &ArrayMetadata) -> bool {
-    // Each format passes other byte orders and types to its filters, so those are the same only as spelled.
-    let plain = |array: &ArrayMetadata| {
-        let (chain, sharded) = (
-            Chain::of(&array.codecs),
-            array
-                .codecs
-                .iter()
-                .any(|codec| codec.id() == "sharding_indexed"),
-        );
-        let mut serializers = array
-            .codecs
+pub fn same_encoding(first: &ArrayMetadata, second: &ArrayMetadata) -> bool {
+    if first.dtype != second.dtype || first.grid != second.grid || first.fill != second.fill {
+        return false;
+    }
+    if first.codecs == second.codecs {
+        return true;
+    }
+    match (canonical_codecs(first), canonical_codecs(second)) {
+        (Some(first_codecs), Some(second_codecs)) => first_codecs == second_codecs,
+        _ => false,
+    }
+}
+
+/// An array's codecs in one spelling for both formats, or `None` if there is no such spelling.
+fn canonical_codecs(array: &ArrayMetadata) -> Option<Value> {
+    let has_special_serializer = array.codecs.iter().any(|codec| match codec.id() {
+        "sharding_indexed" => true,
+        "packbits" | "pcodec" => codec.role() == Some(Role::ArrayToBytes),
+        _ => false,
+    });
+    let chain = PortableChain::new(&array.codecs);
+    // Each format passes other byte orders and types to its filters, so chains with filters are
+    // the same only if they are spelled the same.
+    if has_special_serializer || !chain.filters.is_empty() {
+        return None;
+    }
+    let codecs = [chain.transposes, chain.compressors].concat();
+    codec_chain::print_v3(codecs, array.shape.len(), &array.dtype, chain.big_endian).ok()
+}
+
+/// What a copy has in common with its source, which decides what it can inherit.
+#[derive(Clone, Copy)]
+struct Similarity {
+    /// The options name no data type.
+    same_dtype: bool,
+    /// The options name no memory order, and keep the number of axes.
+    same_axis_order: bool,
+    /// Both arrays are in v2.
+    stays_v2: bool,
+}
+
+impl Similarity {
+    fn new(source: &Node, metadata: &ArrayMetadata, options: &Value) -> Self {
+        let same_rank = options["shape"].as_array().map(Vec::len) == Some(metadata.shape.len());
+        Self {
+            same_dtype: options.get("dtype").is_none(),
+            same_axis_order: same_rank && json::member(options, "order").is_none(),
+            stays_v2: source.format == Format::V2 && options["zarrFormat"] == 2,
+        }
+    }
+}
+
+/// A codec chain without what v2 and v3 spell differently: the shard around it, and the step from
+/// elements to bytes.
+#[derive(Default)]
+struct PortableChain {
+    transposes: Vec<CodecSpec>,
+    /// The array-to-array codecs other than transposes.
+    filters: Vec<CodecSpec>,
+    /// The codecs that work on bytes, checksums included.
+    compressors: Vec<CodecSpec>,
+    /// The byte order of the step from elements to bytes.
+    big_endian: bool,
+}
+
+impl PortableChain {
+    fn new(codecs: &[CodecSpec]) -> Self {
+        let mut chain = Self::default();
+        for codec in codecs {
+            let mut codec = codec.clone();
+            // Only v2 repeats the name of a codec in its configuration.
+            json::remove(&mut codec.config, "id");
+            match (codec.id(), codec.role()) {
+                ("sharding_indexed", _) => return Self::inside_shard(&codec, chain.filters),
+                ("transpose", _) => chain.transposes.push(codec),
+                (_, Some(Role::ArrayToArray)) => chain.filters.push(codec),
+                (_, Some(Role::ArrayToBytes)) => chain.big_endian = writes_big_endian(&codec),
+                // A reader skips an unknown codec that is optional.
+                (_, None) if codec.optional => {}
+                _ => chain.compressors.push(codec),
+            }
+        }
+        chain
+    }
+
+    /// The chain of the chunks in a shard, after the filters that apply to the whole shard.
+    fn inside_shard(sharding: &CodecSpec, outer_filters: Vec<CodecSpec>) -> Self {
+        let mut chain = match ShardConfig::parse(&sharding.config) {
+            Ok(shard) => Self::new(&shard.codecs),
+            Err(_) => Self::default(),
+        };
+        chain.filters = [outer_filters, chain.filters].concat();
+        chain
+    }
+}
+
+/// Whether a serializer is big-endian, as either v3's `endian` or v2's `dtype` says it.
+fn writes_big_endian(serializer: &CodecSpec) -> bool {
+    let v2_dtype = json::text(&serializer.config, "dtype").unwrap_or_default();
+    serializer.config["endian"] == "big" || v2_dtype.starts_with('>')
+}
+
+/// The codecs of the source that still suit the copy.
+fn inherited_chain(source: &ArrayMetadata, similarity: Similarity) -> PortableChain {
+    let mut chain = PortableChain::new(&source.codecs);
+    if !similarity.same_axis_order {
+        chain.transposes.clear();
+    }
+    if !similarity.same_dtype {
+        chain.filters.clear();
+        // These sizes follow from the data type.
+        for compressor in &mut chain.compressors {
+            json::remove(&mut compressor.config, "typesize");
+            json::remove(&mut compressor.config, "elementsize");
+        }
+    }
+    chain.filters.retain(|filter| {
+        // Only in v2 does zarr-python give a filter big-endian elements, or take another type
+        // from `quantize`.
+        let needs_v2 = chain.big_endian || (filter.id() == "quantize" && changes_dtype(filter));
+        is_repeatable(filter, &source.dtype) && (similarity.stays_v2 || !needs_v2)
+    });
+    chain
+}
+
+/// Whether a filter stores its output as another type than its input.
+fn changes_dtype(filter: &CodecSpec) -> bool {
+    json::member(&filter.config, "astype").is_some_and(|astype| *astype != filter.config["dtype"])
+}
+
+/// Whether encoding again, in other chunks, gives back exactly the values that were decoded.
+fn is_repeatable(filter: &CodecSpec, dtype: &DataType) -> bool {
+    if filter.id() != "delta" {
+        return true;
+    }
+    matches!(dtype, DataType::Int(_) | DataType::UInt(_)) && !changes_dtype(filter)
+}
+
+/// Creates the array with as much of `inherited` as can be written: all of it, or else only its
+/// compressors, or else none of it. Codecs that `options` names always take precedence.
+fn create_with_inherited_codecs(
+    options: &Value,
+    inherited: PortableChain,
+    fill: Option<&[u8]>,
+    custom: &[String],
+) -> Result<Node> {
+    let filters = [inherited.transposes, inherited.filters].concat();
+    let with_compressors = with_default_codecs(options, "compressor", &inherited.compressors);
+    let with_all = with_default_codecs(&with_compressors, "filters", &filters);
+    let create = |options: &Value| create::array(options, fill, custom.to_vec());
+    create(&with_all)
+        .or_else(|_| create(&with_compressors))
+        .or_else(|_| create(options))
+}
+
+/// The options with `key` set to `codecs`, unless they already have `key` or a whole chain.
+fn with_default_codecs(options: &Value, key: &str, codecs: &[CodecSpec]) -> Value {
+    let mut options = options.clone();
+    if options.get(key).is_none() && options["codecs"].is_null() {
+        let spellings = codecs
             .iter()
-            .filter(|codec| codec.role() == Some(Role::ArrayToBytes));
-        let usual = serializers.all(|codec| !matches!(codec.id(), "packbits" | "pcodec"));
-        (usual && !sharded && chain.filters.is_empty()).then_some(())?;
-        let codecs = [chain.transposes, chain.compressors].concat();
-        create::v3_codecs(codecs, array.shape.len(), &array.dtype, chain.big_endian).ok()
+            .map(|codec| json::from_extension(&codec.name, codec.config.clone()))
+            .collect();
+        json::insert(&mut options, key, spellings);
+    }
+    options
+}
+
+/// The options without `attrs`, which [`adopt_attributes`] applies once the node is made.
+fn without_attributes(options: &Value) -> Value {
+    let mut options = options.clone();
+    json::remove(&mut options, "attrs");
+    options
+}
+
+/// Gives `node` the `requested` attributes, or the source's if that is not an object. Those that
+/// are as in the source keep the spelling and the order that they have there.
+fn adopt_attributes(node: &mut Node, source: &Node, requested: &Value) -> Result<()> {
+    let mut wanted = match requested {
+        Value::Object(attributes) => attributes.clone(),
+        _ => source.cloned_attributes(),
     };
-    (&a.dtype, &a.grid, &a.fill) == (&b.dtype, &b.grid, &b.fill)
-        && (a.codecs == b.codecs || plain(a).is_some_and(|codecs| Some(codecs) == plain(b)))
+    if node.kind == Kind::Array {
+        // The dimension names are those that the new array was made with.
+        wanted.shift_remove(DIMENSIONS_ATTRIBUTE);
+        if let Some(names) = json::member(node.attributes(), DIMENSIONS_ATTRIBUTE) {
+            wanted.insert(DIMENSIONS_ATTRIBUTE.into(), names.clone());
+        }
+    }
+    let mut kept = source.cloned_attributes();
+    kept.retain(|name, _| wanted.contains_key(name));
+    node.set_attributes(kept);
+    node.update_attributes(&Value::Object(wanted), &[])
 }

@@ -1,7 +1,13 @@
-//! v2 and v3 documents to one array model and back. No other module knows the two formats.
+//! Turns v2 and v3 documents into one array model, and back. No other module knows the two formats.
+//!
+//! A [`Node`] holds the documents of an array or group as they are stored, and [`ArrayMetadata`] is
+//! what those of an array mean. With the `encode` feature, `create` writes the documents of a new
+//! node, and `derive` those of a copy.
 
 #[cfg(feature = "encode")]
 mod chunk_shape;
+#[cfg(feature = "encode")]
+mod codec_chain;
 #[cfg(feature = "encode")]
 mod codec_options;
 pub mod consolidated;
@@ -26,12 +32,15 @@ use crate::json::{self, Value};
 use crate::limits::{self, Limits};
 use crate::prelude::*;
 
-/// NumPy's limit, and a good one for [`Limits::rank`].
+/// NumPy's limit on the number of axes, and a good one for [`Limits::rank`].
 pub const MAX_RANK: usize = 64;
 
+/// A version of the Zarr specification. As a number, it is the `zarr_format` of a document.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Format {
+    /// Metadata is in `.zarray`, `.zgroup` and `.zattrs`.
     V2 = 2,
+    /// Metadata is in `zarr.json`.
     V3 = 3,
 }
 
@@ -48,13 +57,14 @@ impl Format {
         }
     }
 
-    fn of(document: &Value) -> Result<Option<Self>> {
+    /// The format that a stored document declares: v2 if it declares none.
+    fn from_document(document: &Value) -> Result<Self> {
         let Some(version) = json::member(document, "zarr_format") else {
-            return Ok(None);
+            return Ok(Self::V2);
         };
         match json::integer(version) {
-            Some(2) => Ok(Some(Self::V2)),
-            Some(3) => Ok(Some(Self::V3)),
+            Some(2) => Ok(Self::V2),
+            Some(3) => Ok(Self::V3),
             Some(_) => fail!(
                 Unsupported,
                 "zarr_format {version} is not supported; it must be 2 or 3"
@@ -64,73 +74,86 @@ impl Format {
     }
 }
 
+/// What the metadata of an array says, in the same terms for both formats.
 #[derive(Debug, Clone)]
 pub struct ArrayMetadata {
+    /// The length of each axis.
     pub shape: Vec<u64>,
     /// The grid of stored objects: shards, where there are any.
     pub grid: Grid,
+    /// The type of the elements.
     pub dtype: DataType,
+    /// The bytes of the fill value, as [`crate::dtype::fill::parse`] gives them.
     pub fill: Vec<u8>,
     /// False for a null fill value, which reads as zeros.
     pub has_fill: bool,
+    /// How the keys of stored objects are spelled.
     pub keys: KeyEncoding,
+    /// The codecs in the order of encoding. In v2, the memory order and the dtype are among them.
     pub codecs: Vec<CodecSpec>,
+    /// A name or `None` for each axis, if the array names its axes at all.
     pub dimension_names: Option<Vec<Option<String>>>,
 }
 
 impl ArrayMetadata {
-    /// Reads a `zarr.json` or a `.zarray`. A v2 array's dimension names are in its attributes; see [`Node`].
+    /// Reads a `zarr.json` or a `.zarray`. A v2 array's dimension names are in its attributes, so
+    /// only [`Node::array`] finds those.
     pub fn parse(document: &Value) -> Result<Self> {
         Self::parse_within(document, &Limits::WIDEST)
     }
 
+    /// As [`Self::parse`], refusing an array that is beyond `limits`.
     pub fn parse_within(document: &Value, limits: &Limits) -> Result<Self> {
         let shape = json::lengths(json::required(document, "shape")?, "shape")?;
-        limits::check(
-            "the number of axes",
-            shape.len() as u64,
-            limits.rank,
-            "maxRank",
-        )?;
-        match Format::of(document)? {
-            Some(Format::V3) => v3::parse(document, shape, limits),
-            _ => v2::parse(document, shape, limits),
+        let rank = shape.len() as u64;
+        limits::check("the number of axes", rank, limits.rank, "maxRank")?;
+        match Format::from_document(document)? {
+            Format::V2 => v2::parse(document, shape, limits),
+            Format::V3 => v3::parse(document, shape, limits),
         }
     }
 }
 
-fn regular_grid(chunks: &Value, shape: &[u64], what: &str) -> Result<Grid> {
-    let mut chunks = json::lengths(chunks, what)?;
-    if chunks.len() != shape.len() {
+/// Reads the regular grid whose chunk shape is the member `key` of `object`.
+fn parse_regular_grid(object: &Value, key: &str, shape: &[u64]) -> Result<Grid> {
+    let mut chunk_shape = json::lengths(json::required(object, key)?, key)?;
+    if chunk_shape.len() != shape.len() {
         fail!(
             InvalidMetadata,
-            "{what} {} does not have the {} axes of shape {}",
-            show(&chunks),
+            "{key} {} does not have the {} axes of shape {}",
+            show(&chunk_shape),
             shape.len(),
             show(shape)
         );
     }
-    // zarr-python gave an empty axis a chunk length of 0.
-    if chunks
+    // zarr-python gave an empty axis a chunk length of 0, which is read as 1.
+    let has_invalid_zero = chunk_shape
         .iter()
         .zip(shape)
-        .any(|(&chunk, &length)| chunk == 0 && length > 0)
-    {
+        .any(|(&chunk_length, &axis_length)| chunk_length == 0 && axis_length > 0);
+    if has_invalid_zero {
         fail!(
             InvalidMetadata,
-            "{what} {} has a length of 0",
-            show(&chunks)
+            "{key} {} has a length of 0",
+            show(&chunk_shape)
         );
     }
-    chunks.iter_mut().for_each(|chunk| *chunk = (*chunk).max(1));
-    Ok(Grid::regular(&chunks))
+    for chunk_length in &mut chunk_shape {
+        *chunk_length = (*chunk_length).max(1);
+    }
+    Ok(Grid::regular(&chunk_shape))
 }
 
-/// `None` unless there is a string or null for each axis.
-fn dimension_names(names: &Value, rank: usize) -> Option<Vec<Option<String>>> {
+/// Gives `None` unless `names` is a list with a string or null for each axis.
+fn parse_dimension_names(names: &Value, rank: usize) -> Option<Vec<Option<String>>> {
     let names = names.as_array().filter(|names| names.len() == rank)?;
-    names
-        .iter()
-        .map(|name| (name.is_string() || name.is_null()).then(|| name.as_str().map(String::from)))
-        .collect()
+    let mut parsed = Vec::new();
+    for name in names {
+        match name {
+            Value::String(name) => parsed.push(Some(name.clone())),
+            Value::Null => parsed.push(None),
+            _ => return None,
+        }
+    }
+    Some(parsed)
 }

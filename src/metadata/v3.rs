@@ -1,6 +1,6 @@
-//! `zarr.json`: <https://zarr-specs.readthedocs.io/en/latest/v3/core/>
+//! Reads a `zarr.json`: <https://zarr-specs.readthedocs.io/en/latest/v3/core/>
 
-use super::{ArrayMetadata, KeyEncoding, dimension_names, regular_grid};
+use super::{ArrayMetadata, KeyEncoding, parse_dimension_names, parse_regular_grid};
 use crate::Limits;
 use crate::codec::{CodecSpec, ShardConfig};
 use crate::dtype::{fill, named};
@@ -8,12 +8,15 @@ use crate::index::{Edges, Grid};
 use crate::json::{self, Value};
 use crate::prelude::*;
 
+/// The members that both arrays and groups may have.
 const NODE_MEMBERS: [&str; 4] = [
     "zarr_format",
     "node_type",
     "attributes",
     "consolidated_metadata",
 ];
+
+/// The members that only arrays may have.
 const ARRAY_MEMBERS: [&str; 8] = [
     "shape",
     "data_type",
@@ -25,65 +28,77 @@ const ARRAY_MEMBERS: [&str; 8] = [
     "storage_transformers",
 ];
 
-/// Refuses members that are unknown and not marked `"must_understand": false`.
-pub fn check_extensions(document: &Value, known: &[&str]) -> Result<()> {
-    for (name, value) in document.as_object().into_iter().flatten() {
-        let empty = value.is_null() || value.as_array().is_some_and(Vec::is_empty);
-        if !(NODE_MEMBERS.contains(&name.as_str())
-            || known.contains(&name.as_str())
-            || empty
-            || json::is_optional(value))
-        {
+/// Reads everything but the shape, which the caller has read.
+pub fn parse(document: &Value, shape: Vec<u64>, limits: &Limits) -> Result<ArrayMetadata> {
+    check_extensions(document, &ARRAY_MEMBERS)?;
+    check_storage_transformers(document)?;
+    let dtype = named::parse(json::required(document, "data_type")?)?;
+    limits.check_dtype(&dtype)?;
+
+    let codecs = CodecSpec::parse_chain(json::required(document, "codecs")?, "codecs")?;
+    let grid = parse_grid(json::required(document, "chunk_grid")?, &shape)?;
+    let fill_value = &document["fill_value"];
+    let fill = fill::parse(&dtype, fill_value, is_big_endian(&codecs))?;
+    let keys = parse_key_encoding(document)?;
+
+    let names = &document["dimension_names"];
+    let dimension_names = parse_dimension_names(names, shape.len());
+    if dimension_names.is_none() && !names.is_null() {
+        fail!(
+            InvalidMetadata,
+            "dimension_names {names} must have a name or null for each axis"
+        );
+    }
+    Ok(ArrayMetadata {
+        shape,
+        grid,
+        dtype,
+        fill,
+        has_fill: !fill_value.is_null(),
+        keys,
+        codecs,
+        dimension_names,
+    })
+}
+
+/// Refuses a member that is unknown, unless it is empty or marked `"must_understand": false`.
+/// `extra_members` are those that are known besides the members of every node.
+pub fn check_extensions(document: &Value, extra_members: &[&str]) -> Result<()> {
+    let Some(members) = document.as_object() else {
+        return Ok(());
+    };
+    for (name, value) in members {
+        let name = name.as_str();
+        let is_known = NODE_MEMBERS.contains(&name) || extra_members.contains(&name);
+        let is_empty = value.is_null() || value.as_array().is_some_and(Vec::is_empty);
+        if !is_known && !is_empty && !json::is_optional(value) {
             fail!(
                 Unsupported,
-                "the extension \"{name}\" must be understood to read this node, and is not supported"
+                "the extension \"{name}\" must be understood to read this node, \
+                 and is not supported"
             );
         }
     }
     Ok(())
 }
 
-pub fn parse(document: &Value, shape: Vec<u64>, limits: &Limits) -> Result<ArrayMetadata> {
-    check_extensions(document, &ARRAY_MEMBERS)?;
-    if let Some(transformers) = json::member(document, "storage_transformers")
-        && let Some(needed) = json::list(transformers, "storage_transformers")?
-            .iter()
-            .find(|one| !json::is_optional(one))
-    {
-        fail!(
-            Unsupported,
-            "the storage transformer {needed} is not supported"
-        );
+/// No storage transformer is supported, so this refuses any that a reader may not ignore.
+fn check_storage_transformers(document: &Value) -> Result<()> {
+    let Some(transformers) = json::member(document, "storage_transformers") else {
+        return Ok(());
+    };
+    for transformer in json::list(transformers, "storage_transformers")? {
+        if !json::is_optional(transformer) {
+            fail!(
+                Unsupported,
+                "the storage transformer {transformer} is not supported"
+            );
+        }
     }
-    let dtype = named::parse(json::required(document, "data_type")?)?;
-    limits.check_dtype(&dtype)?;
-    let codecs = CodecSpec::parse_chain(json::required(document, "codecs")?, "codecs")?;
-    let fill_value = json::member(document, "fill_value");
-    let names = json::member(document, "dimension_names").map(|names| {
-        let wrong = || {
-            error!(
-                InvalidMetadata,
-                "dimension_names {names} must have a name or null for each axis"
-            )
-        };
-        dimension_names(names, shape.len()).ok_or_else(wrong)
-    });
-    Ok(ArrayMetadata {
-        grid: grid(json::required(document, "chunk_grid")?, &shape)?,
-        fill: fill::parse(
-            &dtype,
-            fill_value.unwrap_or(&Value::Null),
-            is_big_endian(&codecs),
-        )?,
-        has_fill: fill_value.is_some(),
-        keys: keys(json::member(document, "chunk_key_encoding"))?,
-        dimension_names: names.transpose()?,
-        shape,
-        dtype,
-        codecs,
-    })
+    Ok(())
 }
 
+/// Whether the chain, or one inside a shard, stores elements big-endian.
 fn is_big_endian(codecs: &[CodecSpec]) -> bool {
     codecs.iter().any(|codec| match codec.id() {
         "sharding_indexed" => {
@@ -93,80 +108,94 @@ fn is_big_endian(codecs: &[CodecSpec]) -> bool {
     })
 }
 
-fn keys(encoding: Option<&Value>) -> Result<KeyEncoding> {
-    let named = encoding
-        .map(|encoding| json::extension(encoding, "chunk_key_encoding"))
-        .transpose()?;
-    match named.unwrap_or(("default", &Value::Null)) {
-        ("default", config) => KeyEncoding::V3_DEFAULT.with_separator_from(config, "separator"),
-        ("v2", config) => KeyEncoding::V2_DEFAULT.with_separator_from(config, "separator"),
-        (name, _) => fail!(
+fn parse_key_encoding(document: &Value) -> Result<KeyEncoding> {
+    let Some(encoding) = json::member(document, "chunk_key_encoding") else {
+        return Ok(KeyEncoding::V3_DEFAULT);
+    };
+    let (name, config) = json::extension(encoding, "chunk_key_encoding")?;
+    let default = match name {
+        "default" => KeyEncoding::V3_DEFAULT,
+        "v2" => KeyEncoding::V2_DEFAULT,
+        _ => fail!(
             Unsupported,
             "the chunk key encoding \"{name}\" is not supported"
         ),
+    };
+    default.with_separator_from(config, "separator")
+}
+
+fn parse_grid(chunk_grid: &Value, shape: &[u64]) -> Result<Grid> {
+    let (name, config) = json::extension(chunk_grid, "chunk_grid")?;
+    match name {
+        "regular" => parse_regular_grid(config, "chunk_shape", shape),
+        "rectilinear" => parse_rectilinear_grid(config, shape),
+        _ => fail!(Unsupported, "the chunk grid \"{name}\" is not supported"),
     }
 }
 
-fn grid(value: &Value, shape: &[u64]) -> Result<Grid> {
-    match json::extension(value, "chunk_grid")? {
-        ("regular", config) => {
-            regular_grid(json::required(config, "chunk_shape")?, shape, "chunk_shape")
-        }
-        ("rectilinear", config) => {
-            if let Some(kind) = json::member(config, "kind").filter(|kind| *kind != "inline") {
-                fail!(
-                    Unsupported,
-                    "the rectilinear chunk grid of kind {kind} is not supported"
-                );
-            }
-            let axes = json::list(json::required(config, "chunk_shapes")?, "chunk_shapes")?;
-            if axes.len() != shape.len() {
-                fail!(
-                    InvalidMetadata,
-                    "chunk_shapes has {} axes where shape has {}",
-                    axes.len(),
-                    shape.len()
-                );
-            }
-            let axes = axes
-                .iter()
-                .zip(shape)
-                .map(|(edges, &length)| rectilinear_axis(edges, length));
-            Ok(Grid {
-                axes: axes.collect::<Result<_>>()?,
-                regular: false,
-            })
-        }
-        (name, _) => fail!(Unsupported, "the chunk grid \"{name}\" is not supported"),
-    }
-}
-
+/// Reads a grid whose chunks differ in length along an axis.
+///
 /// <https://github.com/zarr-developers/zarr-extensions/tree/main/chunk-grids/rectilinear>
-fn rectilinear_axis(edges: &Value, length: u64) -> Result<Edges> {
-    let positive = |value| match json::length(value, "chunk_shapes")? {
-        0 => fail!(InvalidMetadata, "chunk_shapes holds a 0"),
-        number => Ok(number),
-    };
-    let Value::Array(items) = edges else {
-        return Ok(Edges::regular(positive(edges)?));
-    };
-    let run = |item| match Value::as_array(item).map(Vec::as_slice) {
-        Some([edge, count]) => Ok((positive(edge)?, positive(count)?)),
-        _ => Ok((positive(item)?, 1)),
-    };
-    let runs = items.iter().map(run).collect::<Result<Vec<_>>>()?;
-    let covered = runs.iter().fold(0u64, |sum, &(edge, count)| {
-        sum.saturating_add(edge.saturating_mul(count))
-    });
-    if covered < length {
+fn parse_rectilinear_grid(config: &Value, shape: &[u64]) -> Result<Grid> {
+    if let Some(kind) = json::member(config, "kind")
+        && kind != "inline"
+    {
         fail!(
-            InvalidMetadata,
-            "the chunk edges of an axis add up to {covered}, less than its length {length}"
+            Unsupported,
+            "the rectilinear chunk grid of kind {kind} is not supported"
         );
     }
-    Ok(if runs.is_empty() {
-        Edges::regular(1)
-    } else {
-        Edges::from_runs(&runs)
+    let chunk_shapes = json::list(json::required(config, "chunk_shapes")?, "chunk_shapes")?;
+    if chunk_shapes.len() != shape.len() {
+        fail!(
+            InvalidMetadata,
+            "chunk_shapes has {} axes where shape has {}",
+            chunk_shapes.len(),
+            shape.len()
+        );
+    }
+    let mut axes = Vec::new();
+    for (chunk_lengths, &axis_length) in chunk_shapes.iter().zip(shape) {
+        axes.push(parse_rectilinear_axis(chunk_lengths, axis_length)?);
+    }
+    Ok(Grid {
+        axes,
+        regular: false,
     })
+}
+
+/// Reads one length for every chunk, or a list of lengths and `[length, count]` runs.
+fn parse_rectilinear_axis(chunk_lengths: &Value, axis_length: u64) -> Result<Edges> {
+    let Value::Array(items) = chunk_lengths else {
+        return Ok(Edges::regular(parse_positive(chunk_lengths)?));
+    };
+    let mut runs = Vec::new();
+    let mut covered = 0u64;
+    for item in items {
+        let (length, count) = match item.as_array().map(Vec::as_slice) {
+            Some([length, count]) => (parse_positive(length)?, parse_positive(count)?),
+            _ => (parse_positive(item)?, 1),
+        };
+        runs.push((length, count));
+        covered = covered.saturating_add(length.saturating_mul(count));
+    }
+    if covered < axis_length {
+        fail!(
+            InvalidMetadata,
+            "the chunk edges of an axis add up to {covered}, less than its length {axis_length}"
+        );
+    }
+    // Only an empty axis gets this far without any chunks.
+    if runs.is_empty() {
+        return Ok(Edges::regular(1));
+    }
+    Ok(Edges::from_runs(&runs))
+}
+
+/// Reads a length or a count in `chunk_shapes`.
+fn parse_positive(value: &Value) -> Result<u64> {
+    match json::length(value, "chunk_shapes")? {
+        0 => fail!(InvalidMetadata, "chunk_shapes holds a 0"),
+        number => Ok(number),
+    }
 }
