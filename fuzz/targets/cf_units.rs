@@ -1,26 +1,40 @@
+//! The input is a line with a calendar, a line of text, and then stored numbers. The text is tried
+//! as a duration, as a date and as time units.
 #![no_main]
 
 use zarr_wasm::cf::{Calendar, Coding, Kind, TimeUnits, duration, format, period};
 
-// The input is a calendar and units, a line each, and then stored numbers.
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut lines = bytes.splitn(3, |&byte| byte == b'\n');
-    let [name, text] = [(); 2].map(|()| String::from_utf8_lossy(lines.next().unwrap_or_default()));
-    let (Ok(calendar), stored) = (Calendar::parse(&name), lines.next().unwrap_or_default()) else {
+    let calendar_name = String::from_utf8_lossy(lines.next().unwrap_or_default());
+    let text = String::from_utf8_lossy(lines.next().unwrap_or_default());
+    let stored = lines.next().unwrap_or_default();
+
+    let Ok(calendar) = Calendar::parse(&calendar_name) else {
         return;
     };
-    duration(&text, calendar).ok();
-    if let Ok(found) = period(&text, calendar) {
-        assert!(!found.is_empty());
+    let _ = duration(&text, calendar);
+    if let Ok(instants) = period(&text, calendar) {
+        assert!(!instants.is_empty());
     }
-    let Ok(units) = TimeUnits::parse(&text, calendar) else {
-        return;
-    };
+    if let Ok(units) = TimeUnits::parse(&text, calendar) {
+        check_epoch_round_trip(units, calendar);
+        convert_stored_numbers(units, stored);
+    }
+});
+
+/// A printed epoch must parse back to the same instant. Only a long one may be refused.
+fn check_epoch_round_trip(units: TimeUnits, calendar: Calendar) {
+    const LONGEST_THAT_MUST_PARSE: usize = 12;
     let printed = format(units.epoch, calendar);
-    assert!(
-        period(&printed, calendar).map_or(printed.len() > 12, |again| again.start == units.epoch),
-        "{printed}"
-    );
+    match period(&printed, calendar) {
+        Ok(instants) => assert_eq!(instants.start, units.epoch, "{printed}"),
+        Err(_) => assert!(printed.len() > LONGEST_THAT_MUST_PARSE, "{printed}"),
+    }
+}
+
+/// Decodes and recodes the bytes as each kind of number. That may fail, but must not panic.
+fn convert_stored_numbers(units: TimeUnits, stored: &[u8]) {
     let coding = |kind| Coding {
         kind,
         missing: Vec::new(),
@@ -28,16 +42,15 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         offset: 0.0,
         time: Some(units),
     };
-    for kind in [
+    let kinds = [
         Kind::Int(8),
         Kind::UInt(8),
         Kind::Float(8),
         Kind::Float(4),
         Kind::Int(2),
-    ] {
-        coding(kind).decode(stored, 8, &mut Vec::new());
-        coding(kind)
-            .recode(stored, &coding(Kind::Int(4)), &mut Vec::new())
-            .ok();
+    ];
+    for kind in kinds {
+        coding(kind).decode(stored, size_of::<f64>(), &mut Vec::new());
+        let _ = coding(kind).recode(stored, &coding(Kind::Int(4)), &mut Vec::new());
     }
-});
+}

@@ -1,52 +1,58 @@
+//! The floating-point formats that are narrower than float32.
+
 use crate::random;
+use half::f16;
 use zarr_wasm::dtype::{Float, Rounding};
+
+const FLOAT8_NAMES: [&str; 8] = [
+    "float8_e3m4",
+    "float8_e4m3",
+    "float8_e4m3fn",
+    "float8_e4m3fnuz",
+    "float8_e4m3b11fnuz",
+    "float8_e5m2",
+    "float8_e5m2fnuz",
+    "float8_e8m0fnu",
+];
 
 #[test]
 fn float16_agrees_with_the_half_crate() {
-    let mut next = random(0);
     for code in 0..=u16::MAX {
-        let expected = half::f16::from_bits(code).to_f64();
-        assert!(
-            Float::F16.decode(code.into()).to_bits() == expected.to_bits() || expected.is_nan()
-        );
-        let value = f32::from_bits(next(1 << 32) as u32 & 0x8fff_ffff | 0x3000_0000) * 64.0;
-        assert_eq!(
-            Float::F16.nearest(value.into()),
-            u64::from(half::f16::from_f32(value).to_bits()),
-            "{value}"
-        );
+        let expected = f16::from_bits(code).to_f64();
+        let decoded = Float::F16.decode(code.into());
+        assert!(decoded.to_bits() == expected.to_bits() || expected.is_nan());
+    }
+
+    let mut next = random(0);
+    for _ in 0..=u16::MAX {
+        // Fixing the top of the exponent gives magnitudes from 2^-25 up to 2^7, which takes in
+        // all the subnormal numbers of float16.
+        let bits = (next(1 << 32) as u32 & 0x8fff_ffff) | 0x3000_0000;
+        let value = f32::from_bits(bits) * 64.0;
+        let expected = u64::from(f16::from_f32(value).to_bits());
+        assert_eq!(Float::F16.nearest(value.into()), expected, "{value}");
     }
 }
 
 #[test]
 fn every_float8_code_survives_a_round_trip_and_brackets_its_neighbours() {
-    for name in [
-        "e3m4",
-        "e4m3",
-        "e4m3fn",
-        "e4m3fnuz",
-        "e4m3b11fnuz",
-        "e5m2",
-        "e5m2fnuz",
-        "e8m0fnu",
-    ] {
-        let float = Float::named(&format!("float8_{name}")).unwrap();
-        for code in (0..256).filter(|&code| !float.decode(code).is_nan()) {
-            assert_eq!(
-                float.encode(float.decode(code), Rounding::NearestEven),
-                Some(code),
-                "{name}"
-            );
-            let (low, high) = (float.decode(code), float.decode((code + 1) % 256));
-            if low >= 0.0 && high > low && high.is_finite() {
-                let rounded = |rounding| float.encode((low + high) / 2.0, rounding);
-                assert_eq!(
-                    [
-                        rounded(Rounding::TowardsZero),
-                        rounded(Rounding::NearestAway)
-                    ],
-                    [Some(code), Some(code + 1)]
-                );
+    for name in FLOAT8_NAMES {
+        let float = Float::named(name).unwrap();
+        for code in 0..256 {
+            let value = float.decode(code);
+            if value.is_nan() {
+                continue;
+            }
+            let encoded = float.encode(value, Rounding::NearestEven);
+            assert_eq!(encoded, Some(code), "{name}");
+
+            let next_value = float.decode((code + 1) % 256);
+            if value >= 0.0 && next_value > value && next_value.is_finite() {
+                let midpoint = (value + next_value) / 2.0;
+                let rounded_down = float.encode(midpoint, Rounding::TowardsZero);
+                let rounded_up = float.encode(midpoint, Rounding::NearestAway);
+                assert_eq!(rounded_down, Some(code), "{name}");
+                assert_eq!(rounded_up, Some(code + 1), "{name}");
             }
         }
     }
