@@ -1,193 +1,208 @@
 //! The work on one chunk, in buffers that are reused from chunk to chunk.
+//!
+//! A read decodes the stored bytes and packs the selected elements. A write starts from the old
+//! chunk or the fill value, scatters the new elements into it, and encodes it. A result borrows
+//! from the workspace or from the input, so it must be used before the next call.
 
 use crate::Array;
 use crate::codec::{Context, Size};
+#[cfg(feature = "encode")]
+use crate::dtype::ElementLayout;
 use crate::index::product;
 use crate::plan::ChunkProjection;
 use crate::prelude::*;
 
+/// The buffers and the codecs' state for working on one chunk at a time.
 #[derive(Default)]
 pub struct Workspace {
+    /// What the codecs keep from one chunk to the next.
     pub context: Context,
-    decoded: Buffer,
+    /// What the codecs last produced: a decoded chunk or an encoded one.
+    codec_output: Buffer,
+    /// The selected elements, side by side.
     packed: Buffer,
+    /// The chunk that is being put together for writing.
     #[cfg(feature = "encode")]
-    chunk: Buffer,
+    new_chunk: Buffer,
 }
 
 /// What to do with a chunk's key after a change.
 #[cfg(feature = "encode")]
 #[derive(Debug, PartialEq)]
 pub enum Outcome<'a> {
+    /// Store these bytes.
     Store(&'a [u8]),
-    /// The chunk holds only the fill value.
+    /// Delete it, because the chunk holds only the fill value.
     Remove,
+    /// Leave it, because nothing has changed.
     Keep,
 }
 
 impl Workspace {
-    /// All the elements of the part's chunk, in its stored order.
+    /// All the elements of the projection's chunk, in its stored order.
     pub fn decode<'a>(
         &'a mut self,
         array: &Array,
-        part: &ChunkProjection,
+        projection: &ChunkProjection,
         encoded: &'a [u8],
     ) -> Result<&'a [u8]> {
-        array
-            .pipeline(&part.shape)?
-            .decode(encoded, &mut self.decoded, None, &mut self.context)
+        let pipeline = array.pipeline(&projection.shape)?;
+        pipeline.decode(encoded, &mut self.codec_output, None, &mut self.context)
     }
 
-    /// The part's elements, packed in C order, decoding no more than they need.
+    /// The projection's elements, packed in C order. No more is decoded than they need.
     pub fn read<'a>(
         &'a mut self,
         array: &Array,
-        part: &ChunkProjection,
+        projection: &ChunkProjection,
         encoded: &'a [u8],
     ) -> Result<&'a [u8]> {
-        let ranges = part.byte_ranges(array.elements);
-        let chunk = array.pipeline(&part.shape)?.decode(
+        let ranges = projection.byte_ranges(array.elements);
+        let chunk = array.pipeline(&projection.shape)?.decode(
             encoded,
-            &mut self.decoded,
+            &mut self.codec_output,
             ranges.as_deref(),
             &mut self.context,
         )?;
-        pack(array, part, chunk, &mut self.packed)
+        pack(array, projection, chunk, &mut self.packed)
     }
 
-    /// Another part of the chunk that was last decoded whole, without decoding it again.
+    /// Another projection of the chunk that was last decoded whole, without decoding it again.
     pub fn reread<'a>(
         &'a mut self,
         array: &Array,
-        part: &ChunkProjection,
+        projection: &ChunkProjection,
         encoded: &'a [u8],
     ) -> Result<&'a [u8]> {
-        pack(
-            array,
-            part,
-            if array.codec_count() == 0 {
-                encoded
-            } else {
-                &self.decoded
-            },
-            &mut self.packed,
-        )
+        // Without codecs, the stored bytes are the chunk and were never copied.
+        let chunk = if array.codec_count() == 0 {
+            encoded
+        } else {
+            &self.codec_output
+        };
+        pack(array, projection, chunk, &mut self.packed)
     }
 
-    /// The part's elements from the output of [`Self::decode`].
+    /// The projection's elements, from the output of [`Self::decode`].
     pub fn extract<'a>(
         &'a mut self,
         array: &Array,
-        part: &ChunkProjection,
+        projection: &ChunkProjection,
         chunk: &'a [u8],
     ) -> Result<&'a [u8]> {
         if !array.elements.variable {
-            Size::Exact(product(&part.shape) as usize * array.elements.size)
-                .check(chunk.len() as u64)?;
+            let chunk_bytes = product(&projection.shape) as usize * array.elements.size;
+            Size::Exact(chunk_bytes).check(chunk.len() as u64)?;
         }
-        pack(array, part, chunk, &mut self.packed)
+        pack(array, projection, chunk, &mut self.packed)
     }
 }
 
+/// The projection's elements side by side. They are copied only if they are not so in `chunk`.
 fn pack<'a>(
     array: &Array,
-    part: &ChunkProjection,
+    projection: &ChunkProjection,
     chunk: &'a [u8],
     packed: &'a mut Buffer,
 ) -> Result<&'a [u8]> {
-    match part.contiguous() {
-        Some(run) if !array.elements.variable => {
-            Ok(&chunk[run.start * array.elements.size..run.end * array.elements.size])
-        }
-        _ => array
-            .elements
-            .gather(chunk, &part.source, packed)
-            .map(|()| &packed[..]),
+    let elements = array.elements;
+    if !elements.variable
+        && let Some(range) = projection.contiguous()
+    {
+        return Ok(&chunk[range.start * elements.size..range.end * elements.size]);
     }
+    elements.gather(chunk, &projection.source, packed)?;
+    Ok(packed)
 }
 
 #[cfg(feature = "encode")]
 impl Workspace {
-    /// Puts packed `values` into the part's chunk, which starts as `existing` or else as the fill value.
+    /// Puts packed `values` into the projection's chunk, which starts as `existing` or else as the
+    /// fill value. `layout` says which fields of each element the values hold. With `keep_empty`,
+    /// a chunk is stored even if it holds only the fill value.
     pub fn write<'a>(
         &'a mut self,
         array: &Array,
-        part: &ChunkProjection,
-        (form, values): (&crate::dtype::ElementLayout, &'a [u8]),
+        projection: &ChunkProjection,
+        (layout, values): (&ElementLayout, &'a [u8]),
         existing: Option<&[u8]>,
         keep_empty: bool,
     ) -> Result<Outcome<'a>> {
-        let (elements, count, fill) = (
-            array.elements,
-            product(&part.shape) as usize,
-            &array.metadata.fill,
-        );
-        let pipeline = array.pipeline(&part.shape)?;
-        let chunk = if form.is_identity() && part.contiguous() == Some(0..count) {
+        let elements = array.elements;
+        let count = product(&projection.shape) as usize;
+        let pipeline = array.pipeline(&projection.shape)?;
+        let values_are_chunk = layout.is_identity() && projection.contiguous() == Some(0..count);
+        let chunk = if values_are_chunk {
             values
         } else {
-            match existing {
-                Some(bytes) => self.chunk.assign(pipeline.decode(
-                    bytes,
-                    &mut self.decoded,
-                    None,
-                    &mut self.context,
-                )?)?,
-                None => elements.fill(fill, count, &mut self.chunk)?,
+            if let Some(encoded) = existing {
+                let old_chunk =
+                    pipeline.decode(encoded, &mut self.codec_output, None, &mut self.context)?;
+                self.new_chunk.assign(old_chunk)?;
+            } else {
+                elements.fill(&array.metadata.fill, count, &mut self.new_chunk)?;
             }
-            if !form.is_identity() {
-                elements.gather(&self.chunk, &part.source, &mut self.packed)?;
-                form.overwrite(&mut self.packed, values);
-            }
-            elements.scatter(
-                if form.is_identity() {
-                    values
-                } else {
-                    &self.packed
-                },
-                &part.source,
-                &mut self.chunk,
-            )?;
-            &self.chunk
+            self.scatter_values(array, projection, layout, values)?;
+            &self.new_chunk
         };
-        // Without a fill value, other readers may take an absent chunk for anything.
-        if !keep_empty && array.metadata.has_fill && elements.all_equal(chunk, count, fill) {
+        if !keep_empty && can_be_absent(array, chunk, count) {
             return Ok(Outcome::Remove);
         }
-        pipeline
-            .encode(chunk, &mut self.decoded, &mut self.context)
-            .map(Outcome::Store)
+        let encoded = pipeline.encode(chunk, &mut self.codec_output, &mut self.context)?;
+        Ok(Outcome::Store(encoded))
     }
 
-    /// Resets every element of the chunk outside the part to the fill value.
+    /// Writes `values` to the projection's elements of the new chunk.
+    fn scatter_values(
+        &mut self,
+        array: &Array,
+        projection: &ChunkProjection,
+        layout: &ElementLayout,
+        values: &[u8],
+    ) -> Result<()> {
+        let elements = array.elements;
+        let offsets = &projection.source;
+        if layout.is_identity() {
+            return elements.scatter(values, offsets, &mut self.new_chunk);
+        }
+        // The values hold only some fields, so the others are taken from the chunk.
+        elements.gather(&self.new_chunk, offsets, &mut self.packed)?;
+        layout.overwrite(&mut self.packed, values);
+        elements.scatter(&self.packed, offsets, &mut self.new_chunk)
+    }
+
+    /// Resets every element of the chunk outside the projection to the fill value. With
+    /// `keep_empty`, the chunk is stored even if it then holds nothing else.
     pub fn trim(
         &mut self,
         array: &Array,
-        part: &ChunkProjection,
+        projection: &ChunkProjection,
         existing: &[u8],
         keep_empty: bool,
     ) -> Result<Outcome<'_>> {
-        let (elements, count, fill) = (
-            array.elements,
-            product(&part.shape) as usize,
-            &array.metadata.fill,
-        );
-        let pipeline = array.pipeline(&part.shape)?;
-        let before = pipeline.decode(existing, &mut self.decoded, None, &mut self.context)?;
-        elements.gather(before, &part.source, &mut self.packed)?;
-        elements.fill(fill, count, &mut self.chunk)?;
-        elements.scatter(&self.packed, &part.source, &mut self.chunk)?;
-        if elements.equal(before, &self.chunk, count) {
-            Ok(Outcome::Keep)
-        } else if !keep_empty
-            && array.metadata.has_fill
-            && elements.all_equal(&self.chunk, count, fill)
-        {
-            Ok(Outcome::Remove)
-        } else {
-            pipeline
-                .encode(&self.chunk, &mut self.decoded, &mut self.context)
-                .map(Outcome::Store)
+        let elements = array.elements;
+        let count = product(&projection.shape) as usize;
+        let pipeline = array.pipeline(&projection.shape)?;
+        let old_chunk =
+            pipeline.decode(existing, &mut self.codec_output, None, &mut self.context)?;
+        elements.gather(old_chunk, &projection.source, &mut self.packed)?;
+        elements.fill(&array.metadata.fill, count, &mut self.new_chunk)?;
+        elements.scatter(&self.packed, &projection.source, &mut self.new_chunk)?;
+        if elements.equal(old_chunk, &self.new_chunk, count) {
+            return Ok(Outcome::Keep);
         }
+        if !keep_empty && can_be_absent(array, &self.new_chunk, count) {
+            return Ok(Outcome::Remove);
+        }
+        let encoded =
+            pipeline.encode(&self.new_chunk, &mut self.codec_output, &mut self.context)?;
+        Ok(Outcome::Store(encoded))
     }
+}
+
+/// Whether a chunk of `count` elements reads the same if it is not stored. Without a fill value it
+/// never does, because other readers may take an absent chunk for anything.
+#[cfg(feature = "encode")]
+fn can_be_absent(array: &Array, chunk: &[u8], count: usize) -> bool {
+    array.metadata.has_fill && array.elements.all_equal(chunk, count, &array.metadata.fill)
 }

@@ -1,39 +1,54 @@
 //! NumPy-style selections, checked against a shape.
+//!
+//! [`Selection::new`] expands the ellipsis, resolves negative indices and clamps slices, so that
+//! code further in only sees ranges and lists of positions that are in bounds.
+//!
+//! ```
+//! use zarr_wasm::index::{Pick, Selection, Selector};
+//!
+//! // NumPy's `array[..., -1]`, for an array of 4 by 6.
+//! let selection = Selection::new(&[4, 6], vec![Selector::Ellipsis, Selector::Index(-1)])?;
+//! assert_eq!(selection.groups[0].pick, Pick::Range { start: 0, step: 1, count: 4 });
+//! assert_eq!(selection.groups[1].pick, Pick::Range { start: 5, step: 1, count: 1 });
+//! assert_eq!(selection.shape(), [4]);
+//! # Ok::<(), zarr_wasm::Error>(())
+//! ```
 
-use super::{product, show};
+use super::{product, show, unravel};
 use crate::prelude::*;
+use core::ops::Range;
 
 /// One entry of a selection. Negative indices count from the end.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Selector {
+    /// One position, which leaves no axis in the result.
     Index(i64),
+    /// Python's `start:stop:step`.
     Slice {
         start: Option<i64>,
         stop: Option<i64>,
         step: Option<i64>,
     },
+    /// All of every axis that no other selector spans.
     Ellipsis,
-    /// Applies to its own axis alone.
+    /// Positions along its own axis alone. Unlike in NumPy, several lists are not paired up.
     List(Vec<i64>),
-    /// Spans as many axes as `shape` has. `chosen` holds the C-order positions of its true elements.
-    Mask {
-        shape: Vec<u64>,
-        chosen: Vec<u64>,
-    },
+    /// Spans as many axes as `shape` has. `chosen` holds the C-order positions of its true
+    /// elements.
+    Mask { shape: Vec<u64>, chosen: Vec<u64> },
     /// Spans `rank` axes, with `rank` coordinates to a point.
-    Points {
-        rank: usize,
-        coordinates: Vec<i64>,
-    },
+    Points { rank: usize, coordinates: Vec<i64> },
 }
 
 impl Selector {
+    /// The whole of one axis.
     pub const ALL: Self = Self::Slice {
         start: None,
         stop: None,
         step: None,
     };
 
+    /// How many axes it spans, with none for an ellipsis.
     fn rank(&self) -> usize {
         match self {
             Self::Ellipsis => 0,
@@ -47,29 +62,66 @@ impl Selector {
 /// What is chosen from some neighbouring axes, which become at most one axis of the result.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Group {
-    pub axes: core::ops::Range<usize>,
+    /// The axes of the array that it spans. Only points span more than one.
+    pub axes: Range<usize>,
+    /// What is chosen from them.
     pub pick: Pick,
-    /// An integer index leaves no axis in the result.
+    /// Whether it leaves no axis in the result, as an integer index does.
     pub dropped: bool,
 }
 
+/// The positions that a [`Group`] chooses.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Pick {
-    Range {
-        start: u64,
-        step: i64,
-        count: u64,
-    },
+    /// `count` evenly spaced positions along one axis.
+    Range { start: u64, step: i64, count: u64 },
     /// C-order positions within the group's axes.
     Points(Vec<u64>),
 }
 
+/// The last of `count` evenly spaced positions. It means nothing if there are none.
+pub(crate) fn last_position(start: u64, step: i64, count: u64) -> u64 {
+    start.wrapping_add_signed(step * (count as i64 - 1))
+}
+
 impl Group {
+    /// How many elements it chooses.
     pub fn count(&self) -> u64 {
         match &self.pick {
             Pick::Range { count, .. } => *count,
             Pick::Points(points) => points.len() as u64,
         }
+    }
+
+    /// The smallest range that holds what is chosen, along each of the group's axes. The group
+    /// must not be empty. `shape` is the shape that the selection was made for.
+    pub(crate) fn bounds(&self, shape: &[u64]) -> Vec<Range<u64>> {
+        let lengths = &shape[self.axes.clone()];
+        let nothing = Range {
+            start: u64::MAX,
+            end: 0,
+        };
+        let mut bounds = vec![nothing; lengths.len()];
+        let mut include = |point: &[u64]| {
+            for (range, &coordinate) in bounds.iter_mut().zip(point) {
+                range.start = range.start.min(coordinate);
+                range.end = range.end.max(coordinate + 1);
+            }
+        };
+        match self.pick {
+            Pick::Range { start, step, count } => {
+                include(&[start]);
+                include(&[last_position(start, step, count)]);
+            }
+            Pick::Points(ref points) => {
+                let mut point = vec![0; lengths.len()];
+                for &flat in points {
+                    unravel(flat, lengths, &mut point);
+                    include(&point);
+                }
+            }
+        }
+        bounds
     }
 }
 
@@ -78,18 +130,20 @@ impl Group {
 pub struct Selection {
     /// The shape that it selects from.
     pub of: Vec<u64>,
+    /// The groups span every axis once, in order.
     pub groups: Vec<Group>,
     /// Whether it has only integers, and so gives a scalar.
     pub scalar: bool,
 }
 
 impl Selection {
+    /// Checks `selectors` against `shape`. Axes that they leave out at the end are taken whole.
     pub fn new(shape: &[u64], mut selectors: Vec<Selector>) -> Result<Self> {
-        let used: usize = selectors.iter().map(Selector::rank).sum();
-        let Some(spare) = shape.len().checked_sub(used) else {
+        let indexed_axes: usize = selectors.iter().map(Selector::rank).sum();
+        let Some(ellipsis_axes) = shape.len().checked_sub(indexed_axes) else {
             fail!(
                 InvalidSelection,
-                "the selection indexes {used} axes, but shape {} has {}",
+                "the selection indexes {indexed_axes} axes, but shape {} has {}",
                 show(shape),
                 shape.len()
             )
@@ -105,13 +159,13 @@ impl Selection {
         }
         let mut groups: Vec<Group> = Vec::with_capacity(shape.len());
         for selector in selectors {
-            let axis = groups.last().map_or(0, |group| group.axes.end);
+            let first_axis = groups.last().map_or(0, |group| group.axes.end);
             if let Selector::Ellipsis = selector {
-                for axis in axis..axis + spare {
-                    groups.push(resolve(Selector::ALL, shape, axis)?);
+                for axis in first_axis..first_axis + ellipsis_axes {
+                    groups.push(resolve_selector(Selector::ALL, shape, axis)?);
                 }
             } else {
-                groups.push(resolve(selector, shape, axis)?);
+                groups.push(resolve_selector(selector, shape, first_axis)?);
             }
         }
         let scalar = ellipses == 0 && groups.iter().all(|group| group.dropped);
@@ -129,35 +183,23 @@ impl Selection {
         mut named: Vec<(String, Selector)>,
     ) -> Result<Self> {
         for (name, _) in &named {
-            match names
-                .iter()
-                .filter(|known| known.as_ref() == Some(name))
-                .count()
-            {
-                1 => {}
-                0 => {
-                    let known: crate::json::Value = names.iter().cloned().collect();
-                    fail!(
-                        InvalidSelection,
-                        "there is no dimension \"{name}\"; the names are {known}"
-                    )
-                }
-                _ => fail!(
-                    InvalidSelection,
-                    "several dimensions are named \"{name}\"; select by position"
-                ),
-            }
+            check_dimension_name(name, names)?;
         }
-        let (mut selectors, mut axis) = (Vec::new(), 0);
+        let mut selectors = Vec::new();
+        let mut axis = 0;
         while axis < names.len() {
-            let given = named
+            let entry = named
                 .iter()
                 .position(|(name, _)| names[axis].as_ref() == Some(name));
-            let selector = given
-                .map(|at| named.swap_remove(at).1)
-                .filter(|selector| selector.rank() > 0);
-            axis += selector.as_ref().map_or(1, Selector::rank);
-            selectors.push(selector.unwrap_or(Selector::ALL));
+            let mut selector = match entry {
+                Some(index) => named.swap_remove(index).1,
+                None => Selector::ALL,
+            };
+            if selector.rank() == 0 {
+                selector = Selector::ALL;
+            }
+            axis += selector.rank();
+            selectors.push(selector);
         }
         if let Some((name, _)) = named.first() {
             fail!(
@@ -179,31 +221,48 @@ impl Selection {
 
     /// Whether every selected element is also inside an array of `shape`.
     pub fn fits(&self, shape: &[u64]) -> bool {
-        let inside = |group: &Group| match &group.pick {
-            Pick::Range { start, step, count } => {
-                (*start).max(start.wrapping_add_signed(step * (*count as i64 - 1)))
-                    < shape[group.axes.start]
-            }
-            Pick::Points(points) => {
-                let mut point = vec![0; group.axes.len()];
-                points.iter().all(|&flat| {
-                    super::unravel(flat, &self.of[group.axes.clone()], &mut point);
-                    point
-                        .iter()
-                        .zip(&shape[group.axes.clone()])
-                        .all(|(at, length)| at < length)
-                })
-            }
+        let Some(bounds) = self.bounds() else {
+            return true;
         };
-        self.groups.iter().any(|group| group.count() == 0) || self.groups.iter().all(inside)
+        (0..bounds.len()).all(|axis| bounds[axis].end <= shape[axis])
+    }
+
+    /// The smallest box that holds every selected element, or `None` if there are none.
+    pub(crate) fn bounds(&self) -> Option<Vec<Range<u64>>> {
+        let mut bounds = Vec::with_capacity(self.of.len());
+        for group in &self.groups {
+            if group.count() == 0 {
+                return None;
+            }
+            bounds.append(&mut group.bounds(&self.of));
+        }
+        Some(bounds)
     }
 }
 
-fn resolve(selector: Selector, shape: &[u64], axis: usize) -> Result<Group> {
-    let (axes, dropped) = (
-        axis..axis + selector.rank(),
-        matches!(selector, Selector::Index(_)),
-    );
+/// Fails unless exactly one dimension has this name.
+fn check_dimension_name(name: &str, names: &[Option<String>]) -> Result<()> {
+    let matches = names.iter().filter(|known| known.as_deref() == Some(name));
+    match matches.count() {
+        1 => Ok(()),
+        0 => {
+            let known: crate::json::Value = names.iter().cloned().collect();
+            fail!(
+                InvalidSelection,
+                "there is no dimension \"{name}\"; the names are {known}"
+            )
+        }
+        _ => fail!(
+            InvalidSelection,
+            "several dimensions are named \"{name}\"; select by position"
+        ),
+    }
+}
+
+/// Checks a selector that spans the axes of `shape` from `axis` on.
+fn resolve_selector(selector: Selector, shape: &[u64], axis: usize) -> Result<Group> {
+    let axes = axis..axis + selector.rank();
+    let dropped = matches!(selector, Selector::Index(_));
     let lengths = &shape[axes.clone()];
     if lengths.is_empty() {
         fail!(
@@ -213,42 +272,30 @@ fn resolve(selector: Selector, shape: &[u64], axis: usize) -> Result<Group> {
     }
     let pick = match selector {
         Selector::Index(index) => Pick::Range {
-            start: position(index, shape, axis)?,
+            start: resolve_index(index, shape, axis)?,
             step: 1,
             count: 1,
         },
         Selector::Slice { start, stop, step } => {
-            slice(start, stop, step.unwrap_or(1), shape[axis] as i64)?
+            resolve_slice(start, stop, step.unwrap_or(1), shape[axis] as i64)?
         }
         Selector::Ellipsis => unreachable!("an ellipsis spans no axes"),
-        Selector::Mask { shape: given, .. } if given != lengths => {
-            fail!(
-                InvalidSelection,
-                "a mask of shape {} does not match {} at axis {axis}",
-                show(&given),
-                show(lengths)
-            )
-        }
-        Selector::Mask { chosen, .. } => Pick::Points(chosen),
-        Selector::List(coordinates) | Selector::Points { coordinates, .. } => {
-            if product(lengths) == u64::MAX {
+        Selector::Mask {
+            shape: mask_shape,
+            chosen,
+        } => {
+            if mask_shape != lengths {
                 fail!(
-                    LimitExceeded,
-                    "points cannot span axes that hold 2^64 elements or more"
+                    InvalidSelection,
+                    "a mask of shape {} does not match {} at axis {axis}",
+                    show(&mask_shape),
+                    show(lengths)
                 );
             }
-            let flatten = |point: &[i64]| {
-                let mut along = point.iter().zip(axes.clone());
-                along.try_fold(0, |flat, (&index, axis)| {
-                    Ok(flat * shape[axis] + position(index, shape, axis)?)
-                })
-            };
-            Pick::Points(
-                coordinates
-                    .chunks_exact(axes.len())
-                    .map(flatten)
-                    .collect::<Result<_>>()?,
-            )
+            Pick::Points(chosen)
+        }
+        Selector::List(coordinates) | Selector::Points { coordinates, .. } => {
+            resolve_points(&coordinates, shape, axes.clone())?
         }
     };
     Ok(Group {
@@ -258,13 +305,15 @@ fn resolve(selector: Selector, shape: &[u64], axis: usize) -> Result<Group> {
     })
 }
 
-fn position(index: i64, shape: &[u64], axis: usize) -> Result<u64> {
+/// The position that an index stands for, where negative ones count from the end.
+fn resolve_index(index: i64, shape: &[u64], axis: usize) -> Result<u64> {
     let length = shape[axis];
-    match if index < 0 {
+    let position = if index < 0 {
         length.checked_add_signed(index)
     } else {
         Some(index as u64)
-    } {
+    };
+    match position {
         Some(position) if position < length => Ok(position),
         _ => fail!(
             InvalidSelection,
@@ -273,20 +322,43 @@ fn position(index: i64, shape: &[u64], axis: usize) -> Result<u64> {
     }
 }
 
-/// Python's `slice.indices`.
-fn slice(start: Option<i64>, stop: Option<i64>, step: i64, length: i64) -> Result<Pick> {
+/// Turns the coordinates of points into C-order positions within `axes`.
+fn resolve_points(coordinates: &[i64], shape: &[u64], axes: Range<usize>) -> Result<Pick> {
+    if product(&shape[axes.clone()]) == u64::MAX {
+        fail!(
+            LimitExceeded,
+            "points cannot span axes that hold 2^64 elements or more"
+        );
+    }
+    let mut positions = Vec::with_capacity(coordinates.len() / axes.len());
+    for point in coordinates.chunks_exact(axes.len()) {
+        let mut flat = 0;
+        for (&index, axis) in point.iter().zip(axes.clone()) {
+            flat = flat * shape[axis] + resolve_index(index, shape, axis)?;
+        }
+        positions.push(flat);
+    }
+    Ok(Pick::Points(positions))
+}
+
+/// Clamps a slice to an axis of `length`, as Python's `slice.indices` does.
+fn resolve_slice(start: Option<i64>, stop: Option<i64>, step: i64, length: i64) -> Result<Pick> {
     if step == 0 {
         fail!(InvalidSelection, "the step of a slice cannot be 0");
     }
-    let (low, high) = if step > 0 {
-        (0, length)
-    } else {
-        (-1, length - 1)
+    // A slice that runs backwards stops at -1, just before the first element.
+    let default_start = if step > 0 { 0 } else { length - 1 };
+    let default_stop = if step > 0 { length } else { -1 };
+    let lowest = default_start.min(default_stop);
+    let highest = default_start.max(default_stop);
+    let clamp = |index: i64| {
+        let position = if index < 0 { index + length } else { index };
+        position.clamp(lowest, highest)
     };
-    let clamp = |index: i64| (if index < 0 { index + length } else { index }).clamp(low, high);
-    let start = start.map_or(if step > 0 { low } else { high }, clamp);
-    let stop = stop.map_or(if step > 0 { high } else { low }, clamp);
-    let count = (((stop - start) * step.signum()).max(0) as u64).div_ceil(step.unsigned_abs());
+    let start = start.map_or(default_start, clamp);
+    let stop = stop.map_or(default_stop, clamp);
+    let distance = ((stop - start) * step.signum()).max(0) as u64;
+    let count = distance.div_ceil(step.unsigned_abs());
     Ok(Pick::Range {
         start: start.max(0) as u64,
         step: if count > 1 { step } else { 1 },

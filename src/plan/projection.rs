@@ -1,19 +1,26 @@
 //! The share of a selection that falls in one chunk.
 
-use crate::index::{Elements, Offsets, Run, for_each_run, product};
+use crate::index::{Elements, Offsets, for_each_run, product};
 use crate::prelude::*;
 use core::ops::Range;
 
-/// How much of a chunk or stored object a selection covers.
+/// A partial decode is asked for in granules of this many elements, which is the least that the
+/// bit shuffle's SIMD kernel takes.
+const GRANULE: u64 = 128;
+
+/// How much of a chunk or stored object a selection covers, from least to most.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Cover {
+    /// Some elements of the array in it are left out, so a write must read it first.
     Partial,
     /// All that lies within the array, of a chunk that reaches beyond it.
     InBounds,
+    /// Every element.
     Whole,
 }
 
-/// Self-contained, so that it can be handed to another thread.
+/// The selected elements of one chunk, and their places in the result of a read or in the value
+/// of a write. It borrows nothing, so it can be handed to another thread.
 #[derive(Debug, Clone, PartialEq)]
 pub struct ChunkProjection {
     /// The chunk's place in its shard's index.
@@ -24,23 +31,27 @@ pub struct ChunkProjection {
     pub source: Vec<Offsets>,
     /// Where the same elements, in the same order, lie in the result or the value.
     pub target: Vec<Offsets>,
+    /// How much of the chunk is selected.
     pub cover: Cover,
 }
 
 impl ChunkProjection {
+    /// How many elements are selected, counting repeats.
     pub fn count(&self) -> u64 {
         self.source
             .iter()
-            .fold(1, |all, axis| all.saturating_mul(axis.count()))
+            .fold(1, |count, axis| count.saturating_mul(axis.count()))
     }
 
     /// The elements' place in the chunk, if they are neighbours there and in order.
     pub fn contiguous(&self) -> Option<Range<usize>> {
-        let (mut first, mut length) = (0, 1);
+        let mut first = 0;
+        let mut length = 1;
         for axis in self.source.iter().rev() {
             match *axis {
                 Offsets::Stride { start, step, count } if count == 1 || step == length as i64 => {
-                    (first, length) = (first + start, length * count)
+                    first += start;
+                    length *= count;
                 }
                 _ => return None,
             }
@@ -50,41 +61,45 @@ impl ChunkProjection {
 
     /// Ordered ranges of the decoded chunk that hold the elements, or `None` for all of it.
     pub fn byte_ranges(&self, elements: Elements) -> Option<Vec<Range<usize>>> {
-        // 128 elements are the least that the bit shuffle's SIMD kernel takes.
-        const GRANULE: u64 = 128;
         if elements.variable || self.cover == Cover::Whole {
             return None;
         }
-        let total = product(&self.shape);
-        let mut needed = vec![false; total.div_ceil(GRANULE) as usize];
-        let mut mark = |from: u64, to: u64| {
-            needed[(from / GRANULE) as usize..to.div_ceil(GRANULE) as usize].fill(true)
+        let chunk_elements = product(&self.shape);
+        let byte_offset = |granule: usize| {
+            let element = (granule as u64 * GRANULE).min(chunk_elements);
+            element as usize * elements.size
         };
-        for_each_run(
-            &self.source,
-            &mut |Run {
-                      start,
-                      length,
-                      count,
-                      step,
-                  }| {
-                let nth = |index: u64| start.wrapping_add_signed(step * index as i64);
-                if step.unsigned_abs() <= length + GRANULE {
-                    mark(
-                        start.min(nth(count - 1)),
-                        start.max(nth(count - 1)) + length,
-                    );
-                } else {
-                    (0..count).for_each(|index| mark(nth(index), nth(index) + length));
-                }
-            },
-        );
-        let byte = |granule: usize| (granule as u64 * GRANULE).min(total) as usize * elements.size;
-        let (mut ranges, mut at) = (Vec::new(), 0);
-        for stretch in needed.chunk_by(|a, b| a == b) {
-            ranges.extend(stretch[0].then(|| byte(at)..byte(at + stretch.len())));
-            at += stretch.len();
+        let mut ranges = Vec::new();
+        let mut start = 0;
+        for stretch in self.needed_granules().chunk_by(|a, b| a == b) {
+            let end = start + stretch.len();
+            let is_needed = stretch[0];
+            if is_needed {
+                ranges.push(byte_offset(start)..byte_offset(end));
+            }
+            start = end;
         }
         Some(ranges)
+    }
+
+    /// For each granule of the chunk, whether it has to be decoded.
+    fn needed_granules(&self) -> Vec<bool> {
+        let mut needed = vec![false; product(&self.shape).div_ceil(GRANULE) as usize];
+        let mut mark = |start: u64, end: u64| {
+            needed[(start / GRANULE) as usize..end.div_ceil(GRANULE) as usize].fill(true);
+        };
+        for_each_run(&self.source, &mut |run| {
+            // Gaps of at most a granule save next to nothing, so such a run is marked as a whole.
+            if run.step.unsigned_abs() <= run.length + GRANULE {
+                let last = run.stretch_start(run.count - 1);
+                mark(run.start.min(last), run.start.max(last) + run.length);
+            } else {
+                for stretch in 0..run.count {
+                    let start = run.stretch_start(stretch);
+                    mark(start, start + run.length);
+                }
+            }
+        });
+        needed
     }
 }

@@ -1,38 +1,57 @@
 //! A selection as a lazy sequence of tasks, one for each stored object that it touches.
+//!
+//! Each group of the selection is cut into spans on its own; see [`super::walk`]. One span from
+//! each group makes the share of one object, so the plan counts through the combinations like an
+//! odometer. Within an object, it counts through the spans of the chunks in the same way.
+//!
+//! For example, `[1:3, 2:7]` with chunks of 2 by 4 has the spans `0..1, 1..2` for its rows and
+//! `0..2, 2..5` for its columns. These make four tasks: `0/0`, `0/1`, `1/0` and `1/1`.
 
-use super::walk::{Level, Walk};
+use super::walk::{GroupWalk, Level};
 use super::{ChunkProjection, Cover, Layout};
 use crate::Array;
-use crate::index::{Cell, Offsets, Selection, permute, product, show, strides, unpermute};
+use crate::index::{
+    Cell, Offsets, Pick, Selection, last_position, permute, show, strides, unpermute,
+};
 use crate::prelude::*;
 use core::ops::Range;
+
+/// A range of positions in one group's walk.
+type Span = Range<u64>;
 
 /// The work on one stored object.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Task {
-    /// Relative to the array.
+    /// The object's key, relative to the array.
     pub key: String,
+    /// The object's shape.
     pub shape: Vec<u64>,
     /// One for each chunk touched.
     pub parts: Vec<ChunkProjection>,
+    /// How much of the object is selected.
     pub cover: Cover,
     /// Whether every chunk of the object that lies within the array is touched.
     pub touches_all: bool,
 }
 
+/// An iterator over the tasks of a selection. It holds only its place among them, so a plan for a
+/// vast array costs no more than one for a small array.
 pub struct Plan {
     layout: Layout,
     array_shape: Vec<u64>,
-    walks: Vec<Walk>,
+    /// One for each group of the selection.
+    walks: Vec<GroupWalk>,
     /// See [`Self::set_output_offsets`].
-    aims: Vec<Offsets>,
-    /// The positions of the next object, or `None` at the end.
-    next: Option<Vec<Range<u64>>>,
+    output_offsets: Vec<Offsets>,
+    /// Each group's span in the next object, or `None` at the end.
+    next_spans: Option<Vec<Span>>,
 }
 
 impl Plan {
+    /// Plans a selection. It may have been made for another shape, if it still fits the array.
     pub fn new(array: &Array, selection: Selection) -> Result<Self> {
-        let (layout, array_shape) = (array.layout.clone(), array.metadata.shape.clone());
+        let layout = array.layout.clone();
+        let array_shape = array.metadata.shape.clone();
         if selection.of != array_shape && !selection.fits(&array_shape) {
             fail!(
                 InvalidSelection,
@@ -40,25 +59,23 @@ impl Plan {
                 show(&array_shape)
             );
         }
-        let walks = selection
-            .groups
-            .into_iter()
-            .map(|group| Walk::new(group, &selection.of, &layout));
-        let walks = walks.collect::<Result<Vec<_>>>()?;
-        let counts: Vec<u64> = walks.iter().map(Walk::len).collect();
-        let next = (!counts.contains(&0)).then(|| {
-            walks
-                .iter()
-                .map(|walk| walk.span(&layout, Level::Object, 0))
-                .collect()
-        });
-        Ok(Self {
-            aims: Offsets::of_box(&vec![0; counts.len()], &counts, &strides(&counts)),
+        let mut walks = Vec::with_capacity(selection.groups.len());
+        for group in selection.groups {
+            walks.push(GroupWalk::new(group, &selection.of, &layout)?);
+        }
+        let counts: Vec<u64> = walks.iter().map(GroupWalk::len).collect();
+        let origin = vec![0; counts.len()];
+        let mut plan = Self {
             layout,
             array_shape,
             walks,
-            next,
-        })
+            output_offsets: Offsets::of_box(&origin, &counts, &strides(&counts)),
+            next_spans: None,
+        };
+        if !counts.contains(&0) {
+            plan.next_spans = Some(plan.first_spans(Level::Object, &|_| 0));
+        }
+        Ok(plan)
     }
 
     /// The shape of the result.
@@ -66,45 +83,44 @@ impl Plan {
         self.walks
             .iter()
             .filter(|walk| !walk.group.dropped)
-            .map(Walk::len)
+            .map(GroupWalk::len)
             .collect()
     }
 
     /// The number of tasks in all.
     pub fn total(&self) -> u64 {
-        product(
-            &self
-                .walks
-                .iter()
-                .map(|walk| walk.objects(&self.layout))
-                .collect::<Vec<_>>(),
-        )
+        self.walks.iter().fold(1, |total, walk| {
+            total.saturating_mul(walk.object_count(&self.layout))
+        })
     }
 
     /// Whether a task can have [`Cover::InBounds`].
     pub fn may_cover_edge(&self) -> bool {
-        self.layout
-            .objects
-            .axes
-            .iter()
-            .zip(&self.array_shape)
-            .enumerate()
-            .any(|(axis, (edges, &length))| {
-                let reaches = |walk: &Walk| match walk.group.pick {
-                    _ if !walk.group.axes.contains(&axis) => false,
-                    crate::index::Pick::Range { start, step, count } => {
-                        start.max(start.wrapping_add_signed(step * (count as i64 - 1))) + 1
-                            == length
+        for walk in &self.walks {
+            for axis in walk.group.axes.clone() {
+                let length = self.array_shape[axis];
+                let ends_within_object =
+                    self.layout.objects.axes[axis].locate(length).start != length;
+                let may_reach_end = match walk.group.pick {
+                    Pick::Range { start, step, count } => {
+                        let highest = start.max(last_position(start, step, count));
+                        highest.checked_add(1) == Some(length)
                     }
-                    crate::index::Pick::Points(_) => true,
+                    Pick::Points(_) => true,
                 };
-                edges.locate(length).start != length && self.walks.iter().any(reaches)
-            })
+                if ends_within_object && may_reach_end {
+                    return true;
+                }
+            }
+        }
+        false
     }
 
-    /// Says where each group's elements go in the result. Further aims repeat the whole selection.
+    /// Says where the elements go in the result, in place of C order. `offsets` has an entry for
+    /// each group, with an offset for each of its elements. Any further entries repeat the whole
+    /// selection, once at each of their offsets.
     pub fn set_output_offsets(&mut self, offsets: Vec<Offsets>) {
-        self.aims = offsets;
+        self.output_offsets = offsets;
     }
 
     #[deprecated(note = "renamed to `set_output_offsets`")]
@@ -112,7 +128,7 @@ impl Plan {
         self.set_output_offsets(aims);
     }
 
-    /// Aims the parts' targets at a value of `shape`, broadcast as NumPy does.
+    /// Makes the projections' targets refer to a value of `shape`, broadcast as NumPy does.
     pub fn broadcast(&mut self, shape: &[u64]) -> Result<()> {
         let mismatch = error!(
             InvalidValue,
@@ -120,137 +136,159 @@ impl Plan {
             show(shape),
             show(&self.shape())
         );
-        let mut axes = shape.iter().copied().zip(strides(shape)).rev();
-        for (walk, aim) in self
-            .walks
-            .iter()
-            .zip(&mut self.aims)
-            .rev()
-            .filter(|(walk, _)| !walk.group.dropped)
-        {
-            let step = match axes.next() {
+        // Axes are paired from the last one backwards.
+        let mut value_axes = shape.iter().copied().zip(strides(shape)).rev();
+        for (walk, offsets) in self.walks.iter().zip(&mut self.output_offsets).rev() {
+            if walk.group.dropped {
+                continue;
+            }
+            let step = match value_axes.next() {
                 None | Some((1, _)) => 0,
                 Some((length, stride)) if length == walk.len() => stride as i64,
                 _ => return Err(mismatch),
             };
-            *aim = Offsets::Stride {
+            *offsets = Offsets::Stride {
                 start: 0,
                 step,
                 count: walk.len(),
             };
         }
-        if axes.all(|(length, _)| length == 1) {
-            Ok(())
-        } else {
-            Err(mismatch)
+        if value_axes.any(|(length, _)| length != 1) {
+            return Err(mismatch);
         }
-    }
-
-    /// Moves `spans` on like an odometer, each within its `bounds`. False once they have all wrapped round.
-    fn advance(
-        &self,
-        level: Level,
-        spans: &mut [Range<u64>],
-        bounds: &dyn Fn(usize) -> Range<u64>,
-    ) -> bool {
-        (0..spans.len()).rev().any(|group| {
-            let (bounds, from) = (bounds(group), spans[group].end);
-            spans[group] = self.walks[group].span(
-                &self.layout,
-                level,
-                if from < bounds.end {
-                    from
-                } else {
-                    bounds.start
-                },
-            );
-            from < bounds.end
-        })
-    }
-
-    fn cells(&self, level: Level, spans: &[Range<u64>]) -> Vec<Cell> {
-        let mut cells = Vec::with_capacity(self.array_shape.len());
-        self.walks
-            .iter()
-            .zip(spans)
-            .for_each(|(walk, span)| walk.cells(&self.layout, level, span.start, &mut cells));
-        cells
-    }
-
-    fn next_spans(&mut self) -> Option<Vec<Range<u64>>> {
-        let current = self.next.take()?;
-        let mut next = current.clone();
-        self.next = self
-            .advance(Level::Object, &mut next, &|group| {
-                0..self.walks[group].len()
-            })
-            .then_some(next);
-        Some(current)
+        Ok(())
     }
 
     /// Passes over the next task, and returns the grid coordinates of its object.
     pub fn next_object(&mut self) -> Option<Vec<u64>> {
-        let spans = self.next_spans()?;
-        Some(
-            self.cells(Level::Object, &spans)
-                .iter()
-                .map(|cell| cell.index)
-                .collect(),
-        )
+        let spans = self.take_object_spans()?;
+        Some(grid_coordinates(&self.cells(Level::Object, &spans)))
+    }
+
+    /// The span of each group that begins at the position that `start` gives for it.
+    fn first_spans(&self, level: Level, start: &dyn Fn(usize) -> u64) -> Vec<Span> {
+        let walks = self.walks.iter().enumerate();
+        walks
+            .map(|(group, walk)| walk.span_from(&self.layout, level, start(group)))
+            .collect()
+    }
+
+    /// Moves `spans` on like an odometer, each within the `bounds` of its group. Returns false once
+    /// they have all wrapped round.
+    fn advance(&self, level: Level, spans: &mut [Span], bounds: &dyn Fn(usize) -> Span) -> bool {
+        for (group, span) in spans.iter_mut().enumerate().rev() {
+            let bounds = bounds(group);
+            let wraps = span.end >= bounds.end;
+            let start = if wraps { bounds.start } else { span.end };
+            *span = self.walks[group].span_from(&self.layout, level, start);
+            if !wraps {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Returns the spans of the next object, and moves on to the one after it.
+    fn take_object_spans(&mut self) -> Option<Vec<Span>> {
+        let current = self.next_spans.take()?;
+        let mut next = current.clone();
+        let whole_walk = |group: usize| 0..self.walks[group].len();
+        let has_next = self.advance(Level::Object, &mut next, &whole_walk);
+        self.next_spans = has_next.then_some(next);
+        Some(current)
+    }
+
+    /// The cell along each axis of the object or chunk that holds these spans.
+    fn cells(&self, level: Level, spans: &[Span]) -> Vec<Cell> {
+        let mut cells = Vec::with_capacity(self.array_shape.len());
+        for (walk, span) in self.walks.iter().zip(spans) {
+            walk.push_cells(&self.layout, level, span.start, &mut cells);
+        }
+        cells
     }
 
     /// How much of a cell lies within the array.
-    fn in_bounds(&self, axis: usize, cell: &Cell) -> u64 {
+    fn length_in_bounds(&self, axis: usize, cell: &Cell) -> u64 {
         cell.end().min(self.array_shape[axis]) - cell.start
     }
 
-    fn part(&self, spans: &[Range<u64>], object: &[Cell]) -> ChunkProjection {
-        let Layout {
-            order, shard_order, ..
-        } = &self.layout;
-        let cells = self.cells(Level::Chunk, spans);
-        let shape: Vec<u64> = cells.iter().map(|cell| cell.length).collect();
+    /// The place of a chunk in the index of its shard.
+    fn slot(&self, chunk: &[Cell], object: &[Cell]) -> u64 {
+        let mut slot = 0;
+        for &axis in &self.layout.shard_order {
+            let chunks_per_object = object[axis].length / chunk[axis].length;
+            let index = (chunk[axis].start - object[axis].start) / chunk[axis].length;
+            slot = slot * chunks_per_object + index;
+        }
+        slot
+    }
+
+    /// How much of a chunk one group's span covers, along that group's axes.
+    fn group_cover(&self, walk: &GroupWalk, span: &Span, chunk: &[Cell]) -> Cover {
+        let mut in_bounds = 1;
+        let mut whole = 1u64;
+        for axis in walk.group.axes.clone() {
+            in_bounds *= self.length_in_bounds(axis, &chunk[axis]);
+            whole = whole.saturating_mul(chunk[axis].length);
+        }
+        if !walk.has_distinct(span, &chunk[walk.group.axes.clone()], in_bounds) {
+            Cover::Partial
+        } else if in_bounds < whole {
+            Cover::InBounds
+        } else {
+            Cover::Whole
+        }
+    }
+
+    /// The projection of the chunk that holds `spans`, which is in the object with these cells.
+    fn project(&self, spans: &[Span], object: &[Cell]) -> ChunkProjection {
+        let chunk = self.cells(Level::Chunk, spans);
+        let shape = cell_lengths(&chunk);
+        let order = &self.layout.order;
         let chunk_strides = unpermute(&strides(&permute(&shape, order)), order);
-        let slot = shard_order
-            .iter()
-            .map(|&axis| (cells[axis], object[axis]))
-            .fold(0, |slot, (chunk, object)| {
-                slot * (object.length / chunk.length) + (chunk.start - object.start) / chunk.length
-            });
-        let mut part = ChunkProjection {
-            slot,
-            shape,
-            source: Vec::new(),
-            target: Vec::new(),
-            cover: Cover::Whole,
-        };
-        for repeat in &self.aims[self.walks.len()..] {
-            part.source.push(Offsets::Stride {
+        let mut source = Vec::new();
+        let mut target = Vec::new();
+        let mut cover = Cover::Whole;
+        let (group_offsets, repeats) = self.output_offsets.split_at(self.walks.len());
+        for repeat in repeats {
+            source.push(Offsets::Stride {
                 start: 0,
                 step: 0,
                 count: repeat.count(),
             });
-            part.target.push(repeat.clone());
+            target.push(repeat.clone());
         }
-        for ((walk, span), aim) in self.walks.iter().zip(spans).zip(&self.aims) {
+        for ((walk, span), output_offsets) in self.walks.iter().zip(spans).zip(group_offsets) {
             let axes = walk.group.axes.clone();
-            let (source, target) =
-                walk.offsets(span, &cells[axes.clone()], &chunk_strides[axes.clone()]);
-            part.source.push(source);
-            part.target.push(target.through(aim));
-            let inside: u64 = axes
-                .clone()
-                .map(|axis| self.in_bounds(axis, &cells[axis]))
-                .product();
-            part.cover = part.cover.min(
-                match walk.has_distinct(span, &cells[axes.clone()], inside) {
-                    true if inside == product(&part.shape[axes]) => Cover::Whole,
-                    true => Cover::InBounds,
-                    false => Cover::Partial,
-                },
-            );
+            source.push(walk.chunk_offsets(span, &chunk[axes.clone()], &chunk_strides[axes]));
+            target.push(walk.result_indices(span).through(output_offsets));
+            cover = cover.min(self.group_cover(walk, span, &chunk));
         }
-        part
+        ChunkProjection {
+            slot: self.slot(&chunk, object),
+            shape,
+            source,
+            target,
+            cover,
+        }
+    }
+
+    /// How much of an object would be covered if each of the chunks that are touched were.
+    fn cover_by_chunks(&self, object: &[Cell], projections: &[ChunkProjection]) -> Cover {
+        let mut chunks_in_bounds = 1;
+        let mut chunks_in_all = 1;
+        for (axis, &chunk_length) in projections[0].shape.iter().enumerate() {
+            let cell = &object[axis];
+            chunks_in_bounds *= self.length_in_bounds(axis, cell).div_ceil(chunk_length);
+            chunks_in_all *= cell.length.div_ceil(chunk_length);
+        }
+        if projections.len() as u64 != chunks_in_bounds {
+            Cover::Partial
+        } else if chunks_in_bounds < chunks_in_all {
+            Cover::InBounds
+        } else {
+            Cover::Whole
+        }
     }
 }
 
@@ -258,41 +296,36 @@ impl Iterator for Plan {
     type Item = Task;
 
     fn next(&mut self) -> Option<Task> {
-        let bounds = self.next_spans()?;
-        let object = self.cells(Level::Object, &bounds);
-        let first = self
-            .walks
-            .iter()
-            .zip(&bounds)
-            .map(|(walk, bounds)| walk.span(&self.layout, Level::Chunk, bounds.start));
-        let mut spans: Vec<_> = first.collect();
-        let mut parts = vec![self.part(&spans, &object)];
-        while self.advance(Level::Chunk, &mut spans, &|group| bounds[group].clone()) {
-            parts.push(self.part(&spans, &object));
+        let object_spans = self.take_object_spans()?;
+        let object = self.cells(Level::Object, &object_spans);
+
+        let within_object = |group: usize| object_spans[group].clone();
+        let mut spans = self.first_spans(Level::Chunk, &|group| object_spans[group].start);
+        let mut projections = vec![self.project(&spans, &object)];
+        while self.advance(Level::Chunk, &mut spans, &within_object) {
+            projections.push(self.project(&spans, &object));
         }
-        let chunks = |length: &dyn Fn(usize) -> u64| -> u64 {
-            parts[0]
-                .shape
-                .iter()
-                .enumerate()
-                .map(|(axis, &chunk)| length(axis).div_ceil(chunk))
-                .product()
-        };
-        let touches_all = parts.len() as u64 == chunks(&|axis| self.in_bounds(axis, &object[axis]));
-        let most = match touches_all {
-            true if parts.len() as u64 == chunks(&|axis| object[axis].length) => Cover::Whole,
-            true => Cover::InBounds,
-            false => Cover::Partial,
-        };
+
+        let mut cover = self.cover_by_chunks(&object, &projections);
+        let touches_all = cover != Cover::Partial;
+        for projection in &projections {
+            cover = cover.min(projection.cover);
+        }
         Some(Task {
-            key: self
-                .layout
-                .keys
-                .key(&object.iter().map(|cell| cell.index).collect::<Vec<_>>()),
-            shape: object.iter().map(|cell| cell.length).collect(),
-            cover: parts.iter().fold(most, |cover, part| cover.min(part.cover)),
-            parts,
+            key: self.layout.keys.key(&grid_coordinates(&object)),
+            shape: cell_lengths(&object),
+            parts: projections,
+            cover,
             touches_all,
         })
     }
+}
+
+fn grid_coordinates(cells: &[Cell]) -> Vec<u64> {
+    cells.iter().map(|cell| cell.index).collect()
+}
+
+/// The shape of the object or chunk with these cells.
+pub(super) fn cell_lengths(cells: &[Cell]) -> Vec<u64> {
+    cells.iter().map(|cell| cell.length).collect()
 }

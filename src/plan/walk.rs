@@ -1,191 +1,180 @@
 //! One group of a selection, cut wherever it enters another stored object or chunk.
+//!
+//! A *walk* visits a group's elements in an order that keeps those of each object together, and
+//! within an object those of each chunk. A *position* counts along that order, and a *span* is a
+//! range of positions whose elements share an object or a chunk.
+//!
+//! A slice is in such an order already, so its spans are worked out as they are needed. Points are
+//! sorted first. With chunks of 4, the list `[9, 1, 8, 2]` is walked like this:
+//!
+//! ```text
+//! position              0  1 | 2  3
+//! element of the array  1  2 | 9  8
+//! place in the result   1  3 | 0  2
+//! span                  0..2 | 2..4
+//! ```
 
 use super::Layout;
-use crate::index::{Cell, Grid, Group, Offsets, Pick, unravel};
+use crate::index::sort::{SortEntry, sort_entries};
+use crate::index::{Cell, Edges, Grid, Group, Offsets, Pick, last_position, step_from, unravel};
 use crate::prelude::*;
 use core::ops::Range;
 
+/// Which of a layout's two grids is meant.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Level {
     Object,
     Chunk,
 }
 
+impl Layout {
+    pub(super) fn grid(&self, level: Level) -> &Grid {
+        match level {
+            Level::Object => &self.objects,
+            Level::Chunk => &self.chunks,
+        }
+    }
+}
+
 /// A group's elements in an order that keeps those of each object, and of each chunk, together.
-/// A *position* counts along that order.
-pub struct Walk {
+pub struct GroupWalk {
     pub group: Group,
     /// The lengths of the group's axes.
     lengths: Vec<u64>,
-    /// For points: the number of the object and of the chunk, and the place in the selection.
-    sorted: Vec<(u64, u64, u32)>,
+    /// One entry for each point, and none for a slice. The keys are the number of the point's
+    /// object and that of its chunk.
+    sorted_points: Vec<SortEntry>,
 }
 
-impl Layout {
-    pub(super) fn grid(&self, level: Level) -> &Grid {
-        if level == Level::Object {
-            &self.objects
-        } else {
-            &self.chunks
-        }
-    }
-}
-
-impl Walk {
+impl GroupWalk {
+    /// `shape` is the shape that the selection was made for.
     pub fn new(group: Group, shape: &[u64], layout: &Layout) -> Result<Self> {
-        let (lengths, mut sorted) = (shape[group.axes.clone()].to_vec(), Vec::new());
-        if let Pick::Points(points) = &group.pick {
-            if sorted.try_reserve_exact(points.len()).is_err() {
-                fail!(
-                    LimitExceeded,
-                    "there is no memory for a selection of {} points; select in parts",
-                    points.len()
-                );
-            }
-            let mut point = vec![0; lengths.len()];
-            sorted.extend(points.iter().enumerate().map(|(place, &flat)| {
-                unravel(flat, &lengths, &mut point);
-                let [object, chunk] = [&layout.objects, &layout.chunks].map(|grid| {
-                    let along = grid.axes[group.axes.clone()]
-                        .iter()
-                        .zip(&point)
-                        .zip(&lengths);
-                    along.fold(0, |number, ((edges, &at), &length)| {
-                        number * length + edges.locate(at).index
-                    })
-                });
-                (object, chunk, place as u32)
-            }));
-            sorted.sort_unstable();
-        }
+        let lengths = shape[group.axes.clone()].to_vec();
+        let sorted_points = match &group.pick {
+            Pick::Range { .. } => Vec::new(),
+            Pick::Points(points) => sort_points(points, &group.axes, &lengths, layout)?,
+        };
         Ok(Self {
             group,
             lengths,
-            sorted,
+            sorted_points,
         })
     }
 
+    /// How many positions it has.
     pub fn len(&self) -> u64 {
         self.group.count()
     }
 
-    fn point(&self, position: u64, point: &mut [u64]) {
+    /// Where in the selection's list the point at `position` is.
+    fn place_in_list(&self, position: u64) -> u32 {
+        self.sorted_points[position as usize].position
+    }
+
+    /// Writes the coordinates of the element at `position`, along the group's axes.
+    fn locate(&self, position: u64, point: &mut [u64]) {
         match &self.group.pick {
-            Pick::Range { start, step, .. } => {
-                point[0] = start.wrapping_add_signed(step * position as i64)
+            Pick::Range { start, step, .. } => point[0] = step_from(*start, *step, position),
+            Pick::Points(points) => {
+                let flat = points[self.place_in_list(position) as usize];
+                unravel(flat, &self.lengths, point);
             }
-            Pick::Points(points) => unravel(
-                points[self.sorted[position as usize].2 as usize],
-                &self.lengths,
-                point,
-            ),
         }
     }
 
     /// Appends the cells, one for each axis, of the object or chunk that holds `position`.
-    pub fn cells(&self, layout: &Layout, level: Level, position: u64, cells: &mut Vec<Cell>) {
-        let point = &mut vec![0; self.lengths.len()];
-        self.point(position, point);
-        cells.extend(
-            layout.grid(level).axes[self.group.axes.clone()]
-                .iter()
-                .zip(point)
-                .map(|(edges, at)| edges.locate(*at)),
-        );
-    }
-
-    /// The positions from `from` on that share its object or chunk.
-    pub fn span(&self, layout: &Layout, level: Level, from: u64) -> Range<u64> {
-        let more = match self.group.pick {
-            Pick::Range { start, step, .. } => {
-                let at = start.wrapping_add_signed(step * from as i64);
-                let cell = layout.grid(level).axes[self.group.axes.start].locate(at);
-                (if step > 0 {
-                    cell.end() - at
-                } else {
-                    at - cell.start + 1
-                })
-                .div_ceil(step.unsigned_abs())
-            }
-            Pick::Points(_) => {
-                let rest = &self.sorted[from as usize..];
-                rest.partition_point(|next| {
-                    next.0 == rest[0].0 && (level == Level::Object || next.1 == rest[0].1)
-                }) as u64
-            }
-        };
-        from..(from + more).min(self.len())
-    }
-
-    /// How many objects the group touches.
-    pub fn objects(&self, layout: &Layout) -> u64 {
-        let edges = &layout.objects.axes[self.group.axes.start];
-        match (&self.group.pick, edges.uniform()) {
-            (
-                &Pick::Range {
-                    start,
-                    step,
-                    count: count @ 1..,
-                },
-                Some(length),
-            ) => {
-                let last = start.wrapping_add_signed(step * (count as i64 - 1));
-                ((start / length).abs_diff(last / length) + 1).min(count)
-            }
-            _ => {
-                let (mut position, mut objects) = (0, 0);
-                while position < self.len() {
-                    (position, objects) =
-                        (self.span(layout, Level::Object, position).end, objects + 1);
-                }
-                objects
-            }
+    pub fn push_cells(&self, layout: &Layout, level: Level, position: u64, cells: &mut Vec<Cell>) {
+        let mut point = vec![0; self.lengths.len()];
+        self.locate(position, &mut point);
+        let axes = &layout.grid(level).axes[self.group.axes.clone()];
+        for (edges, coordinate) in axes.iter().zip(point) {
+            cells.push(edges.locate(coordinate));
         }
     }
 
-    /// Where the elements of `span` lie in their chunk, and along their axis of the result.
-    /// `cells` and `strides` are the chunk's, for this group's axes.
-    pub fn offsets(
-        &self,
-        span: &Range<u64>,
-        cells: &[Cell],
-        strides: &[u64],
-    ) -> (Offsets, Offsets) {
-        let (count, mut point) = (span.end - span.start, vec![0; cells.len()]);
-        let mut offset = |position| {
-            self.point(position, &mut point);
-            point
-                .iter()
-                .zip(cells)
-                .zip(strides)
-                .map(|((at, cell), stride)| (at - cell.start) * stride)
+    /// The positions from `first` on that share its object or chunk.
+    pub fn span_from(&self, layout: &Layout, level: Level, first: u64) -> Range<u64> {
+        let count = match self.group.pick {
+            Pick::Range { start, step, .. } => {
+                let coordinate = step_from(start, step, first);
+                let cell = layout.grid(level).axes[self.group.axes.start].locate(coordinate);
+                let distance_to_edge = if step > 0 {
+                    cell.end() - coordinate
+                } else {
+                    coordinate - cell.start + 1
+                };
+                distance_to_edge.div_ceil(step.unsigned_abs())
+            }
+            Pick::Points(_) => {
+                let rest = &self.sorted_points[first as usize..];
+                let count = rest.partition_point(|point| {
+                    let same_object = point.primary == rest[0].primary;
+                    let same_chunk = point.secondary == rest[0].secondary;
+                    same_object && (level == Level::Object || same_chunk)
+                });
+                count as u64
+            }
+        };
+        first..(first + count).min(self.len())
+    }
+
+    /// How many objects the group touches.
+    pub fn object_count(&self, layout: &Layout) -> u64 {
+        let edges = &layout.objects.axes[self.group.axes.start];
+        if let Pick::Range { start, step, count } = self.group.pick
+            && let Some(object_length) = edges.uniform()
+            && count > 0
+        {
+            // A slice touches every object from its first to its last, unless its step is so long
+            // that each element has an object of its own.
+            let first_object = start / object_length;
+            let last_object = last_position(start, step, count) / object_length;
+            return (first_object.abs_diff(last_object) + 1).min(count);
+        }
+        let mut count = 0;
+        let mut position = 0;
+        while position < self.len() {
+            position = self.span_from(layout, Level::Object, position).end;
+            count += 1;
+        }
+        count
+    }
+
+    /// Where the elements of `span` lie in their chunk. `cells` and `strides` are the chunk's, for
+    /// this group's axes.
+    pub fn chunk_offsets(&self, span: &Range<u64>, cells: &[Cell], strides: &[u64]) -> Offsets {
+        let mut point = vec![0; cells.len()];
+        let mut offset_of = |position| {
+            self.locate(position, &mut point);
+            let axes = point.iter().zip(cells).zip(strides);
+            axes.map(|((coordinate, cell), stride)| (coordinate - cell.start) * stride)
                 .sum()
         };
+        let Pick::Range { step, .. } = self.group.pick else {
+            return Offsets::List(span.clone().map(offset_of).collect());
+        };
+        let count = span.end - span.start;
+        // The step of a single element could overflow, and is never used.
+        let step = if count > 1 { step } else { 0 };
+        Offsets::Stride {
+            start: offset_of(span.start),
+            step: step * strides[0] as i64,
+            count,
+        }
+    }
+
+    /// Where the elements of `span` lie along the group's axis of the result.
+    pub fn result_indices(&self, span: &Range<u64>) -> Offsets {
         match self.group.pick {
-            Pick::Range { step, .. } => (
-                Offsets::Stride {
-                    start: offset(span.start),
-                    step: if count > 1 {
-                        step * strides[0] as i64
-                    } else {
-                        0
-                    },
-                    count,
-                },
-                Offsets::Stride {
-                    start: span.start,
-                    step: 1,
-                    count,
-                },
-            ),
-            Pick::Points(_) => (
-                Offsets::List(span.clone().map(offset).collect()),
-                Offsets::List(
-                    span.clone()
-                        .map(|position| self.sorted[position as usize].2.into())
-                        .collect(),
-                ),
-            ),
+            Pick::Range { .. } => Offsets::Stride {
+                start: span.start,
+                step: 1,
+                count: span.end - span.start,
+            },
+            Pick::Points(_) => {
+                let place = |position| u64::from(self.place_in_list(position));
+                Offsets::List(span.clone().map(place).collect())
+            }
         }
     }
 
@@ -193,19 +182,64 @@ impl Walk {
     pub fn has_distinct(&self, span: &Range<u64>, cells: &[Cell], needed: u64) -> bool {
         if span.end - span.start < needed {
             return false;
-        } else if self.sorted.is_empty() {
+        }
+        // Only a list can hold an element twice.
+        if let Pick::Range { .. } = self.group.pick {
             return true;
         }
         let mut seen = vec![false; cells.iter().map(|cell| cell.length as usize).product()];
         let mut point = vec![0; cells.len()];
-        let distinct = span.clone().filter(|&position| {
-            self.point(position, &mut point);
-            let flat = point
-                .iter()
-                .zip(cells)
-                .fold(0, |flat, (at, cell)| flat * cell.length + at - cell.start);
-            !core::mem::replace(&mut seen[flat as usize], true)
-        });
-        distinct.count() as u64 >= needed
+        let mut distinct = 0;
+        for position in span.clone() {
+            self.locate(position, &mut point);
+            let mut flat = 0;
+            for (coordinate, cell) in point.iter().zip(cells) {
+                flat = flat * cell.length + coordinate - cell.start;
+            }
+            distinct += u64::from(!seen[flat as usize]);
+            seen[flat as usize] = true;
+        }
+        distinct >= needed
     }
+}
+
+/// Orders points by their object and then by their chunk. They are C-order positions within
+/// `axes`, which have these `lengths`.
+fn sort_points(
+    points: &[u64],
+    axes: &Range<usize>,
+    lengths: &[u64],
+    layout: &Layout,
+) -> Result<Vec<SortEntry>> {
+    let mut entries = Vec::new();
+    if entries.try_reserve_exact(points.len()).is_err() {
+        fail!(
+            LimitExceeded,
+            "there is no memory for a selection of {} points; select in parts",
+            points.len()
+        );
+    }
+    let object_edges = &layout.objects.axes[axes.clone()];
+    let chunk_edges = &layout.chunks.axes[axes.clone()];
+    let mut point = vec![0; lengths.len()];
+    for (position, &flat) in points.iter().enumerate() {
+        unravel(flat, lengths, &mut point);
+        entries.push(SortEntry {
+            primary: cell_number(object_edges, &point, lengths),
+            secondary: cell_number(chunk_edges, &point, lengths),
+            position: position as u32,
+        });
+    }
+    sort_entries(&mut entries);
+    Ok(entries)
+}
+
+/// A number for the cell that holds `point`, which orders cells as C order does. No axis has more
+/// cells than elements, so the axes' lengths can stand in for the grid's.
+fn cell_number(axes: &[Edges], point: &[u64], lengths: &[u64]) -> u64 {
+    let mut number = 0;
+    for ((edges, &coordinate), &length) in axes.iter().zip(point).zip(lengths) {
+        number = number * length + edges.locate(coordinate).index;
+    }
+    number
 }

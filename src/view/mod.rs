@@ -1,131 +1,82 @@
 //! Lazy views: index maps over arrays, which compose without touching an element.
 //!
-//! [`View::pieces`] turns a view into ordinary selections of the arrays beneath it, and [`View::tiles`]
-//! cuts it into boxes in an order that needs each chunk once.
+//! A [`View`] is a tree of operations with arrays at its leaves. Each operation makes its own shape
+//! out of one or more *inputs*. A view answers three questions:
+//!
+//! - [`View::pieces`] says what to read: ordinary selections of the arrays, each with its place in
+//!   the result.
+//! - [`View::tiles`] says in which order to read a large view, so that each chunk is needed once.
+//! - [`View::grain`] says which regular grid is most like the view's chunks.
+//!
+//! ```
+//! use zarr_wasm::view::{Factor, Op, Progression, View};
+//!
+//! // The transpose of an array of 2 by 3.
+//! let array = View { shape: vec![2, 3], op: Op::Array { id: 7, chunks: vec![2, 3] } };
+//! let view = View { shape: vec![3, 2], op: Op::Transpose(Box::new(array), vec![1, 0]) };
+//! let mut pieces = Vec::new();
+//! view.pieces(&mut |id, piece| pieces.push((id, piece.factors)))?;
+//!
+//! // The array is read whole. Its rows go 1 apart in the result, and its columns 2 apart.
+//! let rows = Progression { start: 0, step: 1, count: 2, aim: 1 };
+//! let columns = Progression { start: 0, step: 1, count: 3, aim: 2 };
+//! assert_eq!(pieces, [(7, vec![Factor::Along(0, rows), Factor::Along(1, columns)])]);
+//! # Ok::<(), zarr_wasm::Error>(())
+//! ```
 
+mod concat;
+mod locality;
 mod piece;
+mod points;
+mod progression;
 mod reshape;
 mod resolve;
-mod span;
+mod select;
 mod tiled;
 mod tiles;
 
-pub use piece::{Factor, Piece, Points, Progression};
+pub use piece::{Factor, Piece};
+pub use points::Points;
+pub use progression::Progression;
+pub use select::{Choice, Listed};
 pub use tiles::{Grain, Tile};
 
 use crate::prelude::*;
-use core::cell::OnceCell;
 
+/// An array, or an index map over other views.
 pub struct View {
+    /// The shape of its result.
     pub shape: Vec<u64>,
+    /// Where its elements come from.
     pub op: Op,
 }
 
+/// How a view is made from its inputs.
 pub enum Op {
-    /// The array that the caller knows as `id`, read in units of `chunks`.
-    Array {
-        id: u64,
-        chunks: Vec<u64>,
-    },
-    /// The choices cover the axes beneath, in order.
+    /// The array that the caller knows as `id`, which is read in units of `chunks`.
+    Array { id: u64, chunks: Vec<u64> },
+    /// Some elements of the input. The choices cover the input's axes, in order.
     Select(Box<View>, Vec<Choice>),
-    /// Axis `n` is axis `order[n]` beneath.
+    /// Axis `n` is axis `order[n]` of the input.
     Transpose(Box<View>, Vec<usize>),
     /// The same elements in C order.
     Reshape(Box<View>),
-    Concat {
-        parts: Vec<View>,
-        axis: usize,
-    },
-    /// `axis` runs over as many axes beneath as `tiling` has, one whole tile after another.
+    /// The parts one after another along `axis`.
+    Concat { parts: Vec<View>, axis: usize },
+    /// `axis` runs over as many axes of the input `of` as `tiling` has, one whole tile after
+    /// another.
     Tiled {
         of: Box<View>,
         axis: usize,
         tiling: Grain,
     },
-    /// Undoes a gather along `axis`. `places` pairs positions here, ascending, with those beneath; any
-    /// other position is the caller's `filler`.
+    /// Undoes a gather along `axis`. `places` pairs positions of the view, in ascending order, with
+    /// those of the input `of`. Any other position holds the value that the caller knows as
+    /// `filler`.
     Spread {
         of: Box<View>,
         axis: usize,
         places: Vec<(u64, u64)>,
         filler: u64,
     },
-}
-
-/// What a selection takes from some neighbouring axes.
-pub enum Choice {
-    /// One position, which leaves no axis.
-    Index(u64),
-    /// A step of 0 repeats the position.
-    Range {
-        start: u64,
-        step: i64,
-    },
-    Points(Listed),
-}
-
-pub struct Listed {
-    rank: usize,
-    coordinates: Vec<u64>,
-    spans: OnceCell<Vec<span::Span>>,
-}
-
-impl Choice {
-    /// `rank` coordinates to a point.
-    pub fn points(rank: usize, coordinates: Vec<u64>) -> Self {
-        Self::Points(Listed {
-            rank,
-            coordinates,
-            spans: OnceCell::new(),
-        })
-    }
-
-    fn rank(&self) -> usize {
-        if let Self::Points(listed) = self {
-            listed.rank
-        } else {
-            1
-        }
-    }
-
-    /// Appends the coordinates beneath of the `position`th element chosen.
-    fn locate(&self, position: u64, point: &mut Vec<u64>) {
-        match self {
-            Self::Index(index) => point.push(*index),
-            Self::Range { start, step } => {
-                point.push(start.wrapping_add_signed(step * position as i64))
-            }
-            Self::Points(Listed {
-                rank, coordinates, ..
-            }) => point.extend(&coordinates[position as usize * rank..][..*rank]),
-        }
-    }
-}
-
-/// Each choice with the first axis that it spans.
-fn with_axes(choices: &[Choice]) -> impl Iterator<Item = (&Choice, usize)> {
-    choices.iter().scan(0, |axis, choice| {
-        Some((choice, core::mem::replace(axis, *axis + choice.rank())))
-    })
-}
-
-/// Like [`with_axes`], for the choices that leave an axis.
-fn kept(choices: &[Choice]) -> impl Iterator<Item = (&Choice, usize)> {
-    with_axes(choices).filter(|(choice, _)| !matches!(choice, Choice::Index(_)))
-}
-
-/// Where each part of a concatenation starts.
-fn starts(parts: &[View], axis: usize) -> Vec<u64> {
-    parts
-        .iter()
-        .scan(0, |start, part| {
-            Some(core::mem::replace(start, *start + part.shape[axis]))
-        })
-        .collect()
-}
-
-/// The part that holds `position`. Empty parts start where the next one does, and so are never found.
-fn part_at(starts: &[u64], position: u64) -> usize {
-    starts.partition_point(|&start| start <= position) - 1
 }

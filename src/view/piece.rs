@@ -1,180 +1,30 @@
-//! A set of elements as a product of factors, each of which knows where its share goes in the result.
+//! A set of elements as a product of factors, each of which knows where its share goes in the
+//! result.
+//!
+//! For example, these two factors and an origin of 100 make a piece of six elements:
+//!
+//! ```text
+//! axis 0, a progression   positions 4, 6      output offsets 0, 10
+//! axis 1, points          positions 9, 2, 5   output offsets 0, 1, 2
+//! ```
+//!
+//! The element at `(6, 5)` goes to offset 100 + 10 + 2 of the result.
 
+use super::{Points, Progression};
 use crate::index::Offsets;
 use crate::prelude::*;
-use core::ops::Range;
 
-/// `count` positions along one axis. The `n`th goes `n * aim` further into the result.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Progression {
-    pub start: u64,
-    pub step: i64,
-    pub count: u64,
-    pub aim: u64,
-}
-
-impl Progression {
-    pub fn single(start: u64) -> Self {
-        Self {
-            start,
-            step: 1,
-            count: 1,
-            aim: 0,
-        }
-    }
-
-    pub fn at(&self, index: u64) -> u64 {
-        self.start.wrapping_add_signed(self.step * index as i64)
-    }
-
-    /// The indices at which it lies within `range`.
-    pub(super) fn within(&self, range: &Range<u64>) -> Range<u64> {
-        let (step, start) = (self.step.unsigned_abs(), self.start);
-        let (first, end) = match self.step {
-            0 => (
-                0,
-                if range.contains(&start) {
-                    self.count
-                } else {
-                    0
-                },
-            ),
-            1.. => (
-                range.start.saturating_sub(start).div_ceil(step),
-                range.end.saturating_sub(start).div_ceil(step),
-            ),
-            _ => {
-                let steps_to = |bound: u64| (start + 1).saturating_sub(bound).div_ceil(step);
-                (steps_to(range.end), steps_to(range.start))
-            }
-        };
-        first.min(self.count)..end.min(self.count)
-    }
-
-    /// Cuts it wherever it leaves the range that `cell` gives for a position. Each stretch comes with
-    /// that range's start, from which its positions count, and with how far into the result it begins.
-    pub(super) fn cut(
-        self,
-        cell: impl Fn(u64) -> Range<u64>,
-    ) -> impl Iterator<Item = (u64, u64, Self)> {
-        let mut index = 0;
-        core::iter::from_fn(move || {
-            let range = (index < self.count).then(|| cell(self.at(index)))?;
-            let first = core::mem::replace(&mut index, self.within(&range).end);
-            let stretch = Self {
-                start: self.at(first) - range.start,
-                count: index - first,
-                ..self
-            };
-            Some((range.start, first * self.aim, stretch))
-        })
-    }
-}
-
-/// Single elements, with a coordinate for each of `axes`.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Points {
-    pub axes: Vec<usize>,
-    pub coordinates: Vec<u64>,
-    pub aims: Vec<u64>,
-}
-
-fn room_for(count: u64) -> Result<Vec<u64>> {
-    let mut list = Vec::new();
-    if !usize::try_from(count).is_ok_and(|count| list.try_reserve_exact(count).is_ok()) {
-        fail!(
-            LimitExceeded,
-            "there is no memory to list {count} scattered elements of the view; read it in parts"
-        );
-    }
-    Ok(list)
-}
-
-impl Points {
-    pub(super) fn iter(&self) -> impl Iterator<Item = (&[u64], u64)> {
-        let rank = self.axes.len();
-        self.aims
-            .iter()
-            .enumerate()
-            .map(move |(index, &aim)| (&self.coordinates[index * rank..][..rank], aim))
-    }
-
-    pub(super) fn column(&self, axis: usize) -> Option<usize> {
-        self.axes.iter().position(|&own| own == axis)
-    }
-
-    /// The same points on other axes. `convert` appends each one's new coordinates.
-    pub(super) fn map(
-        self,
-        axes: Vec<usize>,
-        convert: &mut dyn FnMut(&[u64], &mut Vec<u64>),
-    ) -> Result<Self> {
-        let mut coordinates = room_for(self.aims.len() as u64 * axes.len() as u64)?;
-        self.iter()
-            .for_each(|(point, _)| convert(point, &mut coordinates));
-        Ok(Self {
-            axes,
-            coordinates,
-            aims: self.aims,
-        })
-    }
-
-    /// Replaces the coordinate on `axis` with those that `convert` appends, which are on `axes`.
-    pub(super) fn expand(
-        self,
-        axis: usize,
-        axes: &[usize],
-        convert: &mut dyn FnMut(u64, &mut Vec<u64>),
-    ) -> Result<Self> {
-        let column = self
-            .column(axis)
-            .expect("the caller found the factor by this axis");
-        let all = [&self.axes[..column], axes, &self.axes[column + 1..]].concat();
-        self.map(all, &mut |point, out| {
-            out.extend(&point[..column]);
-            convert(point[column], out);
-            out.extend(&point[column + 1..]);
-        })
-    }
-
-    /// Every combination of one element of each factor.
-    pub(super) fn product(factors: Vec<Factor>) -> Result<Self> {
-        let mut all = Self {
-            axes: Vec::new(),
-            coordinates: Vec::new(),
-            aims: vec![0],
-        };
-        for factor in factors {
-            let next = factor.into_points()?;
-            let (count, axes) = (
-                all.aims.len() as u64 * next.aims.len() as u64,
-                [&all.axes[..], &next.axes].concat(),
-            );
-            let (mut coordinates, mut aims) =
-                (room_for(count * axes.len() as u64)?, room_for(count)?);
-            for (outer, outer_aim) in all.iter() {
-                for (inner, inner_aim) in next.iter() {
-                    coordinates.extend(outer.iter().chain(inner));
-                    aims.push(outer_aim + inner_aim);
-                }
-            }
-            all = Self {
-                axes,
-                coordinates,
-                aims,
-            };
-        }
-        Ok(all)
-    }
-}
-
+/// What a piece takes from one axis, or from several axes together.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Factor {
+    /// Evenly spaced positions along the given axis.
     Along(usize, Progression),
+    /// Listed elements, on any axes.
     Points(Points),
 }
 
 impl Factor {
+    /// The axes that it has coordinates for.
     pub fn axes(&self) -> &[usize] {
         match self {
             Self::Along(axis, _) => core::slice::from_ref(axis),
@@ -182,111 +32,143 @@ impl Factor {
         }
     }
 
-    /// Where its elements go in the result.
+    /// Its output offsets: where its elements go in the result.
     pub fn aims(&self) -> Offsets {
         match self {
-            Self::Along(_, walk) => Offsets::Stride {
+            Self::Along(_, progression) => Offsets::Stride {
                 start: 0,
-                step: walk.aim as i64,
-                count: walk.count,
+                step: progression.aim as i64,
+                count: progression.count,
             },
             Self::Points(points) => Offsets::List(points.aims.clone()),
         }
     }
 
+    /// Lists its elements one by one.
     pub(super) fn into_points(self) -> Result<Points> {
         match self {
+            Self::Along(axis, progression) => Points::from_progression(axis, progression),
             Self::Points(points) => Ok(points),
-            Self::Along(axis, walk) => {
-                let (mut coordinates, mut aims) = (room_for(walk.count)?, room_for(walk.count)?);
-                coordinates.extend((0..walk.count).map(|index| walk.at(index)));
-                aims.extend((0..walk.count).map(|index| index * walk.aim));
-                Ok(Points {
-                    axes: vec![axis],
-                    coordinates,
-                    aims,
-                })
-            }
         }
     }
 }
 
-/// Every combination of one element of each factor. It goes to the sum of their aims and `origin`.
+/// Lists every combination of one element of each factor.
+pub(super) fn combine_factors(factors: Vec<Factor>) -> Result<Points> {
+    // The product of no factors is one element, which has no coordinates.
+    let mut combined = Points {
+        axes: Vec::new(),
+        coordinates: Vec::new(),
+        aims: vec![0],
+    };
+    for factor in factors {
+        combined = combined.product(&factor.into_points()?)?;
+    }
+    Ok(combined)
+}
+
+/// Every combination of one element of each factor. Each goes to the sum of `origin` and its output
+/// offsets in the factors.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Piece {
+    /// An offset in the result that is added to all the others.
     pub origin: u64,
-    /// Between them they have each axis once.
+    /// Between them, the factors have each axis once.
     pub factors: Vec<Factor>,
-    /// Further aims, along which the same elements are repeated.
+    /// Further output offsets, at each of which the same elements are repeated.
     pub repeats: Vec<Offsets>,
 }
 
 impl Piece {
-    /// Removes the factors that have any of these axes.
-    pub(super) fn take(&mut self, axes: &[usize]) -> Vec<Factor> {
-        self.factors
-            .extract_if(.., |factor| {
-                factor.axes().iter().any(|axis| axes.contains(axis))
-            })
-            .collect()
+    /// Removes and returns the factors that have any of these axes.
+    pub(super) fn take_factors(&mut self, axes: &[usize]) -> Vec<Factor> {
+        let has_any = |factor: &mut Factor| factor.axes().iter().any(|axis| axes.contains(axis));
+        self.factors.extract_if(.., has_any).collect()
     }
 
-    pub(super) fn take_one(&mut self, axis: usize) -> Factor {
-        self.take(&[axis]).pop().expect("every axis has a factor")
+    /// Removes and returns the factor that has this axis.
+    pub(super) fn take_factor(&mut self, axis: usize) -> Factor {
+        let mut factors = self.take_factors(&[axis]);
+        factors.pop().expect("every axis has a factor")
     }
 
-    pub(super) fn rename(&mut self, name: &dyn Fn(usize) -> usize) {
+    /// Gives every axis the number that `new_number` has for it.
+    pub(super) fn renumber_axes(&mut self, new_number: &dyn Fn(usize) -> usize) {
         for factor in &mut self.factors {
-            match factor {
-                Factor::Along(axis, _) => *axis = name(*axis),
-                Factor::Points(points) => {
-                    points.axes.iter_mut().for_each(|axis| *axis = name(*axis))
-                }
+            let axes = match factor {
+                Factor::Along(axis, _) => core::slice::from_mut(axis),
+                Factor::Points(points) => &mut points.axes,
+            };
+            for axis in axes {
+                *axis = new_number(*axis);
             }
         }
     }
 
-    pub(super) fn with(&self, offset: u64, factors: impl IntoIterator<Item = Factor>) -> Self {
+    /// A copy that has one more factor, and begins `output_offset` further into the result.
+    pub(super) fn with_factor(&self, output_offset: u64, factor: Factor) -> Self {
         let mut piece = self.clone();
-        piece.origin += offset;
-        piece.factors.extend(factors);
+        piece.origin += output_offset;
+        piece.factors.push(factor);
         piece
     }
 
-    /// Makes it a selection that an array takes: the factors in order, each on neighbouring axes.
-    pub(super) fn arrange(mut self) -> Result<Self> {
-        let mut arranged = Vec::new();
-        while let Some(first) = self.factors.iter().flat_map(Factor::axes).min().copied() {
-            let (mut group, mut axis, mut last) = (Vec::new(), first, first);
-            while axis <= last {
-                group.extend(self.take(&[axis]));
-                (axis, last) = (
-                    axis + 1,
-                    group
-                        .iter()
-                        .flat_map(Factor::axes)
-                        .copied()
-                        .fold(last, usize::max),
-                );
-            }
+    /// A copy that also has the progressions of a box, which are along `axes`.
+    pub(super) fn with_box(&self, axes: &[usize], placed: &PlacedBox) -> Self {
+        let mut piece = self.clone();
+        piece.origin += placed.output_offset;
+        for (&axis, &progression) in axes.iter().zip(&placed.progressions) {
+            piece.factors.push(Factor::Along(axis, progression));
+        }
+        piece
+    }
+
+    /// Makes it a selection that an array takes: the factors are in the order of their axes, and
+    /// each is on neighbouring axes. So points on axes 2 and 0 are combined with the factor on axis
+    /// 1, into points on axes 0, 1 and 2.
+    pub(super) fn into_selection(mut self) -> Result<Self> {
+        let mut ordered = Vec::new();
+        let mut first_axis = 0;
+        while !self.factors.is_empty() {
+            let (mut group, axes) = self.take_interleaved_factors(first_axis);
+            first_axis += axes.len();
             if let [only] = &group[..]
-                && only.axes().is_sorted()
+                && only.axes() == axes
             {
-                arranged.append(&mut group);
+                ordered.append(&mut group);
                 continue;
             }
-            let points = Points::product(group)?;
-            let columns: Vec<usize> = (first..=last)
-                .filter_map(|axis| points.column(axis))
-                .collect();
-            let sorted = points.map((first..=last).collect(), &mut |point, out| {
-                out.extend(columns.iter().map(|&column| point[column]))
-            });
-            arranged.push(Factor::Points(sorted?));
+            let points = combine_factors(group)?;
+            let columns: Vec<usize> = axes.iter().map(|&axis| points.column(axis)).collect();
+            let in_axis_order = points.map(axes, &mut |point, out| {
+                out.extend(columns.iter().map(|&column| point[column]));
+            })?;
+            ordered.push(Factor::Points(in_axis_order));
         }
-        Ok(Self {
-            factors: arranged,
-            ..self
-        })
+        self.factors = ordered;
+        Ok(self)
     }
+
+    /// Removes the fewest factors that cover a range of axes from `first_axis` on without a gap.
+    /// Returns them and those axes.
+    fn take_interleaved_factors(&mut self, first_axis: usize) -> (Vec<Factor>, Vec<usize>) {
+        let mut group = Vec::new();
+        let mut last_axis = first_axis;
+        let mut axis = first_axis;
+        while axis <= last_axis {
+            for factor in self.take_factors(&[axis]) {
+                last_axis = factor.axes().iter().copied().fold(last_axis, usize::max);
+                group.push(factor);
+            }
+            axis += 1;
+        }
+        (group, (first_axis..last_axis + 1).collect())
+    }
+}
+
+/// A box of evenly spaced elements, and how far into the result it begins.
+pub(super) struct PlacedBox {
+    pub output_offset: u64,
+    /// One for each axis of the box.
+    pub progressions: Vec<Progression>,
 }

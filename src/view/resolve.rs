@@ -1,182 +1,160 @@
-//! Pushes a piece of a view down to the arrays beneath it.
+//! Pushes a piece of a view down to the arrays at its leaves.
+//!
+//! The whole view starts as one piece, in which every element knows its place in the result. Each
+//! operation rewrites a piece of its own shape as pieces of its inputs. Only the coordinates
+//! change: the places in the result travel down with them.
+//!
+//! For example, take `concat(a, b)[1:8:3]`, where `a` and `b` have 5 elements each:
+//!
+//! ```text
+//! the view            positions 0, 1, 2   go to offsets 0, 1, 2
+//! the concatenation   positions 1, 4, 7   go to offsets 0, 1, 2
+//! a                   positions 1, 4      go to offsets 0, 1
+//! b                   position  2         goes to offset 2
+//! ```
 
-use super::{
-    Choice, Factor, Op, Piece, Points, Progression, View, kept, part_at, reshape, starts, tiled,
-    with_axes,
-};
-use crate::index::{Offsets, strides};
+use super::concat::PartStarts;
+use super::points::GroupPosition;
+use super::{Factor, Op, Piece, Progression, View, reshape, select, tiled};
+use crate::index::strides;
 use crate::prelude::*;
-use alloc::collections::BTreeMap;
 
-/// While a piece moves down a level, the axes beneath are numbered from here.
-pub(super) const BENEATH: usize = 1 << 16;
+/// A piece moves to an input one factor at a time, so for a while it has axes of both. To keep them
+/// apart, the input's axes are numbered from here until the move is complete.
+pub(super) const INPUT_AXES: usize = 1 << 16;
 
-/// Takes a piece, and the id of the array or filler that it is of.
+/// Takes the id of an array or a filler, and a piece of it.
 type Visit<'a> = dyn FnMut(u64, Piece) + 'a;
 
 impl View {
     /// Visits selections that between them fill the view's C-order result, each element once.
+    /// `visit` is given the id of an array or a filler, and the piece of it.
     pub fn pieces(&self, visit: &mut Visit) -> Result<()> {
         if self.shape.contains(&0) {
             return Ok(());
         }
-        let whole = |(axis, (&count, aim))| {
-            Factor::Along(
-                axis,
-                Progression {
-                    start: 0,
-                    step: 1,
-                    count,
-                    aim,
-                },
-            )
-        };
-        let factors = self
-            .shape
-            .iter()
-            .zip(strides(&self.shape))
-            .enumerate()
-            .map(whole)
-            .collect();
-        self.resolve(
-            Piece {
-                factors,
-                ..Piece::default()
-            },
-            visit,
-        )
+        let mut whole = Piece::default();
+        for (axis, stride) in strides(&self.shape).into_iter().enumerate() {
+            let progression = Progression {
+                start: 0,
+                step: 1,
+                count: self.shape[axis],
+                aim: stride,
+            };
+            whole.factors.push(Factor::Along(axis, progression));
+        }
+        self.resolve(whole, visit)
     }
 
+    /// Visits the pieces of arrays that a piece of this view stands for.
     fn resolve(&self, mut piece: Piece, visit: &mut Visit) -> Result<()> {
-        let mut descend = |of: &View, pieces: Vec<Piece>| {
-            pieces.into_iter().try_for_each(|mut piece| {
-                piece.rename(&|axis| axis - BENEATH);
-                of.resolve(piece, visit)
-            })
-        };
         match &self.op {
-            Op::Array { id, .. } => piece.arrange().map(|piece| visit(*id, piece)),
-            Op::Select(of, choices) => descend(of, vec![select(piece, choices)?]),
-            Op::Reshape(of) => descend(of, reshape::resolve(piece, &self.shape, &of.shape)?),
-            Op::Tiled { of, axis, tiling } => {
-                descend(of, tiled::resolve(piece, *axis, &of.shape, tiling)?)
+            Op::Array { id, .. } => {
+                visit(*id, piece.into_selection()?);
+                Ok(())
             }
-            Op::Transpose(of, order) => {
-                piece.rename(&|axis| order[axis]);
-                of.resolve(piece, visit)
+            Op::Select(input, choices) => {
+                input.resolve_moved(vec![select::to_input(piece, choices)?], visit)
             }
-            Op::Concat { parts, axis } => {
-                let (starts, factor) = (starts(parts, *axis), piece.take_one(*axis));
-                let Factor::Along(_, walk) = factor else {
-                    let locate = |at| (part_at(&starts, at), at - starts[part_at(&starts, at)]);
-                    return sort(factor, *axis, &locate)?.try_for_each(|(part, factor)| {
-                        parts[part].resolve(piece.with(0, [factor]), visit)
-                    });
-                };
-                let part = |at| (starts[part_at(&starts, at)], &parts[part_at(&starts, at)]);
-                walk.cut(|at| part(at).0..part(at).0 + part(at).1.shape[*axis])
-                    .try_for_each(|(start, offset, walk)| {
-                        part(start)
-                            .1
-                            .resolve(piece.with(offset, [Factor::Along(*axis, walk)]), visit)
-                    })
+            Op::Transpose(input, order) => {
+                piece.renumber_axes(&|axis| order[axis]);
+                input.resolve(piece, visit)
             }
+            Op::Reshape(input) => {
+                input.resolve_moved(reshape::to_input(piece, &self.shape, &input.shape)?, visit)
+            }
+            Op::Concat { parts, axis } => resolve_concat(piece, parts, *axis, visit),
+            Op::Tiled {
+                of: input,
+                axis,
+                tiling,
+            } => input.resolve_moved(tiled::to_input(piece, *axis, &input.shape, tiling)?, visit),
             Op::Spread {
-                of,
+                of: input,
                 axis,
                 places,
                 filler,
             } => {
-                let locate = |at| {
-                    places
-                        .binary_search_by_key(&at, |place| place.0)
-                        .map_or((1, 0), |n| (0, places[n].1))
-                };
-                sort(piece.take_one(*axis), *axis, &locate)?.try_for_each(|(is_hole, factor)| {
-                    match is_hole {
-                        0 => of.resolve(piece.with(0, [factor]), visit),
-                        _ => {
-                            visit(*filler, piece.with(0, [factor]));
-                            Ok(())
-                        }
-                    }
-                })
+                let [present, absent] = split_spread(piece, *axis, places)?;
+                if let Some(piece) = present {
+                    input.resolve(piece, visit)?;
+                }
+                if let Some(piece) = absent {
+                    visit(*filler, piece);
+                }
+                Ok(())
             }
         }
     }
+
+    /// Resolves pieces that have just moved to this view, and so have axes from [`INPUT_AXES`] on.
+    fn resolve_moved(&self, pieces: Vec<Piece>, visit: &mut Visit) -> Result<()> {
+        for mut piece in pieces {
+            piece.renumber_axes(&|axis| axis - INPUT_AXES);
+            self.resolve(piece, visit)?;
+        }
+        Ok(())
+    }
 }
 
-/// Deals a factor's elements into heaps. `locate` gives the heap and the new position for one on `axis`.
-fn sort(
-    factor: Factor,
+/// Shares a piece out among the parts of a concatenation, and resolves each share.
+fn resolve_concat(mut piece: Piece, parts: &[View], axis: usize, visit: &mut Visit) -> Result<()> {
+    let starts = PartStarts::new(parts, axis);
+    match piece.take_factor(axis) {
+        Factor::Along(_, progression) => {
+            let part_range = |position| starts.range(starts.part_at(position));
+            for stretch in progression.split(&part_range) {
+                let factor = Factor::Along(axis, stretch.progression);
+                let share = piece.with_factor(stretch.output_offset, factor);
+                parts[starts.part_at(stretch.cell_start)].resolve(share, visit)?;
+            }
+        }
+        Factor::Points(points) => {
+            let groups = points.partition(axis, parts.len(), &|position| {
+                let part = starts.part_at(position);
+                GroupPosition {
+                    group: part,
+                    position: position - starts.range(part).start,
+                }
+            });
+            // The list can be long, and its elements are now in the groups.
+            drop(points);
+            for (part, group) in parts.iter().zip(groups) {
+                if let Some(points) = group {
+                    part.resolve(piece.with_factor(0, Factor::Points(points)), visit)?;
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Splits a piece of a spread into the elements that come from its input, and those that do not.
+fn split_spread(
+    mut piece: Piece,
     axis: usize,
-    locate: &dyn Fn(u64) -> (usize, u64),
-) -> Result<impl Iterator<Item = (usize, Factor)> + use<>> {
-    let (points, mut heaps) = (factor.into_points()?, BTreeMap::new());
-    let column = points
-        .column(axis)
-        .expect("the factor was found by this axis");
-    for (point, aim) in points.iter() {
-        let (heap, position) = locate(point[column]);
-        let empty = || Points {
-            axes: points.axes.clone(),
-            coordinates: Vec::new(),
-            aims: Vec::new(),
-        };
-        let heap = heaps.entry(heap).or_insert_with(empty);
-        heap.coordinates.extend(
-            point
-                .iter()
-                .enumerate()
-                .map(|(at, &old)| if at == column { position } else { old }),
-        );
-        heap.aims.push(aim);
-    }
-    Ok(heaps
-        .into_iter()
-        .map(|(heap, points)| (heap, Factor::Points(points))))
-}
-
-fn select(mut piece: Piece, choices: &[Choice]) -> Result<Piece> {
-    for (axis, (choice, first)) in kept(choices).enumerate() {
-        let factor = match (piece.take_one(axis), choice) {
-            (Factor::Along(_, walk), &Choice::Range { start, step: 0 }) => {
-                piece.repeats.push(Offsets::Stride {
-                    start: 0,
-                    step: walk.aim as i64,
-                    count: walk.count,
-                });
-                Factor::Along(BENEATH + first, Progression::single(start))
+    places: &[(u64, u64)],
+) -> Result<[Option<Piece>; 2]> {
+    const PRESENT: usize = 0;
+    const ABSENT: usize = 1;
+    let locate = |position| match places.binary_search_by_key(&position, |&(place, _)| place) {
+        Ok(index) => {
+            let (_, input_position) = places[index];
+            GroupPosition {
+                group: PRESENT,
+                position: input_position,
             }
-            (Factor::Along(_, walk), &Choice::Range { start, step }) => {
-                let start = start.wrapping_add_signed(step * walk.start as i64);
-                let step = if walk.count > 1 { step * walk.step } else { 1 };
-                Factor::Along(
-                    BENEATH + first,
-                    Progression {
-                        start,
-                        step,
-                        ..walk
-                    },
-                )
-            }
-            (factor, _) => {
-                let axes: Vec<usize> = (BENEATH + first..).take(choice.rank()).collect();
-                Factor::Points(
-                    factor
-                        .into_points()?
-                        .expand(axis, &axes, &mut |at, out| choice.locate(at, out))?,
-                )
-            }
-        };
-        piece.factors.push(factor);
-    }
-    for (choice, axis) in with_axes(choices) {
-        if let &Choice::Index(index) = choice {
-            piece
-                .factors
-                .push(Factor::Along(BENEATH + axis, Progression::single(index)));
         }
-    }
-    Ok(piece)
+        Err(_) => GroupPosition {
+            group: ABSENT,
+            position: 0,
+        },
+    };
+    let points = piece.take_factor(axis).into_points()?;
+    let mut groups = points.partition(axis, 2, &locate);
+    let mut piece_of = |group: usize| {
+        let points = groups[group].take()?;
+        Some(piece.with_factor(0, Factor::Points(points)))
+    };
+    Ok([piece_of(PRESENT), piece_of(ABSENT)])
 }

@@ -1,4 +1,15 @@
-//! What a stage holds in memory. `js/copy/stage.ts` keeps to this model.
+//! What a stage holds in memory. The JavaScript that runs a stage keeps to this model.
+//!
+//! The peak is the sum of three things:
+//!
+//! - *Blocks*: the decoded elements of each task that is under way.
+//! - *Transfers*: stored bytes on their way from the source or to the target.
+//! - *Threads*: the codecs' scratch buffers, and for a worker also its own heap and its messages.
+//!
+//! For example, take chunks of 1 MiB with one codec on each side, blocks of 8 MiB and no workers.
+//! One block is 8 MiB and one transfer is 1 MiB. The scratch buffers are 6 MiB: two chunks for
+//! reading, three for writing, and one for the codec's output. So the stage needs at least 15 MiB.
+//! Any more of the budget goes to further blocks and transfers.
 
 use super::Job;
 use crate::codec::MAX_CHUNK_BYTES;
@@ -6,184 +17,212 @@ use crate::index::product;
 
 /// No block is larger than the largest buffer that a codec or a store is sure to take.
 pub const MAX_BLOCK_BYTES: u64 = MAX_CHUNK_BYTES as u64;
-/// Of wasm's 4 GiB, what is left for buffers.
+/// What is left for buffers of wasm's 4 GiB.
 const MAX_SCRATCH_BYTES: u64 = (4 << 30) - (128 << 20);
-/// A worker before it holds any chunk: its heap, its stack, the codecs' tables, and batches of small chunks.
-const WORKER_BYTES: u64 = 20 << 20;
+/// What a worker takes before it holds any chunk: its heap, its stack, the codecs' tables, and
+/// batches of small chunks.
+const WORKER_BASE_BYTES: u64 = 20 << 20;
 /// A worker is given its next job in advance only if jobs are at most this large.
-const MOST_QUEUED_JOB_BYTES: u64 = 4 << 20;
-/// More blocks, and more stored bytes, are put in flight up to these sizes, to hide the stores' latency.
+const MAX_QUEUED_JOB_BYTES: u64 = 4 << 20;
+/// To hide the stores' latency, more blocks and more transfers are put in flight until they reach
+/// this size or this number.
 const AMPLE_BYTES: u64 = 16 << 20;
 const AMPLE_COUNT: u64 = 32;
+/// The size up to which objects are put in flight when they are copied without decoding.
+const AMPLE_VERBATIM_BYTES: u64 = 4 * AMPLE_BYTES;
 
 /// How a stage spends its budget.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Resources {
-    /// With none, the calling thread decodes and encodes.
+    /// How many workers it uses. With none, the calling thread decodes and encodes.
     pub workers: u64,
+    /// How many jobs a worker holds at once. A job is the decoding or encoding of a chunk.
     pub jobs_per_worker: u64,
     /// How many blocks are held at once.
     pub concurrency: u64,
     /// The most stored bytes that are held at once, on their way in or out.
     pub transfer_bytes: u64,
+    /// The most bytes that are held at once, in all.
     pub peak_bytes: u64,
 }
 
-pub(super) struct Model<'a> {
-    job: &'a Job,
-    workers: u64,
-    chunk_bytes: u64,
-    /// What writing one object holds: a shard's chunks and then the shard, and the old bytes of a partial one.
-    object_bytes: u64,
+/// How much work a stage has that could be done side by side.
+#[derive(Clone, Copy)]
+pub(super) struct Parallelism {
+    pub tasks: u64,
+    /// How many chunks one task can work on at once. It is at least 1.
+    pub chunks_per_task: u64,
 }
 
-impl<'a> Model<'a> {
+/// The memory that one stage needs with a given number of workers.
+pub(super) struct MemoryModel<'a> {
+    job: &'a Job,
+    workers: u64,
+    /// The size of one decoded chunk of the target.
+    target_chunk_bytes: u64,
+    /// What is held to write one object of the target.
+    object_write_bytes: u64,
+}
+
+impl<'a> MemoryModel<'a> {
     pub fn new(job: &'a Job, workers: u64) -> Self {
         let target = &job.target;
-        let bytes = |shape| product(shape).saturating_mul(target.element_size);
-        let partial = target
-            .origin
-            .iter()
-            .zip(&target.objects)
-            .any(|(origin, length)| origin % length != 0);
-        let copies = 1 + u64::from(target.objects != target.chunks) + u64::from(partial);
+        // A shard is held as its chunks and then as a whole. An object that is covered in part is
+        // also held as it was before.
+        let is_sharded = target.objects != target.chunks;
+        let mut axes = target.origin.iter().zip(&target.objects);
+        let starts_within_object = axes.any(|(origin, length)| origin % length != 0);
+        let copies = 1 + u64::from(is_sharded) + u64::from(starts_within_object);
         Self {
             job,
             workers,
-            chunk_bytes: bytes(&target.chunks),
-            object_bytes: bytes(&target.objects).saturating_mul(copies),
+            target_chunk_bytes: product(&target.chunks).saturating_mul(target.element_size),
+            object_write_bytes: target_object_bytes(job).saturating_mul(copies),
         }
     }
 
-    fn block_bytes(&self, elements: u64) -> u64 {
-        let Job {
-            element_size,
-            converts,
-            target,
-            ..
-        } = self.job;
-        elements.saturating_mul(element_size + if *converts { target.element_size } else { 0 })
+    /// The size of a block, in both of its forms if elements are converted.
+    fn block_bytes(&self, block_elements: u64) -> u64 {
+        let mut element_bytes = self.job.element_size;
+        if self.job.converts {
+            element_bytes += self.job.target.element_size;
+        }
+        block_elements.saturating_mul(element_bytes)
     }
 
-    fn jobs_per_worker(&self) -> u64 {
-        1 + u64::from(self.job.source.chunk_bytes.max(self.chunk_bytes) <= MOST_QUEUED_JOB_BYTES)
+    /// The size of one transfer, in whichever direction is the larger.
+    fn bytes_per_transfer(&self) -> u64 {
+        self.job.source.fetch_bytes.max(self.object_write_bytes)
     }
 
-    /// One instance's buffers. Reading needs the stored chunk and the elements picked from it; writing the
-    /// values, the chunk around them and the compressor's frame. The codecs' outputs are shared by both.
-    fn scratch(&self, elements: u64) -> u64 {
-        let (source, read, written) = (
-            &self.job.source,
-            self.job.source.chunk_bytes,
-            self.chunk_bytes,
-        );
-        let outputs = (1..=2).map(|nth| {
-            (if source.codecs >= nth { read } else { 0 }).max(if self.job.target.codecs >= nth {
-                written
-            } else {
-                0
-            })
-        });
-        let picked = read.min(elements.saturating_mul(self.job.element_size));
-        outputs
-            .chain([
-                read,
-                picked,
-                written.saturating_mul(2 + self.job.target.codecs.min(1)),
-            ])
-            .fold(0, u64::saturating_add)
+    /// The size of the buffers of one wasm instance.
+    fn scratch_bytes(&self, block_elements: u64) -> u64 {
+        let Job { source, target, .. } = self.job;
+        // Reading needs the stored chunk and the elements that are picked from it.
+        let block_bytes = block_elements.saturating_mul(self.job.element_size);
+        let picked_bytes = source.chunk_bytes.min(block_bytes);
+        let reading = source.chunk_bytes.saturating_add(picked_bytes);
+        // Writing needs the values, the chunk around them, and a compressor's frame.
+        let write_buffers = if target.codecs > 0 { 3 } else { 2 };
+        let writing = self.target_chunk_bytes.saturating_mul(write_buffers);
+        // Codecs take turns with two output buffers, which reading and writing share.
+        let mut total = reading.saturating_add(writing);
+        for buffer in 0..2 {
+            let mut buffer_bytes = 0;
+            if source.codecs > buffer {
+                buffer_bytes = source.chunk_bytes;
+            }
+            if target.codecs > buffer {
+                buffer_bytes = buffer_bytes.max(self.target_chunk_bytes);
+            }
+            total = total.saturating_add(buffer_bytes);
+        }
+        total
     }
 
-    /// The least that a stage with blocks of this many elements needs, if it is within every limit.
-    pub fn least(&self, elements: u64) -> Option<Resources> {
-        let (Job { source, target, .. }, workers) = (self.job, self.workers);
-        let largest = self.job.element_size.max(target.element_size);
-        if elements
-            .saturating_mul(largest)
-            .max(product(&target.objects).saturating_mul(target.element_size))
-            > MAX_BLOCK_BYTES
-            || self.scratch(elements) > MAX_SCRATCH_BYTES
+    /// The least that a stage needs with blocks of this many elements: one block, and one transfer
+    /// for each thread. Returns `None` if a buffer would be beyond its limit.
+    pub fn least_resources(&self, block_elements: u64) -> Option<Resources> {
+        let job = self.job;
+        let widest_element = job.element_size.max(job.target.element_size);
+        let scratch_bytes = self.scratch_bytes(block_elements);
+        if block_elements.saturating_mul(widest_element) > MAX_BLOCK_BYTES
+            || target_object_bytes(job) > MAX_BLOCK_BYTES
+            || scratch_bytes > MAX_SCRATCH_BYTES
         {
             return None;
         }
-        let (jobs_per_worker, scratch) = (self.jobs_per_worker(), self.scratch(elements));
+        let job_bytes = job.source.chunk_bytes.max(self.target_chunk_bytes);
+        let queues_jobs = job_bytes <= MAX_QUEUED_JOB_BYTES;
+        let jobs_per_worker = if queues_jobs { 2 } else { 1 };
         // Each job travels in two buffers, which are made an eighth larger than it needs.
-        let worker = WORKER_BYTES
-            + scratch
-            + jobs_per_worker * source.chunk_bytes.max(self.chunk_bytes) * 9 / 4;
-        let transfer_bytes = source
-            .fetch_bytes
-            .max(self.object_bytes)
-            .saturating_mul(workers.max(1));
-        let threads = if workers == 0 {
-            scratch
-        } else {
-            workers * worker
+        let message_bytes = jobs_per_worker * job_bytes * 2 * 9 / 8;
+        let thread_bytes = match self.workers {
+            0 => scratch_bytes,
+            workers => workers * (WORKER_BASE_BYTES + scratch_bytes + message_bytes),
         };
-        let peak_bytes = transfer_bytes.saturating_add(threads + self.block_bytes(elements));
+        let threads = self.workers.max(1);
+        let transfer_bytes = self.bytes_per_transfer().saturating_mul(threads);
+        let block_bytes = self.block_bytes(block_elements);
         Some(Resources {
-            workers,
+            workers: self.workers,
             jobs_per_worker,
             concurrency: 1,
             transfer_bytes,
-            peak_bytes,
+            peak_bytes: transfer_bytes.saturating_add(thread_bytes + block_bytes),
         })
     }
 
-    /// Spends what is left of the budget on concurrency, as far as that helps. `jobs` is how many chunks a
-    /// task can work on at once.
-    pub fn widen(
+    /// Adds blocks and transfers to the least `resources`, one at a time, for as long as they help
+    /// and fit in the budget.
+    pub fn spend_spare_budget(
         &self,
         mut resources: Resources,
-        elements: u64,
-        tasks: u64,
-        jobs: u64,
+        block_elements: u64,
+        parallelism: Parallelism,
         budget: u64,
     ) -> Resources {
-        let (block, transfer) = (
-            self.block_bytes(elements).max(1),
-            resources.transfer_bytes / self.workers.max(1),
-        );
-        let enough = |each: u64, busy: u64| (AMPLE_BYTES / each.max(1)).min(AMPLE_COUNT).max(busy);
-        let blocks = enough(block, (2 * self.workers).div_ceil(jobs.max(1))).min(tasks);
-        let transfers = enough(transfer, self.workers + 1) * transfer;
+        let Parallelism {
+            tasks,
+            chunks_per_task,
+        } = parallelism;
+        let block_bytes = self.block_bytes(block_elements).max(1);
+        let transfer_bytes = resources.transfer_bytes / self.workers.max(1);
+        // However large they are, there should be enough to give each worker two chunks to work
+        // on, and one transfer more than there are workers.
+        let blocks_for_workers = (2 * self.workers).div_ceil(chunks_per_task);
+        let wanted_blocks = ample_count(block_bytes).max(blocks_for_workers).min(tasks);
+        let wanted_transfers = ample_count(transfer_bytes).max(self.workers + 1);
         loop {
-            let spare = budget - resources.peak_bytes;
-            let more_blocks = resources.concurrency < blocks && block <= spare;
-            let more_transfers = resources.transfer_bytes < transfers && transfer <= spare;
-            if more_blocks
-                && (!more_transfers
-                    || resources.concurrency * jobs * transfer <= resources.transfer_bytes)
-            {
-                (resources.concurrency, resources.peak_bytes) =
-                    (resources.concurrency + 1, resources.peak_bytes + block);
-            } else if more_transfers {
-                resources.transfer_bytes += transfer;
-                resources.peak_bytes += transfer;
+            let spare_bytes = budget - resources.peak_bytes;
+            let can_add_block = resources.concurrency < wanted_blocks && block_bytes <= spare_bytes;
+            let can_add_transfer = resources.transfer_bytes < wanted_transfers * transfer_bytes
+                && transfer_bytes <= spare_bytes;
+            // Transfers come first, until there is one for each chunk that the blocks can work on.
+            let chunks_in_flight = resources.concurrency.saturating_mul(chunks_per_task);
+            let lacks_transfers =
+                resources.transfer_bytes < chunks_in_flight.saturating_mul(transfer_bytes);
+            if can_add_transfer && (lacks_transfers || !can_add_block) {
+                resources.transfer_bytes += transfer_bytes;
+                resources.peak_bytes += transfer_bytes;
+            } else if can_add_block {
+                resources.concurrency += 1;
+                resources.peak_bytes += block_bytes;
             } else {
                 return resources;
             }
         }
     }
+}
 
-    /// What copying one stored object as it is holds: the source's bytes, and a copy for the target to keep.
-    pub fn verbatim_bytes(&self) -> u64 {
-        product(&self.job.target.objects).saturating_mul(2 * self.job.target.element_size)
-    }
+/// How many things of this size are enough to hide the stores' latency.
+fn ample_count(bytes_each: u64) -> u64 {
+    (AMPLE_BYTES / bytes_each.max(1)).min(AMPLE_COUNT)
+}
 
-    pub fn verbatim(&self, tasks: u64, budget: u64) -> Option<Resources> {
-        let object = self.verbatim_bytes();
-        let concurrency = (4 * AMPLE_BYTES / object)
-            .clamp(2, AMPLE_COUNT)
-            .min(tasks.max(1))
-            .min(budget / object);
-        let bytes = concurrency * object;
-        (concurrency > 0).then_some(Resources {
-            workers: 0,
-            jobs_per_worker: 1,
-            concurrency,
-            transfer_bytes: bytes,
-            peak_bytes: bytes,
-        })
-    }
+fn target_object_bytes(job: &Job) -> u64 {
+    product(&job.target.objects).saturating_mul(job.target.element_size)
+}
+
+/// What is held to copy one stored object as it is: the source's bytes, and a copy for the target
+/// to keep.
+pub(super) fn verbatim_bytes(job: &Job) -> u64 {
+    target_object_bytes(job).saturating_mul(2)
+}
+
+/// The resources of a stage that copies objects as they are, or `None` if not even one fits.
+pub(super) fn verbatim_resources(job: &Job, tasks: u64, budget: u64) -> Option<Resources> {
+    let bytes_each = verbatim_bytes(job);
+    let concurrency = (AMPLE_VERBATIM_BYTES / bytes_each)
+        .clamp(2, AMPLE_COUNT)
+        .min(tasks.max(1))
+        .min(budget / bytes_each);
+    let bytes = concurrency * bytes_each;
+    (concurrency > 0).then_some(Resources {
+        workers: 0,
+        jobs_per_worker: 1,
+        concurrency,
+        transfer_bytes: bytes,
+        peak_bytes: bytes,
+    })
 }

@@ -1,22 +1,40 @@
 //! Copies between chunkings within a memory budget.
 //!
-//! A plan is a list of stages, each of which copies the whole array: to an intermediate one, or at last to
-//! the target. A stage's task fills one *block* in memory and writes it out. Blocks tile the array and hold
-//! whole stored objects, so every key has one writer and tasks can run anywhere, in any order, any number
-//! of times.
+//! A plan is a list of *stages*, each of which copies the whole array: to an intermediate array, or
+//! at last to the target. A stage's *task* fills one *block* in memory and writes it out. Blocks
+//! tile the array and hold whole stored objects, so every key has one writer, and tasks can run
+//! anywhere, in any order, any number of times.
+//!
+//! For example, an array of 1000 by 1000 is stored as rows and is wanted as columns:
+//!
+//! - With memory for all of it, one block holds the array and each row is read once.
+//! - With memory for a tenth, a block holds 100 columns. Each of the ten blocks needs every row,
+//!   so a direct copy makes 10,000 reads.
+//! - In the same memory, a first stage can turn blocks of 100 rows into chunks of 100 by 100, and a
+//!   second can turn those into columns. That makes 1,100 reads, for 100 more writes.
+//!
+//! The planner estimates the cost of such choices and takes the cheapest. Its parts, from the top:
+//!
+//! - `route` chooses the intermediate arrays, if any.
+//! - `stage` chooses the number of workers for one stage, and estimates its cost.
+//! - `block` chooses the shape of a stage's blocks.
+//! - `memory` says how much a stage holds, and so which blocks fit.
 
+mod block;
 mod memory;
 mod route;
 mod stage;
 
+pub use block::block_bounds;
 pub use memory::{MAX_BLOCK_BYTES, Resources};
 pub use route::least_budget;
-pub use stage::{Stage, block_bounds};
+pub use stage::Stage;
 
 use crate::index::show;
 use crate::prelude::*;
 
-/// How a stage's input is stored. Sizes are of decoded elements, which stored bytes hardly ever exceed.
+/// How a stage's input is stored. Sizes are of decoded elements, which stored bytes hardly ever
+/// exceed.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Source {
     /// The box that is read, in effect, to get any element in it: a chunk, or a band of a view.
@@ -34,17 +52,22 @@ pub struct Source {
 /// How a stage's output is stored.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Target {
+    /// The shape of a chunk.
     pub chunks: Vec<u64>,
     /// The shape of a stored object: the shard, or the chunk again.
     pub objects: Vec<u64>,
     /// Where the copy starts in the target. Objects that it covers in part are read and changed.
     pub origin: Vec<u64>,
+    /// The bytes that an element takes as it is written.
     pub element_size: u64,
+    /// How many codecs change a chunk's bytes.
     pub codecs: u64,
 }
 
+/// A copy that is to be planned.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Job {
+    /// The shape of what is copied.
     pub shape: Vec<u64>,
     /// The bytes that an element takes as it is read.
     pub element_size: u64,
@@ -52,7 +75,9 @@ pub struct Job {
     pub converts: bool,
     /// Whether stored objects can be copied as they are.
     pub same_encoding: bool,
+    /// How the input is stored.
     pub source: Source,
+    /// How the output is stored.
     pub target: Target,
     /// The most workers that may be used.
     pub workers: u64,
@@ -60,23 +85,23 @@ pub struct Job {
 
 /// The cheapest stages that keep within `budget` bytes.
 pub fn plan(job: &Job, budget: u64) -> Result<Vec<Stage>> {
-    let least = least_budget(job);
-    if let Some(stages) = least
-        .filter(|&least| least <= budget)
-        .and_then(|_| route::cheapest(job, budget))
+    let Some(least) = least_budget(job) else {
+        fail!(
+            LimitExceeded,
+            "no maxMem fits chunks of {} bytes copied to {}: a buffer holds at most \
+             {MAX_BLOCK_BYTES} bytes and WebAssembly 4 GiB; use smaller chunks or shards",
+            job.source.chunk_bytes,
+            show(&job.target.objects)
+        )
+    };
+    if least <= budget
+        && let Some(stages) = route::cheapest_stages(job, budget)
     {
         return Ok(stages);
     }
-    match least {
-        Some(least) => fail!(
-            LimitExceeded,
-            "the smallest maxMem that fits this copy is {least} bytes; allow that much, or use smaller chunks or shards"
-        ),
-        None => fail!(
-            LimitExceeded,
-            "no maxMem fits chunks of {} bytes copied to {}: a buffer holds at most {MAX_BLOCK_BYTES} bytes and WebAssembly 4 GiB; use smaller chunks or shards",
-            job.source.chunk_bytes,
-            show(&job.target.objects)
-        ),
-    }
+    fail!(
+        LimitExceeded,
+        "the smallest maxMem that fits this copy is {least} bytes; allow that much, or use \
+         smaller chunks or shards"
+    )
 }
