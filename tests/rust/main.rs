@@ -8,12 +8,13 @@ mod rechunk;
 mod released;
 mod view_model;
 mod views;
+mod workspace;
 mod zstd;
 
 use zarr_wasm::metadata::create;
 use zarr_wasm::{Array, json};
 
-/// A seeded stream of numbers below a bound.
+/// A seeded xorshift generator. Each call gives a number below the bound that it is passed.
 fn random(seed: u64) -> impl FnMut(u64) -> u64 {
     let mut state = seed.wrapping_mul(0x9e37_79b9_7f4a_7c15) | 1;
     move |bound| {
@@ -26,24 +27,29 @@ fn random(seed: u64) -> impl FnMut(u64) -> u64 {
 
 /// Bytes with runs, repeats near and far, and noise.
 fn sample(seed: u64, length: usize) -> Vec<u8> {
-    let (mut next, mut bytes) = (random(seed), vec![0]);
+    let mut next = random(seed);
+    let mut bytes = vec![0];
     while bytes.len() < length {
-        let (count, reach) = (1 << next(10), 1 << next(18));
-        let distance = 1 + next((bytes.len() as u64).min(reach));
-        let noisy = next(4) == 0;
-        for _ in 0..next(count) {
-            bytes.push(if noisy {
+        let max_count = 1 << next(10);
+        let max_distance = 1 << next(18);
+        let distance = 1 + next((bytes.len() as u64).min(max_distance));
+        let is_noise = next(4) == 0;
+        for _ in 0..next(max_count) {
+            let byte = if is_noise {
                 next(256) as u8
             } else {
                 bytes[bytes.len() - distance as usize]
-            });
+            };
+            bytes.push(byte);
         }
     }
     bytes.truncate(length);
     bytes
 }
 
+/// A new array, from the JSON of the options that `createArray` takes.
 fn array(options: &str) -> Array {
-    let node = create::array(&json::parse(options.as_bytes()).unwrap(), None, Vec::new()).unwrap();
+    let options = json::parse(options.as_bytes()).unwrap();
+    let node = create::array(&options, None, Vec::new()).unwrap();
     Array::new(node.array().unwrap(), Vec::new()).unwrap()
 }
