@@ -1,10 +1,27 @@
-export interface Command {
-  summary: string;
-  operands: string[];
-  /** One with a `value` takes one, which that names. */
-  options: Record<string, { value?: string; help: string }>;
-  /** Gives the exit code. A flag without a value is truthy if it is there. */
-  run(operands: string[], flags: Record<string, string | undefined>): Promise<number>;
+// What the commands have in common.
+
+/** One `--option` of a command. */
+export interface CommandOption {
+  /** What the help calls its value. An option without this takes no value. */
+  valueName?: string;
+  help: string;
 }
 
+/** The options that were given, by name. One that takes no value is truthy if it is there. */
+export type OptionValues = Record<string, string | undefined>;
+
+/** One of the commands of `zarr-wasm`. */
+export interface Command {
+  summary: string;
+  /** The names of its positional arguments. One in square brackets may be left out. */
+  operands: string[];
+  options: Record<string, CommandOption>;
+  /** Runs the command, and returns the exit code. */
+  run(operands: string[], options: OptionValues): Promise<number>;
+}
+
+/** The exit codes. `failure` also stands for damage that was found. */
+export const EXIT = { success: 0, failure: 1, usage: 2, interrupted: 130 };
+
+/** The command line was wrong, as opposed to the work having failed. */
 export class UsageError extends Error {}

@@ -1,135 +1,173 @@
-import { type DataType, open, type ZarrArray, type ZarrGroup } from "../index.js";
-import type { Command } from "./command.js";
-import { formatBytes, formatShape, oneLine } from "./text.js";
+// `zarr-wasm info` describes a hierarchy, as a tree or as JSON.
+import { type DataType, type Field, open, type ZarrArray, type ZarrGroup } from "../index.js";
+import { type Command, EXIT } from "./command.js";
+import { escapeControls, formatBytes, formatShape } from "./text.js";
 
-type Codec = {
+/** A codec as metadata has it: with `name` and `configuration` in v3, and with `id` in v2. */
+interface Codec {
   name?: string;
   id?: string;
   configuration?: { codecs?: Codec[]; cname?: string };
   cname?: string;
-};
+}
 
-type Description = { path: string; zarrFormat: number; attrs: object } & (
-  | { kind: "group"; members: (Description | Unreadable)[] }
-  | ({ kind: "array"; dtype: string; codecs: Codec[]; bytes: number | null } & Pick<
-      ZarrArray,
-      "shape" | "chunks" | "shards" | "dimensionNames" | "fillValue"
-    >)
-);
+// The descriptions are what `--json` prints.
+type Description = ArrayDescription | GroupDescription | UnreadableDescription;
 
-interface Unreadable {
+interface ArrayDescription
+  extends Pick<ZarrArray, "shape" | "chunks" | "shards" | "dimensionNames" | "fillValue"> {
+  kind: "array";
+  path: string;
+  zarrFormat: number;
+  dtype: string;
+  codecs: Codec[];
+  /** The decoded size, or null if the elements vary in length. */
+  bytes: number | null;
+  attrs: object;
+}
+
+interface GroupDescription {
+  kind: "group";
+  path: string;
+  zarrFormat: number;
+  attrs: object;
+  members: Description[];
+}
+
+interface UnreadableDescription {
   kind: "unreadable";
   path: string;
   error: string;
 }
 
-function typeName({ name, fields, unit, kind, size }: DataType): string {
-  if (fields)
-    return `{${fields.map((field) => `${field.name}: ${typeName(field.dtype)}${field.shape.length ? formatShape(field.shape) : ""}`).join(", ")}}`;
-  return unit
-    ? `${name}[${unit}]`
-    : size && (kind === "string" || kind === "bytes")
-      ? `${name}[${size} B]`
-      : name;
+function formatField({ name, dtype, shape }: Field): string {
+  const subArrayShape = shape.length > 0 ? formatShape(shape) : "";
+  return `${name}: ${formatDataType(dtype)}${subArrayShape}`;
 }
 
-function codecName(codec: Codec | string): string {
+function formatDataType({ name, fields, unit, kind, size }: DataType): string {
+  if (fields) return `{${fields.map(formatField).join(", ")}}`;
+  if (unit) return `${name}[${unit}]`;
+  if (size && (kind === "string" || kind === "bytes")) return `${name}[${size} B]`;
+  return name;
+}
+
+/** A codec's name, with the codecs inside a shard or Blosc's compressor in parentheses. */
+function formatCodec(codec: Codec | string): string {
   if (typeof codec === "string") return codec;
+  const name = `${codec.name ?? codec.id}`;
   const { codecs, cname = codec.cname } = codec.configuration ?? {};
-  const inside = codecs?.map(codecName).join(", ") ?? cname;
-  return `${codec.name ?? codec.id}${inside ? `(${inside})` : ""}`;
+  const inner = codecs?.map(formatCodec).join(", ") ?? cname;
+  return inner ? `${name}(${inner})` : name;
 }
 
-async function describe(node: ZarrArray | ZarrGroup): Promise<Description> {
-  const { path, zarrFormat, attrs } = node;
-  if (node.kind === "array") {
-    const { shape, chunks, shards, dimensionNames, fillValue, dtype } = node;
-    const { codecs, filters, compressor } = node.metadata as {
-      codecs?: Codec[];
-      filters?: Codec[];
-      compressor?: Codec;
-    };
-    const bytes = dtype.size && shape.reduce((all, length) => all * length, dtype.size);
-    const chain = codecs ?? [...(filters ?? []), ...(compressor ? [compressor] : [])];
-    return {
-      path,
-      kind: "array",
-      zarrFormat,
-      shape,
-      dtype: typeName(dtype),
-      chunks,
-      shards,
-      codecs: chain,
-      dimensionNames,
-      fillValue,
-      bytes,
-      attrs,
-    };
-  }
-  const member = ({ name }: { name: string }): Promise<Description | Unreadable> =>
-    node
-      .open(name)
-      .then(describe)
-      .catch((error) => ({
-        kind: "unreadable",
-        path: `${path.replace(/\/$/, "")}/${name}`,
-        error: error.message,
-      }));
+/** The codecs of a v3 array, or the filters and then the compressor of a v2 array. */
+function codecChain(array: ZarrArray): Codec[] {
+  const metadata = array.metadata as { codecs?: Codec[]; filters?: Codec[]; compressor?: Codec };
+  if (metadata.codecs) return metadata.codecs;
+  const filters = metadata.filters ?? [];
+  return metadata.compressor ? [...filters, metadata.compressor] : filters;
+}
+
+function decodedBytes({ shape, dtype }: ZarrArray): number | null {
+  if (!dtype.size) return dtype.size;
+  return shape.reduce((bytes, length) => bytes * length, dtype.size);
+}
+
+function describeArray(array: ZarrArray): ArrayDescription {
   return {
-    path,
-    kind: "group",
-    zarrFormat,
-    attrs,
-    members: await Promise.all((await node.members()).map(member)),
+    path: array.path,
+    kind: "array",
+    zarrFormat: array.zarrFormat,
+    shape: array.shape,
+    dtype: formatDataType(array.dtype),
+    chunks: array.chunks,
+    shards: array.shards,
+    codecs: codecChain(array),
+    dimensionNames: array.dimensionNames,
+    fillValue: array.fillValue,
+    bytes: decodedBytes(array),
+    attrs: array.attrs,
   };
 }
 
-function summary(node: Description | Unreadable): string {
-  if (node.kind !== "array")
-    return node.kind === "group" ? `group, v${node.zarrFormat}` : `unreadable: ${node.error}`;
-  const axes = node.shape.map((length, axis) =>
-    node.dimensionNames?.[axis] ? `${node.dimensionNames[axis]}: ${length}` : length,
-  );
-  const parts = [
-    formatShape(axes),
-    node.dtype,
-    node.bytes !== null && formatBytes(node.bytes),
-    `chunks ${formatShape(node.chunks)}`,
-  ];
-  const storage = [
-    node.shards && `shards ${formatShape(node.shards)}`,
-    node.codecs.map(codecName).join(", ") || "uncompressed",
-  ];
-  return [...parts, ...storage].filter(Boolean).join("  ");
-}
-
-function* lines(node: Description | Unreadable, name: string, indent: string): Iterable<string> {
-  yield oneLine(`${name}  ${summary(node)}`);
-  if (node.kind !== "group") return;
-  for (const [at, member] of node.members.entries()) {
-    const [branch, below] = at === node.members.length - 1 ? ["└── ", "    "] : ["├── ", "│   "];
-    yield* lines(member, indent + branch + member.path.split("/").at(-1), indent + below);
+/** A member that cannot be opened is described as unreadable, so that the others still show. */
+async function describeMember(group: ZarrGroup, name: string): Promise<Description> {
+  try {
+    return await describe(await group.open(name));
+  } catch (error) {
+    const path = `${group.path.replace(/\/$/, "")}/${name}`;
+    return { kind: "unreadable", path, error: (error as Error).message };
   }
 }
 
-/** What JSON lacks becomes text. */
-function toJson(_: string, value: unknown): unknown {
-  if (typeof value === "bigint")
+async function describe(node: ZarrArray | ZarrGroup): Promise<Description> {
+  if (node.kind === "array") return describeArray(node);
+  const { path, zarrFormat, attrs } = node;
+  const listed = await node.members();
+  const members = await Promise.all(listed.map(({ name }) => describeMember(node, name)));
+  return { path, kind: "group", zarrFormat, attrs, members };
+}
+
+function summarizeArray(array: ArrayDescription): string {
+  const axes = array.shape.map((length, axis) => {
+    const name = array.dimensionNames?.[axis];
+    return name ? `${name}: ${length}` : length;
+  });
+  const parts = [formatShape(axes), array.dtype];
+  if (array.bytes !== null) parts.push(formatBytes(array.bytes));
+  parts.push(`chunks ${formatShape(array.chunks)}`);
+  if (array.shards) parts.push(`shards ${formatShape(array.shards)}`);
+  parts.push(array.codecs.map(formatCodec).join(", ") || "uncompressed");
+  return parts.join("  ");
+}
+
+function summarize(node: Description): string {
+  switch (node.kind) {
+    case "array":
+      return summarizeArray(node);
+    case "group":
+      return `group, v${node.zarrFormat}`;
+    case "unreadable":
+      return `unreadable: ${node.error}`;
+  }
+}
+
+/** The node's own line starts with `label`, and the lines of its members with `indent`. */
+function* treeLines(node: Description, label: string, indent = ""): Iterable<string> {
+  yield escapeControls(`${label}  ${summarize(node)}`);
+  if (node.kind !== "group") return;
+  for (const [index, member] of node.members.entries()) {
+    const isLast = index === node.members.length - 1;
+    const branch = isLast ? "└── " : "├── ";
+    const trunk = isLast ? "    " : "│   ";
+    const name = member.path.split("/").at(-1);
+    yield* treeLines(member, indent + branch + name, indent + trunk);
+  }
+}
+
+/** Writes the numbers that JSON lacks as text, and typed arrays as lists. */
+function jsonReplacer(_key: string, value: unknown): unknown {
+  if (typeof value === "bigint") {
     return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
+  }
   if (typeof value === "number" && !Number.isFinite(value)) return String(value);
   return ArrayBuffer.isView(value) ? Array.from(value as Uint8Array) : value;
 }
 
-const isWhole = (node: Description | Unreadable): boolean =>
-  node.kind === "group" ? node.members.every(isWhole) : node.kind === "array";
+function hasUnreadable(node: Description): boolean {
+  return node.kind === "group" ? node.members.some(hasUnreadable) : node.kind === "unreadable";
+}
 
+/** The `info` command. It fails if any member is unreadable. */
 export const info: Command = {
   summary: "Print the tree, with shapes, data types, chunks and codecs",
   operands: ["SOURCE"],
   options: { json: { help: "Print JSON, with attributes and codec settings" } },
-  async run([source], { json }) {
+  async run([source], options) {
     const root = await describe(await open(source));
-    console.log(json ? JSON.stringify(root, toJson, 2) : [...lines(root, source, "")].join("\n"));
-    return isWhole(root) ? 0 : 1;
+    if (options.json) console.log(JSON.stringify(root, jsonReplacer, 2));
+    else console.log([...treeLines(root, source)].join("\n"));
+    return hasUnreadable(root) ? EXIT.failure : EXIT.success;
   },
 };

@@ -1,103 +1,114 @@
 // The command line. Like the viewer, it uses only the public API.
-import { parseArgs } from "node:util";
-import { type Command, UsageError } from "./command.js";
+import { type ParseArgsConfig, parseArgs } from "node:util";
+import { type Command, EXIT, type OptionValues, UsageError } from "./command.js";
+import { commandHelp, programHelp } from "./help.js";
 import { info } from "./info.js";
 import { rechunk } from "./rechunk.js";
-import { oneLine } from "./text.js";
+import { escapeControls } from "./text.js";
 import { verify } from "./verify.js";
 import { view } from "./view.js";
 
+/** The package's version, which the build fills in. */
 declare const VERSION: string;
 
 const COMMANDS = new Map<string, Command>(Object.entries({ info, view, rechunk, verify }));
 
-function table(rows: [string, string][]): string {
-  const width = Math.max(...rows.map(([left]) => left.length));
-  return rows.map(([left, right]) => `  ${left.padEnd(width)}  ${right}`).join("\n");
+/** Whether an argument is one of the command's options that is followed by a value. */
+function takesValue(command: Command, arg: string): boolean {
+  return Object.entries(command.options).some(
+    ([name, { valueName }]) => arg === `--${name}` && valueName !== undefined,
+  );
 }
 
-const OVERVIEW = `Usage: zarr-wasm COMMAND [OPTIONS]
-
-${table(Array.from(COMMANDS, ([name, { operands, summary }]) => [`${name} ${operands.join(" ")}`, summary]))}
-
-A SOURCE is a folder, a .zip or a URL. For a command's options, run zarr-wasm COMMAND --help.
-Exit codes: 0 success, 1 failure or damage found, 2 wrong usage, 130 interrupted.`;
-
-function helpFor(name: string, { operands, summary, options }: Command): string {
-  const rows = Object.entries(options).map(([flag, { value, help }]): [string, string] => [
-    `--${flag} ${value ?? ""}`,
-    help,
-  ]);
-  return `Usage: zarr-wasm ${name} ${operands.join(" ")} [OPTIONS]\n\n${summary}.\n\n${table([...rows, ["--help", "Show this"]])}`;
-}
-
-/** A value may start with a dash, as in `--chunks -1,10`, which `parseArgs` takes only after `=`. */
-function joinValues(args: string[], { options }: Command): string[] {
+/** Turns `--chunks -1,10` into `--chunks=-1,10`, as `parseArgs` takes a dash only after `=`. */
+function joinNegativeValues(command: Command, args: string[]): string[] {
   const joined: string[] = [];
   for (const arg of args) {
-    const flag = /^--([\w-]+)$/.exec(joined.at(-1) ?? "")?.[1] ?? "";
-    if (/^-\d/.test(arg) && Object.hasOwn(options, flag) && options[flag].value)
-      joined.push(`${joined.pop()}=${arg}`);
+    const previous = joined.at(-1) ?? "";
+    const isNegativeValue = /^-\d/.test(arg) && takesValue(command, previous);
+    if (isNegativeValue) joined[joined.length - 1] = `${previous}=${arg}`;
     else joined.push(arg);
   }
   return joined;
 }
 
-async function run([name, ...args]: string[]): Promise<number> {
-  const command = COMMANDS.get(name);
-  if (!command) {
-    const text = ["--help", "-h", "help"].includes(name)
-      ? OVERVIEW
-      : name === "--version"
-        ? VERSION
-        : undefined;
-    if (!text)
-      throw new UsageError(
-        name === undefined ? "a command is needed" : `there is no command "${name}"`,
-      );
-    console.log(text);
-    return 0;
+function parseArguments(
+  command: Command,
+  args: string[],
+): { operands: string[]; options: OptionValues } {
+  const optionTypes: ParseArgsConfig["options"] = { help: { type: "boolean", short: "h" } };
+  for (const [name, { valueName }] of Object.entries(command.options)) {
+    optionTypes[name] = { type: valueName ? "string" : "boolean" };
   }
-  const types = Object.entries(command.options).map(([flag, { value }]) => [
-    flag,
-    { type: value ? "string" : "boolean" },
-  ]);
-  const options = { ...Object.fromEntries(types), help: { type: "boolean", short: "h" } };
-  const { values, positionals } = parseArgs({
-    args: joinValues(args, command),
-    options,
-    allowPositionals: true,
-  });
-  const flags = values as Record<string, string | undefined>;
-  if (flags.help) {
-    console.log(helpFor(name, command));
-    return 0;
+  try {
+    const { values, positionals } = parseArgs({
+      args: joinNegativeValues(command, args),
+      options: optionTypes,
+      allowPositionals: true,
+    });
+    return { operands: positionals, options: values as OptionValues };
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    if (!code?.startsWith("ERR_PARSE_ARGS")) throw error;
+    const [firstSentence] = message.split(/\.\s/);
+    throw new UsageError(firstSentence);
   }
-  const needed = command.operands.filter((operand) => !operand.startsWith("[")).length;
-  if (positionals.length < needed || positionals.length > command.operands.length)
-    throw new UsageError(`${name} takes ${command.operands.join(" and ")}`);
-  return command.run(positionals, flags);
 }
 
-// A reader such as `head` may leave early.
-process.stdout.on("error", (error: NodeJS.ErrnoException) =>
-  process.exit(error.code === "EPIPE" ? 0 : 1),
-);
+async function runCommand(name: string, command: Command, args: string[]): Promise<number> {
+  const { operands, options } = parseArguments(command, args);
+  if (options.help) {
+    console.log(commandHelp(name, command));
+    return EXIT.success;
+  }
+  const required = command.operands.filter((operand) => !operand.startsWith("["));
+  if (operands.length < required.length || operands.length > command.operands.length) {
+    throw new UsageError(`${name} takes ${command.operands.join(" and ")}`);
+  }
+  return command.run(operands, options);
+}
 
-run(process.argv.slice(2)).then(
-  (code) => {
-    process.exitCode = code;
-  },
-  (error) => {
-    const isParse = `${error?.code}`.startsWith("ERR_PARSE_ARGS");
-    const isUsage = isParse || error instanceof UsageError;
-    const message = isParse ? error.message.split(/\.\s/)[0] : (error?.message ?? error);
-    const code = error?.name === "ZarrError" ? `${error.code}: ` : "";
-    // The library's advice names its own options.
-    const advice = `${message}`
-      .replace(/\{ (overwrite|resume): true \}/g, "--$1")
-      .replace(/\bmaxMem\b/g, "--max-mem");
-    console.error(`zarr-wasm: ${code}${oneLine(advice)}${isUsage ? "; see zarr-wasm --help" : ""}`);
-    process.exitCode = isUsage ? 2 : 1;
-  },
-);
+async function run([name, ...args]: string[]): Promise<number> {
+  if (name === undefined) throw new UsageError("a command is needed");
+  if (["--help", "-h", "help"].includes(name)) {
+    console.log(programHelp(COMMANDS));
+    return EXIT.success;
+  }
+  if (name === "--version") {
+    console.log(VERSION);
+    return EXIT.success;
+  }
+  const command = COMMANDS.get(name);
+  if (!command) throw new UsageError(`there is no command "${name}"`);
+  return runCommand(name, command, args);
+}
+
+/** The library's advice names its own options, which have other spellings here. */
+function withCommandLineOptions(message: string): string {
+  return message
+    .replace(/\{ (overwrite|resume): true \}/g, "--$1")
+    .replace(/\bmaxMem\b/g, "--max-mem");
+}
+
+/** Prints a failure on one line, and returns the exit code for it. */
+function reportFailure(failure: unknown): number {
+  const error = failure as NodeJS.ErrnoException | undefined;
+  const message = escapeControls(withCommandLineOptions(`${error?.message ?? error}`));
+  if (failure instanceof UsageError) {
+    console.error(`zarr-wasm: ${message}; see zarr-wasm --help`);
+    return EXIT.usage;
+  }
+  const codePrefix = error?.name === "ZarrError" ? `${error.code}: ` : "";
+  console.error(`zarr-wasm: ${codePrefix}${message}`);
+  return EXIT.failure;
+}
+
+async function main(): Promise<void> {
+  // A reader such as `head` may leave early.
+  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+    process.exit(error.code === "EPIPE" ? EXIT.success : EXIT.failure);
+  });
+  process.exitCode = await run(process.argv.slice(2)).catch(reportFailure);
+}
+
+void main();

@@ -1,5 +1,7 @@
+// `zarr-wasm verify` decodes every stored chunk of a hierarchy, and reports those that fail.
 import {
   ChunkCache,
+  type ListOptions,
   open,
   type Selection,
   type Store,
@@ -8,111 +10,146 @@ import {
   ZarrError,
   type ZarrGroup,
 } from "../index.js";
-import type { Command } from "./command.js";
-import { counted, oneLine } from "./text.js";
+import { type Command, EXIT } from "./command.js";
+import { escapeControls, formatCount } from "./text.js";
 
-const LANES = 4;
-const LANE_BYTES = 64 << 20;
+const CONCURRENT_READS = 4;
+/** Chunks that are larger than this are read one at a time. */
+const LARGE_CHUNK_BYTES = 64 << 20;
+/** The size that is assumed for an element whose length varies. */
+const ASSUMED_ELEMENT_BYTES = 8;
+/** The most regions into which an array is divided if its objects cannot be listed. */
+const MAX_REGIONS = 2 ** 22;
 
 /** The keys below a path, relative to it, or undefined if the store cannot list. */
-async function keysBelow(
+async function listKeysBelow(
   store: Store,
   path: string,
-  shallow = false,
+  options: ListOptions,
 ): Promise<string[] | undefined> {
-  const [prefix, keys] = [path.replace(/\/?$/, "/"), [] as string[]];
+  if (!store.list) return undefined;
+  const prefix = path.endsWith("/") ? path : `${path}/`;
+  const keys: string[] = [];
   try {
-    for await (const key of (await store.list?.(prefix, { shallow })) ?? [])
-      keys.push(key.slice(prefix.length));
-    return store.list && keys;
+    for await (const key of await store.list(prefix, options)) keys.push(key.slice(prefix.length));
   } catch (error) {
     if (error instanceof ZarrError && error.code === "UNSUPPORTED") return undefined;
     throw error;
   }
+  return keys;
 }
 
-/** A region for each stored object; or, where they cannot be listed, for each that there could be. */
-async function objectsOf(array: ZarrArray): Promise<Selection[]> {
-  const [{ shape }, lengths] = [array, array.shards ?? array.chunks];
-  const isRegular =
-    (array.metadata.chunk_grid as { name?: string } | undefined)?.name !== "rectilinear";
-  const keys = isRegular ? await keysBelow(array.store, array.path) : undefined;
-  if (!keys) return array.partition(2 ** 22);
-  return keys.flatMap((key) => {
-    const position = /^(c|\d+)([./]\d+)*$/.test(key)
-      ? (key.match(/\d+/g) ?? []).map(Number)
-      : undefined;
-    if (!position || (shape.length > 0 && position.length !== shape.length)) return [];
-    const starts = lengths.map((length, axis) => length * position[axis]);
-    return starts.every((start, axis) => start < shape[axis])
-      ? [starts.map((start, axis) => slice(start, start + lengths[axis]))]
-      : [];
-  });
+/** The coordinates in a chunk key such as `c/1/2` or `1.2`, or undefined for any other key. */
+function parseChunkKey(key: string): number[] | undefined {
+  if (!/^(c|\d+)([./]\d+)*$/.test(key)) return undefined;
+  return (key.match(/\d+/g) ?? []).map(Number);
 }
 
-class Verification {
-  arrays = 0;
-  objects = 0;
-  damaged = 0;
+/** The region that a key holds, or undefined if it is not one of the array's chunks or shards. */
+function regionOfKey(array: ZarrArray, key: string): Selection | undefined {
+  const { shape } = array;
+  const coordinates = parseChunkKey(key);
+  if (!coordinates) return undefined;
+  // The one chunk of a v2 array without axes is still called "0".
+  if (shape.length > 0 && coordinates.length !== shape.length) return undefined;
+  const objectShape = array.shards ?? array.chunks;
+  const starts = objectShape.map((length, axis) => length * coordinates[axis]);
+  const isInside = starts.every((start, axis) => start < shape[axis]);
+  if (!isInside) return undefined;
+  return starts.map((start, axis) => slice(start, start + objectShape[axis]));
+}
 
-  #report(error: unknown): void {
-    if (!(error instanceof ZarrError)) throw error;
-    this.damaged++;
-    console.log(oneLine(`${error.code}: ${error.message}`));
-  }
+/** A region for each stored object or, if they cannot be listed, for each that there could be. */
+async function objectRegions(array: ZarrArray): Promise<Selection[]> {
+  const chunkGrid = array.metadata.chunk_grid as { name?: string } | undefined;
+  if (chunkGrid?.name === "rectilinear") return array.partition(MAX_REGIONS);
+  const keys = await listKeysBelow(array.store, array.path, { shallow: false });
+  if (!keys) return array.partition(MAX_REGIONS);
+  return keys.map((key) => regionOfKey(array, key)).filter((region) => region !== undefined);
+}
 
-  async #array(opened: ZarrArray): Promise<void> {
-    const bytes = opened.chunks.reduce((all, length) => all * length, opened.dtype.size ?? 8);
-    // A read through a cache decodes the whole chunk, also what lies beyond the array's edge.
-    const array = (await open(opened.store, {
-      path: opened.path,
-      cache: new ChunkCache({ maxBytes: bytes }),
-    })) as ZarrArray;
-    const objects = (await objectsOf(array)).values();
-    const lane = async (): Promise<void> => {
-      for (const region of objects) {
-        this.objects++;
-        try {
-          for await (const _ of array.view(region).blocks());
-        } catch (error) {
-          this.#report(error);
-        }
-      }
-    };
-    this.arrays++;
-    await Promise.all(Array.from({ length: bytes > LANE_BYTES ? 1 : LANES }, lane));
+/** The names of the folders that the keys lie in. */
+function topFolders(keys: string[]): string[] {
+  return keys.filter((key) => key.includes("/")).map((key) => key.split("/")[0]);
+}
+
+/** Walks a hierarchy, prints each fault that it finds, and counts what it has checked. */
+class Verifier {
+  arrayCount = 0;
+  objectCount = 0;
+  damagedCount = 0;
+
+  checkNode(node: ZarrArray | ZarrGroup): Promise<void> {
+    return node.kind === "array" ? this.#checkArray(node) : this.#checkGroup(node);
   }
 
   /** Members are found by listing where that works, so that each one's own metadata is checked. */
-  async visit(node: ZarrArray | ZarrGroup): Promise<void> {
-    if (node.kind === "array") return this.#array(node);
-    const listed = await keysBelow(node.store, node.path, true);
-    const known = await node.members().catch((error) => (listed ? [] : Promise.reject(error)));
-    const folders = listed?.flatMap((key) => (key.includes("/") ? key.split("/")[0] : [])) ?? [];
-    for (const name of [...new Set([...known.map((member) => member.name), ...folders])].sort()) {
+  async #checkGroup(group: ZarrGroup): Promise<void> {
+    const keys = await listKeysBelow(group.store, group.path, { shallow: true });
+    const canList = keys !== undefined;
+    const members = await group.members().catch((error) => {
+      if (!canList) throw error;
+      return [];
+    });
+    const memberNames = new Set(members.map((member) => member.name));
+    const candidates = new Set([...memberNames, ...topFolders(keys ?? [])]);
+    for (const name of [...candidates].sort()) {
       try {
-        await this.visit(await node.open(name, { consolidated: !listed }));
+        await this.checkNode(await group.open(name, { consolidated: !canList }));
       } catch (error) {
-        if (
-          (error as ZarrError).code !== "NOT_FOUND" ||
-          known.some((member) => member.name === name)
-        )
-          this.#report(error);
+        const isPlainFolder = (error as ZarrError).code === "NOT_FOUND" && !memberNames.has(name);
+        if (!isPlainFolder) this.#reportDamage(error);
       }
     }
   }
+
+  async #checkArray({ store, path, chunks, dtype }: ZarrArray): Promise<void> {
+    const elementBytes = dtype.size ?? ASSUMED_ELEMENT_BYTES;
+    const chunkBytes = chunks.reduce((bytes, length) => bytes * length, elementBytes);
+    // A read through a cache decodes the whole chunk, also what lies beyond the array's edge.
+    const cache = new ChunkCache({ maxBytes: chunkBytes });
+    const array = (await open(store, { path, cache })) as ZarrArray;
+    const regions = await objectRegions(array);
+    this.arrayCount++;
+
+    // The readers share one iterator, so each region goes to one of them.
+    const remainingRegions = regions.values();
+    const checkRemaining = async (): Promise<void> => {
+      for (const region of remainingRegions) await this.#checkRegion(array, region);
+    };
+    const readerCount = chunkBytes > LARGE_CHUNK_BYTES ? 1 : CONCURRENT_READS;
+    await Promise.all(Array.from({ length: readerCount }, checkRemaining));
+  }
+
+  async #checkRegion(array: ZarrArray, region: Selection): Promise<void> {
+    this.objectCount++;
+    try {
+      for await (const _block of array.view(region).blocks()) {
+        // Decoding the block is the whole check.
+      }
+    } catch (error) {
+      this.#reportDamage(error);
+    }
+  }
+
+  #reportDamage(error: unknown): void {
+    if (!(error instanceof ZarrError)) throw error;
+    this.damagedCount++;
+    console.log(escapeControls(`${error.code}: ${error.message}`));
+  }
 }
 
+/** The `verify` command. It fails if anything is damaged. */
 export const verify: Command = {
   summary: "Decode every stored chunk, and list the damaged ones",
   operands: ["SOURCE"],
   options: {},
   async run([source]) {
-    const check = new Verification();
-    await check.visit(await open(source));
-    console.log(
-      `checked ${counted(check.objects, "object")} in ${counted(check.arrays, "array")}: ${check.damaged || "none"} damaged`,
-    );
-    return check.damaged > 0 ? 1 : 0;
+    const verifier = new Verifier();
+    await verifier.checkNode(await open(source));
+    const objects = formatCount(verifier.objectCount, "object");
+    const arrays = formatCount(verifier.arrayCount, "array");
+    console.log(`checked ${objects} in ${arrays}: ${verifier.damagedCount || "none"} damaged`);
+    return verifier.damagedCount > 0 ? EXIT.failure : EXIT.success;
   },
 };

@@ -1,31 +1,54 @@
+// `zarr-wasm view` serves the viewer until the process is told to stop.
 import { once } from "node:events";
+import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { open } from "../index.js";
-import { type Command, UsageError } from "./command.js";
-import { viewerServer } from "./server.js";
-import { oneLine } from "./text.js";
+import { type Command, EXIT, UsageError } from "./command.js";
+import { createViewerServer } from "./server.js";
+import { escapeControls } from "./text.js";
 
-const USUAL_PORT = 8642;
+const HOST = "127.0.0.1";
+const DEFAULT_PORT = 8642;
+const ANY_FREE_PORT = 0;
+const MAX_PORT = 65_535;
 
+function parsePort(text: string | undefined): number | undefined {
+  if (text === undefined) return undefined;
+  if (/^\d+$/.test(text) && Number(text) <= MAX_PORT) return Number(text);
+  throw new UsageError(`--port takes a number, not "${text}"`);
+}
+
+/** Starts listening, and returns the port. Only a port that the user did not choose may change. */
+async function listen(server: Server, chosenPort: number | undefined): Promise<number> {
+  try {
+    await once(server.listen(chosenPort ?? DEFAULT_PORT, HOST), "listening");
+  } catch (error) {
+    if (chosenPort !== undefined) throw error;
+    await once(server.listen(ANY_FREE_PORT, HOST), "listening");
+  }
+  return (server.address() as AddressInfo).port;
+}
+
+/** The `view` command. Without a source, the viewer shows its demo. */
 export const view: Command = {
   summary: "Serve the viewer and the store, read-only, to this machine alone",
   operands: ["[SOURCE]"],
   options: {
-    port: { value: "NUMBER", help: `${USUAL_PORT} by default, or any free one if that is taken` },
+    port: {
+      valueName: "NUMBER",
+      help: `${DEFAULT_PORT} by default, or any free one if that is taken`,
+    },
   },
-  async run([source], { port }) {
-    if (port !== undefined && !(/^\d+$/.test(port) && Number(port) < 65_536))
-      throw new UsageError(`--port takes a number, not "${port}"`);
-    const server = viewerServer(source === undefined ? undefined : (await open(source)).store);
-    const listen = (number: number): Promise<unknown> =>
-      once(server.listen(number, "127.0.0.1"), "listening");
-    await listen(Number(port ?? USUAL_PORT)).catch((error) =>
-      port === undefined ? listen(0) : Promise.reject(error),
-    );
-    const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/${source === undefined ? "" : "#src=served"}`;
-    console.log(`Viewing ${oneLine(source ?? "the demo")} at ${url}\nPress Ctrl-C to stop.`);
+  async run([source], options) {
+    const chosenPort = parsePort(options.port);
+    const root = source === undefined ? undefined : await open(source);
+    const server = createViewerServer(root?.store);
+    const port = await listen(server, chosenPort);
+    const url = `http://${HOST}:${port}/${root ? "#src=served" : ""}`;
+    console.log(`Viewing ${escapeControls(source ?? "the demo")} at ${url}\nPress Ctrl-C to stop.`);
     await Promise.race([once(process, "SIGINT"), once(process, "SIGTERM")]);
-    server.close().closeAllConnections();
-    return 0;
+    server.close();
+    server.closeAllConnections();
+    return EXIT.success;
   },
 };

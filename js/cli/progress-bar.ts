@@ -1,0 +1,31 @@
+import type { Progress } from "../index.js";
+
+const BAR_WIDTH = 30;
+/** How many times the bar is drawn in a whole run. */
+const STEPS_ON_TERMINAL = 200;
+const STEPS_IN_LOG = 10;
+
+/** Shows progress on stderr: redrawn in place on a terminal, and a line each tenth elsewhere. */
+export class ProgressBar {
+  readonly #startTime = performance.now();
+  #drawnStep: number | undefined;
+
+  /** Draws the bar, if it has moved far enough. */
+  update({ done, total }: Progress): void {
+    const { isTTY } = process.stderr;
+    const fraction = done / total;
+    const step = Math.floor(fraction * (isTTY ? STEPS_ON_TERMINAL : STEPS_IN_LOG));
+    if (step === this.#drawnStep) return;
+    this.#drawnStep = step;
+    const bar = "#".repeat(Math.floor(BAR_WIDTH * fraction)).padEnd(BAR_WIDTH, ".");
+    const percent = Math.floor(100 * fraction);
+    const seconds = ((performance.now() - this.#startTime) / 1000).toFixed(0);
+    const line = `[${bar}] ${percent}% ${done}/${total} ${seconds} s`;
+    process.stderr.write(isTTY ? `\r${line}` : `${line}\n`);
+  }
+
+  /** Ends the bar's line on a terminal. */
+  close(): void {
+    if (process.stderr.isTTY && this.#drawnStep !== undefined) process.stderr.write("\n");
+  }
+}
