@@ -1,136 +1,57 @@
 import type { JSX } from "preact";
-import { useEffect, useMemo, useState } from "preact/hooks";
-import type * as zarr from "zarr-wasm";
-import { type Change, useView, type View } from "./address.js";
-import { DEMO_PATH } from "./data/demo.js";
-import { Meter } from "./data/meter.js";
-import { isPyramid } from "./data/pyramid.js";
-import { openSource, type Source } from "./data/sources.js";
-import { subjectOf } from "./data/subject.js";
-import { product } from "./format.js";
+import { useMemo, useState } from "preact/hooks";
+import { RequestMeter } from "./data/request-meter.js";
+import { openSource } from "./data/sources.js";
 import { useAsync } from "./hooks.js";
-import { Details } from "./panels/details.js";
 import { Opener } from "./panels/opener.js";
 import { Problem } from "./panels/problem.js";
-import { Stage } from "./panels/stage.js";
 import { Status } from "./panels/status.js";
-import { Tree } from "./panels/tree.js";
-import { useTheme } from "./theme.js";
+import { oppositeTheme, useTheme } from "./theme.js";
+import { useView } from "./view.js";
+import { Workspace } from "./workspace.js";
 
-type Node = zarr.ZarrArray | zarr.ZarrGroup;
-
-/** What to show of a store that has just been opened: its largest array, or its first image. */
-async function firstNode(node: Node, signal: AbortSignal, depth = 0): Promise<Node> {
-  if (node.kind === "array" || isPyramid(node) || depth > 3) return node;
-  const members = (await node.members({ signal }).catch(() => [])).slice(0, 50);
-  const opened = await Promise.all(
-    members.map(({ name }) => node.open(name, { signal }).catch(() => [])),
-  );
-  const sizeOf = (member: Node): number => (member.kind === "array" ? product(member.shape) : -1);
-  const [best] = opened.flat().sort((a, b) => sizeOf(b) - sizeOf(a));
-  return best ? firstNode(best, signal, depth + 1) : node;
-}
-
-interface Props {
-  source: Source;
-  view: View;
-  change: Change;
-  theme: string;
-  onSaved(): void;
-}
-
-function Workspace({ source, view, change, theme, onSaved }: Props): JSX.Element {
-  const { root, name } = source;
-  const path = view.path ?? (view.src === "demo" ? DEMO_PATH : undefined);
-  const find = async (signal: AbortSignal) => {
-    const node =
-      path === undefined
-        ? await firstNode(root, signal)
-        : path && root.kind === "group"
-          ? await root.open(path, { signal })
-          : root;
-    return { node, subject: await subjectOf(source, node, signal) };
-  };
-  const { value, error, isPending } = useAsync(find, [path]);
-  const { node, subject } = (!isPending && value) || {};
-  const chosen = path ?? node?.path.slice(1) ?? "";
-  useEffect(() => {
-    document.title = `${chosen.split("/").at(-1) || name} · zarr-wasm viewer`;
-  }, [chosen]);
-  return (
-    <>
-      <Tree
-        name={name}
-        node={root}
-        chosen={chosen}
-        choose={(next) => change({ path: next }, "step")}
-      />
-      <main aria-busy={isPending}>
-        {view.src === "demo" && (
-          <p class="synthetic">
-            Synthetic data, generated in this page. Nothing here was measured.
-          </p>
-        )}
-        {error !== undefined && <Problem error={error} />}
-        {subject && (
-          <Stage
-            key={subject.path}
-            subject={subject}
-            view={view}
-            change={change}
-            theme={theme}
-            onSaved={onSaved}
-          />
-        )}
-        {node && !subject && <p class="scalar">Choose an array in the tree.</p>}
-      </main>
-      {node ? <Details node={node} array={subject?.array} /> : <div class="details" />}
-    </>
-  );
-}
-
+/** The whole page: the header that opens stores, the open store, and the status line. */
 export function App(): JSX.Element {
-  const [[view, change], [theme, toggleTheme]] = [useView(), useTheme()];
-  const [[saves, setSaves], [attempts, setAttempts]] = [useState(0), useState(0)];
-  const meter = useMemo(() => new Meter(), [view.src, attempts]);
-  const {
-    value: source,
-    error,
-    isPending,
-  } = useAsync((signal) => openSource(view.src, meter, signal), [meter]);
+  const { view, updateView } = useView();
+  const { theme, toggleTheme } = useTheme();
+  const [saveCount, setSaveCount] = useState(0);
+  // Opening the same address again counts too, so that the user can retry after a failure.
+  const [openCount, setOpenCount] = useState(0);
+  const meter = useMemo(() => new RequestMeter(), [view.src, openCount]);
+  const source = useAsync((signal) => openSource(view.src, meter, signal), [meter]);
+
   const open = (src: string): void => {
-    setAttempts((count) => count + 1);
-    change({ src }, "step");
+    setOpenCount((count) => count + 1);
+    updateView({ src }, { addToHistory: true });
   };
+  const waitingText = view.src === "demo" ? "Preparing the demo…" : "Opening…";
+
   return (
     <div class="app">
       <header>
         <span class="brand">
           <img src="icon.svg" alt="" width={18} height={18} /> zarr-wasm
         </span>
-        <Opener src={view.src} open={open} saves={saves} />
+        <Opener src={view.src} onOpen={open} saveCount={saveCount} />
         <button
           type="button"
           class="theme"
-          aria-label={`Use the ${theme === "dark" ? "light" : "dark"} theme`}
+          aria-label={`Use the ${oppositeTheme(theme)} theme`}
           onClick={toggleTheme}
         />
       </header>
-      {source && !isPending ? (
+      {source.value && !source.isPending ? (
         <Workspace
-          source={source}
+          source={source.value}
           view={view}
-          change={change}
+          updateView={updateView}
           theme={theme}
-          onSaved={() => setSaves((count) => count + 1)}
+          onSaved={() => setSaveCount((count) => count + 1)}
         />
       ) : (
-        <main class="alone" aria-busy={isPending}>
-          {isPending ? (
-            <p class="scalar">{view.src === "demo" ? "Preparing the demo…" : "Opening…"}</p>
-          ) : (
-            <Problem error={error} />
-          )}
+        <main class="alone" aria-busy={source.isPending}>
+          {source.isPending && <p class="scalar">{waitingText}</p>}
+          {!source.isPending && <Problem error={source.error} />}
         </main>
       )}
       <Status meter={meter} />

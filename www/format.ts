@@ -1,44 +1,59 @@
 // Numbers and values as text.
-import type { DataType } from "zarr-wasm";
+import type { DataType, Field } from "zarr-wasm";
 
-export const product = (shape: readonly number[]): number =>
-  shape.reduce((all, length) => all * length, 1);
+const BYTE_UNITS = ["B", "kB", "MB", "GB", "TB", "PB", "EB"];
+const NO_BREAK_SPACE = "\u00a0";
 
-export const clamp = (value: number, low: number, high: number): number =>
-  Math.max(low, Math.min(value, high));
-
+/** An integer in full, and any other number rounded to `digits` significant digits. */
 export function formatNumber(value: number, digits = 6): string {
   if (!Number.isFinite(value) || Number.isSafeInteger(value)) return String(value);
   const rounded = Number(value.toPrecision(digits));
-  return Math.abs(rounded) < 1e-4 || Math.abs(rounded) >= 1e15
-    ? rounded.toExponential()
-    : String(rounded);
+  const needsExponent = Math.abs(rounded) < 1e-4 || Math.abs(rounded) >= 1e15;
+  return needsExponent ? rounded.toExponential() : String(rounded);
 }
 
+/** A size to three digits, such as `1.23 MB`. */
 export function formatBytes(bytes: number): string {
-  const power = Math.min(Math.floor(Math.log10(bytes || 1) / 3), 6);
-  return `${Number((bytes / 1000 ** power).toPrecision(3))}\u00a0${["B", "kB", "MB", "GB", "TB", "PB", "EB"][power]}`;
+  const power = Math.min(Math.floor(Math.log10(bytes || 1) / 3), BYTE_UNITS.length - 1);
+  const amount = Number((bytes / 1000 ** power).toPrecision(3));
+  return `${amount}${NO_BREAK_SPACE}${BYTE_UNITS[power]}`;
 }
 
-export const formatShape = (shape: readonly number[]): string => shape.join(" × ") || "scalar";
-
-export const counted = (count: number, noun: string): string =>
-  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-
-export function formatType({ name, fields, unit }: DataType): string {
-  if (!fields) return unit ? `${name}[${unit}]` : name;
-  return `{ ${fields.map((field) => `${field.name}: ${formatType(field.dtype)}${field.shape.length ? `[${field.shape}]` : ""}`).join(", ")} }`;
+/** A shape such as `80 × 60`. */
+export function formatShape(shape: readonly number[]): string {
+  return shape.length > 0 ? shape.join(" × ") : "scalar";
 }
 
-/** An element or an attribute. */
+/** A count with its noun, such as `1 row` or `2,000 rows`. */
+export function formatCount(count: number, noun: string): string {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+function formatField({ name, dtype, shape }: Field): string {
+  const subArrayShape = shape.length > 0 ? `[${shape.join(",")}]` : "";
+  return `${name}: ${formatDataType(dtype)}${subArrayShape}`;
+}
+
+/** A data type such as `int16`, `datetime64[s]` or `{ id: int32 }`. */
+export function formatDataType({ name, fields, unit }: DataType): string {
+  if (fields) return `{ ${fields.map(formatField).join(", ")} }`;
+  return unit ? `${name}[${unit}]` : name;
+}
+
+/** An element or an attribute. Strings are quoted only inside a list or a record. */
 export function formatValue(value: unknown, digits = 7): string {
   if (typeof value === "number") return formatNumber(value, digits);
   if (typeof value !== "object" || value === null) return String(value);
-  const inner = (item: unknown): string =>
+  const formatItem = (item: unknown): string =>
     typeof item === "string" ? JSON.stringify(item) : formatValue(item, digits);
-  if (Symbol.iterator in value)
-    return `[${Array.from(value as Iterable<unknown>, inner).join(", ")}]`;
-  return `{ ${Object.entries(value)
-    .map(([name, item]) => `${name}: ${inner(item)}`)
-    .join(", ")} }`;
+  if (Symbol.iterator in value) {
+    return `[${Array.from(value as Iterable<unknown>, formatItem).join(", ")}]`;
+  }
+  const members = Object.entries(value).map(([name, item]) => `${name}: ${formatItem(item)}`);
+  return `{ ${members.join(", ")} }`;
+}
+
+/** What follows the last slash of a path. */
+export function lastSegment(path: string): string {
+  return path.slice(path.lastIndexOf("/") + 1);
 }

@@ -1,4 +1,7 @@
+// Starts the viewer.
 import { render } from "preact";
 import { App } from "./app.js";
 
-render(<App />, document.body.appendChild(document.createElement("div")));
+const container = document.createElement("div");
+document.body.append(container);
+render(<App />, container);

@@ -1,56 +1,74 @@
 // The numbers that can be drawn from an array's elements.
-import { type Data, type DataType, StructArray } from "zarr-wasm";
-import { product } from "../format.js";
+import { type Data, type DataType, type Field, StructArray } from "zarr-wasm";
+import { product } from "../numbers.js";
 
+type Numbers = ArrayLike<number | bigint>;
+
+/** One number of each element: the element itself, a part of a complex one, or a record's field. */
 export interface NumericField {
   /** Empty for elements that are plain numbers. */
   name: string;
-  pick(data: Data): ArrayLike<number | bigint>;
+  /** Takes this number from each of the elements. */
+  extract(data: Data): Numbers;
 }
 
-const MOST_SUB_ARRAY_FIELDS = 64;
+/** Of a field that is itself an array, only this many items are offered. */
+const MAX_SUB_ARRAY_ITEMS = 64;
+/** NumPy's NaT. */
+const NOT_A_TIME = -(2n ** 63n);
 
-/** Every `count`th number, from `first` on. */
-function every(numbers: ArrayLike<number | bigint>, count: number, first: number): Float64Array {
-  return Float64Array.from({ length: numbers.length / count }, (_, at) =>
-    Number(numbers[at * count + first]),
+/** Every `stride`th number, from `offset` on. */
+function strided(numbers: Numbers, stride: number, offset: number): Float64Array {
+  const length = numbers.length / stride;
+  return Float64Array.from({ length }, (_, index) => Number(numbers[index * stride + offset]));
+}
+
+/** Complex data holds each real part followed by its imaginary part. */
+function magnitudes(parts: Float64Array): Float64Array {
+  const length = parts.length / 2;
+  return Float64Array.from({ length }, (_, index) =>
+    Math.hypot(parts[2 * index], parts[2 * index + 1]),
   );
 }
 
+const COMPLEX_FIELDS: NumericField[] = [
+  { name: "magnitude", extract: (data) => magnitudes(data as Float64Array) },
+  { name: "real", extract: (data) => strided(data as Float64Array, 2, 0) },
+  { name: "imaginary", extract: (data) => strided(data as Float64Array, 2, 1) },
+];
+
+/** The numbers in one field of a record, with names such as `depth` or `taps[2].real`. */
+function numericFieldsInside({ name, dtype, shape }: Field): NumericField[] {
+  const itemCount = product(shape);
+  const fields: NumericField[] = [];
+  for (const inner of numericFields(dtype)) {
+    for (let item = 0; item < Math.min(itemCount, MAX_SUB_ARRAY_ITEMS); item++) {
+      const subscript = shape.length > 0 ? `[${item}]` : "";
+      const innerName = inner.name ? `.${inner.name}` : "";
+      fields.push({
+        name: name + subscript + innerName,
+        extract(data) {
+          if (!(data instanceof StructArray)) return [];
+          return strided(inner.extract(data.field(name)), itemCount, item);
+        },
+      });
+    }
+  }
+  return fields;
+}
+
+/** All the numbers that an element of this type holds. Strings and bytes hold none. */
 export function numericFields(dtype: DataType): NumericField[] {
   if (dtype.kind === "string" || dtype.kind === "bytes") return [];
-  if (dtype.kind === "complex") {
-    const part = (data: Data, which: number): Float64Array => every(data as Float64Array, 2, which);
-    const size = (data: Data): Float64Array =>
-      part(data, 0).map((real, at) => Math.hypot(real, (data as Float64Array)[2 * at + 1]));
-    return [
-      { name: "magnitude", pick: size },
-      ...["real", "imaginary"].map((name, which) => ({
-        name,
-        pick: (data: Data) => part(data, which),
-      })),
-    ];
-  }
-  if (!dtype.fields) return [{ name: "", pick: (data) => data as Float64Array }];
-  return dtype.fields.flatMap(({ name, dtype: inner, shape }) =>
-    numericFields(inner).flatMap((field) =>
-      Array.from({ length: Math.min(product(shape), MOST_SUB_ARRAY_FIELDS) }, (_, index) => ({
-        name: `${name}${shape.length > 0 ? `[${index}]` : ""}${field.name && `.${field.name}`}`,
-        pick: (data: Data) =>
-          data instanceof StructArray
-            ? every(field.pick(data.field(name)), product(shape), index)
-            : [],
-      })),
-    ),
-  );
+  if (dtype.kind === "complex") return COMPLEX_FIELDS;
+  if (dtype.fields) return dtype.fields.flatMap(numericFieldsInside);
+  return [{ name: "", extract: (data) => data as Numbers }];
 }
 
-/** As floats, with NaT as NaN. */
-export function numbersOf(field: NumericField, data: Data): Float32Array | Float64Array {
-  const picked = field.pick(data);
-  if (picked instanceof Float32Array || picked instanceof Float64Array) return picked;
-  if (typeof picked[0] !== "bigint") return new Float64Array(picked as ArrayLike<number>);
-  return Float64Array.from(picked, (value) =>
-    value === -(2n ** 63n) ? Number.NaN : Number(value),
-  );
+/** A field's values as floats, with NaT as NaN. */
+export function fieldValues(field: NumericField, data: Data): Float32Array | Float64Array {
+  const numbers = field.extract(data);
+  if (numbers instanceof Float32Array || numbers instanceof Float64Array) return numbers;
+  if (typeof numbers[0] !== "bigint") return new Float64Array(numbers as ArrayLike<number>);
+  return Float64Array.from(numbers, (value) => (value === NOT_A_TIME ? Number.NaN : Number(value)));
 }

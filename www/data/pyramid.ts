@@ -1,81 +1,126 @@
-// OME-Zarr's multiscales: https://ngff.openmicroscopy.org/latest/#multiscale-md
+// Reads OME-Zarr's multiscales: https://ngff.openmicroscopy.org/latest/#multiscale-md
 import type * as zarr from "zarr-wasm";
 import { formatNumber } from "../format.js";
-import type { Axis, Subject } from "./subject.js";
+import type { Axis, Level, ViewedArray } from "./viewed-array.js";
 
-interface Transformed {
-  coordinateTransformations?: { scale?: number[]; translation?: number[] }[];
-}
-
-interface Ome {
-  multiscales?: {
-    axes?: (string | { name: string; type?: string; unit?: string })[];
-    datasets?: ({ path: string } & Transformed)[];
-  }[];
+// These say what the attributes should hold. A store may hold anything, so each use checks.
+interface OmeAttributes {
+  multiscales?: { axes?: (string | OmeAxis)[]; datasets?: OmeLevel[] }[];
   omero?: { channels?: { label?: string }[] };
 }
 
-function transformation(
-  { coordinateTransformations: list }: Transformed,
+interface OmeAxis {
+  name: string;
+  type?: string;
+  unit?: string;
+}
+
+interface OmeLevel {
+  path: string;
+  coordinateTransformations?: { scale?: number[]; translation?: number[] }[];
+}
+
+/** Early versions name no axes, and always have these five. */
+const IMPLIED_AXES = ["t", "c", "z", "y", "x"];
+
+/** From version 0.5 on, the attributes are under `ome`. */
+function omeAttributes({ attrs }: zarr.ZarrGroup): OmeAttributes {
+  return (attrs.ome ?? attrs) as OmeAttributes;
+}
+
+function omeLevels(ome: OmeAttributes): OmeLevel[] {
+  const levels = ome.multiscales?.[0]?.datasets;
+  return Array.isArray(levels) ? levels : [];
+}
+
+/** The scale or translation that a level states for an axis, if it states one. */
+function statedTransform(
+  { coordinateTransformations: steps }: OmeLevel,
   kind: "scale" | "translation",
   axis: number,
 ): number | undefined {
-  const found = Array.isArray(list) ? list.find((step) => step?.[kind])?.[kind]?.[axis] : undefined;
-  return Number.isFinite(found) ? found : undefined;
+  if (!Array.isArray(steps)) return undefined;
+  const stepOfKind = steps.find((step) => step?.[kind]);
+  const amount = stepOfKind?.[kind]?.[axis];
+  return Number.isFinite(amount) ? amount : undefined;
 }
 
-/** From version 0.5 on the attributes are under `ome`. */
-const omeOf = ({ attrs }: zarr.ZarrGroup): Ome => (attrs.ome ?? attrs) as Ome;
+function omeAxis(ome: OmeAttributes, axis: number, rank: number): OmeAxis {
+  const defaultName = rank === IMPLIED_AXES.length ? IMPLIED_AXES[axis] : `axis ${axis}`;
+  const stated = ome.multiscales?.[0].axes?.[axis] ?? defaultName;
+  return typeof stated === "string" ? { name: stated } : stated;
+}
 
+function formatUnit(unit: string | undefined): string | undefined {
+  if (!unit) return undefined;
+  return unit === "micrometer" ? "µm" : String(unit);
+}
+
+/** An axis of the finest level, labelled by its channels' names or by physical positions. */
+function labelledAxis(ome: OmeAttributes, shape: number[], axis: number): Axis {
+  const { name, type, unit } = omeAxis(ome, axis, shape.length);
+  const length = shape[axis];
+  if (type === "channel" || name === "c") {
+    const labelAt = (index: number): string => String(ome.omero?.channels?.[index]?.label ?? index);
+    return { name: String(name), length, labelAt };
+  }
+  const [finest] = omeLevels(ome);
+  const scale = statedTransform(finest, "scale", axis) ?? 1;
+  const translation = statedTransform(finest, "translation", axis) ?? 0;
+  const valueAt = (index: number): number => index * scale + translation;
+  const labelAt = (index: number): string => formatNumber(valueAt(index));
+  return { name: String(name), length, unit: formatUnit(unit), valueAt, labelAt };
+}
+
+interface OpenedLevel {
+  metadata: OmeLevel;
+  array: zarr.ZarrArray;
+}
+
+/**
+ * How many elements of the finest level one of this level stands for. Stated scales are exact,
+ * where shapes are rounded. But some writers state the same scale for every level, so it is used
+ * only if it agrees with the shapes.
+ */
+function downsamplingFactor(level: OpenedLevel, finest: OpenedLevel, axis: number): number {
+  const length = level.array.shape[axis];
+  const finestLength = finest.array.shape[axis];
+  const scale = statedTransform(level.metadata, "scale", axis);
+  const finestScale = statedTransform(finest.metadata, "scale", axis);
+  if (scale && finestScale) {
+    const statedFactor = scale / finestScale;
+    if (Math.abs(statedFactor * length - finestLength) <= statedFactor) return statedFactor;
+  }
+  return finestLength / length;
+}
+
+/** Whether a group's attributes describe a multiscale image. */
 export function isPyramid(group: zarr.ZarrGroup): boolean {
-  const datasets = omeOf(group).multiscales?.[0]?.datasets;
-  return (
-    Array.isArray(datasets) &&
-    datasets.length > 0 &&
-    datasets.every((level) => typeof level?.path === "string")
-  );
+  const levels = omeLevels(omeAttributes(group));
+  return levels.length > 0 && levels.every((level) => typeof level?.path === "string");
 }
 
-export async function pyramidOf(
+/** Opens the levels of a group that `isPyramid`. A level of another rank is left out. */
+export async function openPyramid(
   group: zarr.ZarrGroup,
   signal: AbortSignal,
-): Promise<Subject | undefined> {
-  if (!isPyramid(group)) return undefined;
-  const { multiscales: [{ axes: described, datasets = [] }] = [], omero } = omeOf(group);
-  const arrays = await Promise.all(datasets.map(({ path }) => group.openArray(path, { signal })));
-  const [array] = arrays;
-  const axes = array.shape.map((length, axis): Axis => {
-    const given = described?.[axis] ?? (array.shape.length === 5 ? "tczyx"[axis] : `axis ${axis}`);
-    const { name, type, unit } =
-      typeof given === "string" ? { name: given, type: undefined, unit: undefined } : given;
-    const [scale = 1, shift = 0] = (["scale", "translation"] as const).map((kind) =>
-      transformation(datasets[0], kind, axis),
-    );
-    if (type === "channel" || name === "c")
-      return {
-        name: String(name),
-        length,
-        text: (index) => String(omero?.channels?.[index]?.label ?? index),
-      };
-    const value = (index: number): number => index * scale + shift;
-    return {
-      name: String(name),
-      length,
-      unit: unit === "micrometer" ? "µm" : unit && String(unit),
-      value,
-      text: (index) => formatNumber(value(index)),
-    };
+): Promise<ViewedArray> {
+  const ome = omeAttributes(group);
+  const openLevel = async (metadata: OmeLevel): Promise<OpenedLevel> => ({
+    metadata,
+    array: await group.openArray(metadata.path, { signal }),
   });
-  const levels = arrays.flatMap((reader, level) => {
-    const factors = reader.shape.map((length, axis) => {
-      const [own, first] = [level, 0].map((at) => transformation(datasets[at], "scale", axis));
-      // Stated scales are exact, where shapes are rounded; but some writers state the same for every level.
-      const byShape = array.shape[axis] / length;
-      return own && first && Math.abs((own / first) * length - array.shape[axis]) <= own / first
-        ? own / first
-        : byShape;
-    });
-    return reader.shape.length === axes.length ? { reader, factors } : [];
+  const opened = await Promise.all(omeLevels(ome).map(openLevel));
+  const [finest] = opened;
+  const { shape } = finest.array;
+  const toLevel = (level: OpenedLevel): Level => ({
+    reader: level.array,
+    factors: shape.map((_, axis) => downsamplingFactor(level, finest, axis)),
   });
-  return { path: group.path, array, axes, levels };
+  return {
+    path: group.path,
+    array: finest.array,
+    axes: shape.map((_, axis) => labelledAxis(ome, shape, axis)),
+    levels: opened.filter(({ array }) => array.shape.length === shape.length).map(toLevel),
+  };
 }

@@ -1,69 +1,91 @@
-// Saves part of the subject in this browser, or as a zip.
+// Saves part of the viewed array in this browser, or as a zip.
 import * as zarr from "zarr-wasm";
-import { deleteStore, savedNames, savedStore } from "./sources.js";
-import type { Subject } from "./subject.js";
+import type { Interval } from "../numbers.js";
+import { deleteDatabase, isSaved, savedStore } from "./saved-stores.js";
+import type { ViewedArray } from "./viewed-array.js";
 
+/** What to save, and how. */
 export interface SaveRequest {
-  /** The start and end along each axis. */
-  bounds: number[][];
+  /** The positions to save along each axis. */
+  region: Interval[];
+  /** The chunks of the copy, if they are to change. */
   chunks?: number[];
   name: string;
+  /** Whether to replace what is saved under that name. */
   replace: boolean;
   signal: AbortSignal;
   onProgress(progress: zarr.Progress): void;
 }
 
 const MAX_MEM = "384MB";
+/** How long the browser has to start a download before its data is released. */
+const DOWNLOAD_START_MS = 60_000;
 
 /** A dataset's variable takes its coordinates with it. */
-function write(
-  { array, axes, dataset }: Subject,
+async function writeRegion(
+  { array, axes, variable }: ViewedArray,
   store: zarr.Store,
-  { bounds, chunks, replace, signal, onProgress }: SaveRequest,
-): Promise<unknown> {
-  const [slices, options] = [
-    bounds.map(([start, end]) => zarr.slice(start, end)),
-    { overwrite: replace, maxMem: MAX_MEM, signal, onProgress },
-  ];
-  if (!dataset) return zarr.copy(array.view(slices), store, { ...options, chunks });
-  const part = dataset.ds
-    .pick([dataset.name])
-    .isel(Object.fromEntries(axes.map(({ name }, axis) => [name, slices[axis]])));
-  return part.save(store, {
-    ...options,
-    zarrFormat: array.zarrFormat,
-    encoding: Object.fromEntries([[dataset.name, { chunks }]]),
-  });
+  { region, chunks, replace, signal, onProgress }: SaveRequest,
+): Promise<void> {
+  const slices = region.map(({ start, end }) => zarr.slice(start, end));
+  const options = { overwrite: replace, maxMem: MAX_MEM, signal, onProgress };
+  if (!variable) {
+    await zarr.copy(array.view(slices), store, { ...options, chunks });
+    return;
+  }
+  const slicesByDimension = Object.fromEntries(axes.map(({ name }, axis) => [name, slices[axis]]));
+  const subset = variable.dataset.pick([variable.name]).isel(slicesByDimension);
+  const encoding = { [variable.name]: { chunks } };
+  await subset.save(store, { ...options, zarrFormat: array.zarrFormat, encoding });
 }
 
-/** One that fails or is cancelled leaves nothing. */
-export async function saveInBrowser(subject: Subject, request: SaveRequest): Promise<void> {
-  const [store, existed] = [savedStore(request.name), (await savedNames()).includes(request.name)];
+function canOpen(store: zarr.Store): Promise<boolean> {
+  return zarr.open(store).then(
+    () => true,
+    () => false,
+  );
+}
+
+/** Saves in IndexedDB. A save that fails or is cancelled leaves nothing of itself behind. */
+export async function saveInBrowser(viewed: ViewedArray, request: SaveRequest): Promise<void> {
+  const store = savedStore(request.name);
+  const existedBefore = await isSaved(request.name);
   try {
-    await write(subject, store, request);
+    await writeRegion(viewed, store, request);
   } catch (error) {
-    if (!existed || !(await zarr.open(store).catch(() => undefined))) await deleteStore(store);
+    const holdsEarlierSave = existedBefore && (await canOpen(store));
+    if (!holdsEarlierSave) await deleteDatabase(store);
     throw error;
   }
 }
 
-/** The copy is made in IndexedDB, so that only the zip has to fit in the browser's memory or its own cache. */
-export async function saveAsZip(subject: Subject, request: SaveRequest): Promise<void> {
-  const { signal, name } = request;
-  const store = new zarr.IndexedDBStore(`zarr-viewer-zip-${Date.now()}`);
-  const half =
-    (first: number) =>
-    ({ done, total }: zarr.Progress) =>
-      request.onProgress({ done: first * total + done, total: 2 * total });
+function download(blob: Blob, fileName: string): void {
+  const url = URL.createObjectURL(blob);
+  const link = document.createElement("a");
+  link.href = url;
+  link.download = fileName;
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(url), DOWNLOAD_START_MS);
+}
+
+/**
+ * Downloads a zip. The copy is made in IndexedDB first, so that only the zip has to fit in the
+ * browser's memory or its own cache.
+ */
+export async function saveAsZip(viewed: ViewedArray, request: SaveRequest): Promise<void> {
+  const { name, signal, onProgress } = request;
+  const temporaryStore = new zarr.IndexedDBStore(`zarr-viewer-zip-${Date.now()}`);
+  // Copying fills the first half of the progress bar, and zipping the second.
+  const onCopyProgress = ({ done, total }: zarr.Progress): void =>
+    onProgress({ done, total: 2 * total });
+  const onZipProgress = ({ done, total }: zarr.Progress): void =>
+    onProgress({ done: total + done, total: 2 * total });
   try {
-    await write(subject, store, { ...request, onProgress: half(0) });
-    const stream = await zarr.exportZip(store, { signal, onProgress: half(1) });
-    const url = URL.createObjectURL(
-      await new Response(stream, { headers: { "content-type": "application/zip" } }).blob(),
-    );
-    Object.assign(document.createElement("a"), { href: url, download: `${name}.zarr.zip` }).click();
-    setTimeout(() => URL.revokeObjectURL(url), 60_000);
+    await writeRegion(viewed, temporaryStore, { ...request, onProgress: onCopyProgress });
+    const stream = await zarr.exportZip(temporaryStore, { signal, onProgress: onZipProgress });
+    const response = new Response(stream, { headers: { "content-type": "application/zip" } });
+    download(await response.blob(), `${name}.zarr.zip`);
   } finally {
-    await deleteStore(store);
+    await deleteDatabase(temporaryStore);
   }
 }

@@ -1,101 +1,87 @@
 // Opens what a view's `src` names.
 import * as zarr from "zarr-wasm";
-import { demoStore } from "./demo.js";
-import type { Meter } from "./meter.js";
+import { lastSegment } from "../format.js";
+import { openDemoStore } from "./demo/demo.js";
+import type { RequestMeter } from "./request-meter.js";
+import { isSaved, savedStore } from "./saved-stores.js";
+import { servedStore } from "./served-store.js";
 
+/** A node of a hierarchy. */
+export type ArrayOrGroup = zarr.ZarrArray | zarr.ZarrGroup;
+
+/** An open store. */
 export interface Source {
+  /** What the page calls it. */
   name: string;
-  root: zarr.ZarrArray | zarr.ZarrGroup;
+  root: ArrayOrGroup;
   cache: zarr.ChunkCache;
 }
 
-const SAVED = "zarr-viewer-saved:";
-/** What was dropped or picked, which lasts only as long as the page. */
-const local = new Map<string, zarr.Store>();
+interface NamedStore {
+  name: string;
+  store: zarr.Store;
+}
 
-export const savedStore = (name: string): zarr.IndexedDBStore =>
-  new zarr.IndexedDBStore(SAVED + name);
+/** Starts the `src` of a store that is saved in this browser. */
+export const SAVED_PREFIX = "saved:";
+/** Starts the `src` of a folder or zip that was dropped or picked. */
+const LOCAL_PREFIX = "local:";
 
-export async function savedNames(): Promise<string[]> {
-  return (await indexedDB.databases()).flatMap(({ name }) =>
-    name?.startsWith(SAVED) ? name.slice(SAVED.length) : [],
+/** What was dropped or picked, by name. It lasts only as long as the page. */
+const localStores = new Map<string, zarr.Store>();
+
+/** Keeps a zip, the files of a picked folder or a dropped folder, and returns its `src`. */
+export function addLocalStore(files: File | File[] | FileSystemDirectoryEntry): string {
+  const baseName = Array.isArray(files) ? files[0].webkitRelativePath.split("/")[0] : files.name;
+  let name = baseName;
+  for (let copy = 2; localStores.has(name); copy++) name = `${baseName} (${copy})`;
+  const store = files instanceof File ? new zarr.ZipStore(files) : new zarr.DirectoryStore(files);
+  localStores.set(name, store);
+  return LOCAL_PREFIX + name;
+}
+
+/** Whether a `src` is a URL, rather than one of the viewer's own names for a store. */
+export function isUrlSource(src: string): boolean {
+  if (src === "demo" || src === "served") return false;
+  return !src.startsWith(LOCAL_PREFIX) && !src.startsWith(SAVED_PREFIX);
+}
+
+function findLocalStore(name: string): NamedStore {
+  const store = localStores.get(name);
+  if (store) return { name, store };
+  throw new Error(
+    `"${name}" is not open. A page cannot keep a folder or a zip: drop or pick it again.`,
   );
 }
 
-export async function deleteStore(store: zarr.IndexedDBStore): Promise<void> {
-  await store.close();
-  const request = indexedDB.deleteDatabase(store.name);
-  await new Promise((resolve) => (request.onsuccess = request.onerror = resolve));
+async function findSavedStore(name: string): Promise<NamedStore> {
+  if (await isSaved(name)) return { name, store: savedStore(name) };
+  throw new Error(`"${name}" is not open. It is not saved in this browser.`);
 }
 
-/** Keeps a folder or a zip, and gives its `src`. */
-export function addLocal(given: File | File[] | FileSystemDirectoryEntry): string {
-  const name = Array.isArray(given) ? given[0].webkitRelativePath.split("/")[0] : given.name;
-  let src = `local:${name}`;
-  for (let count = 2; local.has(src); count++) src = `local:${name} (${count})`;
-  local.set(src, given instanceof File ? new zarr.ZipStore(given) : new zarr.DirectoryStore(given));
-  return src;
+/** The last segment of a URL's path, passing over the name of a metadata file. */
+function nameOfUrl(url: string): string {
+  const path = url.replace(/[?#].*/, "").replace(/\/(zarr\.json|\.z\w+)?$/, "");
+  return lastSegment(path) || url;
 }
 
-/** The store of `zarr-wasm view`, whose server can list it. */
-function servedStore(): zarr.Store {
-  const base = new URL("store", location.href).href;
-  const store = new zarr.FetchStore(base);
-  const list = async (prefix: string, options?: zarr.ListOptions): Promise<string[]> => {
-    const response = await fetch(
-      `${base}${prefix.split("/").map(encodeURIComponent).join("/")}?list`,
-      {
-        signal: options?.signal,
-      },
-    );
-    if (!response.ok)
-      throw new zarr.ZarrError(
-        response.status === 501 ? "UNSUPPORTED" : "STORE_FAILED",
-        await response.text(),
-      );
-    const keys: string[] = await response.json();
-    return options?.shallow
-      ? keys
-      : (
-          await Promise.all(keys.map((key) => (key.endsWith("/") ? list(key, options) : key)))
-        ).flat();
-  };
-  return {
-    get: store.get.bind(store),
-    getRange: store.getRange.bind(store),
-    locate: store.locate.bind(store),
-    list,
-  };
-}
-
-async function storeFor(src: string, signal: AbortSignal): Promise<[name: string, zarr.Store]> {
-  const [, scheme, name] = /^(local|saved):(.*)/s.exec(src) ?? [];
-  if (src === "demo") return ["Synthetic demo", await demoStore()];
-  if (src === "served") return ["Served store", servedStore()];
-  if (scheme === "saved" && (await savedNames()).includes(name)) return [name, savedStore(name)];
-  if (local.has(src)) return [name, local.get(src) as zarr.Store];
-  if (scheme) {
-    const why =
-      scheme === "local"
-        ? "A page cannot keep a folder or a zip: drop or pick it again."
-        : "It is not saved in this browser.";
-    throw new Error(`"${name}" is not open. ${why}`);
-  }
+async function findStore(src: string, signal: AbortSignal): Promise<NamedStore> {
+  if (src === "demo") return { name: "Synthetic demo", store: await openDemoStore() };
+  if (src === "served") return { name: "Served store", store: servedStore() };
+  if (src.startsWith(LOCAL_PREFIX)) return findLocalStore(src.slice(LOCAL_PREFIX.length));
+  if (src.startsWith(SAVED_PREFIX)) return findSavedStore(src.slice(SAVED_PREFIX.length));
   const { store } = await zarr.open(src, { signal });
-  return [
-    src
-      .replace(/[?#].*/, "")
-      .replace(/\/(zarr\.json|\.z\w+)?$/, "")
-      .split("/")
-      .at(-1) || src,
-    store,
-  ];
+  return { name: nameOfUrl(src), store };
 }
 
-export async function openSource(src: string, meter: Meter, signal: AbortSignal): Promise<Source> {
-  const [[name, store], cache] = [
-    await storeFor(src, signal),
-    new zarr.ChunkCache({ maxBytes: "256MB" }),
-  ];
-  return { name, cache, root: await zarr.open(meter.watch(store), { cache, signal }) };
+/** Opens the store that `src` names, with its reads counted by `meter`. */
+export async function openSource(
+  src: string,
+  meter: RequestMeter,
+  signal: AbortSignal,
+): Promise<Source> {
+  const { name, store } = await findStore(src, signal);
+  const cache = new zarr.ChunkCache({ maxBytes: "256MB" });
+  const root = await zarr.open(meter.wrap(store), { cache, signal });
+  return { name, root, cache };
 }

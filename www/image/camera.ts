@@ -1,66 +1,107 @@
-// Which part of the plane is on the screen.
-import { clamp } from "../format.js";
+// Which part of the plane is on the screen. Points of the plane are in elements of the finest
+// level, and those of the screen in CSS pixels.
+import { clamp, type Interval } from "../numbers.js";
+import { makePair, type Pair, X, Y } from "./pair.js";
 
-export type Pair = [x: number, y: number];
+/** The plane and the screen that a camera relates. */
+export interface Viewport {
+  screenSize: Pair;
+  planeSize: Pair;
+  /** Whether y runs up the screen. */
+  isFlipped: boolean;
+}
 
+/** A move of the camera: a zoom about a pixel that stays in place, and then a drag. */
+export interface CameraMove {
+  /** Above 1 zooms in. */
+  zoom?: number;
+  /** The default is the middle of the screen. */
+  about?: Pair;
+  dragPixels?: Pair;
+}
+
+/** The closest zoom, in elements to a pixel. */
+export const MIN_SCALE = 1 / 64;
+/** A plane is never drawn more than this many times as long as it is wide. */
+const MAX_ASPECT_RATIO = 4;
+/** Keeps a rounding error at the screen's edge from counting one more element as visible. */
+const EDGE_TOLERANCE = 1e-6;
+
+/** How much y's scale differs from x's, so that a very long and thin plane can still be seen. */
+function stretchOf([width, height]: Pair): number {
+  const aspectRatio = height / width;
+  return aspectRatio / clamp(aspectRatio, 1 / MAX_ASPECT_RATIO, MAX_ASPECT_RATIO);
+}
+
+/** The scale at which the whole plane just fits on the screen. */
+export function fittingScale({ screenSize, planeSize }: Viewport): number {
+  const scaleForWidth = planeSize[X] / screenSize[X];
+  const scaleForHeight = planeSize[Y] / stretchOf(planeSize) / screenSize[Y];
+  return Math.max(scaleForWidth, scaleForHeight);
+}
+
+/** Converts between the plane and the screen. A camera never changes; a move makes a new one. */
 export class Camera {
-  /**
-   * `centre` is in elements and `scale` in elements to a pixel along x. `stretch` makes y's scale differ, so that
-   * a very long and thin plane can still be seen. With `flipped`, y runs upwards.
-   */
+  /** Elements to a pixel. It is negative where the axis runs against the screen's. */
+  readonly elementsPerPixel: Pair;
+
+  /** `centre` is the point in the middle of the screen, and `scale` elements to a pixel along x. */
   constructor(
+    readonly viewport: Viewport,
     readonly centre: Pair,
     readonly scale: number,
-    readonly size: Pair,
-    readonly plane: Pair,
-    readonly flipped: boolean,
-  ) {}
-
-  /** The scale at which the whole plane fits. */
-  static fitting(size: Pair, plane: Pair): number {
-    return Math.max(plane[0] / size[0], plane[1] / Camera.stretch(plane) / size[1]);
+  ) {
+    const scaleDown = scale * stretchOf(viewport.planeSize);
+    this.elementsPerPixel = [scale, viewport.isFlipped ? -scaleDown : scaleDown];
   }
 
-  static stretch([width, height]: Pair): number {
-    return height / width / clamp(height / width, 1 / 4, 4);
+  /** The pixel in the middle of the screen. */
+  get screenMiddle(): Pair {
+    return makePair((direction) => this.viewport.screenSize[direction] / 2);
   }
 
-  /** Elements to a pixel, negative where the axis runs against the screen's. */
-  get steps(): Pair {
-    return [this.scale, this.scale * Camera.stretch(this.plane) * (this.flipped ? -1 : 1)];
-  }
-
-  toScreen(point: Pair): Pair {
-    return point.map(
-      (at, axis) => (at - this.centre[axis]) / this.steps[axis] + this.size[axis] / 2,
-    ) as Pair;
-  }
-
-  toPlane(pixel: Pair): Pair {
-    return pixel.map(
-      (at, axis) => (at - this.size[axis] / 2) * this.steps[axis] + this.centre[axis],
-    ) as Pair;
-  }
-
-  /** The start and end of the elements that show, along x and along y. */
-  get visible(): [Pair, Pair] {
-    return [0, 1].map((axis) => {
-      const reach = Math.abs((this.size[axis] / 2) * this.steps[axis]);
-      return [
-        Math.floor(this.centre[axis] - reach + 1e-6),
-        Math.ceil(this.centre[axis] + reach - 1e-6),
-      ].map((end) => clamp(end, 0, this.plane[axis]));
-    }) as [Pair, Pair];
-  }
-
-  /** The view's `camera` after zooming by `factor` about a pixel, and then dragging by `shift` pixels. */
-  moved(factor: number, [x, y]: Pair, shift: Pair = [0, 0]): number[] {
-    const fitting = Camera.fitting(this.size, this.plane);
-    const ratio = clamp(this.scale / factor, Math.min(1 / 64, fitting), 2 * fitting) / this.scale;
-    const centre = this.toPlane([x, y]).map((at, axis) => {
-      const moved = at + (this.centre[axis] - at - shift[axis] * this.steps[axis]) * ratio;
-      return Number(clamp(moved, 0, this.plane[axis]).toFixed(3));
+  /** The elements that show. */
+  get visible(): Pair<Interval> {
+    const { screenSize, planeSize } = this.viewport;
+    return makePair((direction) => {
+      const reach = Math.abs((screenSize[direction] / 2) * this.elementsPerPixel[direction]);
+      const start = Math.floor(this.centre[direction] - reach + EDGE_TOLERANCE);
+      const end = Math.ceil(this.centre[direction] + reach - EDGE_TOLERANCE);
+      const length = planeSize[direction];
+      return { start: clamp(start, 0, length), end: clamp(end, 0, length) };
     });
-    return [...centre, Number((this.scale * ratio).toPrecision(5))];
+  }
+
+  /** The pixel at which a point of the plane is drawn. */
+  toScreen(point: Pair): Pair {
+    const middle = this.screenMiddle;
+    return makePair((direction) => {
+      const fromCentre = point[direction] - this.centre[direction];
+      return fromCentre / this.elementsPerPixel[direction] + middle[direction];
+    });
+  }
+
+  /** The point of the plane that is drawn at a pixel. */
+  toPlane(pixel: Pair): Pair {
+    const middle = this.screenMiddle;
+    return makePair((direction) => {
+      const fromMiddle = pixel[direction] - middle[direction];
+      return fromMiddle * this.elementsPerPixel[direction] + this.centre[direction];
+    });
+  }
+
+  /** The view's `camera` after a move. Its numbers are rounded, to keep the address short. */
+  afterMove({ zoom = 1, about = this.screenMiddle, dragPixels = [0, 0] }: CameraMove): number[] {
+    const fitting = fittingScale(this.viewport);
+    const newScale = clamp(this.scale / zoom, Math.min(MIN_SCALE, fitting), 2 * fitting);
+    const ratio = newScale / this.scale;
+    const anchor = this.toPlane(about);
+    const newCentre = makePair((direction) => {
+      const dragged = dragPixels[direction] * this.elementsPerPixel[direction];
+      const fromAnchor = this.centre[direction] - anchor[direction] - dragged;
+      const position = anchor[direction] + fromAnchor * ratio;
+      return Number(clamp(position, 0, this.viewport.planeSize[direction]).toFixed(3));
+    });
+    return [...newCentre, Number((this.scale * ratio).toPrecision(5))];
   }
 }

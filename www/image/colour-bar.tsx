@@ -1,63 +1,89 @@
 import type { JSX } from "preact";
-import type { Change } from "../address.js";
 import { formatNumber } from "../format.js";
-import { COLOUR_MAPS } from "./colours.js";
-import type { Look } from "./draw.js";
+import type { UpdateView } from "../view.js";
+import { COLOUR_MAPS, type ColourScale } from "./colours.js";
 
-interface Props {
-  look: Look;
-  unit: string;
-  isAutomatic: boolean;
-  change: Change;
+const GRADIENT_STOPS = 33;
+
+function cssGradient(mapName: string): string {
+  const colourAt = COLOUR_MAPS.get(mapName);
+  const stops = Array.from({ length: GRADIENT_STOPS }, (_, index) =>
+    colourAt?.(index / (GRADIENT_STOPS - 1)),
+  );
+  return `linear-gradient(to right, ${stops.join(",")})`;
 }
 
-export function ColourBar({
-  look: { colours, range },
-  unit,
-  isAutomatic,
-  change,
-}: Props): JSX.Element {
-  const stops = Array.from({ length: 33 }, (_, at) => COLOUR_MAPS.get(colours)?.(at / 32));
-  const end = (side: number, label: string): JSX.Element => (
+interface LimitInputProps {
+  label: string;
+  value: number;
+  onChange(value: number): void;
+}
+
+/** The value at one end of the colour bar. */
+function LimitInput({ label, value, onChange }: LimitInputProps): JSX.Element {
+  return (
     <input
-      // Typing must not be overwritten while tiles arrive.
-      key={range[side]}
+      // The field is replaced only when its value changes, so that typing is not overwritten while
+      // tiles arrive.
+      key={value}
       type="number"
       step="any"
       aria-label={label}
-      defaultValue={formatNumber(range[side], 5)}
-      onChange={({ currentTarget: { valueAsNumber } }) =>
-        Number.isFinite(valueAsNumber) && change({ range: range.with(side, valueAsNumber) })
-      }
+      defaultValue={formatNumber(value, 5)}
+      onChange={({ currentTarget: { valueAsNumber } }) => {
+        if (Number.isFinite(valueAsNumber)) onChange(valueAsNumber);
+      }}
     />
   );
+}
+
+interface ColourBarProps {
+  colourScale: ColourScale;
+  unit: string | undefined;
+  /** Whether the range follows the values that show. */
+  isAutomatic: boolean;
+  updateView: UpdateView;
+}
+
+/** Shows the colour map and its range, and lets the user change both. */
+export function ColourBar(props: ColourBarProps): JSX.Element {
+  const { colourScale, unit, isAutomatic, updateView } = props;
+  const { low, high } = colourScale.range;
   return (
     <div class="colour-bar">
       <select
         aria-label="Colour map"
-        value={colours}
-        onChange={(event) => change({ colours: event.currentTarget.value })}
+        value={colourScale.mapName}
+        onChange={(event) => updateView({ colours: event.currentTarget.value })}
       >
         {Array.from(COLOUR_MAPS.keys(), (name) => (
           <option key={name}>{name}</option>
         ))}
       </select>
       <div class="scale">
-        {end(0, "Lowest value")}
+        <LimitInput
+          label="Lowest value"
+          value={low}
+          onChange={(newLow) => updateView({ range: [newLow, high] })}
+        />
         <div
           class="ramp"
           role="img"
           aria-label="Colour bar"
-          style={{ backgroundImage: `linear-gradient(to right, ${stops})` }}
+          style={{ backgroundImage: cssGradient(colourScale.mapName) }}
         />
-        {end(1, "Highest value")}
+        <LimitInput
+          label="Highest value"
+          value={high}
+          onChange={(newHigh) => updateView({ range: [low, newHigh] })}
+        />
         {unit && <span class="unit">{unit}</span>}
       </div>
       <label>
         <input
           type="checkbox"
           checked={isAutomatic}
-          onChange={() => change({ range: isAutomatic ? range : undefined })}
+          onChange={() => updateView({ range: isAutomatic ? [low, high] : undefined })}
         />{" "}
         Automatic range
       </label>

@@ -1,51 +1,47 @@
-import type { Camera, Pair } from "./camera.js";
-import { paint } from "./colours.js";
-import { cornersOf, type Tile } from "./tiles.js";
+// Draws tiles on the canvas.
+import type { Camera } from "./camera.js";
+import { type ColourScale, colourize, colourScaleKey } from "./colours.js";
+import { makePair, type Pair, X, Y } from "./pair.js";
+import { cornersOf, type Tile } from "./tile.js";
 
-export interface Look {
-  colours: string;
-  palette: Uint32Array;
-  range: Pair;
+function toDevicePixels(cssPixels: Pair): Pair {
+  return makePair((direction) => Math.round(cssPixels[direction] * devicePixelRatio));
 }
 
-function pictureOf(tile: Tile, { colours, palette, range }: Look): OffscreenCanvas {
-  const look = `${colours} ${range}`;
-  if (tile.painted?.look !== look) {
-    const canvas = tile.painted?.canvas ?? new OffscreenCanvas(...tile.size);
-    canvas.getContext("2d")?.putImageData(paint(tile.values, tile.size, palette, range), 0, 0);
-    tile.painted = { look, canvas };
-  }
-  return tile.painted.canvas;
+/** The tile in colour. It is kept with the tile until the colours change. */
+function pictureOf(tile: Tile, colourScale: ColourScale): OffscreenCanvas {
+  const colourKey = colourScaleKey(colourScale);
+  if (tile.picture?.colourKey === colourKey) return tile.picture.canvas;
+  const canvas = tile.picture?.canvas ?? new OffscreenCanvas(...tile.sampleCounts);
+  const pixels = colourize(tile.values, tile.sampleCounts, colourScale);
+  canvas.getContext("2d")?.putImageData(pixels, 0, 0);
+  tile.picture = { colourKey, canvas };
+  return canvas;
 }
 
-export function draw(
+/** Clears the canvas and draws the tiles in order, so that later ones cover earlier ones. */
+export function drawTiles(
   canvas: HTMLCanvasElement,
   camera: Camera,
-  axes: Pair,
   tiles: Tile[],
-  look: Look,
+  colourScale: ColourScale,
 ): void {
-  const [width, height] = camera.size.map((length) => Math.round(length * devicePixelRatio));
-  Object.assign(canvas, { width, height });
+  const [width, height] = toDevicePixels(camera.viewport.screenSize);
+  canvas.width = width;
+  canvas.height = height;
   const context = canvas.getContext("2d") as CanvasRenderingContext2D;
   context.imageSmoothingEnabled = false;
   for (const tile of tiles) {
-    // Whole pixels, so that no seam shows between tiles.
-    const [[left, top], [right, bottom]] = cornersOf(tile, axes).map((corner) =>
-      camera.toScreen(corner).map((at) => Math.round(at * devicePixelRatio)),
-    );
+    // The corners are whole pixels, so that no seam shows between tiles.
+    const corners = cornersOf(tile);
+    const [left, top] = toDevicePixels(camera.toScreen(corners.start));
+    const [right, bottom] = toDevicePixels(camera.toScreen(corners.end));
+    // From here on, the unit square is the tile's place on the canvas.
     context.setTransform(right - left, 0, 0, bottom - top, left, top);
     context.clearRect(0, 0, 1, 1);
-    context.drawImage(
-      pictureOf(tile, look),
-      0,
-      0,
-      tile.extent[0] / tile.step[0],
-      tile.extent[1] / tile.step[1],
-      0,
-      0,
-      1,
-      1,
-    );
+    // The last sample may stand for fewer elements than the others, and is then drawn in part.
+    const sourceWidth = tile.extent[X] / tile.step[X];
+    const sourceHeight = tile.extent[Y] / tile.step[Y];
+    context.drawImage(pictureOf(tile, colourScale), 0, 0, sourceWidth, sourceHeight, 0, 0, 1, 1);
   }
 }

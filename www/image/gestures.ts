@@ -1,77 +1,125 @@
-// Pointers, the wheel and keys, as moves of the camera.
+// Turns pointers, the wheel and keys into moves of the camera.
 import type { JSX } from "preact";
 import { useRef } from "preact/hooks";
-import type { Camera, Pair } from "./camera.js";
+import type { Camera } from "./camera.js";
+import { makePair, type Pair, X, Y } from "./pair.js";
 
-interface Handlers {
-  /** Undefined shows the plane as it was at first. */
+interface GestureHandlers {
+  /** Takes the view's new `camera`. Undefined shows the plane as it was at first. */
   onMove(camera: number[] | undefined): void;
+  /** Takes the pixel whose value is to be shown, or undefined for none. */
   onPoint(pixel: Pair | undefined): void;
+  /** Takes a pixel that was clicked. */
   onPick(pixel: Pair): void;
 }
 
-const CLICK_PIXELS = 4;
-const ARROWS: Record<string, Pair> = {
+interface Drag {
+  /** Where each pointer that is down was last seen. */
+  pixelsByPointer: Map<number, Pair>;
+  travelledPixels: number;
+}
+
+/** A pointer that travels no further than this has clicked rather than dragged. */
+const MAX_CLICK_PIXELS = 4;
+const ARROW_KEY_PIXELS = 60;
+/** The way in which each arrow key drags the image, which is against the way it looks. */
+const DRAG_BY_KEY: Record<string, Pair> = {
   ArrowLeft: [1, 0],
   ArrowRight: [-1, 0],
   ArrowUp: [0, 1],
   ArrowDown: [0, -1],
 };
-const ZOOMS: Record<string, number> = { "+": 1.5, "=": 1.5, "-": 1 / 1.5 };
+const ZOOM_BY_KEY: Record<string, number> = { "+": 1.5, "=": 1.5, "-": 1 / 1.5 };
+/** The natural logarithm of the zoom for each pixel, or each line, that the wheel turns. */
+const WHEEL_ZOOM_PER_PIXEL = 0.002;
+const WHEEL_ZOOM_PER_LINE = 0.05;
 
+function pixelOf(event: MouseEvent): Pair {
+  return [event.offsetX, event.offsetY];
+}
+
+function distanceBetween(a: Pair, b: Pair): number {
+  return Math.hypot(a[X] - b[X], a[Y] - b[Y]);
+}
+
+/** Where another pointer is down, as in a pinch. */
+function otherPointerPixel(drag: Drag, pointerId: number): Pair | undefined {
+  for (const [otherId, pixel] of drag.pixelsByPointer) {
+    if (otherId !== pointerId) return pixel;
+  }
+  return undefined;
+}
+
+/** How far an arrow key drags. With Shift, it is one element. */
+function arrowKeyDrag({ key, shiftKey }: KeyboardEvent, camera: Camera): Pair {
+  return makePair((direction) => {
+    const pixelsPerElement = 1 / Math.abs(camera.elementsPerPixel[direction]);
+    return DRAG_BY_KEY[key][direction] * (shiftKey ? pixelsPerElement : ARROW_KEY_PIXELS);
+  });
+}
+
+/** Acts on a key, and says whether it is one of the image's. */
+function handleKey(event: KeyboardEvent, camera: Camera, handlers: GestureHandlers): boolean {
+  const { key } = event;
+  const { onMove, onPick } = handlers;
+  if (event.ctrlKey || event.metaKey || event.altKey) return false;
+  if (key in DRAG_BY_KEY) onMove(camera.afterMove({ dragPixels: arrowKeyDrag(event, camera) }));
+  else if (key in ZOOM_BY_KEY) onMove(camera.afterMove({ zoom: ZOOM_BY_KEY[key] }));
+  else if (key === "0") onMove(undefined);
+  else if (key === "Enter") onPick(camera.screenMiddle);
+  else return false;
+  return true;
+}
+
+/** The event handlers to put on the image's canvas. */
 export function useGestures(
   camera: Camera,
-  { onMove, onPoint, onPick }: Handlers,
+  handlers: GestureHandlers,
 ): JSX.IntrinsicElements["canvas"] {
-  const { current: drag } = useRef({ pointers: new Map<number, Pair>(), travelled: 0 });
-  const middle = camera.size.map((length) => length / 2) as Pair;
-  const pixelOf = (event: MouseEvent): Pair => [event.offsetX, event.offsetY];
+  const { onMove, onPoint, onPick } = handlers;
+  const drag = useRef<Drag>({ pixelsByPointer: new Map(), travelledPixels: 0 }).current;
   return {
     onPointerDown(event) {
       event.currentTarget.setPointerCapture(event.pointerId);
-      drag.travelled = drag.pointers.size > 0 ? Infinity : 0;
-      drag.pointers.set(event.pointerId, pixelOf(event));
+      // A gesture with a second pointer is never a click.
+      drag.travelledPixels = drag.pixelsByPointer.size > 0 ? Infinity : 0;
+      drag.pixelsByPointer.set(event.pointerId, pixelOf(event));
     },
     onPointerMove(event) {
-      const [now, before] = [pixelOf(event), drag.pointers.get(event.pointerId)];
-      onPoint(now);
-      if (!before) return;
-      drag.pointers.set(event.pointerId, now);
-      drag.travelled += Math.hypot(now[0] - before[0], now[1] - before[1]);
-      const [, other] = [...drag.pointers].find(([id]) => id !== event.pointerId) ?? [];
-      const apart = (pixel: Pair): number =>
-        Math.hypot(pixel[0] - (other?.[0] ?? 0), pixel[1] - (other?.[1] ?? 0)) || 1;
-      if (other) onMove(camera.moved(apart(now) / apart(before), other));
-      else if (drag.travelled > CLICK_PIXELS)
-        onMove(camera.moved(1, now, [now[0] - before[0], now[1] - before[1]]));
+      const pixel = pixelOf(event);
+      const previous = drag.pixelsByPointer.get(event.pointerId);
+      onPoint(pixel);
+      if (!previous) return;
+      drag.pixelsByPointer.set(event.pointerId, pixel);
+      drag.travelledPixels += distanceBetween(pixel, previous);
+      const other = otherPointerPixel(drag, event.pointerId);
+      if (other) {
+        const gap = distanceBetween(pixel, other) || 1;
+        const previousGap = distanceBetween(previous, other) || 1;
+        onMove(camera.afterMove({ zoom: gap / previousGap, about: other }));
+      } else if (drag.travelledPixels > MAX_CLICK_PIXELS) {
+        const dragPixels = makePair((direction) => pixel[direction] - previous[direction]);
+        onMove(camera.afterMove({ about: pixel, dragPixels }));
+      }
     },
     onPointerUp(event) {
-      if (drag.pointers.delete(event.pointerId) && drag.travelled <= CLICK_PIXELS)
-        onPick(pixelOf(event));
+      const wasDown = drag.pixelsByPointer.delete(event.pointerId);
+      if (wasDown && drag.travelledPixels <= MAX_CLICK_PIXELS) onPick(pixelOf(event));
     },
-    onPointerCancel: (event) => drag.pointers.delete(event.pointerId),
+    onPointerCancel: (event) => drag.pixelsByPointer.delete(event.pointerId),
     onPointerLeave: () => onPoint(undefined),
     onBlur: () => onPoint(undefined),
     onWheel(event) {
       event.preventDefault();
-      onMove(
-        camera.moved(Math.exp(-event.deltaY * (event.deltaMode ? 0.05 : 0.002)), pixelOf(event)),
-      );
+      const isInPixels = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL;
+      const rate = isInPixels ? WHEEL_ZOOM_PER_PIXEL : WHEEL_ZOOM_PER_LINE;
+      onMove(camera.afterMove({ zoom: Math.exp(-event.deltaY * rate), about: pixelOf(event) }));
     },
     onKeyDown(event) {
-      const { key, shiftKey } = event;
-      const stride = (side: number): number => (shiftKey ? 1 / Math.abs(camera.steps[side]) : 60);
-      if (event.ctrlKey || event.metaKey || event.altKey) return;
-      if (key in ARROWS)
-        onMove(
-          camera.moved(1, middle, ARROWS[key].map((sign, side) => sign * stride(side)) as Pair),
-        );
-      else if (key in ZOOMS) onMove(camera.moved(ZOOMS[key], middle));
-      else if (key === "0") onMove(undefined);
-      else if (key === "Enter") onPick(middle);
-      else return;
+      const wasHandled = handleKey(event, camera, handlers);
+      if (!wasHandled) return;
       event.preventDefault();
-      onPoint(middle);
+      onPoint(camera.screenMiddle);
     },
   };
 }

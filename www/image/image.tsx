@@ -1,189 +1,141 @@
 import type { JSX } from "preact";
-import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { Change, View } from "../address.js";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { NumericField } from "../data/fields.js";
-import { type Axis, titleOf, unitOf } from "../data/subject.js";
-import { clamp, formatNumber } from "../format.js";
-import { useChanges, useSize } from "../hooks.js";
+import { axisTitle, valueUnit } from "../data/viewed-array.js";
+import { useSize } from "../hooks.js";
+import { clamp, type Interval } from "../numbers.js";
 import { Problem } from "../panels/problem.js";
-import { Camera, type Pair } from "./camera.js";
+import type { UpdateView, View } from "../view.js";
+import type { Camera } from "./camera.js";
 import { ColourBar } from "./colour-bar.js";
-import { COLOUR_MAPS, paletteOf } from "./colours.js";
-import { draw } from "./draw.js";
+import { colourScaleKey } from "./colours.js";
+import { drawTiles } from "./draw.js";
 import { useGestures } from "./gestures.js";
+import { axesOf, useCamera, useColourScale, useTiles } from "./image-hooks.js";
+import { Readout, ZoomButtons } from "./legend.js";
+import { makePair, type Pair, X, Y } from "./pair.js";
 import { Ticks } from "./ticks.js";
-import { sampleAt, Tiles } from "./tiles.js";
-import { type Cut, firstCamera, placesFor } from "./tiling.js";
+import { type Plane, sampleAt, type Tile } from "./tile.js";
+import type { TilePlan } from "./tiling.js";
 
 /** What the rest of the page needs to know of the image. */
-export interface Shown {
-  visible?: [Pair, Pair];
+export interface ImageStatus {
+  /** The elements that show. */
+  visible?: Pair<Interval>;
   isLoading: boolean;
 }
 
-interface Props {
-  cut: Cut;
+const KEYBOARD_HELP =
+  "Image. Arrow keys pan, plus and minus zoom, 0 resets, and Enter plots the centre.";
+
+/** The gaps between the plane's edges and the frame's, as CSS lengths. */
+function marginsAround(camera: Camera): Record<"top" | "right" | "bottom" | "left", string> {
+  const { screenSize, planeSize } = camera.viewport;
+  const toFrame = (point: Pair): Pair => {
+    const pixel = camera.toScreen(point);
+    return makePair((direction) => clamp(pixel[direction], 0, screenSize[direction]));
+  };
+  const origin = toFrame([0, 0]);
+  const farCorner = toFrame(planeSize);
+  // If the image is flipped, the origin is at the bottom.
+  return {
+    top: `${Math.min(origin[Y], farCorner[Y])}px`,
+    right: `${screenSize[X] - farCorner[X]}px`,
+    bottom: `${screenSize[Y] - Math.max(origin[Y], farCorner[Y])}px`,
+    left: `${origin[X]}px`,
+  };
+}
+
+/** The element that is drawn at a pixel, or undefined outside the plane. */
+function elementAt(pixel: Pair, camera: Camera, tiles: Tile[]): number[] | undefined {
+  const point = camera.toPlane(pixel);
+  const element = sampleAt(tiles, point)?.element ?? point.map(Math.floor);
+  const { planeSize } = camera.viewport;
+  const isInside = element.every((index, direction) => index >= 0 && index < planeSize[direction]);
+  return isInside ? element : undefined;
+}
+
+/** The index of the level that is drawn, if there are several. */
+function drawnLevelIndex({ viewed: { levels } }: Plane, { regions }: TilePlan): number | undefined {
+  if (levels.length < 2 || regions.length === 0) return undefined;
+  return levels.indexOf(regions[0].level);
+}
+
+function PickMarker({ element, camera }: { element: number[]; camera: Camera }): JSX.Element {
+  const [left, top] = camera.toScreen([element[X] + 0.5, element[Y] + 0.5]);
+  return <i class="picked" style={{ left: `${left}px`, top: `${top}px` }} />;
+}
+
+interface ImageProps {
+  plane: Plane;
   field: NumericField;
   view: View;
-  change: Change;
-  shown: Shown;
-  /** Keeps the automatic range from shrinking, so that colours mean the same from frame to frame. */
+  updateView: UpdateView;
+  /** The image fills this in whenever it renders. */
+  status: ImageStatus;
   isPlaying: boolean;
 }
 
-/** North is up. */
-const runsUpwards = ({ name, unit, value, length }: Axis): boolean =>
-  (/^lat(itude)?$/i.test(name) || /^degrees?_?n/i.test(unit ?? "")) &&
-  !!value &&
-  value(0) < value(length - 1);
+/** A plane of the array as an image that can be panned and zoomed, with its axes and legend. */
+export function Image(props: ImageProps): JSX.Element {
+  const { plane, field, view, updateView, status, isPlaying } = props;
+  const frame = useRef<HTMLDivElement>(null);
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const [pointerPixel, setPointerPixel] = useState<Pair>();
+  const frameSize = useSize(frame);
+  const isMeasured = frameSize.width > 0;
 
-export function Image({ cut, field, view, change, shown, isPlaying }: Props): JSX.Element {
-  const [frame, canvas, automatic] = [
-    useRef<HTMLDivElement>(null),
-    useRef<HTMLCanvasElement>(null),
-    useRef<Pair>([0, 1]),
-  ];
-  const [pointer, setPointer] = useState<Pair>();
-  const [tiles, size] = [useMemo(() => new Tiles(field), [field]), useSize(frame)];
-  useChanges(tiles);
-  useEffect(() => () => tiles.stop(), [tiles]);
+  const camera = useCamera(plane, view, frameSize);
+  const { loader, plan } = useTiles(plane, field, camera, { isMeasured });
+  const tiles = loader.tilesToDraw;
+  const colourScale = useColourScale(view, tiles, { isPlaying });
+  status.visible = camera.visible;
+  status.isLoading = loader.isLoading;
 
-  const [across, down] = cut.axes.map((axis) => cut.subject.axes[axis]);
-  const [plane, room] = [
-    [across.length, down.length] as Pair,
-    size.map((length) => length || 1) as Pair,
-  ];
-  const camera = useMemo(() => {
-    const [x, y, scale = 0] = view.camera ?? [];
-    if (!(scale > 0)) return firstCamera(cut, room, plane, runsUpwards(down));
-    return new Camera(
-      [clamp(x, 0, plane[0]), clamp(y, 0, plane[1])],
-      scale,
-      room,
-      plane,
-      runsUpwards(down),
-    );
-  }, [`${view.camera} ${size}`]);
-  const { isPartial, places } = useMemo(() => {
-    const needed = placesFor(cut, camera);
-    if (size[0] > 0) tiles.want(cut, needed.places);
-    return needed;
-  }, [tiles, camera, `${cut.at}`]);
-  Object.assign(shown, { visible: camera.visible, isLoading: tiles.isLoading });
-
-  const ranges = [
-    ...tiles.drawn.map(({ range }) => range),
-    ...(isPlaying ? [automatic.current] : []),
-  ];
-  const [low, high] = [
-    Math.min(...ranges.map((range) => range[0])),
-    Math.max(...ranges.map((range) => range[1])),
-  ];
-  if (low <= high) automatic.current = [low, high];
-  const colours = COLOUR_MAPS.has(view.colours ?? "") ? (view.colours as string) : "viridis";
-  const look = {
-    colours,
-    palette: useMemo(() => paletteOf(colours), [colours]),
-    range: (view.range as Pair) ?? automatic.current,
-  };
-  const { drawn } = tiles;
+  // The list of tiles is new in every render, so its length and its ends stand for it.
+  const tileInputs = [tiles.length, tiles[0], tiles.at(-1), loader.isLoading];
   useLayoutEffect(() => {
-    if (canvas.current) draw(canvas.current, camera, cut.axes, drawn, look);
-  }, [
-    camera,
-    `${colours} ${look.range} ${drawn.length} ${tiles.isLoading}`,
-    drawn.at(-1),
-    drawn[0],
-  ]);
+    if (canvas.current) drawTiles(canvas.current, camera, tiles, colourScale);
+  }, [camera, colourScaleKey(colourScale), ...tileInputs]);
 
   const gestures = useGestures(camera, {
-    onMove: (moved) => change({ camera: moved }),
-    onPoint: setPointer,
+    onMove: (moved) => updateView({ camera: moved }),
+    onPoint: setPointerPixel,
     onPick(pixel) {
-      const point = camera.toPlane(pixel);
-      const pick = sampleAt(tiles.current, cut.axes, point)?.element ?? point.map(Math.floor);
-      if (pick.every((at, side) => at >= 0 && at < plane[side])) change({ pick });
+      const element = elementAt(pixel, camera, loader.loadedTiles);
+      if (element) updateView({ pick: element });
     },
   });
-  const sample = pointer && sampleAt(tiles.current, cut.axes, camera.toPlane(pointer));
-  const at = (pixel: Pair): Record<string, string> => ({
-    left: `${pixel[0]}px`,
-    top: `${pixel[1]}px`,
-  });
-  const [corner, opposite] = [camera.toScreen([0, 0]), camera.toScreen(plane)].map((pixel) =>
-    pixel.map((offset, side) => clamp(offset, 0, room[side])),
-  );
-  const inset = [
-    Math.min(corner[1], opposite[1]),
-    room[0] - opposite[0],
-    room[1] - Math.max(corner[1], opposite[1]),
-    corner[0],
-  ].map((gap) => `${gap}px`);
-  const level = cut.subject.levels.indexOf(places[0]?.level);
-  const zoom = (factor: number): void =>
-    change({ camera: camera.moved(factor, [room[0] / 2, room[1] / 2]) });
 
+  const axes = axesOf(plane);
+  const sample = pointerPixel && sampleAt(loader.loadedTiles, camera.toPlane(pointerPixel));
+  const { top, right, bottom, left } = marginsAround(camera);
   return (
     <>
-      {tiles.error !== undefined && <Problem error={tiles.error} />}
-      <div class="image" style={{ "--gap-left": inset[3], "--gap-bottom": inset[2] }}>
-        <span class="title down">{titleOf(down)}</span>
-        <Ticks axis={down} camera={camera} side={1} />
-        <div class="frame" ref={frame} aria-busy={tiles.isLoading || size[0] === 0}>
-          <div class="plane" style={{ inset: inset.join(" ") }} />
-          <canvas
-            ref={canvas}
-            tabIndex={0}
-            aria-label="Image. Arrow keys pan, plus and minus zoom, 0 resets, and Enter plots the centre."
-            {...gestures}
-          />
+      {loader.error !== undefined && <Problem error={loader.error} />}
+      <div class="image" style={{ "--gap-left": left, "--gap-bottom": bottom }}>
+        <span class="title down">{axisTitle(axes[Y])}</span>
+        <Ticks axis={axes[Y]} camera={camera} direction={Y} />
+        <div class="frame" ref={frame} aria-busy={loader.isLoading || !isMeasured}>
+          <div class="plane" style={{ inset: `${top} ${right} ${bottom} ${left}` }} />
+          <canvas ref={canvas} tabIndex={0} aria-label={KEYBOARD_HELP} {...gestures} />
           <i class="crosshair" />
-          {view.pick && (
-            <i
-              class="picked"
-              style={at(camera.toScreen([view.pick[0] + 0.5, view.pick[1] + 0.5]))}
-            />
-          )}
-          {isPartial && (
+          {view.pick && <PickMarker element={view.pick} camera={camera} />}
+          {plan.isPartial && (
             <p class="hint">Too much shows to load it all. Zoom in, or pan to load other parts.</p>
           )}
         </div>
-        <Ticks axis={across} camera={camera} side={0} />
-        <span class="title across">{titleOf(across)}</span>
+        <Ticks axis={axes[X]} camera={camera} direction={X} />
+        <span class="title across">{axisTitle(axes[X])}</span>
       </div>
       <div class="legend">
-        <output class="readout" aria-label="Value under the pointer">
-          {cut.subject.levels.length > 1 && level >= 0 && (
-            <span class="where">level {level} · </span>
-          )}
-          {sample ? (
-            <>
-              <span class="where">
-                {across.name} {across.text(sample.element[0])}, {down.name}{" "}
-                {down.text(sample.element[1])}:
-              </span>{" "}
-              <b>{formatNumber(sample.value, 7)}</b>
-            </>
-          ) : (
-            <span class="where">Click a pixel to plot it</span>
-          )}
-        </output>
-        <div class="zoom">
-          <button type="button" aria-label="Zoom in" onClick={() => zoom(2)}>
-            +
-          </button>
-          <button type="button" aria-label="Zoom out" onClick={() => zoom(0.5)}>
-            −
-          </button>
-          <button type="button" onClick={() => change({ camera: undefined })}>
-            Reset
-          </button>
-        </div>
+        <Readout axes={axes} levelIndex={drawnLevelIndex(plane, plan)} sample={sample} />
+        <ZoomButtons camera={camera} updateView={updateView} />
         <ColourBar
-          look={look}
-          unit={unitOf(cut.subject)}
+          colourScale={colourScale}
+          unit={valueUnit(plane.viewed)}
           isAutomatic={!view.range}
-          change={change}
+          updateView={updateView}
         />
       </div>
     </>

@@ -1,117 +1,149 @@
-// Which tiles a camera needs. Tiles follow the chunks, so that only chunks that show are fetched.
-import type { Level, Subject } from "../data/subject.js";
-import { clamp, product } from "../format.js";
-import { Camera, type Pair } from "./camera.js";
-
-/** A plane through the subject. */
-export interface Cut {
-  subject: Subject;
-  axes: Pair;
-  at: number[];
-}
-
-export interface Place {
-  level: Level;
-  /** Its first element, its extent and the step between its samples, in elements of its level. */
-  start: Pair;
-  extent: Pair;
-  step: Pair;
-}
+// Works out which tiles a camera needs. Tiles follow the chunks, so that only chunks that show are
+// fetched.
+import { decodedChunkBytes, type Level } from "../data/viewed-array.js";
+import { clamp, product } from "../numbers.js";
+import { Camera, fittingScale, MIN_SCALE, type Viewport } from "./camera.js";
+import { type Direction, makePair, type Pair, X, Y } from "./pair.js";
+import type { Plane, TileRegion } from "./tile.js";
 
 /** One picture may decode this much, from this many chunks. The cache holds a little more. */
-const MOST_BYTES = 192e6;
-const MOST_CHUNKS = 2048;
-const MOST_TILES = 400;
-const [USUAL_SIDE, LONGEST_SIDE] = [256, 1024];
+const MAX_PICTURE_BYTES = 192e6;
+const MAX_PICTURE_CHUNKS = 2048;
+const MAX_PICTURE_TILES = 400;
+/** The usual and the greatest number of samples along a tile's side. */
+const USUAL_TILE_SAMPLES = 256;
+const MAX_TILE_SAMPLES = 1024;
+/** Tiles stay small enough for a picture to afford this many along each side. */
+const MIN_TILES_PER_SIDE = 8;
 
-function chunkBytes({ subject }: Cut, { reader }: Level): number {
-  return product(reader.chunks) * (subject.array.dtype.size ?? 8);
+/** How the plane is divided at one zoom. */
+interface TileGrid {
+  level: Level;
+  /** How many elements of the finest level one of this level stands for. */
+  factors: Pair;
+  /** The distance between samples, and the size of a tile, in elements of the level. */
+  step: Pair;
+  tileSize: Pair;
+  /** How many tiles one picture can afford. */
+  maxTiles: number;
 }
 
-/** The size of a level's tiles at these steps, and how many of them one picture can afford. */
-function gridOf(cut: Cut, level: Level, step: Pair): { sides: Pair; most: number } {
-  const affordable = Math.max(Math.min(MOST_BYTES / chunkBytes(cut, level), MOST_CHUNKS), 1);
-  const chunks = cut.axes.map((axis) => level.reader.chunks[axis]);
-  const counts = chunks.map((chunk, at) =>
-    clamp(
-      Math.round((USUAL_SIDE * step[at]) / chunk),
-      1,
-      Math.max(Math.floor(Math.sqrt(affordable) / 8), 1),
-    ),
+/** One column or one row of the grid. */
+interface Strip {
+  start: number;
+  extent: number;
+  pixelsFromCentre: number;
+}
+
+/** The tiles that a camera needs. */
+export interface TilePlan {
+  /** The nearest to the centre comes first. */
+  regions: TileRegion[];
+  /** Whether more shows than one picture can afford. */
+  isPartial: boolean;
+}
+
+/** The coarsest level that still has a sample for each of the device's pixels. */
+function chooseLevel({ viewed, axes }: Plane, elementsPerDevicePixel: Pair): Level {
+  const isFineEnough = ({ factors }: Level): boolean =>
+    axes.every(
+      (axis, direction) => factors[axis] <= Math.max(elementsPerDevicePixel[direction], 1),
+    );
+  return viewed.levels.findLast(isFineEnough) ?? viewed.levels[0];
+}
+
+/** The greatest power of two that is no more than `value`, and at least 1. */
+function floorToPowerOfTwo(value: number): number {
+  return 2 ** Math.max(Math.floor(Math.log2(value)), 0);
+}
+
+function chooseGrid(plane: Plane, camera: Camera): TileGrid {
+  const elementsPerDevicePixel = makePair(
+    (direction) => Math.abs(camera.elementsPerPixel[direction]) / devicePixelRatio,
   );
-  const sides = chunks.map((chunk, at) =>
-    Math.min(chunk * counts[at], LONGEST_SIDE * step[at]),
-  ) as Pair;
-  const perTile = product(sides.map((side, at) => side / chunks[at]));
-  return { sides, most: clamp(Math.floor(affordable / perTile), 1, MOST_TILES) };
-}
+  const level = chooseLevel(plane, elementsPerDevicePixel);
+  const factors = makePair((direction) => level.factors[plane.axes[direction]]);
+  // The step thins the level to about one sample for each pixel.
+  const step = makePair((direction) =>
+    floorToPowerOfTwo(elementsPerDevicePixel[direction] / factors[direction]),
+  );
 
-/** The coarsest level that still has a sample for each pixel, and the steps that thin it to about that. */
-function resolutionFor({ subject: { levels }, axes }: Cut, camera: Camera): [Level, Pair] {
-  const steps = camera.steps.map((step) => Math.abs(step) / devicePixelRatio);
-  const level =
-    levels.findLast(({ factors }) =>
-      axes.every((axis, at) => factors[axis] <= Math.max(steps[at], 1)),
-    ) ?? levels[0];
-  return [
-    level,
-    axes.map(
-      (axis, at) => 2 ** Math.max(Math.floor(Math.log2(steps[at] / level.factors[axis])), 0),
-    ) as Pair,
-  ];
-}
-
-/** Nearest to the centre first. `isPartial` says that more shows than can be afforded. */
-export function placesFor(cut: Cut, camera: Camera): { places: Place[]; isPartial: boolean } {
-  const [level, step] = resolutionFor(cut, camera);
-  const { sides, most } = gridOf(cut, level, step);
-  const [columns, rows] = cut.axes.map((axis, at) => {
-    const [span, length] = [sides[at] * level.factors[axis], level.reader.shape[axis]];
-    const [first, end] = [
-      Math.floor(camera.visible[at][0] / span),
-      Math.min(Math.ceil(camera.visible[at][1] / span), Math.ceil(length / sides[at])),
-    ];
-    const from = clamp(
-      Math.round(camera.centre[at] / span - most / 2),
-      first,
-      Math.max(end - most, first),
-    );
-    const indices = Array.from(
-      { length: clamp(end - from, 0, most) },
-      (_, offset) => from + offset,
-    );
-    const cell = (index: number) => ({
-      start: index * sides[at],
-      extent: Math.min(sides[at], length - index * sides[at]),
-      distance: Math.abs(((index + 0.5) * span - camera.centre[at]) / camera.steps[at]),
-    });
-    return { count: Math.max(end - first, 0), cells: indices.map(cell) };
+  const chunkSize = makePair((direction) => level.reader.chunks[plane.axes[direction]]);
+  const chunkBytes = decodedChunkBytes(plane.viewed, level);
+  const affordableChunks = clamp(MAX_PICTURE_BYTES / chunkBytes, 1, MAX_PICTURE_CHUNKS);
+  const maxChunksPerSide = Math.floor(Math.sqrt(affordableChunks) / MIN_TILES_PER_SIDE);
+  const tileSize = makePair((direction) => {
+    const usualChunks = Math.round((USUAL_TILE_SAMPLES * step[direction]) / chunkSize[direction]);
+    const chunkCount = clamp(usualChunks, 1, Math.max(maxChunksPerSide, 1));
+    return Math.min(chunkSize[direction] * chunkCount, MAX_TILE_SAMPLES * step[direction]);
   });
-  const pairs = rows.cells.flatMap((row) =>
-    columns.cells.map((column) => ({
-      row,
-      column,
-      distance: Math.max(row.distance, column.distance),
-    })),
-  );
-  const nearest = pairs.sort((a, b) => a.distance - b.distance).slice(0, most);
-  const places = nearest.map(
-    ({ row, column }): Place => ({
-      level,
-      step,
-      start: [column.start, row.start],
-      extent: [column.extent, row.extent],
+  const chunksPerTile = product(tileSize.map((size, direction) => size / chunkSize[direction]));
+  const maxTiles = clamp(Math.floor(affordableChunks / chunksPerTile), 1, MAX_PICTURE_TILES);
+  return { level, factors, step, tileSize, maxTiles };
+}
+
+/** Counts the columns or rows that show, and lists as many around the centre as could be used. */
+function visibleStrips(
+  plane: Plane,
+  grid: TileGrid,
+  camera: Camera,
+  direction: Direction,
+): { visibleCount: number; strips: Strip[] } {
+  const tileSize = grid.tileSize[direction];
+  const finestTileSize = tileSize * grid.factors[direction];
+  const levelLength = grid.level.reader.shape[plane.axes[direction]];
+  const visible = camera.visible[direction];
+  const centre = camera.centre[direction];
+
+  const firstVisible = Math.floor(visible.start / finestTileSize);
+  const stripCount = Math.ceil(levelLength / tileSize);
+  const endVisible = Math.min(Math.ceil(visible.end / finestTileSize), stripCount);
+  const firstIfCentred = Math.round(centre / finestTileSize - grid.maxTiles / 2);
+  const latestFirst = Math.max(endVisible - grid.maxTiles, firstVisible);
+  const first = clamp(firstIfCentred, firstVisible, latestFirst);
+  const listedCount = clamp(endVisible - first, 0, grid.maxTiles);
+
+  const strips = Array.from({ length: listedCount }, (_, offset): Strip => {
+    const index = first + offset;
+    const start = index * tileSize;
+    const elementsFromCentre = (index + 0.5) * finestTileSize - centre;
+    return {
+      start,
+      extent: Math.min(tileSize, levelLength - start),
+      pixelsFromCentre: Math.abs(elementsFromCentre / camera.elementsPerPixel[direction]),
+    };
+  });
+  return { visibleCount: Math.max(endVisible - firstVisible, 0), strips };
+}
+
+/** The tiles that show, or as many of them around the centre as one picture can afford. */
+export function planTiles(plane: Plane, camera: Camera): TilePlan {
+  const grid = chooseGrid(plane, camera);
+  const { level, factors, step, maxTiles } = grid;
+  const columns = visibleStrips(plane, grid, camera, X);
+  const rows = visibleStrips(plane, grid, camera, Y);
+  const candidates = rows.strips.flatMap((row) =>
+    columns.strips.map((column) => {
+      const distance = Math.max(row.pixelsFromCentre, column.pixelsFromCentre);
+      return { row, column, distance };
     }),
   );
-  return { places, isPartial: columns.count * rows.count > most };
+  candidates.sort((a, b) => a.distance - b.distance);
+  const regions = candidates.slice(0, maxTiles).map(({ row, column }): TileRegion => {
+    const start: Pair = [column.start, row.start];
+    const extent: Pair = [column.extent, row.extent];
+    return { level, factors, step, start, extent };
+  });
+  return { regions, isPartial: columns.visibleCount * rows.visibleCount > maxTiles };
 }
 
-/** The whole plane, or as much around its middle as can be afforded with room to spare. */
-export function firstCamera(cut: Cut, size: Pair, plane: Pair, flipped: boolean): Camera {
-  const at = (scale: number): Camera =>
-    new Camera([plane[0] / 2, plane[1] / 2], scale, size, plane, flipped);
-  let scale = Camera.fitting(size, plane);
-  if (!placesFor(cut, at(scale)).isPartial) return at(scale);
-  while (scale > 1 / 64 && placesFor(cut, at(2 * scale)).isPartial) scale /= 2;
-  return at(scale);
+/** Shows the whole plane, or as much around its middle as can be afforded with room to spare. */
+export function initialCamera(plane: Plane, viewport: Viewport): Camera {
+  const middle = makePair((direction) => viewport.planeSize[direction] / 2);
+  const cameraAt = (scale: number): Camera => new Camera(viewport, middle, scale);
+  const isAffordable = (scale: number): boolean => !planTiles(plane, cameraAt(scale)).isPartial;
+  let scale = fittingScale(viewport);
+  if (isAffordable(scale)) return cameraAt(scale);
+  while (scale > MIN_SCALE && !isAffordable(2 * scale)) scale /= 2;
+  return cameraAt(scale);
 }

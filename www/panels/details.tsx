@@ -1,167 +1,113 @@
-// A node's metadata.
+// The sidebar with a node's metadata.
 import type { JSX } from "preact";
 import type * as zarr from "zarr-wasm";
-import { counted, formatBytes, formatShape, formatType, formatValue, product } from "../format.js";
+import type { ArrayOrGroup } from "../data/sources.js";
+import { formatBytes, formatDataType, formatShape, formatValue } from "../format.js";
+import { product } from "../numbers.js";
+import { ChunkGrid } from "./chunk-grid.js";
 
-type Codec = {
+/** A codec as metadata has it: with `name` and `configuration` in v3, and with `id` in v2. */
+interface Codec {
   name?: string;
   id?: string;
   cname?: string;
   configuration?: { cname?: string; codecs?: Codec[] };
-};
+}
 
-const MOST_TEXT = 4000;
-/** More cells than this along an axis cannot be told apart in the diagram. */
-const MOST_CELLS = 40;
+/** Longer text is laid out below its name rather than beside it. */
+const MAX_INLINE_CHARACTERS = 60;
+/** Longer text is cut off. */
+const MAX_SHOWN_CHARACTERS = 4000;
 
-function codecName(codec: Codec | string): string {
+/** A codec's name, with the codecs inside a shard or Blosc's compressor in parentheses. */
+function formatCodec(codec: Codec | string): string {
   if (typeof codec === "string") return codec;
-  const inside =
-    codec.configuration?.codecs?.map(codecName).join(" → ") ??
-    codec.configuration?.cname ??
-    codec.cname;
-  return `${codec.name ?? codec.id}${inside ? ` (${inside})` : ""}`;
+  const name = `${codec.name ?? codec.id}`;
+  const { codecs, cname } = codec.configuration ?? {};
+  const inner = codecs ? formatCodecChain(codecs) : (cname ?? codec.cname);
+  return inner ? `${name} (${inner})` : name;
 }
 
-function Facts({ rows }: { rows: [string, string | undefined][] }): JSX.Element {
-  return (
-    <dl>
-      {rows.map(
-        ([name, text]) =>
-          text !== undefined && (
-            <div key={name} class={text.length > 60 ? "long" : undefined}>
-              <dt>{name}</dt>
-              <dd>{text.length > MOST_TEXT ? `${text.slice(0, MOST_TEXT)}…` : text}</dd>
-            </div>
-          ),
-      )}
-    </dl>
-  );
+function formatCodecChain(codecs: Codec[]): string {
+  return codecs.map(formatCodec).join(" → ");
 }
 
-/** The last three axes as a box, with a line at each chunk's edge and a stronger one at each shard's. */
-function ChunkGrid({
-  array: { shape, chunks, shards, dimensionNames },
-}: {
-  array: zarr.ZarrArray;
-}): JSX.Element {
-  const [z, y, x] = [3, 2, 1].map((back) => shape.length - back);
-  const longest = Math.max(...shape.slice(-3));
-  const sideOf = (axis: number, most: number): number =>
-    axis < 0 ? 0 : Math.max(most * Math.sqrt(shape[axis] / longest), 16);
-  const [width, height, depth] = [sideOf(x, 150), sideOf(y, 110) || 20, sideOf(z, 60)];
-  const lines = (lengths: number[]): string => {
-    const shares = (axis: number): number[] => {
-      const stride = lengths[axis] * Math.ceil(shape[axis] / lengths[axis] / MOST_CELLS);
-      return axis < 0
-        ? []
-        : Array.from(
-            { length: Math.ceil(shape[axis] / stride) - 1 },
-            (_, at) => ((at + 1) * stride) / shape[axis],
-          );
-    };
-    const [columns, rows, layers] = [x, y, z].map(shares);
-    return [
-      ...columns.map((share) => `M${share * width},${height}V0l${depth},${-depth}`),
-      ...rows.map((share) => `M0,${share * height}H${width}l${depth},${-depth}`),
-      ...layers.map((share) => `M${share * depth},${-share * depth}h${width}v${height}`),
-    ].join("");
-  };
-  const label = (axis: number): string | undefined =>
-    axis < 0 ? undefined : `${(dimensionNames?.[axis] ?? "").slice(0, 12)} ${shape[axis]}`;
-  const counts = shape.map((length, axis) => Math.ceil(length / chunks[axis]));
-  const first = (axis: number, side: number): number =>
-    axis < 0 ? side : side * Math.min(chunks[axis] / shape[axis], 1);
+/** The codecs of a v3 array, or the filters and then the compressor of a v2 array. */
+function codecChain(array: zarr.ZarrArray): Codec[] {
+  const metadata = array.metadata as { codecs?: Codec[]; filters?: Codec[]; compressor?: Codec };
+  if (metadata.codecs) return metadata.codecs;
+  const filters = metadata.filters ?? [];
+  return metadata.compressor ? [...filters, metadata.compressor] : filters;
+}
+
+/** A shape, with its decoded size if the elements have a fixed one. */
+function formatShapeAndSize(shape: number[], { size }: zarr.DataType): string {
+  if (!size) return formatShape(shape);
+  return `${formatShape(shape)} (${formatBytes(product(shape) * size)})`;
+}
+
+/** One name and its text, in a description list. */
+function Fact({ name, text }: { name: string; text: string }): JSX.Element {
+  const isCutOff = text.length > MAX_SHOWN_CHARACTERS;
   return (
-    <figure class="grid">
-      <svg
-        viewBox={`-24 ${-depth - 4} 270 ${height + depth + 24}`}
-        role="img"
-        aria-label={`A grid of ${formatShape(counts)} chunks`}
-      >
-        <path
-          class="faces"
-          d={`M0,0l${depth},${-depth}h${width}v${height}l${-depth},${depth}H0z`}
-        />
-        <rect class="first" width={first(x, width)} height={first(y, height)} />
-        <path class="chunks" d={lines(chunks)} />
-        <path
-          class="shards"
-          d={`M0,0H${width}V${height}M${width},0l${depth},${-depth}${shards ? lines(shards) : ""}`}
-        />
-        <text x={width / 2} y={height + 14}>
-          {label(x)}
-        </text>
-        <text transform={`translate(-7 ${height / 2}) rotate(-90)`}>{label(y)}</text>
-        <text
-          transform={`translate(${width + depth / 2 + 11} ${height - depth / 2 + 11}) rotate(-45)`}
-        >
-          {label(z)}
-        </text>
-      </svg>
-      <figcaption>
-        {counted(product(counts), "chunk")}
-        {counts.length > 1 && ` (${formatShape(counts)})`}
-        {shards &&
-          ` in ${counted(product(shape.map((length, axis) => Math.ceil(length / shards[axis]))), "shard")}`}
-        {counts.slice(-3).some((count) => count > MOST_CELLS) && "; not every edge is drawn"}
-      </figcaption>
-    </figure>
+    <div class={text.length > MAX_INLINE_CHARACTERS ? "long" : undefined}>
+      <dt>{name}</dt>
+      <dd>{isCutOff ? `${text.slice(0, MAX_SHOWN_CHARACTERS)}…` : text}</dd>
+    </div>
   );
 }
 
 function ArrayFacts({ array }: { array: zarr.ZarrArray }): JSX.Element {
-  const { shape, chunks, shards, dtype, dimensionNames } = array;
-  const { codecs, filters, compressor } = array.metadata as {
-    codecs?: Codec[];
-    filters?: Codec[];
-    compressor?: Codec;
-  };
-  const sized = (lengths: number[]): string =>
-    `${formatShape(lengths)}${dtype.size ? ` (${formatBytes(product(lengths) * dtype.size)})` : ""}`;
+  const { shape, chunks, shards, dtype } = array;
+  const dimensions = array.dimensionNames?.map((name) => name ?? "–").join(", ");
+  const hasGrid = shape.length > 0 && product(shape) > 0;
   return (
     <>
-      <Facts
-        rows={[
-          ["Shape", sized(shape)],
-          ["Dimensions", dimensionNames?.map((name) => name ?? "–").join(", ") || undefined],
-          ["Data type", formatType(dtype)],
-          ["Chunks", sized(chunks)],
-          ["Shards", shards ? sized(shards) : undefined],
-          [
-            "Codecs",
-            (codecs ?? [...(filters ?? []), ...(compressor ? [compressor] : [])])
-              .map(codecName)
-              .join(" → ") || "none",
-          ],
-          ["Fill value", formatValue(array.fillValue) || '""'],
-          ["Format", `Zarr v${array.zarrFormat}`],
-        ]}
-      />
-      {shape.length > 0 && product(shape) > 0 && <ChunkGrid array={array} />}
+      <dl>
+        <Fact name="Shape" text={formatShapeAndSize(shape, dtype)} />
+        {dimensions && <Fact name="Dimensions" text={dimensions} />}
+        <Fact name="Data type" text={formatDataType(dtype)} />
+        <Fact name="Chunks" text={formatShapeAndSize(chunks, dtype)} />
+        {shards && <Fact name="Shards" text={formatShapeAndSize(shards, dtype)} />}
+        <Fact name="Codecs" text={formatCodecChain(codecChain(array)) || "none"} />
+        <Fact name="Fill value" text={formatValue(array.fillValue) || '""'} />
+        <Fact name="Format" text={`Zarr v${array.zarrFormat}`} />
+      </dl>
+      {hasGrid && <ChunkGrid array={array} />}
     </>
   );
 }
 
-/** `array` is the node itself, or the first level of a pyramid. */
-export function Details({
-  node,
-  array,
-}: {
-  node: zarr.ZarrArray | zarr.ZarrGroup;
+interface DetailsProps {
+  node: ArrayOrGroup;
+  /** The node itself, or the finest level of a pyramid. A plain group has none. */
   array?: zarr.ZarrArray;
-}): JSX.Element {
-  const attrs = Object.entries(node.attrs);
+}
+
+function headingOf({ node, array }: DetailsProps): string {
+  if (node.kind === "array") return "Array";
+  return array ? "Multiscale image" : "Group";
+}
+
+/** A node's layout and attributes. */
+export function Details({ node, array }: DetailsProps): JSX.Element {
+  const attributes = Object.entries(node.attrs);
   return (
     <aside class="details" aria-label="Details">
-      <h2>{node.kind === "array" ? "Array" : array ? "Multiscale image" : "Group"}</h2>
+      <h2>{headingOf({ node, array })}</h2>
       {array ? (
         <ArrayFacts array={array} />
       ) : (
-        <Facts rows={[["Format", `Zarr v${node.zarrFormat}`]]} />
+        <dl>
+          <Fact name="Format" text={`Zarr v${node.zarrFormat}`} />
+        </dl>
       )}
-      {attrs.length > 0 && <h2>Attributes</h2>}
-      <Facts rows={attrs.map(([name, value]) => [name, formatValue(value, 15)])} />
+      {attributes.length > 0 && <h2>Attributes</h2>}
+      <dl>
+        {attributes.map(([name, value]) => (
+          <Fact key={name} name={name} text={formatValue(value, 15)} />
+        ))}
+      </dl>
     </aside>
   );
 }

@@ -1,112 +1,140 @@
-// The ways of opening a store: a URL, a picked or dropped folder or zip, the demo, and what was saved.
+// The ways of opening a store: a URL, a picked or dropped folder or zip, the demo, and what was
+// saved.
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { addLocal, savedNames } from "../data/sources.js";
+import { listSavedNames } from "../data/saved-stores.js";
+import { addLocalStore, isUrlSource, SAVED_PREFIX } from "../data/sources.js";
 import { useAsync } from "../hooks.js";
 
-/** Says whether files are being dragged over the page. */
-function useDrop(open: (src: string) => void): boolean {
-  const [isOver, setOver] = useState(false);
+type OnOpen = (src: string) => void;
+
+/** Adds the scheme that the user left out, unless the address is relative to this page. */
+function completeUrl(typed: string): string {
+  const isComplete = /^([a-z][\w+.-]*:\/\/|[./])/i.test(typed);
+  if (isComplete) return typed;
+  const isThisMachine = /^(localhost|127\.)/.test(typed);
+  return `${isThisMachine ? "http" : "https"}://${typed}`;
+}
+
+/** The folder or the file that was dropped, or the first if there are several. */
+function droppedItem({ items, files }: DataTransfer): FileSystemDirectoryEntry | File | undefined {
+  const entry = items[0]?.webkitGetAsEntry();
+  return entry?.isDirectory ? (entry as FileSystemDirectoryEntry) : files[0];
+}
+
+/** Opens what is dropped anywhere on the page, and says whether files are being dragged over it. */
+function useFileDrop(onOpen: OnOpen): boolean {
+  const [isDragging, setDragging] = useState(false);
   useEffect(() => {
     const controller = new AbortController();
-    const onFiles = (
-      name: "dragover" | "dragleave" | "drop",
-      handle: (files: DataTransfer, event: DragEvent) => void,
+    const onFileDrag = (
+      type: "dragover" | "dragleave" | "drop",
+      handle: (event: DragEvent, transfer: DataTransfer) => void,
     ): void => {
       const listener = (event: DragEvent): void => {
         if (!event.dataTransfer?.types.includes("Files")) return;
         event.preventDefault();
-        handle(event.dataTransfer, event);
+        handle(event, event.dataTransfer);
       };
-      addEventListener(name, listener, { signal: controller.signal });
+      addEventListener(type, listener, { signal: controller.signal });
     };
-    onFiles("dragover", () => setOver(true));
-    onFiles("dragleave", (_, event) => setOver(event.relatedTarget !== null));
-    onFiles("drop", ({ items, files }) => {
-      const entry = items[0]?.webkitGetAsEntry();
-      setOver(false);
-      if (entry?.isDirectory || files[0])
-        open(addLocal(entry?.isDirectory ? (entry as FileSystemDirectoryEntry) : files[0]));
+    onFileDrag("dragover", () => setDragging(true));
+    // Leaving one element for another is still dragging over the page.
+    onFileDrag("dragleave", (event) => setDragging(event.relatedTarget !== null));
+    onFileDrag("drop", (_event, transfer) => {
+      setDragging(false);
+      const item = droppedItem(transfer);
+      if (item) onOpen(addLocalStore(item));
     });
     return () => controller.abort();
   }, []);
-  return isOver;
+  return isDragging;
 }
 
-/** `saves` changes whenever something has been saved. */
-export function Opener({
-  src,
-  open,
-  saves,
-}: {
+interface OpenerProps {
+  /** The store that is open. */
   src: string;
-  open: (src: string) => void;
-  saves: number;
-}): JSX.Element {
-  const [folder, zip, url] = [
-    useRef<HTMLInputElement>(null),
-    useRef<HTMLInputElement>(null),
-    useRef<HTMLInputElement>(null),
-  ];
-  const [isOver, saved] = [useDrop(open), useAsync(savedNames, [saves]).value ?? []];
-  const picked = ({ currentTarget: input }: { currentTarget: HTMLInputElement }): void => {
+  onOpen: OnOpen;
+  /** This changes whenever something has been saved. */
+  saveCount: number;
+}
+
+/** The list of stores that are saved in this browser, if there are any. */
+function SavedStores({ src, onOpen, saveCount }: OpenerProps): JSX.Element | null {
+  const names = useAsync(listSavedNames, [saveCount]).value ?? [];
+  if (names.length === 0) return null;
+  return (
+    <select
+      aria-label="Saved in this browser"
+      value={src.startsWith(SAVED_PREFIX) ? src : ""}
+      onChange={(event) => onOpen(event.currentTarget.value)}
+    >
+      <option value="" disabled>
+        Saved…
+      </option>
+      {names.map((name) => (
+        <option key={name} value={SAVED_PREFIX + name}>
+          {name}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+/** The form in the page's header. */
+export function Opener({ src, onOpen, saveCount }: OpenerProps): JSX.Element {
+  const urlInput = useRef<HTMLInputElement>(null);
+  const folderInput = useRef<HTMLInputElement>(null);
+  const zipInput = useRef<HTMLInputElement>(null);
+  const isDragging = useFileDrop(onOpen);
+
+  const openPicked = ({ currentTarget: input }: { currentTarget: HTMLInputElement }): void => {
     const files = [...(input.files ?? [])];
-    if (files.length > 0) open(addLocal(input === zip.current ? files[0] : files));
+    const isZip = input === zipInput.current;
+    if (files.length > 0) onOpen(addLocalStore(isZip ? files[0] : files));
+    // Without this, picking the same files again would not count as a change.
     input.value = "";
   };
-  const submit = (event: Event): void => {
+  const openTyped = (event: Event): void => {
     event.preventDefault();
-    const typed = url.current?.value.trim();
-    if (typed)
-      open(
-        /^([a-z][\w+.-]*:\/\/|[./])/i.test(typed)
-          ? typed
-          : `${/^(localhost|127\.)/.test(typed) ? "http" : "https"}://${typed}`,
-      );
+    const typed = urlInput.current?.value.trim();
+    if (typed) onOpen(completeUrl(typed));
   };
+
   return (
-    <form class="opener" onSubmit={submit}>
+    <form class="opener" onSubmit={openTyped}>
       <input
         key={src}
-        ref={url}
+        ref={urlInput}
         type="text"
         inputMode="url"
         spellcheck={false}
         aria-label="URL of a Zarr store"
         placeholder="URL of a Zarr store, or drop a folder or zip"
-        defaultValue={/^(demo$|served$|local:|saved:)/.test(src) ? "" : src}
+        defaultValue={isUrlSource(src) ? src : ""}
       />
       <button type="submit" class="primary">
         Open
       </button>
-      <button type="button" onClick={() => folder.current?.click()}>
+      <button type="button" onClick={() => folderInput.current?.click()}>
         Folder…
       </button>
-      <button type="button" onClick={() => zip.current?.click()}>
+      <button type="button" onClick={() => zipInput.current?.click()}>
         Zip…
       </button>
-      <button type="button" onClick={() => open("demo")}>
+      <button type="button" onClick={() => onOpen("demo")}>
         Demo
       </button>
-      {saved.length > 0 && (
-        <select
-          aria-label="Saved in this browser"
-          value={src.startsWith("saved:") ? src : ""}
-          onChange={(event) => open(event.currentTarget.value)}
-        >
-          <option value="" disabled>
-            Saved…
-          </option>
-          {saved.map((name) => (
-            <option key={name} value={`saved:${name}`}>
-              {name}
-            </option>
-          ))}
-        </select>
-      )}
-      <input ref={folder} hidden type="file" onChange={picked} {...{ webkitdirectory: true }} />
-      <input ref={zip} hidden type="file" accept=".zip" onChange={picked} />
-      {isOver && <div class="drop">Drop a Zarr folder or zip. It stays on this machine.</div>}
+      <SavedStores src={src} onOpen={onOpen} saveCount={saveCount} />
+      <input
+        ref={folderInput}
+        hidden
+        type="file"
+        onChange={openPicked}
+        {...{ webkitdirectory: true }}
+      />
+      <input ref={zipInput} hidden type="file" accept=".zip" onChange={openPicked} />
+      {isDragging && <div class="drop">Drop a Zarr folder or zip. It stays on this machine.</div>}
     </form>
   );
 }

@@ -1,16 +1,19 @@
 import type { JSX } from "preact";
-import type { Axis } from "../data/subject.js";
+import type { Axis } from "../data/viewed-array.js";
 
-interface Props {
+interface SliderProps {
   axis: Axis;
   position: number;
   isPlaying: boolean;
-  move(position: number): void;
-  togglePlay(): void;
+  onMove(position: number): void;
+  onTogglePlay(): void;
 }
 
-export function Slider({ axis, position, isPlaying, move, togglePlay }: Props): JSX.Element {
-  const text = `${axis.text(position)}${axis.unit ? ` ${axis.unit}` : ""}`;
+/** Chooses the position on one axis, with a button that plays through its positions. */
+export function Slider(props: SliderProps): JSX.Element {
+  const { axis, position, isPlaying, onMove, onTogglePlay } = props;
+  const label = axis.labelAt(position);
+  const labelWithUnit = axis.unit ? `${label} ${axis.unit}` : label;
   return (
     <div class="slider">
       <button
@@ -18,20 +21,20 @@ export function Slider({ axis, position, isPlaying, move, togglePlay }: Props): 
         class={isPlaying ? "play playing" : "play"}
         aria-label={`${isPlaying ? "Pause" : "Play"} ${axis.name}`}
         disabled={axis.length < 2}
-        onClick={togglePlay}
+        onClick={onTogglePlay}
       />
       <span class="name">{axis.name}</span>
       <input
         type="range"
         aria-label={axis.name}
-        aria-valuetext={text}
+        aria-valuetext={labelWithUnit}
         min={0}
         max={axis.length - 1}
         value={position}
-        onInput={(event) => move(event.currentTarget.valueAsNumber)}
+        onInput={(event) => onMove(event.currentTarget.valueAsNumber)}
       />
       <span class="label">
-        <b>{text}</b>{" "}
+        <b>{labelWithUnit}</b>{" "}
         <small>
           {position + 1}/{axis.length}
         </small>
