@@ -1,22 +1,30 @@
-//! `astype`, `numcodecs.astype`: stores numbers as another type.
+//! Stores numbers as another type.
 //!
-//! <https://numcodecs.readthedocs.io/en/stable/filter/astype.html>
+//! - Specification: <https://numcodecs.readthedocs.io/en/stable/filter/astype.html>
+//! - Names: `astype`, `numcodecs.astype`
 
-use super::{conversion::Conversion, *};
+#[cfg(feature = "encode")]
+use super::conversion::FillValue;
+use super::conversion::{Conversion, TypeKeys};
+use super::{Built, ChunkSpec, Codec, Context, Wanted, built};
 use crate::json::Value;
+use crate::prelude::*;
 
 struct AsType {
     types: Conversion,
     #[cfg(feature = "encode")]
-    fill: Option<crate::dtype::Number>,
+    fill: FillValue,
 }
 
 pub(super) fn build(config: &Value, chunk: &mut ChunkSpec) -> Built {
+    #[cfg(feature = "encode")]
+    let fill = FillValue::of(chunk);
+    let types = Conversion::parse(config, TypeKeys::ASTYPE, chunk)?;
     chunk.traits.refuses_values = true;
     built(AsType {
+        types,
         #[cfg(feature = "encode")]
-        fill: Conversion::fill(chunk),
-        types: Conversion::new(config, ["decode_dtype", "encode_dtype"], chunk)?,
+        fill,
     })
 }
 
@@ -28,18 +36,18 @@ impl Codec for AsType {
         wanted: Wanted,
         _: &mut Context,
     ) -> Result<()> {
+        // Storing a number in the decoded type is the whole conversion.
         self.types.decode(input, output, wanted.size, &mut Ok)
     }
 
     #[cfg(feature = "encode")]
     fn encode(&self, input: &[u8], output: &mut Buffer, _: &mut Context) -> Result<()> {
-        let stored = &self.types.encoded;
+        let encoded = &self.types.encoded;
         self.types.encode(input, output, &mut |value| {
-            let allowed = stored.holds(value) || self.fill.is_some_and(|fill| fill.same(value));
-            if allowed {
+            if encoded.holds(value) || self.fill.is(value) {
                 Ok(value)
             } else {
-                Err(stored.misfit(value))
+                Err(encoded.misfit(value))
             }
         })
     }

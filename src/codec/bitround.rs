@@ -1,33 +1,34 @@
-//! `bitround`, `numcodecs.bitround`: keeps the leading bits of each number. Decoding changes nothing.
+//! Rounds each number to its leading bits, so that it compresses better. Decoding changes nothing.
 //!
-//! <https://github.com/zarr-developers/zarr-extensions/tree/main/codecs/bitround>
+//! - Specification: <https://github.com/zarr-developers/zarr-extensions/tree/main/codecs/bitround>
+//! - Names: `bitround`, `numcodecs.bitround`
 
-use super::*;
+use super::{Built, ChunkSpec, Codec, Context, Wanted, built};
+use crate::dtype::{DataType, Number, Numeric};
 use crate::json::{self, Value};
+use crate::prelude::*;
+
+#[cfg_attr(not(feature = "encode"), expect(dead_code))]
+struct BitRound {
+    /// The type of an element, or of each half of a complex one.
+    numeric: Numeric,
+    /// How many bits are kept of a float's mantissa, or of an integer's magnitude.
+    kept_bits: u32,
+    /// The fill value is not rounded, so that unwritten cells still read as it.
+    fill: Option<Number>,
+}
 
 pub(super) fn build(config: &Value, chunk: &mut ChunkSpec) -> Built {
-    use crate::dtype::{DataType, Numeric};
-    let keep = json::length(json::required(config, "keepbits")?, "keepbits")?.min(64) as u32;
+    let keepbits = json::length(json::required(config, "keepbits")?, "keepbits")?;
     let numeric = match chunk.dtype {
         DataType::Complex(float) => Numeric::new(&DataType::Float(float), chunk.big_endian)?,
         _ => chunk.numeric()?,
     };
-    let fill = Numeric::new(&chunk.dtype, false)
-        .ok()
-        .map(|own| own.load(&chunk.fill));
     built(BitRound {
         numeric,
-        keep,
-        fill,
+        kept_bits: keepbits.min(u64::BITS.into()) as u32,
+        fill: chunk.fill_number(),
     })
-}
-
-#[cfg_attr(not(feature = "encode"), expect(dead_code))]
-struct BitRound {
-    numeric: crate::dtype::Numeric,
-    keep: u32,
-    /// Left as it is, so that unwritten cells still read as the fill value.
-    fill: Option<crate::dtype::Number>,
 }
 
 impl Codec for BitRound {
@@ -37,37 +38,21 @@ impl Codec for BitRound {
 
     #[cfg(feature = "encode")]
     fn encode(&self, input: &[u8], output: &mut Buffer, _: &mut Context) -> Result<()> {
-        use crate::dtype::Number;
-        let Self {
-            numeric,
-            keep,
-            fill,
-        } = self;
+        let numeric = &self.numeric;
         output.assign(input)?;
         for element in output.chunks_exact_mut(numeric.size) {
-            match (numeric.load(element), numeric.float()) {
-                (value, _) if Some(value) == *fill => {}
+            let value = numeric.load(element);
+            if Some(value) == self.fill {
+                continue;
+            }
+            match (value, numeric.float()) {
                 (Number::Float(value), Some(float)) if value.is_finite() => {
-                    let bits = round(
-                        numeric.load_bits(element).into(),
-                        float.mantissa_bits().saturating_sub(*keep),
-                    );
-                    numeric.store_bits(bits as u64, element);
+                    let dropped_bits = float.mantissa_bits().saturating_sub(self.kept_bits);
+                    let rounded = round_off_bits(numeric.load_bits(element).into(), dropped_bits);
+                    numeric.store_bits(rounded as u64, element);
                 }
-                (Number::Int(value), _) => {
-                    let dropped =
-                        (128 - value.unsigned_abs().leading_zeros()).saturating_sub(*keep);
-                    let rounded = value.signum() * round(value.abs(), dropped);
-                    let fits = numeric.holds(Number::Int(rounded));
-                    numeric.store(
-                        Number::Int(if fits {
-                            rounded
-                        } else {
-                            value / (1 << dropped) * (1 << dropped)
-                        }),
-                        element,
-                    );
-                }
+                (Number::Int(value), _) => numeric.store(self.round_integer(value), element),
+                // NaNs and infinities stay as they are.
                 _ => {}
             }
         }
@@ -79,12 +64,29 @@ impl Codec for BitRound {
     }
 }
 
-/// Clears the low `dropped` bits, rounding to nearest with ties to even.
 #[cfg(feature = "encode")]
-fn round(bits: i128, dropped: u32) -> i128 {
-    if dropped == 0 {
-        bits
-    } else {
-        (bits + (bits >> dropped & 1) + (1 << (dropped - 1)) - 1) >> dropped << dropped
+impl BitRound {
+    /// Rounds to nearest, or towards zero if the type cannot hold the nearest.
+    fn round_integer(&self, value: i128) -> Number {
+        let significant_bits = u128::BITS - value.unsigned_abs().leading_zeros();
+        let dropped_bits = significant_bits.saturating_sub(self.kept_bits);
+        let nearest = Number::Int(value.signum() * round_off_bits(value.abs(), dropped_bits));
+        if self.numeric.holds(nearest) {
+            return nearest;
+        }
+        let step = 1 << dropped_bits;
+        Number::Int(value / step * step)
     }
+}
+
+/// Clears the low `dropped_bits` bits, rounding to nearest with ties to even.
+#[cfg(feature = "encode")]
+fn round_off_bits(bits: i128, dropped_bits: u32) -> i128 {
+    if dropped_bits == 0 {
+        return bits;
+    }
+    let last_kept_bit = (bits >> dropped_bits) & 1;
+    let just_under_half = (1 << (dropped_bits - 1)) - 1;
+    let kept = (bits + just_under_half + last_kept_bit) >> dropped_bits;
+    kept << dropped_bits
 }

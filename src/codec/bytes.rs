@@ -1,56 +1,68 @@
-//! `bytes` (once `endian`): fixed-size elements in a stated byte order.
+//! Stores fixed-size elements in a stated byte order.
 //!
-//! <https://zarr-specs.readthedocs.io/en/latest/v3/codecs/bytes/>
+//! - Specification: <https://zarr-specs.readthedocs.io/en/latest/v3/codecs/bytes/>
+//! - Names: `bytes`, and `endian` in early drafts
 //!
-//! `numpy.dtype` is the same step for v2, where each field of a record has its own byte order.
+//! `numpy.dtype` is this crate's name for the same step in v2, where each field of a record has its
+//! own byte order.
 
-use super::*;
+use super::{Built, ChunkSpec, Codec, Context, Wanted, built, settings};
 use crate::dtype::{Swaps, numpy};
 use crate::json::{self, Value};
+use crate::prelude::*;
 
-struct Swap(Swaps);
+struct BytesSettings {
+    big_endian: bool,
+}
+
+/// Reverses the bytes of the numbers that are stored in the other byte order.
+struct ByteSwap {
+    swaps: Swaps,
+}
 
 pub(super) fn build(config: &Value, chunk: &mut ChunkSpec) -> Built {
-    swap(
-        options::choice(config, "endian", &["little", "big"])? == 1,
-        chunk,
-    )
+    let big_endian = settings::choice(config, "endian", [("little", false), ("big", true)])?;
+    build_swap(BytesSettings { big_endian }, chunk)
 }
 
 pub(super) fn build_numpy(config: &Value, chunk: &mut ChunkSpec) -> Built {
-    swap(numpy::parse(json::required(config, "dtype")?)?.1, chunk)
+    let (_, big_endian) = numpy::parse(json::required(config, "dtype")?)?;
+    build_swap(BytesSettings { big_endian }, chunk)
 }
 
-fn swap(big_endian: bool, chunk: &mut ChunkSpec) -> Built {
+fn build_swap(settings: BytesSettings, chunk: &mut ChunkSpec) -> Built {
     if chunk.dtype.is_variable() {
         fail!(
             InvalidMetadata,
             "needs elements of a fixed size; use vlen-utf8 or vlen-bytes"
         );
     }
-    let swaps = Swaps::new(&chunk.dtype, big_endian != chunk.big_endian);
-    chunk.big_endian = big_endian;
+    let changes_order = settings.big_endian != chunk.big_endian;
+    let swaps = Swaps::new(&chunk.dtype, changes_order);
+    chunk.big_endian = settings.big_endian;
     if swaps.is_empty() {
-        Ok(None)
-    } else {
-        built(Swap(swaps))
+        return Ok(None);
+    }
+    built(ByteSwap { swaps })
+}
+
+impl ByteSwap {
+    /// Swapping undoes itself, so this both encodes and decodes.
+    fn swap(&self, input: &[u8], output: &mut Buffer) -> Result<()> {
+        output.assign(input)?;
+        self.swaps.apply(output);
+        Ok(())
     }
 }
 
-impl Swap {
-    fn apply(&self, input: &[u8], output: &mut Buffer) -> Result<()> {
-        output.assign(input).map(|()| self.0.apply(output))
-    }
-}
-
-impl Codec for Swap {
+impl Codec for ByteSwap {
     fn decode(&self, input: &[u8], output: &mut Buffer, _: Wanted, _: &mut Context) -> Result<()> {
-        self.apply(input, output)
+        self.swap(input, output)
     }
 
     #[cfg(feature = "encode")]
     fn encode(&self, input: &[u8], output: &mut Buffer, _: &mut Context) -> Result<()> {
-        self.apply(input, output)
+        self.swap(input, output)
     }
 
     fn keeps_positions(&self) -> bool {

@@ -1,95 +1,64 @@
-//! `gzip` and `zlib`: DEFLATE in its two wrappers. A gzip chunk may hold several members.
+//! Compresses with DEFLATE, in the wrapper of gzip or of zlib. A gzip chunk may hold several
+//! members.
 //!
-//! <https://zarr-specs.readthedocs.io/en/latest/v3/codecs/gzip/>
+//! - Specification: <https://zarr-specs.readthedocs.io/en/latest/v3/codecs/gzip/>
+//! - Names: `gzip` and `zlib`, each with or without `numcodecs.`
 
-use super::*;
+#[cfg(feature = "encode")]
+use super::settings;
+use super::{Built, ChunkSpec, Codec, Context, Wanted, built};
 use crate::json::Value;
+use crate::prelude::*;
 use zlib_rs::{Inflate, InflateFlush, Status};
+
+/// The base-2 logarithm of DEFLATE's largest window. zlib is told which wrapper to use by a number
+/// that is added to it.
+const WINDOW_BITS: u8 = 15;
+/// Added to the window bits, this makes the decoder take either wrapper.
+const DETECT_WRAPPER: u8 = 32;
+/// Added to the window bits, this makes the encoder write gzip's wrapper in place of zlib's.
+#[cfg(feature = "encode")]
+const WRITE_GZIP: u8 = 16;
+
+/// The header and trailer that are written around a DEFLATE stream.
+#[derive(Clone, Copy)]
+pub(super) enum Wrapper {
+    Gzip,
+    Zlib,
+}
+
+/// The settings for encoding. Decoding needs none.
+#[cfg(feature = "encode")]
+#[derive(Clone, Copy)]
+pub(super) struct DeflateSettings {
+    /// From 0 to 9, or -1 for zlib's default.
+    pub level: i32,
+    pub wrapper: Wrapper,
+}
 
 struct Deflate {
     #[cfg(feature = "encode")]
-    settings: (i32, bool),
+    settings: DeflateSettings,
 }
 
 pub(super) fn build_gzip(config: &Value, chunk: &mut ChunkSpec) -> Built {
-    build(config, chunk, true)
+    build(config, Wrapper::Gzip, chunk)
 }
 
 pub(super) fn build_zlib(config: &Value, chunk: &mut ChunkSpec) -> Built {
-    build(config, chunk, false)
+    build(config, Wrapper::Zlib, chunk)
 }
 
 #[cfg_attr(not(feature = "encode"), expect(unused_variables))]
-fn build(config: &Value, chunk: &mut ChunkSpec, gzip: bool) -> Built {
+fn build(config: &Value, wrapper: Wrapper, chunk: &mut ChunkSpec) -> Built {
     chunk.compress();
     built(Deflate {
         #[cfg(feature = "encode")]
-        settings: (options::setting(config, "level", 1), gzip),
+        settings: DeflateSettings {
+            level: settings::lenient_integer(config, "level", 1),
+            wrapper,
+        },
     })
-}
-
-/// Returns the bytes written, or `None` if they do not fit. Takes either wrapper, since some writers
-/// put one under the other's name.
-pub(super) fn inflate(input: &[u8], output: &mut [u8]) -> Result<Option<usize>> {
-    inflate_streams(input, output, true)
-}
-
-/// Bare DEFLATE, as zip files hold it. Returns the bytes written, or `None` if they do not fit.
-pub fn inflate_bare(input: &[u8], output: &mut [u8]) -> Result<Option<usize>> {
-    inflate_streams(input, output, false)
-}
-
-#[inline(never)]
-fn inflate_streams(mut input: &[u8], output: &mut [u8], wrapped: bool) -> Result<Option<usize>> {
-    const EITHER_WRAPPER: u8 = 32 + 15;
-    let mut written = 0;
-    loop {
-        let mut stream = Inflate::new(wrapped, if wrapped { EITHER_WRAPPER } else { 15 });
-        let status = stream.decompress(input, &mut output[written..], InflateFlush::Finish);
-        input = &input[stream.total_in() as usize..];
-        written += stream.total_out() as usize;
-        match status {
-            // Like Python, allow zero padding at the end.
-            Ok(Status::StreamEnd) if input.iter().all(|&byte| byte == 0) => {
-                return Ok(Some(written));
-            }
-            Ok(Status::StreamEnd) => {}
-            Ok(_) if input.is_empty() => fail!(CorruptChunk, "the stream is cut short"),
-            Ok(_) => return Ok(None),
-            Err(cause) => fail!(
-                CorruptChunk,
-                "{}",
-                stream.error_message().unwrap_or(cause.as_str())
-            ),
-        }
-    }
-}
-
-/// Appends the compressed form of `input`.
-#[cfg(feature = "encode")]
-pub(super) fn deflate(input: &[u8], level: i32, gzip: bool, output: &mut Buffer) -> Result<()> {
-    // zlib-rs trades much size for speed at level 1. Its level 2 is the match for zlib's level 1.
-    let level = if level == 1 { 2 } else { level.clamp(-1, 9) };
-    let config = zlib_rs::DeflateConfig {
-        window_bits: if gzip { 16 + 15 } else { 15 },
-        ..zlib_rs::DeflateConfig::new(level)
-    };
-    let start = output.len();
-    let (compressed, status) = zlib_rs::compress_slice(
-        output.grow(zlib_rs::compress_bound(input.len()) + 32)?,
-        input,
-        config,
-    );
-    if status != zlib_rs::ReturnCode::Ok {
-        fail!(
-            LimitExceeded,
-            "there is no memory to compress {} bytes",
-            input.len()
-        );
-    }
-    let end = start + compressed.len();
-    output.truncate(end);
-    Ok(())
 }
 
 impl Codec for Deflate {
@@ -100,14 +69,96 @@ impl Codec for Deflate {
         wanted: Wanted,
         _: &mut Context,
     ) -> Result<()> {
-        wanted
-            .size
-            .decode_with(input, output, &mut |room| inflate(input, room))
+        let mut attempt = |room: &mut [u8]| inflate(input, room);
+        wanted.size.decode_with(input, output, &mut attempt)
     }
 
     #[cfg(feature = "encode")]
     fn encode(&self, input: &[u8], output: &mut Buffer, _: &mut Context) -> Result<()> {
         output.truncate(0);
-        deflate(input, self.settings.0, self.settings.1, output)
+        deflate(input, self.settings, output)
     }
+}
+
+/// Whether the streams to be decoded have a wrapper.
+#[derive(Clone, Copy)]
+enum Framing {
+    Wrapped,
+    Bare,
+}
+
+/// Decompresses streams in either wrapper, since some writers put one under the other's name.
+/// Returns how many bytes it wrote, or `None` if they do not fit.
+pub(super) fn inflate(input: &[u8], output: &mut [u8]) -> Result<Option<usize>> {
+    inflate_streams(input, output, Framing::Wrapped)
+}
+
+/// Decompresses bare DEFLATE, as zip files hold it. Returns how many bytes it wrote, or `None` if
+/// they do not fit.
+pub fn inflate_bare(input: &[u8], output: &mut [u8]) -> Result<Option<usize>> {
+    inflate_streams(input, output, Framing::Bare)
+}
+
+#[inline(never)]
+fn inflate_streams(mut input: &[u8], output: &mut [u8], framing: Framing) -> Result<Option<usize>> {
+    let has_header = matches!(framing, Framing::Wrapped);
+    let window_bits = match framing {
+        Framing::Wrapped => WINDOW_BITS + DETECT_WRAPPER,
+        Framing::Bare => WINDOW_BITS,
+    };
+    let mut written = 0;
+    loop {
+        let mut stream = Inflate::new(has_header, window_bits);
+        let status = stream.decompress(input, &mut output[written..], InflateFlush::Finish);
+        input = &input[stream.total_in() as usize..];
+        written += stream.total_out() as usize;
+        match status {
+            // Like Python, allow zero padding at the end.
+            Ok(Status::StreamEnd) if input.iter().all(|&byte| byte == 0) => {
+                return Ok(Some(written));
+            }
+            // Another stream follows.
+            Ok(Status::StreamEnd) => {}
+            Ok(_) if input.is_empty() => fail!(CorruptChunk, "the stream is cut short"),
+            Ok(_) => return Ok(None),
+            Err(cause) => {
+                let message = stream.error_message().unwrap_or(cause.as_str());
+                fail!(CorruptChunk, "{message}")
+            }
+        }
+    }
+}
+
+/// Appends the compressed form of `input` to `output`.
+#[cfg(feature = "encode")]
+pub(super) fn deflate(input: &[u8], settings: DeflateSettings, output: &mut Buffer) -> Result<()> {
+    /// Enough for either wrapper.
+    const WRAPPER_ROOM: usize = 32;
+
+    // zlib-rs trades much size for speed at level 1. Its level 2 is the match for zlib's level 1.
+    let level = match settings.level {
+        1 => 2,
+        level => level.clamp(-1, 9),
+    };
+    let window_bits = match settings.wrapper {
+        Wrapper::Gzip => WINDOW_BITS + WRITE_GZIP,
+        Wrapper::Zlib => WINDOW_BITS,
+    };
+    let config = zlib_rs::DeflateConfig {
+        window_bits: window_bits.into(),
+        ..zlib_rs::DeflateConfig::new(level)
+    };
+    let start = output.len();
+    let room = output.grow(zlib_rs::compress_bound(input.len()) + WRAPPER_ROOM)?;
+    let (compressed, status) = zlib_rs::compress_slice(room, input, config);
+    if status != zlib_rs::ReturnCode::Ok {
+        fail!(
+            LimitExceeded,
+            "there is no memory to compress {} bytes",
+            input.len()
+        );
+    }
+    let end = start + compressed.len();
+    output.truncate(end);
+    Ok(())
 }

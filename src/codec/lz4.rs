@@ -1,9 +1,18 @@
-//! `lz4`, `numcodecs.lz4`: a `u32` length, then one LZ4 block.
+//! Compresses with LZ4. A chunk is its decoded length as a `u32`, and then one LZ4 block.
 //!
-//! <https://numcodecs.readthedocs.io/en/stable/compression/lz4.html>
+//! - Specifications: <https://numcodecs.readthedocs.io/en/stable/compression/lz4.html> and
+//!   <https://github.com/lz4/lz4/blob/dev/doc/lz4_Block_format.md>
+//! - Names: `lz4`, `numcodecs.lz4`
 
-use super::*;
+use super::{Built, ChunkSpec, Codec, Context, Size, Wanted, built};
 use crate::json::Value;
+use crate::prelude::*;
+
+#[cfg(feature = "encode")]
+pub(super) use encoder::compress;
+
+/// One byte of LZ4 decodes to at most this many.
+const MAX_RATIO: usize = 255;
 
 struct Lz4;
 
@@ -12,56 +21,9 @@ pub(super) fn build(_: &Value, chunk: &mut ChunkSpec) -> Built {
     built(Lz4)
 }
 
-/// Returns the bytes written.
+/// Decompresses one block, and returns how many bytes it wrote.
 pub(super) fn decompress(block: &[u8], output: &mut [u8]) -> Result<usize> {
     lz4_flex::block::decompress_into(block, output).map_err(|cause| error!(CorruptChunk, "{cause}"))
-}
-
-/// Appends one block: <https://github.com/lz4/lz4/blob/dev/doc/lz4_Block_format.md>
-///
-/// On 32-bit targets `lz4_flex` hashes four bytes, and on data with long runs its output is 15% larger
-/// than liblz4's, so the matches are found here.
-#[cfg(feature = "encode")]
-pub(super) fn compress(input: &[u8], stride: usize, output: &mut Buffer) -> Result<()> {
-    let start = output.len();
-    let mut sink = matches::Sink::new(output.grow(input.len() + input.len() / 255 + 32)?);
-    #[inline(always)]
-    fn sequence(
-        sink: &mut matches::Sink,
-        input: &[u8],
-        literals: Range<usize>,
-        found: Option<(usize, usize)>,
-    ) {
-        let length = found.map_or(0, |(_, length)| length - 4);
-        sink.byte((literals.len().min(15) << 4 | length.min(15)) as u8);
-        literals
-            .len()
-            .checked_sub(15)
-            .into_iter()
-            .for_each(|more| sink.long_count(more));
-        sink.literals(input, literals);
-        if let Some((distance, _)) = found {
-            (distance as u16)
-                .to_le_bytes()
-                .into_iter()
-                .for_each(|byte| sink.byte(byte));
-            length
-                .checked_sub(15)
-                .into_iter()
-                .for_each(|more| sink.long_count(more));
-        }
-    }
-    let rest = matches::find(
-        input,
-        stride,
-        |distance, _| distance <= 0xffff,
-        #[inline(always)]
-        |literals, distance, length| sequence(&mut sink, input, literals, Some((distance, length))),
-    );
-    sequence(&mut sink, input, rest, None);
-    let end = start + sink.written;
-    output.truncate(end);
-    Ok(())
 }
 
 impl Codec for Lz4 {
@@ -72,25 +34,82 @@ impl Codec for Lz4 {
         wanted: Wanted,
         _: &mut Context,
     ) -> Result<()> {
-        let Some((&length, block)) = input.split_first_chunk() else {
+        let Some((&header, block)) = input.split_first_chunk() else {
             fail!(CorruptChunk, "the header is cut short")
         };
-        let length = wanted.size.check(u32::from_le_bytes(length).into())?;
-        // One byte of LZ4 gives at most 255.
-        if length / 255 > block.len() {
+        let length = wanted.size.check(u32::from_le_bytes(header).into())?;
+        if length / MAX_RATIO > block.len() {
             fail!(
                 CorruptChunk,
                 "is too short for the {length} bytes that it claims"
             );
         }
-        Size::Exact(length)
-            .check(decompress(block, output.resize(length)?)? as u64)
-            .map(drop)
+        let written = decompress(block, output.resize(length)?)?;
+        Size::Exact(length).check(written as u64)?;
+        Ok(())
     }
 
     #[cfg(feature = "encode")]
     fn encode(&self, input: &[u8], output: &mut Buffer, _: &mut Context) -> Result<()> {
         output.assign(&(input.len() as u32).to_le_bytes())?;
-        compress(input, 1, output)
+        let acceleration = 1;
+        compress(input, acceleration, output)
+    }
+}
+
+/// On 32-bit targets `lz4_flex` hashes four bytes, and on data with long runs its output is 15%
+/// larger than liblz4's. So blocks are written here, from the crate's own search for matches.
+#[cfg(feature = "encode")]
+mod encoder {
+    use crate::codec::matches::{self, Match, Writer};
+    use crate::prelude::*;
+    use core::ops::Range;
+
+    /// The length of the shortest match, which is subtracted from each that is stored.
+    const MIN_MATCH_LENGTH: usize = 4;
+    const MAX_DISTANCE: usize = u16::MAX as usize;
+    /// The largest count in either half of a token. It says that the count continues afterwards.
+    const MAX_TOKEN_COUNT: usize = 15;
+
+    /// Appends one block to `output`. A higher `acceleration` is faster and finds fewer matches.
+    pub fn compress(input: &[u8], acceleration: usize, output: &mut Buffer) -> Result<()> {
+        let start = output.len();
+        let worst_case_and_slack = input.len() + input.len() / 255 + 32;
+        let mut writer = Writer::new(output.grow(worst_case_and_slack)?);
+        let last_literals = matches::find(
+            input,
+            acceleration,
+            |candidate| candidate.distance <= MAX_DISTANCE,
+            #[inline(always)]
+            |literals, found| write_sequence(&mut writer, input, literals, Some(found)),
+        );
+        write_sequence(&mut writer, input, last_literals, None);
+        let end = start + writer.written;
+        output.truncate(end);
+        Ok(())
+    }
+
+    /// Writes a token, literals and a match. Only the last sequence of a block has no match.
+    #[inline(always)]
+    fn write_sequence(
+        writer: &mut Writer,
+        input: &[u8],
+        literals: Range<usize>,
+        found: Option<Match>,
+    ) {
+        let literal_count = literals.len();
+        let match_count = found.map_or(0, |found| found.length - MIN_MATCH_LENGTH);
+        let token = (literal_count.min(MAX_TOKEN_COUNT) << 4) | match_count.min(MAX_TOKEN_COUNT);
+        writer.byte(token as u8);
+        if literal_count >= MAX_TOKEN_COUNT {
+            writer.long_count(literal_count - MAX_TOKEN_COUNT);
+        }
+        writer.literals(input, literals);
+        if let Some(found) = found {
+            writer.pair((found.distance as u16).to_le_bytes());
+            if match_count >= MAX_TOKEN_COUNT {
+                writer.long_count(match_count - MAX_TOKEN_COUNT);
+            }
+        }
     }
 }

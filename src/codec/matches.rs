@@ -1,104 +1,182 @@
-//! The greedy LZ77 search that the LZ4 and BloscLZ encoders share.
+//! The greedy LZ77 search that the LZ4 and BloscLZ encoders share, and the writer of their output.
 
 use crate::prelude::*;
 use core::ops::Range;
 
-/// Calls `found` with the literals before each match, its distance and its length, and returns the
-/// literals after the last. As LZ4 requires, matches are at least 4 bytes long, start at least 12 before
-/// the end and stop at least 5 before it. Where nothing matches it moves on by `stride` bytes, or more.
+/// How close to the end of the input the search goes. It reads 8 bytes at a time, and LZ4 requires
+/// the last 5 to be literals.
+const END_MARGIN: usize = 8 + 5;
+/// The table of earlier positions has 2 to this power of slots.
+const HASH_BITS: u32 = 13;
+/// The search moves on by one byte more for every so many misses in a row.
+const MISSES_PER_EXTRA_BYTE: usize = 16;
+
+/// Bytes that repeat earlier ones.
+#[derive(Clone, Copy)]
+pub struct Match {
+    /// How far back the earlier bytes start.
+    pub distance: usize,
+    /// How many bytes repeat.
+    pub length: usize,
+}
+
+/// Calls `emit` with each match and the literals before it, and returns the literals after the
+/// last. `is_usable` says which matches the format can store, and are worth storing.
+///
+/// As LZ4 requires, matches are at least 4 bytes long, start at least 12 before the end and stop at
+/// least 5 before it. Where nothing matches, the search moves on by `stride` bytes or more.
 #[inline(always)]
 pub fn find(
     input: &[u8],
     stride: usize,
-    usable: impl Fn(usize, usize) -> bool,
-    mut found: impl FnMut(Range<usize>, usize, usize),
+    is_usable: impl Fn(Match) -> bool,
+    mut emit: impl FnMut(Range<usize>, Match),
 ) -> Range<usize> {
-    const HASH_BITS: u32 = 13;
-    let word = |at: usize| {
-        input[at..]
-            .first_chunk()
-            .map_or(0, |&bytes| u64::from_le_bytes(bytes))
-    };
-    // Six bytes tell runs apart far better than four.
-    let slot =
-        |word: u64| ((word << 16).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - HASH_BITS)) as usize;
-    let mut latest = vec![0u32; 1 << HASH_BITS];
-    let common = |from: usize, at: usize| {
-        let (mut length, mut differing) = (0, 0);
-        while differing == 0 && at + length + 13 <= input.len() {
-            differing = word(from + length) ^ word(at + length);
-            length += differing.trailing_zeros() as usize / 8;
-        }
-        length
-    };
-    let (mut at, mut pending, mut misses, mut last_distance) = (1, 0, 0, 1);
-    while at + 13 < input.len() {
-        let here = word(at);
-        let mut from = core::mem::replace(&mut latest[slot(here)], at as u32) as usize;
-        let mut length = if word(from) as u32 == here as u32 && usable(at - from, usize::MAX) {
-            common(from, at)
+    // For each hash, this holds the latest position at which the input had it.
+    let mut latest_positions = vec![0u32; 1 << HASH_BITS];
+    let mut position = 1;
+    let mut literals_start = 0;
+    let mut misses = 0;
+    let mut previous_distance = 1;
+    while position + END_MARGIN < input.len() {
+        let word = word_at(input, position);
+        let slot = &mut latest_positions[hash(word)];
+        let mut source = *slot as usize;
+        *slot = position as u32;
+
+        let distance = position - source;
+        let first_four_bytes_match = word_at(input, source) as u32 == word as u32;
+        let at_best = Match {
+            distance,
+            length: usize::MAX,
+        };
+        let mut length = if first_four_bytes_match && is_usable(at_best) {
+            common_length(input, source, position)
         } else {
             0
         };
-        if length == 0 || !usable(at - from, length) {
+        if length == 0 || !is_usable(Match { distance, length }) {
             // Where nothing has matched for a while, look less often.
             misses += 1;
-            at += stride + (misses >> 4);
+            position += stride + misses / MISSES_PER_EXTRA_BYTE;
             continue;
         }
+
         // The rows of an array repeat at one distance, which the table keeps forgetting.
-        let again = at - last_distance;
-        if again != from && word(again) == here && common(again, at) > length {
-            (from, length) = (again, common(again, at));
+        let repeat_source = position - previous_distance;
+        if repeat_source != source && word_at(input, repeat_source) == word {
+            let repeat_length = common_length(input, repeat_source, position);
+            if repeat_length > length {
+                source = repeat_source;
+                length = repeat_length;
+            }
         }
-        let earlier = input[..from]
-            .iter()
-            .rev()
-            .zip(input[pending..at].iter().rev())
-            .take_while(|(a, b)| a == b)
-            .count();
-        found(pending..at - earlier, at - from, length + earlier);
-        (last_distance, misses) = (at - from, 0);
-        at += length;
-        pending = at;
-        latest[slot(word(at - 2))] = at as u32 - 2;
+
+        // The match may really start among the literals that the search stepped over.
+        let head_start = common_suffix_length(&input[..source], &input[literals_start..position]);
+        let found = Match {
+            distance: position - source,
+            length: head_start + length,
+        };
+        emit(literals_start..position - head_start, found);
+
+        previous_distance = found.distance;
+        misses = 0;
+        position += length;
+        literals_start = position;
+        let near_match_end = position - 2;
+        latest_positions[hash(word_at(input, near_match_end))] = near_match_end as u32;
     }
-    pending..input.len()
+    literals_start..input.len()
 }
 
-/// Writes to a buffer that has room for the worst case and 16 bytes more.
-pub struct Sink<'a> {
+/// The 8 bytes at `position` as a little-endian number, or 0 if there are fewer.
+#[inline(always)]
+fn word_at(input: &[u8], position: usize) -> u64 {
+    match input[position..].first_chunk() {
+        Some(&bytes) => u64::from_le_bytes(bytes),
+        None => 0,
+    }
+}
+
+/// Hashes the first six bytes of `word`. Six bytes tell runs apart far better than four.
+#[inline(always)]
+fn hash(word: u64) -> usize {
+    /// 2^64 divided by the golden ratio.
+    const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
+    let six_bytes = word << 16;
+    (six_bytes.wrapping_mul(MULTIPLIER) >> (u64::BITS - HASH_BITS)) as usize
+}
+
+/// How many bytes from `position` on equal those from `source` on, short of the end margin.
+#[inline(always)]
+fn common_length(input: &[u8], source: usize, position: usize) -> usize {
+    let mut length = 0;
+    let mut differing_bits = 0;
+    while differing_bits == 0 && position + length + END_MARGIN <= input.len() {
+        differing_bits = word_at(input, source + length) ^ word_at(input, position + length);
+        length += differing_bits.trailing_zeros() as usize / 8;
+    }
+    length
+}
+
+/// How many bytes at the ends of two slices are equal.
+#[inline(always)]
+fn common_suffix_length(left: &[u8], right: &[u8]) -> usize {
+    let pairs_from_end = left.iter().rev().zip(right.iter().rev());
+    pairs_from_end.take_while(|(a, b)| a == b).count()
+}
+
+/// Writes compressed bytes to a slice that has room for the worst case and 16 bytes more.
+pub struct Writer<'a> {
     bytes: &'a mut [u8],
+    /// How many bytes have been written.
     pub written: usize,
 }
 
-impl<'a> Sink<'a> {
+impl<'a> Writer<'a> {
+    /// Starts at the beginning of `bytes`.
     pub fn new(bytes: &'a mut [u8]) -> Self {
         Self { bytes, written: 0 }
     }
 
+    /// Writes one byte.
     #[inline(always)]
     pub fn byte(&mut self, byte: u8) {
         self.bytes[self.written] = byte;
         self.written += 1;
     }
 
-    /// As many bytes of 255 as fit in `count`, then the rest.
+    /// Writes two bytes.
+    #[inline(always)]
+    pub fn pair(&mut self, bytes: [u8; 2]) {
+        self.byte(bytes[0]);
+        self.byte(bytes[1]);
+    }
+
+    /// Writes as many bytes of 255 as fit in `count`, and then the remainder.
     #[inline(always)]
     pub fn long_count(&mut self, count: usize) {
-        (0..count / 255).for_each(|_| self.byte(255));
+        for _ in 0..count / 255 {
+            self.byte(255);
+        }
         self.byte((count % 255) as u8);
     }
 
+    /// Copies `range` of `input`.
     #[inline(always)]
     pub fn literals(&mut self, input: &[u8], range: Range<usize>) {
-        // A copy of fixed length is one instruction, where any other is a call out of wasm.
-        match input[range.start..].first_chunk::<16>() {
-            Some(bytes) if range.len() <= 16 => {
-                self.bytes[self.written..][..16].copy_from_slice(bytes)
+        const VECTOR_BYTES: usize = 16;
+        let length = range.len();
+        let target = &mut self.bytes[self.written..];
+        // A copy of fixed length is one instruction, where any other is a call out of wasm. The
+        // extra bytes are overwritten by what follows.
+        match input[range.start..].first_chunk::<VECTOR_BYTES>() {
+            Some(vector) if length <= VECTOR_BYTES => {
+                target[..VECTOR_BYTES].copy_from_slice(vector);
             }
-            _ => self.bytes[self.written..][..range.len()].copy_from_slice(&input[range.clone()]),
+            _ => target[..length].copy_from_slice(&input[range]),
         }
-        self.written += range.len();
+        self.written += length;
     }
 }

@@ -1,7 +1,11 @@
 //! Codecs, and the pipeline that chains them.
 //!
-//! Every codec maps one buffer to another. A new codec is a file with a `build` function and a line
-//! in [`table`].
+//! Every codec maps one buffer to another. A [`CodecSpec`] is a codec as the metadata names it. A
+//! [`Pipeline`] builds a list of them for the chunks that a [`ChunkSpec`] describes, and runs them.
+//!
+//! A new codec is a file with a `build` function, and a line in `table.rs`. That function parses
+//! the codec's JSON configuration into typed settings, and updates the `ChunkSpec` to describe what
+//! the codec produces.
 
 mod astype;
 mod bitround;
@@ -18,12 +22,12 @@ mod fixed_scale_offset;
 mod lz4;
 #[cfg(feature = "encode")]
 mod matches;
-mod options;
 mod packbits;
 mod pipeline;
 mod quantize;
 pub mod rare;
 mod scale_offset;
+mod settings;
 mod shard_index;
 mod sharding;
 pub mod shuffle;
@@ -34,6 +38,8 @@ mod vlen;
 pub mod zstd;
 
 pub use context::Context;
+#[cfg(feature = "encode")]
+pub(crate) use conversion::TypeKeys;
 pub use custom::{CustomCall, CustomChunk, CustomCodecs};
 pub use deflate::inflate_bare;
 pub use pipeline::Pipeline;
@@ -49,13 +55,15 @@ use core::ops::Range;
 /// What a decoder has to produce.
 #[derive(Clone, Copy)]
 pub struct Wanted<'a> {
+    /// The size of the decoded bytes, or a bound on it.
     pub size: Size,
-    /// The only bytes that will be looked at, in order; a decoder may leave the others unwritten.
+    /// The only bytes that will be looked at, in order. A decoder may leave the others unwritten.
     pub ranges: Option<&'a [Range<usize>]>,
 }
 
-/// A codec, configured for chunks of one shape and type. `output` arrives with unspecified content.
+/// A codec, configured for chunks of one shape and type.
 trait Codec {
+    /// Replaces whatever `output` holds with the decoded form of `input`.
     fn decode(
         &self,
         input: &[u8],
@@ -64,6 +72,7 @@ trait Codec {
         context: &mut Context,
     ) -> Result<()>;
 
+    /// Replaces whatever `output` holds with the encoded form of `input`.
     #[cfg(feature = "encode")]
     fn encode(&self, input: &[u8], output: &mut Buffer, context: &mut Context) -> Result<()>;
 
@@ -76,9 +85,11 @@ trait Codec {
     fn list_rare_codecs(&self, _names: &mut Vec<&'static str>) {}
 }
 
-/// `None` for a codec that has nothing to do to this chunk.
+/// What a codec's `build` function returns. It is `None` if the codec has nothing to do to the
+/// chunk, as when `bytes` is asked for the byte order that the elements already have.
 type Built = Result<Option<Box<dyn Codec>>>;
 
+/// Wraps a codec for returning from a `build` function.
 fn built(codec: impl Codec + 'static) -> Built {
     Ok(Some(Box::new(codec)))
 }

@@ -1,153 +1,203 @@
-//! Two codecs that pack bits.
+//! Two codecs that pack bits into bytes.
 //!
-//! - `numcodecs.packbits` (`packbits` in v2): booleans, most significant bit first, after a byte that
-//!   counts the padding. <https://numcodecs.readthedocs.io/en/stable/filter/packbits.html>
-//! - `packbits` in v3: some bits of each number, least significant first.
-//!   <https://github.com/zarr-developers/zarr-extensions/tree/main/codecs/packbits>
+//! The numcodecs filter packs booleans, most significant bit first, after a byte that counts the
+//! padding bits.
+//!
+//! - Specification: <https://numcodecs.readthedocs.io/en/stable/filter/packbits.html>
+//! - Names: `numcodecs.packbits`, and `packbits` in v2
+//!
+//! The v3 codec packs some bits of each number, least significant bit first.
+//!
+//! - Specification: <https://github.com/zarr-developers/zarr-extensions/tree/main/codecs/packbits>
+//! - Name: `packbits` in v3
 
-use super::*;
+use super::{Built, ChunkSpec, Codec, Context, Size, Wanted, built, settings};
 use crate::dtype::{DataType, Numeric};
-use crate::json::{self, Value};
+use crate::json::Value;
+use crate::prelude::*;
+use core::ops::Range;
+
+/// Which end of a byte is filled first.
+#[derive(Clone, Copy)]
+enum BitOrder {
+    MostSignificantFirst,
+    LeastSignificantFirst,
+}
+
+/// Where the number of padding bits is stored.
+#[derive(Clone, Copy, PartialEq)]
+enum PaddingEncoding {
+    None,
+    FirstByte,
+    LastByte,
+}
+
+struct PackBitsSettings {
+    /// The bits that are kept of each number, counted from the least significant.
+    kept_bits: Range<u32>,
+    bit_order: BitOrder,
+    padding_encoding: PaddingEncoding,
+}
+
+impl PackBitsSettings {
+    /// The numcodecs filter has no configuration.
+    const NUMCODECS: Self = Self {
+        kept_bits: 0..1,
+        bit_order: BitOrder::MostSignificantFirst,
+        padding_encoding: PaddingEncoding::FirstByte,
+    };
+
+    /// Reads the configuration of the v3 codec, for numbers of `number_bits` bits.
+    fn parse(config: &Value, number_bits: u32) -> Result<Self> {
+        let number_bits = u64::from(number_bits);
+        let first = settings::length(config, "first_bit", 0)?;
+        let last = settings::length(config, "last_bit", number_bits - 1)?;
+        if first > last || last >= number_bits {
+            fail!(
+                InvalidMetadata,
+                "bits {first} to {last} are not within the {number_bits} of an element"
+            );
+        }
+        let encodings = [
+            ("none", PaddingEncoding::None),
+            ("first_byte", PaddingEncoding::FirstByte),
+            ("last_byte", PaddingEncoding::LastByte),
+        ];
+        Ok(Self {
+            kept_bits: first as u32..last as u32 + 1,
+            bit_order: BitOrder::LeastSignificantFirst,
+            padding_encoding: settings::choice(config, "padding_encoding", encodings)?,
+        })
+    }
+}
 
 struct PackBits {
+    settings: PackBitsSettings,
+    /// The type of an element, or of each half of a complex one.
     numeric: Numeric,
-    count: usize,
-    /// The bits kept of each number.
-    kept: Range<u32>,
-    high_bit_first: bool,
-    /// Bytes before and after the bits that hold the number of padding bits: 0 or 1 each.
-    margins: (usize, usize),
+    number_count: usize,
+}
+
+/// Where a packed bit is.
+struct BitPosition {
+    byte: usize,
+    shift: u32,
 }
 
 pub(super) fn build_numcodecs(_: &Value, chunk: &mut ChunkSpec) -> Built {
-    let Size::Exact(count) = chunk.size else {
+    // Whatever the type, this filter takes each byte for a boolean.
+    let Size::Exact(number_count) = chunk.size else {
         fail!(InvalidMetadata, "needs elements of a fixed size")
     };
+    let codec = PackBits {
+        settings: PackBitsSettings::NUMCODECS,
+        numeric: Numeric::new(&DataType::Bool, false)?,
+        number_count,
+    };
     chunk.traits.refuses_values |= chunk.dtype != DataType::Bool;
-    let numeric = Numeric::new(&DataType::Bool, false)?;
-    PackBits {
-        numeric,
-        count,
-        kept: 0..1,
-        high_bit_first: true,
-        margins: (1, 0),
-    }
-    .finish(chunk)
+    chunk.become_bytes(Size::Exact(codec.encoded_size()));
+    built(codec)
 }
 
 pub(super) fn build(config: &Value, chunk: &mut ChunkSpec) -> Built {
     chunk.expect_elements()?;
-    let (numeric, count) = match chunk.dtype {
-        DataType::Complex(float) => (
-            Numeric::new(&DataType::Float(float), false)?,
-            2 * chunk.count(),
-        ),
-        _ => (chunk.numeric()?, chunk.count()),
+    let numeric = match chunk.dtype {
+        DataType::Complex(float) => Numeric::new(&DataType::Float(float), false)?,
+        _ => chunk.numeric()?,
     };
-    let bits = if numeric.dtype == DataType::Bool {
-        1
-    } else {
-        8 * numeric.size as u64
+    let numbers_per_element = chunk.dtype.size() / numeric.size;
+    let number_bits = match numeric.dtype {
+        DataType::Bool => 1,
+        _ => 8 * numeric.size as u32,
     };
-    let bit = |key, default| {
-        json::member(config, key).map_or(Ok(default), |value| json::length(value, key))
-    };
-    let (first, last) = (bit("first_bit", 0)?, bit("last_bit", bits - 1)?);
-    if first > last || last >= bits {
-        fail!(
-            InvalidMetadata,
-            "bits {first} to {last} are not within the {bits} of an element"
-        );
-    }
-    let margins = [(0, 0), (1, 0), (0, 1)][options::choice(
-        config,
-        "padding_encoding",
-        &["none", "first_byte", "last_byte"],
-    )?];
-    chunk.traits.refuses_values |= last < bits - 1;
-    PackBits {
+    let codec = PackBits {
+        settings: PackBitsSettings::parse(config, number_bits)?,
         numeric,
-        count,
-        kept: first as u32..last as u32 + 1,
-        high_bit_first: false,
-        margins,
-    }
-    .finish(chunk)
+        number_count: chunk.count() * numbers_per_element,
+    };
+    chunk.traits.refuses_values |= codec.settings.kept_bits.end < number_bits;
+    chunk.become_bytes(Size::Exact(codec.encoded_size()));
+    built(codec)
 }
 
 impl PackBits {
-    fn finish(self, chunk: &mut ChunkSpec) -> Built {
-        chunk.become_bytes(Size::Exact(self.size()));
-        built(self)
+    fn packed_bit_count(&self) -> u64 {
+        self.number_count as u64 * self.settings.kept_bits.len() as u64
     }
 
-    fn bits(&self) -> u64 {
-        self.count as u64 * self.kept.len() as u64
+    /// The bytes of an encoded chunk that hold the packed bits.
+    fn packed_bytes(&self) -> Range<usize> {
+        let start = usize::from(self.settings.padding_encoding == PaddingEncoding::FirstByte);
+        start..start + self.packed_bit_count().div_ceil(8) as usize
     }
 
-    fn size(&self) -> usize {
-        self.margins.0 + self.bits().div_ceil(8) as usize + self.margins.1
+    fn encoded_size(&self) -> usize {
+        let has_last_byte = self.settings.padding_encoding == PaddingEncoding::LastByte;
+        self.packed_bytes().end + usize::from(has_last_byte)
     }
 
-    /// The byte and the shift within it of the `index`th packed bit.
-    fn place(&self, index: u64) -> (usize, u32) {
-        let shift = index as u32 % 8;
-        (
-            self.margins.0 + (index / 8) as usize,
-            if self.high_bit_first {
-                7 - shift
-            } else {
-                shift
+    /// The position of each packed bit in an encoded chunk, in order and without end.
+    fn bit_positions(&self) -> impl Iterator<Item = BitPosition> {
+        let first_byte = self.packed_bytes().start;
+        let bit_order = self.settings.bit_order;
+        (0u64..).map(move |index| BitPosition {
+            byte: first_byte + (index / 8) as usize,
+            shift: match bit_order {
+                BitOrder::MostSignificantFirst => 7 - index as u32 % 8,
+                BitOrder::LeastSignificantFirst => index as u32 % 8,
             },
-        )
+        })
     }
 
-    /// What an element reads back as, given its kept bits in their places.
-    fn extend(&self, bits: u64) -> u64 {
-        let unused = 64 - self.kept.end;
+    /// Sets the bits above the kept ones as decoding does: to the sign, or else to zero.
+    fn extend_high_bits(&self, bits: u64) -> u64 {
+        let high_bits = u64::BITS - self.settings.kept_bits.end;
+        let shifted_to_top = bits << high_bits;
         match self.numeric.dtype {
-            DataType::Int(_) => (((bits << unused) as i64) >> unused) as u64,
-            _ => bits << unused >> unused,
+            DataType::Int(_) => (shifted_to_top as i64 >> high_bits) as u64,
+            _ => shifted_to_top >> high_bits,
         }
     }
 }
 
 impl Codec for PackBits {
     fn decode(&self, input: &[u8], output: &mut Buffer, _: Wanted, _: &mut Context) -> Result<()> {
-        Size::Exact(self.size()).check(input.len() as u64)?;
-        let mut places = (0..).map(|index| self.place(index));
-        for element in output
-            .resize(self.count * self.numeric.size)?
-            .chunks_exact_mut(self.numeric.size)
-        {
-            let bits = self
-                .kept
-                .clone()
-                .zip(&mut places)
-                .map(|(bit, (at, shift))| u64::from(input[at] >> shift & 1) << bit);
-            self.numeric.store_bits(self.extend(bits.sum()), element);
+        Size::Exact(self.encoded_size()).check(input.len() as u64)?;
+        let numbers = output.resize(self.number_count * self.numeric.size)?;
+        let mut positions = self.bit_positions();
+        for number in numbers.chunks_exact_mut(self.numeric.size) {
+            let mut bits = 0;
+            for (bit, position) in self.settings.kept_bits.clone().zip(&mut positions) {
+                bits |= u64::from((input[position.byte] >> position.shift) & 1) << bit;
+            }
+            self.numeric.store_bits(self.extend_high_bits(bits), number);
         }
         Ok(())
     }
 
     #[cfg(feature = "encode")]
     fn encode(&self, input: &[u8], output: &mut Buffer, _: &mut Context) -> Result<()> {
-        let packed = output.resize(self.size())?;
-        packed.fill((self.bits().wrapping_neg() % 8) as u8);
-        packed[self.margins.0..self.size() - self.margins.1].fill(0);
-        let mut places = (0..).map(|index| self.place(index));
-        for element in input.chunks_exact(self.numeric.size) {
-            let bits = self.numeric.load_bits(element);
-            if (self.extend(bits) ^ bits) << (64 - 8 * self.numeric.size) != 0 {
+        let encoded = output.resize(self.encoded_size())?;
+        // Any byte outside the packed bits is the one that counts the padding.
+        let padding_bits = self.packed_bit_count().next_multiple_of(8) - self.packed_bit_count();
+        encoded.fill(padding_bits as u8);
+        encoded[self.packed_bytes()].fill(0);
+
+        let number_mask = u64::MAX >> (64 - 8 * self.numeric.size);
+        let mut positions = self.bit_positions();
+        for number in input.chunks_exact(self.numeric.size) {
+            let bits = self.numeric.load_bits(number);
+            let lost_high_bits = (self.extend_high_bits(bits) ^ bits) & number_mask;
+            if lost_high_bits != 0 {
                 fail!(
                     InvalidValue,
                     "{} does not fit in {} bits",
-                    self.numeric.load(element),
-                    self.kept.end
+                    self.numeric.load(number),
+                    self.settings.kept_bits.end
                 );
             }
-            for (bit, (at, shift)) in self.kept.clone().zip(&mut places) {
-                packed[at] |= (bits >> bit & 1).to_le_bytes()[0] << shift;
+            for (bit, position) in self.settings.kept_bits.clone().zip(&mut positions) {
+                encoded[position.byte] |= (((bits >> bit) & 1) as u8) << position.shift;
             }
         }
         Ok(())

@@ -4,31 +4,42 @@ use super::{ChunkSpec, Codec, CodecSpec, Context, Size, Traits, Wanted};
 use crate::prelude::*;
 use core::ops::Range;
 
+/// Encodes and decodes chunks of one shape and data type.
+pub struct Pipeline {
+    /// The codecs that have something to do, in the order of encoding.
+    stages: Vec<Stage>,
+    /// The size of an encoded chunk, or a bound on it.
+    pub encoded: Size,
+    /// What callers need to know about the chain as a whole.
+    pub traits: Traits,
+    /// The most that a chunk may decode to, if its elements have variable length.
+    variable_length_limit: Option<Size>,
+}
+
 struct Stage {
+    /// The codec's name, which is put in front of its error messages.
     name: String,
     codec: Box<dyn Codec>,
-    decoded: Size,
+    decoded_size: Size,
 }
 
-pub struct Pipeline {
-    /// In the order of encoding.
-    stages: Vec<Stage>,
-    pub encoded: Size,
-    pub traits: Traits,
-    /// For variable-length elements: the most that a chunk may decode to.
-    bound: Option<Size>,
-}
+/// Runs one stage. It takes the number of steps before it, its input and its output.
+type Step<'a> = dyn FnMut(usize, &[u8], &mut Buffer, &mut Context) -> Result<()> + 'a;
 
 impl Pipeline {
+    /// Builds `codecs`, which are in the order of encoding, for chunks like `chunk`.
     pub fn new(codecs: &[CodecSpec], mut chunk: ChunkSpec) -> Result<Self> {
-        let (mut stages, bound) = (Vec::new(), chunk.dtype.is_variable().then_some(chunk.size));
+        let variable_length_limit = chunk.dtype.is_variable().then_some(chunk.size);
+        let mut stages = Vec::new();
         for spec in codecs {
-            let decoded = chunk.size;
-            stages.extend(spec.build(&mut chunk)?.map(|codec| Stage {
-                name: spec.id().into(),
-                codec,
-                decoded,
-            }));
+            let decoded_size = chunk.size;
+            if let Some(codec) = spec.build(&mut chunk)? {
+                stages.push(Stage {
+                    name: spec.id().into(),
+                    codec,
+                    decoded_size,
+                });
+            }
         }
         if chunk.dtype.is_variable() {
             fail!(
@@ -40,19 +51,25 @@ impl Pipeline {
             stages,
             encoded: chunk.size,
             traits: chunk.traits,
-            bound,
+            variable_length_limit,
         })
     }
 
+    /// How many of the codecs have something to do.
     pub fn stage_count(&self) -> usize {
         self.stages.len()
     }
 
     /// Whether an element is stored where it lies in memory, so that parts can be read by range.
     pub fn keeps_positions(&self) -> bool {
+        self.leading_stages_that_keep_positions() == self.stages.len()
+    }
+
+    fn leading_stages_that_keep_positions(&self) -> usize {
         self.stages
             .iter()
-            .all(|stage| stage.codec.keeps_positions())
+            .take_while(|stage| stage.codec.keeps_positions())
+            .count()
     }
 
     /// Adds each rare codec in the chain, nested shards included, unless `names` has it already.
@@ -63,6 +80,8 @@ impl Pipeline {
     }
 
     /// Decodes a chunk. With `ranges`, only those bytes of the result are meaningful.
+    ///
+    /// The result is in `output`, or is `input` itself if there are no stages.
     pub fn decode<'a>(
         &self,
         input: &'a [u8],
@@ -73,30 +92,30 @@ impl Pipeline {
         if let Size::Exact(_) = self.encoded {
             self.encoded.check(input.len() as u64)?;
         }
-        let partial = self
-            .stages
-            .iter()
-            .take_while(|stage| stage.codec.keeps_positions())
-            .count();
+        // The ranges apply to a stage's output only if nothing moves the bytes afterwards.
+        let last_stage_with_ranges = self.leading_stages_that_keep_positions();
         self.run(input, output, context, &mut |step, from, to, context| {
-            let at = self.stages.len() - 1 - step;
-            let stage = &self.stages[at];
-            let wanted = Wanted {
-                size: stage.decoded,
-                ranges: ranges.filter(|_| at <= partial),
-            };
-            let outcome = stage.codec.decode(from, to, wanted, context);
-            outcome
-                .and_then(|()| stage.decoded.check(to.len() as u64).map(drop))
-                .map_err(|error| match self.bound {
-                    Some(bound) if error == bound.overrun() => {
-                        error!(LimitExceeded, "{error} (limits.maxChunkBytes)")
-                    }
-                    _ => error.with_context(&stage.name),
-                })
+            let index = self.stages.len() - 1 - step;
+            let stage = &self.stages[index];
+            let ranges = ranges.filter(|_| index <= last_stage_with_ranges);
+            stage
+                .decode(from, to, ranges, context)
+                .map_err(|error| self.explain_decoding_error(error, stage))
         })
     }
 
+    /// Variable-length elements that overrun their bound are not damaged: that bound is only the
+    /// caller's limit. Any other error is given the name of its codec.
+    fn explain_decoding_error(&self, error: Error, stage: &Stage) -> Error {
+        match self.variable_length_limit {
+            Some(limit) if error == limit.overrun() => {
+                error!(LimitExceeded, "{error} (limits.maxChunkBytes)")
+            }
+            _ => error.with_context(&stage.name),
+        }
+    }
+
+    /// Encodes a chunk. The result is in `output`, or is `input` itself if there are no stages.
     #[cfg(feature = "encode")]
     pub fn encode<'a>(
         &self,
@@ -106,34 +125,51 @@ impl Pipeline {
     ) -> Result<&'a [u8]> {
         self.run(input, output, context, &mut |step, from, to, context| {
             let stage = &self.stages[step];
-            stage
-                .codec
-                .encode(from, to, context)
-                .map_err(|error| error.with_context(&stage.name))
+            let outcome = stage.codec.encode(from, to, context);
+            outcome.map_err(|error| error.with_context(&stage.name))
         })
     }
 
-    /// Runs one step for each stage, alternating between `output` and a borrowed buffer.
+    /// Runs one step for each stage, alternating between `output` and a scratch buffer.
     fn run<'a>(
         &self,
         input: &'a [u8],
         output: &'a mut Buffer,
         context: &mut Context,
-        step: &mut Step,
+        run_step: &mut Step,
     ) -> Result<&'a [u8]> {
         if self.stages.is_empty() {
             return Ok(input);
         }
-        step(0, input, output, context)?;
+        run_step(0, input, output, context)?;
         if self.stages.len() > 1 {
-            context.with_buffer(|next, context| {
-                (1..self.stages.len()).try_for_each(|index| {
-                    step(index, output, next, context).map(|()| core::mem::swap(output, next))
-                })
+            context.with_buffer(|scratch, context| -> Result<()> {
+                for step in 1..self.stages.len() {
+                    run_step(step, output, scratch, context)?;
+                    core::mem::swap(output, scratch);
+                }
+                Ok(())
             })?;
         }
         Ok(output)
     }
 }
 
-type Step<'a> = dyn FnMut(usize, &[u8], &mut Buffer, &mut Context) -> Result<()> + 'a;
+impl Stage {
+    /// Decodes, and checks the size of the result.
+    fn decode(
+        &self,
+        input: &[u8],
+        output: &mut Buffer,
+        ranges: Option<&[Range<usize>]>,
+        context: &mut Context,
+    ) -> Result<()> {
+        let wanted = Wanted {
+            size: self.decoded_size,
+            ranges,
+        };
+        self.codec.decode(input, output, wanted, context)?;
+        self.decoded_size.check(output.len() as u64)?;
+        Ok(())
+    }
+}

@@ -1,34 +1,43 @@
-//! `quantize`, `numcodecs.quantize`: rounds floats to a power of two that keeps some decimal digits.
+//! Rounds floats to multiples of a power of two that keeps a number of decimal digits.
 //!
-//! <https://numcodecs.readthedocs.io/en/stable/filter/quantize.html>
+//! - Specification: <https://numcodecs.readthedocs.io/en/stable/filter/quantize.html>
+//! - Names: `quantize`, `numcodecs.quantize`
 
-use super::{conversion::Conversion, *};
+#[cfg(feature = "encode")]
+use super::conversion::FillValue;
+use super::conversion::{Conversion, TypeKeys};
+use super::{Built, ChunkSpec, Codec, Context, Wanted, built, settings};
+#[cfg(feature = "encode")]
+use crate::dtype::Number;
 use crate::json::Value;
+use crate::prelude::*;
 
 struct Quantize {
     types: Conversion,
+    /// How many decimal digits are kept after the point.
     #[cfg(feature = "encode")]
     digits: i32,
-    /// Left as it is, so that unwritten cells still read as the fill value.
+    /// The fill value is not rounded, so that unwritten cells still read as it.
     #[cfg(feature = "encode")]
-    fill: Option<crate::dtype::Number>,
+    fill: FillValue,
 }
 
 pub(super) fn build(config: &Value, chunk: &mut ChunkSpec) -> Built {
     #[cfg(feature = "encode")]
-    let fill = Conversion::fill(chunk);
-    let types = Conversion::new(config, ["dtype", "astype"], chunk)?;
+    let fill = FillValue::of(chunk);
+    let types = Conversion::parse(config, TypeKeys::ARITHMETIC, chunk)?;
     if types.decoded.float().is_none() || types.encoded.float().is_none() {
         fail!(InvalidMetadata, "needs floating-point types");
     }
+    // Every build checks this setting, although only encoding uses it.
+    settings::required_number(config, "digits")?;
     chunk.traits.refuses_values |= types.encoded.size < types.decoded.size;
-    options::number(config, "digits")?;
     built(Quantize {
         types,
         #[cfg(feature = "encode")]
-        fill,
+        digits: settings::lenient_integer(config, "digits", 0),
         #[cfg(feature = "encode")]
-        digits: options::setting(config, "digits", 0),
+        fill,
     })
 }
 
@@ -40,25 +49,25 @@ impl Codec for Quantize {
         wanted: Wanted,
         _: &mut Context,
     ) -> Result<()> {
+        // The rounding cannot be undone, so only the type changes.
         self.types.decode(input, output, wanted.size, &mut Ok)
     }
 
     #[cfg(feature = "encode")]
     fn encode(&self, input: &[u8], output: &mut Buffer, _: &mut Context) -> Result<()> {
-        use crate::dtype::Number;
-        let bits = libm::ceil(f64::from(self.digits) * core::f64::consts::LOG2_10) as i32;
-        let stored = &self.types.encoded;
+        let fraction_bits = libm::ceil(f64::from(self.digits) * core::f64::consts::LOG2_10) as i32;
+        let encoded = &self.types.encoded;
         self.types.encode(input, output, &mut |value| {
-            let scaled = libm::scalbn(value.float(), bits);
-            let rounded = if scaled.is_finite() && Some(value) != self.fill {
-                Number::Float(libm::scalbn(libm::rint(scaled), -bits))
+            let scaled = libm::scalbn(value.float(), fraction_bits);
+            let rounded = if scaled.is_finite() && !self.fill.is(value) {
+                Number::Float(libm::scalbn(libm::rint(scaled), -fraction_bits))
             } else {
                 value
             };
-            if stored.holds(rounded) {
+            if encoded.holds(rounded) {
                 Ok(rounded)
             } else {
-                Err(stored.misfit(value))
+                Err(encoded.misfit(value))
             }
         })
     }

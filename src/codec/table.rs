@@ -1,69 +1,98 @@
-//! Every codec, by name.
+//! The table of built-in codecs, and [`CodecSpec`], which looks a codec up in it by name.
 
-use super::*;
+use super::{
+    Built, ChunkSpec, astype, bitround, blosc, bytes, cast_value, checksum, custom, deflate, delta,
+    fixed_scale_offset, lz4, packbits, quantize, rare, scale_offset, sharding, shuffle, transpose,
+    vlen, zstd,
+};
 use crate::json::{self, Value};
+use crate::prelude::*;
 
-/// Where a codec may stand in a v3 chain.
+/// Every built-in codec. A name is looked up as it is, then without its `numcodecs.` prefix.
+static CODECS: &[Entry] = &[
+    array_to_array("transpose", transpose::build),
+    array_to_array("scale_offset", scale_offset::build),
+    array_to_array("cast_value", cast_value::build),
+    array_to_array("bitround", bitround::build),
+    array_to_array("astype", astype::build),
+    array_to_array("delta", delta::build),
+    array_to_array("fixedscaleoffset", fixed_scale_offset::build),
+    array_to_array("quantize", quantize::build),
+    array_to_array("numcodecs.packbits", packbits::build_numcodecs),
+    array_to_bytes("bytes", bytes::build),
+    array_to_bytes("endian", bytes::build),
+    array_to_bytes("numpy.dtype", bytes::build_numpy),
+    array_to_bytes("packbits", packbits::build),
+    array_to_bytes("pcodec", rare::build_pcodec),
+    array_to_bytes("sharding_indexed", sharding::build),
+    array_to_bytes("vlen-bytes", vlen::build),
+    array_to_bytes("vlen-utf8", vlen::build),
+    bytes_to_bytes("blosc", blosc::build),
+    bytes_to_bytes("bz2", rare::build_bz2),
+    bytes_to_bytes("gzip", deflate::build_gzip),
+    bytes_to_bytes("lz4", lz4::build),
+    bytes_to_bytes("lzma", rare::build_lzma),
+    bytes_to_bytes("zlib", deflate::build_zlib),
+    bytes_to_bytes("zstd", zstd::build),
+    bytes_to_bytes("shuffle", shuffle::build),
+    bytes_to_bytes("adler32", checksum::build_adler32),
+    bytes_to_bytes("crc32", checksum::build_crc32),
+    bytes_to_bytes("crc32c", checksum::build_crc32c),
+    bytes_to_bytes("fletcher32", checksum::build_fletcher32),
+];
+
+/// Where a codec may stand in a v3 chain. The variants are in the order of the chain.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Role {
+    /// A filter, which changes the elements or their order.
     ArrayToArray,
+    /// A serializer, of which a chain has exactly one.
     ArrayToBytes,
+    /// A compressor, a checksum or the like.
     BytesToBytes,
 }
 
-type Entry = (&'static str, Role, fn(&Value, &mut ChunkSpec) -> Built);
+struct Entry {
+    name: &'static str,
+    role: Role,
+    build: Build,
+}
 
-/// A name is looked up as it is, then without its `numcodecs.` prefix.
-static CODECS: &[Entry] = &[
-    ("transpose", Role::ArrayToArray, transpose::build),
-    ("scale_offset", Role::ArrayToArray, scale_offset::build),
-    ("cast_value", Role::ArrayToArray, cast_value::build),
-    ("bitround", Role::ArrayToArray, bitround::build),
-    ("astype", Role::ArrayToArray, astype::build),
-    ("delta", Role::ArrayToArray, delta::build),
-    (
-        "fixedscaleoffset",
-        Role::ArrayToArray,
-        fixed_scale_offset::build,
-    ),
-    ("quantize", Role::ArrayToArray, quantize::build),
-    (
-        "numcodecs.packbits",
-        Role::ArrayToArray,
-        packbits::build_numcodecs,
-    ),
-    ("bytes", Role::ArrayToBytes, bytes::build),
-    ("endian", Role::ArrayToBytes, bytes::build),
-    ("numpy.dtype", Role::ArrayToBytes, bytes::build_numpy),
-    ("packbits", Role::ArrayToBytes, packbits::build),
-    ("pcodec", Role::ArrayToBytes, rare::build_pcodec),
-    ("sharding_indexed", Role::ArrayToBytes, sharding::build),
-    ("vlen-bytes", Role::ArrayToBytes, vlen::build),
-    ("vlen-utf8", Role::ArrayToBytes, vlen::build),
-    ("blosc", Role::BytesToBytes, blosc::build),
-    ("bz2", Role::BytesToBytes, rare::build_bz2),
-    ("gzip", Role::BytesToBytes, deflate::build_gzip),
-    ("lz4", Role::BytesToBytes, lz4::build),
-    ("lzma", Role::BytesToBytes, rare::build_lzma),
-    ("zlib", Role::BytesToBytes, deflate::build_zlib),
-    ("zstd", Role::BytesToBytes, zstd::build),
-    ("shuffle", Role::BytesToBytes, shuffle::build),
-    ("adler32", Role::BytesToBytes, checksum::build_adler32),
-    ("crc32", Role::BytesToBytes, checksum::build_crc32),
-    ("crc32c", Role::BytesToBytes, checksum::build_crc32c),
-    ("fletcher32", Role::BytesToBytes, checksum::build_fletcher32),
-];
+/// Makes a codec from its configuration, and updates the chunk to describe that codec's output.
+type Build = fn(&Value, &mut ChunkSpec) -> Built;
 
-/// A codec's name and configuration. A v2 codec is named `numcodecs.<id>`.
+const fn array_to_array(name: &'static str, build: Build) -> Entry {
+    let role = Role::ArrayToArray;
+    Entry { name, role, build }
+}
+
+const fn array_to_bytes(name: &'static str, build: Build) -> Entry {
+    let role = Role::ArrayToBytes;
+    Entry { name, role, build }
+}
+
+const fn bytes_to_bytes(name: &'static str, build: Build) -> Entry {
+    let role = Role::BytesToBytes;
+    Entry { name, role, build }
+}
+
+fn find_entry(name: &str) -> Option<&'static Entry> {
+    CODECS.iter().find(|entry| entry.name == name)
+}
+
+/// A codec as the metadata states it.
 #[derive(Debug, Clone, PartialEq)]
 pub struct CodecSpec {
+    /// The codec's name. A v2 codec is named `numcodecs.<id>`.
     pub name: String,
+    /// The codec's configuration, which is null if it has none.
     pub config: Value,
-    /// Marked `"must_understand": false`, and so skipped if it is unknown.
+    /// Whether it is marked `"must_understand": false`, and so is skipped if it is unknown.
     pub optional: bool,
 }
 
 impl CodecSpec {
+    /// A codec that is not optional.
     pub fn new(name: &str, config: Value) -> Self {
         Self {
             name: name.into(),
@@ -78,83 +107,84 @@ impl CodecSpec {
     }
 
     fn entry(&self) -> Option<&'static Entry> {
-        [self.name.as_str(), self.id()]
-            .iter()
-            .find_map(|name| CODECS.iter().find(|entry| entry.0 == *name))
+        find_entry(&self.name).or_else(|| find_entry(self.id()))
     }
 
-    /// `None` unless the codec is built in.
+    /// Where the codec may stand in a chain, or `None` unless it is built in.
     pub fn role(&self) -> Option<Role> {
-        self.entry().map(|entry| entry.1)
+        self.entry().map(|entry| entry.role)
     }
 
-    /// Reads a v3 `codecs` list and checks its order.
+    /// Reads a v3 `codecs` list and checks its order. `what` names the list in messages.
     pub fn parse_chain(value: &Value, what: &str) -> Result<Vec<Self>> {
-        let (mut chain, mut serialized, mut unknown) = (Vec::new(), false, None);
+        let mut chain = Vec::new();
+        let mut has_serializer = false;
+        // The first unknown codec that is given an array. The caller's own codecs take only bytes.
+        let mut unsupported = None;
         for item in json::list(value, what)? {
             let (name, config) = json::extension(item, "a codec")?;
             let codec = Self {
                 optional: json::is_optional(item),
                 ..Self::new(name, config.clone())
             };
-            match (codec.role(), serialized) {
-                (None, _) if codec.optional => {}
-                (None, false) => unknown = unknown.or(Some(name)),
-                (Some(Role::ArrayToBytes), false) => serialized = true,
-                (Some(Role::ArrayToArray), false) | (Some(Role::BytesToBytes) | None, true) => {}
-                _ if unknown.is_some() => {}
-                (_, false) => fail!(
+            match codec.role() {
+                None if codec.optional || has_serializer => {}
+                None => unsupported = unsupported.or(Some(name)),
+                // The unknown codec may have been the serializer, so the order cannot be judged.
+                Some(_) if unsupported.is_some() => {}
+                Some(Role::BytesToBytes) if !has_serializer => fail!(
                     InvalidMetadata,
                     "in {what}, \"{name}\" must follow a codec such as \"bytes\""
                 ),
-                (_, true) => {
-                    fail!(
-                        InvalidMetadata,
-                        "in {what}, \"{name}\" needs an array but follows a codec that gives bytes"
-                    )
-                }
+                Some(Role::ArrayToArray | Role::ArrayToBytes) if has_serializer => fail!(
+                    InvalidMetadata,
+                    "in {what}, \"{name}\" needs an array but follows a codec that gives bytes"
+                ),
+                Some(Role::ArrayToBytes) => has_serializer = true,
+                Some(Role::ArrayToArray | Role::BytesToBytes) => {}
             }
             chain.push(codec);
         }
-        match unknown {
-            Some(name) => {
-                fail!(
-                    Unsupported,
-                    "the codec \"{name}\" is not supported; only bytes-to-bytes codecs can be added"
-                )
-            }
-            None if !serialized => fail!(
+        if let Some(name) = unsupported {
+            fail!(
+                Unsupported,
+                "the codec \"{name}\" is not supported; only bytes-to-bytes codecs can be added"
+            );
+        }
+        if !has_serializer {
+            fail!(
                 InvalidMetadata,
                 "{what} needs an array-to-bytes codec such as \"bytes\""
-            ),
-            None => Ok(chain),
+            );
         }
+        Ok(chain)
     }
 
+    /// Makes the codec for `chunk`, and updates `chunk` to describe the codec's output.
     pub(super) fn build(&self, chunk: &mut ChunkSpec) -> Built {
         chunk.depth += 1;
-        if self.id() == "pickle" {
+        let id = self.id();
+        if id == "pickle" {
             fail!(
                 Unsupported,
                 "the codec \"pickle\" is refused, because unpickling runs code from the store"
             );
         }
-        let own = chunk
-            .custom
-            .iter()
-            .find(|name| **name == self.name || *name == self.id());
-        match (own, self.entry()) {
-            (Some(name), None | Some((_, Role::BytesToBytes, _))) => {
-                custom::build(name, &self.config, chunk)
+        let entry = self.entry();
+        // One of the caller's own codecs replaces a built-in one that maps bytes to bytes.
+        let is_replaceable = entry.is_none_or(|entry| entry.role == Role::BytesToBytes);
+        let names_this_codec = |name: &&String| **name == self.name || *name == id;
+        if is_replaceable && let Some(name) = chunk.custom.iter().find(names_this_codec) {
+            return custom::build(name, &self.config, chunk);
+        }
+        match entry {
+            Some(entry) => {
+                (entry.build)(&self.config, chunk).map_err(|error| error.with_context(id))
             }
-            (_, Some((_, _, build))) => {
-                build(&self.config, chunk).map_err(|error| error.with_context(self.id()))
-            }
-            _ if self.optional => Ok(None),
-            _ => fail!(
+            None if self.optional => Ok(None),
+            None => fail!(
                 Unsupported,
-                "the codec \"{}\" is not supported; add it with registerCodec",
-                self.id()
+                "the codec \"{id}\" is not supported; add it with registerCodec"
             ),
         }
     }

@@ -1,34 +1,40 @@
-//! `transpose`: permutes a chunk's axes.
+//! Permutes a chunk's axes.
 //!
-//! <https://zarr-specs.readthedocs.io/en/latest/v3/codecs/transpose/>
+//! - Specification: <https://zarr-specs.readthedocs.io/en/latest/v3/codecs/transpose/>
+//! - Name: `transpose`
 //!
 //! At the head of a chain it costs nothing, because [`crate::Array`] folds it into the strides.
 
-use super::*;
+use super::{Built, ChunkSpec, Codec, Context, Wanted, built};
 use crate::index::{Elements, Offsets, permute, strides, unpermute};
 use crate::json::{self, Value};
+use crate::prelude::*;
 
 struct Transpose {
     elements: Elements,
-    shape: Vec<u64>,
+    decoded_shape: Vec<u64>,
+    /// For each axis of the encoded chunk, the axis of the decoded chunk that it is.
     order: Vec<usize>,
 }
 
-/// Accepts the `"C"` and `"F"` of early drafts too.
+/// Reads the `order` of a `transpose` codec, which must be a permutation of `rank` axes. It accepts
+/// the `"C"` and `"F"` of early drafts too.
 pub fn parse_order(config: &Value, rank: usize) -> Result<Vec<usize>> {
-    let given = json::required(config, "order")?;
-    let order: Vec<usize> = match given.as_str() {
+    let stated = json::required(config, "order")?;
+    let order: Vec<usize> = match stated.as_str() {
         Some("C") => (0..rank).collect(),
         Some("F") => (0..rank).rev().collect(),
-        _ => json::lengths(given, "order")?
-            .iter()
-            .map(|&axis| axis.min(rank as u64) as usize)
-            .collect(),
+        _ => {
+            // An axis that is too large must not wrap to a valid one where `usize` is narrow.
+            let narrow = |&axis: &u64| axis.min(rank as u64) as usize;
+            json::lengths(stated, "order")?.iter().map(narrow).collect()
+        }
     };
-    if order.len() != rank || !(0..rank).all(|axis| order.contains(&axis)) {
+    let is_permutation = order.len() == rank && (0..rank).all(|axis| order.contains(&axis));
+    if !is_permutation {
         fail!(
             InvalidMetadata,
-            "the transpose order {given} is not a permutation of {rank} axes"
+            "the transpose order {stated} is not a permutation of {rank} axes"
         );
     }
     Ok(order)
@@ -36,48 +42,38 @@ pub fn parse_order(config: &Value, rank: usize) -> Result<Vec<usize>> {
 
 pub(super) fn build(config: &Value, chunk: &mut ChunkSpec) -> Built {
     chunk.expect_elements()?;
-    let (order, shape) = (parse_order(config, chunk.shape.len())?, chunk.shape.clone());
-    chunk.shape = permute(&shape, &order);
-    built(Transpose {
+    let codec = Transpose {
         elements: Elements::of(&chunk.dtype),
-        shape,
-        order,
-    })
+        decoded_shape: chunk.shape.clone(),
+        order: parse_order(config, chunk.shape.len())?,
+    };
+    chunk.shape = codec.encoded_shape();
+    built(codec)
 }
 
 impl Transpose {
-    fn copy(
-        &self,
-        input: &[u8],
-        shape: &[u64],
-        strides: &[u64],
-        output: &mut Buffer,
-    ) -> Result<()> {
-        self.elements.gather(
-            input,
-            &Offsets::of_box(&vec![0; shape.len()], shape, strides),
-            output,
-        )
+    fn encoded_shape(&self) -> Vec<u64> {
+        permute(&self.decoded_shape, &self.order)
     }
+}
+
+/// The offsets of every element of an array that has this shape and these strides.
+fn all_offsets(shape: &[u64], strides: &[u64]) -> Vec<Offsets> {
+    let origin = vec![0; shape.len()];
+    Offsets::of_box(&origin, shape, strides)
 }
 
 impl Codec for Transpose {
     fn decode(&self, input: &[u8], output: &mut Buffer, _: Wanted, _: &mut Context) -> Result<()> {
-        self.copy(
-            input,
-            &self.shape,
-            &unpermute(&strides(&permute(&self.shape, &self.order)), &self.order),
-            output,
-        )
+        let input_strides = unpermute(&strides(&self.encoded_shape()), &self.order);
+        let offsets = all_offsets(&self.decoded_shape, &input_strides);
+        self.elements.gather(input, &offsets, output)
     }
 
     #[cfg(feature = "encode")]
     fn encode(&self, input: &[u8], output: &mut Buffer, _: &mut Context) -> Result<()> {
-        self.copy(
-            input,
-            &permute(&self.shape, &self.order),
-            &permute(&strides(&self.shape), &self.order),
-            output,
-        )
+        let input_strides = permute(&strides(&self.decoded_shape), &self.order);
+        let offsets = all_offsets(&self.encoded_shape(), &input_strides);
+        self.elements.gather(input, &offsets, output)
     }
 }

@@ -1,66 +1,83 @@
-//! `vlen-utf8`, `vlen-bytes`: a `u32` count, then a `u32` length and the bytes of each element.
+//! Stores variable-length elements: a `u32` count, then a `u32` length and the bytes of each.
 //!
-//! <https://github.com/zarr-developers/zarr-extensions/tree/main/codecs/vlen-utf8>
+//! - Specification: <https://github.com/zarr-developers/zarr-extensions/tree/main/codecs/vlen-utf8>
+//! - Names: `vlen-utf8`, `vlen-bytes`
+//!
+//! In memory, such elements are a table of handles followed by their bytes; see [`Elements`].
 
-use super::*;
+use super::{Built, ChunkSpec, Codec, Context, Wanted, built};
 use crate::dtype::DataType;
 use crate::index::Elements;
 use crate::json::Value;
+use crate::prelude::*;
 
-struct Vlen {
-    count: usize,
-    utf8: bool,
+/// The size of a stored count or length.
+const LENGTH_BYTES: usize = 4;
+/// The size of a handle in memory.
+const HANDLE_BYTES: usize = 8;
+
+struct VariableLength {
+    element_count: usize,
+    must_be_utf8: bool,
 }
 
 pub(super) fn build(_: &Value, chunk: &mut ChunkSpec) -> Built {
     if !chunk.dtype.is_variable() {
         fail!(InvalidMetadata, "needs the data type string or bytes");
     }
-    let codec = Vlen {
-        count: chunk.count(),
-        utf8: chunk.dtype == DataType::String,
+    let codec = VariableLength {
+        element_count: chunk.count(),
+        must_be_utf8: chunk.dtype == DataType::String,
     };
     chunk.become_bytes(chunk.size);
     built(codec)
 }
 
+/// Removes a count or a length from the front of `bytes`.
 fn take_length(bytes: &mut &[u8]) -> Option<usize> {
     let (length, rest) = bytes.split_first_chunk()?;
     *bytes = rest;
     Some(u32::from_le_bytes(*length) as usize)
 }
 
-impl Codec for Vlen {
+/// Removes an element from the front of `bytes`, and returns its content.
+fn take_element<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
+    let length = take_length(bytes)?;
+    bytes.split_off(..length)
+}
+
+impl Codec for VariableLength {
     fn decode(&self, input: &[u8], output: &mut Buffer, _: Wanted, _: &mut Context) -> Result<()> {
-        let mut rest = input;
-        if take_length(&mut rest) != Some(self.count) || rest.len() / 4 < self.count {
+        let count = self.element_count;
+        let mut unread = input;
+        let stated_count = take_length(&mut unread);
+        if stated_count != Some(count) || unread.len() / LENGTH_BYTES < count {
             fail!(
                 CorruptChunk,
-                "does not hold the {} elements of a chunk",
-                self.count
+                "does not hold the {count} elements of a chunk"
             );
         }
-        let table = self.count * 8;
-        output.resize(table)?;
+
+        // The handles point into one copy of the whole input, which follows them.
+        let table_size = count * HANDLE_BYTES;
+        output.resize(table_size)?;
         output.extend(input)?;
-        for (index, handle) in output[..table].as_chunks_mut().0.iter_mut().enumerate() {
-            let Some(content) = take_length(&mut rest).and_then(|length| rest.split_off(..length))
-            else {
+        let (handles, _) = output[..table_size].as_chunks_mut();
+        for (index, handle) in handles.iter_mut().enumerate() {
+            let Some(content) = take_element(&mut unread) else {
                 fail!(CorruptChunk, "is cut short at element {index}")
             };
-            if self.utf8 && core::str::from_utf8(content).is_err() {
+            if self.must_be_utf8 && core::str::from_utf8(content).is_err() {
                 fail!(CorruptChunk, "element {index} is not UTF-8");
             }
-            *handle = Elements::handle(
-                table + input.len() - rest.len() - content.len(),
-                content.len(),
-            );
+            let offset_in_input = input.len() - unread.len() - content.len();
+            *handle = Elements::handle(table_size + offset_in_input, content.len());
         }
-        if !rest.is_empty() {
+        if !unread.is_empty() {
             fail!(
                 CorruptChunk,
                 "has {} bytes after its last element",
-                rest.len()
+                unread.len()
             );
         }
         Ok(())
@@ -68,12 +85,12 @@ impl Codec for Vlen {
 
     #[cfg(feature = "encode")]
     fn encode(&self, input: &[u8], output: &mut Buffer, _: &mut Context) -> Result<()> {
-        output.assign(&(self.count as u32).to_le_bytes())?;
-        (0..self.count)
-            .map(|index| Elements::content(input, index))
-            .try_for_each(|content| {
-                output.extend(&(content.len() as u32).to_le_bytes())?;
-                output.extend(content)
-            })
+        output.assign(&(self.element_count as u32).to_le_bytes())?;
+        for index in 0..self.element_count {
+            let content = Elements::content(input, index);
+            output.extend(&(content.len() as u32).to_le_bytes())?;
+            output.extend(content)?;
+        }
+        Ok(())
     }
 }

@@ -1,52 +1,70 @@
 //! The two zstd back ends, against each other and against libzstd.
 
 use crate::sample;
+use zarr_wasm::Result;
 use zarr_wasm::codec::zstd::{fast, small};
 
-fn both(frames: &[u8], room: usize) -> [Result<Option<Vec<u8>>, ()>; 2] {
-    let (mut first, mut second) = (vec![0; room], vec![0; room]);
-    let outcomes = [
-        fast::State::default().decompress(frames, &mut first),
-        small::State::default().decompress(frames, &mut second),
-    ];
-    let [a, b] = outcomes.map(|outcome| outcome.map_err(drop));
-    [
-        a.map(|length| length.map(|length| first[..length].to_vec())),
-        b.map(|length| length.map(|length| second[..length].to_vec())),
-    ]
+const WITH_CHECKSUM: bool = true;
+
+/// What a back end made of some frames.
+#[derive(PartialEq)]
+enum Outcome {
+    Decoded(Vec<u8>),
+    NeedsMoreRoom,
+    Failed,
+}
+
+fn decode(room: usize, decompress: impl FnOnce(&mut [u8]) -> Result<Option<usize>>) -> Outcome {
+    let mut output = vec![0; room];
+    match decompress(&mut output) {
+        Ok(Some(length)) => Outcome::Decoded(output[..length].to_vec()),
+        Ok(None) => Outcome::NeedsMoreRoom,
+        Err(_) => Outcome::Failed,
+    }
+}
+
+/// Asserts that each back end, given `room` bytes for its output, comes to the expected outcome.
+#[track_caller]
+fn assert_both(frames: &[u8], room: usize, expected: Outcome, case: &str) {
+    let mut fast = fast::State::default();
+    let outcome = decode(room, |output| fast.decompress(frames, output));
+    assert!(outcome == expected, "the fast back end, {case}");
+
+    let mut small = small::State::default();
+    let outcome = decode(room, |output| small.decompress(frames, output));
+    assert!(outcome == expected, "the small back end, {case}");
 }
 
 #[test]
 fn both_decode_what_libzstd_and_our_encoder_write() {
     let mut encoder = fast::State::default();
     for (seed, level) in [-3, 1, 3, 5, 9, 13, 19].into_iter().enumerate() {
+        // The slower levels get less data.
         let data = sample(seed as u64, 30_000 * (7 - seed) + seed);
-        let ours = encoder.compress(&data, level, true).to_vec();
+        let ours = encoder.compress(&data, level, WITH_CHECKSUM).to_vec();
         assert!(::zstd::decode_all(&ours[..]).unwrap() == data);
-        // The stream states no size, and the bulk frame does.
-        for frame in [
-            ours,
-            ::zstd::encode_all(&data[..], level).unwrap(),
-            ::zstd::bulk::compress(&data, level).unwrap(),
-        ] {
-            assert!(
-                both(&frame, data.len()) == [Ok(Some(data.clone())), Ok(Some(data.clone()))],
-                "level {level}"
-            );
-            assert_eq!(both(&frame, data.len() - 1), [Ok(None), Ok(None)]);
+
+        let without_size = ::zstd::encode_all(&data[..], level).unwrap();
+        let with_size = ::zstd::bulk::compress(&data, level).unwrap();
+        let case = format!("level {level}");
+        for frame in [ours, without_size, with_size] {
+            assert_both(&frame, data.len(), Outcome::Decoded(data.clone()), &case);
+            assert_both(&frame, data.len() - 1, Outcome::NeedsMoreRoom, &case);
         }
     }
 }
 
 #[test]
 fn both_join_frames_and_verify_checksums() {
-    let frame = fast::State::default().compress(b"abc", 3, true).to_vec();
-    let skippable = [0x50, 0x2a, 0x4d, 0x18, 1, 0, 0, 0, 9];
-    let mut frames = [&frame[..], &skippable, &frame].concat();
-    assert_eq!(
-        both(&frames, 9),
-        [Ok(Some(b"abcabc".to_vec())), Ok(Some(b"abcabc".to_vec()))]
-    );
+    let mut encoder = fast::State::default();
+    let frame = encoder.compress(b"abc", 3, WITH_CHECKSUM);
+    // This is the magic number, the length 1, and one byte to skip.
+    let skippable_frame = [0x50, 0x2a, 0x4d, 0x18, 1, 0, 0, 0, 9];
+    let mut frames = [frame, &skippable_frame, frame].concat();
+    let room = 9;
+    let joined = Outcome::Decoded(b"abcabc".to_vec());
+    assert_both(&frames, room, joined, "intact");
+
     *frames.last_mut().unwrap() ^= 1;
-    assert_eq!(both(&frames, 9), [Err(()), Err(())]);
+    assert_both(&frames, room, Outcome::Failed, "with a wrong checksum");
 }

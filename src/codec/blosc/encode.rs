@@ -1,88 +1,24 @@
 //! Writes the container with c-blosc's block sizes and levels, so that sizes match Python's.
 
-use super::{blosclz, header::*};
-use crate::codec::{Context, MAX_CHUNK_BYTES, deflate, lz4, options::setting, shuffle};
-use crate::json::{self, Value};
+use super::blosclz;
+use super::header::{
+    HEADER_SIZE, Header, Shuffle, WORD_SIZE, block_offset_position, can_split, flag, stream_format,
+    write_word,
+};
+use super::settings::{BloscSettings, Compressor};
+use crate::codec::deflate::{DeflateSettings, Wrapper, deflate};
+use crate::codec::shuffle::{shuffle_bits, shuffle_bytes};
+use crate::codec::{Context, MAX_CHUNK_BYTES, lz4};
 use crate::prelude::*;
 
-pub struct Settings {
-    compressor: u8,
-    /// Whether the compressor is a slow one, which gets larger blocks.
-    thorough: bool,
-    level: i32,
-    shuffle: u8,
-    width: usize,
-    block_size: usize,
-}
+const KIB: usize = 1 << 10;
+const MIB: usize = 1 << 20;
+/// Blosc does not compress a shorter chunk, or accept a shorter block size.
+const MIN_COMPRESSED_LENGTH: usize = 128;
 
-impl Settings {
-    pub fn new(config: &Value, element_size: usize) -> Self {
-        let name = json::text(config, "cname").unwrap_or("lz4");
-        let width = usize::try_from(setting(config, "typesize", 0))
-            .ok()
-            .filter(|&width| width > 0)
-            .unwrap_or(element_size);
-        Self {
-            compressor: match name {
-                "blosclz" => BLOSCLZ,
-                "snappy" if cfg!(feature = "snappy") => SNAPPY,
-                "zlib" => ZLIB,
-                "zstd" => ZSTD,
-                _ => LZ4,
-            },
-            thorough: matches!(name, "lz4hc" | "zlib" | "zstd"),
-            level: setting(config, "clevel", 5).clamp(0, 9),
-            shuffle: match (json::text(config, "shuffle"), setting(config, "shuffle", 1)) {
-                (Some("noshuffle"), _) | (_, 0) => 0,
-                (Some("bitshuffle"), _) | (_, 2) => BIT_SHUFFLE,
-                (_, -1) if width == 1 => BIT_SHUFFLE,
-                _ => BYTE_SHUFFLE,
-            },
-            width: if width > 255 { 1 } else { width },
-            block_size: setting(config, "blocksize", 0).max(0) as usize,
-        }
-    }
-
-    fn splits(&self, block_size: usize) -> bool {
-        self.compressor != ZSTD && self.width <= 16 && block_size / self.width >= 128
-    }
-
-    fn header(&self, size: usize) -> Header {
-        const KIB_BY_LEVEL: [usize; 10] = [8, 16, 32, 64, 128, 128, 256, 256, 256, 256];
-        let mut block_size = match self.block_size {
-            0 if size < 32 << 10 => size,
-            0 if self.thorough => {
-                KIB_BY_LEVEL[self.level as usize] << if self.level == 9 { 12 } else { 11 }
-            }
-            0 => KIB_BY_LEVEL[self.level as usize] << 10,
-            asked => asked.clamp(128, 1 << 29),
-        };
-        if self.level > 0 && self.splits(block_size) {
-            block_size = (block_size.min(1 << 18) * self.width).clamp(1 << 16, 1 << 20);
-        }
-        block_size = block_size.min(size);
-        block_size = if size < self.width {
-            1
-        } else {
-            (block_size / self.width).max(1) * self.width
-        };
-        let flags =
-            self.compressor << 5 | self.shuffle | if self.splits(block_size) { 0 } else { UNSPLIT };
-        Header {
-            flags,
-            width: self.width,
-            size,
-            block_size,
-        }
-    }
-}
-
-fn put_word(output: &mut [u8], at: usize, word: usize) {
-    output[at..at + 4].copy_from_slice(&(word as u32).to_le_bytes());
-}
-
+/// Replaces whatever `output` holds with the chunk for `input`.
 pub fn encode(
-    settings: &Settings,
+    settings: &BloscSettings,
     input: &[u8],
     output: &mut Buffer,
     context: &mut Context,
@@ -93,90 +29,198 @@ pub fn encode(
             "cannot hold more than {MAX_CHUNK_BYTES} bytes; use smaller chunks"
         );
     }
-    let mut header = settings.header(input.len());
-    let compress = settings.level > 0 && input.len() >= 128;
-    if compress {
-        output.resize(HEADER_SIZE + 4 * input.len().div_ceil(header.block_size))?;
-        for (index, block) in input.chunks(header.block_size).enumerate() {
-            let start = output.len();
-            put_word(output, HEADER_SIZE + 4 * index, start);
-            context.with_buffer(|scratch, context| {
-                let shuffled = shuffle_block(&header, block, scratch)?;
-                let mut streams = shuffled.chunks(block.len() / header.streams(block.len()));
-                streams.try_for_each(|stream| encode_stream(settings, stream, output, context))
-            })?;
-        }
+    let mut header = choose_header(settings, input.len());
+    let should_compress = settings.level > 0 && input.len() >= MIN_COMPRESSED_LENGTH;
+    if should_compress {
+        write_blocks(settings, &header, input, output, context)?;
     }
-    if !compress || output.len() > HEADER_SIZE + input.len() {
-        header.flags |= STORED;
+    if !should_compress || output.len() > HEADER_SIZE + input.len() {
+        header.flags |= flag::UNCOMPRESSED;
         output.resize(HEADER_SIZE)?;
         output.extend(input)?;
     }
-    output[..4].copy_from_slice(&[2, 1, header.flags, header.width as u8]);
-    for (at, word) in [(4, header.size), (8, header.block_size), (12, output.len())] {
-        put_word(output, at, word);
+    header.write(output);
+    Ok(())
+}
+
+fn choose_header(settings: &BloscSettings, decoded_size: usize) -> Header {
+    let format = match settings.compressor {
+        Compressor::BloscLz => stream_format::BLOSCLZ,
+        Compressor::Lz4 | Compressor::Lz4Hc => stream_format::LZ4,
+        Compressor::Snappy => stream_format::SNAPPY,
+        Compressor::Zlib => stream_format::ZLIB,
+        Compressor::Zstd => stream_format::ZSTD,
+    };
+    let mut flags = format << flag::FORMAT_SHIFT;
+    match settings.shuffle {
+        Shuffle::None => {}
+        Shuffle::Bytes => flags |= flag::BYTE_SHUFFLE,
+        Shuffle::Bits => flags |= flag::BIT_SHUFFLE,
+    }
+    let block_size = choose_block_size(settings, decoded_size);
+    if !should_split(settings, block_size) {
+        flags |= flag::UNSPLIT;
+    }
+    Header {
+        flags,
+        type_size: settings.type_size,
+        decoded_size,
+        block_size,
+    }
+}
+
+fn should_split(settings: &BloscSettings, block_size: usize) -> bool {
+    settings.compressor != Compressor::Zstd && can_split(settings.type_size, block_size)
+}
+
+fn choose_block_size(settings: &BloscSettings, decoded_size: usize) -> usize {
+    let type_size = settings.type_size;
+    if decoded_size < type_size {
+        return 1;
+    }
+    let mut block_size = match settings.block_size {
+        Some(requested) => requested.clamp(MIN_COMPRESSED_LENGTH, 512 * MIB),
+        None if decoded_size < 32 * KIB => decoded_size,
+        None => block_size_for_level(settings),
+    };
+    // A block that is split grows, so that it is each of its streams that has about this size.
+    if settings.level > 0 && should_split(settings, block_size) {
+        let stream_size = block_size.min(256 * KIB);
+        block_size = (stream_size * type_size).clamp(64 * KIB, MIB);
+    }
+    let whole_elements = block_size.min(decoded_size) / type_size;
+    whole_elements.max(1) * type_size
+}
+
+fn block_size_for_level(settings: &BloscSettings) -> usize {
+    const KIB_BY_LEVEL: [usize; 10] = [8, 16, 32, 64, 128, 128, 256, 256, 256, 256];
+    let usual_size = KIB_BY_LEVEL[settings.level as usize] * KIB;
+    if !settings.compressor.is_high_ratio() {
+        usual_size
+    } else if settings.level < BloscSettings::MAX_LEVEL {
+        2 * usual_size
+    } else {
+        4 * usual_size
+    }
+}
+
+/// Writes everything but the header, for which it leaves room.
+fn write_blocks(
+    settings: &BloscSettings,
+    header: &Header,
+    input: &[u8],
+    output: &mut Buffer,
+    context: &mut Context,
+) -> Result<()> {
+    let blocks = input.chunks(header.block_size);
+    output.resize(HEADER_SIZE + WORD_SIZE * blocks.len())?;
+    for (index, block) in blocks.enumerate() {
+        let block_offset = output.len();
+        write_word(output, block_offset_position(index), block_offset);
+        context.with_buffer(|scratch, context| -> Result<()> {
+            let shuffled = shuffle_block(header, block, scratch)?;
+            let stream_length = block.len() / header.stream_count(block.len());
+            for stream in shuffled.chunks(stream_length) {
+                write_stream(settings, stream, output, context)?;
+            }
+            Ok(())
+        })?;
     }
     Ok(())
 }
 
+/// The result is in `scratch`, or is `block` itself if that is not to be shuffled.
 fn shuffle_block<'a>(
     header: &Header,
     block: &'a [u8],
     scratch: &'a mut Buffer,
 ) -> Result<&'a [u8]> {
-    match header.shuffle(block.len()) {
+    let length = block.len();
+    match header.shuffle(length) {
         Shuffle::None => return Ok(block),
-        Shuffle::Bytes => shuffle::shuffle_bytes(header.width, block, scratch.resize(block.len())?),
+        Shuffle::Bytes => shuffle_bytes(header.type_size, block, scratch.resize(length)?),
         Shuffle::Bits => {
-            let (shuffled, planes) = scratch.resize(2 * block.len())?.split_at_mut(block.len());
-            shuffle::shuffle_bits(header.width, block, shuffled, planes);
+            let (shuffled, planes) = scratch.resize(2 * length)?.split_at_mut(length);
+            shuffle_bits(header.type_size, block, shuffled, planes);
         }
     }
-    Ok(&scratch[..block.len()])
+    Ok(&scratch[..length])
 }
 
-fn encode_stream(
-    settings: &Settings,
+/// Appends a stream's length and then the stream, compressed if that makes it shorter.
+fn write_stream(
+    settings: &BloscSettings,
     stream: &[u8],
     output: &mut Buffer,
     context: &mut Context,
 ) -> Result<()> {
-    output.grow(4)?;
-    let (start, level) = (output.len(), settings.level);
-    match settings.compressor {
-        BLOSCLZ => blosclz::compress(stream, output)?,
-        #[cfg(feature = "snappy")]
-        SNAPPY => {
-            let room = output.grow(snap::raw::max_compress_len(stream.len()))?;
-            let written = snap::raw::Encoder::new()
-                .compress(stream, room)
-                .map_err(|cause| error!(LimitExceeded, "{cause}"))?;
-            output.truncate(start + written);
-        }
-        ZLIB => deflate::deflate(stream, level, false, output)?,
-        ZSTD => output.extend(context.zstd.compress(
-            stream,
-            if level == 9 { 22 } else { 2 * level - 1 },
-            false,
-        ))?,
-        // c-blosc gives LZ4 an acceleration of 10 less the level. At the usual levels that would leave our
-        // output up to a quarter larger than its own.
-        _ => lz4::compress(
-            stream,
-            if settings.thorough || level >= 5 {
-                1
-            } else {
-                10 - level as usize
-            },
-            output,
-        )?,
-    }
-    // A stream as long as its content is read as stored.
+    let length_position = output.len();
+    output.grow(WORD_SIZE)?;
+    let start = output.len();
+    compress_stream(settings, stream, output, context)?;
+    // A stream as long as its content is read as not compressed.
     if output.len() - start >= stream.len() {
         output.truncate(start);
         output.extend(stream)?;
     }
     let length = output.len() - start;
-    put_word(output, start - 4, length);
+    write_word(output, length_position, length);
+    Ok(())
+}
+
+/// Appends the compressed form of `stream`.
+fn compress_stream(
+    settings: &BloscSettings,
+    stream: &[u8],
+    output: &mut Buffer,
+    context: &mut Context,
+) -> Result<()> {
+    let level = settings.level;
+    match settings.compressor {
+        Compressor::BloscLz => blosclz::compress(stream, output),
+        Compressor::Lz4 | Compressor::Lz4Hc => {
+            lz4::compress(stream, lz4_acceleration(settings), output)
+        }
+        #[cfg(feature = "snappy")]
+        Compressor::Snappy => compress_snappy(stream, output),
+        #[cfg(not(feature = "snappy"))]
+        Compressor::Snappy => unreachable!("without the feature, the settings choose LZ4"),
+        Compressor::Zlib => {
+            let wrapper = Wrapper::Zlib;
+            deflate(stream, DeflateSettings { level, wrapper }, output)
+        }
+        Compressor::Zstd => {
+            let checksum = false;
+            output.extend(context.zstd.compress(stream, zstd_level(level), checksum))
+        }
+    }
+}
+
+/// c-blosc gives LZ4 an acceleration of 10 less the level. At the usual levels, that would leave
+/// our output up to a quarter larger than its own, so only the low ones are accelerated.
+fn lz4_acceleration(settings: &BloscSettings) -> usize {
+    if settings.compressor.is_high_ratio() || settings.level >= 5 {
+        1
+    } else {
+        10 - settings.level as usize
+    }
+}
+
+/// Spreads Blosc's levels, from 1 to 9, over zstd's, from 1 to 22.
+fn zstd_level(blosc_level: i32) -> i32 {
+    match blosc_level {
+        BloscSettings::MAX_LEVEL => 22,
+        _ => 2 * blosc_level - 1,
+    }
+}
+
+#[cfg(feature = "snappy")]
+fn compress_snappy(stream: &[u8], output: &mut Buffer) -> Result<()> {
+    let start = output.len();
+    let room = output.grow(snap::raw::max_compress_len(stream.len()))?;
+    let written = snap::raw::Encoder::new()
+        .compress(stream, room)
+        .map_err(|cause| error!(LimitExceeded, "{cause}"))?;
+    output.truncate(start + written);
     Ok(())
 }

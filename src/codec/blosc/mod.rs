@@ -1,29 +1,40 @@
-//! `blosc`: the Blosc 1 container, with blosclz, lz4, lz4hc, snappy, zlib or zstd inside.
+//! Compresses with the Blosc 1 container, and blosclz, lz4, lz4hc, snappy, zlib or zstd inside it.
 //!
-//! <https://github.com/Blosc/c-blosc/blob/main/README_CHUNK_FORMAT.rst>
+//! - Specification: <https://github.com/Blosc/c-blosc/blob/main/README_CHUNK_FORMAT.rst>
+//! - Names: `blosc`, `numcodecs.blosc`
 //!
-//! After a 16-byte header come the offsets of the blocks, counted from the start of the chunk. A block
-//! is shuffled, then stored as one stream or as one for each byte of the element.
+//! The data is cut into *blocks*. After a 16-byte header come the offsets of the blocks, counted
+//! from the start of the chunk. A block is shuffled, then stored as one *stream*, or as one for
+//! each byte of the element. Each stream follows its length, and is compressed on its own.
 
 pub mod blosclz;
 mod decode;
 #[cfg(feature = "encode")]
 mod encode;
 mod header;
+#[cfg(feature = "encode")]
+mod settings;
 
-use super::*;
+#[cfg(feature = "encode")]
+pub(crate) use header::Shuffle;
+#[cfg(feature = "encode")]
+pub(crate) use settings::{BloscSettings, Compressor};
+
+use super::{Built, ChunkSpec, Codec, Context, Wanted, built};
 use crate::json::Value;
+use crate::prelude::*;
 
 struct Blosc {
+    /// Decoding needs no settings, because the header holds them.
     #[cfg(feature = "encode")]
-    settings: encode::Settings,
+    settings: BloscSettings,
 }
 
 #[cfg_attr(not(feature = "encode"), expect(unused_variables))]
 pub(super) fn build(config: &Value, chunk: &mut ChunkSpec) -> Built {
     let codec = Blosc {
         #[cfg(feature = "encode")]
-        settings: encode::Settings::new(config, chunk.dtype.size()),
+        settings: BloscSettings::parse(config, chunk.dtype.size()),
     };
     chunk.compress();
     built(codec)

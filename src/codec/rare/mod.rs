@@ -24,6 +24,10 @@ use super::{Built, ChunkSpec, Codec, Context, Size, Wanted, built};
 use crate::json::Value;
 use crate::prelude::*;
 
+/// The names of the rare codecs, without their `numcodecs.` prefix.
+#[cfg(feature = "encode")]
+pub(crate) const NAMES: [&str; 3] = ["bz2", "lzma", "pcodec"];
+
 /// A decoder that is compiled in. It takes the configuration, the input, the output and its size.
 type Decoder = fn(&Value, &[u8], &mut Buffer, Size) -> Result<()>;
 

@@ -1,21 +1,108 @@
 //! The `structured-zstd` back end.
 
 use crate::prelude::*;
+use structured_zstd::MAX_BLOCK_SIZE;
 use structured_zstd::decoding::errors::FrameDecoderError;
 use structured_zstd::decoding::{self, ContentChecksum, FrameContentSize, FrameDecoder};
 #[cfg(feature = "encode")]
 use structured_zstd::encoding::{CompressionLevel, FrameCompressor};
 
+/// The level that zstd means by 0.
+#[cfg(feature = "encode")]
+const DEFAULT_LEVEL: i32 = 3;
+
+/// A decoder and an encoder. Each is made on first use, and kept from chunk to chunk.
 #[derive(Default)]
 pub struct State {
     decoder: Option<Box<FrameDecoder>>,
     #[cfg(feature = "encode")]
-    encoder: Option<(i32, Box<FrameCompressor>)>,
+    encoder: Option<Encoder>,
+    /// The frame that was last written.
     #[cfg(feature = "encode")]
     frame: Vec<u8>,
 }
 
-/// The library's own messages would add several KB to every download.
+/// A compressor, and the level that it was made for.
+#[cfg(feature = "encode")]
+struct Encoder {
+    level: i32,
+    compressor: Box<FrameCompressor>,
+}
+
+impl State {
+    fn decoder(&mut self) -> &mut FrameDecoder {
+        self.decoder.get_or_insert_with(|| {
+            let mut decoder = Box::new(FrameDecoder::new());
+            decoder.set_content_checksum(ContentChecksum::Verify);
+            decoder
+        })
+    }
+
+    /// Decompresses every frame of `input`. Returns how many bytes it wrote, or `None` if they do
+    /// not fit.
+    pub fn decompress(&mut self, input: &[u8], output: &mut [u8]) -> Result<Option<usize>> {
+        match self.decoder().decode_all(input, output) {
+            Ok(written) => Ok(Some(written)),
+            Err(FrameDecoderError::TargetTooSmall) => Ok(None),
+            Err(cause @ FrameDecoderError::ChecksumMismatch { .. }) => Err(damaged(cause)),
+            // When a frame that does not state its size runs out of room, it fails with whatever
+            // error its block meets.
+            Err(_) if decompressed_bound(input) > output.len() as u64 => Ok(None),
+            Err(cause) => Err(damaged(cause)),
+        }
+    }
+
+    /// Decodes at least the first `needed` bytes and stops.
+    ///
+    /// Returns false, having done nothing, if that would save too little. It does the same unless
+    /// the input is one whole frame of exactly the output's size, with no checksum to verify.
+    pub fn decompress_start(
+        &mut self,
+        mut input: &[u8],
+        output: &mut [u8],
+        needed: usize,
+    ) -> Result<bool> {
+        // Going block by block copies everything once more, so it pays only when it saves enough.
+        let saves_enough = needed + (MAX_BLOCK_SIZE as usize) < output.len();
+        if !saves_enough || !is_one_frame_without_checksum(input, output.len()) {
+            return Ok(false);
+        }
+        let cut_short = || damaged(FrameDecoderError::TargetTooSmall);
+        let decoder = self.decoder();
+        decoder.reset(&mut input).map_err(damaged)?;
+        let mut written = 0;
+        while written < needed {
+            let (&block_header, rest) = input.split_first_chunk().ok_or_else(cut_short)?;
+            let (length, _) = decoder.block_content_len(block_header).map_err(damaged)?;
+            let (content, rest) = rest.split_at_checked(length).ok_or_else(cut_short)?;
+            written += decoder
+                .decode_block(block_header, content, &mut output[written..])
+                .map_err(damaged)?;
+            input = rest;
+        }
+        Ok(true)
+    }
+
+    /// Compresses `input` to one frame that states its size. Level 0 is zstd's default, 3.
+    #[cfg(feature = "encode")]
+    pub fn compress(&mut self, input: &[u8], level: i32, checksum: bool) -> &[u8] {
+        let level = match level {
+            0 => DEFAULT_LEVEL,
+            _ => level.clamp(CompressionLevel::MIN_LEVEL, CompressionLevel::MAX_LEVEL),
+        };
+        self.encoder.take_if(|encoder| encoder.level != level);
+        let Encoder { compressor, .. } = self.encoder.get_or_insert_with(|| Encoder {
+            level,
+            compressor: Box::new(FrameCompressor::new(CompressionLevel::from_level(level))),
+        });
+        compressor.set_content_checksum(checksum);
+        self.frame.clear();
+        compressor.compress_independent_frame_into(input, &mut self.frame);
+        &self.frame
+    }
+}
+
+/// Words the library's error afresh, since its own messages would add several KB to every download.
 fn damaged(cause: FrameDecoderError) -> Error {
     match cause {
         FrameDecoderError::ChecksumMismatch { .. } => {
@@ -28,92 +115,25 @@ fn damaged(cause: FrameDecoderError) -> Error {
     }
 }
 
-fn may_exceed(mut frames: &[u8], room: usize) -> bool {
-    let mut most = 0u64;
-    while let (Ok(bound), Ok(length)) = (
-        decoding::frame_decompressed_bound(frames),
-        decoding::find_frame_compressed_size(frames),
-    ) {
-        (most, frames) = (most.saturating_add(bound), &frames[length..]);
+/// The most that the whole frames at the start of `frames` can decompress to.
+fn decompressed_bound(mut frames: &[u8]) -> u64 {
+    let mut total = 0u64;
+    while let Ok(bound) = decoding::frame_decompressed_bound(frames)
+        && let Ok(frame_length) = decoding::find_frame_compressed_size(frames)
+    {
+        total = total.saturating_add(bound);
+        frames = &frames[frame_length..];
     }
-    most > room as u64
+    total
 }
 
-impl State {
-    fn decoder(&mut self) -> &mut FrameDecoder {
-        self.decoder.get_or_insert_with(|| {
-            let mut decoder = Box::new(FrameDecoder::new());
-            decoder.set_content_checksum(ContentChecksum::Verify);
-            decoder
-        })
-    }
-
-    /// Returns the bytes written, or `None` if they do not fit.
-    pub fn decompress(&mut self, input: &[u8], output: &mut [u8]) -> Result<Option<usize>> {
-        match self.decoder().decode_all(input, output) {
-            Ok(written) => Ok(Some(written)),
-            Err(FrameDecoderError::TargetTooSmall) => Ok(None),
-            Err(cause @ FrameDecoderError::ChecksumMismatch { .. }) => Err(damaged(cause)),
-            // A frame that does not state its size runs out of room with whatever error its block meets.
-            Err(_) if may_exceed(input, output.len()) => Ok(None),
-            Err(cause) => Err(damaged(cause)),
-        }
-    }
-
-    /// Decodes at least the first `needed` bytes and stops. Returns false, having done nothing, unless
-    /// the input is one whole frame of exactly the output's size with no checksum to verify.
-    pub fn decompress_start(
-        &mut self,
-        mut input: &[u8],
-        output: &mut [u8],
-        needed: usize,
-    ) -> Result<bool> {
-        let Ok(header) = decoding::read_frame_header_info(input, false) else {
-            return Ok(false);
-        };
-        // Going block by block copies everything once more, so it pays only when it saves enough.
-        if needed + structured_zstd::MAX_BLOCK_SIZE as usize >= output.len()
-            || header.content_checksum
-            || header.content_size != FrameContentSize::Known(output.len() as u64)
-            || decoding::find_frame_compressed_size(input).ok() != Some(input.len())
-        {
-            return Ok(false);
-        }
-        let (decoder, mut written) = (self.decoder(), 0);
-        decoder.reset(&mut input).map_err(damaged)?;
-        while written < needed {
-            let cut = || damaged(FrameDecoderError::TargetTooSmall);
-            let (&header, rest) = input.split_first_chunk().ok_or_else(cut)?;
-            let (content, rest) = rest
-                .split_at_checked(decoder.block_content_len(header).map_err(damaged)?.0)
-                .ok_or_else(cut)?;
-            written += decoder
-                .decode_block(header, content, &mut output[written..])
-                .map_err(damaged)?;
-            input = rest;
-        }
-        Ok(true)
-    }
-
-    /// One frame that states its size. Level 0 is zstd's default, 3.
-    #[cfg(feature = "encode")]
-    pub fn compress(&mut self, input: &[u8], level: i32, checksum: bool) -> &[u8] {
-        let level = if level == 0 {
-            3
-        } else {
-            level.clamp(CompressionLevel::MIN_LEVEL, CompressionLevel::MAX_LEVEL)
-        };
-        self.encoder.take_if(|(kept, _)| *kept != level);
-        let create = || {
-            (
-                level,
-                Box::new(FrameCompressor::new(CompressionLevel::from_level(level))),
-            )
-        };
-        let (_, encoder) = self.encoder.get_or_insert_with(create);
-        encoder.set_content_checksum(checksum);
-        self.frame.clear();
-        encoder.compress_independent_frame_into(input, &mut self.frame);
-        &self.frame
-    }
+/// Whether `input` is one whole frame that states `decoded_size` as its size and has no checksum.
+fn is_one_frame_without_checksum(input: &[u8], decoded_size: usize) -> bool {
+    let magicless = false;
+    let Ok(header) = decoding::read_frame_header_info(input, magicless) else {
+        return false;
+    };
+    !header.content_checksum
+        && header.content_size == FrameContentSize::Known(decoded_size as u64)
+        && decoding::find_frame_compressed_size(input).ok() == Some(input.len())
 }
