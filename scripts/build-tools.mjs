@@ -20,7 +20,7 @@ export async function buildCommandLine() {
       {
         name: "library",
         setup: ({ onResolve }) =>
-          onResolve({ filter: /^\.\.\/index\.js$/ }, () => ({
+          onResolve({ filter: /^\.\.\/api\/index\.js$/ }, () => ({
             path: "./index.js",
             external: true,
           })),

@@ -1,202 +1,173 @@
-// Compiles the crate four times, into js/generated. Each build is a module that holds the wasm, and
-// its glue as a function that makes a fresh instance.
+// Compiles the two builds of the core and the codec plug-ins, into js/core/generated.
+//
+// These variables help in development:
+// - ZARR_WASM_DEV=1 builds quickly, without optimising, and a panic shows its message and place.
+// - ZARR_WASM_NAMES=1 keeps the names of functions in a release build, for a profiler.
+// - ZARR_WASM_BUILDS=read,full leaves the other builds as they are, if they exist.
 import { createHash } from "node:crypto";
-import {
-  cpSync,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import * as fs from "node:fs";
+import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { gzipSync } from "node:zlib";
-import { buildSync } from "esbuild";
-import { localTool, root, run } from "./shell.mjs";
-import { TARGET, toolchain } from "./toolchain.mjs";
+import { root, run, runAsync } from "./shell.mjs";
+import { bindgenProgram, TARGET, toolchain } from "./toolchain.mjs";
+import { checkGlueServes, glueFactory } from "./wasm-glue.mjs";
 
-const BUILDS = {
-  read: "wasm",
-  write: "wasm,encode",
-  rare: "wasm,bz2,lzma,pcodec",
-  views: "wasm-views",
-};
-const target = resolve(root, process.env.CARGO_TARGET_DIR ?? "target");
-// Kept in Cargo's folder, so that checkouts which share that share these too.
-const generated = join(target, "generated");
+/**
+ * @typedef {object} Build
+ * @property {string} name
+ * @property {"zarr-wasm" | "zarr-wasm-plugins"} crate
+ * @property {string} features
+ * @property {string} glueFrom The build whose glue it uses.
+ * @property {boolean} [isSmall] Whether size matters more than the speed of the crate's own code.
+ */
 
-function sourceHash() {
-  const sources = readdirSync(join(root, "src"), { recursive: true, encoding: "utf8" }).map(
-    (name) => join("src", name),
-  );
+/** @type {Build[]} The slowest comes first, so that it is optimised while the others compile. */
+export const BUILDS = [
+  { name: "full", crate: "zarr-wasm", features: "wasm,encode", glueFrom: "full" },
+  // Most of this crate runs once for each array. The decompressors are built for speed either way.
+  { name: "read", crate: "zarr-wasm", features: "wasm", glueFrom: "full", isSmall: true },
+  { name: "bz2", crate: "zarr-wasm-plugins", features: "bz2", glueFrom: "bz2" },
+  { name: "lzma", crate: "zarr-wasm-plugins", features: "lzma", glueFrom: "bz2" },
+  { name: "pcodec", crate: "zarr-wasm-plugins", features: "pcodec", glueFrom: "bz2" },
+];
+
+const SOURCES = ["src", "plugins", ".cargo", "Cargo.toml", "Cargo.lock"];
+const SCRIPTS = ["build-wasm.mjs", "optimize-wasm.mjs", "wasm-glue.mjs"];
+
+const cargoFolder = resolve(root, process.env.CARGO_TARGET_DIR ?? "target");
+
+/** @param {string} path A file or folder below the root. */
+function filesAt(path) {
+  if (fs.statSync(join(root, path)).isFile()) return [path];
+  const names = fs.readdirSync(join(root, path), { recursive: true, encoding: "utf8" });
+  const paths = names.sort().map((name) => join(path, name));
+  return paths.filter((below) => fs.statSync(join(root, below)).isFile());
+}
+
+function hashOfSources() {
   const hash = createHash("sha256").update(process.env.ZARR_WASM_NAMES ?? "");
-  for (const name of [
-    ...sources.sort(),
-    "Cargo.toml",
-    "Cargo.lock",
-    ".cargo/config.toml",
-    "scripts/build-wasm.mjs",
-  ]) {
-    if (statSync(join(root, name)).isFile())
-      hash.update(name).update(readFileSync(join(root, name)));
+  const scripts = SCRIPTS.map((name) => join("scripts", name));
+  for (const path of [...SOURCES, ...scripts].flatMap(filesAt)) {
+    hash.update(path).update(fs.readFileSync(join(root, path)));
   }
   return hash.digest("hex");
 }
 
-/** @param {string} file The ES module that wasm-bindgen wrote. */
-function glueFactory(file) {
-  const source = readFileSync(file, "utf8");
-  const names = [...source.matchAll(/^export (?:function|class) (\w+)/gm)].map((match) => match[1]);
-  const members = [...names, "initSync"].join(", ");
-  const [bundle] = buildSync({
-    stdin: {
-      contents: `import { ${members} } from ${JSON.stringify(file)}; glue = { ${members} };`,
-      resolveDir: root,
-    },
-    bundle: true,
-    format: "esm",
-    minifyWhitespace: true,
-    write: false,
-    // Handles are freed by hand. A finalizer would call into an instance that has trapped.
-    define: { FinalizationRegistry: "undefined" },
-  }).outputFiles;
-  return `export default function () {\nlet glue;\n${bundle?.text}return glue;\n}\n`;
-}
-
-/** @param {string} glue */
-function importsOf(glue) {
-  const imports = /^function __wbg_get_imports.*?^}$/ms.exec(glue)?.[0];
-  if (!imports) throw new Error("wasm-bindgen's glue has changed its form.");
-  return imports;
-}
-
 /**
- * A panic traps, and nothing ever prints its message. Trapping at once lets wasm-opt remove the code that
- * builds the messages.
- * @param {string} file
- */
-async function dropPanicMessages(file) {
-  const { default: binaryen } = await import("binaryen");
-  const module = binaryen.readBinary(readFileSync(file));
-  for (let index = 0; index < module.getNumFunctions(); index++) {
-    const { name, body } = binaryen.getFunctionInfo(module.getFunctionByIndex(index));
-    const panics = /^core(\[\w+\])?::(panicking::|.*(_failed|_fail|_fail_rt|::panic_\w+)$)/.test(
-      name,
-    );
-    if (panics && body)
-      /** @type {any} */ (binaryen).Function.setBody(
-        module.getFunctionByIndex(index),
-        module.unreachable(),
-      );
-  }
-  binaryen.setDebugInfo(true);
-  writeFileSync(file, module.emitBinary());
-  module.dispose();
-}
-
-/**
- * @param {string} name
- * @param {string} features
+ * The messages of panics hold source paths, which must not name the machine that built them.
  * @param {NodeJS.ProcessEnv} env
  */
-async function build(name, features, env) {
-  // The name is in what a module imports, so all builds have the same one.
-  const out = join(target, "bindings", name);
-  const wasm = join(out, "core_bg.wasm");
-  // A cdylib in Cargo.toml would break the no_std build.
-  const crate = [
-    "--lib",
-    "--crate-type",
-    "cdylib",
-    "--no-default-features",
-    "--features",
-    features,
-  ];
-  // Panic messages hold source paths, which must not name the machine that built them.
-  const home = env.CARGO_HOME ?? join(env.HOME ?? "", ".cargo");
-  const registries = existsSync(join(home, "registry", "src"))
-    ? readdirSync(join(home, "registry", "src"))
-    : [];
-  const remap = registries.map(
-    (registry) => `--remap-path-prefix=${join(home, "registry", "src", registry)}=`,
-  );
-  const flags = ["--config", `target.${TARGET}.rustflags=${JSON.stringify(remap)}`];
-  // Readers get this crate built for size, since most of it runs once per array; the compressors that it
-  // depends on are built for speed either way.
-  const tuning = name === "write" ? [] : ["--", "-C", "opt-level=s"];
-  run(
-    "cargo",
-    [
-      "rustc",
-      "--locked",
-      "--release",
-      "--target",
-      TARGET,
-      "--target-dir",
-      target,
-      ...flags,
-      ...crate,
-      ...tuning,
-    ],
-    env,
-  );
-  const compiled = join(target, TARGET, "release", "zarr_wasm.wasm");
-  run("wasm-bindgen", ["--target", "web", "--out-dir", out, "--out-name", "core", compiled], env);
-  await dropPanicMessages(wasm);
-  run(localTool("wasm-opt"), [
-    // The stack grows down towards address 0, so the first KiB is reached only just before it overflows.
-    "--low-memory-unused",
-    "-O2",
-    process.env.ZARR_WASM_NAMES ? "-g" : "--strip-debug",
-    "--strip-producers",
-    "--strip-target-features",
-    wasm,
-    "-o",
-    wasm,
-  ]);
-
-  // Inside a module the wasm needs no bundler set-up, and gzipped first it downloads no larger.
-  // Zopfli is slow, and worth it only for the build that everyone downloads.
-  const zopfli = name === "read" && (await import("@gfx/zopfli")).default;
-  const bytes = readFileSync(wasm);
-  const gzipped = zopfli
-    ? await zopfli.gzipAsync(bytes, { numiterations: 10 })
-    : gzipSync(bytes, { level: 9 });
-  const packed = Buffer.from(gzipped).toString("base64");
-  /** @type {Record<string, string>} */
-  const files = {
-    [`${name}-wasm.js`]: `export default "${packed}";\n`,
-    [`${name}-wasm.d.ts`]: "declare const packed: string;\nexport default packed;\n",
-    [`${name}-glue.js`]: glueFactory(join(out, "core.js")),
-    [`${name}-glue.d.ts`]: `export default function (): typeof import("./${name}.js");\n`,
-    [`${name}.imports`]: importsOf(readFileSync(join(out, "core.js"), "utf8")),
-    [`${name}.d.ts`]: readFileSync(join(out, "core.d.ts"), "utf8"),
-  };
-  for (const [file, text] of Object.entries(files)) writeFileSync(join(generated, file), text);
+function pathRemapping(env) {
+  const registries = join(env.CARGO_HOME ?? join(homedir(), ".cargo"), "registry", "src");
+  const names = fs.existsSync(registries) ? fs.readdirSync(registries) : [];
+  const flags = names.map((name) => `--remap-path-prefix=${join(registries, name)}=`);
+  return ["--config", `target.${TARGET}.rustflags=${JSON.stringify(flags)}`];
 }
 
 /**
- * Builds whatever is older than the Rust sources. While tuning, ZARR_WASM_BUILDS=read limits it to one
- * build, and ZARR_WASM_NAMES=1 keeps function names for a profiler.
+ * Compiles a build, and returns the path of a copy that the next build will not overwrite.
+ * @param {Build} build
+ * @param {{ folder: string, isDevelopment: boolean, env: NodeJS.ProcessEnv }} options
  */
-export async function buildWasm() {
-  const hash = sourceHash();
-  mkdirSync(generated, { recursive: true });
-  for (const [name, features] of Object.entries(BUILDS)) {
-    const stamp = join(generated, `${name}.sha256`);
-    const wanted = process.env.ZARR_WASM_BUILDS?.split(",").includes(name) ?? true;
-    if (existsSync(stamp) && (!wanted || readFileSync(stamp, "utf8") === hash)) continue;
-    const env = toolchain();
-    run("cargo", ["fetch", "--locked", "--target", TARGET], env);
-    await build(name, features, env);
-    writeFileSync(stamp, hash);
+async function compile(build, { folder, isDevelopment, env }) {
+  const showsPanics = isDevelopment && build.crate === "zarr-wasm";
+  const features = showsPanics ? `${build.features},panic-messages` : build.features;
+  const args = [
+    ...["rustc", "--locked", "--package", build.crate, "--lib"],
+    // A cdylib in the crate's Cargo.toml would break the no_std build.
+    ...["--crate-type", "cdylib"],
+    ...["--no-default-features", "--features", features],
+    ...["--profile", isDevelopment ? "dev" : "release"],
+    ...["--target", TARGET, "--target-dir", cargoFolder],
+    ...pathRemapping(env),
+    ...(build.isSmall && !isDevelopment ? ["--", "-C", "opt-level=s"] : []),
+  ];
+  await runAsync("cargo", args, env);
+  const fileName = `${build.crate.replaceAll("-", "_")}.wasm`;
+  const copy = join(folder, `${build.name}.wasm`);
+  fs.cpSync(join(cargoFolder, TARGET, isDevelopment ? "debug" : "release", fileName), copy);
+  return copy;
+}
+
+/**
+ * Zopfli is slow, and worth it only for the build that everyone downloads.
+ * @param {Buffer} bytes
+ * @param {{ isSmallest: boolean }} options
+ */
+async function compress(bytes, { isSmallest }) {
+  if (!isSmallest) return gzipSync(bytes, { level: 9 });
+  const { default: zopfli } = await import("@gfx/zopfli");
+  return Buffer.from(await zopfli.gzipAsync(bytes, { numiterations: 5 }));
+}
+
+/**
+ * Turns a compiled build into modules: NAME-wasm.js holds the wasm as the base64 of its gzip, and
+ * NAME-glue.js makes instances of it. Inside a module, wasm needs no bundler to be configured.
+ * @param {Build} build
+ * @param {string} compiled
+ * @param {{ folder: string, isDevelopment: boolean, bindgen: Promise<string> }} options
+ */
+async function writeModules(build, compiled, { folder, isDevelopment, bindgen }) {
+  const bindings = join(folder, build.name);
+  const wasm = join(bindings, "core_bg.wasm");
+  await runAsync(await bindgen, [compiled, bindings]);
+  if (!isDevelopment) await runAsync(process.execPath, ["scripts/optimize-wasm.mjs", wasm]);
+
+  const isSmallest = Boolean(build.isSmall) && !isDevelopment;
+  const packed = (await compress(fs.readFileSync(wasm), { isSmallest })).toString("base64");
+  /** @type {Record<string, string>} */
+  const files = {
+    "-wasm.js": `export default "${packed}";\n`,
+    "-wasm.d.ts": "declare const packed: string;\nexport default packed;\n",
+  };
+  if (build.glueFrom === build.name) {
+    files[".d.ts"] = fs.readFileSync(join(bindings, "core.d.ts"), "utf8");
+    files["-glue.js"] = glueFactory(join(bindings, "core.js"));
+    files["-glue.d.ts"] = `export default function (): typeof import("./${build.name}.js");\n`;
   }
-  // One glue for the three builds of arrays keeps the download small, and needs them to import the same.
-  const imports = ["read", "write", "rare"].map((name) =>
-    readFileSync(join(generated, `${name}.imports`), "utf8"),
-  );
-  if (new Set(imports).size > 1)
-    throw new Error("The read, write and rare builds differ in what they import.");
-  cpSync(generated, join(root, "js", "generated"), { recursive: true });
+  for (const [suffix, text] of Object.entries(files)) {
+    fs.writeFileSync(join(folder, "modules", build.name + suffix), text);
+  }
+}
+
+/**
+ * Builds whichever of `builds` are older than their sources, and returns the folder of their
+ * modules. It lies in Cargo's folder, so that checkouts which share that share these too.
+ * @param {Build[]} builds
+ * @param {{ isDevelopment: boolean }} options
+ */
+export async function buildModules(builds, { isDevelopment }) {
+  const folder = join(cargoFolder, isDevelopment ? "generated-development" : "generated-release");
+  fs.mkdirSync(join(folder, "modules"), { recursive: true });
+  const hash = hashOfSources();
+  const chosen = process.env.ZARR_WASM_BUILDS?.split(",");
+  const stampOf = (/** @type {Build} */ build) => join(folder, `${build.name}.sha256`);
+  const outdated = builds.filter((build) => {
+    if (!fs.existsSync(stampOf(build))) return true;
+    const isChosen = chosen?.includes(build.name) ?? true;
+    return isChosen && fs.readFileSync(stampOf(build), "utf8") !== hash;
+  });
+  if (outdated.length === 0) return join(folder, "modules");
+
+  const env = toolchain();
+  run("cargo", ["fetch", "--locked", "--target", TARGET], env);
+  const options = { folder, isDevelopment, env, bindgen: bindgenProgram(env) };
+  const finishing = [];
+  for (const build of outdated) {
+    finishing.push(writeModules(build, await compile(build, options), options));
+  }
+  await Promise.all(finishing);
+
+  const glueOf = (/** @type {string} */ name) =>
+    fs.readFileSync(join(folder, name, "core.js"), "utf8");
+  for (const build of builds)
+    checkGlueServes(glueOf(build.glueFrom), glueOf(build.name), build.name);
+  for (const build of outdated) fs.writeFileSync(stampOf(build), hash);
+  return join(folder, "modules");
+}
+
+export async function buildWasm() {
+  const modules = await buildModules(BUILDS, { isDevelopment: Boolean(process.env.ZARR_WASM_DEV) });
+  fs.cpSync(modules, join(root, "js/core/generated"), { recursive: true });
 }

@@ -46,5 +46,5 @@ export function thirdPartyLicences() {
   const notices = linked.map((crate) =>
     notice(`${crate.name} ${crate.version} (${crate.license})`, dirname(crate.manifest_path)),
   );
-  return [...notices, packageNotices(["client-zip"])].join("\n\n");
+  return [...notices, packageNotices(["client-zip", "fflate"])].join("\n\n");
 }

@@ -1,16 +1,23 @@
 // What the other scripts share: where things are, and running programs.
-import { spawnSync } from "node:child_process";
-import { existsSync, statSync } from "node:fs";
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, lstatSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 export const root = fileURLToPath(new URL("..", import.meta.url));
 
+const userCache = process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache");
+
 /** Tools are kept outside the checkout, so that fresh clones and git installs reuse them. */
-export const toolCache =
-  process.env.ZARR_WASM_CACHE ??
-  join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "zarr-wasm");
+export const toolCache = process.env.ZARR_WASM_CACHE ?? join(userCache, "zarr-wasm");
+
+/**
+ * All output goes to stderr, so that `npm pack --json` stays parseable while it builds.
+ * @type {import("node:child_process").StdioOptions}
+ */
+const TO_STDERR = ["ignore", 2, 2];
 
 /**
  * Runs a program in the project's root, and throws if it fails.
@@ -19,9 +26,19 @@ export const toolCache =
  * @param {NodeJS.ProcessEnv} [env]
  */
 export function run(program, args, env = process.env) {
-  // Output goes to stderr, so that `npm pack --json` stays parseable while it builds.
-  const { status, error } = spawnSync(program, args, { cwd: root, env, stdio: ["ignore", 2, 2] });
+  const { status, error } = spawnSync(program, args, { cwd: root, env, stdio: TO_STDERR });
   if (status !== 0) throw new Error(`${program} ${args.join(" ")} failed`, { cause: error });
+}
+
+/**
+ * Like `run`, but other programs can run meanwhile.
+ * @param {string} program
+ * @param {string[]} args
+ * @param {NodeJS.ProcessEnv} [env]
+ */
+export async function runAsync(program, args, env = process.env) {
+  const [status] = await once(spawn(program, args, { cwd: root, env, stdio: TO_STDERR }), "exit");
+  if (status !== 0) throw new Error(`${program} ${args.join(" ")} failed`);
 }
 
 /**
@@ -41,6 +58,7 @@ export function ask(program, args, env = process.env) {
 }
 
 /**
+ * The environment with a folder at the front of its PATH.
  * @param {string} folder
  * @param {NodeJS.ProcessEnv} [env]
  * @returns {NodeJS.ProcessEnv}
@@ -50,16 +68,26 @@ export function withPath(folder, env = process.env) {
 }
 
 /** @param {string} name A program from a development dependency. */
-export const localTool = (name) => join(root, "node_modules", ".bin", name);
+export function localTool(name) {
+  return join(root, "node_modules", ".bin", name);
+}
+
+/** npm writes the lock file a moment after it has installed what is in it. */
+const LOCK_FILE_LAG_MS = 5000;
+
+function arePackagesCurrent() {
+  const installed = join(root, "node_modules", ".package-lock.json");
+  const lock = join(root, "package-lock.json");
+  if (!existsSync(installed)) return false;
+  // Worktrees may link to one folder of packages, which `npm ci` would empty under the others.
+  if (!existsSync(lock) || lstatSync(join(root, "node_modules")).isSymbolicLink()) return true;
+  return statSync(installed).mtimeMs >= statSync(lock).mtimeMs - LOCK_FILE_LAG_MS;
+}
 
 /** Installs the development dependencies, unless they are as new as the lock file. */
 export function installPackages() {
-  const installed = join(root, "node_modules", ".package-lock.json");
-  const lock = join(root, "package-lock.json");
-  const outdated = () =>
-    existsSync(lock) && statSync(installed).mtimeMs < statSync(lock).mtimeMs - 5000;
   // During `prepare`, npm has just installed them itself.
   if (process.env.npm_lifecycle_event === "prepare" && existsSync(localTool("esbuild"))) return;
-  if (!existsSync(installed) || outdated())
-    run("npm", ["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"]);
+  if (arePackagesCurrent()) return;
+  run("npm", ["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"]);
 }

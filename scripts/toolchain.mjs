@@ -1,7 +1,7 @@
-// Finds or installs Rust with the wasm target, and the wasm-bindgen that matches the crate.
+// Finds or installs Rust with the wasm target, and the tools of wasm-bindgen that match the crate.
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { ask, root, run, toolCache, withPath } from "./shell.mjs";
+import { ask, root, run, runAsync, toolCache, withPath } from "./shell.mjs";
 
 export const TARGET = "wasm32-unknown-unknown";
 /** conda-forge has no build of the target for 1.95. */
@@ -13,7 +13,8 @@ function hasTarget(env) {
   return libraries !== undefined && existsSync(libraries);
 }
 
-function rust() {
+/** The environment in which `cargo` can build for wasm. */
+export function toolchain() {
   if (hasTarget(process.env)) return process.env;
   const prefix = join(toolCache, `rust-${CONDA_RUST}`);
   const cached = withPath(join(prefix, "bin"));
@@ -29,21 +30,37 @@ function rust() {
   );
 }
 
-/** The environment in which `cargo` and `wasm-bindgen` are the right ones. */
-export function toolchain() {
-  const version = /^wasm-bindgen = .*"=([\d.]+)"/m.exec(
-    readFileSync(join(root, "Cargo.toml"), "utf8"),
-  )?.[1];
+function bindgenVersion() {
+  const manifest = readFileSync(join(root, "Cargo.toml"), "utf8");
+  return `${/^wasm-bindgen = .*"=([\d.]+)"/m.exec(manifest)?.[1]}`;
+}
+
+/**
+ * The path of the program in scripts/bindgen, which is built on first use.
+ * @param {NodeJS.ProcessEnv} env
+ */
+export async function bindgenProgram(env) {
+  const prefix = join(toolCache, `bindgen-${bindgenVersion()}`);
+  const program = join(prefix, "bin", "zarr-wasm-bindgen");
+  if (!existsSync(program)) {
+    const source = ["--path", "scripts/bindgen", "--target-dir", join(prefix, "target")];
+    await runAsync("cargo", ["install", "--locked", "--debug", ...source, "--root", prefix], env);
+  }
+  return program;
+}
+
+/** The environment in which `cargo test` can run tests in wasm. */
+export function toolchainWithTestRunner() {
+  const version = bindgenVersion();
   const prefix = join(toolCache, `wasm-bindgen-${version}`);
-  const env = withPath(join(prefix, "bin"), rust());
+  const env = withPath(join(prefix, "bin"), toolchain());
   if (ask("wasm-bindgen", ["--version"], env) !== `wasm-bindgen ${version}`) {
-    // Not `--locked`, with which it fails to resolve. Light optimisation halves the wait.
-    const quick = { ...env, CARGO_PROFILE_RELEASE_OPT_LEVEL: "1" };
-    run(
-      "cargo",
-      ["install", "wasm-bindgen-cli", "--version", `${version}`, "--root", prefix],
-      quick,
-    );
+    // Not `--locked`, with which it fails to resolve. It runs briefly, so it is not optimised.
+    const options = ["--debug", "--version", version, "--root", prefix];
+    run("cargo", ["install", "wasm-bindgen-cli", ...options], {
+      ...env,
+      CARGO_PROFILE_DEV_DEBUG: "false",
+    });
   }
   return env;
 }

@@ -49,7 +49,7 @@ pub mod metadata;
 pub mod plan;
 pub mod text;
 pub mod view;
-#[cfg(feature = "bindings")]
+#[cfg(feature = "wasm")]
 pub mod wasm;
 mod workspace;
 

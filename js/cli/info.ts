@@ -1,5 +1,5 @@
 // `zarr-wasm info` describes a hierarchy, as a tree or as JSON.
-import { type DataType, type Field, open, type ZarrArray, type ZarrGroup } from "../index.js";
+import { type DataType, type Field, open, type ZarrArray, type ZarrGroup } from "../api/index.js";
 import { type Command, EXIT } from "./command.js";
 import { escapeControls, formatBytes, formatShape } from "./text.js";
 

@@ -1,4 +1,4 @@
-import type { Progress } from "../index.js";
+import type { Progress } from "../api/index.js";
 
 const BAR_WIDTH = 30;
 /** How many times the bar is drawn in a whole run. */

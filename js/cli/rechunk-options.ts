@@ -1,5 +1,5 @@
 // Parses the values of the options of `zarr-wasm rechunk`.
-import type { ChunkShape, CodecLike, CopyOptions } from "../index.js";
+import type { ChunkShape, CodecLike, CopyOptions } from "../api/index.js";
 import { type OptionValues, UsageError } from "./command.js";
 
 /** One item of a chunk shape, such as `80`, `time=1` or `lat:-1`. */

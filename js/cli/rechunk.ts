@@ -7,7 +7,7 @@ import {
   type RechunkPlan,
   type ZarrArray,
   type ZarrGroup,
-} from "../index.js";
+} from "../api/index.js";
 import { type Command, EXIT } from "./command.js";
 import { ProgressBar } from "./progress-bar.js";
 import { parsePlanOptions } from "./rechunk-options.js";

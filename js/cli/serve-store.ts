@@ -2,7 +2,7 @@
 import type { Stats } from "node:fs";
 import { realpath, stat } from "node:fs/promises";
 import { join, sep } from "node:path";
-import { FileSystemStore, type Store, ZarrError } from "../index.js";
+import { FileSystemStore, type Store, ZarrError } from "../api/index.js";
 
 /** What the server sends back. */
 export interface Reply {

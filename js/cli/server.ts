@@ -2,7 +2,7 @@
 // a path as JSON.
 import { createServer, type IncomingMessage, type Server } from "node:http";
 import { extname } from "node:path";
-import { FileSystemStore, type Store } from "../index.js";
+import { FileSystemStore, type Store } from "../api/index.js";
 import { NOT_FOUND, type Reply, serveKey, serveListing } from "./serve-store.js";
 
 const STORE_PATH = "/store";

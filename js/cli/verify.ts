@@ -9,7 +9,7 @@ import {
   type ZarrArray,
   ZarrError,
   type ZarrGroup,
-} from "../index.js";
+} from "../api/index.js";
 import { type Command, EXIT } from "./command.js";
 import { escapeControls, formatCount } from "./text.js";
 
@@ -39,19 +39,11 @@ async function listKeysBelow(
   return keys;
 }
 
-/** The coordinates in a chunk key such as `c/1/2` or `1.2`, or undefined for any other key. */
-function parseChunkKey(key: string): number[] | undefined {
-  if (!/^(c|\d+)([./]\d+)*$/.test(key)) return undefined;
-  return (key.match(/\d+/g) ?? []).map(Number);
-}
-
 /** The region that a key holds, or undefined if it is not one of the array's chunks or shards. */
 function regionOfKey(array: ZarrArray, key: string): Selection | undefined {
   const { shape } = array;
-  const coordinates = parseChunkKey(key);
+  const coordinates = array.chunkCoords(key);
   if (!coordinates) return undefined;
-  // The one chunk of a v2 array without axes is still called "0".
-  if (shape.length > 0 && coordinates.length !== shape.length) return undefined;
   const objectShape = array.shards ?? array.chunks;
   const starts = objectShape.map((length, axis) => length * coordinates[axis]);
   const isInside = starts.every((start, axis) => start < shape[axis]);

@@ -2,7 +2,7 @@
 import { once } from "node:events";
 import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
-import { open } from "../index.js";
+import { open } from "../api/index.js";
 import { type Command, EXIT, UsageError } from "./command.js";
 import { createViewerServer } from "./server.js";
 import { escapeControls } from "./text.js";

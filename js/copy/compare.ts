@@ -1,72 +1,81 @@
 // Compares what would be written with what is stored.
-import type { ZarrArray } from "../array/array.js";
-import { storedToData } from "../array/data.js";
-import { type Chunk, product } from "../array/dtype.js";
-import { encodeBlob } from "../array/elements.js";
-import { slice } from "../array/selection.js";
 import { sameBytes } from "../base/bytes.js";
-import { readCompiled } from "../view/gather.js";
-import { compile } from "../view/words.js";
-import { type Feed, storedForm } from "./blueprint.js";
+import { type Box, product, wholeBox } from "../base/shape.js";
+import { modelOf } from "../model/array-model.js";
+import { compile } from "../model/compile.js";
+import { storedToData } from "../model/data.js";
+import type { DataType } from "../model/dtype.js";
+import { arrayExpression } from "../model/expression.js";
+import { selected } from "../model/index-maps.js";
+import { slicesOf } from "../model/selection.js";
+import type { Elements } from "../model/value.js";
+import type { StoredNode } from "../storage/node.js";
+import { BlockSink } from "./block.js";
+import { blockLayoutOf, type CopySource, readBox } from "./source.js";
 
-/** Each element of the feed as `array` would give it back. */
-export async function asStored(
-  { shape, view, convert }: Feed,
-  { dtype }: ZarrArray,
-  signal?: AbortSignal,
-): Promise<ArrayLike<unknown>> {
-  const source = storedForm(view.leaves[0].handle).dtype;
-  const { data } = (await readCompiled(view, shape, false, {
-    raw: source.size !== null,
-    signal,
-  })) as Chunk;
-  const read =
-    source.size === null
-      ? (data as string[]).map((value) => encodeBlob(source, value))
-      : (data as Uint8Array);
-  const elements = convert?.(read, new Uint8Array(product(shape) * (dtype.size ?? 0))) ?? read;
-  return comparable(dtype, elements);
-}
+/** Numbers as numbers, since NaN has many spellings, and all else as bytes. */
+type Comparable = ArrayLike<number | bigint | Uint8Array>;
 
-/** Floats as numbers, since NaN has many spellings, and all else as bytes. */
-function comparable(
-  dtype: ZarrArray["dtype"],
-  elements: Uint8Array | Uint8Array[],
-): ArrayLike<unknown> {
+function toComparable(dtype: DataType, elements: Elements): Comparable {
   if (Array.isArray(elements)) return elements;
-  if (["float", "int", "uint"].includes(dtype.kind))
-    return storedToData(dtype, elements) as Float64Array;
+  const isNumber = dtype.kind === "float" || dtype.kind === "int" || dtype.kind === "uint";
+  if (isNumber) return storedToData(dtype, elements) as Float64Array;
   const size = dtype.size as number;
-  return Array.from({ length: elements.length / size }, (_, at) =>
-    elements.subarray(at * size, (at + 1) * size),
+  return Array.from({ length: elements.length / size }, (_, index) =>
+    elements.subarray(index * size, (index + 1) * size),
   );
 }
 
-export const isSame = (a: unknown, b: unknown): boolean =>
-  a instanceof Uint8Array ? sameBytes(a, b as Uint8Array) : a === b || Object.is(a, b);
-
-export async function storedBox(
-  array: ZarrArray,
-  origin: number[],
-  shape: number[],
-  signal?: AbortSignal,
-): Promise<ArrayLike<unknown>> {
-  const { expression } = array.view(origin.map((start, axis) => slice(start, start + shape[axis])));
-  return asStored({ shape, view: await compile(expression) }, array, signal);
+export function sameElement(a: unknown, b: unknown): boolean {
+  if (a instanceof Uint8Array) return sameBytes(a, b as Uint8Array);
+  return a === b || Object.is(a, b);
 }
 
-/** The first element at which the feed differs from the array, where it would start at `origin`. */
-export async function firstDifference(
-  feed: Feed,
-  array: ZarrArray,
-  origin: number[],
+/** Each element of the source as an array of type `dtype` would store it. */
+export async function elementsAsStored(
+  source: CopySource,
+  dtype: DataType,
   signal?: AbortSignal,
-): Promise<{ at: number; ours: unknown; theirs: unknown } | undefined> {
-  const [ours, theirs] = [
-    await asStored(feed, array, signal),
-    await storedBox(array, origin, feed.shape, signal),
-  ];
-  for (let at = 0; at < ours.length; at++)
-    if (!isSame(ours[at], theirs[at])) return { at, ours: ours[at], theirs: theirs[at] };
+): Promise<Comparable> {
+  const { shape } = source.view;
+  const count = product(shape);
+  const { size } = blockLayoutOf(source).dtype;
+  const sink = new BlockSink(count, size === null ? undefined : new Uint8Array(count * size));
+  await readBox(source, wholeBox(shape), sink, { signal });
+  const read = sink.finish();
+  const elements = source.cast?.(read, new Uint8Array(count * (dtype.size ?? 0))) ?? read;
+  return toComparable(dtype, elements);
+}
+
+/** The elements that an array stores in a box, or in all of it. */
+export async function storedElements(
+  array: StoredNode,
+  { box, signal }: { box?: Box; signal?: AbortSignal },
+): Promise<Comparable> {
+  const expression = selected(arrayExpression(array), box && slicesOf(box));
+  return elementsAsStored(await compile(expression), modelOf(array).dtype, signal);
+}
+
+export interface Difference {
+  /** Its place among the source's elements, in C order. */
+  index: number;
+  given: unknown;
+  stored: unknown;
+}
+
+/** The first element at which the source differs from the array, where it starts at `origin`. */
+export async function firstDifference(
+  source: CopySource,
+  array: StoredNode,
+  { origin, signal }: { origin: number[]; signal?: AbortSignal },
+): Promise<Difference | undefined> {
+  const given = await elementsAsStored(source, modelOf(array).dtype, signal);
+  const box = { offset: origin, shape: source.view.shape };
+  const stored = await storedElements(array, { box, signal });
+  for (let index = 0; index < given.length; index++) {
+    if (!sameElement(given[index], stored[index])) {
+      return { index, given: given[index], stored: stored[index] };
+    }
+  }
   return undefined;
 }

@@ -1,16 +1,21 @@
 // Puts a copy to the core's planner.
-import { product } from "../array/dtype.js";
-import { chunkBytesOf, type Form, nominalSize } from "../array/form.js";
 import { withContext } from "../base/errors.js";
 import { coreCount } from "../base/platform.js";
 import { parseSize, type Size, settings } from "../base/settings.js";
-import { loadCore } from "../engine/builds.js";
-import { loadViews } from "../view/views-core.js";
-import { type ArrayBlueprint, storedForm, targetForm } from "./blueprint.js";
+import { product } from "../base/shape.js";
+import { leastBudget, planStages } from "../core/copy-planner.js";
+import type { CopyDescription } from "../core/types.js";
+import { decodedShapeOf, modelOf, modelOfMetadata, objectShapeOf } from "../model/array-model.js";
+import { MOST_DEFAULT_WORKERS } from "../runtime/pool.js";
+import type { ArrayBlueprint } from "./array-blueprint.js";
+import { blockLayoutOf } from "./source.js";
 
 /** One pass over the array. Its tasks are numbered from 0, and each fills and writes one block. */
 export interface Stage {
-  /** The shape of the objects that it writes: intermediate chunks, or at last the target's chunks or shards. */
+  /**
+   * The shape of the objects that it writes: intermediate chunks, or at last the target's chunks or
+   * shards.
+   */
   chunks: number[];
   /** A multiple of `chunks`. Task `n` has the `n`th block in C order. */
   block: number[];
@@ -27,77 +32,64 @@ export interface Stage {
   peakBytes: number;
 }
 
-export interface Planned extends ArrayBlueprint {
+export interface PlannedArray extends ArrayBlueprint {
   stages: Stage[];
-  /** Where the feed starts in the array. */
   origin: number[];
 }
 
 const DEFAULT_BUDGET = 512e6;
 
-/** The JSON of `Job` in src/plan/rechunk/mod.rs. */
-async function jobOf({ feed, node }: ArrayBlueprint, origin: number[]): Promise<string> {
-  const [core, views, target] = [await loadCore("write"), await loadViews(), targetForm(node)];
-  const sources = feed.view.leaves.map(({ handle }) => ({
-    ...storedForm(handle),
-    ranged: handle.folder.hasRanges,
+function describeCopy({ source, metadata, origin }: PlannedArray): CopyDescription {
+  const target = modelOfMetadata(metadata);
+  const sources = source.sources.map(({ node }) => ({
+    model: modelOf(node),
+    hasRanges: node.location.hasRanges,
   }));
-  const most = (of: (form: (typeof sources)[0]) => number): number =>
-    sources.reduce((all, form) => Math.max(all, of(form)), 0);
-  const codecsOf = (form: Form): number =>
-    core.withArray(form.recipe, (array) => array.codecCount());
-  const [rank, ...grain] = views.call((wasm) => wasm.grain(feed.view.words));
-  const hasCustom = target.custom || sources.some((form) => form.custom);
-  return JSON.stringify({
-    shape: feed.shape,
-    elementSize: nominalSize(sources[0]),
-    converts: feed.convert !== undefined,
-    sameEncoding: feed.verbatim !== undefined,
-    workers: hasCustom ? 0 : (settings.workers ?? Math.min(coreCount(), 8)),
-    source: {
-      grain: grain.slice(0, rank),
-      phase: grain.slice(rank + 1),
-      chunkBytes: most(chunkBytesOf),
-      fetchBytes: most((form) =>
-        form.shards && !form.ranged ? product(form.shards) * nominalSize(form) : chunkBytesOf(form),
-      ),
-      codecs: most(codecsOf),
-    },
-    target: {
-      chunks: (!target.sharded && target.shards) || target.chunks,
-      objects: target.shards ?? target.chunks,
-      origin,
-      elementSize: nominalSize(target),
-      codecs: codecsOf(target),
-    },
-  });
+  const hasCustomCodecs = [target, ...sources.map(({ model }) => model)].some(
+    (model) => model.hasCustomCodecs,
+  );
+  const workers = settings.workers ?? Math.min(coreCount(), MOST_DEFAULT_WORKERS);
+  const { lengths: grain, phase } = source.view.grain();
+  return {
+    shape: source.view.shape,
+    elementSize: blockLayoutOf(source).budgetedSize,
+    castsBlocks: source.cast !== undefined,
+    sameEncoding: source.verbatimOrigin !== undefined,
+    mostWorkers: hasCustomCodecs ? 0 : workers,
+    sources: sources.map(({ model, hasRanges }) => ({
+      footprint: model.footprint,
+      codecCount: model.codecCount,
+      hasRanges,
+    })),
+    grain,
+    phase,
+    targetChunks: decodedShapeOf(target),
+    targetObjects: objectShapeOf(target),
+    targetOrigin: origin,
+    targetElementSize: target.footprint.element,
+    targetCodecCount: target.codecCount,
+  };
 }
 
 /** Plans each array for the whole budget, as they are copied one after another. */
-export async function planArrays(
-  arrays: (ArrayBlueprint & { origin?: number[] })[],
-  maxMem: Size | undefined,
-): Promise<Planned[]> {
-  const core = await loadCore("write");
-  const planned: Planned[] = [];
-  const jobs: { array: Planned; job: string; least: number }[] = [];
-  for (const array of arrays) {
-    const origin = array.origin ?? array.feed.shape.map(() => 0);
-    planned.push({ ...array, origin, stages: [] });
-    if (array.isEmpty) continue;
-    const job = await jobOf(array, origin);
-    jobs.push({
-      array: planned[planned.length - 1],
-      job,
-      least: core.call((wasm) => wasm.leastBudget(job)) ?? 2 ** 53,
+export function planArrays(arrays: ArrayBlueprint[], maxMem: Size | undefined): PlannedArray[] {
+  const planned = arrays.map((array): PlannedArray => {
+    const origin = array.origin ?? array.source.view.shape.map(() => 0);
+    return { ...array, origin, stages: [] };
+  });
+  const copies = planned
+    .filter((array) => !array.isMetadataOnly)
+    .map((array) => {
+      const description = describeCopy(array);
+      return { array, description, least: leastBudget(description) ?? Number.MAX_SAFE_INTEGER };
     });
-  }
-  // The most demanding first, so that an error names a budget that does for all.
-  for (const { array, job, least } of jobs.toSorted((a, b) => b.least - a.least)) {
+  // The most demanding comes first, so that an error names a budget that does for all.
+  copies.sort((a, b) => b.least - a.least);
+  for (const { array, description, least } of copies) {
     const budget =
       maxMem === undefined ? Math.max(DEFAULT_BUDGET, least) : parseSize(maxMem, "maxMem");
     try {
-      array.stages = core.call((wasm) => wasm.planCopy(job, budget));
+      array.stages = planStages(description, budget);
     } catch (error) {
       throw array.path ? withContext(array.path, error) : error;
     }
@@ -105,10 +97,17 @@ export async function planArrays(
   return planned;
 }
 
+/** How many objects these arrays' stages write in all. */
+export function writeCountOf(arrays: { stages: Stage[] }[]): number {
+  return arrays.flatMap(({ stages }) => stages).reduce((sum, { writes }) => sum + writes, 0);
+}
+
 /** The most that intermediate arrays hold at once, before compression. */
-export function tempBytesOf({ stages, node }: Planned): number {
+export function tempBytesOf({ stages, metadata }: PlannedArray): number {
+  const elementBytes = modelOfMetadata(metadata).footprint.element;
   const sizes = stages
     .slice(0, -1)
-    .map(({ writes, chunks }) => writes * product(chunks) * nominalSize(targetForm(node)));
-  return Math.max(0, ...sizes.map((size, at) => size + (sizes[at + 1] ?? 0)));
+    .map(({ writes, chunks }) => writes * product(chunks) * elementBytes);
+  // A stage reads one while it writes the next.
+  return Math.max(0, ...sizes.map((size, index) => size + (sizes[index + 1] ?? 0)));
 }

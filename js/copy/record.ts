@@ -1,9 +1,11 @@
-// The file that marks a target as unfinished. Its format is in docs/architecture.md.
-import { bytesOf } from "../array/dtype.js";
+// The file that marks a target as unfinished. docs/formats.md describes it.
 import { ZarrError } from "../base/errors.js";
-import { RECORD } from "../hierarchy/create.js";
-import type { Folder } from "../stores/folder.js";
-import type { Blueprint } from "./blueprint.js";
+import { decodeUtf8Lossy, encodeUtf8 } from "../base/text.js";
+import { COPY_RECORD } from "../ops/hierarchy/make-way.js";
+import type { Location } from "../storage/location.js";
+import type { Transaction } from "../storage/transaction.js";
+import { type Blueprint, nodesOf } from "./blueprint.js";
+import { digest } from "./digest.js";
 
 const VERSION = 1;
 
@@ -11,71 +13,68 @@ export interface CopyRecord {
   version: number;
   /** Names the copy's intermediate arrays. */
   id: string;
-  /** A digest of what is read and what is written, and one of where the source is, if its stores say. */
+  /** A digest of what is read and what is written. */
   job: string;
+  /** A digest of where the source is, if its stores say. */
   source: string | null;
-  /** The members that it makes in the target. */
+  /** The members that the copy makes in the target. */
   members: string[];
 }
 
-/** Two runs of FNV-1a. It tells honest mistakes apart, and no more. */
-export function digest(...parts: (string | ArrayBufferView)[]): string {
-  let [low, high] = [0x811c9dc5, 0x1b873593];
-  for (const part of parts) {
-    for (const byte of typeof part === "string" ? new TextEncoder().encode(part) : bytesOf(part)) {
-      low = Math.imul(low ^ byte, 0x01000193);
-      high = Math.imul(high ^ byte, 0x5bd1e995) ^ (high >>> 15);
-    }
-  }
-  return [low, high].map((word) => (word >>> 0).toString(16).padStart(8, "0")).join("");
-}
-
-export function recordOf({ groups, arrays }: Blueprint, id: string): CopyRecord {
-  const nodes = [...groups, ...arrays];
-  const leaves = arrays.flatMap(({ feed }) => feed.view.leaves.map(({ handle }) => handle));
+export function recordOf(blueprint: Blueprint, id: string): CopyRecord {
+  const nodes = nodesOf(blueprint);
+  const sources = blueprint.arrays.flatMap(({ source }) => source.sources.map(({ node }) => node));
   const parts = [
-    ...nodes.map(({ path, node }) => digest(path, ...node.files.map(([, bytes]) => bytes))),
-    ...arrays.map(({ feed }) => digest(feed.view.words)),
-    ...leaves.map(({ snapshot }) => digest(snapshot.info.essence)),
+    ...nodes.map(({ path, metadata }) => digest(path, ...metadata.files.map(({ bytes }) => bytes))),
+    ...blueprint.arrays.map(({ source }) => digest(source.view.words)),
+    ...sources.map(({ metadata }) => digest(metadata.layoutJson)),
   ];
-  const places = leaves.map(({ folder }) => folder.store.locate?.(folder.prefix));
-  const members = nodes.map(({ path }) => path).filter((path) => path && !path.includes("/"));
-  const source = places.includes(undefined) ? null : digest(places.join());
-  return { version: VERSION, id, job: digest(parts.join()), source, members };
+  const addresses = sources.map(({ location }) => location.store.locate?.(location.prefix));
+  return {
+    version: VERSION,
+    id,
+    job: digest(parts.join()),
+    source: addresses.includes(undefined) ? null : digest(addresses.join()),
+    members: nodes.map(({ path }) => path).filter((path) => path !== "" && !path.includes("/")),
+  };
 }
 
 export function isSameJob(a: CopyRecord, b: CopyRecord): boolean {
-  return a.job === b.job && (a.source === b.source || a.source === null || b.source === null);
+  const mayBeSameSource = a.source === b.source || a.source === null || b.source === null;
+  return a.job === b.job && mayBeSameSource;
 }
 
+/** Undefined if the bytes are not a record of this version. */
+function parseRecord(bytes: Uint8Array): CopyRecord | undefined {
+  try {
+    const record: CopyRecord = JSON.parse(decodeUtf8Lossy(bytes));
+    // The id becomes part of a path.
+    const isValid = record.version === VERSION && /^\w+$/.test(record.id);
+    return isValid && Array.isArray(record.members) ? record : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Undefined if no copy is under way there. */
 export async function readRecord(
-  folder: Folder,
+  location: Location,
   signal?: AbortSignal,
 ): Promise<CopyRecord | undefined> {
-  const stored = await folder.get(RECORD, { signal, fresh: true });
-  if (!stored?.bytes.length) return undefined;
-  try {
-    const record: CopyRecord = JSON.parse(new TextDecoder().decode(stored.bytes));
-    if (record.version === VERSION && /^\w+$/.test(record.id) && Array.isArray(record.members))
-      return record;
-  } catch {
-    // Reported below.
-  }
+  const stored = await location.get(COPY_RECORD, { signal, fresh: true });
+  if (!stored || stored.bytes.length === 0) return undefined;
+  const record = parseRecord(stored.bytes);
+  if (record) return record;
   throw new ZarrError(
     "UNSUPPORTED",
-    `${folder.label(RECORD)} is damaged or from a newer zarr-wasm; delete the folder`,
+    `${location.label(COPY_RECORD)} is damaged or from a newer zarr-wasm; delete the folder`,
   );
 }
 
 export function writeRecord(
-  folder: Folder,
+  location: Location,
   record: CopyRecord,
-  signal?: AbortSignal,
+  { transaction, signal }: { transaction: Transaction; signal?: AbortSignal },
 ): Promise<void> {
-  return folder.put(RECORD, new TextEncoder().encode(JSON.stringify(record)), signal);
-}
-
-/** Where nothing can be deleted, an empty one stands for none. */
-export function removeRecord(folder: Folder): Promise<void> {
-  return folder.put(RECORD, folder.store.delete ? null : new Uint8Array());
+  return transaction.set(location, COPY_RECORD, encodeUtf8(JSON.stringify(record)), { signal });
 }

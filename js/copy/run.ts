@@ -1,117 +1,124 @@
 // A whole copy, in this program.
-import { loadCore } from "../engine/builds.js";
-import { exclusive } from "../engine/locks.js";
-import { type CreateGroupOptions, checkNames, RECORD } from "../hierarchy/create.js";
-import type { Snapshot } from "../hierarchy/probe.js";
-import type { Folder } from "../stores/folder.js";
-import { toFolder } from "../stores/source.js";
-import { type Blueprint, targetForm } from "./blueprint.js";
-import type { RunOptions } from "./options.js";
+import { progressCounter } from "../base/concurrent.js";
+import { checkNodeNames } from "../ops/hierarchy/create.js";
+import { COPY_RECORD } from "../ops/hierarchy/make-way.js";
+import { inTransaction } from "../storage/coordinator.js";
+import type { Location } from "../storage/location.js";
+import type { NodeMetadata } from "../storage/node.js";
+import type { Transaction } from "../storage/transaction.js";
+import { pathOfKey } from "../stores/file-system/files.js";
+import { removeStagedFiles } from "../stores/file-system/on-disk.js";
+import { ArrayCopy, keyLookUp } from "./array-copy.js";
+import { blockMemoryFor } from "./block.js";
+import { type Blueprint, sourceLocationsOf } from "./blueprint.js";
+import type { RunSettings } from "./options.js";
 import { checkApart } from "./overlap.js";
-import { type Planned, planArrays } from "./plan.js";
-import { removeRecord } from "./record.js";
-import { arenaFor, presence, Route } from "./route.js";
-import type { Sink } from "./stage.js";
-import { type Opened, openTarget, publish, published, publishMember, sourcesOf } from "./target.js";
-import { checkTemp, sweep, tempFor } from "./temp.js";
+import { type PlannedArray, planArrays, writeCountOf } from "./plan.js";
+import { publish, publishedMetadata, publishMember } from "./publish.js";
+import type { StageTarget } from "./stage.js";
+import { openTarget } from "./target.js";
+import { checkTempStore, TEMP_PREFIX, type TempStore, tempStoreFor } from "./temp-store.js";
 
-export type CopyRun = RunOptions & Pick<CreateGroupOptions, "overwrite" | "writeEmptyChunks">;
-
-const writesOf = (arrays: Planned[]): number =>
-  arrays.flatMap(({ stages }) => stages).reduce((sum, { writes }) => sum + writes, 0);
-
-/** Counts objects over all the arrays' stages. */
-export function progressOf(arrays: Planned[], { onProgress }: RunOptions): (count: number) => void {
-  const total = writesOf(arrays);
-  let done = 0;
-  return (count) => {
-    done += count;
-    if (count > 0) onProgress?.({ done, total });
-  };
+export interface CopyRequest {
+  target: Location;
+  blueprint: Blueprint;
+  /** The group that is copied, which the target must not overlap any more than its arrays. */
+  sourceGroup?: Location;
 }
 
-export async function sinkFor(
-  folder: Folder,
-  { node, origin }: Planned,
-  holds: Opened["holds"],
-  { writeEmptyChunks, signal }: CopyRun,
-): Promise<Sink> {
+/** The last stage's target, in an array that the copy makes. */
+export function newArrayTarget(
+  location: Location,
+  { metadata, origin }: PlannedArray,
+  { writeEmptyChunks }: Pick<RunSettings, "writeEmptyChunks">,
+): StageTarget {
   return {
-    writer: {
-      core: await loadCore("write"),
-      folder,
-      form: targetForm(node),
-      keepEmpty: writeEmptyChunks ?? false,
-    },
+    node: { location, metadata, options: { writeEmptyChunks } },
     origin,
-    has: holds === "earlier" ? await presence(folder, signal) : undefined,
+    inNewArray: "skip",
   };
 }
 
-/** Everything that can be refused without touching the target. `sources` are folders besides the arrays'. */
+/** Refuses all that can be refused without touching the target. */
 export async function checkCopy(
-  folder: Folder,
-  blueprint: Blueprint,
-  { temp }: RunOptions,
-  sources: Folder[],
+  { target, blueprint, sourceGroup }: CopyRequest,
+  temp: Location | undefined,
 ): Promise<void> {
-  folder.checkWritable();
-  checkNames([...folder.segments, ...blueprint.arrays.flatMap(({ path }) => path.split("/"))]);
-  const all = [...sources, ...sourcesOf(blueprint)];
-  await checkApart(folder, all);
-  if (temp === undefined) return;
-  checkTemp(toFolder(temp));
-  await checkApart(toFolder(temp, "zarr-wasm-temp"), all);
+  target.checkWritable();
+  checkNodeNames([...target.segments, ...blueprint.arrays.flatMap(({ path }) => path.split("/"))]);
+  const sources = [...(sourceGroup ? [sourceGroup] : []), ...sourceLocationsOf(blueprint.arrays)];
+  await checkApart(target, sources);
+  if (!temp) return;
+  checkTempStore(temp);
+  await checkApart(temp.child(TEMP_PREFIX), sources);
 }
 
-export async function runCopy(
-  folder: Folder,
-  blueprint: Blueprint,
-  options: CopyRun,
-  sources: Folder[],
-): Promise<Snapshot> {
-  const { signal, keepTemp = options.resume } = options;
-  signal?.throwIfAborted();
-  await checkCopy(folder, blueprint, options, sources);
-  const arrays = await planArrays(blueprint.arrays, options.maxMem);
-  const [arena, advance] = [arenaFor(arrays), progressOf(arrays, options)];
-  await exclusive(folder, RECORD, signal, async () => {
-    const { record, holds, replaced } = await openTarget(folder, blueprint, options);
-    if (holds === "all") return advance(writesOf(arrays));
-    if (replaced) await tempFor(options.temp, replaced.id).discard();
-    const temp = tempFor(options.temp, record.id);
-    let route: Route | undefined;
-    try {
-      for (const array of arrays) {
-        const place = folder.child(array.path);
-        if (
-          holds === "earlier" &&
-          (await place.get(array.node.info.file, { signal, fresh: true }))
-        ) {
-          advance(writesOf([array]));
-          continue;
-        }
-        route = new Route(array, await sinkFor(place, array, holds, options), temp, arena, advance);
-        await route.run(holds === "earlier", signal);
-        if (!array.path) break;
-        await publishMember(place, array.node, signal);
-        await route.discard();
+interface Run {
+  arrays: PlannedArray[];
+  transaction: Transaction;
+  temp: TempStore;
+  isResumed: boolean;
+  onWritten(count: number): void;
+}
+
+/** Copies each array, and then writes the metadata that makes the target open. */
+async function copyAndPublish({ target, blueprint }: CopyRequest, run: Run, settings: RunSettings) {
+  const { arrays, transaction, temp, isResumed, onWritten } = run;
+  const { signal, keepTemp = settings.resume } = settings;
+  const context = { memory: blockMemoryFor(arrays), transaction, temp, onWritten };
+  let copy: ArrayCopy | undefined;
+  try {
+    for (const array of arrays) {
+      const location = target.child(array.path);
+      const { mainFile } = array.metadata;
+      if (isResumed && (await location.get(mainFile, { signal, fresh: true }))) {
+        onWritten(writeCountOf([array]));
+        continue;
       }
-      await publish(folder, blueprint, signal);
-      await route?.discard();
-    } catch (error) {
-      // The cause matters more than a failure to clean up after it.
-      if (!keepTemp)
-        await route
-          ?.discard()
-          .catch(() => {})
-          .then(temp.discard)
-          .catch(() => {});
-      throw error;
+      const isWritten = isResumed ? await keyLookUp(location, signal) : undefined;
+      copy = new ArrayCopy(
+        array,
+        { ...newArrayTarget(location, array, settings), isWritten },
+        context,
+      );
+      await copy.run({ resume: isResumed, signal });
+      // An array that is the target itself is published below.
+      if (array.path === "") break;
+      await publishMember(location, array.metadata, { transaction, signal });
+      await copy.deleteIntermediates();
     }
-    await temp.discard();
-    if (holds === "earlier" || replaced) await sweep(folder);
-    await removeRecord(folder);
+    await publish(target, blueprint, { transaction, signal });
+    await copy?.deleteIntermediates();
+  } catch (error) {
+    if (!keepTemp) await copy?.abandon();
+    throw error;
+  }
+  await temp.discard(transaction);
+}
+
+/** Returns the target's metadata. */
+export async function runCopy(request: CopyRequest, settings: RunSettings): Promise<NodeMetadata> {
+  const { target, blueprint } = request;
+  const { signal, overwrite, resume } = settings;
+  signal?.throwIfAborted();
+  await checkCopy(request, settings.temp);
+  const arrays = planArrays(blueprint.arrays, settings.maxMem);
+  const writeCount = writeCountOf(arrays);
+  const onWritten = progressCounter(writeCount, settings.onProgress);
+
+  await inTransaction(target, COPY_RECORD, { signal }, async (transaction) => {
+    const opening = openTarget(target, blueprint, { transaction, overwrite, resume, signal });
+    const { record, holds, replaced } = await opening;
+    if (holds === "all") return onWritten(writeCount);
+    if (replaced) await tempStoreFor(settings.temp, replaced.id).discard(transaction);
+    const temp = tempStoreFor(settings.temp, record.id);
+    const isResumed = holds === "some";
+    await copyAndPublish(request, { arrays, transaction, temp, isResumed, onWritten }, settings);
+    const { root } = target.capabilities;
+    const followsKilledRun = isResumed || replaced !== undefined;
+    if (root !== undefined && followsKilledRun)
+      await removeStagedFiles(pathOfKey(root, target.prefix));
+    await transaction.removeMarker(target, COPY_RECORD);
   });
-  return published(folder, blueprint);
+  return publishedMetadata(blueprint);
 }

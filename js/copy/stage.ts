@@ -1,266 +1,215 @@
-// Runs the tasks of one stage, within what src/plan/rechunk/memory.rs allows for.
-import { product } from "../array/dtype.js";
-import type { Reader } from "../array/fetch-chunks.js";
-import { chunkBytesOf, type Form, nominalSize } from "../array/form.js";
-import { aboutKey, type Read } from "../array/read.js";
-import { createResult, type Result } from "../array/result.js";
-import { type Writer, writeObject, written } from "../array/rewrite.js";
-import { toEntries } from "../array/selection.js";
-import { packValue } from "../array/value.js";
-import { sameBytes } from "../base/bytes.js";
+// Runs the blocks of one stage, within what src/plan/rechunk/memory.rs allows for.
+//
+// A block is filled by tasks that read the source, and then emptied by tasks that write the target.
+// All threads work on the same block, so that it can be as large as the budget allows.
+import { forEachConcurrent } from "../base/concurrent.js";
 import { ZarrError } from "../base/errors.js";
-import { forEachInLanes } from "../engine/lanes.js";
-import { padded } from "../engine/messages.js";
-import { Cover, type Part, Plan, type Task } from "../engine/tasks.js";
-import type { Folder } from "../stores/folder.js";
-import { gather } from "../view/gather.js";
-import { boxOf, toBox } from "../view/words.js";
-import { type Feed, storedForm } from "./blueprint.js";
-import { type Arena, Crew } from "./crew.js";
+import { type Box, product } from "../base/shape.js";
+import { blockAt } from "../core/copy-planner.js";
+import { Cover, type ObjectPlan } from "../core/packed.js";
+import { SelectionPlan } from "../core/selection-plan.js";
+import { modelOf } from "../model/array-model.js";
+import { slicesOf, toCoreSelection } from "../model/selection.js";
+import type { Elements } from "../model/value.js";
+import { ObjectWriter, type WriterOptions } from "../ops/object-writer.js";
+import { Budget } from "../runtime/budget.js";
+import { releaseBuffer } from "../runtime/buffer-releaser.js";
+import { pool } from "../runtime/pool.js";
+import type { Allowance } from "../runtime/scheduler.js";
+import type { StoredNode } from "../storage/node.js";
+import type { Transaction } from "../storage/transaction.js";
+import {
+  type BlockMemory,
+  BlockSink,
+  blockBytesOf,
+  type ElementSizes,
+  elementSizesOf,
+} from "./block.js";
 import type { Stage } from "./plan.js";
-import { free, isOnDisk, Loans } from "./spent.js";
+import { type CopySource, readBox } from "./source.js";
+
+export type HasKey = (key: string, signal: AbortSignal) => Promise<boolean>;
 
 /** Where a stage's blocks go. */
-export interface Sink {
-  writer: Writer;
-  /** Where the feed starts in the array. */
+export interface StageTarget {
+  node: StoredNode;
+  /** Where the source starts in the array. */
   origin: number[];
-  /** Takes an object that holds only the fill value. */
-  putEmpty?(key: string, signal: AbortSignal): Promise<void>;
-  /** Whether an earlier run has written the object. */
-  has?(key: string, signal: AbortSignal): boolean | Promise<boolean>;
-  /** Set if others may be writing, so that objects are changed under their locks: the least cover that replaces one. */
-  replacesFrom?: number;
+  /** See `WriterOptions`. Without it, others may be writing the array too. */
+  inNewArray?: WriterOptions["inNewArray"];
+  /** Whether an earlier run has written an object. */
+  isWritten?: HasKey;
 }
 
-/** The bytes of a block as it is read and, if it is converted, as it is written. */
-export function blockBytes(
-  { shape, view, convert, verbatim }: Feed,
-  stage: Stage,
-  target: Form,
-): [number, number] {
-  const count = verbatim
-    ? 0
-    : product(stage.block.map((length, axis) => Math.min(length, shape[axis])));
-  const [read, converted] = [
-    storedForm(view.leaves[0].handle).dtype.size,
-    convert && target.dtype.size,
-  ];
-  return [padded(count * (read ?? 0)), padded(count * (converted ?? 0))];
+export interface StageContext {
+  memory: BlockMemory;
+  transaction: Transaction;
+  onWritten(count: number): void;
+}
+
+function* numbersBelow(count: number): Iterable<number> {
+  for (let number = 0; number < count; number++) yield number;
+}
+
+function allowanceOf(stage: Stage, source: CopySource): Allowance {
+  const models = source.sources.map(({ node }) => modelOf(node));
+  const fixedModels = models.filter(({ dtype }) => dtype.size !== null);
+  return {
+    budget: new Budget(stage.transferBytes),
+    limits: { workers: stage.workers, tasksPerWorker: stage.jobsPerWorker, isStrict: true },
+    chunkBytes: fixedModels.reduce((most, { footprint }) => Math.max(most, footprint.chunk), 0),
+  };
 }
 
 export class StageRun {
-  readonly #crew: Crew;
-  readonly #writer: Writer;
-  readonly #source: Form;
-  readonly #sizes: [number, number];
-  /** The places in the arena that no task is using. */
-  readonly #free: number[];
-  /** By the folder that is read, and by the one that stands in for it. */
-  readonly #loans = new Map<Folder, Loans>();
+  readonly #allowance: Allowance;
+  readonly #writer: ObjectWriter;
+  readonly #elementSizes: ElementSizes;
+  readonly #blockBytes: ElementSizes;
+  /** The offsets in the blocks' memory that no block is using. */
+  readonly #freeOffsets: number[];
 
   constructor(
-    private readonly feed: Feed,
-    private readonly sink: Sink,
     private readonly stage: Stage,
-    private readonly arena: Arena,
-    private readonly onWritten: () => void,
+    private readonly source: CopySource,
+    private readonly target: StageTarget,
+    private readonly context: StageContext,
   ) {
-    const forms = feed.view.leaves.map(({ handle }) => storedForm(handle));
-    const fixed = forms.filter((form) => form.dtype.size !== null);
-    this.#crew = new Crew(
-      stage,
-      fixed.reduce((most, form) => Math.max(most, chunkBytesOf(form)), 0),
-    );
-    for (const { handle } of feed.view.leaves) {
-      const loans = (feed.isOnDisk || isOnDisk(handle.folder)) && new Loans(handle.folder);
-      if (loans) this.#loans.set(handle.folder, loans).set(loans.folder, loans);
-    }
-    this.#writer = { ...sink.writer, execute: this.#crew.execute };
-    // Strings are moved as their bytes.
-    this.#source =
-      forms[0].dtype.size === null
-        ? { ...forms[0], dtype: { name: "bytes", kind: "bytes", size: null } }
-        : forms[0];
-    this.#sizes = blockBytes(feed, stage, sink.writer.form);
-    const slot = this.#sizes[0] + this.#sizes[1];
-    this.#free = Array.from({ length: stage.concurrency }, (_, at) => at * slot).reverse();
+    const { inNewArray } = target;
+    this.#allowance = allowanceOf(stage, source);
+    this.#writer = new ObjectWriter(target.node, {
+      inNewArray,
+      // In an array that exists, someone may have appended into the rest of an edge chunk.
+      replacesFrom: inNewArray ? Cover.inBounds : Cover.whole,
+      objectCount: stage.writes,
+      allowance: this.#allowance,
+    });
+    this.#elementSizes = elementSizesOf(source, this.#writer.model.dtype.size);
+    this.#blockBytes = blockBytesOf(stage, source.view.shape, this.#elementSizes);
+    const stride = this.#blockBytes.read + this.#blockBytes.cast;
+    // The lowest are used first, so that memory which is never needed is never touched.
+    this.#freeOffsets = Array.from(numbersBelow(stage.concurrency), (n) => n * stride).reverse();
   }
 
-  /** Runs the tasks with these numbers, or all. */
-  async run(
-    signal: AbortSignal | undefined,
-    tasks: Iterable<number> = upTo(this.stage.tasks),
-  ): Promise<void> {
+  /** Runs the blocks with these numbers, or all. */
+  async run(signal: AbortSignal | undefined, numbers?: Iterable<number>): Promise<void> {
+    const { tasks, concurrency } = this.stage;
     try {
-      await forEachInLanes(tasks, { signal, most: this.stage.concurrency }, (task, lane) =>
-        this.#runTask(task, lane),
+      await forEachConcurrent(
+        numbers ?? numbersBelow(tasks),
+        { signal, limit: concurrency },
+        (number, blockSignal) => this.#runBlock(number, blockSignal),
       );
     } finally {
-      this.#crew.dismiss();
+      pool.releaseReservedMemory(this.#allowance.limits);
     }
   }
 
-  async #runTask(task: number, signal: AbortSignal): Promise<void> {
-    const [{ feed, sink }, { core, form }] = [this, this.#writer];
-    const [shape, origin, block] = [feed.shape, sink.origin, this.stage.block].map((list) =>
-      Float64Array.from(list),
-    );
-    const bounds = core.call((wasm) => wasm.blockBounds(shape, origin, block, task));
-    if (!bounds)
+  async #runBlock(number: number, signal: AbortSignal): Promise<void> {
+    const { source, stage } = this;
+    const { origin } = this.target;
+    const box = blockAt({ shape: source.view.shape, origin, block: stage.block }, number);
+    if (!box) {
       throw new ZarrError(
         "INVALID_VALUE",
-        `there is no task ${task}: the stage has ${this.stage.tasks}`,
+        `there is no task ${number}: the stage has ${stage.tasks}`,
       );
-    const box = toBox(bounds);
-    if (feed.verbatim) return this.#copyObject(box.offset, feed.verbatim, signal);
+    }
+    if (source.verbatimOrigin) return this.#copyObject(box, source.verbatimOrigin, signal);
 
-    const slices = box.offset.map((start, axis) => ({
-      start: start + origin[axis],
-      stop: start + origin[axis] + box.shape[axis],
-    }));
-    const plan = new Plan(core, form.recipe, toEntries(slices, slices.length, null), form.shape);
-    const place = this.#free.pop() as number;
+    const { layout, model } = this.#writer;
+    const offset = box.offset.map((start, axis) => start + origin[axis]);
+    const selection = toCoreSelection(slicesOf({ offset, shape: box.shape }), null);
+    const plan = SelectionPlan.of(layout.coreArray, selection, model.shape);
+    const memoryOffset = this.#freeOffsets.pop() as number;
     try {
-      const done = new Set<string>();
-      if (sink.has) {
-        await forEachInLanes(
-          plan,
-          { signal },
-          async ({ key }, lane) => void ((await sink.has?.(key, lane)) && done.add(key)),
-        );
-        plan.close();
+      const writtenKeys = await this.#writtenKeys(plan, signal);
+      this.context.onWritten(writtenKeys.size);
+      if (writtenKeys.size === plan.summary.objectCount) return;
+      const elements = await this.#readBlock(box, memoryOffset, signal);
+      function* unwritten(): Iterable<ObjectPlan> {
+        for (const object of plan) {
+          if (!writtenKeys.has(object.key)) yield object;
+        }
       }
-      const elements =
-        done.size < plan.total
-          ? await this.#readBlock(bounds, box.shape, place, signal)
-          : undefined;
-      await forEachInLanes(plan, { signal }, async (object, lane) => {
-        if (!done.has(object.key)) await this.#writeObject(object, elements, lane);
-        this.onWritten();
-      });
+      if (elements) await this.#writeObjects(unwritten(), elements, signal);
+      else await this.#passOverEmptyObjects(unwritten(), signal);
     } finally {
-      this.#free.push(place);
+      this.#freeOffsets.push(memoryOffset);
       plan.close();
     }
   }
 
-  async #put(key: string, bytes: Uint8Array, signal: AbortSignal): Promise<void> {
-    await this.#writer.folder.put(key, bytes, signal);
-    if (isOnDisk(this.#writer.folder)) free(bytes);
+  /** The keys among the plan's that an earlier run has written. */
+  async #writtenKeys(plan: SelectionPlan, signal: AbortSignal): Promise<Set<string>> {
+    const keys = new Set<string>();
+    const { isWritten } = this.target;
+    if (!isWritten) return keys;
+    await forEachConcurrent(plan, { signal }, async ({ key }, keySignal) => {
+      if (await isWritten(key, keySignal)) keys.add(key);
+    });
+    plan.close();
+    return keys;
   }
 
-  async #copyObject(offset: number[], origin: number[], signal: AbortSignal): Promise<void> {
-    const [{ core, form }, [{ handle }]] = [this.#writer, this.feed.view.leaves];
-    const keyAt = ({ recipe }: Form, point: number[]): string =>
-      core.withArray(recipe, (array) => array.keyAt(Float64Array.from(point)));
-    const key = keyAt(form, offset);
-    if (!(await this.sink.has?.(key, signal))) {
-      const from = keyAt(
-        this.#source,
-        offset.map((start, axis) => start + origin[axis]),
-      );
-      const stored = await handle.folder.get(from, { signal });
-      // The target may keep or transfer what it is given, so bytes that the source may hold too are copied.
-      const bytes = isOnDisk(handle.folder) ? stored?.bytes : stored?.bytes.slice();
-      await (bytes ? this.#put(key, bytes, signal) : this.sink.putEmpty?.(key, signal));
+  /** Undefined if nothing of the block is stored, and it may stay so. */
+  async #readBlock(box: Box, offset: number, signal: AbortSignal): Promise<Elements | undefined> {
+    const { source, target } = this;
+    const { memory } = this.context;
+    const count = product(box.shape);
+    const sizes = this.#elementSizes;
+    const sink = new BlockSink(
+      count,
+      sizes.read > 0 ? memory.take(offset, count * sizes.read) : undefined,
+    );
+    await readBox(source, box, sink, { signal, allowance: this.#allowance });
+    const mayStayAbsent =
+      target.inNewArray && !target.node.options.writeEmptyChunks && !source.cast;
+    if (mayStayAbsent && sink.holdsOnly(this.#writer.model.fill)) return undefined;
+    if (!source.cast) return sink.finish();
+    return source.cast(
+      sink.finish(),
+      memory.take(offset + this.#blockBytes.read, count * sizes.cast),
+    );
+  }
+
+  #writeObjects(objects: Iterable<ObjectPlan>, elements: Elements, signal: AbortSignal) {
+    const { transaction, onWritten } = this.context;
+    const batches = this.#writer.batches(objects, elements, transaction);
+    return forEachConcurrent(batches, { signal }, async (batch, batchSignal) => {
+      await this.#writer.write(batch, elements, { transaction, signal: batchSignal });
+      for (const _ of batch) onWritten(1);
+    });
+  }
+
+  #passOverEmptyObjects(objects: Iterable<ObjectPlan>, signal: AbortSignal): Promise<void> {
+    const { node, inNewArray } = this.target;
+    const { transaction, onWritten } = this.context;
+    return forEachConcurrent(objects, { signal }, async ({ key }, keySignal) => {
+      if (inNewArray === "mark") {
+        await transaction.set(node.location, key, new Uint8Array(), { signal: keySignal });
+      }
+      onWritten(1);
+    });
+  }
+
+  /** Copies a stored object as it is. Its box in the source's array starts at `sourceOrigin`. */
+  async #copyObject(box: Box, sourceOrigin: number[], signal: AbortSignal): Promise<void> {
+    const { location } = this.target.node;
+    const key = this.#writer.layout.coreArray.keyAt(box.offset);
+    if (!(await this.target.isWritten?.(key, signal))) {
+      const [{ node }] = this.source.sources;
+      const point = box.offset.map((start, axis) => start + sourceOrigin[axis]);
+      const sourceKey = modelOf(node).stored.coreArray.keyAt(point);
+      const stored = await node.location.get(sourceKey, { signal });
+      if (stored) {
+        // The target may keep or transfer what it is given, so it must not be the source's own.
+        const isOwn = node.location.capabilities.givesAwayBuffers;
+        const bytes = isOwn ? stored.bytes : stored.bytes.slice();
+        await this.context.transaction.set(location, key, bytes, { signal });
+        if (location.capabilities.givesAwayBuffers) releaseBuffer(bytes);
+      }
     }
-    this.onWritten();
+    this.context.onWritten(1);
   }
-
-  /** Undefined if nothing of it is stored, and it may stay so. */
-  async #readBlock(
-    bounds: Float64Array,
-    shape: number[],
-    place: number,
-    signal: AbortSignal,
-  ): Promise<Uint8Array | Uint8Array[] | undefined> {
-    const [{ feed }, source, { form, keepEmpty, core }] = [this, this.#source, this.#writer];
-    const out =
-      source.dtype.size === null ? undefined : this.arena.take(place, product(shape) * source.size);
-    const block = createResult(source, shape, out, out !== undefined);
-    // Fills wait, so that a block with nothing in it costs nothing.
-    const fills: [Uint8Array, Float64Array][] = [];
-    const result: Result = {
-      ...block,
-      filler: (element) => (runs) => void fills.push([element, runs]),
-    };
-    let isStored = false;
-    const reader = (given: Reader): Reader => ({
-      ...given,
-      folder: this.#loans.get(given.folder)?.folder ?? given.folder,
-      // One instance then serves both reading and writing.
-      core: given.form.rare ? given.core : core,
-      execute: (work, placement) => {
-        isStored = true;
-        return this.#crew.execute(work, placement);
-      },
-    });
-    const run = (read: Read, task: Task, lane: AbortSignal): Promise<void> =>
-      this.#readObject(read, task, lane);
-    await gather(boxOf(feed.view, bounds), result, {
-      widen: false,
-      cache: null,
-      signal,
-      reader,
-      run,
-    });
-    const mayStayAbsent = !keepEmpty && !feed.convert && this.sink.replacesFrom === undefined;
-    if (!isStored && mayStayAbsent && fills.every(([element]) => sameBytes(element, form.fill)))
-      return undefined;
-    for (const [element, runs] of fills) block.filler(element)?.(runs);
-    const elements = block.finish() as Uint8Array | Uint8Array[];
-    const into = (): Uint8Array =>
-      this.arena.take(place + this.#sizes[0], product(shape) * (form.dtype.size ?? 0));
-    return feed.convert ? feed.convert(elements, into()) : elements;
-  }
-
-  /** A shard that can be read by range is fetched a few chunks at a time. */
-  async #readObject(read: Read, task: Task, signal: AbortSignal): Promise<void> {
-    const [{ folder, form }, { transferBytes, workers }] = [read.reader, this.stage];
-    const chunkBytes = chunkBytesOf(form);
-    const isWhole = !(form.sharded && folder.hasRanges);
-    const most = isWhole
-      ? task.parts.length
-      : Math.max(Math.floor(transferBytes / (workers + 1) / chunkBytes), 1);
-    const batches = Array.from({ length: Math.ceil(task.parts.length / most) }, (_, at) =>
-      task.parts.slice(at * most, (at + 1) * most),
-    );
-    await forEachInLanes(batches, { signal, most: workers + 1 }, (parts, lane) => {
-      const bytes = isWhole
-        ? product([...task.shape]) * nominalSize(form)
-        : parts.length * chunkBytes;
-      const some = { ...task, parts, touchesAll: task.touchesAll && batches.length === 1 };
-      const [loans, run] = [this.#loans.get(folder), (): Promise<void> => read.run(some, lane)];
-      return this.#crew.transfers.run(bytes, lane, () => loans?.during(task.key, run) ?? run());
-    });
-  }
-
-  async #writeObject(
-    task: Task,
-    elements: Uint8Array | Uint8Array[] | undefined,
-    signal: AbortSignal,
-  ): Promise<void> {
-    const [writer, { putEmpty, replacesFrom }] = [this.#writer, this.sink];
-    const { core, folder, form } = writer;
-    if (!elements) return putEmpty?.(task.key, signal);
-    const values = (part: Part) => packValue(core, { elements }, form.size, part);
-    const write = { values, replacesFrom: replacesFrom ?? Cover.inBounds, alone: false };
-    const copies = 1 + Number(form.sharded) + Number(task.cover < write.replacesFrom);
-    await this.#crew.transfers.run(
-      copies * product([...task.shape]) * nominalSize(form),
-      signal,
-      async () => {
-        if (replacesFrom !== undefined) return writeObject(writer, task, write, signal);
-        const bytes = await written(writer, task, write, undefined, signal).catch((error) => {
-          throw signal.aborted ? error : aboutKey(folder, task.key, error);
-        });
-        await (bytes ? this.#put(task.key, bytes, signal) : putEmpty?.(task.key, signal));
-      },
-    );
-  }
-}
-
-function* upTo(count: number): Iterable<number> {
-  for (let at = 0; at < count; at++) yield at;
 }

@@ -1,121 +1,158 @@
-// A group's arrays as a dataset's columns.
-import type { ZarrArray } from "../array/array.js";
+// A group's arrays as a dataset's variables.
+import { forEachConcurrent } from "../base/concurrent.js";
 import { withContext, ZarrError } from "../base/errors.js";
-import { forEachInLanes } from "../engine/lanes.js";
-import { openGroup } from "../hierarchy/entry.js";
-import type { Attributes } from "../hierarchy/node.js";
-import type { Source } from "../stores/source.js";
-import { loadViews, type Views } from "../view/views-core.js";
+import { fillValueOf, modelOf } from "../model/array-model.js";
 import {
-  decodedType,
+  attributeNumber,
   isNumeric,
-  isRealTime,
-  nativeTiming,
-  only,
-  PACKING,
-  recipeOf,
-  TIMING,
-  toNumber,
-} from "./coding.js";
-import { type Column, type Contents, dimsOf, sizesOf } from "./column.js";
-import type { OpenDatasetOptions } from "./entry.js";
-import { restoreStacks } from "./gathering.js";
+  kindOfTime,
+  nativeTimeAttributes,
+  omitAttributes,
+  PACKING_ATTRIBUTES,
+  pickAttributes,
+  TIME_ATTRIBUTES,
+} from "../model/cf-attributes.js";
+import { decodedDtype } from "../model/cf-coding.js";
+import { arrayExpression, decoded } from "../model/expression.js";
+import {
+  expectKind,
+  membersOf,
+  type OpenNode,
+  type OpenOptions,
+  openDescendant,
+  openNode,
+} from "../ops/hierarchy/group.js";
+import type { Location } from "../storage/location.js";
+import type { Attributes, StoredNode } from "../storage/node.js";
+import {
+  type DatasetData,
+  dimsOf,
+  sizesOf,
+  type VariableData,
+  type Variables,
+} from "./dataset-data.js";
+import { namesIn, restoreStacks } from "./gathering.js";
 
-/** Its attributes, with v2's fill value as `_FillValue`, and that as a number. */
-function attrsOf(array: ZarrArray): Attributes {
-  const attrs = only(array.attrs, ["_ARRAY_DIMENSIONS"], false);
-  if (!isNumeric(array.dtype) || array.dtype.kind === "datetime") return attrs;
+export interface OpenDatasetOptions extends OpenOptions {
+  /**
+   * False gives the values as they are stored, with the CF attributes in `attrs`, and stacks as
+   * lists of indices.
+   */
+  decode?: boolean;
+}
+
+/** An array's attributes, with v2's fill value as `_FillValue`, and that as a number. */
+function attributesOf(array: StoredNode): Attributes {
+  const model = modelOf(array);
+  const attrs = omitAttributes(array.metadata.attrs, ["_ARRAY_DIMENSIONS"]);
+  if (!isNumeric(model.dtype) || model.dtype.kind === "datetime") return attrs;
   const fill =
-    (array.zarrFormat === 2 ? array.fillValue : undefined) ?? attrs._FillValue ?? undefined;
-  return only(
-    { ...attrs, _FillValue: fill === undefined ? fill : toNumber(fill, "_FillValue") },
-    [],
-    false,
+    (array.metadata.format === 2 ? fillValueOf(model) : null) ?? attrs._FillValue ?? null;
+  if (fill === null) return omitAttributes(attrs, ["_FillValue"]);
+  return { ...attrs, _FillValue: attributeNumber(fill, "_FillValue") };
+}
+
+function checkAxesAreNamed(array: StoredNode): void {
+  const { shape, dimensionNames } = modelOf(array);
+  if (shape.length === 0 || (dimensionNames && !dimensionNames.includes(null))) return;
+  const where = array.metadata.format === 2 ? "the attribute _ARRAY_DIMENSIONS" : "dimension_names";
+  throw new ZarrError(
+    "INVALID_METADATA",
+    `a dataset's arrays must name every axis, in ${where}; or use openGroup`,
   );
 }
 
-/** `timing` is that of the variable whose bounds it holds, if any. */
-export function toColumn(
-  views: Views,
-  array: ZarrArray,
-  decode: boolean,
-  timing: Attributes = {},
-): Column {
-  const { dtype, dimensionNames, shape } = array;
-  if (shape.length > 0 && (dimensionNames?.includes(null) ?? true)) {
-    const where = array.zarrFormat === 2 ? "the attribute _ARRAY_DIMENSIONS" : "dimension_names";
-    throw new ZarrError(
-      "INVALID_METADATA",
-      `a dataset's arrays must name every axis, in ${where}; or use openGroup`,
-    );
-  }
-  const attrs = {
-    ...(isRealTime(views, timing) === undefined ? {} : only(timing, TIMING)),
-    ...attrsOf(array),
-  };
-  const column = {
-    expression: array.view().expression,
-    dtype,
-    attrs,
-    encoding: {},
-    isCoord: false,
-  };
-  if (!decode || !isNumeric(dtype)) return column;
-  // xarray stores booleans as int8, and says so.
+/** Moves the CF attributes that xarray would apply from `attrs` into the expression. */
+function withDecoding(variable: VariableData): VariableData {
+  const { dtype, attrs } = variable;
+  if (!isNumeric(dtype)) return variable;
+  // xarray stores booleans as int8, and says so. They have no mask.
   const isBool = attrs.dtype === "bool" && dtype.size === 1;
-  const applied = isBool
-    ? ["dtype", "_FillValue"]
-    : [...PACKING, ...(isRealTime(views, attrs) ? TIMING : [])];
-  const encoding = { ...only(attrs, isBool ? ["dtype"] : applied), ...nativeTiming(dtype) };
-  const decoded = decodedType(dtype, encoding, recipeOf(views, dtype, encoding));
-  return { ...column, dtype: decoded, attrs: only(attrs, applied, false), encoding };
-}
-
-/** Takes the names in a `coordinates` attribute, and leaves the attribute out. */
-function takeCoordinates(holder: { attrs: Attributes }, columns: Map<string, Column>): void {
-  const { coordinates } = holder.attrs;
-  if (typeof coordinates !== "string") return;
-  for (const name of coordinates.split(/\s+/)) {
-    const column = columns.get(name);
-    if (column) column.isCoord = true;
-  }
-  holder.attrs = only(holder.attrs, ["coordinates"], false);
-}
-
-export async function openContents(
-  source: Source,
-  { decode = true, ...options }: OpenDatasetOptions,
-): Promise<Contents> {
-  const [group, views] = await Promise.all([openGroup(source, options), loadViews()]);
-  const names = (await group.members(options)).flatMap(({ name, kind }) =>
-    kind === "array" ? name : [],
-  );
-  const arrays = new Map<string, ZarrArray>();
-  await forEachInLanes(names, { signal: options.signal }, async (name, signal) => {
-    arrays.set(name, await group.openArray(name, { signal }));
-  });
-  const bounded = new Map(Array.from(arrays.values(), ({ attrs }) => [attrs.bounds, attrs]));
-  const contents: Contents = {
-    columns: new Map(),
-    stacks: new Map(),
-    attrs: { ...group.attrs },
-    origin: group.handle.snapshot,
+  const timeNames = kindOfTime(attrs) === "real" ? TIME_ATTRIBUTES : [];
+  const applied = isBool ? ["dtype"] : [...PACKING_ATTRIBUTES, ...timeNames];
+  const encoding = { ...pickAttributes(attrs, applied), ...nativeTimeAttributes(dtype) };
+  return {
+    ...variable,
+    expression: decoded(variable.expression, encoding),
+    dtype: decodedDtype(dtype, encoding),
+    attrs: omitAttributes(attrs, [...applied, "_FillValue"]),
+    encoding,
   };
-  for (const name of names) {
-    const array = arrays.get(name) as ZarrArray;
+}
+
+/** The arrays as variables, none of which is marked as a coordinate yet. */
+export function toVariables(
+  arrays: Map<string, StoredNode>,
+  { decode }: { decode: boolean },
+): Variables {
+  // The bounds of a coordinate of times are in its units, without saying so.
+  const ownersOfBounds = new Map<unknown, Attributes>();
+  for (const { metadata } of arrays.values())
+    ownersOfBounds.set(metadata.attrs.bounds, metadata.attrs);
+
+  const variables: Variables = new Map();
+  for (const [name, array] of arrays) {
+    const expression = arrayExpression(array);
     try {
-      const column = toColumn(views, array, decode, bounded.get(name));
-      contents.columns.set(name, { ...column, isCoord: dimsOf(column).includes(name) });
+      checkAxesAreNamed(array);
+      const owner = ownersOfBounds.get(name) ?? {};
+      const inherited = kindOfTime(owner) ? pickAttributes(owner, TIME_ATTRIBUTES) : {};
+      const attrs = { ...inherited, ...attributesOf(array) };
+      const { dtype } = modelOf(array);
+      const variable = { expression, dtype, attrs, encoding: {}, isCoord: false };
+      variables.set(name, decode ? withDecoding(variable) : variable);
     } catch (error) {
-      throw withContext(array.handle.folder.label(), error);
+      throw withContext(array.location.label(), error);
     }
   }
-  try {
-    sizesOf(contents.columns, "INVALID_METADATA");
-  } catch (error) {
-    throw withContext(group.handle.folder.label(), error);
+  return variables;
+}
+
+/** Opens all the arrays directly in a group, and gives them in the order of their names. */
+export async function openMemberArrays(
+  group: OpenNode,
+  options: Omit<OpenOptions, "path">,
+): Promise<Map<string, StoredNode>> {
+  const members = await membersOf(group, options.signal);
+  const names = members.filter(({ kind }) => kind === "array").map(({ name }) => name);
+  const opened = new Map<string, StoredNode>();
+  await forEachConcurrent(names, { signal: options.signal }, async (name, signal) => {
+    opened.set(
+      name,
+      expectKind(await openDescendant(group, name, { ...options, signal }), "array"),
+    );
+  });
+  return new Map(names.map((name) => [name, opened.get(name) as StoredNode]));
+}
+
+/** Marks the variables that a `coordinates` attribute names, and leaves the attribute out. */
+function takeCoordinates(owner: { attrs: Attributes }, variables: Variables): void {
+  const { coordinates } = owner.attrs;
+  if (typeof coordinates !== "string") return;
+  for (const name of namesIn(coordinates)) {
+    const variable = variables.get(name);
+    if (variable) variable.isCoord = true;
   }
-  for (const holder of [contents, ...contents.columns.values()])
-    takeCoordinates(holder, contents.columns);
-  return decode ? restoreStacks(contents) : contents;
+  owner.attrs = omitAttributes(owner.attrs, ["coordinates"]);
+}
+
+export async function openDataset(
+  location: Location,
+  { decode = true, ...options }: OpenDatasetOptions,
+): Promise<DatasetData> {
+  const group = expectKind(await openNode(location, options), "group");
+  const variables = toVariables(await openMemberArrays(group, { signal: options.signal }), {
+    decode,
+  });
+  try {
+    sizesOf(variables, "INVALID_METADATA");
+  } catch (error) {
+    throw withContext(location.label(), error);
+  }
+  const { metadata } = group;
+  const data = { variables, stacks: new Map(), attrs: { ...metadata.attrs }, origin: metadata };
+  for (const [name, variable] of variables) variable.isCoord = dimsOf(variable).includes(name);
+  for (const owner of [data, ...variables.values()]) takeCoordinates(owner, variables);
+  if (decode) restoreStacks(data);
+  return data;
 }

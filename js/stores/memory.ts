@@ -1,3 +1,4 @@
+import { type Capabilities, DECLARE_CAPABILITIES } from "./capabilities.js";
 import { type ByteRange, type ReadOptions, type Store, sliceRange } from "./store.js";
 
 /**
@@ -8,14 +9,20 @@ import { type ByteRange, type ReadOptions, type Store, sliceRange } from "./stor
  */
 export class MemoryStore implements Store {
   readonly #entries = new Map<string, { bytes: Uint8Array; tag: string }>();
-  #writes = 0;
+  #writeCount = 0;
 
   constructor(entries: Iterable<readonly [string, Uint8Array]> = []) {
     for (const [key, bytes] of entries) this.#put(key, bytes);
   }
 
+  /** @internal */
+  [DECLARE_CAPABILITIES](): Capabilities {
+    // A subclass may take its time.
+    return { isInMemory: this.get === MemoryStore.prototype.get };
+  }
+
   #put(key: string, bytes: Uint8Array): void {
-    this.#entries.set(key, { bytes, tag: String(this.#writes++) });
+    this.#entries.set(key, { bytes, tag: String(this.#writeCount++) });
   }
 
   #find(key: string, options?: ReadOptions): Uint8Array | undefined {

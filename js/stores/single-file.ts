@@ -1,6 +1,6 @@
 // Finds one file, on disk or over HTTP, as zips and references need it.
 import { builtin } from "../base/platform.js";
-import { FileSystemStore } from "./file-system.js";
+import { FileSystemStore } from "./file-system/file-system-store.js";
 import { FetchStore } from "./http/fetch-store.js";
 import type { FetchStoreOptions } from "./http/options.js";
 import type { Store } from "./store.js";

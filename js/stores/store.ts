@@ -1,4 +1,9 @@
-/** `length` bytes from `offset`, or the last `suffixLength`. A range that runs past the end gives what there is. */
+// What a store is, and helpers for writing one.
+
+/**
+ * `length` bytes from `offset`, or the last `suffixLength`. A range that runs past the end gives
+ * what there is.
+ */
 export type ByteRange = { offset: number; length: number } | { suffixLength: number };
 
 /** Tells one content of a key from another. */
@@ -8,7 +13,7 @@ export interface Version {
   strong: boolean;
 }
 
-/** The bytes of a key or of a range of it, with their version if the store reported one. */
+/** What a key held when it was read. */
 export interface VersionedBytes {
   bytes: Uint8Array;
   version?: Version;
@@ -35,60 +40,73 @@ export interface LockOptions extends StoreOptions {
   shared?: boolean;
 }
 
-type Maybe<T> = T | Promise<T>;
+type MaybePromise<T> = T | Promise<T>;
 
 /**
- * Keys and their bytes. Keys start with `/`. Only `get` is required, so a `Map` and zarrita's stores
- * are stores. Buffers that a store returns are never changed.
+ * Keys and their bytes. Keys start with `/`. Only `get` is required, so a `Map` and zarrita's
+ * stores are stores. Buffers that a store returns are never changed.
  */
 export interface Store {
   /** Undefined only if the key does not exist. Any other failure must throw. */
-  get(key: string, options?: ReadOptions): Maybe<Uint8Array | undefined>;
-  getRange?(key: string, range: ByteRange, options?: ReadOptions): Maybe<Uint8Array | undefined>;
+  get(key: string, options?: ReadOptions): MaybePromise<Uint8Array | undefined>;
+  getRange?(
+    key: string,
+    range: ByteRange,
+    options?: ReadOptions,
+  ): MaybePromise<Uint8Array | undefined>;
   /** Replaces the key's bytes, all at once. */
   set?(key: string, bytes: Uint8Array, options?: StoreOptions): unknown;
   /** A key that does not exist is not an error. */
   delete?(key: string, options?: StoreOptions): unknown;
   /** The keys that start with `prefix`, which starts and ends with `/`. */
-  list?(prefix: string, options?: ListOptions): Maybe<Iterable<string>> | AsyncIterable<string>;
+  list?(
+    prefix: string,
+    options?: ListOptions,
+  ): MaybePromise<Iterable<string>> | AsyncIterable<string>;
   /** Runs `task` while holding a lock on the key against other programs. */
   lock?<T>(key: string, task: () => Promise<T>, options?: LockOptions): Promise<T>;
   /**
-   * Sets the key, or with null deletes it, only if its version's tag is `expected` (null: only if it does
-   * not exist). Returns false if it is not.
+   * Sets the key, or with null deletes it, only if its version's tag is `expected` (null: only if
+   * it does not exist). Returns false if it is not.
    */
   setIf?(
     key: string,
     bytes: Uint8Array | null,
     expected: string | null,
     options?: StoreOptions,
-  ): Maybe<boolean>;
-  /** A URL for the key, by which two stores on the same data share locks and caches, and errors name it. */
+  ): MaybePromise<boolean>;
+  /**
+   * A URL for the key. Two stores on the same data share locks and caches by it, and errors name
+   * the key by it.
+   */
   locate?(key: string): string;
-  /** The store one folder up and this one's name in it, where consolidated metadata may need updating. */
+  /**
+   * The store one folder up and this one's name in it. Consolidated metadata there may need
+   * updating.
+   */
   parent?(): [Store, string] | undefined;
 }
 
 /** The range of a whole object. */
 export const ALL: ByteRange = { offset: 0, length: Infinity };
 
-export async function readBlob(blob: Blob, range: ByteRange): Promise<Uint8Array> {
-  return new Uint8Array(await blob.slice(...bounds(range, blob.size)).arrayBuffer());
+/** The start and end of a range in an object of `size` bytes. */
+export function bounds(range: ByteRange, size: number): [start: number, end: number] {
+  if ("suffixLength" in range) return [Math.max(size - range.suffixLength, 0), size];
+  return [Math.min(range.offset, size), Math.min(range.offset + range.length, size)];
 }
 
 export function sliceRange(bytes: Uint8Array, range: ByteRange): Uint8Array {
   return bytes.subarray(...bounds(range, bytes.length));
 }
 
-/** The start and end of a range in an object of `size` bytes. */
-export function bounds(range: ByteRange, size: number): [number, number] {
-  if ("suffixLength" in range) return [Math.max(size - range.suffixLength, 0), size];
-  return [Math.min(range.offset, size), Math.min(range.offset + range.length, size)];
+export async function readBlob(blob: Blob, range: ByteRange): Promise<Uint8Array> {
+  return new Uint8Array(await blob.slice(...bounds(range, blob.size)).arrayBuffer());
 }
 
 /** A plain `Map` has no `list`, but has its keys. */
 export function canList(store: Store): boolean {
-  return !!store.list || store instanceof Map;
+  return Boolean(store.list) || store instanceof Map;
 }
 
 /** The keys that start with `prefix`, of a store that `canList`. */
@@ -97,13 +115,15 @@ export async function listKeys(
   prefix: string,
   options?: ListOptions,
 ): Promise<string[]> {
-  const all = store.list
+  const listed = store.list
     ? await store.list(prefix, options)
     : (store as unknown as Map<string, Uint8Array>).keys();
   const keys: string[] = [];
-  const add = (key: string): unknown => key.startsWith(prefix) && keys.push(key);
-  // Awaiting each key of a large Map would be slow.
-  if (Symbol.iterator in all) for (const key of all) add(key);
-  else for await (const key of all) add(key);
-  return keys;
+  if (Symbol.iterator in listed) {
+    // Awaiting each key of a large Map would be slow.
+    for (const key of listed) keys.push(key);
+  } else {
+    for await (const key of listed) keys.push(key);
+  }
+  return keys.filter((key) => key.startsWith(prefix));
 }

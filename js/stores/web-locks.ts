@@ -1,9 +1,6 @@
 import type { LockOptions } from "./store.js";
 
-/**
- * Runs `task` under a lock that the tabs and workers of one origin share. Outside secure contexts
- * there are no locks to take, and it simply runs.
- */
+/** Locks between the tabs and workers of one origin. Outside secure contexts there are none. */
 export function webLock<T>(
   name: string,
   task: () => Promise<T>,

@@ -136,9 +136,17 @@ pub struct Selection {
     pub scalar: bool,
 }
 
+/// The name of each axis that has one.
+type Names = [Option<String>];
+
 impl Selection {
     /// Checks `selectors` against `shape`. Axes that they leave out at the end are taken whole.
-    pub fn new(shape: &[u64], mut selectors: Vec<Selector>) -> Result<Self> {
+    pub fn new(shape: &[u64], selectors: Vec<Selector>) -> Result<Self> {
+        Self::with_names(shape, &[], selectors)
+    }
+
+    /// Like [`Self::new`], for axes that may have `names`, by which errors then call them.
+    pub fn with_names(shape: &[u64], names: &Names, mut selectors: Vec<Selector>) -> Result<Self> {
         let indexed_axes: usize = selectors.iter().map(Selector::rank).sum();
         let Some(ellipsis_axes) = shape.len().checked_sub(indexed_axes) else {
             fail!(
@@ -162,10 +170,10 @@ impl Selection {
             let first_axis = groups.last().map_or(0, |group| group.axes.end);
             if let Selector::Ellipsis = selector {
                 for axis in first_axis..first_axis + ellipsis_axes {
-                    groups.push(resolve_selector(Selector::ALL, shape, axis)?);
+                    groups.push(resolve_selector(Selector::ALL, shape, names, axis)?);
                 }
             } else {
-                groups.push(resolve_selector(selector, shape, first_axis)?);
+                groups.push(resolve_selector(selector, shape, names, first_axis)?);
             }
         }
         let scalar = ellipses == 0 && groups.iter().all(|group| group.dropped);
@@ -207,7 +215,7 @@ impl Selection {
                 "dimension \"{name}\" is already selected by a mask or points"
             );
         }
-        Self::new(shape, selectors)
+        Self::with_names(shape, names, selectors)
     }
 
     /// The shape of the result.
@@ -260,7 +268,12 @@ fn check_dimension_name(name: &str, names: &[Option<String>]) -> Result<()> {
 }
 
 /// Checks a selector that spans the axes of `shape` from `axis` on.
-fn resolve_selector(selector: Selector, shape: &[u64], axis: usize) -> Result<Group> {
+fn resolve_selector(
+    selector: Selector,
+    shape: &[u64],
+    names: &Names,
+    axis: usize,
+) -> Result<Group> {
     let axes = axis..axis + selector.rank();
     let dropped = matches!(selector, Selector::Index(_));
     let lengths = &shape[axes.clone()];
@@ -272,7 +285,7 @@ fn resolve_selector(selector: Selector, shape: &[u64], axis: usize) -> Result<Gr
     }
     let pick = match selector {
         Selector::Index(index) => Pick::Range {
-            start: resolve_index(index, shape, axis)?,
+            start: resolve_index(index, shape, names, axis)?,
             step: 1,
             count: 1,
         },
@@ -295,7 +308,7 @@ fn resolve_selector(selector: Selector, shape: &[u64], axis: usize) -> Result<Gr
             Pick::Points(chosen)
         }
         Selector::List(coordinates) | Selector::Points { coordinates, .. } => {
-            resolve_points(&coordinates, shape, axes.clone())?
+            resolve_points(&coordinates, shape, names, axes.clone())?
         }
     };
     Ok(Group {
@@ -306,24 +319,33 @@ fn resolve_selector(selector: Selector, shape: &[u64], axis: usize) -> Result<Gr
 }
 
 /// The position that an index stands for, where negative ones count from the end.
-fn resolve_index(index: i64, shape: &[u64], axis: usize) -> Result<u64> {
+fn resolve_index(index: i64, shape: &[u64], names: &Names, axis: usize) -> Result<u64> {
     let length = shape[axis];
     let position = if index < 0 {
         length.checked_add_signed(index)
     } else {
         Some(index as u64)
     };
-    match position {
-        Some(position) if position < length => Ok(position),
-        _ => fail!(
-            InvalidSelection,
-            "index {index} is out of bounds for axis {axis} of length {length}"
-        ),
+    if let Some(position) = position.filter(|&position| position < length) {
+        return Ok(position);
     }
+    let dimension = match names.get(axis) {
+        Some(Some(name)) => format!(" (dimension \"{name}\")"),
+        _ => String::new(),
+    };
+    fail!(
+        InvalidSelection,
+        "index {index} is out of bounds for axis {axis} of length {length}{dimension}"
+    )
 }
 
 /// Turns the coordinates of points into C-order positions within `axes`.
-fn resolve_points(coordinates: &[i64], shape: &[u64], axes: Range<usize>) -> Result<Pick> {
+fn resolve_points(
+    coordinates: &[i64],
+    shape: &[u64],
+    names: &Names,
+    axes: Range<usize>,
+) -> Result<Pick> {
     if product(&shape[axes.clone()]) == u64::MAX {
         fail!(
             LimitExceeded,
@@ -334,7 +356,7 @@ fn resolve_points(coordinates: &[i64], shape: &[u64], axes: Range<usize>) -> Res
     for point in coordinates.chunks_exact(axes.len()) {
         let mut flat = 0;
         for (&index, axis) in point.iter().zip(axes.clone()) {
-            flat = flat * shape[axis] + resolve_index(index, shape, axis)?;
+            flat = flat * shape[axis] + resolve_index(index, shape, names, axis)?;
         }
         positions.push(flat);
     }

@@ -16,6 +16,7 @@
 //! task "c/1"   slot 0: elements 0-1 of the chunk are elements 5-6 of the result
 //! ```
 
+mod footprint;
 pub mod partition;
 mod projection;
 mod ranges;
@@ -26,6 +27,7 @@ pub mod resize;
 mod tasks;
 mod walk;
 
+pub use footprint::Footprint;
 pub use projection::{ChunkProjection, Cover};
 pub use ranges::coalesce;
 pub use tasks::{Plan, Task};

@@ -1,63 +1,14 @@
-//! The CF conventions. Times cross as milliseconds since 1970 in their own calendar.
+//! CF's times, and looking labels up. A time crosses as milliseconds since 1970 in its calendar.
 
-use crate::cf::{self, Calendar, Coding, Index, Kind, TimeUnits};
+use super::boundary::to_js;
+use crate::cf::{self, Calendar, Index, TimeUnits};
 use crate::prelude::*;
+use serde::Serialize;
+use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
-#[wasm_bindgen]
-extern "C" {
-    /// See `Recipe` in `js/dataset/coding.ts`.
-    pub type Recipe;
-    #[wasm_bindgen(method, getter)]
-    fn kind(this: &Recipe) -> String;
-    #[wasm_bindgen(method, getter)]
-    fn size(this: &Recipe) -> usize;
-    #[wasm_bindgen(method, getter)]
-    fn missing(this: &Recipe) -> Vec<u8>;
-    #[wasm_bindgen(method, getter)]
-    fn scale(this: &Recipe) -> f64;
-    #[wasm_bindgen(method, getter)]
-    fn offset(this: &Recipe) -> f64;
-    #[wasm_bindgen(method, getter)]
-    fn units(this: &Recipe) -> Option<String>;
-    #[wasm_bindgen(method, getter)]
-    fn calendar(this: &Recipe) -> String;
-}
-
-fn to_coding(recipe: &Recipe) -> Result<Coding> {
-    let kind = match recipe.kind().as_str() {
-        "int" => Kind::Int(recipe.size()),
-        "uint" => Kind::UInt(recipe.size()),
-        _ => Kind::Float(recipe.size()),
-    };
-    let time = recipe
-        .units()
-        .map(|units| TimeUnits::parse(&units, Calendar::parse(&recipe.calendar())?))
-        .transpose()?;
-    Ok(Coding {
-        kind,
-        missing: recipe.missing(),
-        scale: recipe.scale(),
-        offset: recipe.offset(),
-        time,
-    })
-}
-
-/// The bytes of floats of `size` bytes.
-#[wasm_bindgen]
-pub fn decode(recipe: &Recipe, stored: &[u8], size: usize) -> Result<Vec<u8>> {
-    let mut out = Vec::new();
-    to_coding(recipe)?.decode(stored, size, &mut out);
-    Ok(out)
-}
-
-#[wasm_bindgen]
-pub fn recode(from: &Recipe, to: &Recipe, stored: &[u8]) -> Result<Vec<u8>> {
-    let mut out = Vec::new();
-    to_coding(from)?
-        .recode(stored, &to_coding(to)?, &mut out)
-        .map(|()| out)
-}
+/// Times beyond this many milliseconds, as well as NaN, are shown as "NaT".
+const MOST_MILLISECONDS: f64 = 1e18;
 
 /// Whether times in these units are real dates, or undefined if they are not units of time.
 #[wasm_bindgen(js_name = isRealTime)]
@@ -68,59 +19,91 @@ pub fn is_real_time(units: &str, calendar: &str) -> Option<bool> {
         .map(|_| calendar.is_real())
 }
 
-/// Its start and its length.
-#[wasm_bindgen]
-pub fn period(text: &str, calendar: &str) -> Result<Vec<f64>> {
-    let period = cf::period(text, Calendar::parse(calendar)?)?;
-    Ok(vec![
-        cf::milliseconds(period.start),
-        cf::milliseconds(period.end - period.start),
-    ])
+/// The stretch of time that text such as `"2020-03"` stands for.
+#[derive(Tsify, Serialize)]
+pub struct Period {
+    start: f64,
+    length: f64,
 }
 
-#[wasm_bindgen]
-pub fn duration(text: &str, calendar: &str) -> Result<f64> {
+#[wasm_bindgen(js_name = parsePeriod)]
+pub fn parse_period(text: &str, calendar: &str) -> Result<Ts<Period>> {
+    let period = cf::period(text, Calendar::parse(calendar)?)?;
+    Ok(to_js(&Period {
+        start: cf::milliseconds(period.start),
+        length: cf::milliseconds(period.end - period.start),
+    }))
+}
+
+/// The milliseconds in text such as `"6h"`.
+#[wasm_bindgen(js_name = parseDuration)]
+pub fn parse_duration(text: &str, calendar: &str) -> Result<f64> {
     cf::duration(text, Calendar::parse(calendar)?).map(cf::milliseconds)
 }
 
-/// To the microsecond, one to a line.
+fn format_time(time: f64, calendar: Calendar) -> String {
+    if time.is_nan() || time.abs() >= MOST_MILLISECONDS {
+        return "NaT".into();
+    }
+    let milliseconds = libm::floor(time);
+    let microseconds = libm::rint((time - milliseconds) * 1e3);
+    cf::format(
+        milliseconds as i128 * 1_000_000 + microseconds as i128 * 1000,
+        calendar,
+    )
+}
+
+/// ISO text for each time, to the microsecond.
 #[wasm_bindgen(js_name = formatTimes)]
-pub fn format_times(times: &[f64], calendar: &str) -> Result<String> {
+pub fn format_times(times: &[f64], calendar: &str) -> Result<Vec<String>> {
     let calendar = Calendar::parse(calendar)?;
-    let text = |&time: &f64| match time.abs() < 1e18 {
-        true => cf::format(
-            libm::floor(time) as i128 * 1_000_000
-                + libm::rint((time - libm::floor(time)) * 1e3) as i128 * 1000,
-            calendar,
-        ),
-        false => "NaT".into(),
-    };
-    Ok(times.iter().map(text).collect::<Vec<_>>().join("\n"))
+    Ok(times
+        .iter()
+        .map(|&time| format_time(time, calendar))
+        .collect())
+}
+
+/// The labels of a coordinate, sorted for searching.
+#[wasm_bindgen]
+pub struct WasmLabels {
+    index: Index,
+    length: u32,
+}
+
+#[derive(Tsify, Serialize)]
+pub struct PositionRange {
+    start: u32,
+    stop: u32,
 }
 
 #[wasm_bindgen]
-pub struct Labels(Index, u32);
-
-#[wasm_bindgen]
-impl Labels {
+impl WasmLabels {
     #[wasm_bindgen(constructor)]
-    pub fn new(values: &[f64]) -> Self {
-        Self(Index::new(values), values.len() as u32)
+    pub fn new(labels: &[f64]) -> Self {
+        Self {
+            index: Index::new(labels),
+            length: labels.len() as u32,
+        }
     }
 
-    pub fn within(&self, low: f64, high: f64) -> Vec<u32> {
-        self.0.within([low, high])
+    /// The positions of the labels from `low` to `high`, both included.
+    pub fn between(&self, low: f64, high: f64) -> Vec<u32> {
+        self.index.within([low, high])
     }
 
+    /// The positions of the labels on either side of `label`, the nearer first.
     pub fn neighbours(&self, label: f64) -> Vec<u32> {
-        self.0.neighbours(label)
+        self.index.neighbours(label)
     }
 
-    /// Each end is its least and greatest value, or empty if the range is open there.
-    pub fn range(&self, start: &[f64], stop: &[f64]) -> Result<Vec<u32>> {
+    /// Each end is the least and the greatest value that it stands for, or empty if it is open.
+    pub fn range(&self, start: &[f64], stop: &[f64]) -> Result<Ts<PositionRange>> {
         let range = self
-            .0
-            .range(start.try_into().ok(), stop.try_into().ok(), self.1)?;
-        Ok(vec![range.start, range.end])
+            .index
+            .range(start.try_into().ok(), stop.try_into().ok(), self.length)?;
+        Ok(to_js(&PositionRange {
+            start: range.start,
+            stop: range.end,
+        }))
     }
 }

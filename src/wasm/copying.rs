@@ -1,137 +1,152 @@
-//! Planning copies, and the metadata of their targets.
+//! Planning copies.
 
-use super::Compiled;
-use super::values::{argument, lengths, strings, to_js};
-use super::writing::{from_node, to_node};
-use crate::json::{self, Value};
-use crate::metadata::{Kind, derive};
+use super::array::ArrayFootprint;
+use super::boundary::{exact_count, from_js, to_js, to_lengths};
+use super::packed;
 use crate::plan::rechunk::{self, Job, Source, Stage, Target};
 use crate::prelude::*;
-use js_sys::Array;
+use serde::{Deserialize, Serialize};
+use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
-/// With `twin`, the source's own document is kept.
-#[wasm_bindgen(js_name = deriveNode)]
-pub fn derive_node(
-    source: &Array,
-    options: &str,
-    fill: Option<Vec<u8>>,
-    custom: &str,
-    twin: bool,
-) -> Result<Array> {
-    let (source, options) = (to_node(source)?, argument(options)?);
-    Ok(from_node(&match source.kind {
-        Kind::Group => derive::group(&source, &options)?,
-        Kind::Array if twin => derive::twin(&source, &options).map_err(Error::of_argument)?,
-        Kind::Array => derive::array(
-            &source,
-            &options,
-            fill.as_deref(),
-            strings(&argument(custom)?),
-        )?,
-    }))
+/// One of the arrays that a copy reads.
+#[derive(Tsify, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct CopiedArray {
+    footprint: ArrayFootprint,
+    codec_count: u64,
+    /// Whether its store can give a shard's chunks without the rest of the shard.
+    has_ranges: bool,
 }
 
-#[wasm_bindgen(js_name = sameEncoding)]
-pub fn same_encoding(a: &Array, b: &Array) -> Result<bool> {
-    Ok(derive::same_encoding(
-        &to_node(a)?.array()?,
-        &to_node(b)?.array()?,
-    ))
+/// A copy into one array, as the planner needs to know it.
+#[derive(Tsify, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct CopyDescription {
+    shape: Vec<u64>,
+    /// What an element counts for once it has been read, and so in a block.
+    element_size: u64,
+    /// Whether a whole block is then cast to another type, and so is held in both.
+    casts_blocks: bool,
+    /// Whether stored objects can be copied as they are.
+    same_encoding: bool,
+    most_workers: u64,
+    sources: Vec<CopiedArray>,
+    /// The source's grain; see `ViewGrain`.
+    grain: Vec<u64>,
+    phase: Vec<u64>,
+    /// The target's units of encoding and of storage.
+    target_chunks: Vec<u64>,
+    target_objects: Vec<u64>,
+    /// Where the copy starts in the target.
+    target_origin: Vec<u64>,
+    target_element_size: u64,
+    target_codec_count: u64,
 }
 
-#[wasm_bindgen]
-impl Compiled {
-    /// How many codecs change a chunk's bytes.
-    #[wasm_bindgen(js_name = codecCount)]
-    pub fn codec_count(&self) -> usize {
-        self.array.codec_count()
+impl From<CopyDescription> for Job {
+    fn from(copy: CopyDescription) -> Self {
+        let mut source = Source {
+            grain: copy.grain,
+            phase: copy.phase,
+            chunk_bytes: 0,
+            fetch_bytes: 0,
+            codecs: 0,
+        };
+        for CopiedArray {
+            footprint,
+            codec_count,
+            has_ranges,
+        } in copy.sources
+        {
+            // Elements that are converted as they are read may grow.
+            let growth = (copy.element_size as f64 / footprint.element).max(1.0);
+            let fetched = if has_ranges {
+                footprint.chunk
+            } else {
+                footprint.object
+            };
+            source.chunk_bytes = source.chunk_bytes.max((footprint.chunk * growth) as u64);
+            source.fetch_bytes = source.fetch_bytes.max(fetched as u64);
+            source.codecs = source.codecs.max(codec_count);
+        }
+        Job {
+            shape: copy.shape,
+            element_size: copy.element_size,
+            converts: copy.casts_blocks,
+            same_encoding: copy.same_encoding,
+            workers: copy.most_workers,
+            source,
+            target: Target {
+                chunks: copy.target_chunks,
+                objects: copy.target_objects,
+                origin: copy.target_origin,
+                element_size: copy.target_element_size,
+                codecs: copy.target_codec_count,
+            },
+        }
     }
+}
 
-    /// The key of the stored object that holds an element.
-    #[wasm_bindgen(js_name = keyAt)]
-    pub fn key_at(&self, point: &[f64]) -> String {
-        let along = self.array.layout.objects.axes.iter().zip(lengths(point));
-        self.array.layout.keys.key(
-            &along
-                .map(|(edges, at)| edges.locate(at).index)
-                .collect::<Vec<_>>(),
-        )
+/// The package's `Stage`, which documents each field.
+#[derive(Tsify, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PlannedStage {
+    chunks: Vec<u64>,
+    block: Vec<u64>,
+    tasks: u64,
+    reads: u64,
+    writes: u64,
+    workers: u64,
+    jobs_per_worker: u64,
+    concurrency: u64,
+    transfer_bytes: u64,
+    peak_bytes: u64,
+}
+
+impl From<Stage> for PlannedStage {
+    fn from(stage: Stage) -> Self {
+        let resources = stage.resources;
+        Self {
+            chunks: stage.target.objects,
+            block: stage.block,
+            tasks: exact_count(stage.tasks),
+            reads: exact_count(stage.reads),
+            writes: exact_count(stage.writes),
+            workers: exact_count(resources.workers),
+            jobs_per_worker: exact_count(resources.jobs_per_worker),
+            concurrency: exact_count(resources.concurrency),
+            transfer_bytes: exact_count(resources.transfer_bytes),
+            peak_bytes: exact_count(resources.peak_bytes),
+        }
     }
 }
 
-fn to_job(job: &Value) -> Result<Job> {
-    let (source, target) = (&job["source"], &job["target"]);
-    let list = |of: &Value, key| json::lengths(&of[key], key);
-    let number = |of: &Value, key| json::float(&of[key]).unwrap_or(0.0) as u64;
-    Ok(Job {
-        shape: list(job, "shape")?,
-        element_size: number(job, "elementSize"),
-        converts: job["converts"] == true,
-        same_encoding: job["sameEncoding"] == true,
-        workers: number(job, "workers"),
-        source: Source {
-            grain: list(source, "grain")?,
-            phase: list(source, "phase")?,
-            chunk_bytes: number(source, "chunkBytes"),
-            fetch_bytes: number(source, "fetchBytes"),
-            codecs: number(source, "codecs"),
-        },
-        target: Target {
-            chunks: list(target, "chunks")?,
-            objects: list(target, "objects")?,
-            origin: list(target, "origin")?,
-            element_size: number(target, "elementSize"),
-            codecs: number(target, "codecs"),
-        },
-    })
-}
-
-fn from_stage(stage: &Stage) -> Value {
-    let count = |count: u64| Value::from(count.min(json::MAX_LENGTH));
-    json::object([
-        ("chunks", json::from_lengths(&stage.target.objects)),
-        ("block", json::from_lengths(&stage.block)),
-        ("tasks", count(stage.tasks)),
-        ("reads", count(stage.reads)),
-        ("writes", count(stage.writes)),
-        ("workers", count(stage.resources.workers)),
-        ("jobsPerWorker", count(stage.resources.jobs_per_worker)),
-        ("concurrency", count(stage.resources.concurrency)),
-        ("transferBytes", count(stage.resources.transfer_bytes)),
-        ("peakBytes", count(stage.resources.peak_bytes)),
-    ])
-}
-
-/// `job` is the JSON of a [`Job`]; see `js/copy/plan.ts`. Gives the stages.
+/// The cheapest stages that keep within `budget` bytes.
 #[wasm_bindgen(js_name = planCopy)]
-pub fn plan_copy(job: &str, budget: f64) -> Result<JsValue> {
-    Ok(to_js(
-        &rechunk::plan(&to_job(&argument(job)?)?, budget as u64)?
-            .iter()
-            .map(from_stage)
-            .collect(),
-    ))
+pub fn plan_copy(copy: Ts<CopyDescription>, budget: f64) -> Result<Vec<Ts<PlannedStage>>> {
+    let stages = rechunk::plan(&from_js(&copy).into(), budget as u64)?;
+    Ok(stages
+        .into_iter()
+        .map(|stage| to_js(&stage.into()))
+        .collect())
 }
 
+/// The smallest budget that the copy fits, if there is one.
 #[wasm_bindgen(js_name = leastBudget)]
-pub fn least_budget(job: &str) -> Result<Option<f64>> {
-    Ok(rechunk::least_budget(&to_job(&argument(job)?)?).map(|bytes| bytes as f64))
+pub fn least_budget(copy: Ts<CopyDescription>) -> Option<f64> {
+    rechunk::least_budget(&from_js(&copy).into()).map(|bytes| bytes as f64)
 }
 
-/// The start and end along each axis of a task's block.
-#[wasm_bindgen(js_name = blockBounds)]
-pub fn block_bounds(shape: &[f64], origin: &[f64], block: &[f64], task: f64) -> Option<Vec<f64>> {
-    let bounds = rechunk::block_bounds(
-        &lengths(shape),
-        &lengths(origin),
-        &lengths(block),
-        task as u64,
+/// The packed ranges of a stage's block with this number, if there is one.
+#[wasm_bindgen(js_name = blockRanges)]
+pub fn block_ranges(shape: &[f64], origin: &[f64], block: &[f64], number: f64) -> Option<Vec<f64>> {
+    let shape = to_lengths(shape);
+    let ranges = rechunk::block_bounds(
+        &shape,
+        &to_lengths(origin),
+        &to_lengths(block),
+        number as u64,
     )?;
-    Some(
-        bounds
-            .iter()
-            .flat_map(|range| [range.start as f64, range.end as f64])
-            .collect(),
-    )
+    Some(packed::pack_ranges(&mut ranges.into_iter()))
 }

@@ -1,26 +1,36 @@
-//! The bindings: the only module that knows JavaScript exists. `js/engine` is their only caller.
+//! The bindings: the only module that knows JavaScript exists. `js/core` is their only caller.
 //!
-//! Chunks cross through two input buffers that JavaScript fills, and come back as views of wasm memory
-//! that stay valid until the next call.
+//! Values cross in one of three ways:
+//!
+//! - Most are serde structs, whose TypeScript types are generated from the ones here.
+//! - Metadata is JSON text, which keeps its numbers exact.
+//! - What is needed once for each chunk is [`packed`] into flat numbers. Chunks themselves go in
+//!   through the [`scratch`] buffers, and come back as views that are valid until the next call.
 
-#[cfg(feature = "wasm-views")]
+mod array;
+mod boundary;
 mod cf;
-#[cfg(feature = "wasm")]
 mod chunks;
-#[cfg(feature = "wasm")]
-mod compiled;
-#[cfg(all(feature = "wasm", feature = "encode"))]
+mod codec_host;
+mod conversion;
+#[cfg(feature = "encode")]
 mod copying;
-#[cfg(feature = "wasm")]
-mod nodes;
-#[cfg(feature = "wasm")]
+mod deprecated;
+#[cfg(feature = "encode")]
+mod editing;
+mod metadata;
+pub mod packed;
+mod packed_view;
+#[cfg(feature = "panic-messages")]
+mod panics;
 mod plans;
-pub mod values;
-#[cfg(feature = "wasm-views")]
+mod scratch;
+mod selections;
 mod views;
-pub mod words;
-#[cfg(all(feature = "wasm", feature = "encode"))]
+#[cfg(feature = "encode")]
 mod writing;
 
-#[cfg(feature = "wasm")]
-pub use compiled::Compiled;
+pub use array::WasmArray;
+pub use boundary::json_to_js;
+#[allow(deprecated)]
+pub use deprecated::{Compiled, values, words};

@@ -1,207 +1,139 @@
-//! Selections and plans.
+//! From a selection of an array to the work on each of its stored objects.
 
-use super::values::{lengths, pair, to_js};
-use super::{Compiled, words};
-use crate::index::{Selection, Selector, for_each_run};
+use super::boundary::{from_js, to_js, to_lengths};
+use super::selections::CoreSelection;
+use super::{WasmArray, packed};
+use crate::index::{Selection, for_each_run};
 use crate::plan::{self, Plan, partition};
 use crate::prelude::*;
-use js_sys::{Array, Uint8Array};
+use js_sys::{Array, Float64Array};
+use serde::Serialize;
+use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
+#[derive(Tsify, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PlanSummary {
+    /// The shape of the result.
+    shape: Vec<u64>,
+    /// Whether the selection has only integers.
+    is_scalar: bool,
+    object_count: f64,
+    /// Whether it may cover all of an edge chunk that lies within the array.
+    may_cover_edge: bool,
+}
+
+/// A stored object that several regions touch.
+#[derive(Tsify, Serialize)]
+pub struct Conflict {
+    key: String,
+    /// Their places in the list that was given.
+    regions: Vec<usize>,
+}
+
+/// The stored objects that a selection touches, one after another.
 #[wasm_bindgen]
-extern "C" {
-    /// See `Entry` in `js/engine/core-types.ts`.
-    pub type Entry;
-    #[wasm_bindgen(method, getter)]
-    fn kind(this: &Entry) -> String;
-    #[wasm_bindgen(method, getter)]
-    fn dimension(this: &Entry) -> Option<String>;
-    #[wasm_bindgen(method, getter)]
-    fn numbers(this: &Entry) -> Vec<f64>;
-    #[wasm_bindgen(method, getter)]
-    fn rank(this: &Entry) -> usize;
-    #[wasm_bindgen(method, getter)]
-    fn bits(this: &Entry) -> Uint8Array;
-}
-
-fn selector(entry: &Entry) -> Result<Selector> {
-    let numbers = entry.numbers();
-    let integers = || numbers.iter().map(|&number| number as i64).collect();
-    let bound = |at: usize| {
-        Some(numbers[at])
-            .filter(|number| !number.is_nan())
-            .map(|number| number.clamp(-1e16, 1e16) as i64)
-    };
-    Ok(match entry.kind().as_str() {
-        "index" => Selector::Index(numbers[0] as i64),
-        "slice" => Selector::Slice {
-            start: bound(0),
-            stop: bound(1),
-            step: bound(2),
-        },
-        "list" => Selector::List(integers()),
-        "points" => Selector::Points {
-            rank: entry.rank(),
-            coordinates: integers(),
-        },
-        "mask" => Selector::Mask {
-            shape: lengths(&numbers),
-            chosen: true_positions(&entry.bits())?,
-        },
-        _ => Selector::Ellipsis,
-    })
-}
-
-/// Reads a slab at a time, so that a sparse mask costs wasm memory only for its true elements.
-fn true_positions(bits: &Uint8Array) -> Result<Vec<u64>> {
-    const SLAB: u32 = 1 << 20;
-    let mut chosen = Vec::new();
-    for start in (0..bits.length()).step_by(SLAB as usize) {
-        let slab = bits
-            .subarray(start, start.saturating_add(SLAB).min(bits.length()))
-            .to_vec();
-        if chosen
-            .try_reserve(slab.iter().filter(|&&bit| bit != 0).count())
-            .is_err()
-        {
-            fail!(
-                LimitExceeded,
-                "there is no memory for a mask with so many true elements; select in parts"
-            );
-        }
-        chosen.extend(
-            (u64::from(start)..)
-                .zip(slab)
-                .filter(|&(_, bit)| bit != 0)
-                .map(|(position, _)| position),
-        );
-    }
-    Ok(chosen)
-}
-
-#[wasm_bindgen]
-pub struct Tasks {
+pub struct WasmPlan {
     plan: Plan,
-    scalar: bool,
+    is_scalar: bool,
 }
 
-impl Compiled {
-    fn selection(&self, entries: &Array, shape: &[u64]) -> Result<Selection> {
-        let entries: Vec<Entry> = entries.iter().map(JsCast::unchecked_into).collect();
-        let selectors = entries.iter().map(selector).collect::<Result<Vec<_>>>()?;
-        let names: Vec<String> = entries.iter().filter_map(Entry::dimension).collect();
-        match &self.array.metadata.dimension_names {
-            _ if names.is_empty() => Selection::new(shape, selectors),
-            Some(known) => {
-                Selection::by_name(shape, known, names.into_iter().zip(selectors).collect())
-            }
-            None => fail!(
-                InvalidSelection,
-                "there is no dimension \"{}\": the array has no dimension names",
-                names[0]
-            ),
-        }
+impl WasmArray {
+    fn resolve(&self, selection: &Ts<CoreSelection>, shape: &[u64]) -> Result<Selection> {
+        from_js(selection).resolve(shape, self.array.metadata.dimension_names.as_deref())
     }
 }
 
 #[wasm_bindgen]
-impl Compiled {
+impl WasmArray {
     /// `shape` is the one that the caller saw when it made the selection.
-    pub fn plan(&self, entries: &Array, shape: &[f64]) -> Result<Tasks> {
-        let selection = self.selection(entries, &lengths(shape))?;
-        Ok(Tasks {
-            scalar: selection.scalar,
+    pub fn plan(&self, selection: Ts<CoreSelection>, shape: &[f64]) -> Result<WasmPlan> {
+        let selection = self.resolve(&selection, &to_lengths(shape))?;
+        Ok(WasmPlan {
+            is_scalar: selection.scalar,
             plan: Plan::new(&self.array, selection)?,
         })
     }
 
-    /// For each region, the start and end along each axis.
-    pub fn partition(&self, most: f64) -> Array {
-        let flatten = |region: partition::Region| {
-            region
-                .iter()
-                .flat_map(|range| [range.start, range.end])
-                .collect()
-        };
-        partition::partition(&self.array, most as u64)
-            .into_iter()
-            .map(|region| to_js(&flatten(region)))
-            .collect()
+    /// Plans a packed piece of a view, whose elements go where the view puts them.
+    #[wasm_bindgen(js_name = planPiece)]
+    pub fn plan_piece(&self, piece: &[f64], shape: &[f64]) -> Result<WasmPlan> {
+        let (selectors, output_offsets) = packed::unpack_piece(piece);
+        let mut plan = Plan::new(&self.array, Selection::new(&to_lengths(shape), selectors)?)?;
+        plan.set_output_offsets(output_offsets);
+        Ok(WasmPlan {
+            plan,
+            is_scalar: false,
+        })
     }
 
-    /// `[key, regions]` pairs.
-    pub fn conflicts(&self, regions: &Array) -> Result<Array> {
-        let selections = regions
-            .iter()
-            .map(|entries| self.selection(entries.unchecked_ref(), &self.array.metadata.shape));
-        let conflicts =
-            partition::conflicts(&self.array, &selections.collect::<Result<Vec<_>>>()?)?;
+    /// At most `count` boxes that share no stored object, each as packed ranges.
+    #[wasm_bindgen(unchecked_return_type = "Float64Array[]")]
+    pub fn partition(&self, count: f64) -> Array {
+        let boxes = Array::new();
+        for region in partition::partition(&self.array, count as u64) {
+            boxes.push(&Float64Array::from(
+                &packed::pack_ranges(&mut region.into_iter())[..],
+            ));
+        }
+        boxes
+    }
+
+    pub fn conflicts(&self, regions: Vec<Ts<CoreSelection>>) -> Result<Vec<Ts<Conflict>>> {
+        let mut selections = Vec::with_capacity(regions.len());
+        for region in &regions {
+            selections.push(self.resolve(region, &self.array.metadata.shape)?);
+        }
+        let conflicts = partition::conflicts(&self.array, &selections)?.into_iter();
         Ok(conflicts
-            .into_iter()
-            .map(|(key, regions)| pair(key, to_js(&regions.into())))
+            .map(|(key, regions)| to_js(&Conflict { key, regions }))
             .collect())
     }
 }
 
 #[wasm_bindgen]
-impl Tasks {
-    /// `[number of tasks, whether the result is a scalar, whether an edge may be covered, shape...]`.
-    pub fn summary(&self) -> Vec<f64> {
-        let head = [
-            self.plan.total(),
-            self.scalar.into(),
-            self.plan.may_cover_edge().into(),
-        ];
-        head.into_iter()
-            .chain(self.plan.shape())
-            .map(|number| number as f64)
-            .collect()
+impl WasmPlan {
+    pub fn summary(&self) -> Ts<PlanSummary> {
+        to_js(&PlanSummary {
+            shape: self.plan.shape(),
+            is_scalar: self.is_scalar,
+            object_count: self.plan.total() as f64,
+            may_cover_edge: self.plan.may_cover_edge(),
+        })
     }
 
+    /// Takes the elements from a value of this shape, which is broadcast as in NumPy.
+    #[cfg(feature = "encode")]
     pub fn broadcast(&mut self, shape: &[f64]) -> Result<()> {
-        self.plan.broadcast(&lengths(shape))
-    }
-
-    pub fn aim(&mut self, aims: &[f64]) {
-        self.plan.set_output_offsets(words::to_offsets(aims));
+        self.plan.broadcast(&to_lengths(shape))
     }
 
     pub fn skip(&mut self, count: f64) {
-        (0..count as u64).for_each(|_| drop(self.plan.next_object()));
+        for _ in 0..count as u64 {
+            self.plan.next_object();
+        }
     }
 
+    /// The next object's key, and its packed plan.
+    #[wasm_bindgen(unchecked_return_type = "[string, Float64Array] | undefined")]
     pub fn take(&mut self) -> JsValue {
         self.plan
             .next()
-            .map_or(JsValue::UNDEFINED, |task| words::from_task(&task))
+            .map_or(JsValue::UNDEFINED, |task| packed::pack_object_plan(&task))
     }
 }
 
-/// Where a part's packed elements lie in the result: `start, length, count, step` for each run.
-#[wasm_bindgen]
-pub fn placement(part: &[f64]) -> Vec<f64> {
-    let mut runs = Vec::new();
-    for_each_run(&words::to_part(part).target, &mut |run| {
-        runs.extend([
-            run.start as f64,
-            run.length as f64,
-            run.count as f64,
-            run.step as f64,
-        ]);
-    });
-    runs
+/// The packed runs along which a projection's elements lie in the result, or in the value.
+#[wasm_bindgen(js_name = projectionRuns)]
+pub fn projection_runs(projection: &[f64]) -> Vec<f64> {
+    let mut words = Vec::new();
+    let offsets = packed::unpack_projection(projection).target;
+    for_each_run(&offsets, &mut |run| packed::push_run(&mut words, run));
+    words
 }
 
-/// Requests for byte ranges, both as starts and ends.
-#[wasm_bindgen]
-pub fn coalesce(ranges: &[f64]) -> Vec<f64> {
-    let ranges = ranges
-        .as_chunks()
-        .0
-        .iter()
-        .map(|&[start, end]| start as u64..end as u64);
-    plan::coalesce(ranges.collect())
-        .iter()
-        .flat_map(|range| [range.start as f64, range.end as f64])
-        .collect()
+/// Joins packed byte ranges that lie close together into fewer requests.
+#[wasm_bindgen(js_name = coalesceRanges)]
+pub fn coalesce_ranges(ranges: &[f64]) -> Vec<f64> {
+    packed::pack_ranges(&mut plan::coalesce(packed::unpack_ranges(ranges)).into_iter())
 }

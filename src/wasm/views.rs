@@ -1,181 +1,125 @@
-//! Views, which arrive as flat numbers; `js/view/words.ts` lays them out.
+//! From a box of a view to pieces of the arrays beneath it.
 
-use super::words::{put_list, put_offsets, take_list};
-use crate::index::Offsets;
-use crate::plan::{ChunkProjection, Cover};
+use super::boundary::to_js;
+use super::packed;
+use super::packed_view::take_view;
+use crate::index::for_each_run;
 use crate::prelude::*;
-use crate::view::{Choice, Factor, Grain, Op, Piece, Tile, View};
+use crate::view::{Choice, Op, Tile, View};
 use alloc::rc::Rc;
 use js_sys::{Array, Float64Array};
+use serde::Serialize;
+use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
-fn take(words: &mut &[f64]) -> f64 {
-    *words.split_off_first().expect("the words are complete")
+/// The regular grid that best stands for the chunks beneath a view.
+#[derive(Tsify, Serialize)]
+pub struct ViewGrain {
+    lengths: Vec<u64>,
+    /// How far into its first cell the view starts.
+    phase: Vec<u64>,
 }
 
-fn take_choice(words: &mut &[f64]) -> Choice {
-    match take(words) as i64 {
-        -1 => Choice::Index(take(words) as u64),
-        0 => Choice::Range {
-            start: take(words) as u64,
-            step: take(words) as i64,
-        },
-        rank => Choice::points(rank as usize, take_list(words)),
+/// A view, under a selection of a box that is changed for each call. The view itself, which may
+/// join thousands of arrays, is then read only once.
+#[wasm_bindgen]
+pub struct WasmView {
+    selected: View,
+}
+
+#[wasm_bindgen]
+impl WasmView {
+    #[wasm_bindgen(constructor)]
+    pub fn new(mut words: &[f64]) -> Self {
+        let op = Op::Select(Box::new(take_view(&mut words)), Vec::new());
+        Self {
+            selected: View {
+                shape: Vec::new(),
+                op,
+            },
+        }
+    }
+
+    /// The packed pieces that fill the box with these packed ranges.
+    #[wasm_bindgen(unchecked_return_type = "Float64Array[]")]
+    pub fn pieces(&mut self, ranges: &[f64]) -> Result<Array> {
+        let ranges = packed::unpack_ranges(ranges);
+        self.selected.shape = ranges.iter().map(|range| range.end - range.start).collect();
+        if let Op::Select(_, choices) = &mut self.selected.op {
+            *choices = ranges
+                .iter()
+                .map(|range| Choice::Range {
+                    start: range.start,
+                    step: 1,
+                })
+                .collect();
+        }
+        let pieces = Array::new();
+        self.selected.pieces(&mut |source_id, piece| {
+            pieces.push(&Float64Array::from(
+                &packed::pack_piece(source_id, piece)[..],
+            ));
+        })?;
+        Ok(pieces)
+    }
+
+    pub fn grain(&self) -> Ts<ViewGrain> {
+        let Op::Select(view, _) = &self.selected.op else {
+            unreachable!("`new` made a selection")
+        };
+        let grain = view.grain();
+        to_js(&ViewGrain {
+            lengths: grain.lengths,
+            phase: grain.phase,
+        })
     }
 }
 
-fn take_view(words: &mut &[f64]) -> View {
-    let (kind, shape, number) = (take(words) as u8, take_list(words), take(words) as usize);
-    let child = |words: &mut &[f64]| Box::new(take_view(words));
-    let op = match kind {
-        0 => Op::Array {
-            id: number as u64,
-            chunks: take_list(words),
-        },
-        1 => Op::Select(
-            child(words),
-            (0..number).map(|_| take_choice(words)).collect(),
-        ),
-        2 => Op::Transpose(
-            child(words),
-            take_list(words)
-                .into_iter()
-                .map(|axis| axis as usize)
-                .collect(),
-        ),
-        3 => Op::Reshape(child(words)),
-        4 => Op::Concat {
-            axis: number,
-            parts: (0..take(words) as usize)
-                .map(|_| take_view(words))
-                .collect(),
-        },
-        5 => Op::Tiled {
-            axis: number,
-            of: child(words),
-            tiling: Grain {
-                lengths: take_list(words),
-                phase: take_list(words),
-            },
-        },
-        _ => {
-            let (of, filler, pairs) = (child(words), take(words) as u64, take_list(words));
-            Op::Spread {
-                axis: number,
-                of,
-                filler,
-                places: pairs
-                    .as_chunks()
-                    .0
-                    .iter()
-                    .map(|&[here, beneath]| (here, beneath))
-                    .collect(),
-            }
-        }
-    };
-    View { shape, op }
-}
-
-fn numbers(words: &[f64]) -> JsValue {
-    Float64Array::from(words).into()
-}
-
-/// `[id, factors, aims, part]`. A factor is `0, start, step, count`, or a rank and then coordinates.
-/// `aims` is for `Tasks.aim`, and `part` stands for the whole piece where no array is read.
-fn from_piece(id: u64, piece: Piece) -> Array {
-    let factor = |factor: &Factor| match factor {
-        Factor::Along(_, walk) => {
-            numbers(&[0.0, walk.start as f64, walk.step as f64, walk.count as f64])
-        }
-        Factor::Points(points) => {
-            let coordinates = points.coordinates.iter().map(|&at| at as f64);
-            numbers(
-                &[points.axes.len() as f64]
-                    .into_iter()
-                    .chain(coordinates)
-                    .collect::<Vec<_>>(),
-            )
-        }
-    };
-    let origin = Offsets::Stride {
-        start: piece.origin,
-        step: 0,
-        count: 1,
-    };
-    let target: Vec<Offsets> = piece
-        .factors
-        .iter()
-        .map(Factor::aims)
-        .chain(piece.repeats)
-        .chain([origin])
-        .collect();
-    let (mut aims, mut part) = (Vec::new(), Vec::new());
-    target
-        .iter()
-        .for_each(|offsets| put_offsets(&mut aims, offsets));
-    let source = target
-        .iter()
-        .map(|aims| Offsets::Stride {
-            start: 0,
-            step: 0,
-            count: aims.count(),
-        })
-        .collect();
-    super::words::put_part(
-        &mut part,
-        &ChunkProjection {
-            slot: 0,
-            shape: Vec::new(),
-            source,
-            target,
-            cover: Cover::Partial,
-        },
-    );
-    let factors: Array = piece.factors.iter().map(factor).collect();
-    Array::of4(
-        &(id as f64).into(),
-        &factors,
-        &numbers(&aims),
-        &numbers(&part),
-    )
-}
-
-#[wasm_bindgen]
-pub fn pieces(mut view: &[f64]) -> Result<Array> {
-    let pieces = Array::new();
-    take_view(&mut view).pieces(&mut |id, piece| _ = pieces.push(&from_piece(id, piece)))?;
-    Ok(pieces)
-}
-
-/// The lengths of the view's grain and then its phase, each after their count.
-#[wasm_bindgen]
-pub fn grain(mut view: &[f64]) -> Vec<f64> {
-    let (grain, mut words) = (take_view(&mut view).grain(), Vec::new());
-    [grain.lengths, grain.phase]
-        .iter()
-        .for_each(|list| put_list(&mut words, list));
+/// The packed runs that a piece fills in the result.
+#[wasm_bindgen(js_name = pieceRuns)]
+pub fn piece_runs(piece: &[f64]) -> Vec<f64> {
+    let mut words = Vec::new();
+    let (_, output_offsets) = packed::unpack_piece(piece);
+    for_each_run(&output_offsets, &mut |run| {
+        packed::push_run(&mut words, run)
+    });
     words
 }
 
+#[derive(Tsify, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ViewTile {
+    offset: Vec<u64>,
+    shape: Vec<u64>,
+    /// Whether the tiles next to it in the sequence may need the same chunk.
+    shares_chunk: bool,
+}
+
+/// Boxes that cover a view once, in an order that needs each chunk once.
 #[wasm_bindgen]
-pub struct Tiles(Box<dyn Iterator<Item = Tile>>);
+pub struct WasmTiles {
+    tiles: Box<dyn Iterator<Item = Tile>>,
+}
 
 #[wasm_bindgen]
-impl Tiles {
+impl WasmTiles {
     #[wasm_bindgen(constructor)]
-    pub fn new(mut view: &[f64], most: f64) -> Self {
-        Self(Box::new(Rc::new(take_view(&mut view)).tiles(most as u64)))
+    pub fn new(mut words: &[f64], most_elements: f64) -> Self {
+        let view = Rc::new(take_view(&mut words));
+        Self {
+            tiles: Box::new(view.tiles(most_elements as u64)),
+        }
     }
 
-    /// Whether the next tile shares a chunk, and then its start and end along each axis.
-    pub fn take(&mut self) -> Option<Vec<f64>> {
+    pub fn take(&mut self) -> Option<Ts<ViewTile>> {
         let Tile {
             bounds,
             shares_chunk,
-        } = self.0.next()?;
-        let bounds = bounds
-            .iter()
-            .flat_map(|range| [range.start as f64, range.end as f64]);
-        Some([shares_chunk.into()].into_iter().chain(bounds).collect())
+        } = self.tiles.next()?;
+        Some(to_js(&ViewTile {
+            offset: bounds.iter().map(|range| range.start).collect(),
+            shape: bounds.iter().map(|range| range.end - range.start).collect(),
+            shares_chunk,
+        }))
     }
 }

@@ -161,11 +161,11 @@ test("an instance that traps is replaced, and a read in progress goes on", async
         const { exports } = new Real(...args);
         instances++;
         const read = (...all) => {
-          if (!trap) return exports.compiled_read(...all);
+          if (!trap) return exports.wasmarray_read(...all);
           trap = false;
           throw new WebAssembly.RuntimeError("unreachable");
         };
-        return { exports: { ...exports, compiled_read: read } };
+        return { exports: { ...exports, wasmarray_read: read } };
       },
     });
     const map = new Map();

@@ -2,7 +2,7 @@
 // (OPFS).
 import { messageOf, ZarrError } from "../../base/errors.js";
 import { uniqueName } from "../../base/platform.js";
-import { isScratch } from "../file-tree.js";
+import { isScratch } from "../file-system/files.js";
 import {
   type ByteRange,
   type ListOptions,

@@ -2,7 +2,7 @@
 // values.
 import { PerhapsAbsent, ZarrError } from "../../base/errors.js";
 import { isMetadataKey } from "../../base/metadata-files.js";
-import { decodeUtf8Lossy } from "../lossy-text.js";
+import { decodeUtf8Lossy } from "../../base/text.js";
 import { withoutQuery } from "./addresses.js";
 import type { HttpClient } from "./client.js";
 import { type HttpResponse, isHtmlPage, startsWithTag, statusError } from "./response.js";

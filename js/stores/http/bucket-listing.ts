@@ -1,6 +1,6 @@
 // Lists the keys of S3-style object stores, with ListObjectsV2.
 import { ZarrError } from "../../base/errors.js";
-import { decodeUtf8Lossy } from "../lossy-text.js";
+import { decodeUtf8Lossy } from "../../base/text.js";
 import type { ListOptions } from "../store.js";
 import { decodeSegment } from "./addresses.js";
 import { type HttpClient, inBrowser, unlessNoResponse } from "./client.js";

@@ -1,6 +1,7 @@
 import { sameBytes } from "../../base/bytes.js";
 import { ZarrError } from "../../base/errors.js";
 import { isMetadataKey } from "../../base/metadata-files.js";
+import { type Capabilities, DECLARE_CAPABILITIES, type StoreDescription } from "../capabilities.js";
 import type { ByteRange, ListOptions, ReadOptions, Store, StoreOptions } from "../store.js";
 import { decodeSegment, withoutQuery } from "./addresses.js";
 import { BucketListing } from "./bucket-listing.js";
@@ -81,13 +82,16 @@ export class FetchStore implements Store {
     this.#reader.keysAreEncoded = areEncoded;
   }
 
+  /** @internal */
+  [DECLARE_CAPABILITIES](): Capabilities {
+    return { description: this.#describe() };
+  }
+
   /**
-   * Plain data from which another thread can make the same store, or undefined if such a copy
-   * would read differently. It holds the headers as they are now, and their owner may change them.
-   *
-   * @internal
+   * Undefined if a worker's copy of the store would read differently. It holds the headers as they
+   * are now, and their owner may change them.
    */
-  describe(): { url: string; options: FetchStoreOptions } | undefined {
+  #describe(): StoreDescription | undefined {
     const isSubclass = Object.getPrototypeOf(this) !== FetchStore.prototype;
     const hasReplacedReads = Object.hasOwn(this, "get") || Object.hasOwn(this, "getRange");
     if (this.#options.fetch || this.keysAreEncoded || isSubclass || hasReplacedReads) {
@@ -99,6 +103,7 @@ export class FetchStore implements Store {
     const { credentials, retries, timeout } = this.#options;
     const missingStatuses = Array.from(this.#options.missingStatuses ?? []);
     return {
+      kind: "url",
       url: this.url.href,
       options: { headers, credentials, retries, timeout, missingStatuses },
     };

@@ -1,6 +1,6 @@
 // A response that has been read to its end, and what can be told from it.
 import { ZarrError } from "../../base/errors.js";
-import { decodeUtf8Lossy } from "../lossy-text.js";
+import { decodeUtf8Lossy } from "../../base/text.js";
 import type { Version } from "../store.js";
 import { withoutQuery } from "./addresses.js";
 

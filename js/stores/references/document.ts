@@ -1,5 +1,6 @@
 // Parses the JSON of a kerchunk reference set: https://fsspec.github.io/kerchunk/spec.html
 import { messageOf, show, ZarrError } from "../../base/errors.js";
+import { decodeDocument } from "../../core/metadata.js";
 import { renderTemplate, type Scope } from "./templates.js";
 
 /** What a reference set says, with its generators expanded. */
@@ -41,18 +42,10 @@ export function invalidReferences(problem: string, cause?: unknown): ZarrError {
   return new ZarrError("INVALID_METADATA", `the references ${problem}`, { cause });
 }
 
-/** Decodes a reference file as UTF-16 if it has that byte order mark, and otherwise as UTF-8. */
-function decodeReferenceFile(bytes: Uint8Array): string {
-  let encoding = "utf-8";
-  if (bytes[0] === 0xff) encoding = "utf-16le";
-  if (bytes[0] === 0xfe) encoding = "utf-16be";
-  return new TextDecoder(encoding, { fatal: true }).decode(bytes);
-}
-
 /** Parses a reference set that is given as text, or as the bytes of a file. */
 export function parseReferenceJson(source: string | Uint8Array): unknown {
   try {
-    return JSON.parse(typeof source === "string" ? source.trim() : decodeReferenceFile(source));
+    return JSON.parse(typeof source === "string" ? source.trim() : decodeDocument(source));
   } catch (cause) {
     throw invalidReferences(`are not JSON in UTF-8: ${messageOf(cause)}`, cause);
   }

@@ -2,12 +2,12 @@
 import { withContext, ZarrError } from "../../base/errors.js";
 import { Lru } from "../../base/lru.js";
 import { checkLimit, checkMetadataSize } from "../../base/settings.js";
+import { unzipEntry } from "../../core/unzip.js";
 import { FileIndex } from "../file-index.js";
 import type { FetchStoreOptions } from "../http/options.js";
 import { type ByteRange, bounds, type ReadOptions } from "../store.js";
 import { readCentralDirectory, type ZipEntry } from "./central-directory.js";
 import { FieldReader, LOCAL_HEADER, METHOD } from "./records.js";
-import { unzip } from "./unzip.js";
 import { toZipFile, type ZipFile, type ZipSource } from "./zip-file.js";
 
 /**
@@ -95,7 +95,9 @@ export class ZipArchive {
     if (entry.method === METHOD.deflated) {
       checkLimit("the inflated size", entry.uncompressedSize, "maxChunkBytes");
     }
-    return unzip(entry, this.#readRaw(entry, 0, entry.compressedSize, signal));
+    const stored = await this.#readRaw(entry, 0, entry.compressedSize, signal);
+    const isDeflated = entry.method === METHOD.deflated;
+    return unzipEntry(stored, { isDeflated, size: entry.uncompressedSize, crc: entry.crc });
   }
 
   /** Bytes of an entry as they lie in the zip. */

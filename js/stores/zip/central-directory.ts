@@ -2,7 +2,7 @@
 // `RangeError` here, like a read past the end, and `readCentralDirectory` reports both alike.
 import { hasCode, withContext, ZarrError } from "../../base/errors.js";
 import { checkLimit } from "../../base/settings.js";
-import { decodeUtf8Lossy } from "../lossy-text.js";
+import { decodeUtf8Lossy } from "../../base/text.js";
 import {
   CENTRAL_HEADER,
   END_RECORD,

@@ -14,6 +14,7 @@
 use super::Job;
 use crate::codec::MAX_CHUNK_BYTES;
 use crate::index::product;
+use crate::plan::Footprint;
 
 /// No block is larger than the largest buffer that a codec or a store is sure to take.
 pub const MAX_BLOCK_BYTES: u64 = MAX_CHUNK_BYTES as u64;
@@ -67,17 +68,18 @@ pub(super) struct MemoryModel<'a> {
 impl<'a> MemoryModel<'a> {
     pub fn new(job: &'a Job, workers: u64) -> Self {
         let target = &job.target;
-        // A shard is held as its chunks and then as a whole. An object that is covered in part is
-        // also held as it was before.
-        let is_sharded = target.objects != target.chunks;
         let mut axes = target.origin.iter().zip(&target.objects);
         let starts_within_object = axes.any(|(origin, length)| origin % length != 0);
-        let copies = 1 + u64::from(is_sharded) + u64::from(starts_within_object);
+        let footprint = Footprint::new(target.element_size, &target.chunks, &target.objects);
         Self {
             job,
             workers,
-            target_chunk_bytes: product(&target.chunks).saturating_mul(target.element_size),
-            object_write_bytes: target_object_bytes(job).saturating_mul(copies),
+            target_chunk_bytes: footprint.chunk,
+            object_write_bytes: if starts_within_object {
+                footprint.modifying()
+            } else {
+                footprint.replacing()
+            },
         }
     }
 

@@ -5,7 +5,7 @@ export async function exercise(WorkerClass) {
   let jobs = 0;
   const { postMessage } = WorkerClass.prototype;
   WorkerClass.prototype.postMessage = function (...args) {
-    if (args[0]?.job) jobs++;
+    if (args[0]?.task) jobs++;
     postMessage.apply(this, args);
   };
   const array = await zarr.createArray(new Map(), {

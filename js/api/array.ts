@@ -1,0 +1,189 @@
+import { abortableWrite } from "../base/abort.js";
+import { show, ZarrError } from "../base/errors.js";
+import { wholeNumber } from "../base/settings.js";
+import { type ArrayModel, fillValueOf, modelOf } from "../model/array-model.js";
+import type { Chunk, DataOf, Scalar, StructArray } from "../model/data.js";
+import type { DataType, DataTypeName } from "../model/dtype.js";
+import { arrayExpression } from "../model/expression.js";
+import { type Selection, type Slice, slicesOf, toCoreSelection } from "../model/selection.js";
+import type { Value } from "../model/value.js";
+import type { Block, BlockOptions } from "../ops/blocks.js";
+import type { OpenNode } from "../ops/hierarchy/group.js";
+import { type GetOptions, read } from "../ops/read.js";
+import type { SetOptions } from "../ops/write.js";
+import { loadWriting } from "./lazy.js";
+import { ZarrNode } from "./node.js";
+import { ZarrView } from "./view.js";
+
+/**
+ * An array in a store. `Name` is the name of its data type; see `is`.
+ *
+ * @example
+ * const array = await zarr.openArray("data.zarr/temperature");
+ * const { data, shape } = await array.get([0, zarr.slice(10, 20)]);
+ */
+export class ZarrArray<Name extends DataTypeName = DataTypeName> extends ZarrNode {
+  readonly kind = "array";
+
+  /** @internal */
+  constructor(node: OpenNode) {
+    super(node);
+    // What is not supported is found on opening, rather than on the first read.
+    modelOf(node);
+  }
+
+  get #model(): ArrayModel {
+    return modelOf(this.node);
+  }
+
+  get shape(): number[] {
+    return [...this.#model.shape];
+  }
+
+  /** The unit of reading. On a rectilinear grid, the longest edge along each axis. */
+  get chunks(): number[] {
+    return [...this.#model.chunks];
+  }
+
+  /** The unit of storage, or null if that is the chunk. */
+  get shards(): number[] | null {
+    return this.#model.shards?.slice() ?? null;
+  }
+
+  get dtype(): DataType<Name> {
+    return structuredClone(this.#model.dtype) as DataType<Name>;
+  }
+
+  /** Null where the metadata has none; absent chunks then read as zeros. */
+  get fillValue(): Scalar | null {
+    return fillValueOf(this.#model);
+  }
+
+  get dimensionNames(): (string | null)[] | null {
+    return this.#model.dimensionNames?.slice() ?? null;
+  }
+
+  /**
+   * Checks the name of the data type, and narrows the type of what `get` returns.
+   *
+   * @example
+   * if (array.is("float32")) {
+   *   const { data } = await array.get(); // Float32Array
+   * }
+   */
+  is<Other extends DataTypeName>(name: Other): this is ZarrArray<Name & Other> {
+    return this.#model.dtype.name === name;
+  }
+
+  /** Reads a selection, or everything. One of only integers gives a scalar, as does a 0-d array. */
+  get(selection: Selection, options: GetOptions & { raw: true }): Promise<Chunk<Uint8Array>>;
+  get(
+    selection: readonly (number | bigint)[],
+    options?: GetOptions,
+  ): Promise<Scalar | Chunk<DataOf<Name>>>;
+  get(
+    selection: Selection,
+    options: GetOptions & { fields: readonly string[] },
+  ): Promise<Chunk<StructArray>>;
+  get(selection: Selection, options: GetOptions & { fields: string }): Promise<Chunk>;
+  get(selection?: Selection, options?: GetOptions): Promise<Chunk<DataOf<Name>>>;
+  async get(selection?: Selection, options: GetOptions = {}): Promise<Chunk<unknown> | Scalar> {
+    return read(arrayExpression(this.node), selection, options);
+  }
+
+  /** A lazy selection. */
+  view(selection?: Selection): ZarrView<Name> {
+    const whole = new ZarrView<Name>(arrayExpression(this.node), this);
+    return selection === undefined ? whole : whole.view(selection);
+  }
+
+  /** A lazy view with the axes, by number or name, in this order. Without one they are reversed. */
+  transpose(order?: readonly (number | string)[]): ZarrView<Name> {
+    return this.view().transpose(order);
+  }
+
+  /** A lazy view of the same elements in C order. One length may be -1. */
+  reshape(shape: readonly number[]): ZarrView<Name> {
+    return this.view().reshape(shape);
+  }
+
+  /** Every element once, a chunk or shard at a time. */
+  blocks(options?: BlockOptions): AsyncGenerator<Block<DataOf<Name>>, void> {
+    return this.view().blocks(options);
+  }
+
+  /**
+   * Writes a value to a selection. A typed array is not copied, so leave it unchanged until this
+   * settles.
+   *
+   * @example
+   * await array.set([zarr.slice(0, 2)], { data: new Float32Array(6), shape: [2, 3] });
+   */
+  async set(selection: Selection, value: Value, options: SetOptions = {}): Promise<void> {
+    const { node } = this;
+    const { set } = await loadWriting();
+    await abortableWrite(set(node, selection, value, options), options.signal);
+  }
+
+  /**
+   * Changes the shape. Cells that it exposes read as the fill value, and those cut off are removed.
+   * `clear: false` only deletes chunks that lie wholly outside, as zarr-python does.
+   */
+  async resize(
+    shape: readonly number[],
+    { clear = true, signal }: { clear?: boolean; signal?: AbortSignal } = {},
+  ): Promise<void> {
+    const { resize } = await loadWriting();
+    this.replaceMetadata(await abortableWrite(resize(this.node, shape, { clear, signal }), signal));
+  }
+
+  /**
+   * Adds data at the end of an axis, given by number or name, and returns the new shape. Appends
+   * from many writers all land.
+   */
+  async append(
+    value: Value,
+    options: { axis?: number | string } & Pick<SetOptions, "signal" | "onProgress"> = {},
+  ): Promise<number[]> {
+    const { axis = 0, signal, onProgress } = options;
+    const { append } = await loadWriting();
+    const appending = append(this.node, value, { axis, signal, onProgress });
+    this.replaceMetadata(await abortableWrite(appending, signal));
+    return this.shape;
+  }
+
+  /** At most `n` selections that cover the array and share no stored key. */
+  partition(n: number): Slice[][] {
+    const count = wholeNumber(n, 1, "the number of parts");
+    return this.#model.stored.coreArray.partition(count).map(slicesOf);
+  }
+
+  /**
+   * The keys, relative to the array, that two or more regions share. Empty when they need no locks.
+   */
+  findConflicts(regions: readonly Selection[]): { key: string; regions: number[] }[] {
+    if (!Array.isArray(regions)) {
+      throw new ZarrError(
+        "INVALID_SELECTION",
+        `regions must be a list of selections, not ${show(regions)}`,
+      );
+    }
+    const { stored, dimensionNames } = this.#model;
+    const selections = regions.map((region) => toCoreSelection(region, dimensionNames));
+    return stored.coreArray.conflicts(selections);
+  }
+
+  /**
+   * Where in the grid the chunk or shard with this key lies. The key is relative to the array. It
+   * gives undefined for a key that the array would never have.
+   *
+   * @example
+   * array.chunkCoords("c/2/0"); // [2, 0]
+   */
+  chunkCoords(key: string): number[] | undefined {
+    if (typeof key !== "string") {
+      throw new ZarrError("INVALID_VALUE", `a key must be a string, not ${show(key)}`);
+    }
+    return this.#model.stored.coreArray.chunkCoords(key);
+  }
+}

@@ -1,0 +1,155 @@
+// The functions that copy.
+import { abortableWrite } from "../base/abort.js";
+import { show, ZarrError } from "../base/errors.js";
+import type { CopyInput } from "../copy/blueprint.js";
+import type { CopyOptions, LayoutOptions } from "../copy/options.js";
+import type { RechunkPlan } from "../copy/plan-json.js";
+import type { DataTypeName } from "../model/dtype.js";
+import { nodeOptions, standalone } from "../ops/hierarchy/group.js";
+import type { CreateArrayOptions } from "../ops/hierarchy/new-metadata.js";
+import type { Source } from "../stores/source.js";
+import { ZarrArray } from "./array.js";
+import { toHandle, ZarrGroup } from "./group.js";
+import { loadCopying } from "./lazy.js";
+import { createArray, open } from "./open.js";
+import { toLocation, withTempOpened } from "./source.js";
+import { ZarrView } from "./view.js";
+
+/** An open node or view, or where to open one. */
+export type Copyable = ZarrArray | ZarrView | ZarrGroup | Source;
+
+/** An array that need not exist. */
+export type Outline = Pick<
+  CreateArrayOptions,
+  "shape" | "chunks" | "shards" | "dtype" | "dimensionNames"
+>;
+
+export type CopyOf<From> = From extends ZarrGroup
+  ? ZarrGroup
+  : From extends { dtype: { name: infer Name extends DataTypeName } }
+    ? ZarrArray<Name>
+    : ZarrArray | ZarrGroup;
+
+async function toCopyInput(source: Copyable, signal?: AbortSignal): Promise<CopyInput> {
+  if (source instanceof ZarrGroup) return { group: source.node };
+  if (source instanceof ZarrArray) return toCopyInput(source.view());
+  if (!(source instanceof ZarrView)) return toCopyInput(await open(source, { signal }));
+  return { expression: source.expression, dtype: source.dtype, attrs: source.attrs };
+}
+
+function layoutOf(options: CopyOptions): LayoutOptions {
+  const { maxMem, temp, resume, keepTemp, onProgress, ...layout } = options;
+  return layout;
+}
+
+/**
+ * Copies an array, a view or a group, and returns the copy. It opens only once it is whole.
+ *
+ * @example
+ * await zarr.copy(array.view([[0, 9]]), "rows.zarr", { zarrFormat: 2 });
+ */
+export async function copy<From extends Copyable>(
+  source: From,
+  target: Source,
+  options?: CopyOptions,
+): Promise<CopyOf<From>> {
+  const given = options ?? {};
+  const { blueprintOf, runCopy } = await loadCopying();
+  const input = await toCopyInput(source, given.signal);
+  const location = toLocation(target, given.path);
+  const keptOptions = nodeOptions(given);
+  const request = {
+    target: location,
+    blueprint: await blueprintOf(input, layoutOf(given)),
+    sourceGroup: "group" in input ? input.group.location : undefined,
+  };
+  const metadata = await abortableWrite(runCopy(request, withTempOpened(given)), given.signal);
+  return toHandle(standalone({ location, metadata, options: keptOptions })) as CopyOf<From>;
+}
+
+/**
+ * A `copy` in other chunks or shards.
+ *
+ * @example
+ * const chunks = { time: -1, lat: 8, lon: 8 };
+ * await zarr.rechunk(array, "series.zarr", { chunks, maxMem: "512MB" });
+ */
+export async function rechunk<From extends Copyable>(
+  source: From,
+  target: Source,
+  options: CopyOptions,
+): Promise<CopyOf<From>> {
+  if (options?.chunks ?? options?.shards) return copy(source, target, options);
+  throw new ZarrError("INVALID_VALUE", "rechunk needs chunks or shards; to keep them, use copy");
+}
+
+/**
+ * What `rechunk` would do with these options. Nothing is read but metadata, and nothing is written.
+ *
+ * @example
+ * const source = { shape: [1e6, 1e6], chunks: [1e6, 1], dtype: "float32" };
+ * const { stages } = await zarr.planRechunk(source, { chunks: [1, 1e6], maxMem: "1GB" });
+ */
+export async function planRechunk(
+  source: Copyable | Outline,
+  options?: CopyOptions,
+): Promise<RechunkPlan> {
+  const given = options ?? {};
+  const { blueprintOf, planArrays, toPlanJson } = await loadCopying();
+  const isOutline = Object.hasOwn(Object(source), "shape");
+  const copyable = isOutline
+    ? await createArray(new Map(), source as Outline)
+    : (source as Copyable);
+  const { arrays } = await blueprintOf(await toCopyInput(copyable, given.signal), layoutOf(given));
+  return toPlanJson(planArrays(arrays, given.maxMem), given);
+}
+
+export type RechunkJobOptions = Pick<CopyOptions, "path" | "temp" | "overwrite" | "resume">;
+
+/** One program starts it, any run its tasks, stage after stage, and one finishes it. */
+export interface RechunkJob {
+  /** Makes way in the target, and marks it as unfinished. */
+  start(options?: { signal?: AbortSignal }): Promise<void>;
+  /**
+   * A stage's tasks can run in any order, at once and more than once, after all those of the stage
+   * before.
+   */
+  runTask(stage: number, task: number, options?: { signal?: AbortSignal }): Promise<void>;
+  /** Checks that every task has run, writes the metadata and cleans up. */
+  finish(options?: { signal?: AbortSignal }): Promise<ZarrArray>;
+}
+
+/**
+ * A plan's tasks, for a job queue. Every program passes the same arguments.
+ *
+ * @example
+ * const job = await zarr.rechunkJob(JSON.parse(text), "in.zarr", "out.zarr", { temp: "scratch" });
+ * await job.runTask(0, 17);
+ */
+export async function rechunkJob(
+  plan: RechunkPlan,
+  source: Copyable,
+  target: Source,
+  options?: RechunkJobOptions,
+): Promise<RechunkJob> {
+  const given = options ?? {};
+  const { SharedCopy } = await loadCopying();
+  const input = await toCopyInput(source);
+  if ("group" in input) {
+    const path = `/${input.group.location.segments.join("/")}`;
+    throw new ZarrError(
+      "INVALID_VALUE",
+      `a job copies one array, not the group ${show(path)}; make one for each of plan.arrays`,
+    );
+  }
+  const location = toLocation(target, given.path);
+  const shared = await SharedCopy.open(plan, input.expression, location, withTempOpened(given));
+  return {
+    start: (how) => shared.start(how?.signal),
+    runTask: (stage, task, how) => shared.runTask(stage, task, how?.signal),
+    async finish(how) {
+      const metadata = await shared.finish(how?.signal);
+      return new ZarrArray(standalone({ location, metadata, options: {} }));
+    },
+  };
+}

@@ -1,0 +1,123 @@
+import { show } from "../base/errors.js";
+import { isel, pick, transpose } from "../dataset/arrange.js";
+import { type DatasetData, lookUp, sizesOf } from "../dataset/dataset-data.js";
+import type { Labels, SelOptions } from "../dataset/labels.js";
+import type { SaveOptions } from "../dataset/save/options.js";
+import { stack } from "../dataset/stack.js";
+import { summaryOf } from "../dataset/summary.js";
+import { unstack } from "../dataset/unstack.js";
+import { refuseSelection, type Selector } from "../model/selection.js";
+import type { Attributes } from "../storage/node.js";
+import type { Source } from "../stores/source.js";
+import { ZarrGroup } from "./group.js";
+import { loadCopying, loadReading } from "./lazy.js";
+import { toLocation, withTempOpened } from "./source.js";
+import { Variable } from "./variable.js";
+
+/**
+ * Variables that share named dimensions, with coordinates to select them by, as in xarray. Its
+ * methods return new datasets, and only `sel` and `save` read anything.
+ *
+ * @example
+ * const ds = await zarr.openDataset("weather.zarr");
+ * const march = await ds.sel({ time: "2020-03", lat: { start: 50, stop: 45 } });
+ */
+export class Dataset {
+  readonly sizes: Record<string, number>;
+  readonly attrs: Attributes;
+  /** The data variables. */
+  readonly variableNames: string[] = [];
+  readonly coordNames: string[] = [];
+  readonly #data: DatasetData;
+
+  /** @internal */
+  constructor(data: DatasetData) {
+    this.#data = data;
+    this.sizes = Object.fromEntries(sizesOf(data.variables));
+    this.attrs = data.attrs;
+    for (const [name, { isCoord }] of data.variables) {
+      (isCoord ? this.coordNames : this.variableNames).push(name);
+    }
+  }
+
+  /** A data variable or a coordinate. */
+  variable(name: string): Variable {
+    return new Variable(name, lookUp(this.#data.variables, name, "variable"));
+  }
+
+  /** Selects by position. An integer drops its dimension, and leaves its coordinate as a scalar. */
+  isel(selectors: Record<string, Selector>): Dataset {
+    return new Dataset(isel(this.#data, new Map(Object.entries(selectors ?? {}))));
+  }
+
+  /** Selects by the labels of one-dimensional coordinates, which are all that it reads. */
+  async sel(labels: Record<string, Labels>, options?: SelOptions): Promise<Dataset> {
+    const { sel } = await loadReading();
+    return new Dataset(await sel(this.#data, labels ?? {}, options ?? {}));
+  }
+
+  /**
+   * Makes one dimension, the last, of several. `order: "C"` is xarray's, and `"chunks"` keeps the
+   * elements of each chunk together.
+   *
+   * @example
+   * const pixels = ds.stack({ px: ["x", "y"] }, { order: "chunks" });
+   */
+  stack(
+    dimensions: Record<string, readonly string[]>,
+    options?: { order?: "C" | "chunks" },
+  ): Dataset {
+    const order = options?.order ?? "C";
+    if (order !== "C" && order !== "chunks") {
+      refuseSelection(`there is no order ${show(order)}; there are ["C","chunks"]`);
+    }
+    let data = this.#data;
+    for (const [dim, levelNames] of Object.entries(dimensions ?? {})) {
+      data = stack(data, dim, { levelNames, order });
+    }
+    return new Dataset(data);
+  }
+
+  /**
+   * Undoes `stack`, for one dimension or all. Points that are not there become NaN, or else the
+   * fill value.
+   */
+  unstack(dim?: string): Dataset {
+    let data = this.#data;
+    for (const name of dim === undefined ? this.#data.stacks.keys() : [dim])
+      data = unstack(data, name);
+    return new Dataset(data);
+  }
+
+  /**
+   * Dimensions that are not named go where `"..."` stands, or else last. Without an order, all are
+   * reversed.
+   */
+  transpose(dims?: readonly string[]): Dataset {
+    return new Dataset(transpose(this.#data, dims));
+  }
+
+  /** These variables, and the coordinates that apply to them. */
+  pick(names: string | readonly string[]): Dataset {
+    return new Dataset(pick(this.#data, [names].flat()));
+  }
+
+  /**
+   * Writes it as xarray would, and returns the group.
+   *
+   * @example
+   * const t = { dtype: "int16", scaleFactor: 0.01, fillValue: -32768 };
+   * await ds.save("packed.zarr", { encoding: { t } });
+   */
+  async save(target: Source, options?: SaveOptions): Promise<ZarrGroup> {
+    const given = options ?? {};
+    const { save } = await loadCopying();
+    const location = toLocation(target, given.path);
+    return new ZarrGroup(await save(this.#data, location, withTempOpened(given)));
+  }
+
+  /** Its dimensions, variables and attributes, much as xarray prints them. */
+  toString(): string {
+    return summaryOf(this.#data);
+  }
+}

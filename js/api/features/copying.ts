@@ -1,0 +1,8 @@
+// Copies, and saving datasets, which is a kind of copy.
+export { blueprintOf } from "../../copy/blueprint.js";
+export { planArrays } from "../../copy/plan.js";
+export { toPlanJson } from "../../copy/plan-json.js";
+export { runCopy } from "../../copy/run.js";
+export { SharedCopy } from "../../copy/shared-copy.js";
+export { inMemory } from "../../dataset/in-memory.js";
+export { save } from "../../dataset/save/save.js";

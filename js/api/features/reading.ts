@@ -1,0 +1,4 @@
+// What readers of datasets and of blocks need, and a plain reader does not.
+export { openDataset } from "../../dataset/open.js";
+export { sel } from "../../dataset/sel.js";
+export { blocks } from "../../ops/blocks.js";

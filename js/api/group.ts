@@ -1,0 +1,134 @@
+import { ZarrError } from "../base/errors.js";
+import type { DataTypeLike, DataTypeName } from "../model/dtype.js";
+import {
+  currentCatalogue,
+  descendantLocation,
+  expectKind,
+  type Member,
+  membersOf,
+  nodeOptions,
+  type OpenNode,
+  type OpenOptions,
+  openDescendant,
+  standalone,
+} from "../ops/hierarchy/group.js";
+import type { CreateArrayOptions, CreateGroupOptions } from "../ops/hierarchy/new-metadata.js";
+import type { Location } from "../storage/location.js";
+import type { NodeOptions } from "../storage/node.js";
+import { ZarrArray } from "./array.js";
+import { loadWriting } from "./lazy.js";
+import { ZarrNode } from "./node.js";
+
+/** The array that `createArray` gives for a `dtype` argument. */
+export type ArrayOf<Type> = ZarrArray<Type extends DataTypeName ? Type : DataTypeName>;
+
+type MemberOptions = Omit<OpenOptions, "path">;
+
+/** Makes an array or a group. `inherited` are the options of the group that it is made through. */
+export async function createAt(
+  location: Location,
+  kind: "array" | "group",
+  { given, inherited }: { given: CreateGroupOptions; inherited?: NodeOptions },
+): Promise<OpenNode> {
+  const options = nodeOptions(given, inherited);
+  const { createNode, newArrayMetadata, newGroupMetadata } = await loadWriting();
+  const metadata = kind === "array" ? newArrayMetadata(given) : newGroupMetadata(given);
+  return standalone({ location, metadata: await createNode(location, metadata, given), options });
+}
+
+export function toHandle(node: OpenNode): ZarrArray | ZarrGroup {
+  return node.metadata.kind === "array" ? new ZarrArray(node) : new ZarrGroup(node);
+}
+
+/**
+ * A group in a store.
+ *
+ * @example
+ * const group = await zarr.openGroup("data.zarr");
+ * for (const { name, kind } of await group.members()) console.log(name, kind);
+ */
+export class ZarrGroup extends ZarrNode {
+  readonly kind = "group";
+
+  /**
+   * The arrays and groups directly inside, by name. It needs consolidated metadata or a store that
+   * can list.
+   */
+  async members({ signal }: { signal?: AbortSignal } = {}): Promise<Member[]> {
+    return membersOf(this.node, signal);
+  }
+
+  /** Opens a descendant. With consolidated metadata this makes no request. */
+  async open(path: string, options: MemberOptions = {}): Promise<ZarrArray | ZarrGroup> {
+    return toHandle(await openDescendant(this.node, path, options));
+  }
+
+  /** Like `open`, for a descendant that must be an array. */
+  async openArray(path: string, options: MemberOptions = {}): Promise<ZarrArray> {
+    return new ZarrArray(expectKind(await openDescendant(this.node, path, options), "array"));
+  }
+
+  /** Like `open`, for a descendant that must be a group. */
+  async openGroup(path: string, options: MemberOptions = {}): Promise<ZarrGroup> {
+    return new ZarrGroup(expectKind(await openDescendant(this.node, path, options), "group"));
+  }
+
+  #create(path: string, kind: "array" | "group", options?: CreateGroupOptions): Promise<OpenNode> {
+    const own = this.zarrFormat;
+    const zarrFormat = options?.zarrFormat ?? own;
+    if (zarrFormat !== own) {
+      throw new ZarrError(
+        "INVALID_VALUE",
+        `zarrFormat is ${zarrFormat}, but a member of a v${own} group must be v${own} ` +
+          "for Python to find it",
+      );
+    }
+    const location = descendantLocation(this.node, path);
+    return createAt(location, kind, {
+      given: { ...options, zarrFormat },
+      inherited: this.node.options,
+    });
+  }
+
+  /** Creates an array below this group, and any groups between the two. */
+  async createArray<const Type extends DataTypeLike>(
+    path: string,
+    options: Omit<CreateArrayOptions<Type>, "path">,
+  ): Promise<ArrayOf<Type>> {
+    return new ZarrArray(await this.#create(path, "array", options));
+  }
+
+  /** Creates a group below this one, and any groups between the two. */
+  async createGroup(
+    path: string,
+    options: Omit<CreateGroupOptions, "path"> = {},
+  ): Promise<ZarrGroup> {
+    return new ZarrGroup(await this.#create(path, "group", options));
+  }
+
+  /** Deletes a descendant and all below it. */
+  async delete(path: string, { signal }: { signal?: AbortSignal } = {}): Promise<void> {
+    const { deleteDescendant } = await loadWriting();
+    await deleteDescendant(this.node, path, signal);
+  }
+
+  /**
+   * Copies the metadata of all descendants into the group, so that the hierarchy opens in one
+   * request. Later edits by this library keep the copies up to date. On a store that cannot list,
+   * `paths` names the descendants.
+   */
+  async consolidate(
+    options: { paths?: readonly string[]; signal?: AbortSignal } = {},
+  ): Promise<void> {
+    const { signal } = options;
+    const { consolidate } = await loadWriting();
+    const paths = options.paths ?? (await currentCatalogue(this.node, signal))?.paths();
+    const metadata = await consolidate(this.node, { paths, signal });
+    this.replaceNode(standalone({ ...this.node, metadata }));
+  }
+
+  /** Reads the metadata again, and the consolidated metadata that its members are opened from. */
+  override refresh(options: { signal?: AbortSignal } = {}): Promise<void> {
+    return super.refresh(options);
+  }
+}

@@ -1,0 +1,78 @@
+// The package's entry: everything that is public.
+export type { Progress } from "../base/concurrent.js";
+export { type ErrorCode, ZarrError } from "../base/errors.js";
+export type { Configuration, Limits, Size } from "../base/settings.js";
+export type { ChunkShape, CopyOptions, LayoutOptions, RunOptions } from "../copy/options.js";
+export type { Stage } from "../copy/plan.js";
+export type { RechunkPlan } from "../copy/plan-json.js";
+export { type CodecChunk, type CustomCodec, registerCodec } from "../core/codec-registry.js";
+export type { DataType, DataTypeName, Field } from "../core/data-type.js";
+export type { Label, Labels, SelOptions } from "../dataset/labels.js";
+export type { OpenDatasetOptions } from "../dataset/open.js";
+export type { Encoding } from "../dataset/save/encoding.js";
+export type { SaveOptions } from "../dataset/save/options.js";
+export { type Chunk, type Data, type Scalar, type Struct, StructArray } from "../model/data.js";
+export type { DataTypeLike } from "../model/dtype.js";
+export {
+  type Mask,
+  mask,
+  type Points,
+  points,
+  type Selection,
+  type Selector,
+  type Slice,
+  slice,
+} from "../model/selection.js";
+export type { Value } from "../model/value.js";
+export type { Block, BlockOptions } from "../ops/blocks.js";
+export type { OpenOptions } from "../ops/hierarchy/group.js";
+export type {
+  CodecLike,
+  CreateArrayOptions,
+  CreateGroupOptions,
+} from "../ops/hierarchy/new-metadata.js";
+export type { GetOptions } from "../ops/read.js";
+export type { SetOptions } from "../ops/write.js";
+export { ChunkCache } from "../storage/chunk-cache.js";
+export type { Attributes, NodeOptions } from "../storage/node.js";
+export { FileSystemStore } from "../stores/file-system/file-system-store.js";
+export { FetchStore } from "../stores/http/fetch-store.js";
+export type { FetchStoreOptions } from "../stores/http/options.js";
+export { IndexedDBStore } from "../stores/indexeddb/indexeddb-store.js";
+export { MemoryStore } from "../stores/memory.js";
+export type { ReferenceStoreOptions } from "../stores/references/reference-set.js";
+export type { Source } from "../stores/source.js";
+export type {
+  ByteRange,
+  ListOptions,
+  LockOptions,
+  ReadOptions,
+  Store,
+  StoreOptions,
+  Version,
+} from "../stores/store.js";
+export type { ZipSource } from "../stores/zip/zip-file.js";
+export { ZarrArray } from "./array.js";
+export { concat } from "./concat.js";
+export { configure } from "./configure.js";
+export {
+  type Copyable,
+  copy,
+  type Outline,
+  planRechunk,
+  type RechunkJob,
+  type RechunkJobOptions,
+  rechunk,
+  rechunkJob,
+} from "./copy.js";
+export { Dataset } from "./dataset.js";
+export { ZarrGroup } from "./group.js";
+export type { ZarrNode } from "./node.js";
+export { createArray, createGroup, exportZip, open, openArray, openGroup } from "./open.js";
+export { type DatasetInit, dataset, openDataset, type VariableInit } from "./open-dataset.js";
+export { CachedStore, type CachedStoreOptions } from "./stores/cached-store.js";
+export { type DirectorySource, DirectoryStore } from "./stores/directory-store.js";
+export { ReferenceStore } from "./stores/reference-store.js";
+export { ZipStore } from "./stores/zip-store.js";
+export { Variable } from "./variable.js";
+export { ZarrView } from "./view.js";

@@ -1,0 +1,89 @@
+// The functions that make datasets.
+import { buildDataset, type LazyValues, type VariableSpec } from "../dataset/build.js";
+import type { OpenDatasetOptions } from "../dataset/open.js";
+import type { Data, Scalar } from "../model/data.js";
+import { type DataTypeLike, isList } from "../model/dtype.js";
+import type { Attributes } from "../storage/node.js";
+import type { Source } from "../stores/source.js";
+import { ZarrArray } from "./array.js";
+import { Dataset } from "./dataset.js";
+import { loadCopying, loadReading } from "./lazy.js";
+import { toLocation } from "./source.js";
+import { Variable } from "./variable.js";
+import { ZarrView } from "./view.js";
+
+type Values = Data | readonly (Scalar | Date | object)[];
+
+export interface VariableInit {
+  dims: readonly string[];
+  /**
+   * Flat in C order, and not copied; or something lazy. Without it, a `dtype` lays out a variable
+   * of fill values.
+   */
+  data?: Values | Scalar | Date | ZarrArray | ZarrView | Variable;
+  /** Needed where the other variables and the length of `data` do not settle it. */
+  shape?: readonly number[];
+  /** The default follows `data`. */
+  dtype?: DataTypeLike;
+  attrs?: Attributes;
+}
+
+export interface DatasetInit {
+  variables?: Record<string, VariableInit>;
+  /** Bare values are a coordinate along the dimension of its own name. */
+  coords?: Record<string, VariableInit | Values>;
+  attrs?: Attributes;
+}
+
+function lazyValuesOf(data: unknown): LazyValues | undefined {
+  if (data instanceof Variable) return data.variableData;
+  if (!(data instanceof ZarrArray || data instanceof ZarrView)) return undefined;
+  const { expression, dtype, attrs } = data.view();
+  return { expression, dtype, attrs, encoding: {} };
+}
+
+function toSpec(
+  name: string,
+  given: VariableInit | Values,
+  { isCoord }: { isCoord: boolean },
+): VariableSpec {
+  const init = (isList(given) ? { data: given } : (given ?? {})) as Partial<VariableInit>;
+  const { dims = isCoord ? [name] : undefined, data, shape, dtype, attrs } = init;
+  return { name, isCoord, dims, shape, dtype, attrs, data, lazy: lazyValuesOf(data) };
+}
+
+/**
+ * A dataset of values in memory. Dates become times.
+ *
+ * @example
+ * const ds = zarr.dataset({
+ *   variables: { rain: { dims: ["time", "site"], data: new Float32Array(6) } },
+ *   coords: { time: [new Date("2020-01-01"), new Date("2020-01-02")], site: ["a", "b", "c"] },
+ * });
+ */
+export function dataset(init?: DatasetInit): Dataset {
+  const specs = [
+    ...Object.entries(init?.coords ?? {}).map(([name, given]) =>
+      toSpec(name, given, { isCoord: true }),
+    ),
+    ...Object.entries(init?.variables ?? {}).map(([name, given]) =>
+      toSpec(name, given, { isCoord: false }),
+    ),
+  ];
+  const data = buildDataset(specs, init?.attrs ?? {}, async (name, values) => {
+    const { inMemory } = await loadCopying();
+    return inMemory(name, values);
+  });
+  return new Dataset(data);
+}
+
+/**
+ * Opens a group as xarray does. Only metadata is read.
+ *
+ * @example
+ * console.log(String(await zarr.openDataset("https://example.org/weather.zarr")));
+ */
+export async function openDataset(source: Source, options?: OpenDatasetOptions): Promise<Dataset> {
+  const reading = await loadReading();
+  return new Dataset(await reading.openDataset(toLocation(source, options?.path), options ?? {}));
+}

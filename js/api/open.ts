@@ -1,0 +1,88 @@
+// The functions that programs start from.
+import type { Progress } from "../base/concurrent.js";
+import type { DataTypeLike } from "../model/dtype.js";
+import { expectKind, type OpenOptions, openNode } from "../ops/hierarchy/group.js";
+import type { CreateArrayOptions, CreateGroupOptions } from "../ops/hierarchy/new-metadata.js";
+import type { Source } from "../stores/source.js";
+import { ZarrArray } from "./array.js";
+import { type ArrayOf, createAt, toHandle, ZarrGroup } from "./group.js";
+import { toLocation } from "./source.js";
+
+/**
+ * Opens an array or a group, in either format.
+ *
+ * @example
+ * const node = await zarr.open("https://example.org/data.zarr");
+ * if (node.kind === "array") console.log(node.shape);
+ */
+export async function open(
+  source: Source,
+  options: OpenOptions = {},
+): Promise<ZarrArray | ZarrGroup> {
+  return toHandle(await openNode(toLocation(source, options.path), options));
+}
+
+/**
+ * Like `open`, for a node that must be an array.
+ *
+ * @example
+ * const array = await zarr.openArray("data.zarr", { path: "temperature" });
+ */
+export async function openArray(source: Source, options: OpenOptions = {}): Promise<ZarrArray> {
+  const node = await openNode(toLocation(source, options.path), options);
+  return new ZarrArray(expectKind(node, "array"));
+}
+
+/**
+ * Like `open`, for a node that must be a group.
+ *
+ * @example
+ * const group = await zarr.openGroup("data.zarr");
+ */
+export async function openGroup(source: Source, options: OpenOptions = {}): Promise<ZarrGroup> {
+  const node = await openNode(toLocation(source, options.path), options);
+  return new ZarrGroup(expectKind(node, "group"));
+}
+
+/**
+ * Creates an array. Only metadata is written.
+ *
+ * @example
+ * const options = { shape: [100, 100], chunks: [10, 10], dtype: "float32" };
+ * const array = await zarr.createArray("out.zarr", options);
+ */
+export async function createArray<const Type extends DataTypeLike>(
+  target: Source,
+  options: CreateArrayOptions<Type>,
+): Promise<ArrayOf<Type>> {
+  const location = toLocation(target, options?.path);
+  return new ZarrArray(await createAt(location, "array", { given: options ?? {} }));
+}
+
+/**
+ * Creates a group.
+ *
+ * @example
+ * const group = await zarr.createGroup("out.zarr", { attrs: { title: "Survey" } });
+ */
+export async function createGroup(
+  target: Source,
+  options: CreateGroupOptions = {},
+): Promise<ZarrGroup> {
+  const location = toLocation(target, options.path);
+  return new ZarrGroup(await createAt(location, "group", { given: options }));
+}
+
+/**
+ * A store, or the node at `path` in it, as a zip that `ZipStore` and zarr-python read.
+ *
+ * @example
+ * const blob = await new Response(await zarr.exportZip(store)).blob();
+ */
+export async function exportZip(
+  source: Source,
+  options: { path?: string; signal?: AbortSignal; onProgress?: (progress: Progress) => void } = {},
+): Promise<ReadableStream<Uint8Array>> {
+  const { zipFolder } = await import("../ops/hierarchy/export-zip.js");
+  return zipFolder(toLocation(source, options.path), options);
+}

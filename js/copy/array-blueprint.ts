@@ -1,0 +1,152 @@
+// The metadata of one array that a copy makes, and whether its stored objects can go as they are.
+import { product, sameItems } from "../base/shape.js";
+import { sameEncoding } from "../core/editing.js";
+import { type ArrayModel, modelOf, modelOfMetadata, objectShapeOf } from "../model/array-model.js";
+import { compile, type Source } from "../model/compile.js";
+import type { DataTypeLike } from "../model/dtype.js";
+import { chunksOf, type Expression, namesOf, shapeOf } from "../model/expression.js";
+import { newArrayMetadata } from "../ops/hierarchy/new-metadata.js";
+import type { NodeMetadata } from "../storage/node.js";
+import { type LayoutOptions, requestedShape } from "./options.js";
+import type { Cast, CopySource } from "./source.js";
+
+export interface ArrayBlueprint {
+  /** Below the target. Empty for the target itself. */
+  path: string;
+  metadata: NodeMetadata;
+  source: CopySource;
+  /** Where the source starts in the array, if it goes into part of one that exists. */
+  origin?: number[];
+  /** Its values are left for later. */
+  isMetadataOnly?: boolean;
+}
+
+/** `attrs` are all the attributes. What is left out follows from the view and its first array. */
+export interface ArrayBlueprintOptions extends LayoutOptions {
+  dtype?: DataTypeLike;
+  cast?: Cast;
+}
+
+/** A view's chunks are replaced if they are smaller than this and there are many, or larger. */
+const TINY_CHUNK_BYTES = 4096;
+const MANY_CHUNKS = 1000;
+const HUGE_CHUNK_BYTES = 64 << 20;
+
+const ENCODING_OPTIONS = [
+  "dtype",
+  "fillValue",
+  "compressor",
+  "filters",
+  "codecs",
+  "order",
+  "separator",
+] as const;
+
+/** Where an expression starts in its array, if it is no more than a box of it. */
+async function originInArray(expression: Expression): Promise<number[] | undefined> {
+  switch (expression.op) {
+    case "array":
+      return expression.axes.map(() => 0);
+    case "lazy":
+      return originInArray(await expression.load());
+    case "decode":
+    case "recode":
+      return originInArray(expression.of);
+    case "select": {
+      const beneath = await originInArray(expression.of);
+      const starts = expression.choices.flatMap((choice) =>
+        choice.kind === "range" && choice.step === 1 ? [choice.start] : [],
+      );
+      if (starts.length !== beneath?.length) return undefined;
+      return starts.map((start, axis) => start + beneath[axis]);
+    }
+    default:
+      return undefined;
+  }
+}
+
+/** The same, provided that the box is made of whole stored objects. */
+async function alignedOrigin(
+  expression: Expression,
+  source: Source,
+): Promise<number[] | undefined> {
+  const model = modelOf(source.node);
+  const origin = model.hasRegularGrid ? await originInArray(expression) : undefined;
+  const shape = shapeOf(expression);
+  const isAligned = origin?.every((start, axis) => {
+    const length = objectShapeOf(model)[axis];
+    const end = start + shape[axis];
+    return start % length === 0 && (end % length === 0 || end === source.shape[axis]);
+  });
+  return isAligned ? origin : undefined;
+}
+
+/** The view's own, unless they are far smaller or larger than any that the source's author chose. */
+function sensibleChunks(expression: Expression, source: ArrayModel): number[] {
+  const shape = shapeOf(expression);
+  const chunks = chunksOf(expression);
+  if (shape.includes(0)) {
+    return chunks.map((length, axis) =>
+      shape[axis] > 0 ? length : (source.chunks[axis] ?? length),
+    );
+  }
+  const { dtype, footprint } = source;
+  const bytes = product(chunks) * footprint.element;
+  const areTiny =
+    bytes < Math.min(footprint.chunk / 8, TINY_CHUNK_BYTES) &&
+    product(shape) > MANY_CHUNKS * product(chunks);
+  const areHuge = bytes > Math.max(footprint.chunk, HUGE_CHUNK_BYTES);
+  if (!areTiny && !areHuge) return chunks;
+  // v2 has every layout of records.
+  const zarrFormat = dtype.fields ? 2 : 3;
+  return modelOfMetadata(newArrayMetadata({ shape, dtype, zarrFormat })).chunks;
+}
+
+/** v2 names all axes or none. */
+function usualDimensionNames(expression: Expression, source: ArrayModel, zarrFormat: 2 | 3) {
+  const names = namesOf(expression);
+  const isNamed = zarrFormat === 2 ? !names.includes(null) : names.some((name) => name !== null);
+  const hasAnyToKeep = names.length > 0 || source.dimensionNames !== null;
+  return isNamed && hasAnyToKeep ? names : null;
+}
+
+export async function arrayBlueprint(
+  path: string,
+  expression: Expression,
+  { cast, ...options }: ArrayBlueprintOptions,
+): Promise<ArrayBlueprint> {
+  const compiled = await compile(expression, { signal: options.signal });
+  const [first] = compiled.sources;
+  const like = first.node.metadata;
+  const source = modelOf(first.node);
+  const { zarrFormat = like.format } = options;
+  const origin = await alignedOrigin(expression, first);
+
+  const array = { path, axes: expression.axes };
+  const usualChunks = origin ? source.chunks : sensibleChunks(expression, source);
+  let chunks = requestedShape(options.chunks, array, usualChunks);
+  let shards = requestedShape(options.shards, array, chunks ?? usualChunks);
+  const keepsShards = !chunks && options.shards === undefined && !options.codecs;
+  if (keepsShards && origin && zarrFormat === 3) shards = source.shards ?? undefined;
+  // Where the usual chunks do not divide the shards, the core chooses others.
+  const divideShards = usualChunks.every((length, axis) => !shards || shards[axis] % length === 0);
+  if (divideShards) chunks ??= usualChunks;
+
+  const isConverted = cast !== undefined || first.conversion !== undefined;
+  const mayBeVerbatim = origin !== undefined && !isConverted && !options.writeEmptyChunks;
+  const keepDocument =
+    mayBeVerbatim &&
+    zarrFormat === like.format &&
+    sameItems(chunks, source.chunks) &&
+    sameItems(shards, source.shards) &&
+    ENCODING_OPTIONS.every((name) => options[name] === undefined);
+  const { dimensionNames = usualDimensionNames(expression, source, zarrFormat) } = options;
+  const shape = shapeOf(expression);
+  const metadata = newArrayMetadata(
+    { ...options, shape, chunks, shards, zarrFormat, dimensionNames },
+    { like, keepDocument },
+  );
+  const isVerbatim = mayBeVerbatim && sameEncoding(like.files, metadata.files);
+  const verbatimOrigin = isVerbatim ? origin : undefined;
+  return { path, metadata, source: { ...compiled, cast, verbatimOrigin } };
+}

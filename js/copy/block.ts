@@ -1,0 +1,112 @@
+// The memory of a copy's blocks, and filling one from the source.
+import { alignedLength, sameBytes } from "../base/bytes.js";
+import { ZarrError } from "../base/errors.js";
+import { product } from "../base/shape.js";
+import { countPlaces, type Runs } from "../core/runs.js";
+import { modelOfMetadata } from "../model/array-model.js";
+import type { Elements } from "../model/value.js";
+import { BytesSink, ListSink } from "../ops/result.js";
+import type { Sink } from "../ops/sink.js";
+import type { PlannedArray, Stage } from "./plan.js";
+import { blockLayoutOf, type CopySource } from "./source.js";
+
+/** The memory of blocks. One serves a whole copy, as nothing says when a dropped one is freed. */
+export class BlockMemory {
+  #bytes: Uint8Array | undefined;
+
+  /** In shared memory, workers put elements in place and take them from there themselves. */
+  constructor(private readonly options: { size: number; isShared: boolean }) {}
+
+  take(offset: number, length: number): Uint8Array {
+    const { size, isShared } = this.options;
+    const canShare = isShared && typeof SharedArrayBuffer !== "undefined";
+    try {
+      this.#bytes ??= new Uint8Array(
+        canShare ? new SharedArrayBuffer(size) : new ArrayBuffer(size),
+      );
+    } catch (cause) {
+      const message = `there is no memory for ${size} bytes of blocks; lower maxMem`;
+      throw new ZarrError("LIMIT_EXCEEDED", message, { cause });
+    }
+    return this.#bytes.subarray(offset, offset + length);
+  }
+}
+
+/** The bytes of an element as it is read and, if blocks are cast, as it is written. */
+export interface ElementSizes {
+  read: number;
+  cast: number;
+}
+
+/** Strings of variable length lie outside the block's memory, and so take none of it. */
+export function elementSizesOf(source: CopySource, targetSize: number | null): ElementSizes {
+  if (source.verbatimOrigin) return { read: 0, cast: 0 };
+  return { read: blockLayoutOf(source).dtype.size ?? 0, cast: source.cast ? (targetSize ?? 0) : 0 };
+}
+
+/** The memory that one of a stage's blocks takes, in each of its forms. */
+export function blockBytesOf(stage: Stage, shape: number[], sizes: ElementSizes): ElementSizes {
+  const count = product(stage.block.map((length, axis) => Math.min(length, shape[axis])));
+  return { read: alignedLength(count * sizes.read), cast: alignedLength(count * sizes.cast) };
+}
+
+/** Enough for any stage of these arrays. */
+export function blockMemoryFor(arrays: PlannedArray[]): BlockMemory {
+  let size = 0;
+  let isShared = false;
+  for (const { source, stages, metadata } of arrays) {
+    const targetSize = modelOfMetadata(metadata).dtype.size;
+    for (const [index, stage] of stages.entries()) {
+      // Intermediate arrays have the target's type.
+      const sizes =
+        index === 0 ? elementSizesOf(source, targetSize) : { read: targetSize ?? 0, cast: 0 };
+      const { read, cast } = blockBytesOf(stage, source.view.shape, sizes);
+      size = Math.max(size, stage.concurrency * (read + cast));
+      isShared ||= stage.workers > 0;
+    }
+  }
+  return new BlockMemory({ size, isShared });
+}
+
+/** Takes a block's elements. Fills wait until the end, so that an empty block costs nothing. */
+export class BlockSink implements Sink {
+  readonly shared: Uint8Array | undefined;
+  readonly #inner: BytesSink | ListSink<Uint8Array>;
+  readonly #fills: { element: Uint8Array; runs: Runs }[] = [];
+
+  /** Without `memory`, the elements are strings of variable length, which move as their bytes. */
+  constructor(
+    private readonly count: number,
+    memory: Uint8Array | undefined,
+  ) {
+    this.#inner = memory
+      ? new BytesSink(memory, { elementSize: memory.length / count, isZeroed: false })
+      : new ListSink(count, (bytes) => bytes.slice());
+    this.shared = this.#inner.shared;
+  }
+
+  place(elements: Uint8Array, runs: Runs): void {
+    this.#inner.place(elements, runs);
+  }
+
+  fill(element: Uint8Array, runs: Runs): void {
+    this.#fills.push({ element, runs });
+  }
+
+  isFilledWith(): boolean {
+    return false;
+  }
+
+  /** Whether no chunk of it was stored, and all of it is this element. */
+  holdsOnly(element: Uint8Array): boolean {
+    const filledCount = this.#fills.reduce((sum, { runs }) => sum + countPlaces(runs), 0);
+    return (
+      filledCount === this.count && this.#fills.every((fill) => sameBytes(fill.element, element))
+    );
+  }
+
+  finish(): Elements {
+    for (const { element, runs } of this.#fills) this.#inner.fill(element, runs);
+    return this.#inner instanceof BytesSink ? this.#inner.bytes : this.#inner.items;
+  }
+}

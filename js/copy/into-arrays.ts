@@ -1,0 +1,45 @@
+// Copies into parts of arrays that exist, and that others may be writing too.
+import { progressCounter } from "../base/concurrent.js";
+import { uniqueName } from "../base/platform.js";
+import { checkArrayWritable } from "../ops/object-writer.js";
+import type { Location } from "../storage/location.js";
+import type { Transaction } from "../storage/transaction.js";
+import type { ArrayBlueprint } from "./array-blueprint.js";
+import { ArrayCopy } from "./array-copy.js";
+import { blockMemoryFor } from "./block.js";
+import type { RunSettings } from "./options.js";
+import { planArrays, writeCountOf } from "./plan.js";
+import { tempStoreFor } from "./temp-store.js";
+
+/** Plans and checks all the arrays, which are members of `group`, and then writes each. */
+export async function copyIntoArrays(
+  group: Location,
+  blueprints: ArrayBlueprint[],
+  settings: RunSettings & { transaction: Transaction },
+): Promise<void> {
+  const { signal, writeEmptyChunks, transaction } = settings;
+  const arrays = planArrays(blueprints, settings.maxMem);
+  const context = {
+    memory: blockMemoryFor(arrays),
+    temp: tempStoreFor(settings.temp, uniqueName()),
+    onWritten: progressCounter(writeCountOf(arrays), settings.onProgress),
+    transaction,
+  };
+  const copies = arrays.map((array) => {
+    const { path, metadata, origin, stages } = array;
+    const node = { location: group.child(path), metadata, options: { writeEmptyChunks } };
+    checkArrayWritable(node);
+    return { copy: new ArrayCopy(array, { node, origin }, context), isStaged: stages.length > 1 };
+  });
+  for (const { copy, isStaged } of copies) {
+    try {
+      await copy.run({ signal });
+    } catch (error) {
+      if (isStaged) await copy.abandon();
+      throw error;
+    }
+    if (!isStaged) continue;
+    await copy.deleteIntermediates();
+    await context.temp.discard(transaction);
+  }
+}

@@ -1,0 +1,97 @@
+// A plan as plain JSON, for people to inspect and for programs that share a copy between them.
+import { show, ZarrError } from "../base/errors.js";
+import { decodeUtf8, encodeUtf8 } from "../base/text.js";
+import type { CompiledExpression } from "../model/compile.js";
+import { metadataOf } from "../storage/node.js";
+import { digest } from "./digest.js";
+import { type PlannedArray, type Stage, tempBytesOf } from "./plan.js";
+
+/** Plain JSON. */
+export interface RechunkPlan {
+  /** For a group, those of all its arrays, which are also in `arrays` by path. */
+  stages: Stage[];
+  /** The most memory that is held at once. It is never above `maxMem`. */
+  peakBytes: number;
+  /** The most that the temporary store holds at once, before compression. */
+  tempBytes: number;
+  arrays?: Record<string, RechunkPlan>;
+  /** What `rechunkJob` needs besides the stages. Only an array's plan has it. */
+  job?: {
+    version: number;
+    shape: number[];
+    /** A digest of the view, and of its arrays' metadata. */
+    source: string;
+    /** The target's metadata files. */
+    files: Record<string, string>;
+    /** Set if stored objects are copied as they are: where the view starts in its array. */
+    verbatim: number[] | null;
+    writeEmptyChunks: boolean;
+  };
+}
+
+const VERSION = 1;
+
+function sourceDigest({ view, sources }: CompiledExpression): string {
+  return digest(view.words, ...sources.map(({ node }) => node.metadata.layoutJson));
+}
+
+function totalsOf(arrays: PlannedArray[]): RechunkPlan {
+  const stages = arrays.flatMap((array) => array.stages);
+  return {
+    stages,
+    peakBytes: stages.reduce((most, stage) => Math.max(most, stage.peakBytes), 0),
+    tempBytes: arrays.reduce((most, array) => Math.max(most, tempBytesOf(array)), 0),
+  };
+}
+
+function planOfArray(array: PlannedArray, writeEmptyChunks: boolean): RechunkPlan {
+  const { source, metadata } = array;
+  const files = metadata.files.map(({ name, bytes }) => [name, decodeUtf8(bytes)]);
+  const job = {
+    version: VERSION,
+    shape: source.view.shape,
+    source: sourceDigest(source),
+    files: Object.fromEntries(files),
+    verbatim: source.verbatimOrigin ?? null,
+    writeEmptyChunks,
+  };
+  return { ...totalsOf([array]), job };
+}
+
+export function toPlanJson(
+  arrays: PlannedArray[],
+  { writeEmptyChunks = false }: { writeEmptyChunks?: boolean },
+): RechunkPlan {
+  const isOneArray = arrays[0]?.path === "";
+  if (isOneArray) return planOfArray(arrays[0], writeEmptyChunks);
+  const members = arrays.map((array) => [array.path, planOfArray(array, writeEmptyChunks)]);
+  return { ...totalsOf(arrays), arrays: Object.fromEntries(members) };
+}
+
+/** The array that a plan describes, provided that it was made for this source. */
+export function fromPlanJson(plan: RechunkPlan, compiled: CompiledExpression): PlannedArray {
+  const job = plan?.job;
+  if (job?.version !== VERSION) {
+    throw new ZarrError(
+      "INVALID_VALUE",
+      `${show(plan)} is not this version's plan for one array; make one with planRechunk`,
+    );
+  }
+  if (sourceDigest(compiled) !== job.source) {
+    throw new ZarrError(
+      "INVALID_VALUE",
+      "the source is not the one that the plan was made for, or has changed since",
+    );
+  }
+  const files = Object.entries(job.files).map(([name, text]) => ({
+    name,
+    bytes: encodeUtf8(text),
+  }));
+  return {
+    path: "",
+    metadata: metadataOf(files),
+    source: { ...compiled, verbatimOrigin: job.verbatim ?? undefined },
+    stages: plan.stages,
+    origin: compiled.view.shape.map(() => 0),
+  };
+}

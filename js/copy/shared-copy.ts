@@ -1,0 +1,145 @@
+// A plan's tasks one at a time, for programs that share a copy between them.
+import { forEachConcurrent } from "../base/concurrent.js";
+import { ZarrError } from "../base/errors.js";
+import { Semaphore } from "../base/semaphore.js";
+import { wholeNumber } from "../base/settings.js";
+import { compile } from "../model/compile.js";
+import type { Expression } from "../model/expression.js";
+import { COPY_RECORD } from "../ops/hierarchy/make-way.js";
+import { deleteKeys } from "../ops/hierarchy/remove.js";
+import { inTransaction } from "../storage/coordinator.js";
+import type { Location } from "../storage/location.js";
+import type { NodeMetadata } from "../storage/node.js";
+import type { Transaction } from "../storage/transaction.js";
+import { ArrayCopy } from "./array-copy.js";
+import { type BlockMemory, blockMemoryFor } from "./block.js";
+import type { Blueprint } from "./blueprint.js";
+import type { RunSettings } from "./options.js";
+import type { PlannedArray } from "./plan.js";
+import { fromPlanJson, type RechunkPlan } from "./plan-json.js";
+import { publish, publishedMetadata } from "./publish.js";
+import { isSameJob, readRecord, recordOf } from "./record.js";
+import { checkCopy, newArrayTarget } from "./run.js";
+import { DONE_MARK_PREFIX, openTarget } from "./target.js";
+import { type TempStore, tempStoreFor } from "./temp-store.js";
+
+export class SharedCopy {
+  readonly #blueprint: Blueprint;
+  readonly #memory: BlockMemory;
+  /** The tasks of one job take turns, since the budget is for one at a time. */
+  readonly #turns = new Semaphore(() => 1);
+
+  private constructor(
+    private readonly target: Location,
+    private readonly array: PlannedArray,
+    private readonly settings: RunSettings,
+  ) {
+    this.#blueprint = { groups: [], arrays: [array], isConsolidated: false };
+    this.#memory = blockMemoryFor([array]);
+  }
+
+  static async open(
+    plan: RechunkPlan,
+    source: Expression,
+    target: Location,
+    settings: RunSettings,
+  ): Promise<SharedCopy> {
+    const array = fromPlanJson(plan, await compile(source));
+    const stageCount = array.stages.length;
+    if (stageCount > 1 && settings.temp === undefined) {
+      throw new ZarrError(
+        "INVALID_VALUE",
+        `a plan of ${stageCount} stages needs a temp store that all its tasks can reach`,
+      );
+    }
+    const writeEmptyChunks = plan.job?.writeEmptyChunks;
+    const copy = new SharedCopy(target, array, { ...settings, writeEmptyChunks });
+    await checkCopy({ target, blueprint: copy.#blueprint }, settings.temp);
+    return copy;
+  }
+
+  /** Each task of the last stage leaves one, since an absent chunk does not say whether it ran. */
+  #doneMarks(): string[] {
+    const length = this.array.stages.at(-1)?.tasks ?? 0;
+    return Array.from({ length }, (_, task) => DONE_MARK_PREFIX + task);
+  }
+
+  start(signal?: AbortSignal): Promise<void> {
+    const { target } = this;
+    const { overwrite, resume, temp } = this.settings;
+    return inTransaction(target, COPY_RECORD, { signal }, async (transaction) => {
+      const options = { transaction, overwrite, resume, signal };
+      const { replaced } = await openTarget(target, this.#blueprint, options);
+      if (!replaced) return;
+      await tempStoreFor(temp, replaced.id).discard(transaction);
+      await deleteKeys(target, this.#doneMarks(), options);
+    });
+  }
+
+  /** Throws unless this very copy has been started in the target. */
+  async #underWay(
+    transaction: Transaction,
+    signal: AbortSignal | undefined,
+  ): Promise<{ copy: ArrayCopy; temp: TempStore }> {
+    const { target, array, settings } = this;
+    const record = await readRecord(target, signal);
+    if (!record || !isSameJob(record, recordOf(this.#blueprint, record.id))) {
+      throw new ZarrError(
+        "NOT_FOUND",
+        `this copy is not under way at ${target.label()}: it has not been started, or has finished`,
+      );
+    }
+    const temp = tempStoreFor(settings.temp, record.id);
+    const context = { memory: this.#memory, transaction, temp, onWritten() {} };
+    return { copy: new ArrayCopy(array, newArrayTarget(target, array, settings), context), temp };
+  }
+
+  async runTask(stage: number, task: number, signal?: AbortSignal): Promise<void> {
+    const { target } = this;
+    const stageCount = this.array.stages.length;
+    if (wholeNumber(stage, 0, "stage") >= stageCount) {
+      throw new ZarrError(
+        "INVALID_VALUE",
+        `there is no stage ${stage}: the plan has ${stageCount}`,
+      );
+    }
+    const run = async (transaction: Transaction): Promise<void> => {
+      const { copy } = await this.#underWay(transaction, signal);
+      await copy.runStage(stage, { signal, blocks: [wholeNumber(task, 0, "task")] });
+      if (stage < stageCount - 1) return;
+      await transaction.set(target, DONE_MARK_PREFIX + task, new Uint8Array(1), { signal });
+    };
+    // Every key has one task, which writes the same bytes each time. So none locks out another.
+    await this.#turns.run(1, signal, () =>
+      inTransaction(target, COPY_RECORD, { scope: "sharedLocally", signal }, run),
+    );
+  }
+
+  async #checkAllDone(signal: AbortSignal | undefined): Promise<void> {
+    const { target } = this;
+    // A finish that was cut short may have deleted some marks, but only after it had published.
+    if (await target.get(this.array.metadata.mainFile, { signal, fresh: true })) return;
+    await forEachConcurrent(this.#doneMarks().entries(), { signal }, async ([task, key], own) => {
+      if (await target.get(key, { signal: own, fresh: true })) return;
+      throw new ZarrError(
+        "NOT_FOUND",
+        `task ${task} of the last stage has not run, so the copy cannot be finished`,
+      );
+    });
+  }
+
+  /** Returns the target's metadata. */
+  finish(signal?: AbortSignal): Promise<NodeMetadata> {
+    const { target } = this;
+    return inTransaction(target, COPY_RECORD, { signal }, async (transaction) => {
+      const { copy, temp } = await this.#underWay(transaction, signal);
+      await this.#checkAllDone(signal);
+      await publish(target, this.#blueprint, { transaction, signal });
+      await copy.deleteIntermediates();
+      await temp.discard(transaction);
+      if (target.canDelete) await deleteKeys(target, this.#doneMarks(), { transaction });
+      await transaction.removeMarker(target, COPY_RECORD);
+      return publishedMetadata(this.#blueprint);
+    });
+  }
+}

@@ -1,0 +1,41 @@
+// The build of the core that this thread uses.
+//
+// `read` comes with the package's entry and is compiled on first use. That lets synchronous calls,
+// such as selecting from a dataset that was built in memory, follow the core's rules too. `full`
+// adds all that writes. It is downloaded when it is first needed, and then takes over.
+import { once } from "../base/once.js";
+import { codecHost } from "./codec-host.js";
+import { compileDownloaded, compileEmbedded } from "./compile.js";
+import type * as Generated from "./generated/full.js";
+import createGlue from "./generated/full-glue.js";
+import readBuild from "./generated/read-wasm.js";
+import { Instance } from "./instance.js";
+
+/** The bindings of `full`. Those that write throw until `loadFullBuild` has finished. */
+export type Bindings = typeof Generated;
+
+let current: Instance<Bindings> | undefined;
+
+/** Switches this thread to a build. A worker is sent its build by the thread that started it. */
+export function useBuild(module: WebAssembly.Module): Instance<Bindings> {
+  current = new Instance(module, createGlue, (wasm) => wasm.setCodecHost(codecHost));
+  return current;
+}
+
+export function core(): Instance<Bindings> {
+  return current ?? useBuild(compileEmbedded(readBuild));
+}
+
+export const loadFullBuild: () => Promise<void> = /* @__PURE__ */ once(async () => {
+  useBuild(await compileDownloaded(import("./generated/full-wasm.js")));
+});
+
+/** The module of the build in use, for a worker. */
+export function currentBuild(): WebAssembly.Module {
+  return core().module;
+}
+
+/** Gives back the core's memory if large chunks have made it grow beyond `keptBytes`. */
+export function releaseCoreMemory({ keptBytes = 256 << 20 }: { keptBytes?: number } = {}): void {
+  current?.releaseIfAbove(keptBytes);
+}

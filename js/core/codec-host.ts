@@ -1,0 +1,108 @@
+// Answers the core when a chunk needs a codec from the registry.
+//
+// A plug-in answers at once. A user's codec may return a promise, which the core cannot wait for.
+// So the core only reports what it needs, and the step is replayed with the answers so far until it
+// asks for nothing more.
+import { bytesOf } from "../base/bytes.js";
+import { hasCode, messageOf, show, ZarrError } from "../base/errors.js";
+import { type CodecChunk, customCodec, loadedPlugins, type PluginCodec } from "./codec-registry.js";
+import type { CodecCall, CoreError } from "./generated/full.js";
+
+/** One run of a step that uses custom codecs. */
+interface Attempt {
+  /** The array's plug-ins. Its other outside codecs are the user's. */
+  pluginNames: readonly string[];
+  answers: Map<string, Uint8Array>;
+  unanswered: Map<string, CodecCall>;
+  /** The calls of each codec come in the same order in every attempt, so a count names them. */
+  callCounts: Map<string, number>;
+}
+
+let currentAttempt: Attempt | undefined;
+
+function chunkOf({ shape, dtype, mostDecodedBytes, isSizeExact }: CodecCall): CodecChunk {
+  return { shape, dtype, mostDecodedBytes, isSizeExact };
+}
+
+function answerByPlugin(call: CodecCall): Uint8Array | CoreError {
+  const plugin = loadedPlugins.get(call.name) as PluginCodec;
+  try {
+    return plugin.decode(call.input, call.config ?? {}, chunkOf(call));
+  } catch (error) {
+    if (error instanceof ZarrError) return { code: error.code, message: error.message };
+    throw error;
+  }
+}
+
+function answerFromEarlierAttempt(attempt: Attempt, call: CodecCall): Uint8Array | undefined {
+  const codecId = `${call.depth} ${call.isEncoding}`;
+  const count = (attempt.callCounts.get(codecId) ?? 0) + 1;
+  attempt.callCounts.set(codecId, count);
+  const callId = `${codecId} ${count}`;
+  if (!attempt.answers.has(callId)) attempt.unanswered.set(callId, call);
+  return attempt.answers.get(callId);
+}
+
+export const codecHost = {
+  run(call: CodecCall): Uint8Array | CoreError | undefined {
+    if (!currentAttempt || currentAttempt.pluginNames.includes(call.name)) {
+      return answerByPlugin(call);
+    }
+    return answerFromEarlierAttempt(currentAttempt, call);
+  },
+};
+
+async function runCustomCodec(call: CodecCall): Promise<Uint8Array> {
+  const { name, isEncoding } = call;
+  const config = call.config ?? {};
+  try {
+    const codec = customCodec(name, config);
+    const method = isEncoding ? codec.encode : codec.decode;
+    if (!method) {
+      throw new ZarrError("UNSUPPORTED", `the codec ${show(name)} has no encode function`);
+    }
+    const output: unknown = await method.call(codec, call.input, config, chunkOf(call));
+    if (ArrayBuffer.isView(output)) return bytesOf(output);
+    if (output instanceof ArrayBuffer) return new Uint8Array(output);
+    throw new ZarrError(
+      "INVALID_VALUE",
+      `the codec ${show(name)} returned ${show(output)}, not a Uint8Array`,
+    );
+  } catch (cause) {
+    if (cause instanceof ZarrError) throw cause;
+    const code = isEncoding ? "INVALID_VALUE" : "CORRUPT_CHUNK";
+    throw new ZarrError(code, `${name}: ${messageOf(cause)}`, { cause });
+  }
+}
+
+export interface ReplayOptions {
+  pluginNames: readonly string[];
+  /** Runs one attempt, when the thread has time for it. */
+  schedule(attempt: () => void): void | Promise<void>;
+}
+
+/** Runs `step`, a call into the core for one chunk, as often as its custom codecs need. */
+export async function replayWithCustomCodecs(
+  step: () => void,
+  { pluginNames, schedule }: ReplayOptions,
+): Promise<void> {
+  const answers = new Map<string, Uint8Array>();
+  for (;;) {
+    const attempt: Attempt = { pluginNames, answers, unanswered: new Map(), callCounts: new Map() };
+    try {
+      return await schedule(() => {
+        currentAttempt = attempt;
+        try {
+          step();
+        } finally {
+          currentAttempt = undefined;
+        }
+      });
+    } catch (error) {
+      if (!hasCode(error, "PENDING")) throw error;
+    }
+    for (const [callId, call] of attempt.unanswered) {
+      answers.set(callId, await runCustomCodec(call));
+    }
+  }
+}

@@ -1,0 +1,60 @@
+// The built-in codecs that are too large or too rare for the core. Each is a WebAssembly module of
+// its own, built from plugins/ and downloaded when an array first needs it.
+import type { ErrorCode } from "../base/errors.js";
+import { jsonText } from "../base/json-text.js";
+import { once } from "../base/once.js";
+import { loadedPlugins } from "./codec-registry.js";
+import { compileDownloaded } from "./compile.js";
+import createGlue from "./generated/bz2-glue.js";
+import { Instance } from "./instance.js";
+
+const MOST_IDLE_BYTES = 64 << 20;
+
+const DOWNLOADS: Record<string, () => Promise<{ default: string }>> = {
+  bz2: () => import("./generated/bz2-wasm.js"),
+  lzma: () => import("./generated/lzma-wasm.js"),
+  pcodec: () => import("./generated/pcodec-wasm.js"),
+};
+
+const loaders = new Map<string, () => Promise<void>>();
+
+/** A plug-in throws a refusal as the text `"CODE message"`. */
+function asCoreError(thrown: unknown): unknown {
+  if (typeof thrown !== "string") return thrown;
+  const space = thrown.indexOf(" ");
+  return { code: thrown.slice(0, space) as ErrorCode, message: thrown.slice(space + 1) };
+}
+
+/** Adds a compiled plug-in to this thread's registry. */
+export function usePlugin(name: string, module: WebAssembly.Module): void {
+  const instance = new Instance(module, createGlue);
+  loadedPlugins.set(name, {
+    module,
+    decode(bytes, config, { mostDecodedBytes, isSizeExact }) {
+      const configJson = jsonText(config, "the codec's configuration");
+      const decoded = instance.call(
+        (wasm) => {
+          try {
+            return wasm.decode(configJson, bytes, mostDecodedBytes, isSizeExact);
+          } catch (thrown) {
+            throw asCoreError(thrown);
+          }
+        },
+        { trapCode: "CORRUPT_CHUNK" },
+      );
+      instance.releaseIfAbove(MOST_IDLE_BYTES);
+      return decoded;
+    },
+  });
+}
+
+/** Downloads those of these plug-ins that this thread does not have yet. */
+export async function loadPlugins(names: readonly string[]): Promise<void> {
+  for (const name of names) {
+    const load =
+      loaders.get(name) ??
+      once(async () => usePlugin(name, await compileDownloaded(DOWNLOADS[name]())));
+    loaders.set(name, load);
+    await load();
+  }
+}

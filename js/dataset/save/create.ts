@@ -1,0 +1,81 @@
+// Saving a dataset as a new group.
+import { show, ZarrError } from "../../base/errors.js";
+import { sameItems } from "../../base/shape.js";
+import type { ArrayBlueprint } from "../../copy/array-blueprint.js";
+import { checkChunkShapes } from "../../copy/options.js";
+import { runCopy } from "../../copy/run.js";
+import { type OpenNode, standalone } from "../../ops/hierarchy/group.js";
+import { newGroupMetadata } from "../../ops/hierarchy/new-metadata.js";
+import { type Location, splitPath } from "../../storage/location.js";
+import { type DatasetData, dimsOf, type Variables } from "../dataset-data.js";
+import { gatheredVariables } from "../gathering.js";
+import { encodeVariable } from "./encoding.js";
+import type { SaveSettings } from "./options.js";
+
+function refuse(message: string): never {
+  throw new ZarrError("INVALID_VALUE", message);
+}
+
+/**
+ * Gives each data variable the attribute `coordinates`, which lists those that apply to it and are
+ * not dimensions. Those that apply to none are returned, for the group to list.
+ */
+function withCoordinatesListed(given: Variables): { variables: Variables; unlisted: string[] } {
+  const auxiliary = [...given]
+    .filter(([name, variable]) => variable.isCoord && !dimsOf(variable).includes(name))
+    .map(([name, variable]) => ({ name, dims: dimsOf(variable) }))
+    .sort((a, b) => (a.name < b.name ? -1 : 1));
+  const spaced = auxiliary.find(({ name }) => /\s/.test(name));
+  if (spaced)
+    refuse(
+      `the coordinate ${show(spaced.name)} cannot be saved, as CF separates names with spaces`,
+    );
+
+  const variables = new Map(given);
+  const unlisted = new Set(auxiliary.map(({ name }) => name));
+  for (const [owner, variable] of given) {
+    if (variable.isCoord) continue;
+    const ownDims = dimsOf(variable);
+    const applying = auxiliary.filter(({ dims }) => dims.every((dim) => ownDims.includes(dim)));
+    if (applying.length === 0) continue;
+    for (const { name } of applying) unlisted.delete(name);
+    const coordinates = applying.map(({ name }) => name).join(" ");
+    variables.set(owner, { ...variable, attrs: { ...variable.attrs, coordinates } });
+  }
+  return { variables, unlisted: [...unlisted] };
+}
+
+export async function saveAsNew(
+  data: DatasetData,
+  target: Location,
+  settings: SaveSettings,
+): Promise<OpenNode> {
+  const { zarrFormat = 3, chunks, metadataOnly = false, writeEmptyChunks, signal } = settings;
+  const encodings = new Map(Object.entries(settings.encoding ?? {}));
+  const { variables, unlisted } = withCoordinatesListed(gatheredVariables(data));
+  for (const name of variables.keys()) {
+    if (!sameItems(splitPath(name), [name])) refuse(`${show(name)} cannot name a stored variable`);
+  }
+  for (const name of encodings.keys()) {
+    if (!variables.has(name)) refuse(`encoding names ${show(name)}, which is not in the dataset`);
+  }
+  const axesByPath = Array.from(variables, ([path, { expression }]) => ({
+    path,
+    axes: expression.axes,
+  }));
+  checkChunkShapes({ chunks }, axesByPath);
+
+  const attrs =
+    unlisted.length > 0 ? { ...data.attrs, coordinates: unlisted.join(" ") } : data.attrs;
+  const root = { path: "", metadata: newGroupMetadata({ zarrFormat, attrs }, data.origin) };
+  const arrays: ArrayBlueprint[] = [];
+  for (const [name, variable] of variables) {
+    const encoding = encodings.get(name) ?? {};
+    const isMetadataOnly = metadataOnly && !variable.isCoord;
+    const options = { encoding, zarrFormat, chunks, isMetadataOnly, writeEmptyChunks, signal };
+    arrays.push(await encodeVariable(name, variable, options));
+  }
+  const blueprint = { groups: [root], arrays, isConsolidated: true };
+  const metadata = await runCopy({ target, blueprint }, settings);
+  return standalone({ location: target, metadata, options: {} });
+}

@@ -1,0 +1,197 @@
+// A variable as the array that xarray would write for it.
+import { show, withContext, ZarrError } from "../../base/errors.js";
+import { type ArrayBlueprint, arrayBlueprint } from "../../copy/array-blueprint.js";
+import { checkChunkShapes, type LayoutOptions, requestedShape } from "../../copy/options.js";
+import { fillValueOf, modelOf, modelOfMetadata } from "../../model/array-model.js";
+import {
+  isNumeric,
+  kindOfTime,
+  omitAttributes,
+  PACKING_ATTRIBUTES,
+  pickAttributes,
+  TIME_ATTRIBUTES,
+} from "../../model/cf-attributes.js";
+import { compile } from "../../model/compile.js";
+import type { Scalar } from "../../model/data.js";
+import { type DataType, type DataTypeLike, sameDtype } from "../../model/dtype.js";
+import { chunksOf, shapeOf } from "../../model/expression.js";
+import { newArrayMetadata } from "../../ops/hierarchy/new-metadata.js";
+import type { Attributes } from "../../storage/node.js";
+import { conventionsOf } from "../conventions.js";
+import { dimsOf, type VariableData } from "../dataset-data.js";
+import { convertVariable } from "./conversion.js";
+import { numericFill, otherFill } from "./fill.js";
+
+/**
+ * How one variable is stored. What is left out is as it was in the source. CF's own spellings work
+ * too.
+ */
+export interface Encoding
+  extends Pick<
+    LayoutOptions,
+    "chunks" | "shards" | "compressor" | "filters" | "codecs" | "order" | "separator"
+  > {
+  dtype?: DataTypeLike;
+  /** For numbers it is also CF's `_FillValue`, and so stands for NaN. Null is none. */
+  fillValue?: Scalar | null;
+  /** A stored `n` stands for `n * scaleFactor + addOffset`. Null removes one. */
+  scaleFactor?: number | null;
+  addOffset?: number | null;
+  /** For times, such as `"hours since 2000-01-01"`. */
+  units?: string;
+  calendar?: string;
+  _FillValue?: number | bigint | null;
+  missing_value?: number | bigint | null;
+  scale_factor?: number | null;
+  add_offset?: number | null;
+}
+
+export interface EncodeOptions {
+  encoding: Encoding;
+  zarrFormat: 2 | 3;
+  /** The dataset's, for a variable whose encoding has none. */
+  chunks?: LayoutOptions["chunks"];
+  /** Whether its values are left for later. */
+  isMetadataOnly: boolean;
+  writeEmptyChunks?: boolean;
+  signal?: AbortSignal;
+}
+
+/** What an empty dimension is taken to grow to, when chunks are chosen for it. */
+const EXPECTED_LENGTH = 1024;
+const LAYOUT_KEYS = ["chunks", "shards", "compressor", "filters", "codecs", "order", "separator"];
+const CF_NAMES: Record<string, string> = {
+  fillValue: "_FillValue",
+  scaleFactor: "scale_factor",
+  addOffset: "add_offset",
+};
+const ENCODING_KEYS = [
+  ...LAYOUT_KEYS,
+  "dtype",
+  ...Object.keys(CF_NAMES),
+  ...PACKING_ATTRIBUTES,
+  ...TIME_ATTRIBUTES,
+];
+
+function refuse(message: string): never {
+  throw new ZarrError("INVALID_VALUE", message);
+}
+
+/** The CF attributes that an encoding asks for, by their CF names. */
+function requestedConventions(encoding: Encoding): Attributes {
+  const entries = Object.entries(omitAttributes({ ...encoding }, [...LAYOUT_KEYS, "dtype"]));
+  return Object.fromEntries(entries.map(([key, value]) => [CF_NAMES[key] ?? key, value]));
+}
+
+/** The CF attributes of the saved variable. A new type starts without the packing of the old one. */
+function savedConventions(old: Attributes, requested: Attributes, newDtype?: DataType): Attributes {
+  const dropped: string[] = [];
+  if (newDtype)
+    dropped.push("dtype", ...(newDtype.kind === "float" ? PACKING_ATTRIBUTES : ["_Unsigned"]));
+  if ("_FillValue" in requested) dropped.push("missing_value");
+  const conventions = { ...omitAttributes(old, dropped), ...requested };
+  if (("units" in requested || "calendar" in requested) && !kindOfTime(conventions)) {
+    const calendar = show(conventions.calendar ?? "standard");
+    refuse(`${show(conventions.units)} are not units of time in the calendar ${calendar}`);
+  }
+  if (conventions.scale_factor === 0) refuse("the scale factor cannot be 0");
+  return Object.fromEntries(Object.entries(conventions).filter(([, value]) => value !== null));
+}
+
+/** `guessedChunks` are for a variable that has no stored layout to inherit. */
+function layoutOf(
+  name: string,
+  { expression, isComputed }: VariableData,
+  options: EncodeOptions & { guessedChunks: number[] },
+): LayoutOptions {
+  const { encoding, guessedChunks } = options;
+  const usualChunks = isComputed ? guessedChunks : chunksOf(expression);
+  const shared = requestedShape(options.chunks, { path: name, axes: expression.axes }, usualChunks);
+  return {
+    ...(isComputed && !encoding.codecs && { compressor: "zstd" }),
+    chunks: shared ?? (isComputed && !encoding.shards ? guessedChunks : undefined),
+    ...pickAttributes({ ...encoding }, LAYOUT_KEYS),
+  };
+}
+
+/** Runs `step`, and names the variable if it fails. */
+async function naming<T>(name: string, step: () => T | Promise<T>): Promise<T> {
+  try {
+    return await step();
+  } catch (error) {
+    throw withContext(`the variable ${show(name)}`, error);
+  }
+}
+
+/** The type and the CF attributes that the variable is stored with. */
+async function chooseStoredForm(variable: VariableData, options: EncodeOptions) {
+  const { encoding, zarrFormat, signal } = options;
+  const { expression } = variable;
+  const [unknown] = Object.keys(omitAttributes({ ...encoding }, ENCODING_KEYS));
+  if (unknown)
+    refuse(`there is no encoding ${show(unknown)}; there are ${ENCODING_KEYS.join(", ")}`);
+  checkChunkShapes(encoding, [{ path: "", axes: expression.axes }]);
+
+  const [{ node: source }] = (await compile(expression, { signal })).sources;
+  const stored = modelOf(source).dtype;
+  // Dates are stored as CF's numbers, which every reader knows.
+  const areDates = stored.kind === "datetime" && isNumeric(stored);
+  const dtypeOption = encoding.dtype ?? (areDates ? "int64" : stored);
+  const shape = shapeOf(expression).map((length) => length || EXPECTED_LENGTH);
+  const guess = modelOfMetadata(newArrayMetadata({ shape, dtype: dtypeOption, zarrFormat }));
+  const { dtype } = guess;
+  const isRetyped = !sameDtype(dtype, stored);
+  const hasConventions = isNumeric(dtype) && dtype.kind !== "datetime";
+  const old = isNumeric(stored) ? conventionsOf(variable, stored) : {};
+  const requested = requestedConventions(encoding);
+  return {
+    source,
+    stored,
+    dtype,
+    dtypeOption: isRetyped ? dtypeOption : undefined,
+    guessedChunks: guess.chunks,
+    conventions: hasConventions
+      ? savedConventions(old, requested, isRetyped ? dtype : undefined)
+      : undefined,
+    asksForMask: "_FillValue" in requested,
+  };
+}
+
+export async function encodeVariable(
+  name: string,
+  variable: VariableData,
+  options: EncodeOptions,
+): Promise<ArrayBlueprint> {
+  const { encoding, zarrFormat, isMetadataOnly, writeEmptyChunks, signal } = options;
+  const form = await naming(name, () => chooseStoredForm(variable, options));
+  const { source, stored, dtype, dtypeOption, conventions } = form;
+  const target = { dtype, conventions: conventions ?? {} };
+  const { expression, cast, isUnchanged } = convertVariable(name, variable, { stored, target });
+
+  return naming(name, async () => {
+    const needsOwnFill = conventions !== undefined && (isMetadataOnly || form.asksForMask);
+    const holdsSameElements = isUnchanged && !dtypeOption && !variable.isComputed && !needsOwnFill;
+    const sourceFill = {
+      zarrFormat: source.metadata.format,
+      fillValue: fillValueOf(modelOf(source)),
+    };
+    const request = { dtype, zarrFormat, source: holdsSameElements ? sourceFill : undefined };
+    const { fillValue, maskAttribute } = conventions
+      ? numericFill(request, conventions)
+      : otherFill(request, { attribute: variable.attrs._FillValue, given: encoding.fillValue });
+    const otherAttrs = omitAttributes(variable.attrs, isNumeric(stored) ? PACKING_ATTRIBUTES : []);
+    const dims = dimsOf(variable);
+    const blueprint = await arrayBlueprint(name, expression, {
+      ...layoutOf(name, variable, { ...options, guessedChunks: form.guessedChunks }),
+      dtype: dtypeOption,
+      fillValue,
+      attrs: { ...otherAttrs, ...conventions, _FillValue: maskAttribute },
+      zarrFormat,
+      writeEmptyChunks,
+      signal,
+      dimensionNames: dims.length === 0 && zarrFormat === 3 ? undefined : dims,
+      cast,
+    });
+    return { ...blueprint, isMetadataOnly };
+  });
+}

@@ -1,0 +1,83 @@
+// Data types, and the typed arrays that hold their numbers.
+import type { DataType, DataTypeName } from "../core/data-type.js";
+
+export type { DataType, DataTypeName, Field } from "../core/data-type.js";
+
+/**
+ * A v3 name, a NumPy string such as `"<f4"`, an array's `dtype`, or
+ * `[[field, dtype, shape?], ...]`.
+ */
+export type DataTypeLike =
+  | DataTypeName
+  | (string & {})
+  | { readonly name: string; readonly configuration?: object }
+  | DataType
+  | readonly (readonly (DataTypeLike | number | readonly number[])[])[];
+
+export type NumberArray =
+  | Int8Array
+  | Int16Array
+  | Int32Array
+  | Uint8Array
+  | Uint16Array
+  | Uint32Array
+  | Float32Array
+  | Float64Array;
+
+export type TypedArray = NumberArray | BigInt64Array | BigUint64Array;
+
+export interface TypedArrayClass {
+  new (length: number): TypedArray;
+  new (buffer: ArrayBufferLike, offset: number, length: number): TypedArray;
+  readonly BYTES_PER_ELEMENT: number;
+  readonly name: string;
+}
+
+const SIGNED_BY_SIZE = { 1: Int8Array, 2: Int16Array, 4: Int32Array, 8: BigInt64Array };
+const UNSIGNED_BY_SIZE = { 1: Uint8Array, 2: Uint16Array, 4: Uint32Array, 8: BigUint64Array };
+
+/** NumPy's "not a time", as a datetime64 or a timedelta64 stores it. */
+export const NOT_A_TIME: bigint = -(2n ** 63n);
+
+/** The bytes of one number, which is half an element of a complex type. */
+export function numberSize({ kind, size }: DataType): number {
+  return (size as number) / (kind === "complex" ? 2 : 1);
+}
+
+/** Whether it is made of floats that have no typed array of their own, and are read as float32. */
+export function isNarrowFloat(dtype: DataType): boolean {
+  return (dtype.kind === "float" || dtype.kind === "complex") && numberSize(dtype) < 4;
+}
+
+export function sameDtype(a: DataType, b: DataType): boolean {
+  return JSON.stringify(a) === JSON.stringify(b);
+}
+
+/** The typed array that holds the type's numbers. Undefined for strings, bytes and records. */
+export function typedArrayClass(dtype: DataType): TypedArrayClass | undefined {
+  const size = numberSize(dtype) as keyof typeof SIGNED_BY_SIZE;
+  switch (dtype.kind) {
+    case "float":
+    case "complex":
+      return (size === 8 ? Float64Array : Float32Array) as TypedArrayClass;
+    case "uint":
+    case "bool":
+      return UNSIGNED_BY_SIZE[size] as TypedArrayClass;
+    case "int":
+    case "datetime":
+    case "timedelta":
+      return SIGNED_BY_SIZE[size] as TypedArrayClass;
+    default:
+      return undefined;
+  }
+}
+
+/** `"Int32Array"` for one from any realm, and so on. A `Buffer` counts as a `Uint8Array`. */
+export function typedArrayName(value: unknown): string | undefined {
+  return ArrayBuffer.isView(value) ? (value as Uint8Array)[Symbol.toStringTag] : undefined;
+}
+
+/** Whether it is an array or a typed array. */
+export function isList(value: unknown): value is ArrayLike<unknown> {
+  return Array.isArray(value) || typedArrayName(value) !== undefined;
+}

@@ -1,0 +1,214 @@
+// Selections as users write them. Only their form is checked here. The core checks them against a
+// shape, and knows what they mean: see src/index/selection.rs.
+import { bytesOf } from "../base/bytes.js";
+import { show, ZarrError } from "../base/errors.js";
+import { isPlainObject } from "../base/json-text.js";
+import { product } from "../base/shape.js";
+import type { CoreSelection, CoreSelector } from "../core/types.js";
+import { isList, typedArrayName } from "./dtype.js";
+
+export interface Slice {
+  readonly start: number | null;
+  readonly stop: number | null;
+  readonly step: number | null;
+}
+
+export interface Mask {
+  readonly bits: Uint8Array;
+  readonly shape: readonly number[];
+}
+
+export interface Points {
+  /** `rank` coordinates to a point. */
+  readonly coordinates: Float64Array;
+  readonly rank: number;
+}
+
+/** What is taken from one axis, or from several by a mask or points. */
+export type Selector =
+  | number
+  | bigint
+  | null
+  | undefined
+  | "..."
+  | Slice
+  | Mask
+  | Points
+  | ArrayLike<number>
+  | ArrayLike<bigint>
+  | ArrayLike<boolean>;
+
+/** An entry for each axis (missing ones mean all), or entries by dimension name. */
+export type Selection =
+  | readonly Selector[]
+  | { readonly [dimension: string]: Selector }
+  | Slice
+  | Mask
+  | Points
+  | null
+  | undefined;
+
+export function refuseSelection(message: string): never {
+  throw new ZarrError("INVALID_SELECTION", message);
+}
+
+function toIndex(value: unknown): number {
+  const index = typeof value === "bigint" ? Number(value) : value;
+  if (!Number.isInteger(index)) refuseSelection(`an index must be an integer, not ${show(value)}`);
+  return index as number;
+}
+
+function toBound(value: unknown): number | null {
+  if (value === null || value === undefined) return null;
+  return value === Infinity || value === -Infinity ? (value as number) : toIndex(value);
+}
+
+type Bound = number | bigint | null;
+
+/**
+ * Python's `slice`: one argument means `stop`, and the step may be negative.
+ *
+ * @example
+ * await array.get([zarr.slice(10), zarr.slice(null, null, -1)]);
+ */
+export function slice(
+  ...bounds: [stop?: Bound] | [start: Bound | undefined, stop: Bound | undefined, step?: Bound]
+): Slice {
+  const [start, stop, step] = bounds.length === 1 ? [null, bounds[0]] : bounds;
+  return { start: toBound(start), stop: toBound(stop), step: toBound(step) };
+}
+
+function toBit(bit: unknown): number {
+  if (typeof bit !== "boolean" && typeof bit !== "number") {
+    refuseSelection(`a mask holds booleans, not ${show(bit)}`);
+  }
+  return bit === 0 || bit === false ? 0 : 1;
+}
+
+/**
+ * The elements where `bits`, flat in C order, is true. It spans the axes of `shape` and yields one.
+ *
+ * @example
+ * await array.get(zarr.mask([true, false, false, true], [2, 2]));
+ */
+export function mask(
+  bits: ArrayLike<boolean | number>,
+  shape: readonly number[] = [bits?.length],
+): Mask {
+  if (!isList(bits) || !isList(shape)) {
+    refuseSelection("mask needs a flat list of booleans and its shape");
+  }
+  const lengths = Array.from(shape, toIndex);
+  const count = product(lengths);
+  if (count !== bits.length) {
+    refuseSelection(`a mask of shape ${show(lengths)} needs ${count} values, not ${bits.length}`);
+  }
+  const isBytes = typedArrayName(bits) === "Uint8Array";
+  return {
+    bits: isBytes ? bytesOf(bits as Uint8Array) : Uint8Array.from(bits, toBit),
+    shape: lengths,
+  };
+}
+
+/**
+ * Single elements, in the order given. It spans as many axes as a point has coordinates, and
+ * yields one.
+ *
+ * @example
+ * await array.get(zarr.points([[0, 1], [5, -1]]));
+ */
+export function points(list: ArrayLike<ArrayLike<number | bigint>>): Points {
+  if (!isList(list)) refuseSelection(`points needs a list of points, not ${show(list)}`);
+  const rank = list[0]?.length ?? 0;
+  const coordinates = new Float64Array(rank * list.length);
+  for (let index = 0; index < list.length; index++) {
+    const point = list[index];
+    if (!isList(point) || point.length !== rank || rank === 0) {
+      refuseSelection(
+        "every point must be a list of the same number of coordinates, " +
+          `but point ${index} is ${show(point)}`,
+      );
+    }
+    for (let axis = 0; axis < rank; axis++) coordinates[index * rank + axis] = toIndex(point[axis]);
+  }
+  return { coordinates, rank };
+}
+
+function maskSelector({ bits, shape }: Mask): CoreSelector {
+  return { mask: { bits, shape: [...shape] } };
+}
+
+/**
+ * A slice, a mask or points, or undefined if the object is none of them. They are told by their
+ * members, so that they survive `postMessage`, and so that zarrita's slices work too.
+ */
+function objectSelector(value: object): CoreSelector | undefined {
+  const { bits, shape, coordinates, rank, start, stop, step } = value as Mask & Points & Slice;
+  if (typedArrayName(bits) && isList(shape)) return maskSelector(mask(bits, shape));
+  if (typedArrayName(coordinates) && Number.isInteger(rank) && rank >= 0) {
+    return { points: { rank, coordinates: Float64Array.from(coordinates) } };
+  }
+  const keys = Object.keys(value);
+  const isSlice = keys.every((key) => key === "start" || key === "stop" || key === "step");
+  if (keys.length === 0 || !isSlice) return undefined;
+  const bound = (given: unknown): number | undefined => toBound(given) ?? undefined;
+  return { slice: { start: bound(start), stop: bound(stop), step: bound(step) } };
+}
+
+function listSelector(list: ArrayLike<unknown>): CoreSelector {
+  if (Array.isArray(list) && typeof list[0] === "boolean") {
+    if (list.some((item) => typeof item !== "boolean")) {
+      refuseSelection("a list must hold only integers or only booleans");
+    }
+    return maskSelector(mask(list));
+  }
+  const coordinates = new Float64Array(list.length);
+  for (let index = 0; index < list.length; index++) coordinates[index] = toIndex(list[index]);
+  return { points: { rank: 1, coordinates } };
+}
+
+function toCoreSelector(selector: unknown): CoreSelector {
+  if (selector === null || selector === undefined) return { slice: {} };
+  if (selector === "...") return "ellipsis";
+  if (typeof selector === "number" || typeof selector === "bigint") {
+    return { index: toIndex(selector) };
+  }
+  if (isList(selector)) return listSelector(selector);
+  return (
+    (typeof selector === "object" ? objectSelector(selector) : undefined) ??
+    refuseSelection(
+      `${show(selector)} is not an index, a slice, a list, a mask, points, null or "..."`,
+    )
+  );
+}
+
+/** `dimensionNames` are those of what is selected from. */
+export function toCoreSelection(
+  selection: unknown,
+  dimensionNames: readonly (string | null)[] | null,
+): CoreSelection {
+  const byPosition = (selectors: CoreSelector[]): CoreSelection => ({ selectors, dimensions: [] });
+  if (selection === null || selection === undefined) return byPosition([]);
+  if (Array.isArray(selection)) return byPosition(Array.from(selection, toCoreSelector));
+  if (typeof selection !== "object") return byPosition([toCoreSelector(selection)]);
+  if (!isPlainObject(selection)) {
+    refuseSelection(
+      "a selection must be an array with an entry for each axis, " +
+        `or an object of dimension names, not ${show(selection)}`,
+    );
+  }
+  // Forecasts have a dimension named "step", so only a full slice is taken for one here.
+  const isSlice = "start" in selection && "stop" in selection && !dimensionNames?.includes("start");
+  const mayBeSelector = isSlice || "bits" in selection || "coordinates" in selection;
+  const lone = mayBeSelector ? objectSelector(selection) : undefined;
+  if (lone) return byPosition([lone]);
+  return {
+    selectors: Object.values(selection).map(toCoreSelector),
+    dimensions: Object.keys(selection),
+  };
+}
+
+/** The slices that select a box. */
+export function slicesOf({ offset, shape }: { offset: number[]; shape: number[] }): Slice[] {
+  return offset.map((start, axis) => slice(start, start + shape[axis]));
+}

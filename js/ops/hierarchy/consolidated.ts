@@ -1,0 +1,165 @@
+// Consolidated metadata: making it, and keeping the copies in it up to date.
+import { hasCode } from "../../base/errors.js";
+import { consolidatedFile } from "../../core/editing.js";
+import type { ConsolidatedChange, Descendant, MetadataFile } from "../../core/types.js";
+import { inNodeTransaction } from "../../storage/coordinator.js";
+import { rereadMetadata } from "../../storage/freshness.js";
+import { type Location, splitPath } from "../../storage/location.js";
+import { type NodeMetadata, parseMetadata, type StoredNode, withFile } from "../../storage/node.js";
+import { findNode } from "../../storage/probe.js";
+import type { Transaction } from "../../storage/transaction.js";
+import { Catalogue, listMembers } from "./members.js";
+
+function holdsCopies(files: MetadataFile[]): boolean {
+  try {
+    return parseMetadata(files)?.consolidated !== undefined;
+  } catch (error) {
+    // A .zmetadata that cannot be read misleads nobody, and is replaced only on request.
+    if (hasCode(error, "INVALID_METADATA")) return false;
+    throw error;
+  }
+}
+
+export interface ConsolidatedUpdate {
+  format: 2 | 3;
+  /** It holds the group's lock. */
+  transaction: Transaction;
+  /** Runs after the file has been read, so that what it reads is at least as new as the file. */
+  change(): Promise<ConsolidatedChange>;
+  /** Whether to write consolidated metadata even if the group has none yet. */
+  creates?: boolean;
+}
+
+/** Rewrites a group's consolidated metadata, and returns the new bytes of the file that holds it. */
+export async function updateConsolidated(
+  group: Location,
+  { format, transaction, change, creates = false }: ConsolidatedUpdate,
+): Promise<Uint8Array | undefined> {
+  const name = format === 2 ? ".zmetadata" : "zarr.json";
+  let written: Uint8Array | undefined;
+  await transaction.modify(group, name, {}, async (bytes) => {
+    if (!bytes && !creates) return undefined;
+    const v2Options = { zarrFormat: 2, kind: "group", consolidated: false, fresh: true } as const;
+    const otherFiles = format === 2 ? ((await findNode(group, v2Options))?.files ?? []) : [];
+    const files = withFile(otherFiles, name, bytes);
+    const hasCopies = holdsCopies(files);
+    if (!hasCopies && !creates) return undefined;
+    const readable = format === 3 || hasCopies ? files : otherFiles;
+    written = consolidatedFile(readable, await change()).bytes;
+    return written;
+  });
+  return written;
+}
+
+export interface AncestorUpdate {
+  format: 2 | 3;
+  outer: Transaction;
+  /** Whether the node is new or gone, so that the copies of all that was below it are dropped. */
+  isReplaced?: boolean;
+  /** The descendants that have changed with it. */
+  descendants?: Descendant[];
+}
+
+/** The group's metadata, or undefined if it is no group of this format. */
+async function findAncestor(
+  group: Location,
+  { format, isOutsideStore }: { format: 2 | 3; isOutsideStore: boolean },
+): Promise<NodeMetadata | undefined> {
+  const options = { zarrFormat: format, kind: "group", fresh: true } as const;
+  const finding = findNode(group, { ...options, consolidated: isOutsideStore });
+  // What lies outside the store may be unreadable, or not Zarr's at all.
+  const metadata = await (isOutsideStore ? finding.catch(() => undefined) : finding);
+  return metadata?.kind === "group" ? metadata : undefined;
+}
+
+/**
+ * Brings the copies of a node up to date in each group above it. That goes beyond the store's root,
+ * since an array is often opened by its own path. It heeds no abort, which would leave copies stale.
+ */
+export async function updateConsolidatedAncestors(
+  location: Location,
+  { format, outer, isReplaced = false, descendants = [] }: AncestorUpdate,
+): Promise<void> {
+  const changeAt = async (path: string): Promise<ConsolidatedChange> => {
+    const node = await findNode(location, { zarrFormat: format, consolidated: false, fresh: true });
+    if (!node) return { removed: [path], added: [] };
+    const below = descendants.map((member) => ({ ...member, path: `${path}/${member.path}` }));
+    return { removed: isReplaced ? [path] : [], added: [{ path, files: node.files }, ...below] };
+  };
+
+  const segments: string[] = [];
+  let inner = location;
+  for (let above = inner.parent(); above; above = inner.parent()) {
+    const group = above.location;
+    const isOutsideStore = inner.segments.length === 0;
+    inner = group;
+    segments.unshift(above.name);
+    const metadata = await findAncestor(group, { format, isOutsideStore });
+    if (isOutsideStore && !metadata) return;
+    // A group outside the store is not locked without need.
+    if (!metadata || (isOutsideStore && !metadata.consolidated)) continue;
+    const change = (): Promise<ConsolidatedChange> => changeAt(segments.join("/"));
+    await inNodeTransaction(group, { outer }, (transaction) =>
+      updateConsolidated(group, { format, transaction, change }),
+    );
+  }
+}
+
+async function descendantsOf(
+  group: Location,
+  options: { catalogue?: Catalogue; signal?: AbortSignal },
+): Promise<Descendant[]> {
+  const descendants: Descendant[] = [];
+  for (const [name, { files, kind }] of await listMembers(group, options)) {
+    descendants.push({ path: name, files });
+    if (kind !== "group") continue;
+    const catalogue = options.catalogue?.below([name]);
+    for (const below of await descendantsOf(group.child(name), { ...options, catalogue })) {
+      descendants.push({ ...below, path: `${name}/${below.path}` });
+    }
+  }
+  return descendants;
+}
+
+/** A catalogue that only names these paths, and the groups above each. */
+function catalogueOfPaths(paths: readonly string[]): Catalogue {
+  const filesByPath = new Map<string, MetadataFile[]>();
+  for (const segments of paths.map(splitPath)) {
+    for (let depth = 1; depth <= segments.length; depth++) {
+      filesByPath.set(segments.slice(0, depth).join("/"), []);
+    }
+  }
+  return new Catalogue(filesByPath);
+}
+
+export interface ConsolidateOptions {
+  /** The descendants, for a store that cannot list them. */
+  paths?: readonly string[];
+  signal?: AbortSignal;
+  outer?: Transaction;
+}
+
+/** Consolidates a group for the first time, or afresh. Returns its metadata as it then is. */
+export function consolidate(
+  group: StoredNode,
+  { paths, signal, outer }: ConsolidateOptions,
+): Promise<NodeMetadata> {
+  const { location, metadata } = group;
+  location.checkWritable();
+  const catalogue = paths && catalogueOfPaths(paths);
+  const change = async (): Promise<ConsolidatedChange> => ({
+    removed: [""],
+    added: await descendantsOf(location, { catalogue, signal }),
+  });
+  return inNodeTransaction(location, { signal, outer }, async (transaction) => {
+    // This fails if the group is no longer there.
+    await rereadMetadata(group, { signal, consolidated: false });
+    await updateConsolidated(location, {
+      format: metadata.format,
+      transaction,
+      change,
+      creates: true,
+    });
+    return rereadMetadata(group);
+  });
+}

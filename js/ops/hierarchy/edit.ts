@@ -1,0 +1,92 @@
+// Edits to a node's metadata, which are carried into every consolidated copy of it.
+import { show, withContext, ZarrError } from "../../base/errors.js";
+import { filesWithAttributes, filesWithShape } from "../../core/editing.js";
+import type { MetadataFile } from "../../core/types.js";
+import { inNodeTransaction } from "../../storage/coordinator.js";
+import { rereadMetadata } from "../../storage/freshness.js";
+import {
+  type Attributes,
+  fileNamed,
+  justStored,
+  metadataOf,
+  type NodeMetadata,
+  type StoredNode,
+  withFile,
+} from "../../storage/node.js";
+import type { Transaction } from "../../storage/transaction.js";
+import { updateConsolidated, updateConsolidatedAncestors } from "./consolidated.js";
+
+/** A new shape, or attributes to set. Those that are undefined are removed. */
+export type Edit = { shape: readonly number[] } | { attrs: Attributes };
+
+export interface EditOptions {
+  /** It holds the node's lock. */
+  transaction: Transaction;
+  signal?: AbortSignal;
+}
+
+/** The metadata as the edit would leave it. */
+export function previewEdit(files: MetadataFile[], edit: Edit): NodeMetadata {
+  if ("shape" in edit) return metadataOf(filesWithShape(files, edit.shape));
+  return metadataOf(filesWithAttributes(files, edit.attrs));
+}
+
+/** Stores an edit in the node's own files, and returns them. */
+export async function editOwnFiles(
+  { location, metadata }: StoredNode,
+  edit: Edit,
+  { transaction, signal }: EditOptions,
+): Promise<MetadataFile[]> {
+  const { format, mainFile } = metadata;
+  const name = format === 2 && "attrs" in edit ? ".zattrs" : mainFile;
+  let { files } = metadata;
+  await transaction.modify(location, name, { signal }, (before) => {
+    if (!before && name === mainFile) {
+      throw new ZarrError("NOT_FOUND", `${location.label(mainFile)} has been deleted`);
+    }
+    const after = fileNamed(previewEdit(withFile(files, name, before), edit).files, name);
+    files = withFile(files, name, after);
+    return after;
+  });
+  return files;
+}
+
+/** Stores an edit, also in the copies of the node. Its metadata was read under the lock. */
+export async function editNode(
+  node: StoredNode,
+  edit: Edit,
+  options: EditOptions,
+): Promise<NodeMetadata> {
+  const { location } = node;
+  const { format, kind } = node.metadata;
+  const { transaction } = options;
+  let files = await editOwnFiles(node, edit, options);
+  // A v2 group's .zmetadata holds a copy of the group's own files too.
+  if (format === 2 && kind === "group") {
+    const change = async () => ({ removed: [], added: [] });
+    const bytes = await updateConsolidated(location, { format, transaction, change });
+    files = withFile(files, ".zmetadata", bytes);
+  }
+  try {
+    await updateConsolidatedAncestors(location, { format, outer: transaction });
+  } catch (error) {
+    const state = `${location.label()} was changed, but not its consolidated copy`;
+    throw withContext(`${state}; do not repeat an append, but call consolidate`, error);
+  }
+  return justStored(metadataOf(files));
+}
+
+export function updateAttributes(
+  node: StoredNode,
+  patch: Attributes,
+  signal?: AbortSignal,
+): Promise<NodeMetadata> {
+  if (typeof patch !== "object" || patch === null) {
+    throw new ZarrError("INVALID_VALUE", `attributes must be an object, not ${show(patch)}`);
+  }
+  node.location.checkWritable();
+  return inNodeTransaction(node.location, { signal }, async (transaction) => {
+    const metadata = await rereadMetadata(node, { signal, consolidated: false });
+    return editNode({ ...node, metadata }, { attrs: patch }, { transaction, signal });
+  });
+}

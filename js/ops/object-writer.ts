@@ -1,0 +1,319 @@
+// Writes values into an array's stored objects, without losing what other writers put in them.
+import { allFinished, inBatches } from "../base/concurrent.js";
+import { ZarrError } from "../base/errors.js";
+import { isShared } from "../base/platform.js";
+import type { ByteInput, Change } from "../core/core-array.js";
+import {
+  type ChunkProjection,
+  Cover,
+  HANDLE_BYTES,
+  type ObjectPlan,
+  runsOf,
+  variableElementWriter,
+} from "../core/packed.js";
+import { forEachPlace } from "../core/runs.js";
+import {
+  type ArrayModel,
+  type ElementLayout,
+  elementLayoutOf,
+  type Fields,
+  modelOf,
+} from "../model/array-model.js";
+import type { Elements } from "../model/value.js";
+import { Budget } from "../runtime/budget.js";
+import { releaseBuffer } from "../runtime/buffer-releaser.js";
+import { pool } from "../runtime/pool.js";
+import {
+  type Allowance,
+  COST_OF_OBJECT_BYTES,
+  decodedBytesOf,
+  LEAST_WORKER_BYTES,
+  MOST_WHOLE_TASK_BYTES,
+  schedule,
+  splitObject,
+  TASK_BYTES,
+  taskLocationOf,
+} from "../runtime/scheduler.js";
+import { ShardFormat } from "../runtime/shard-format.js";
+import {
+  type EmptyObjects,
+  type Task,
+  type TaskArray,
+  type TaskLocation,
+  taskArrayOf,
+  type WriteSettings,
+} from "../runtime/task.js";
+import { aboutKey } from "../runtime/task-host.js";
+import { changeForEmpty, packedShare } from "../runtime/write-task.js";
+import { inTransaction } from "../storage/coordinator.js";
+import type { StoredNode } from "../storage/node.js";
+import type { Transaction } from "../storage/transaction.js";
+
+export interface WriterOptions {
+  fields?: Fields;
+  /** The least `Cover` at which what is stored need not be read. */
+  replacesFrom: number;
+  /**
+   * For a target that nobody else writes, which holds none of these objects yet: what becomes of
+   * empty ones. Otherwise each object is changed under its lock, and deleted if it is empty.
+   */
+  inNewArray?: Exclude<EmptyObjects, "delete">;
+  /** How many objects the whole call writes. */
+  objectCount: number;
+  allowance?: Allowance;
+}
+
+/** The transaction that objects are written in, and the signal that ends the writing. */
+export interface Writing {
+  transaction: Transaction;
+  signal: AbortSignal;
+}
+
+/** Throws unless this library can write the array. */
+export function checkArrayWritable(node: StoredNode): void {
+  node.location.checkWritable();
+  const { pluginCodecs, hasRegularGrid } = modelOf(node);
+  const refuse = (what: string): never => {
+    throw new ZarrError(
+      "UNSUPPORTED",
+      `${node.location.label()} is read-only: ${what} can be read but not written`,
+    );
+  };
+  if (pluginCodecs.length > 0) refuse(`the codec ${pluginCodecs.at(-1)}`);
+  if (!hasRegularGrid) refuse("a rectilinear chunk grid");
+}
+
+/** A projection's share of elements of variable length, packed as the core takes it. */
+function packedVariableShare(elements: Uint8Array[], projection: ChunkProjection): ByteInput {
+  const runs = runsOf(projection);
+  let length = HANDLE_BYTES * projection.selectedCount;
+  forEachPlace(runs, (place) => {
+    length += elements[place].length;
+  });
+  const writeTo = (target: Uint8Array): void => {
+    const write = variableElementWriter(target, projection.selectedCount);
+    forEachPlace(runs, (place) => write(elements[place]));
+  };
+  return { length, writeTo };
+}
+
+export class ObjectWriter {
+  readonly model: ArrayModel;
+  readonly layout: ElementLayout;
+  readonly budget: Budget;
+  readonly #array: TaskArray;
+  readonly #settings: WriteSettings;
+  readonly #limits: Record<"served" | "whole", Allowance["limits"]>;
+
+  constructor(
+    readonly node: StoredNode,
+    private readonly options: WriterOptions,
+  ) {
+    const { fields, inNewArray, allowance } = options;
+    this.model = modelOf(node);
+    this.layout = elementLayoutOf(node, { fields });
+    this.#array = taskArrayOf(this.model, this.layout);
+    const cannotDelete = !inNewArray && !node.location.canDelete;
+    this.#settings = {
+      keepEmpty: Boolean(node.options.writeEmptyChunks) || cannotDelete,
+      // The other fields must be read, however much is covered.
+      replacesFrom: this.layout.hasAllFields ? options.replacesFrom : Infinity,
+      emptyObjects: inNewArray ?? "delete",
+    };
+    this.#limits = {
+      served: allowance?.limits ?? pool.defaultLimits({ areTasksWhole: false }),
+      whole: allowance?.limits ?? pool.defaultLimits({ areTasksWhole: true }),
+    };
+    const threads = Math.max(this.#limits.served.workers, 1) + 1;
+    const stepBytes = this.model.footprint.modifying;
+    this.budget = allowance?.budget ?? Budget.byDefault({ stepBytes, threads });
+  }
+
+  /** Whether the object's old bytes are needed. */
+  mustRead(object: ObjectPlan): boolean {
+    return object.cover < this.#settings.replacesFrom;
+  }
+
+  /** What writing these objects holds at once. */
+  budgetedBytes(objects: ObjectPlan[]): number {
+    const { modifying, replacing } = this.model.footprint;
+    return objects.reduce(
+      (sum, object) => sum + (this.mustRead(object) ? modifying : replacing),
+      0,
+    );
+  }
+
+  /** Undefined if the calling thread is to store these objects. */
+  #locationForWholeTasks(elements: Elements, transaction: Transaction): TaskLocation | undefined {
+    const { footprint, isPlain, isSharded } = this.model;
+    const { objectCount, inNewArray } = this.options;
+    const workerCount = pool.workerCountFor(this.#limits.whole);
+    if (workerCount === 0 || objectCount < 2 || !transaction.isCheckableInWorkers) return undefined;
+    const areValuesShared = !Array.isArray(elements) && isShared(elements);
+    // Sending a worker values that it only has to store would be one more copy.
+    if (isPlain && !areValuesShared) return undefined;
+    // Objects that need their own locks cannot be grouped, and one small one is not worth sending.
+    if (!inNewArray && footprint.object < LEAST_WORKER_BYTES) return undefined;
+    // The chunks of a large shard, or of a few, are better shared out between the threads.
+    const isLargeShard = footprint.object > MOST_WHOLE_TASK_BYTES && !areValuesShared;
+    if (isSharded && (isLargeShard || objectCount < workerCount)) return undefined;
+    const location = taskLocationOf(this.node, this.#array);
+    // Over HTTP, a lease has to be checked on this thread just before each request.
+    return location?.store.kind === "folder" ? location : undefined;
+  }
+
+  /** The objects in the groups that are written together. */
+  batches(
+    objects: Iterable<ObjectPlan>,
+    elements: Elements,
+    transaction: Transaction,
+  ): Iterable<ObjectPlan[]> {
+    const areGrouped =
+      this.options.inNewArray && this.#locationForWholeTasks(elements, transaction);
+    const share = this.budget.bytes / (this.#limits.whole.workers + 1);
+    const batchBytes = areGrouped ? Math.min(TASK_BYTES, share / 2) : 0;
+    const weigh = (object: ObjectPlan): number =>
+      this.budgetedBytes([object]) + COST_OF_OBJECT_BYTES;
+    return inBatches(objects, batchBytes, weigh);
+  }
+
+  #valuesFor(objects: ObjectPlan[], elements: Elements): Pick<Task, "values" | "shared"> {
+    const projections = objects.flatMap((object) => object.projections);
+    if (Array.isArray(elements)) {
+      return { values: projections.map((projection) => packedVariableShare(elements, projection)) };
+    }
+    if (isShared(elements)) return { shared: elements };
+    const { size } = this.layout;
+    return { values: projections.map((projection) => packedShare(elements, size, projection)) };
+  }
+
+  /** Runs the operation on some of an object's chunks, and puts what it gives into `chunks`. */
+  async #changeChunks(
+    operation: "write" | "trim",
+    object: ObjectPlan,
+    chunks: (Uint8Array | undefined)[],
+    { elements, signal }: { elements?: Elements; signal: AbortSignal },
+  ): Promise<void> {
+    const { objectCount, allowance } = this.options;
+    const array = this.#array;
+    const isSmallCall =
+      objectCount === 1 && !allowance && decodedBytesOf([object], array) <= TASK_BYTES;
+    const run = (part: ObjectPlan): Promise<void> => {
+      const stored = part.projections.map(({ slot, cover }) =>
+        elements && cover >= this.#settings.replacesFrom ? undefined : chunks[slot],
+      );
+      const task: Task = {
+        operation,
+        array,
+        objects: [part],
+        stored,
+        ...(elements && this.#valuesFor([part], elements)),
+        write: this.#settings,
+        reservedChunkBytes: allowance?.chunkBytes,
+      };
+      const consume = (index: number, output: Uint8Array | null): void => {
+        chunks[part.projections[index].slot] = output?.slice();
+      };
+      const limits = this.#limits.served;
+      return schedule({ task, consume, signal, limits, outputBytes: 0, isSmallCall });
+    };
+    if (object.projections.length === 0) return;
+    await allFinished(splitObject(object, array, TASK_BYTES).map(run));
+  }
+
+  #shardFormatOf(object: ObjectPlan): ShardFormat | undefined {
+    return this.model.isSharded ? new ShardFormat(this.#array, object.shape) : undefined;
+  }
+
+  /** The object's bytes once the values are in it, or null if it then holds only the fill value. */
+  async withValues(
+    object: ObjectPlan,
+    before: Uint8Array | undefined,
+    options: { elements: Elements; signal: AbortSignal },
+  ): Promise<Uint8Array | null> {
+    const shard = this.#shardFormatOf(object);
+    const chunks = shard ? shard.split(before) : [before];
+    await this.#changeChunks("write", object, chunks, options);
+    return shard ? shard.join(chunks) : (chunks[0] ?? null);
+  }
+
+  /** The object with all but its plan's projections reset to the fill value. */
+  async trimmed(
+    object: ObjectPlan,
+    before: Uint8Array | undefined,
+    signal: AbortSignal,
+  ): Promise<Change> {
+    if (!before) return undefined;
+    const shard = this.#shardFormatOf(object);
+    const oldChunks = shard ? shard.split(before) : [before];
+    const chunks: typeof oldChunks = oldChunks.map(() => undefined);
+    for (const { slot } of object.projections) chunks[slot] = oldChunks[slot];
+    const cut = object.projections.filter(({ slot, cover }) => cover < Cover.whole && chunks[slot]);
+    await this.#changeChunks("trim", { ...object, projections: cut }, chunks, { signal });
+    if (chunks.every((chunk, slot) => chunk === oldChunks[slot])) return undefined;
+    return shard ? shard.join(chunks) : (chunks[0] ?? null);
+  }
+
+  /** Runs `step`, and names the object's key if it fails. */
+  async naming<T>(object: ObjectPlan, signal: AbortSignal, step: () => Promise<T>): Promise<T> {
+    try {
+      return await step();
+    } catch (error) {
+      throw signal.aborted ? error : aboutKey(this.node.location, object.key, error);
+    }
+  }
+
+  async #writeServed(object: ObjectPlan, elements: Elements, writing: Writing): Promise<void> {
+    const { location } = this.node;
+    const { transaction, signal } = writing;
+    const withValues = (before?: Uint8Array): Promise<Uint8Array | null> =>
+      this.withValues(object, before, { elements, signal });
+    if (this.mustRead(object)) {
+      return transaction.modify(location, object.key, { signal }, withValues);
+    }
+    const bytes = await withValues();
+    const change = bytes ?? changeForEmpty(this.#settings.emptyObjects);
+    if (change !== undefined) await transaction.put(location, object.key, change, { signal });
+    const mayRelease = this.options.allowance && location.capabilities.givesAwayBuffers;
+    if (bytes && mayRelease) releaseBuffer(bytes);
+  }
+
+  async #writeInTransaction(objects: ObjectPlan[], elements: Elements, writing: Writing) {
+    const { location } = this.node;
+    const { transaction, signal } = writing;
+    const taskLocation = this.#locationForWholeTasks(elements, transaction);
+    if (!taskLocation) {
+      for (const object of objects) {
+        await this.naming(object, signal, () => this.#writeServed(object, elements, writing));
+      }
+      return;
+    }
+    const task: Task = {
+      operation: "write",
+      array: this.#array,
+      objects,
+      location: taskLocation,
+      ...this.#valuesFor(objects, elements),
+      write: this.#settings,
+      claims: transaction.claims,
+      reservedChunkBytes: this.options.allowance?.chunkBytes,
+    };
+    const limits = this.#limits.whole;
+    const keys = objects.map((object) => object.key);
+    await transaction.delegate(location, keys, () =>
+      schedule({ task, consume() {}, signal, limits, outputBytes: 0, location, transaction }),
+    );
+  }
+
+  /** Writes one of `batches`. */
+  write(objects: ObjectPlan[], elements: Elements, writing: Writing): Promise<void> {
+    const { transaction: outer, signal } = writing;
+    return this.budget.reserve(this.budgetedBytes(objects), signal, () => {
+      if (this.options.inNewArray) return this.#writeInTransaction(objects, elements, writing);
+      // Even an object that is replaced whole takes its lock, or a slower partial write undoes it.
+      return inTransaction(this.node.location, objects[0].key, { outer, signal }, (transaction) =>
+        this.#writeInTransaction(objects, elements, { transaction, signal }),
+      );
+    });
+  }
+}

@@ -1,0 +1,133 @@
+// Writing a value to a selection.
+import { forEachConcurrent, type Progress, progressCounter } from "../base/concurrent.js";
+import { ZarrError } from "../base/errors.js";
+import { Cover } from "../core/packed.js";
+import { SelectionPlan } from "../core/selection-plan.js";
+import type { CoreSelection } from "../core/types.js";
+import { elementLayoutOf, type Fields, modelOf } from "../model/array-model.js";
+import { toCoreSelection } from "../model/selection.js";
+import { type Elements, type EncodedValue, encodeValue, fitValue } from "../model/value.js";
+import { inNodeTransaction, mechanismOf } from "../storage/coordinator.js";
+import { mayBeOutdated } from "../storage/freshness.js";
+import type { StoredNode } from "../storage/node.js";
+import type { Transaction } from "../storage/transaction.js";
+import { rereadArray } from "./current-array.js";
+import { checkArrayWritable, ObjectWriter } from "./object-writer.js";
+
+export interface SetOptions {
+  /** For records: write only these fields, and leave the others as they are. */
+  fields?: Fields;
+  /**
+   * Refuse, with UNSAFE_WRITE, to change part of a stored object. Such writes need no locks between
+   * programs.
+   */
+  aligned?: boolean;
+  signal?: AbortSignal;
+  /** Counts stored objects: chunks, or shards. */
+  onProgress?: (progress: Progress) => void;
+}
+
+export interface WriteRequest {
+  selection: CoreSelection;
+  /** The shape that the selection was made from. */
+  shape: number[];
+  value: EncodedValue;
+  /** Whether nobody can be appending, so that an edge chunk holds nothing beyond the shape. */
+  isShapeHeld: boolean;
+  transaction: Transaction;
+}
+
+function checkAligned({ node, model, layout }: ObjectWriter, plan: SelectionPlan): void {
+  for (const { key, cover } of plan) {
+    if (cover !== Cover.partial && layout.hasAllFields) continue;
+    throw new ZarrError(
+      "UNSAFE_WRITE",
+      `the write covers only part of ${node.location.label(key)}; write all fields of whole ` +
+        `${model.shards ? "shards" : "chunks"}, as partition gives them, or drop aligned`,
+    );
+  }
+  plan.close();
+}
+
+/** Encodes every object and stores none, so that a codec refuses a value before any is stored. */
+async function rehearse(
+  writer: ObjectWriter,
+  plan: SelectionPlan,
+  elements: Elements,
+  options: { signal?: AbortSignal },
+): Promise<void> {
+  const { location } = writer.node;
+  await forEachConcurrent(plan, { signal: options.signal }, (object, signal) =>
+    writer.budget.reserve(writer.budgetedBytes([object]), signal, async () => {
+      const before = writer.mustRead(object)
+        ? await location.get(object.key, { signal })
+        : undefined;
+      await writer.naming(object, signal, () =>
+        writer.withValues(object, before?.bytes, { elements, signal }),
+      );
+    }),
+  );
+  plan.close();
+}
+
+/** All that can be refused is refused before the first byte is stored. */
+export async function writeSelection(
+  node: StoredNode,
+  { selection, shape, value, isShapeHeld, transaction }: WriteRequest,
+  options: SetOptions,
+): Promise<void> {
+  const { fields } = options;
+  const layout = elementLayoutOf(node, { fields });
+  const plan = SelectionPlan.of(layout.coreArray, selection, shape);
+  try {
+    const { objectCount } = plan.summary;
+    const { elements, shape: valueShape } = fitValue(value, layout, plan.summary.shape);
+    plan.broadcast(valueShape);
+    const replacesFrom = isShapeHeld ? Cover.inBounds : Cover.whole;
+    const writer = new ObjectWriter(node, { fields, replacesFrom, objectCount });
+    if (options.aligned) checkAligned(writer, plan);
+    if (writer.model.refusesValues && objectCount > 1)
+      await rehearse(writer, plan, elements, options);
+
+    const advance = progressCounter(objectCount, options.onProgress);
+    const batches = writer.batches(plan, elements, transaction);
+    await forEachConcurrent(batches, { signal: options.signal }, async (objects, signal) => {
+      await writer.write(objects, elements, { transaction, signal });
+      if (!signal.aborted) advance(objects.length);
+    });
+  } finally {
+    plan.close();
+  }
+}
+
+/**
+ * An edge chunk that is overwritten as far as the array goes need not be read, unless someone has
+ * appended into the rest of it. So such a write holds the shape still, and checks it, while it runs.
+ */
+export async function set(
+  node: StoredNode,
+  givenSelection: unknown,
+  givenValue: unknown,
+  options: SetOptions,
+): Promise<void> {
+  const { signal, fields } = options;
+  const { dtype, coreArray } = elementLayoutOf(node, { fields });
+  checkArrayWritable(node);
+  const { shape, dimensionNames } = modelOf(node);
+  const selection = toCoreSelection(givenSelection, dimensionNames);
+  const trial = SelectionPlan.of(coreArray, selection, shape);
+  trial.close();
+  const value = encodeValue(dtype, givenValue, { allowsExtraFields: fields !== undefined });
+
+  const mechanism = mechanismOf(node.location);
+  // A lease is too slow to take for every write, so with conditional writes edge chunks are read.
+  const isShapeHeld = trial.summary.mayCoverEdge && mechanism !== "conditional";
+  const scope = isShapeHeld ? "shared" : "sharedLocally";
+  await inNodeTransaction(node.location, { scope, signal }, async (transaction) => {
+    // A store with locks is near at hand and shared, so there a check is cheap and worth it.
+    const needsCheck = isShapeHeld || mechanism === "locks" || mayBeOutdated(node);
+    const current = needsCheck ? await rereadArray(node, signal) : node;
+    checkArrayWritable(current);
+    await writeSelection(current, { selection, shape, value, isShapeHeld, transaction }, options);
+  });
+}

@@ -1,0 +1,78 @@
+// The tasks that read: from stored chunks to packed elements.
+import { type ByteInput, CoreArray } from "../core/core-array.js";
+import { type ChunkProjection, runsOf, withSiblings } from "../core/packed.js";
+import { scatter } from "../core/runs.js";
+import type { Location } from "../storage/location.js";
+import { BufferReleaser } from "./buffer-releaser.js";
+import { ChunkFetcher } from "./chunk-fetcher.js";
+import type { Task } from "./task.js";
+import { aboutReadKey, computeEach, type TaskHost } from "./task-host.js";
+
+class ChunkReader {
+  readonly #array: CoreArray;
+  /** The index of the next chunk's first output. */
+  #nextOutput = 0;
+
+  constructor(
+    private readonly task: Task,
+    private readonly host: TaskHost,
+  ) {
+    this.#array = new CoreArray(task.array.specJson);
+  }
+
+  #elementsOf(projection: ChunkProjection, stored: ByteInput, isSibling: boolean): Uint8Array {
+    if (this.task.operation === "extract") return this.#array.extract(projection, stored);
+    return isSibling ? this.#array.readSibling(projection) : this.#array.read(projection, stored);
+  }
+
+  #readChunk(first: ChunkProjection, stored: ByteInput | undefined): void {
+    const { operation, shared, array } = this.task;
+    if (operation === "decode") {
+      this.host.emit(this.#nextOutput, stored ? this.#array.decode(first, stored) : null);
+      this.#nextOutput++;
+      return;
+    }
+    const projections = withSiblings(first);
+    for (const [position, projection] of projections.entries()) {
+      const index = this.#nextOutput + position;
+      if (!stored) {
+        this.host.emit(index, null);
+      } else if (shared) {
+        const runs = runsOf(projection);
+        const elements = this.#elementsOf(projection, stored, position > 0);
+        scatter(elements, runs, shared, array.elementSize);
+      } else {
+        this.host.emit(index, this.#elementsOf(projection, stored, position > 0));
+      }
+    }
+    this.#nextOutput += projections.length;
+  }
+
+  /** `stored` has the chunk of each projection. */
+  read(projections: ChunkProjection[], stored: (ByteInput | undefined)[]): Promise<void> {
+    return computeEach(this.task, this.host, projections.length, (index) =>
+      this.#readChunk(projections[index], stored[index]),
+    );
+  }
+}
+
+export function readServed(task: Task, host: TaskHost): Promise<void> {
+  const projections = task.objects.flatMap((object) => object.projections);
+  return new ChunkReader(task, host).read(projections, task.stored ?? []);
+}
+
+export async function readWhole(task: Task, host: TaskHost): Promise<void> {
+  const location = host.location as Location;
+  const reader = new ChunkReader(task, host);
+  const releaser = new BufferReleaser();
+  const fetcher = new ChunkFetcher(location, task.array, { releaser });
+  for (const object of task.objects) {
+    try {
+      await reader.read(object.projections, await fetcher.fetch(object, host.signal));
+    } catch (error) {
+      throw host.signal.aborted ? error : aboutReadKey(location, object.key, error);
+    } finally {
+      releaser.releaseAll();
+    }
+  }
+}

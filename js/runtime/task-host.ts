@@ -1,0 +1,45 @@
+import { hasCode, withContext } from "../base/errors.js";
+import { replayWithCustomCodecs } from "../core/codec-host.js";
+import type { Location } from "../storage/location.js";
+import type { OutputConsumer, Task } from "./task.js";
+
+/** What the thread that runs a task provides it with. */
+export interface TaskHost {
+  signal: AbortSignal;
+  emit: OutputConsumer;
+  /** Runs a stretch of computing. The calling thread may first let its other work have a turn. */
+  compute(step: () => void): void | Promise<void>;
+  /** For a whole task: its folder, as this thread reaches it. */
+  location?: Location;
+  /** For a whole task: sets a key, or with null deletes it. The bytes are valid only at once. */
+  put?(key: string, bytes: Uint8Array | null): Promise<void> | undefined;
+}
+
+/** Calls `step`, which works on one chunk in the core, with each index below `count`. */
+export async function computeEach(
+  { array }: Task,
+  host: TaskHost,
+  count: number,
+  step: (index: number) => void,
+): Promise<void> {
+  if (!array.hasCustomCodecs) {
+    return host.compute(() => {
+      for (let index = 0; index < count; index++) step(index);
+    });
+  }
+  const options = { pluginNames: array.pluginCodecs, schedule: host.compute };
+  for (let index = 0; index < count; index++) {
+    await replayWithCustomCodecs(() => step(index), options);
+  }
+}
+
+/** Names the key in an error about its content. A store's own errors name it already. */
+export function aboutKey(location: Location, key: string, error: unknown): unknown {
+  if (hasCode(error, "STORE_FAILED", "READ_ONLY")) return error;
+  return withContext(location.label(key), error);
+}
+
+/** For a read, in which a value that cannot be converted is no fault of the chunk it came from. */
+export function aboutReadKey(location: Location, key: string, error: unknown): unknown {
+  return hasCode(error, "INVALID_VALUE") ? error : aboutKey(location, key, error);
+}

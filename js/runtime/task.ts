@@ -1,0 +1,104 @@
+// A task is plain data that names its inputs, its operation and its output. `runTask` runs it the
+// same way on any thread.
+import type { ByteInput } from "../core/core-array.js";
+import type { ObjectPlan } from "../core/packed.js";
+import type { ArrayModel, ElementLayout } from "../model/array-model.js";
+import type { StoreDescription } from "../stores/capabilities.js";
+import type { Claim } from "../stores/file-system/claims.js";
+
+/** What a task needs to know of its array. */
+export interface TaskArray
+  extends Pick<
+    ArrayModel,
+    "layoutJson" | "isSharded" | "isPlain" | "storedSize" | "pluginCodecs" | "hasCustomCodecs"
+  > {
+  /** From which the core builds it, in the layout that the task reads or writes. */
+  specJson: string;
+  /** The bytes of a packed element in that layout. */
+  elementSize: number;
+  /**
+   * Set for a copy's intermediate array, which has a key for every chunk: an empty one where the
+   * chunk holds only the fill value. A key that is missing is then an error.
+   */
+  writtenByStage?: number;
+}
+
+export function taskArrayOf(model: ArrayModel, layout: ElementLayout): TaskArray {
+  const { layoutJson, isSharded, isPlain, storedSize, pluginCodecs, hasCustomCodecs } = model;
+  return {
+    layoutJson,
+    isSharded,
+    isPlain,
+    storedSize,
+    pluginCodecs,
+    hasCustomCodecs,
+    specJson: layout.coreArray.specJson,
+    elementSize: layout.size,
+  };
+}
+
+/** An array's folder, in a store that any thread can open. */
+export interface TaskLocation {
+  store: StoreDescription;
+  segments: readonly string[];
+  /** A key that the folder has. A worker that cannot read it does not see the same store. */
+  knownKey: string;
+}
+
+/** What becomes of an object that holds only the fill value. */
+export type EmptyObjects =
+  | "delete"
+  /** The target is new, so there is nothing to delete. */
+  | "skip"
+  /** An empty key is stored, which shows that the object has been dealt with. */
+  | "mark";
+
+export interface WriteSettings {
+  /** Whether chunks that hold only the fill value are stored like any other. */
+  keepEmpty: boolean;
+  /** The least `Cover` at which what is stored is replaced without being read. */
+  replacesFrom: number;
+  emptyObjects: EmptyObjects;
+}
+
+export interface Task {
+  /**
+   * | Operation | Gives, for each projection                                          |
+   * | --------- | ------------------------------------------------------------------- |
+   * | `read`    | Its elements, and then its siblings'. Null if the chunk is absent.  |
+   * | `decode`  | Its whole chunk, for a cache                                        |
+   * | `extract` | As `read`, from the output of `decode`                              |
+   * | `write`   | Its chunk with the values in it. Null if that holds only the fill.  |
+   * | `trim`    | Its chunk with the rest cleared. Nothing if that changes nothing.   |
+   */
+  operation: "read" | "decode" | "extract" | "write" | "trim";
+  array: TaskArray;
+  objects: ObjectPlan[];
+  /**
+   * With a location the task is whole: it fetches its objects itself, and stores what it writes.
+   * Without one it is served: `stored` has its chunks, and the calling thread stores its outputs.
+   */
+  location?: TaskLocation;
+  /** One for each projection of the objects, in order. Undefined for a chunk that is absent. */
+  stored?: (ByteInput | undefined)[];
+  /** The packed values to write, one for each projection. */
+  values?: ByteInput[];
+  /**
+   * Elements in memory that all threads share. A read puts its elements in their places there, and
+   * gives no output for them. A write takes its values from there.
+   */
+  shared?: Uint8Array;
+  write?: WriteSettings;
+  /** The locks under which a whole task writes. */
+  claims?: readonly Claim[];
+  /** Keeps the core's memory from task to task, with room for a stored chunk of this size. */
+  reservedChunkBytes?: number;
+}
+
+/** Takes the output with this index, which is valid only during the call. */
+export type OutputConsumer = (index: number, output: Uint8Array | null) => void;
+
+/** Whether it fetches over HTTP itself, and so mostly waits. */
+export function waitsForServer(task: Task): boolean {
+  return task.location?.store.kind === "url";
+}

@@ -1,0 +1,62 @@
+import { Lru } from "../base/lru.js";
+import { parseSize, type Size } from "../base/settings.js";
+import { isWrittenSince } from "./writes-log.js";
+
+/** Which chunk: its object's `Location.id`, its slot there, and the array it is decoded as. */
+export interface ChunkAddress {
+  objectId: string;
+  slot: number;
+  layoutJson: string;
+}
+
+export interface CachedChunk {
+  /** Undefined for a chunk that is not stored. */
+  decoded: Uint8Array | undefined;
+  /** The moment before it was fetched. */
+  readAt: number;
+}
+
+/** What an absent chunk counts for, so that the number of those is bounded too. */
+const ABSENT_CHUNK_BYTES = 64;
+
+/**
+ * Decoded chunks, least recently used first out. One cache can serve many arrays. Writes by this
+ * program invalidate it; for those of other programs, call `clear`.
+ *
+ * @example
+ * const cache = new zarr.ChunkCache({ maxBytes: "256MB" });
+ * const array = await zarr.openArray(url, { cache });
+ */
+export class ChunkCache {
+  readonly #entries: Lru<CachedChunk & { layoutJson: string }>;
+
+  constructor({ maxBytes = "256MB" }: { maxBytes?: Size } = {}) {
+    this.#entries = new Lru(parseSize(maxBytes, "maxBytes"));
+  }
+
+  get maxBytes(): number {
+    return this.#entries.maxBytes;
+  }
+
+  /** The size of the chunks held now. */
+  get bytes(): number {
+    return this.#entries.bytes;
+  }
+
+  clear(): void {
+    this.#entries.clear();
+  }
+
+  /** @internal */
+  find({ objectId, slot, layoutJson }: ChunkAddress): CachedChunk | undefined {
+    const entry = this.#entries.get(`${slot} ${objectId}`);
+    const isCurrent = entry?.layoutJson === layoutJson && !isWrittenSince(objectId, entry.readAt);
+    return isCurrent ? entry : undefined;
+  }
+
+  /** @internal */
+  keep({ objectId, slot, layoutJson }: ChunkAddress, chunk: CachedChunk): void {
+    const bytes = chunk.decoded?.length ?? ABSENT_CHUNK_BYTES;
+    this.#entries.set(`${slot} ${objectId}`, { ...chunk, layoutJson }, bytes);
+  }
+}

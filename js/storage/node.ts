@@ -1,0 +1,76 @@
+// An array or a group as a handle knows it: where it is, and what its metadata said when it was read.
+import { withContext } from "../base/errors.js";
+import { checkMetadataSize } from "../base/settings.js";
+import { describeNode } from "../core/metadata.js";
+import type { MetadataFile, NodeDescription } from "../core/types.js";
+import type { ChunkCache } from "./chunk-cache.js";
+import type { Location } from "./location.js";
+import { now } from "./writes-log.js";
+
+/** JSON, in which integers beyond 2^53 are `bigint`. */
+export type Attributes = Record<string, unknown>;
+
+/** Options that a node keeps, and that a group passes on to its members. */
+export interface NodeOptions {
+  cache?: ChunkCache;
+  /** Store chunks that hold only the fill value, which are otherwise left out. */
+  writeEmptyChunks?: boolean;
+  /** False ignores consolidated metadata, for a store where another writer has left it stale. */
+  consolidated?: boolean;
+}
+
+/** A node's metadata at one moment. */
+export interface NodeMetadata extends NodeDescription {
+  files: MetadataFile[];
+  /** The moment in the log of writes at which the files were read. */
+  readAt: number;
+  /** Whether it comes from consolidated metadata, which another writer may have left stale. */
+  isConsolidatedCopy?: boolean;
+}
+
+export interface StoredNode {
+  readonly location: Location;
+  readonly metadata: NodeMetadata;
+  readonly options: NodeOptions;
+}
+
+/** The moment of metadata that has not been stored. It comes before every write. */
+const NEVER_READ = -1;
+
+/** Undefined if the files describe no node. With a `location`, errors name it. */
+export function parseMetadata(
+  files: MetadataFile[],
+  { location, readAt = NEVER_READ }: { location?: Location; readAt?: number } = {},
+): NodeMetadata | undefined {
+  try {
+    for (const { name, bytes } of files) checkMetadataSize(name, bytes.length);
+    const description = describeNode(files);
+    return description && { ...description, files, readAt };
+  } catch (error) {
+    throw location ? withContext(location.label(), error) : error;
+  }
+}
+
+/** For files that the core has just made, and that therefore describe a node. */
+export function metadataOf(files: MetadataFile[]): NodeMetadata {
+  return parseMetadata(files) as NodeMetadata;
+}
+
+/** The same metadata, once this thread has stored it. */
+export function justStored(metadata: NodeMetadata): NodeMetadata {
+  return { ...metadata, readAt: now() };
+}
+
+export function fileNamed(files: MetadataFile[], name: string): Uint8Array | undefined {
+  return files.find((file) => file.name === name)?.bytes;
+}
+
+/** The files with one of them replaced, or without `bytes` left out. */
+export function withFile(
+  files: MetadataFile[],
+  name: string,
+  bytes: Uint8Array | undefined,
+): MetadataFile[] {
+  const others = files.filter((file) => file.name !== name);
+  return bytes ? [...others, { name, bytes }] : others;
+}

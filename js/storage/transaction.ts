@@ -1,0 +1,151 @@
+import { backOff } from "../base/abort.js";
+import { ZarrError } from "../base/errors.js";
+import type { Change } from "../core/core-array.js";
+import { type Claim, checkClaims } from "../stores/file-system/claims.js";
+import type { ClaimedWriteOptions } from "../stores/file-system/file-system-store.js";
+import type { VersionedBytes } from "../stores/store.js";
+import type { Location } from "./location.js";
+import { loggingWrite } from "./writes-log.js";
+
+const MOST_CONFLICTS = 100;
+
+/** What shows that a lock is still held. Locks that cannot be lost have neither. */
+export interface LockProof {
+  /** For a lock on disk. */
+  claim?: Claim;
+  /** For a lease: throws if it may have lapsed. */
+  checkLease?(): void;
+}
+
+export interface KeyOptions {
+  signal?: AbortSignal;
+}
+
+/**
+ * The right to write, which the coordinator hands out together with a lock. One that was begun
+ * inside another also depends on the other's locks. Once any of them has been lost it writes
+ * nothing more, in any store and below any path.
+ */
+export class Transaction {
+  /** The locks on disk that it depends on, innermost last. */
+  readonly claims: readonly Claim[];
+  readonly #leaseChecks: readonly (() => void)[];
+
+  constructor(outer: Transaction | undefined, { claim, checkLease }: LockProof) {
+    this.claims = [...(outer?.claims ?? []), ...(claim ? [claim] : [])];
+    this.#leaseChecks = [...(outer ? outer.#leaseChecks : []), ...(checkLease ? [checkLease] : [])];
+  }
+
+  /** Whether a worker can check all its locks, and so may write for it. */
+  get isCheckableInWorkers(): boolean {
+    return this.#leaseChecks.length === 0;
+  }
+
+  /** A write is not cut short by an abort, since it may still land. */
+  #write<T>(
+    location: Location,
+    request: { verb: "write" | "delete"; name: string; signal?: AbortSignal },
+    send: (key: string, options: ClaimedWriteOptions) => T | Promise<T>,
+  ): Promise<T> {
+    const { name, signal } = request;
+    const options = this.claims.length > 0 ? { signal, claims: this.claims } : { signal };
+    return loggingWrite([location.id(name)], () =>
+      location.request(request, () => {
+        // After any wait for a turn, so that the least time passes between check and write.
+        for (const checkLease of this.#leaseChecks) checkLease();
+        checkClaims(this.claims);
+        return send(location.prefix + name, options);
+      }),
+    );
+  }
+
+  async set(
+    location: Location,
+    name: string,
+    bytes: Uint8Array,
+    { signal }: KeyOptions = {},
+  ): Promise<void> {
+    location.checkWritable();
+    await this.#write(location, { verb: "write", name, signal }, (key, options) =>
+      location.store.set?.(key, bytes, options),
+    );
+  }
+
+  async delete(location: Location, name: string, { signal }: KeyOptions = {}): Promise<void> {
+    location.checkWritable();
+    if (!location.canDelete) {
+      throw new ZarrError(
+        "UNSUPPORTED",
+        `cannot delete ${location.label(name)}: the store has no delete method`,
+      );
+    }
+    await this.#write(location, { verb: "delete", name, signal }, (key, options) =>
+      location.store.delete?.(key, options),
+    );
+  }
+
+  /** Sets a key, or with null deletes it. */
+  put(
+    location: Location,
+    name: string,
+    bytes: Uint8Array | null,
+    options?: KeyOptions,
+  ): Promise<void> {
+    return bytes ? this.set(location, name, bytes, options) : this.delete(location, name, options);
+  }
+
+  /** Removes a marker file. Where nothing can be deleted, an empty one stands for none. */
+  removeMarker(location: Location, name: string): Promise<void> {
+    return this.put(location, name, location.canDelete ? null : new Uint8Array());
+  }
+
+  /** Like `put`, but returns false if the store can tell that the key no longer holds `before`. */
+  async replace(
+    location: Location,
+    name: string,
+    options: KeyOptions & { before: VersionedBytes | undefined; after: Uint8Array | null },
+  ): Promise<boolean> {
+    const { before, after, signal } = options;
+    const { store } = location;
+    if (!store.setIf || (before && !before.version?.strong)) {
+      await this.put(location, name, after, { signal });
+      return true;
+    }
+    const expectedTag = before?.version?.tag ?? null;
+    return this.#write(
+      location,
+      { verb: "write", name, signal },
+      (key, writeOptions) => store.setIf?.(key, after, expectedTag, writeOptions) ?? false,
+    );
+  }
+
+  /**
+   * Reads a key, and stores what `change` makes of it. Where the store has conditional writes, a
+   * conflict starts it again. Elsewhere this must be the transaction of the key's lock.
+   */
+  async modify(
+    location: Location,
+    name: string,
+    { signal }: KeyOptions,
+    change: (bytes: Uint8Array | undefined) => Change | Promise<Change>,
+  ): Promise<void> {
+    for (let attempt = 0; attempt < MOST_CONFLICTS; attempt++) {
+      const before = await location.get(name, { signal, fresh: true });
+      const after = await change(before?.bytes);
+      if (after === undefined || (after === null && !before)) return;
+      if (await this.replace(location, name, { before, after, signal })) return;
+      await backOff(attempt, { firstMs: 5, mostMs: 500, signal });
+    }
+    throw new ZarrError(
+      "STORE_FAILED",
+      `${location.label(name)} was changed by others ${MOST_CONFLICTS} times in a row; ` +
+        "write in fewer places at once",
+    );
+  }
+
+  /** Lets a task write these keys itself, which it must do under this transaction's `claims`. */
+  delegate(location: Location, names: string[], write: () => Promise<void>): Promise<void> {
+    const ids = names.map((name) => location.id(name));
+    return loggingWrite(ids, write);
+  }
+}

@@ -1,0 +1,30 @@
+// What the engine may assume of a store, beyond what its methods show.
+import type { FetchStoreOptions } from "./http/options.js";
+import type { Store } from "./store.js";
+
+/** Plain data from which a worker can open the same store. */
+export type StoreDescription =
+  { kind: "folder"; root: string } | { kind: "url"; url: string; options: FetchStoreOptions };
+
+export interface Capabilities {
+  /** It answers from this thread's memory, so a request costs next to nothing. */
+  isInMemory?: boolean;
+  /** It keeps no buffer that it returns or is given, so the engine may free them. */
+  givesAwayBuffers?: boolean;
+  /** The path of its folder on this machine's disk. */
+  root?: string;
+  description?: StoreDescription;
+}
+
+/** The key of the method by which a built-in store declares its capabilities. */
+export const DECLARE_CAPABILITIES: unique symbol = /* @__PURE__ */ Symbol("capabilities");
+
+interface DeclaresCapabilities {
+  [DECLARE_CAPABILITIES]?(): Capabilities;
+}
+
+/** A store that declares nothing, such as a user's own, is only ever called on this thread. */
+export function capabilitiesOf(store: Store): Capabilities {
+  if (store instanceof Map) return { isInMemory: true };
+  return (store as DeclaresCapabilities)[DECLARE_CAPABILITIES]?.() ?? {};
+}

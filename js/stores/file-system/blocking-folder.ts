@@ -1,0 +1,109 @@
+// A folder on disk as a worker opens it. Its file calls are synchronous, which costs a fraction of
+// the round trips through Node's thread pool, and a worker has nothing else to do meanwhile.
+import { hasCode } from "../../base/errors.js";
+import { ALL, type ByteRange, bounds, type ReadOptions, type Store } from "../store.js";
+import { type Claim, checkClaims, stagingClaim } from "./claims.js";
+import {
+  allocateForFile,
+  isAbsence,
+  MOST_FOLDER_ATTEMPTS,
+  MOST_READ_BYTES,
+  nodeModules,
+  pathOfKey,
+  stagedFileName,
+  versionOfFile,
+} from "./files.js";
+
+/** Runs `create`, making `folder` if it is missing or another process prunes it meanwhile. */
+function inFolder(folder: string, create: () => void): void {
+  for (let attempt = 0; ; attempt++) {
+    try {
+      if (attempt > 0) nodeModules().fs.mkdirSync(folder, { recursive: true });
+      create();
+      return;
+    } catch (error) {
+      if (!hasCode(error, "ENOENT") || attempt === MOST_FOLDER_ATTEMPTS) throw error;
+    }
+  }
+}
+
+function stageAndRename(file: string, bytes: Uint8Array, claim: Claim | undefined): void {
+  const { fs, path } = nodeModules();
+  const folder = path.dirname(file);
+  const staged = path.join(claim?.path ?? folder, stagedFileName());
+  const write = (): void => fs.writeFileSync(staged, bytes);
+  try {
+    if (claim) write();
+    else inFolder(folder, write);
+    inFolder(folder, () => fs.renameSync(staged, file));
+  } catch (error) {
+    fs.rmSync(staged, { force: true });
+    if (claim) checkClaims([claim]);
+    throw error;
+  }
+}
+
+export class BlockingFolder implements Store {
+  constructor(private readonly root: string) {}
+
+  locate(key: string): string {
+    return `file://${pathOfKey(this.root, key)}`;
+  }
+
+  get(key: string, options?: ReadOptions): Uint8Array | undefined {
+    return this.getRange(key, ALL, options);
+  }
+
+  getRange(key: string, range: ByteRange, options?: ReadOptions): Uint8Array | undefined {
+    const { fs } = nodeModules();
+    let descriptor: number;
+    try {
+      descriptor = fs.openSync(pathOfKey(this.root, key), "r");
+    } catch (error) {
+      if (isAbsence(error)) return undefined;
+      throw error;
+    }
+    try {
+      const stats = fs.fstatSync(descriptor, { bigint: true });
+      options?.onVersion?.(versionOfFile(stats));
+      const [start, end] = bounds(range, Number(stats.size));
+      const bytes = allocateForFile(end - start);
+      let filled = 0;
+      while (filled < bytes.length) {
+        const length = Math.min(bytes.length - filled, MOST_READ_BYTES);
+        const bytesRead = fs.readSync(descriptor, bytes, filled, length, start + filled);
+        if (bytesRead === 0) return bytes.slice(0, filled);
+        filled += bytesRead;
+      }
+      return bytes;
+    } finally {
+      fs.closeSync(descriptor);
+    }
+  }
+
+  /** Sets a key, or with null deletes it, unless one of the locks has been taken over. */
+  put(key: string, bytes: Uint8Array | null, claims: readonly Claim[]): void {
+    const file = pathOfKey(this.root, key);
+    checkClaims(claims);
+    if (!bytes) {
+      this.#delete(file);
+      return;
+    }
+    try {
+      stageAndRename(file, bytes, stagingClaim(file, claims));
+    } catch (error) {
+      // Nothing can be renamed into a linked folder on another device.
+      if (!hasCode(error, "EXDEV")) throw error;
+      stageAndRename(file, bytes, undefined);
+    }
+  }
+
+  /** The folders that this leaves empty are pruned when the key's lock is given up. */
+  #delete(file: string): void {
+    try {
+      nodeModules().fs.unlinkSync(file);
+    } catch (error) {
+      if (!isAbsence(error)) throw error;
+    }
+  }
+}

@@ -1,0 +1,187 @@
+import { hasCode, unlessCode } from "../../base/errors.js";
+import { builtin } from "../../base/platform.js";
+import { checkMetadataSize } from "../../base/settings.js";
+import { type Capabilities, DECLARE_CAPABILITIES } from "../capabilities.js";
+import {
+  ALL,
+  type ByteRange,
+  bounds,
+  type ListOptions,
+  type LockOptions,
+  type ReadOptions,
+  type Store,
+  type StoreOptions,
+} from "../store.js";
+import { type Claim, checkClaims, HeldClaim, stagingClaim } from "./claims.js";
+import {
+  allocateForFile,
+  isAbsence,
+  isScratch,
+  MOST_READ_BYTES,
+  nodeModules,
+  pathOfKey,
+  stagedFileName,
+  versionOfFile,
+} from "./files.js";
+import { inFolder, pruneFolders } from "./folders.js";
+import { withFileLock } from "./locks.js";
+
+/** What a transaction adds to the options of a write. */
+export interface ClaimedWriteOptions extends StoreOptions {
+  claims?: readonly Claim[];
+}
+
+/** Writes the bytes inside the claim, or else beside `file`, and then renames them to `file`. */
+async function stageAndRename(
+  file: string,
+  bytes: Uint8Array,
+  claim: Claim | undefined,
+): Promise<void> {
+  const { fs, path } = nodeModules();
+  const folder = path.dirname(file);
+  const staged = path.join(claim?.path ?? folder, stagedFileName());
+  const write = (): Promise<void> => fs.promises.writeFile(staged, bytes);
+  try {
+    await (claim ? write() : inFolder(folder, write));
+    await inFolder(folder, () => fs.promises.rename(staged, file));
+  } catch (error) {
+    await fs.promises.rm(staged, { force: true });
+    if (claim) checkClaims([claim]);
+    throw error;
+  }
+}
+
+/**
+ * A folder on disk, in Node. Files are replaced atomically, and processes that share the folder
+ * lock against each other.
+ *
+ * @example
+ * const group = await zarr.openGroup(new zarr.FileSystemStore("data/climate.zarr"));
+ */
+export class FileSystemStore implements Store {
+  /** The folder's absolute path. */
+  readonly root: string;
+  /** The exclusive locks that this store holds, by the path of the locked file. */
+  readonly #claimsByFile = new Map<string, Claim>();
+
+  constructor(path: string | URL) {
+    const isUrl = /^file:/i.test(String(path));
+    const plainPath = isUrl ? builtin("url")?.fileURLToPath(path) : String(path);
+    this.root = nodeModules().path.resolve(plainPath ?? "");
+  }
+
+  /** @internal */
+  [DECLARE_CAPABILITIES](): Capabilities {
+    const { root } = this;
+    // Where a subclass or a spy has replaced a method, nothing may go round it.
+    const isPlain = Object.entries(PLAIN_METHODS).every(
+      ([name, method]) => Reflect.get(this, name) === method,
+    );
+    if (!isPlain) return { root };
+    return { root, givesAwayBuffers: true, description: { kind: "folder", root } };
+  }
+
+  locate(key: string): string {
+    return `file://${pathOfKey(this.root, key)}`;
+  }
+
+  parent(): [Store, string] | undefined {
+    const { dir, base } = nodeModules().path.parse(this.root);
+    return base ? [new FileSystemStore(dir), base] : undefined;
+  }
+
+  get(key: string, options?: ReadOptions): Promise<Uint8Array | undefined> {
+    return this.#read(key, ALL, options);
+  }
+
+  getRange(key: string, range: ByteRange, options?: ReadOptions): Promise<Uint8Array | undefined> {
+    return this.#read(key, range, options);
+  }
+
+  async #read(
+    key: string,
+    range: ByteRange,
+    options?: ReadOptions,
+  ): Promise<Uint8Array | undefined> {
+    const opening = nodeModules().fs.promises.open(pathOfKey(this.root, key));
+    const file = await unlessCode(opening, "ENOENT", "ENOTDIR");
+    if (!file) return undefined;
+    try {
+      const stats = await file.stat({ bigint: true });
+      options?.onVersion?.(versionOfFile(stats));
+      const [start, end] = bounds(range, Number(stats.size));
+      checkMetadataSize(key, end - start);
+      const bytes = allocateForFile(end - start);
+      let filled = 0;
+      while (filled < bytes.length) {
+        const length = Math.min(bytes.length - filled, MOST_READ_BYTES);
+        const { bytesRead } = await file.read(bytes, filled, length, start + filled);
+        if (bytesRead === 0) return bytes.slice(0, filled);
+        filled += bytesRead;
+      }
+      return bytes;
+    } finally {
+      await file.close();
+    }
+  }
+
+  async set(key: string, bytes: Uint8Array, options?: StoreOptions): Promise<void> {
+    const file = pathOfKey(this.root, key);
+    const claims = (options as ClaimedWriteOptions | undefined)?.claims ?? [];
+    const claim = this.#claimsByFile.get(file) ?? stagingClaim(file, claims);
+    try {
+      await stageAndRename(file, bytes, claim);
+    } catch (error) {
+      // Nothing can be renamed into a linked folder on another device.
+      if (!hasCode(error, "EXDEV")) throw error;
+      await stageAndRename(file, bytes, undefined);
+    }
+  }
+
+  async delete(key: string): Promise<void> {
+    const { fs, path } = nodeModules();
+    const file = pathOfKey(this.root, key);
+    const claim = this.#claimsByFile.get(file);
+    if (claim) checkClaims([claim]);
+    try {
+      await fs.promises.unlink(file);
+      await pruneFolders(path.dirname(file), this.root);
+    } catch (error) {
+      if (!isAbsence(error)) throw error;
+    }
+  }
+
+  /**
+   * Symbolic links to folders are named in a shallow listing but not walked, so a delete stays
+   * inside.
+   */
+  async *list(prefix = "/", options?: ListOptions): AsyncIterable<string> {
+    const folder = pathOfKey(this.root, prefix);
+    const reading = nodeModules().fs.promises.readdir(folder, { withFileTypes: true });
+    for (const entry of (await unlessCode(reading, "ENOENT", "ENOTDIR")) ?? []) {
+      if (isScratch(entry.name)) continue;
+      const key = prefix + entry.name;
+      if (options?.shallow) yield entry.isFile() ? key : `${key}/`;
+      else if (entry.isDirectory()) yield* this.list(`${key}/`, options);
+      else yield key;
+    }
+  }
+
+  async lock<T>(key: string, task: () => Promise<T>, options: LockOptions = {}): Promise<T> {
+    const file = pathOfKey(this.root, key);
+    return withFileLock(file, { ...options, root: this.root }, async (claim) => {
+      if (!options.shared) this.#claimsByFile.set(file, claim);
+      try {
+        // The coordinator's task takes the claim, to guard all that its transaction writes.
+        return await (task as (held: HeldClaim) => Promise<T>)(new HeldClaim(claim));
+      } finally {
+        if (this.#claimsByFile.get(file) === claim) this.#claimsByFile.delete(file);
+      }
+    });
+  }
+}
+
+const PLAIN_METHODS = /* @__PURE__ */ (() => {
+  const { get, getRange, set, delete: remove } = FileSystemStore.prototype;
+  return { get, getRange, set, delete: remove };
+})();

@@ -1,0 +1,27 @@
+// Folders that come and go while other processes use them.
+import { hasCode } from "../../base/errors.js";
+import { MOST_FOLDER_ATTEMPTS, nodeModules } from "./files.js";
+
+/** Runs `create`, making `folder` if it is missing or another process prunes it meanwhile. */
+export async function inFolder<T>(folder: string, create: () => Promise<T>): Promise<T> {
+  for (let attempt = 0; ; attempt++) {
+    try {
+      if (attempt > 0) await nodeModules().fs.promises.mkdir(folder, { recursive: true });
+      return await create();
+    } catch (error) {
+      if (!hasCode(error, "ENOENT") || attempt === MOST_FOLDER_ATTEMPTS) throw error;
+    }
+  }
+}
+
+/** Removes `folder` and those above it while they are empty, as zarr-python warns of empty ones. */
+export async function pruneFolders(folder: string, root: string): Promise<void> {
+  const { fs, path } = nodeModules();
+  try {
+    for (let current = folder; current.length > root.length; current = path.dirname(current)) {
+      await fs.promises.rmdir(current);
+    }
+  } catch {
+    // The folder is not empty, which is the usual end.
+  }
+}

@@ -1,0 +1,120 @@
+// Locks between processes that share a folder.
+//
+// The lock on `name` is the folder `.name.zarr-wasm-lock` beside it. A process makes a folder in
+// there, its claim, and holds the lock if it then sees no claim that conflicts. Of two that race, at
+// least one sees the other. Each claim has a unique name, so removing a dead one harms no live one.
+import { backOff } from "../../base/abort.js";
+import { hasCode, unlessCode } from "../../base/errors.js";
+import { builtin, inBackground, uniqueName } from "../../base/platform.js";
+import type { LockOptions } from "../store.js";
+import type { Claim } from "./claims.js";
+import { nodeModules } from "./files.js";
+import { inFolder, pruneFolders } from "./folders.js";
+
+const HEARTBEAT_MS = 2000;
+/** A claim is dead once a waiter has seen its timestamp stand still for this long. */
+const EXPIRY_MS = 10_000;
+
+let knownMachineName: string | undefined;
+
+/** Names the processes whose ids this one can check: a host, and on Linux a PID namespace. */
+function machineName(): string {
+  if (knownMachineName === undefined) {
+    const { fs } = nodeModules();
+    const link = "/proc/self/ns/pid";
+    const namespace = fs.existsSync(link) ? fs.readlinkSync(link) : "";
+    const name = `${builtin("os")?.hostname()}${namespace}`;
+    knownMachineName = name.replace(/[^a-z0-9]/gi, "").slice(-80);
+  }
+  return knownMachineName;
+}
+
+function newClaimName({ shared }: LockOptions): string {
+  return [shared ? "s" : "x", machineName(), process.pid, uniqueName()].join("-");
+}
+
+function isSharedClaim(name: string): boolean {
+  return name.startsWith("s");
+}
+
+function hasOwnerExited(claimName: string): boolean {
+  const [, machine, processId] = claimName.split("-");
+  if (machine !== machineName()) return false;
+  try {
+    // Signal 0 only asks whether the process exists.
+    process.kill(Number(processId), 0);
+    return false;
+  } catch (error) {
+    return hasCode(error, "ESRCH");
+  }
+}
+
+/** When a waiter first saw each claim with its present timestamp. */
+type Sightings = Map<string, { modifiedMs: number; sinceMs: number }>;
+
+function removeClaim(claimPath: string): Promise<void> {
+  return nodeModules().fs.promises.rm(claimPath, { recursive: true, force: true, maxRetries: 3 });
+}
+
+async function removeIfDead(lockPath: string, name: string, sightings: Sightings): Promise<void> {
+  const { fs, path } = nodeModules();
+  const claimPath = path.join(lockPath, name);
+  const stats = await unlessCode(fs.promises.stat(claimPath), "ENOENT", "ENOTDIR");
+  if (!stats) return;
+  let sighting = sightings.get(name);
+  if (sighting?.modifiedMs !== stats.mtimeMs) {
+    sighting = { modifiedMs: stats.mtimeMs, sinceMs: performance.now() };
+    sightings.set(name, sighting);
+  }
+  const hasExpired = performance.now() - sighting.sinceMs > EXPIRY_MS;
+  if (hasExpired || hasOwnerExited(name)) await removeClaim(claimPath);
+}
+
+async function withdraw(claimPath: string): Promise<void> {
+  try {
+    await nodeModules().fs.promises.rmdir(claimPath);
+  } catch (error) {
+    // A worker that died may have left a half-written file. A claim that stays will expire.
+    if (hasCode(error, "ENOTEMPTY")) await removeClaim(claimPath).catch(() => {});
+  }
+}
+
+async function acquire(claimPath: string, { shared, signal }: LockOptions): Promise<void> {
+  const { fs, path } = nodeModules();
+  const lockPath = path.dirname(claimPath);
+  const ownName = path.basename(claimPath);
+  const sightings: Sightings = new Map();
+  for (let attempt = 0; ; attempt++) {
+    await inFolder(lockPath, () => fs.promises.mkdir(claimPath, { recursive: true }));
+    const names = (await unlessCode(fs.promises.readdir(lockPath), "ENOENT")) ?? [];
+    const rivals = names.filter((name) => name !== ownName && !(shared && isSharedClaim(name)));
+    if (rivals.length === 0 && names.includes(ownName)) return;
+    // An exclusive claim stays while shared ones drain, so that they cannot starve it.
+    if (!rivals.every(isSharedClaim)) await withdraw(claimPath);
+    for (const rival of rivals) await removeIfDead(lockPath, rival, sightings);
+    await backOff(attempt, { firstMs: 2, mostMs: 50, signal });
+  }
+}
+
+/** Runs `task` under the lock on `file`. Folders left empty are pruned, up to the store's `root`. */
+export async function withFileLock<T>(
+  file: string,
+  options: LockOptions & { root: string },
+  task: (claim: Claim) => Promise<T>,
+): Promise<T> {
+  const { fs, path } = nodeModules();
+  const folder = path.dirname(file);
+  const lockPath = path.join(folder, `.${path.basename(file)}.zarr-wasm-lock`);
+  const claimPath = path.join(lockPath, newClaimName(options));
+  // A beat that fails shows when the claim is next checked.
+  const beat = (): unknown => fs.promises.utimes(claimPath, new Date(), new Date()).catch(() => {});
+  const heartbeat = inBackground(setInterval(beat, HEARTBEAT_MS));
+  try {
+    await acquire(claimPath, options);
+    return await task({ path: claimPath, lockedFolder: path.join(folder, path.sep) });
+  } finally {
+    clearInterval(heartbeat);
+    await withdraw(claimPath);
+    await pruneFolders(lockPath, options.root);
+  }
+}

@@ -1,0 +1,123 @@
+//! The CF decoding or recoding that is applied to a chunk's elements as they are read.
+
+use super::boundary::parse_argument;
+use crate::cf::{Calendar, Coding, Kind, TimeUnits};
+use crate::dtype::{DataType, description};
+use crate::prelude::*;
+use serde::Deserialize;
+use tsify::Tsify;
+
+/// What a variable's stored numbers stand for.
+#[derive(Tsify, Deserialize)]
+pub struct CfCoding {
+    /// How the stored bytes are read, which `_Unsigned` may change.
+    #[tsify(type = r#""int" | "uint" | "float""#)]
+    kind: String,
+    size: usize,
+    /// The bytes of the stored elements that mean "missing", side by side.
+    missing: Vec<u8>,
+    /// Both are decimal text, since JSON has no NaN or infinity.
+    scale: String,
+    offset: String,
+    /// Set only for times.
+    #[tsify(optional)]
+    units: Option<String>,
+    calendar: String,
+}
+
+/// Without `to`, stored numbers become the values that they stand for. With it, they become the
+/// numbers that stand for the same values there.
+#[derive(Tsify, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ConversionSpec {
+    from: CfCoding,
+    #[tsify(optional)]
+    to: Option<CfCoding>,
+    /// The JSON of the resulting data type.
+    dtype_json: String,
+    /// What is converted, for the start of a message: `the variable "t"`.
+    subject: String,
+}
+
+impl CfCoding {
+    fn parse(self) -> Result<Coding> {
+        let kind = match self.kind.as_str() {
+            "int" => Kind::Int(self.size),
+            "uint" => Kind::UInt(self.size),
+            _ => Kind::Float(self.size),
+        };
+        let time = match &self.units {
+            Some(units) => Some(TimeUnits::parse(units, Calendar::parse(&self.calendar)?)?),
+            None => None,
+        };
+        let number = |text: String| crate::json::float(&text.into()).unwrap_or(f64::NAN);
+        Ok(Coding {
+            kind,
+            missing: self.missing,
+            scale: number(self.scale),
+            offset: number(self.offset),
+            time,
+        })
+    }
+}
+
+pub struct Conversion {
+    from: Coding,
+    to: Option<Coding>,
+    pub dtype: DataType,
+    subject: String,
+}
+
+impl Conversion {
+    pub fn new(spec: ConversionSpec) -> Result<Self> {
+        Ok(Self {
+            from: spec.from.parse()?,
+            to: spec.to.map(CfCoding::parse).transpose()?,
+            dtype: description::parse(&parse_argument(&spec.dtype_json)?)?.0,
+            subject: spec.subject,
+        })
+    }
+
+    /// Converts packed elements. Narrow floats among them must have been widened to float32.
+    pub fn apply<'a>(&self, elements: &'a [u8], output: &'a mut Vec<u8>) -> Result<&'a [u8]> {
+        output.clear();
+        let count = elements.len() / self.from.kind.size();
+        if output
+            .try_reserve(count.saturating_mul(self.dtype.size()))
+            .is_err()
+        {
+            fail!(
+                LimitExceeded,
+                "there is no memory to convert a chunk of {count} elements"
+            );
+        }
+        match (&self.to, &self.dtype) {
+            (Some(target), _) => self
+                .recode(elements, target, output)
+                .map_err(|error| error.with_context(&self.subject))?,
+            (None, DataType::Float(_)) => self.from.decode(elements, self.dtype.size(), output),
+            // `_Unsigned` and xarray's booleans only read the same bytes as another type.
+            (None, _) => return Ok(elements),
+        }
+        Ok(output)
+    }
+
+    #[cfg(feature = "encode")]
+    fn recode(&self, elements: &[u8], target: &Coding, output: &mut Vec<u8>) -> Result<()> {
+        self.from.recode(elements, target, output)?;
+        if let Some(float) = self.dtype.narrow_float() {
+            let wide = output
+                .as_chunks()
+                .0
+                .iter()
+                .map(|&bytes| f32::from_le_bytes(bytes).into());
+            *output = float.narrow(&wide.collect::<Vec<f64>>())?;
+        }
+        Ok(())
+    }
+
+    #[cfg(not(feature = "encode"))]
+    fn recode(&self, _: &[u8], _: &Coding, _: &mut Vec<u8>) -> Result<()> {
+        fail!(Unsupported, "recoding needs the full build")
+    }
+}

@@ -1,0 +1,193 @@
+//! What crosses once for each chunk, as flat numbers ("words") that cost little to hand to
+//! JavaScript and on to a worker. `js/core/packed.ts` reads the words that are named here.
+//!
+//! | What          | Words                                                                      |
+//! | ------------- | -------------------------------------------------------------------------- |
+//! | A list        | Its length, then its items                                                 |
+//! | Ranges        | `start, end` for each                                                      |
+//! | Runs          | `start, length, count, step` for each                                      |
+//! | A projection  | `word count, slot, cover, elements selected, elements in the chunk`, then more |
+//! | An object plan | `cover, touches all`, its shape as a list, then its projections           |
+//! | A piece       | `source id`, then more                                                     |
+
+use super::boundary::to_lengths;
+use crate::index::{Offsets, Run, Selector, product};
+use crate::plan::{ChunkProjection, Cover, Task};
+use crate::prelude::*;
+use crate::view::{Factor, Piece};
+use core::ops::Range;
+use js_sys::{Array, Float64Array};
+use wasm_bindgen::JsValue;
+
+/// Stands where a list would have its length, and announces `start, step, count` instead.
+const STRIDE: f64 = -1.0;
+const PROJECTION_HEADER_WORDS: usize = 5;
+
+pub fn take_word(words: &mut &[f64]) -> f64 {
+    *words.split_off_first().expect("the words are complete")
+}
+
+pub fn push_list(words: &mut Vec<f64>, list: &[u64]) {
+    words.push(list.len() as f64);
+    words.extend(list.iter().map(|&number| number as f64));
+}
+
+pub fn take_list(words: &mut &[f64]) -> Vec<u64> {
+    let length = take_word(words) as usize;
+    to_lengths(words.split_off(..length).expect("the list is complete"))
+}
+
+pub fn pack_ranges(ranges: &mut dyn Iterator<Item = Range<u64>>) -> Vec<f64> {
+    let mut words = Vec::new();
+    for range in ranges {
+        words.extend([range.start as f64, range.end as f64]);
+    }
+    words
+}
+
+pub fn unpack_ranges(words: &[f64]) -> Vec<Range<u64>> {
+    words
+        .as_chunks()
+        .0
+        .iter()
+        .map(|&[start, end]| start as u64..end as u64)
+        .collect()
+}
+
+pub fn push_run(words: &mut Vec<f64>, run: Run) {
+    words.extend([
+        run.start as f64,
+        run.length as f64,
+        run.count as f64,
+        run.step as f64,
+    ]);
+}
+
+pub fn push_offsets(words: &mut Vec<f64>, offsets: &Offsets) {
+    match *offsets {
+        Offsets::Stride { start, step, count } => {
+            words.extend([STRIDE, start as f64, step as f64, count as f64]);
+        }
+        Offsets::List(ref list) => push_list(words, list),
+    }
+}
+
+/// Reads offsets until the words end.
+pub fn unpack_offsets(mut words: &[f64]) -> Vec<Offsets> {
+    let mut all = Vec::new();
+    while !words.is_empty() {
+        if let [STRIDE, start, step, count, ref rest @ ..] = *words {
+            all.push(Offsets::Stride {
+                start: start as u64,
+                step: step as i64,
+                count: count as u64,
+            });
+            words = rest;
+        } else {
+            all.push(Offsets::List(take_list(&mut words)));
+        }
+    }
+    all
+}
+
+pub fn push_projection(words: &mut Vec<f64>, projection: &ChunkProjection) {
+    let start = words.len();
+    let header: [u64; PROJECTION_HEADER_WORDS] = [
+        0,
+        projection.slot,
+        projection.cover as u64,
+        projection.count(),
+        product(&projection.shape),
+    ];
+    words.extend(header.map(|number| number as f64));
+    push_list(words, &projection.shape);
+    for offsets in projection.source.iter().chain(&projection.target) {
+        push_offsets(words, offsets);
+    }
+    words[start] = (words.len() - start) as f64;
+}
+
+pub fn unpack_projection(words: &[f64]) -> ChunkProjection {
+    let (header, mut rest) = words.split_at(PROJECTION_HEADER_WORDS);
+    let shape = take_list(&mut rest);
+    let mut source = unpack_offsets(rest);
+    let target = source.split_off(source.len() / 2);
+    let cover = [Cover::Partial, Cover::InBounds, Cover::Whole][header[2] as usize];
+    ChunkProjection {
+        slot: header[1] as u64,
+        shape,
+        source,
+        target,
+        cover,
+    }
+}
+
+/// `[key, words]`.
+pub fn pack_object_plan(task: &Task) -> JsValue {
+    let mut words = vec![(task.cover as u8).into(), task.touches_all.into()];
+    push_list(&mut words, &task.shape);
+    for projection in &task.parts {
+        push_projection(&mut words, projection);
+    }
+    Array::of2(&task.key.as_str().into(), &Float64Array::from(&words[..])).into()
+}
+
+/// After its source's id, a piece has the number of its factors, the factors, and its output
+/// offsets. A factor is `0, start, step, count`, or a rank and then a list of coordinates.
+pub fn pack_piece(source_id: u64, piece: Piece) -> Vec<f64> {
+    let mut words = vec![source_id as f64, piece.factors.len() as f64];
+    for factor in &piece.factors {
+        match factor {
+            Factor::Along(_, walk) => {
+                words.extend([0.0, walk.start as f64, walk.step as f64, walk.count as f64]);
+            }
+            Factor::Points(points) => {
+                words.push(points.axes.len() as f64);
+                push_list(&mut words, &points.coordinates);
+            }
+        }
+    }
+    for factor in &piece.factors {
+        push_offsets(&mut words, &factor.aims());
+    }
+    for repeat in &piece.repeats {
+        push_offsets(&mut words, repeat);
+    }
+    push_offsets(
+        &mut words,
+        &Offsets::Stride {
+            start: piece.origin,
+            step: 0,
+            count: 1,
+        },
+    );
+    words
+}
+
+fn take_factor(words: &mut &[f64]) -> Selector {
+    let rank = take_word(words) as usize;
+    if rank > 0 {
+        let coordinates = take_list(words)
+            .into_iter()
+            .map(|index| index as i64)
+            .collect();
+        return Selector::Points { rank, coordinates };
+    }
+    let start = take_word(words) as i64;
+    let step = take_word(words) as i64;
+    let stop = start + step * take_word(words) as i64;
+    // A negative stop would count from the end.
+    Selector::Slice {
+        start: Some(start),
+        stop: (stop >= 0).then_some(stop),
+        step: Some(step),
+    }
+}
+
+/// What a piece selects from its source, and where in the view's result those elements go.
+pub fn unpack_piece(words: &[f64]) -> (Vec<Selector>, Vec<Offsets>) {
+    let mut rest = &words[1..];
+    let factor_count = take_word(&mut rest) as usize;
+    let selectors = (0..factor_count).map(|_| take_factor(&mut rest)).collect();
+    (selectors, unpack_offsets(rest))
+}
