@@ -8,7 +8,6 @@ import type { CopyDescription } from "../core/types.js";
 import { decodedShapeOf, modelOf, modelOfMetadata, objectShapeOf } from "../model/array-model.js";
 import { MOST_DEFAULT_WORKERS } from "../runtime/pool.js";
 import type { ArrayBlueprint } from "./array-blueprint.js";
-import { blockLayoutOf } from "./source.js";
 
 /** One pass over the array. Its tasks are numbered from 0, and each fills and writes one block. */
 export interface Stage {
@@ -52,8 +51,10 @@ function describeCopy({ source, metadata, origin }: PlannedArray): CopyDescripti
   const { lengths: grain, phase } = source.view.grain();
   return {
     shape: source.view.shape,
-    elementSize: blockLayoutOf(source).budgetedSize,
-    castsBlocks: source.cast !== undefined,
+    elementSize: sources[0].model.footprint.element,
+    // Numbers are converted chunk by chunk, so this allows them more than they need. Allowing less
+    // would change the plans of unfinished copies, which would lose their intermediate arrays.
+    castsBlocks: source.cast !== undefined || source.sources.some((from) => from.conversion),
     sameEncoding: source.verbatimOrigin !== undefined,
     mostWorkers: hasCustomCodecs ? 0 : workers,
     sources: sources.map(({ model, hasRanges }) => ({

@@ -24,9 +24,9 @@ pub struct CopiedArray {
 #[serde(rename_all = "camelCase")]
 pub struct CopyDescription {
     shape: Vec<u64>,
-    /// What an element counts for once it has been read, and so in a block.
+    /// What one of the source's stored elements counts for.
     element_size: u64,
-    /// Whether a whole block is then cast to another type, and so is held in both.
+    /// Whether the elements change their type, so that a block may be held in both.
     casts_blocks: bool,
     /// Whether stored objects can be copied as they are.
     same_encoding: bool,
@@ -60,7 +60,7 @@ impl From<CopyDescription> for Job {
         } in copy.sources
         {
             // Elements that are converted as they are read may grow.
-            let growth = (copy.element_size as f64 / footprint.element).max(1.0);
+            let growth = (copy.target_element_size as f64 / footprint.element).max(1.0);
             let fetched = if has_ranges {
                 footprint.chunk
             } else {
