@@ -24,16 +24,17 @@ for (const [mount, { cases }] of Object.entries(corpora)) {
   });
 }
 
-test("importing loads no wasm, and a reader loads neither encoders nor rare codecs", async () => {
+test("a reader downloads neither the encoders nor a plug-in that it does not need", async () => {
   server.log.length = 0;
   const page = await open();
-  const loaded = () =>
-    server.log.map(({ key }) => /\/(\w+-wasm|deferred)-/.exec(key)?.[1]).filter(Boolean);
-  assert.deepEqual(loaded(), []);
-  await page.evaluate(
-    async () => void (await (await zarr.openArray("/corpus/codec/v2-blosc-zstd-1.zarr")).get()),
-  );
-  assert.deepEqual(loaded(), ["read-wasm"]);
+  const downloaded = () =>
+    server.log.flatMap(({ key }) => /\/(full|bz2|lzma|pcodec)-wasm/.exec(key)?.[1] ?? []);
+  const read = (path) =>
+    page.evaluate(async (url) => void (await (await zarr.open(url)).get()), path);
+  await read("/corpus/codec/v2-blosc-zstd-1.zarr");
+  assert.deepEqual(downloaded(), []);
+  await read("/corpus/codec/v2-bz2.zarr");
+  assert.deepEqual(downloaded(), ["bz2"]);
 });
 
 /** Writes and reads chunks that are large enough to wait for a worker. */

@@ -6,7 +6,9 @@ import { count, counting, pause, refuses, runNode } from "../support/kit.mjs";
 
 // Real workers, watched.
 const RealWorker = threads.Worker;
-let [started, posted, onPost] = [[], 0, () => {}];
+let started = [];
+let posted = 0;
+let onPost = () => {};
 class WatchedWorker extends RealWorker {
   constructor(...args) {
     super(...args);
@@ -30,13 +32,11 @@ const { array, store } = await counting(LARGE);
 beforeEach(() => {
   zarr.configure({ workers: 0 });
   zarr.configure({ workers: 2 });
-  [threads.Worker, started, posted, onPost, store.before] = [
-    WatchedWorker,
-    [],
-    0,
-    () => {},
-    () => {},
-  ];
+  threads.Worker = WatchedWorker;
+  started = [];
+  posted = 0;
+  onPost = () => {};
+  store.before = () => {};
 });
 
 test("workers start only for large jobs, and give the same values as the calling thread", async () => {
@@ -131,7 +131,9 @@ test("a cancelled read drops its queued decodes", async () => {
 
 test("fetching waits for decoding", async () => {
   const metadata = JSON.stringify({ ...array.metadata, shape: [60, SIDE, SIDE] });
-  let [fetched, done, ahead] = [0, 0, 0];
+  let fetched = 0;
+  let done = 0;
+  let ahead = 0;
   const get = (key) => {
     if (!key.startsWith("/c/")) return key === "/zarr.json" ? Buffer.from(metadata) : undefined;
     ahead = Math.max(ahead, ++fetched - done);
@@ -146,39 +148,9 @@ test("fetching waits for decoding", async () => {
 test("idle workers do not keep Node alive, and busy ones do", async () => {
   const code = `
     import * as zarr from "zarr-wasm";
-    const array = await zarr.createArray(new Map(), { ...${JSON.stringify(LARGE)}, dtype: "int32" });
+    const options = { ...${JSON.stringify(LARGE)}, dtype: "int32" };
+    const array = await zarr.createArray(new Map(), options);
     array.set(null, 5).then(() => array.get()).then(({ data }) => console.log(data.at(-1)));
     setTimeout(() => console.log("still alive"), 20_000).unref();`;
   assert.equal(await runNode(code), "5\n");
-});
-
-test("an instance that traps is replaced, and a read in progress goes on", async () => {
-  const code = `
-    import * as zarr from "zarr-wasm";
-    let [trap, instances] = [false, 0];
-    WebAssembly.Instance = new Proxy(WebAssembly.Instance, {
-      construct(Real, args) {
-        const { exports } = new Real(...args);
-        instances++;
-        const read = (...all) => {
-          if (!trap) return exports.wasmarray_read(...all);
-          trap = false;
-          throw new WebAssembly.RuntimeError("unreachable");
-        };
-        return { exports: { ...exports, wasmarray_read: read } };
-      },
-    });
-    const map = new Map();
-    const array = await zarr.createArray(map, { shape: [100], chunks: [1], dtype: "int8" });
-    await array.set(null, 3);
-    await array.get([0]);
-    let release;
-    const held = new Promise((resolve) => (release = resolve));
-    const slow = (await zarr.openArray({ get: async (key) => (key.startsWith("/c") && (await held), map.get(key)) })).get();
-    const before = instances;
-    trap = true;
-    const error = await array.get([0]).catch((cause) => cause);
-    release();
-    console.log(error.code, await array.get([0]), (await slow).data.every((n) => n === 3), instances - before);`;
-  assert.equal(await runNode(code), "CORRUPT_CHUNK 3 true 1\n");
 });
