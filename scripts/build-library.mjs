@@ -1,4 +1,5 @@
-// Bundles the library into dist/, with the worker's script inside it and its declarations beside it.
+// Bundles the library into dist/, with the worker's script inside it and its declarations beside
+// it.
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";

@@ -23,7 +23,8 @@ function trapOnPanic(module) {
 const file = process.argv[2];
 const module = binaryen.readBinary(readFileSync(file));
 trapOnPanic(module);
-// The stack grows down towards address 0, so the first KiB is reached only just before it overflows.
+// The stack grows down towards address 0, so the first KiB is reached only just before it
+// overflows.
 binaryen.setLowMemoryUnused(true);
 binaryen.setOptimizeLevel(2);
 binaryen.setShrinkLevel(1);

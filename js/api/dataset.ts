@@ -84,8 +84,9 @@ export class Dataset {
    */
   unstack(dim?: string): Dataset {
     let data = this.#data;
-    for (const name of dim === undefined ? this.#data.stacks.keys() : [dim])
+    for (const name of dim === undefined ? this.#data.stacks.keys() : [dim]) {
       data = unstack(data, name);
+    }
     return new Dataset(data);
   }
 

@@ -57,7 +57,9 @@ export class Variable {
     yield* blocks(this.#data.expression, options ?? {});
   }
 
-  /** The times as ISO text in their own calendar, flat in C order. Undefined if they are not times. */
+  /**
+   * The times as ISO text in their own calendar, flat in C order. Undefined if they are not times.
+   */
   async dates(options?: { signal?: AbortSignal }): Promise<string[] | undefined> {
     return datesOf(this.#data, options?.signal);
   }

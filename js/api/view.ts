@@ -103,7 +103,8 @@ export class ZarrView<Name extends DataTypeName = DataTypeName> {
   }
 
   /**
-   * Every element once, as boxes that follow the chunks beneath, so that each chunk is decoded once.
+   * Every element once, as boxes that follow the chunks beneath, so that each chunk is decoded
+   * once.
    *
    * @example
    * for await (const { offset, data, shape } of view.blocks({ maxMem: "64MB" })) {

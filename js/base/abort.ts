@@ -17,7 +17,9 @@ function callbacksOf(signal: AbortSignal): Set<() => void> {
   return callbacks;
 }
 
-/** Calls back when the signal aborts, or at once if it has. Returns a function that unsubscribes. */
+/**
+ * Calls back when the signal aborts, or at once if it has. Returns a function that unsubscribes.
+ */
 export function onAbort(signal: AbortSignal | undefined, callback: () => void): () => void {
   if (!signal) return () => {};
   if (signal.aborted) callback();
@@ -67,7 +69,9 @@ export interface BackOffOptions {
   signal?: AbortSignal;
 }
 
-/** Waits before another attempt, for a time that is partly random so that rivals fall out of step. */
+/**
+ * Waits before another attempt, for a time that is partly random so that rivals fall out of step.
+ */
 export function backOff(attempt: number, options: BackOffOptions): Promise<void> {
   const longest = Math.min(options.firstMs * 2 ** attempt, options.mostMs);
   return sleep(longest * (0.5 + Math.random() / 2), options.signal);

@@ -25,7 +25,9 @@ export function coreCount(): number {
   return knownCoreCount;
 }
 
-/** Calls back after timers, input and messages have had their turn, without `setTimeout`'s delay. */
+/**
+ * Calls back after timers, input and messages have had their turn, without `setTimeout`'s delay.
+ */
 export function nextTurn(callback: () => void): void {
   if (builtin("os")) {
     setImmediate(callback);

@@ -35,7 +35,9 @@ export interface Configuration {
 interface Settings {
   workers: number | undefined;
   concurrency: number;
-  /** Every change replaces this object, so what was derived from it can tell that it is outdated. */
+  /**
+   * Every change replaces this object, so what was derived from it can tell that it is outdated.
+   */
   limits: Readonly<Record<keyof Limits, number>>;
 }
 
@@ -88,7 +90,9 @@ export function parseSize(size: Size, what: string): number {
   );
 }
 
-/** Returns `value` if it is an integer of `least` or more. `what` names the argument in the error. */
+/**
+ * Returns `value` if it is an integer of `least` or more. `what` names the argument in the error.
+ */
 export function wholeNumber(value: unknown, least: number, what: string): number {
   if (Number.isSafeInteger(value) && (value as number) >= least) return value as number;
   throw new ZarrError(

@@ -81,7 +81,9 @@ async function alignedOrigin(
   return isAligned ? origin : undefined;
 }
 
-/** The view's own, unless they are far smaller or larger than any that the source's author chose. */
+/**
+ * The view's own, unless they are far smaller or larger than any that the source's author chose.
+ */
 function sensibleChunks(expression: Expression, source: ArrayModel): number[] {
   const shape = shapeOf(expression);
   const chunks = chunksOf(expression);

@@ -65,7 +65,9 @@ async function withDescendants(
   return found;
 }
 
-/** The options of `createArray` may be passed as they are, provided that they describe the source. */
+/**
+ * The options of `createArray` may be passed as they are, provided that they describe the source.
+ */
 function checkKeepsShapeAndType(input: CopyInput, shape: unknown, dtype: unknown): void {
   if ((shape ?? dtype) === undefined) return;
   if ("expression" in input) {

@@ -26,7 +26,9 @@ export interface LayoutOptions
 }
 
 export interface RunOptions {
-  /** Bounds all that is in flight. The default is 512 MB, or the least that fits if that is more. */
+  /**
+   * Bounds all that is in flight. The default is 512 MB, or the least that fits if that is more.
+   */
   maxMem?: Size;
   /** Where intermediate arrays go. The default is the system's temporary folder, or IndexedDB. */
   temp?: Source;
@@ -72,7 +74,9 @@ function statedLengths(given: ChunkShape, { path, axes }: NamedAxes): unknown[] 
   return byDimension.every((length) => length === undefined) ? undefined : byDimension;
 }
 
-/** The shape that `given` asks for in one array, with `usual` for the lengths that it leaves out. */
+/**
+ * The shape that `given` asks for in one array, with `usual` for the lengths that it leaves out.
+ */
 export function requestedShape(
   given: ChunkShape | null | undefined,
   array: NamedAxes,

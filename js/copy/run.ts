@@ -116,8 +116,9 @@ export async function runCopy(request: CopyRequest, settings: RunSettings): Prom
     await copyAndPublish(request, { arrays, transaction, temp, isResumed, onWritten }, settings);
     const { root } = target.capabilities;
     const followsKilledRun = isResumed || replaced !== undefined;
-    if (root !== undefined && followsKilledRun)
+    if (root !== undefined && followsKilledRun) {
       await removeStagedFiles(pathOfKey(root, target.prefix));
+    }
     await transaction.removeMarker(target, COPY_RECORD);
   });
   return publishedMetadata(blueprint);

@@ -25,7 +25,9 @@ export interface VariableSpec {
   lazy?: LazyValues;
 }
 
-/** Makes an array of values in memory. It is passed in because it is loaded only when it is needed. */
+/**
+ * Makes an array of values in memory. It is passed in because it is loaded only when it is needed.
+ */
 export type MakeInMemory = (
   name: string,
   values: { shape: number[]; dtype: DataTypeLike; data: unknown },

@@ -42,7 +42,9 @@ export function restoreStacks(data: DatasetData): void {
   }
 }
 
-/** The variables as they are stored: a stack's levels along their own dimensions, and its points. */
+/**
+ * The variables as they are stored: a stack's levels along their own dimensions, and its points.
+ */
 export function gatheredVariables({ variables, stacks }: DatasetData): Variables {
   const gathered = new Map(variables);
   for (const [dim, { levels }] of stacks) {

@@ -50,7 +50,9 @@ function numberIndex(values: TypedArray): LabelIndex {
   };
 }
 
-/** For strings, and integers beyond 2^53. Each key is a rank, and an absent label lies between two. */
+/**
+ * For strings, and integers beyond 2^53. Each key is a rank, and an absent label lies between two.
+ */
 function rankIndex(values: ArrayLike<string | bigint>): LabelIndex {
   const sorted = [...new Set(Array.from(values))].sort((a, b) => (a < b ? -1 : 1));
   const ranks = new Map(sorted.map((value, rank) => [value, rank]));
@@ -100,7 +102,9 @@ function isUnsafeInteger(value: unknown): boolean {
   return typeof value === "bigint" && !Number.isSafeInteger(Number(value));
 }
 
-/** Reads a coordinate. Times that `get` leaves as numbers are decoded if `labels` look like times. */
+/**
+ * Reads a coordinate. Times that `get` leaves as numbers are decoded if `labels` look like times.
+ */
 export async function labelIndexOf(
   coordinate: VariableData,
   { labels, signal }: { labels: unknown[]; signal?: AbortSignal },

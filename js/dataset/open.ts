@@ -87,8 +87,9 @@ export function toVariables(
 ): Variables {
   // The bounds of a coordinate of times are in its units, without saying so.
   const ownersOfBounds = new Map<unknown, Attributes>();
-  for (const { metadata } of arrays.values())
+  for (const { metadata } of arrays.values()) {
     ownersOfBounds.set(metadata.attrs.bounds, metadata.attrs);
+  }
 
   const variables: Variables = new Map();
   for (const [name, array] of arrays) {

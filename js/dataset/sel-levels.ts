@@ -16,7 +16,9 @@ import {
 import { positionsAlong } from "./generated-array.js";
 import { addStack, levelLengths, placesOf } from "./stack-points.js";
 
-/** The new position of each of a level's labels that stays, by its old one. Undefined if all stay. */
+/**
+ * The new position of each of a level's labels that stays, by its old one. Undefined if all stay.
+ */
 type Renumbering = Map<number, number> | undefined;
 
 function narrowed(variable: VariableData, selector: Selector): VariableData {

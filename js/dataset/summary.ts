@@ -25,7 +25,8 @@ export function summaryOf(data: DatasetData): string {
   const variableLines: string[] = [];
   for (const [name, variable] of data.variables) {
     const note = noteOn(name, variable, data);
-    const line = `${name.padEnd(nameWidth)}  (${dimsOf(variable).join(", ")}) ${variable.dtype.name}`;
+    const dims = dimsOf(variable).join(", ");
+    const line = `${name.padEnd(nameWidth)}  (${dims}) ${variable.dtype.name}`;
     (variable.isCoord ? coordLines : variableLines).push(note ? `${line} [${note}]` : line);
   }
   const sizes = Object.entries(Object.fromEntries(sizesOf(data.variables)));

@@ -23,8 +23,9 @@ import { levelLengths, placesOf } from "./stack-points.js";
 /** NaN as a float or complex type stores it. */
 async function storedNaN(dtype: DataType): Promise<Uint8Array> {
   const parts = new Float64Array(dtype.kind === "complex" ? 2 : 1).fill(Number.NaN);
-  if (!isNarrowFloat(dtype))
+  if (!isNarrowFloat(dtype)) {
     return bytesOf(numberSize(dtype) === 4 ? new Float32Array(parts) : parts);
+  }
   await loadFullBuild();
   return narrowFloats(dtype, parts);
 }

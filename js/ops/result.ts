@@ -99,8 +99,9 @@ function checkedOut(layout: ElementLayout, count: number, { raw, out }: ResultOp
     ? typedArrayName(out) === View.name
     : out instanceof StructArray && sameDtype(out.dtype, dtype);
   if (!isRightKind) {
-    if (!View && !dtype.fields)
+    if (!View && !dtype.fields) {
       throw new ZarrError("INVALID_VALUE", `out cannot hold ${dtype.name}`);
+    }
     const wanted = View?.name ?? "StructArray of the same fields";
     throw new ZarrError("INVALID_VALUE", `out must be a ${wanted}, not ${show(out)}`);
   }

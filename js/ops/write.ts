@@ -86,8 +86,9 @@ export async function writeSelection(
     const replacesFrom = isShapeHeld ? Cover.inBounds : Cover.whole;
     const writer = new ObjectWriter(node, { fields, replacesFrom, objectCount });
     if (options.aligned) checkAligned(writer, plan);
-    if (writer.model.refusesValues && objectCount > 1)
+    if (writer.model.refusesValues && objectCount > 1) {
       await rehearse(writer, plan, elements, options);
+    }
 
     const advance = progressCounter(objectCount, options.onProgress);
     const batches = writer.batches(plan, elements, transaction);
@@ -102,7 +103,8 @@ export async function writeSelection(
 
 /**
  * An edge chunk that is overwritten as far as the array goes need not be read, unless someone has
- * appended into the rest of it. So such a write holds the shape still, and checks it, while it runs.
+ * appended into the rest of it. So such a write holds the shape still, and checks it, while it
+ * runs.
  */
 export async function set(
   node: StoredNode,

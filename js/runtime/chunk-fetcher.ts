@@ -184,8 +184,9 @@ export class ChunkFetcher {
     if (!stored) return object.projections.map(() => undefined);
     const { version } = stored;
     const known = { index: format.decodeIndex(stored.bytes), version, layoutJson, readAt };
-    if (version?.strong)
+    if (version?.strong) {
       indexes.set(objectId, known, known.index.byteLength + INDEX_OVERHEAD_BYTES);
+    }
     return this.#fetchByIndex(object, known, signal);
   }
 

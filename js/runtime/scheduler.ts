@@ -46,7 +46,9 @@ export function markUnreachable({ location }: Pick<StoredNode, "location">): voi
   unreachableStores.add(location.store);
 }
 
-/** How a worker finds the array, or undefined if only the calling thread can run its tasks whole. */
+/**
+ * How a worker finds the array, or undefined if only the calling thread can run its tasks whole.
+ */
 export function taskLocationOf(
   node: Pick<StoredNode, "location" | "metadata">,
   array: TaskArray,

@@ -1,5 +1,6 @@
 // A lock for stores that have conditional writes and no locks, such as HTTP. It is a small object
-// that its holder keeps rewriting. One that stops changing is taken over, so no clocks are compared.
+// that its holder keeps rewriting. One that stops changing is taken over, so no clocks are
+// compared.
 import { backOff } from "../base/abort.js";
 import { ZarrError } from "../base/errors.js";
 import { inBackground, uniqueName } from "../base/platform.js";

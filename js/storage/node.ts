@@ -1,4 +1,5 @@
-// An array or a group as a handle knows it: where it is, and what its metadata said when it was read.
+// An array or a group as a handle knows it: where it is, and what its metadata said when it was
+// read.
 import { withContext } from "../base/errors.js";
 import { checkMetadataSize } from "../base/settings.js";
 import { describeNode } from "../core/metadata.js";

@@ -1,14 +1,14 @@
 //! What crosses once for each chunk, as flat numbers ("words") that cost little to hand to
 //! JavaScript and on to a worker. `js/core/packed.ts` reads the words that are named here.
 //!
-//! | What          | Words                                                                      |
-//! | ------------- | -------------------------------------------------------------------------- |
-//! | A list        | Its length, then its items                                                 |
-//! | Ranges        | `start, end` for each                                                      |
-//! | Runs          | `start, length, count, step` for each                                      |
-//! | A projection  | `word count, slot, cover, elements selected, elements in the chunk`, then more |
-//! | An object plan | `cover, touches all`, its shape as a list, then its projections           |
-//! | A piece       | `source id`, then more                                                     |
+//! | What           | Words                                                                      |
+//! | -------------- | -------------------------------------------------------------------------- |
+//! | A list         | Its length, then its items                                                 |
+//! | Ranges         | `start, end` for each                                                      |
+//! | Runs           | `start, length, count, step` for each                                      |
+//! | A projection   | `word count, slot, cover, elements selected, elements in chunk`, then more |
+//! | An object plan | `cover, touches all`, its shape as a list, then its projections            |
+//! | A piece        | `source id`, then more                                                     |
 
 use super::boundary::to_lengths;
 use crate::index::{Offsets, Run, Selector, product};

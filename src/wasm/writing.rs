@@ -81,7 +81,10 @@ impl WasmArray {
     }
 
     /// The packed plan of what stays in the object with this key, if anything in it must go.
-    #[wasm_bindgen(js_name = planTrim, unchecked_return_type = "[string, Float64Array] | undefined")]
+    #[wasm_bindgen(
+        js_name = planTrim,
+        unchecked_return_type = "[string, Float64Array] | undefined"
+    )]
     pub fn plan_trim(&self, kept: &[f64], outer: &[f64], key: &str) -> Result<JsValue> {
         let task = self.with_trim(kept, outer, |trim| trim.task(key))?;
         Ok(task.map_or(JsValue::UNDEFINED, |task| packed::pack_object_plan(&task)))

@@ -83,8 +83,9 @@ function recodingOf(from: StoredForm, to: StoredForm, subject: string): Conversi
     ...fromAttrs,
     ...(areEpochTimes && EPOCH_MILLISECONDS),
   });
-  if (read.units && !written.units)
+  if (read.units && !written.units) {
     refuse("holds times, but the stored variable has no units of time");
+  }
   // A coding takes every narrow float as float32, and so cannot tell two of them apart.
   const isEitherNarrow = isNarrowFloat(from.dtype) || isNarrowFloat(to.dtype);
   const keepsType = !isEitherNarrow || from.dtype.name === to.dtype.name;

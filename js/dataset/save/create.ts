@@ -26,10 +26,11 @@ function withCoordinatesListed(given: Variables): { variables: Variables; unlist
     .map(([name, variable]) => ({ name, dims: dimsOf(variable) }))
     .sort((a, b) => (a.name < b.name ? -1 : 1));
   const spaced = auxiliary.find(({ name }) => /\s/.test(name));
-  if (spaced)
+  if (spaced) {
     refuse(
       `the coordinate ${show(spaced.name)} cannot be saved, as CF separates names with spaces`,
     );
+  }
 
   const variables = new Map(given);
   const unlisted = new Set(auxiliary.map(({ name }) => name));

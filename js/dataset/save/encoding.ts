@@ -83,11 +83,14 @@ function requestedConventions(encoding: Encoding): Attributes {
   return Object.fromEntries(entries.map(([key, value]) => [CF_NAMES[key] ?? key, value]));
 }
 
-/** The CF attributes of the saved variable. A new type starts without the packing of the old one. */
+/**
+ * The CF attributes of the saved variable. A new type starts without the packing of the old one.
+ */
 function savedConventions(old: Attributes, requested: Attributes, newDtype?: DataType): Attributes {
   const dropped: string[] = [];
-  if (newDtype)
+  if (newDtype) {
     dropped.push("dtype", ...(newDtype.kind === "float" ? PACKING_ATTRIBUTES : ["_Unsigned"]));
+  }
   if ("_FillValue" in requested) dropped.push("missing_value");
   const conventions = { ...omitAttributes(old, dropped), ...requested };
   if (("units" in requested || "calendar" in requested) && !kindOfTime(conventions)) {
@@ -128,8 +131,9 @@ async function chooseStoredForm(variable: VariableData, options: EncodeOptions) 
   const { encoding, zarrFormat, signal } = options;
   const { expression } = variable;
   const [unknown] = Object.keys(omitAttributes({ ...encoding }, ENCODING_KEYS));
-  if (unknown)
+  if (unknown) {
     refuse(`there is no encoding ${show(unknown)}; there are ${ENCODING_KEYS.join(", ")}`);
+  }
   checkChunkShapes(encoding, [{ path: "", axes: expression.axes }]);
 
   const [{ node: source }] = (await compile(expression, { signal })).sources;

@@ -26,7 +26,9 @@ function toBase64Float(value: number): string {
   return btoa(String.fromCharCode(...bytesOf(Float64Array.of(value))));
 }
 
-/** The mask as the stored type holds it. With `_Unsigned` it may have been given in the other sign. */
+/**
+ * The mask as the stored type holds it. With `_Unsigned` it may have been given in the other sign.
+ */
 function maskOf(conventions: Attributes, dtype: DataType): number | bigint | undefined {
   if (conventions._FillValue === undefined) return undefined;
   const mask = attributeNumber(conventions._FillValue, "_FillValue");

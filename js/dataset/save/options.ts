@@ -37,7 +37,9 @@ const COMMON_OPTIONS = [
 ];
 const CREATING_OPTIONS = ["overwrite", "encoding", "chunks", "metadataOnly", "resume", "keepTemp"];
 
-/** Undefined if the save makes a new dataset. Throws at an option that does not go with the mode. */
+/**
+ * Undefined if the save makes a new dataset. Throws at an option that does not go with the mode.
+ */
 export function modeOf(options: SaveSettings): UpdateMode | undefined {
   const mode = (["region", "appendDim"] as const).find((name) => options[name] !== undefined);
   const allowed = [...COMMON_OPTIONS, ...(mode ? [mode] : CREATING_OPTIONS)];

@@ -33,12 +33,15 @@ async function storedPositions(
     if (position !== undefined) return position;
     throw new ZarrError(
       "INVALID_VALUE",
-      `the label at ${index} of the level ${show(name)} is not in the stored level, which cannot change`,
+      `the label at ${index} of the level ${show(name)} is not in the stored level, ` +
+        "which cannot change",
     );
   });
 }
 
-/** The place of each of the stack's points among the stored levels, whose names are in that order. */
+/**
+ * The place of each of the stack's points among the stored levels, whose names are in that order.
+ */
 async function storedPlaces(
   {
     points,
@@ -50,8 +53,9 @@ async function storedPlaces(
   const lengths = levelLengths(levels);
   const strides = stridesOf(lengths);
   const positionsByLevel: number[][] = [];
-  for (const [name, level] of levels)
+  for (const [name, level] of levels) {
     positionsByLevel.push(await storedPositions(name, level, context));
+  }
   const storedStrides = stridesOf(
     storedNames.map((name) => modelOf(context.target.arrays.get(name) as StoredNode).shape[0]),
   );

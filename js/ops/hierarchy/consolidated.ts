@@ -30,7 +30,9 @@ export interface ConsolidatedUpdate {
   creates?: boolean;
 }
 
-/** Rewrites a group's consolidated metadata, and returns the new bytes of the file that holds it. */
+/**
+ * Rewrites a group's consolidated metadata, and returns the new bytes of the file that holds it.
+ */
 export async function updateConsolidated(
   group: Location,
   { format, transaction, change, creates = false }: ConsolidatedUpdate,
@@ -74,7 +76,8 @@ async function findAncestor(
 
 /**
  * Brings the copies of a node up to date in each group above it. That goes beyond the store's root,
- * since an array is often opened by its own path. It heeds no abort, which would leave copies stale.
+ * since an array is often opened by its own path. It heeds no abort, which would leave copies
+ * stale.
  */
 export async function updateConsolidatedAncestors(
   location: Location,

@@ -25,7 +25,9 @@ export interface OpenOptions extends NodeOptions {
   signal?: AbortSignal;
 }
 
-/** The group whose consolidated metadata covers a node. All that was opened through it shares it. */
+/**
+ * The group whose consolidated metadata covers a node. All that was opened through it shares it.
+ */
 export interface CatalogueHolder {
   readonly location: Location;
   metadata: NodeMetadata;

@@ -1,8 +1,9 @@
 // Locks between processes that share a folder.
 //
 // The lock on `name` is the folder `.name.zarr-wasm-lock` beside it. A process makes a folder in
-// there, its claim, and holds the lock if it then sees no claim that conflicts. Of two that race, at
-// least one sees the other. Each claim has a unique name, so removing a dead one harms no live one.
+// there, its claim, and holds the lock if it then sees no claim that conflicts. Of two that race,
+// at least one sees the other. Each claim has a unique name, so removing a dead one harms no live
+// one.
 import { backOff } from "../../base/abort.js";
 import { hasCode, unlessCode } from "../../base/errors.js";
 import { builtin, inBackground, uniqueName } from "../../base/platform.js";
@@ -96,7 +97,9 @@ async function acquire(claimPath: string, { shared, signal }: LockOptions): Prom
   }
 }
 
-/** Runs `task` under the lock on `file`. Folders left empty are pruned, up to the store's `root`. */
+/**
+ * Runs `task` under the lock on `file`. Folders left empty are pruned, up to the store's `root`.
+ */
 export async function withFileLock<T>(
   file: string,
   options: LockOptions & { root: string },

@@ -15,8 +15,9 @@ export async function realFolderPath(folder: string): Promise<string> {
   for (;;) {
     const real = await fs.promises.realpath(existing).catch(() => undefined);
     const parent = path.dirname(existing);
-    if (real !== undefined || parent === existing)
+    if (real !== undefined || parent === existing) {
       return path.join(real ?? existing, rest, path.sep);
+    }
     rest = path.join(path.basename(existing), rest);
     existing = parent;
   }

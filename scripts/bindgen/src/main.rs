@@ -1,4 +1,5 @@
-//! `zarr-wasm-bindgen INPUT.wasm FOLDER` writes core.js, core.d.ts and core_bg.wasm into the folder.
+//! `zarr-wasm-bindgen INPUT.wasm FOLDER` writes core.js, core.d.ts and core_bg.wasm into the
+//! folder.
 
 use std::error::Error;
 use wasm_bindgen_cli_support::Bindgen;
