@@ -1,9 +1,10 @@
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import { DEMO_PATH } from "./data/demo/demo.js";
+import { openViewedArray } from "./data/open-viewed-array.js";
 import { isPyramid } from "./data/pyramid.js";
 import type { ArrayOrGroup, Source } from "./data/sources.js";
-import { openViewedArray, type ViewedArray } from "./data/viewed-array.js";
+import type { ViewedArray } from "./data/viewed-array.js";
 import { lastSegment } from "./format.js";
 import { useAsync } from "./hooks.js";
 import { product } from "./numbers.js";
