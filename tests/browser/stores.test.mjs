@@ -11,7 +11,8 @@ const page = await open();
 
 const check = (make, options, argument) =>
   page.evaluate(`import("/tests/support/conformance.mjs").then(async ({ checkStore, CONTENT }) =>
-    checkStore(await (${make})(${JSON.stringify(argument)}, CONTENT), ${JSON.stringify(options)}))`);
+    checkStore(await (${make})(${JSON.stringify(argument)}, CONTENT),
+        ${JSON.stringify(options)}))`);
 
 const onDisk = new zarr.FileSystemStore(tempFolder());
 for (const [key, bytes] of CONTENT) await onDisk.set(key, bytes);

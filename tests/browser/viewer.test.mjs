@@ -20,8 +20,12 @@ await runXarray(
   heat = (100 * t + 10 * y + x).astype("f8")
   heat[0, 0, 0] = np.nan
   ds = xr.Dataset({"heat": (("time", "lat", "lon"), heat, {"units": "K", "note": "${MARKUP}"})},
-                  {"time": xr.date_range("2001-02-28", periods=6, calendar="360_day", use_cftime=True), "lat": np.arange(5) * 10.0, "lon": np.arange(8) * 2.5})
-  ds.to_zarr(f"{path}/weather.zarr", zarr_format=2, encoding={"heat": {"dtype": "i2", "scale_factor": 0.5, "_FillValue": -1, "chunks": (2, 3, 4)}})
+                  {"time": xr.date_range("2001-02-28", periods=6, calendar="360_day",
+                                         use_cftime=True),
+                   "lat": np.arange(5) * 10.0, "lon": np.arange(8) * 2.5})
+  ds.to_zarr(f"{path}/weather.zarr", zarr_format=2,
+      encoding={"heat": {"dtype": "i2", "scale_factor": 0.5, "_FillValue": -1,
+      "chunks": (2, 3, 4)}})
   shutil.make_archive(f"{path}/weather", "zip", f"{path}/weather.zarr")
 
   group = zarr.open_group(f"{path}/plain.zarr")
@@ -32,10 +36,14 @@ await runXarray(
   group.create_array("records", data=records, chunks=(50, 200))
   group.create_array("${MARKUP}", shape=(2,), dtype=str)[:] = ["${MARKUP}", "plain"]
   group.create_array("line", data=np.arange(11.0) ** 2)
-  levels = [{"path": str(n), "coordinateTransformations": [{"type": "scale", "scale": [2**n, 2**n]}]} for n in range(3)]
-  image = group.create_group("image", attributes={"multiscales": [{"axes": ["y", "x"], "datasets": levels}]})
+  levels = [{"path": str(n),
+             "coordinateTransformations": [{"type": "scale", "scale": [2**n, 2**n]}]}
+            for n in range(3)]
+  image = group.create_group(
+      "image", attributes={"multiscales": [{"axes": ["y", "x"], "datasets": levels}]})
   for n in range(3):
-      image.create_array(str(n), data=np.full((4096 >> n,) * 2, n + 1, "u1"), chunks=(256, 256), shards=(512, 512))`,
+      image.create_array(str(n), data=np.full((4096 >> n,) * 2, n + 1, "u1"),
+          chunks=(256, 256), shards=(512, 512))`,
   folder,
 );
 
@@ -283,7 +291,8 @@ test("a selection is saved, rechunked, to IndexedDB and as a zip that xarray rea
   await runXarray(
     `
     part = xr.open_zarr(zarr.storage.ZipStore(f"{path}/heat-part.zarr.zip"))
-    xr.testing.assert_identical(part, xr.open_zarr(f"{path}/weather.zarr").isel(lat=slice(2), lon=slice(5, 7)))
+    xr.testing.assert_identical(
+        part, xr.open_zarr(f"{path}/weather.zarr").isel(lat=slice(2), lon=slice(5, 7)))
     assert part.heat.encoding["chunks"] == (6, 1, 1)`,
     folder,
   );

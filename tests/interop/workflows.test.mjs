@@ -98,9 +98,11 @@ test("defaults are zarr-python's", async () => {
     ].map(([shape, dtype]) => ({ shape, dtype, zarrFormat })),
   );
   const expected = await runPython(`
-    made = [zarr.create_array({}, shape=r["shape"], dtype=r["dtype"], zarr_format=r["zarrFormat"]) for r in ${JSON.stringify(requests)}]
+    made = [zarr.create_array({}, shape=r["shape"], dtype=r["dtype"], zarr_format=r["zarrFormat"])
+            for r in ${JSON.stringify(requests)}]
     prototype = zarr.core.buffer.default_buffer_prototype()
-    print(json.dumps([next(iter(a.metadata.to_buffer_dict(prototype).values())).to_bytes().decode() for a in made]))`);
+    print(json.dumps([next(iter(a.metadata.to_buffer_dict(prototype).values())).to_bytes().decode()
+        for a in made]))`);
   for (const [at, request] of requests.entries()) {
     const store = new Map();
     await zarr.createArray(store, request);
@@ -132,7 +134,9 @@ test("lossy filters store the bytes that numcodecs stores", async () => {
     await (await zarr.createArray(join(folder, filter?.id ?? "plain"), options)).set(null, data);
   }
   const expected = await runPython(
-    `print(json.dumps([numcodecs.get_codec(f).encode(np.fromfile(path + "/plain/0", "<f4")).tobytes().hex() for f in ${JSON.stringify(filters)}]))`,
+    `print(json.dumps([
+      numcodecs.get_codec(f).encode(np.fromfile(path + "/plain/0", "<f4")).tobytes().hex()
+      for f in ${JSON.stringify(filters)}]))`,
     folder,
   );
   assert.deepEqual(
@@ -157,10 +161,13 @@ test("output is within 10% of zarr-python's size", async () => {
     import make_workloads as w
     rng = np.random.default_rng(0)
     sizes = {}
-    for make, part in ((w.field, np.s_[:8, :180, :180]), (w.image, np.s_[:1, :512, :512]), (w.labels, np.s_[:64, :64, :64])):
+    for make, part in ((w.field, np.s_[:8, :180, :180]),
+                       (w.image, np.s_[:1, :512, :512]),
+                       (w.labels, np.s_[:64, :64, :64])):
         data = np.ascontiguousarray(make(rng)[part])
         zarr.save_array(f"{path}/{make.__name__}", data)
-        sizes[make.__name__] = [len(numcodecs.get_codec(c).encode(data)) for c in ${JSON.stringify(compressors)}]
+        sizes[make.__name__] = [len(numcodecs.get_codec(c).encode(data))
+            for c in ${JSON.stringify(compressors)}]
     print(json.dumps(sizes))`,
     folder,
   );
@@ -202,7 +209,8 @@ for (const zarrFormat of [2, 3]) {
       `
       def tree(where, consolidated):
           group = zarr.open_group(path + where, mode="r", use_consolidated=consolidated)
-          return {name: [getattr(node, "shape", None), dict(node.attrs)] for name, node in [("", group), *group.members(max_depth=None)]}
+          return {name: [getattr(node, "shape", None), dict(node.attrs)]
+                  for name, node in [("", group), *group.members(max_depth=None)]}
       print(json.dumps([[tree(where, True), tree(where, False)] for where in ("", "/sub")]))`,
       folder,
     );

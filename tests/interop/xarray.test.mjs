@@ -48,10 +48,12 @@ const expected = await runXarray(
   ds, encoding = weather()
   for version in (2, 3):
       for consolidated in (True, False):
-          ds.to_zarr(f"{path}/{version}-{consolidated}", zarr_format=version, encoding=encoding, consolidated=consolidated)
+          ds.to_zarr(f"{path}/{version}-{consolidated}", zarr_format=version,
+              encoding=encoding, consolidated=consolidated)
   ds = xr.open_zarr(f"{path}/3-True")
   stacked = ds.${STACKED}
-  cfx.encode_multi_index_as_compress(stacked.isel(px=[7, 0, 3, 4, 12, 19, 11, 6]), "px").to_zarr(f"{path}/gathered")
+  cfx.encode_multi_index_as_compress(
+      stacked.isel(px=[7, 0, 3, 4, 12, 19, 11, 6]), "px").to_zarr(f"{path}/gathered")
   print(json.dumps({
       "whole": describe(ds),
       "coords": sorted(ds.coords),
@@ -122,9 +124,13 @@ test("xarray finds what we save identical, from either format to either", async 
             for name in original.variables:
                 assert saved[name].dtype == original[name].dtype, name
                 for key in ("dtype", "scale_factor", "add_offset", "_FillValue", "units", "chunks"):
-                    np.testing.assert_equal(saved[name].encoding.get(key), original[name].encoding.get(key), f"{old} {new} {name} {key}")
+                    np.testing.assert_equal(
+                        saved[name].encoding.get(key), original[name].encoding.get(key),
+                        f"{old} {new} {name} {key}")
             part = original.isel(time=[0, 9], lon=slice(None, None, -2)).transpose()
-            xr.testing.assert_identical(xr.open_zarr(f"{path}/{old}-{new}-part").transpose(*part.dims), part.transpose(*part.dims))`,
+            xr.testing.assert_identical(
+                xr.open_zarr(f"{path}/{old}-{new}-part").transpose(*part.dims),
+                part.transpose(*part.dims))`,
     out,
   );
 });
@@ -168,17 +174,21 @@ test("a dataset from memory is what xarray would have built, with its encoding",
     `
     built = xr.Dataset(
         {"heat": (("time", "site"), [[270.25, np.nan, 280.5], [290, 300, 310]], {"units": "K"}),
-         "count": ("site", np.arange(3, dtype="i4")), "open": ("site", [True, False, True]), "gain": 1.5},
-        {"time": np.array(["2020-01-01T00", "2020-01-01T06"], "M8[ns]"), "site": ["a", "", "c"], "height": ("site", np.array([1, 2, 3], "f4"))},
+         "count": ("site", np.arange(3, dtype="i4")), "open": ("site", [True, False, True]),
+         "gain": 1.5},
+        {"time": np.array(["2020-01-01T00", "2020-01-01T06"], "M8[ns]"), "site": ["a", "", "c"],
+         "height": ("site", np.array([1, 2, 3], "f4"))},
         {"title": "Sites"})
     for version in (2, 3):
         saved = xr.open_zarr(f"{path}/{version}", consolidated=True)
         xr.testing.assert_identical(saved.assign_coords(site=saved.site.values.tolist()), built)
         assert saved["count"].dtype == "i4" and saved.open.dtype == bool
         group = zarr.open_group(f"{path}/{version}")
-        assert group["heat"][:].tolist() == [[-39, -999, 2], [40, 80, 120]] and group["time"][:].tolist() == [24, 30]
+        assert group["heat"][:].tolist() == [[-39, -999, 2], [40, 80, 120]]
+        assert group["time"][:].tolist() == [24, 30]
         assert "gzip" in repr(group["heat"].compressors).lower()
-        assert group["heat"].chunks == (1, 3) and group["heat"].shards == (None if version == 2 else (2, 3))`,
+        assert group["heat"].chunks == (1, 3)
+        assert group["heat"].shards == (None if version == 2 else (2, 3))`,
     out,
   );
 });
@@ -197,11 +207,13 @@ test("cf_xarray decodes our stacked datasets, in either order and with points dr
   const spread = await runXarray(
     `
     original = xr.open_zarr("${folder}/3-True")
-    decoded = {name: cfx.decode_compress_to_multi_index(xr.open_zarr(f"{path}/{name}")).unstack("px").reindex(lat=original.lat, lon=original.lon)
+    decoded = {name: cfx.decode_compress_to_multi_index(xr.open_zarr(f"{path}/{name}"))
+                   .unstack("px").reindex(lat=original.lat, lon=original.lon)
                for name in ("C", "chunks", "C-part", "chunks-part")}
     for order in ("C", "chunks"):
         for name in ("heat", "rain"):
-            np.testing.assert_array_equal(decoded[order][name].transpose(*original[name].dims), original[name])
+            np.testing.assert_array_equal(
+                decoded[order][name].transpose(*original[name].dims), original[name])
     print(json.dumps({name: as_json(ds.heat)["values"] for name, ds in decoded.items()}))`,
     out,
   );
@@ -227,7 +239,8 @@ test("every calendar and usual spelling of units gives cftime's dates, and is se
     print(json.dumps([[units, calendar, dates(${JSON.stringify(numbers)}, units, calendar)]
                       for units in ${JSON.stringify(units)} for calendar in CALENDARS
                       if not (units.startswith("Hours") and calendar in ("standard", "julian"))]
-                     + [["hours since 1-1-1 00:00:0.0", "standard", dates([17_000_000], "hours since 1-1-1 00:00:0.0", "standard")]]))`);
+                     + [["hours since 1-1-1 00:00:0.0", "standard",
+                         dates([17_000_000], "hours since 1-1-1 00:00:0.0", "standard")]]))`);
   for (const [unit, calendar, dates] of cases) {
     const store = new Map();
     const data = dates.length > 1 ? numbers : [17_000_000];
@@ -259,7 +272,8 @@ for (const zarrFormat of [2, 3]) {
     await runXarray(
       `
       ds, encoding = weather()
-      ds.isel(time=slice(5)).to_zarr(f"{path}/theirs", zarr_format=${zarrFormat}, encoding=encoding)`,
+      ds.isel(time=slice(5)).to_zarr(
+          f"{path}/theirs", zarr_format=${zarrFormat}, encoding=encoding)`,
       out,
     );
     const ds = await weather();
@@ -273,9 +287,12 @@ for (const zarrFormat of [2, 3]) {
     await runXarray(
       `
       original = xr.open_zarr("${folder}/3-True")
-      original[["heat", "seen", "time_bounds"]].isel(time=slice(5, None)).drop_vars(["site", "code", "area", "height"]).drop_encoding().to_zarr(f"{path}/ours", append_dim="time")
+      original[["heat", "seen", "time_bounds"]].isel(time=slice(5, None)).drop_vars(
+          ["site", "code", "area", "height"]).drop_encoding().to_zarr(
+          f"{path}/ours", append_dim="time")
       for name in ("theirs", "ours"):
-          xr.testing.assert_equal(xr.open_zarr(f"{path}/{name}").reset_coords(), original.reset_coords())`,
+          xr.testing.assert_equal(
+              xr.open_zarr(f"{path}/{name}").reset_coords(), original.reset_coords())`,
       out,
     );
   });
@@ -336,7 +353,8 @@ for (const zarrFormat of [2, 3]) {
       `
       ds = xr.open_zarr(path, consolidated=True, chunks=None)
       rows, columns = np.mgrid[:3, :6]
-      np.testing.assert_array_equal(ds.headers.values["cdp_x"], np.vstack([10 * rows + columns, [${zarrFormat === 3 ? -1 : 0}] * 6]))
+      np.testing.assert_array_equal(ds.headers.values["cdp_x"],
+          np.vstack([10 * rows + columns, [${zarrFormat === 3 ? -1 : 0}] * 6]))
       np.testing.assert_array_equal(ds.traces[:3], np.stack([rows, columns], -1))
       assert ds.traces[3].isnull().all()`,
       out,

@@ -77,7 +77,8 @@ test("info prints the tree, as text and as JSON", async () => {
     `${source}  group, v3`,
     "├── a  (t: 6, x: 4)  int32  96 B  chunks (2, 4)  bytes, zstd",
     "└── g  group, v3",
-    "    └── b\\x1b  (8)  int32  32 B  chunks (2)  shards (4)  sharding_indexed(bytes, blosc(zstd))",
+    "    └── b\\x1b  (8)  int32  32 B  chunks (2)  shards (4)  " +
+      "sharding_indexed(bytes, blosc(zstd))",
     "",
   ]);
   const [a] = JSON.parse((await cli("info", source, "--json")).out).members;

@@ -130,7 +130,8 @@ test("metadata that is wrong or not understood is refused with its cause", async
 
 test("attributes keep big integers, bare NaN, and names such as __proto__", async () => {
   const text =
-    '{"big": 9007199254740993, "huge": -123456789012345678901234567890, "f": 1e300, "n": [NaN, -Infinity], "s": "\\" NaN", "__proto__": {"x": 1}}';
+    '{"big": 9007199254740993, "huge": -123456789012345678901234567890, "f": 1e300, ' +
+    '"n": [NaN, -Infinity], "s": "\\" NaN", "__proto__": {"x": 1}}';
   const { attrs } = await zarr.open(
     new Map([
       ["/.zgroup", encodeJson({ zarr_format: 2 })],
@@ -161,8 +162,10 @@ for (const format of [2, 3]) {
     await runPython(
       `
       for name in ("listed", "consolidated"):
-          root = zarr.create_group(f"{path}/{name}", zarr_format=${format}, attributes={"title": "t"})
-          names = {"dimension_names": ["x"]} if ${format} == 3 else {"attributes": {"_ARRAY_DIMENSIONS": ["x"]}}
+          root = zarr.create_group(
+              f"{path}/{name}", zarr_format=${format}, attributes={"title": "t"})
+          names = ({"dimension_names": ["x"]} if ${format} == 3
+                   else {"attributes": {"_ARRAY_DIMENSIONS": ["x"]}})
           root.create_array("sub/deep/a", data=np.arange(3, dtype="i2"), **names)
           root.create_array("b", shape=(), dtype="f4")
           root.create_group("empty")

@@ -165,8 +165,10 @@ test("a copy that was killed resumes in another process", async () => {
   await counting(SOURCE, source);
   const script = `
     import * as zarr from "zarr-wasm";
-    const onProgress = ({ done, total }) => done > total - 50 && process.kill(process.pid, "SIGKILL");
-    await zarr.rechunk(process.argv[1], process.argv[2], { ...${JSON.stringify(STAGED)}, onProgress });`;
+    const onProgress = ({ done, total }) =>
+      done > total - 50 && process.kill(process.pid, "SIGKILL");
+    await zarr.rechunk(process.argv[1], process.argv[2],
+      { ...${JSON.stringify(STAGED)}, onProgress });`;
   await assert.rejects(runNode(script, source, target));
   await refuses(zarr.open(target), "NOT_FOUND");
   assert.equal(temps().length, 1);

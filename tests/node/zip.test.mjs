@@ -12,7 +12,8 @@ await runPython(
   `
   import pathlib, zipfile
   root = zarr.create_group(f"{path}/data.zarr")
-  root.create_array("é", data=np.arange(1 << 18, dtype="i4"), chunks=(1 << 14,), shards=(1 << 18,), compressors=None)
+  root.create_array("é", data=np.arange(1 << 18, dtype="i4"),
+      chunks=(1 << 14,), shards=(1 << 18,), compressors=None)
   files = [file for file in pathlib.Path(f"{path}/data.zarr").rglob("*")]
 
   def pack(name, prefix="", method=zipfile.ZIP_STORED):
