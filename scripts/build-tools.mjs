@@ -1,4 +1,5 @@
-// Builds the command line, and the viewer that it serves. Both take the library from dist/, as its users do.
+// Builds the command line, and the viewer that it serves. Both take the library from dist/, as
+// its users do.
 import { chmodSync, cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
@@ -46,14 +47,14 @@ export async function buildViewer(libraryNotices) {
     minify: true,
     format: "esm",
     metafile: true,
+    // dist/ has bare imports of shared chunks, which have no side effect and are rightly dropped.
+    logOverride: { "ignored-bare-import": "silent" },
   });
-  for (const name of ["index.html", "icon.svg"])
+  for (const name of ["index.html", "icon.svg"]) {
     cpSync(join(root, "www", name), join(outdir, name));
-  const packages = new Set(
-    Object.keys(metafile.inputs).flatMap((input) => /node_modules\/([^/]+)/.exec(input)?.[1] ?? []),
-  );
+  }
   writeFileSync(
     join(outdir, "THIRD-PARTY-LICENSES.txt"),
-    `${packageNotices([...packages].sort())}\n\n${libraryNotices}`,
+    `${packageNotices(metafile)}\n\n${libraryNotices}`,
   );
 }

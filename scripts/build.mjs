@@ -1,7 +1,6 @@
 // Builds dist/: the wasm, the library, the command line and the viewer.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { thirdPartyLicences } from "./licences.mjs";
 import { installPackages, root } from "./shell.mjs";
 
 installPackages();
@@ -9,6 +8,7 @@ installPackages();
 const { buildWasm } = await import("./build-wasm.mjs");
 const { buildLibrary } = await import("./build-library.mjs");
 const { buildCommandLine, buildViewer } = await import("./build-tools.mjs");
+const { thirdPartyLicences } = await import("./licences.mjs");
 
 await buildWasm();
 await buildLibrary();

@@ -1,21 +1,30 @@
 // Finds or installs Chromium, and starts it.
 import { ask, run } from "./shell.mjs";
 
-const NAMES = ["chromium", "chromium-browser", "google-chrome", "chrome"];
+const PROGRAM_NAMES = ["chromium", "chromium-browser", "google-chrome", "chrome"];
 
+function findChromium() {
+  return process.env.CHROMIUM ?? PROGRAM_NAMES.map((name) => ask("which", [name])).find(Boolean);
+}
+
+function canInstallWithApt() {
+  const isRoot = process.getuid?.() === 0;
+  return isRoot && ask("which", ["apt-get"]) !== undefined;
+}
+
+function installWithApt() {
+  const env = { ...process.env, DEBIAN_FRONTEND: "noninteractive" };
+  run("apt-get", ["update", "-q"], env);
+  run("apt-get", ["install", "-y", "-q", "chromium"], env);
+}
+
+/** The path of the browser. It is installed if it is missing and that is possible. */
 export function chromiumPath() {
-  const find = () =>
-    process.env.CHROMIUM ?? NAMES.map((name) => ask("which", [name])).find(Boolean);
-  if (!find() && process.getuid?.() === 0 && ask("which", ["apt-get"])) {
-    run("apt-get", ["update", "-q"]);
-    run("apt-get", ["install", "-y", "-q", "chromium"], {
-      ...process.env,
-      DEBIAN_FRONTEND: "noninteractive",
-    });
-  }
-  const path = find();
-  if (!path)
+  if (!findChromium() && canInstallWithApt()) installWithApt();
+  const path = findChromium();
+  if (!path) {
     throw new Error("The browser tests need Chromium. Install it, or set CHROMIUM to its path.");
+  }
   return path;
 }
 

@@ -5,39 +5,39 @@ import { join } from "node:path";
 import { ask, root, run, toolCache } from "./shell.mjs";
 
 /** zarr-python writes v3 `struct` from 3.4 on, which needs Python 3.12. */
-function interpreter() {
+const SUITABILITY_CHECK = "import sys, ensurepip; assert sys.version_info >= (3, 12)";
+
+/** @param {string} program */
+function isSuitable(program) {
+  return ask(program, ["-c", SUITABILITY_CHECK]) !== undefined;
+}
+
+/** A Python that can make a virtual environment. It is installed if there is none. */
+function baseInterpreter() {
   const prefix = join(toolCache, "python-3.12");
   const cached = join(prefix, "bin", "python");
-  const suitable = "import sys, ensurepip; assert sys.version_info >= (3, 12)";
-  const found = ["python3", "python3.13", "python3.12", cached].find(
-    (name) => ask(name, ["-c", suitable]) !== undefined,
-  );
+  const found = ["python3", "python3.13", "python3.12", cached].find(isSuitable);
   if (found) return found;
-  if (!ask("micromamba", ["--version"]))
+  if (!ask("micromamba", ["--version"])) {
     throw new Error("The tests need Python 3.12 or later. Install it, or micromamba.");
-  run("micromamba", [
-    "create",
-    "-y",
-    "-q",
-    "-p",
-    prefix,
-    "-c",
-    "conda-forge",
-    "python=3.12",
-    "pip",
-  ]);
+  }
+  const packages = ["python=3.12", "pip"];
+  run("micromamba", ["create", "-y", "-q", "-p", prefix, "-c", "conda-forge", ...packages]);
   return cached;
 }
 
-/** The path of its `python`. Each requirements file has an environment of its own. */
+/**
+ * The path of a `python` that has these requirements. Each version of a requirements file has an
+ * environment of its own, which is made on first use.
+ */
 export function python(requirements = join(root, "tests", "requirements.txt")) {
-  const folder = join(
-    toolCache,
-    `venv-${createHash("sha256").update(readFileSync(requirements)).digest("hex").slice(0, 12)}`,
-  );
-  const [program, stamp] = [join(folder, "bin", "python"), join(folder, "complete")];
+  const hash = createHash("sha256").update(readFileSync(requirements)).digest("hex");
+  const folder = join(toolCache, `venv-${hash.slice(0, 12)}`);
+  const program = join(folder, "bin", "python");
+  // It is written last, so an installation that was cut short is started again.
+  const stamp = join(folder, "complete");
   if (!existsSync(stamp)) {
-    run(interpreter(), ["-m", "venv", "--clear", folder]);
+    run(baseInterpreter(), ["-m", "venv", "--clear", folder]);
     run(program, ["-m", "pip", "install", "--quiet", "-r", requirements]);
     writeFileSync(stamp, "");
   }

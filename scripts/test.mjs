@@ -4,39 +4,46 @@ import { join } from "node:path";
 import { chromiumPath } from "./chromium.mjs";
 import { python } from "./python.mjs";
 import { root, run } from "./shell.mjs";
-import { TARGET, toolchain } from "./toolchain.mjs";
+import { TARGET, toolchain, toolchainWithTestRunner } from "./toolchain.mjs";
 
-const JS_SUITES = ["node", "corpus", "interop", "browser", "package", "released"];
-const chosen = process.argv.length > 2 ? process.argv.slice(2) : ["rust", "wasm", ...JS_SUITES];
+/** Each is a folder of tests/, whose `*.test.mjs` files Node runs against dist/. */
+const JS_SUITES = ["node", "corpus", "interop", "browser", "package", "released", "tooling"];
+const SUITES = ["rust", "wasm", ...JS_SUITES];
 
-if (chosen.includes("rust")) {
-  run("cargo", ["test", "--locked", "--features", "encode,snappy"], toolchain());
+function testNativeRust() {
+  const env = toolchain();
+  run("cargo", ["test", "--locked", "--features", "encode,snappy"], env);
   // A dependency that pulled in std would bring a second panic handler, and this would not compile.
-  run("cargo", ["check", "--locked", "--target", TARGET, "--package", "bare"], toolchain());
-}
-if (chosen.includes("wasm")) {
-  run(
-    "cargo",
-    ["test", "--locked", "--target", TARGET, "--features", "wasm,encode", "--test", "wasm"],
-    toolchain(),
-  );
+  run("cargo", ["check", "--locked", "--target", TARGET, "--package", "bare"], env);
 }
 
-const files = chosen
-  .filter((suite) => suite !== "rust" && suite !== "wasm")
-  .flatMap((suite) =>
-    readdirSync(join(root, "tests", suite)).map((name) => join("tests", suite, name)),
-  )
-  .filter((file) => file.endsWith(".test.mjs"));
-if (files.length > 0) {
+function testRustInWasm() {
+  const options = ["--target", TARGET, "--features", "wasm,encode", "--test", "wasm"];
+  run("cargo", ["test", "--locked", ...options], toolchainWithTestRunner());
+}
+
+/** @param {string} suite */
+function testFilesOf(suite) {
+  return readdirSync(join(root, "tests", suite))
+    .filter((name) => name.endsWith(".test.mjs"))
+    .map((name) => join("tests", suite, name));
+}
+
+/** @param {string[]} suites */
+async function testJavaScript(suites) {
   await import("./build.mjs");
+  // These install what is missing, which test files that run side by side must not both try.
   python();
   chromiumPath();
-  run(process.execPath, [
-    "--test",
-    "--test-reporter=spec",
-    "--test-concurrency=2",
-    "--test-timeout=600000",
-    ...files,
-  ]);
+  const options = ["--test-reporter=spec", "--test-concurrency=2", "--test-timeout=600000"];
+  run(process.execPath, ["--test", ...options, ...suites.flatMap(testFilesOf)]);
 }
+
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : SUITES;
+const unknown = chosen.find((suite) => !SUITES.includes(suite));
+if (unknown) throw new Error(`There is no suite "${unknown}". Choose from ${SUITES.join(", ")}.`);
+
+if (chosen.includes("rust")) testNativeRust();
+if (chosen.includes("wasm")) testRustInWasm();
+const chosenJsSuites = chosen.filter((suite) => JS_SUITES.includes(suite));
+if (chosenJsSuites.length > 0) await testJavaScript(chosenJsSuites);

@@ -1,16 +1,8 @@
-// Runs the manual's code. A page's `js` samples are one program, in a folder that has examples/weather.zarr,
-// which https://example.org also serves. Its `js browser` samples are another. A comment after a
-// `console.log` is what that prints.
+// Runs the manual's code. A page's `js` samples are one program, in a folder that has
+// examples/weather.zarr, which https://example.org also serves. Its `js browser` samples are
+// another. A comment after a `console.log` is what that prints.
 import assert from "node:assert/strict";
-import {
-  cpSync,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  symlinkSync,
-  writeFileSync,
-} from "node:fs";
+import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { apiReference } from "../../scripts/api-reference.mjs";
@@ -18,81 +10,101 @@ import { root } from "../../scripts/shell.mjs";
 import { startBrowser } from "../support/browser.mjs";
 import { runProgram, tempFolder } from "../support/kit.mjs";
 import { onDisk, serveDuring } from "../support/server.mjs";
+import { promisedLines, samplesOf } from "./samples.mjs";
 
-const { open } = await startBrowser();
-const pages = [
-  "README.md",
-  ...readdirSync(join(root, "docs")).flatMap((name) =>
-    name.endsWith(".md") ? `docs/${name}` : [],
-  ),
-];
-const samplesOf = (text, kind) =>
-  Array.from(
-    text.matchAll(new RegExp(`^\`\`\`${kind}\n(.*?)^\`\`\``, "gms")),
-    ([, code]) => code,
-  ).join("");
-const promised = (code) =>
-  Array.from(code.matchAll(/console\.log\(.*\); \/\/ (.*)/g), ([, line]) => line);
+const IMPORT = 'import * as zarr from "zarr-wasm";';
+/** The arguments of a command, without its comment. `view` is left out, as it runs for ever. */
+const COMMAND = /(?<=^npx zarr-wasm )(?!view).*?(?= *(#.*)?$)/gm;
+const LINK_TO_FILE = /\]\((?!https?:)(?<file>[^)#]*)#?(?<anchor>[^)]*)\)/g;
+
+const browser = await startBrowser();
+const docs = fs.readdirSync(join(root, "docs")).filter((name) => name.endsWith(".md"));
+const pages = ["README.md", ...docs.map((name) => `docs/${name}`)];
+
+function textOf(page) {
+  return fs.readFileSync(join(root, page), "utf8");
+}
 
 function workFolder() {
   const folder = tempFolder();
-  cpSync(join(root, "examples/weather.zarr"), join(folder, "weather.zarr"), { recursive: true });
-  mkdirSync(join(folder, "node_modules"));
-  symlinkSync(root, join(folder, "node_modules/zarr-wasm"));
-  symlinkSync(join(root, "node_modules/aws4fetch"), join(folder, "node_modules/aws4fetch"));
+  fs.cpSync(join(root, "examples/weather.zarr"), join(folder, "weather.zarr"), { recursive: true });
+  fs.mkdirSync(join(folder, "node_modules"));
+  fs.symlinkSync(root, join(folder, "node_modules/zarr-wasm"));
+  fs.symlinkSync(join(root, "node_modules/aws4fetch"), join(folder, "node_modules/aws4fetch"));
   return folder;
 }
 
+function programOf(code, serverUrl) {
+  const body = code.replace(IMPORT, "").replaceAll("https://example.org", serverUrl);
+  return `${IMPORT}\n${body}`;
+}
+
+async function linesPrintedInNode(program, folder) {
+  fs.writeFileSync(join(folder, "page.mjs"), program);
+  const printed = await runProgram(process.execPath, ["page.mjs"], { cwd: folder });
+  return printed.split("\n").slice(0, -1);
+}
+
+async function linesPrintedInBrowser(program) {
+  const tab = await browser.open();
+  const lines = [];
+  tab.on("console", (message) => {
+    if (message.type() === "log") lines.push(message.text());
+  });
+  await tab.evaluate(async (code) => {
+    await import(URL.createObjectURL(new Blob([code], { type: "text/javascript" })));
+  }, program);
+  return lines;
+}
+
 for (const page of pages.filter((name) => name !== "docs/api.md")) {
-  const text = readFileSync(join(root, page), "utf8");
-  const [inNode, inBrowser] = ["js", "js browser"].map((kind) => samplesOf(text, kind));
-  const commands =
-    samplesOf(text, "sh").match(/(?<=^npx zarr-wasm )(?!view).*?(?= *(#.*)?$)/gm) ?? [];
-  if (!inNode && !inBrowser && commands.length === 0) continue;
+  const codeOf = (kind) => samplesOf(textOf(page), kind).join("");
+  const nodeCode = codeOf("js");
+  const browserCode = codeOf("js browser");
+  const commands = codeOf("sh").match(COMMAND) ?? [];
+  if (!nodeCode && !browserCode && commands.length === 0) continue;
+
   test(`the samples of ${page} run, and print what they say`, async (t) => {
     const folder = workFolder();
     const { url } = await serveDuring(t, onDisk({ "/": folder }));
-    const program = (code) =>
-      `import * as zarr from "zarr-wasm";\n${code.replace('import * as zarr from "zarr-wasm";', "").replaceAll("https://example.org", url)}`;
-    writeFileSync(join(folder, "page.mjs"), program(inNode));
-    const printed = await runProgram(process.execPath, ["page.mjs"], { cwd: folder });
-    assert.deepEqual(printed.split("\n").slice(0, -1), promised(inNode));
-    for (const command of commands)
+    const printed = await linesPrintedInNode(programOf(nodeCode, url), folder);
+    assert.deepEqual(printed, promisedLines(nodeCode));
+    for (const command of commands) {
       await runProgram(join(root, "dist/cli.js"), command.split(/ +/), { cwd: folder });
-    if (!inBrowser) return;
-    const [tab, logged] = [await open(), []];
-    tab.on("console", (message) => message.type() === "log" && logged.push(message.text()));
-    await tab.evaluate(
-      (code) =>
-        import(URL.createObjectURL(new Blob([code], { type: "text/javascript" }))).then(() => {}),
-      program(inBrowser),
-    );
-    assert.deepEqual(logged, promised(inBrowser));
+    }
+    if (browserCode) {
+      const logged = await linesPrintedInBrowser(programOf(browserCode, url));
+      assert.deepEqual(logged, promisedLines(browserCode));
+    }
   });
+}
+
+/** The anchors that GitHub gives a page's headings. */
+function anchorsOf(page) {
+  const headings = textOf(page).match(/(?<=^#+ ).*/gm);
+  const withoutPunctuation = headings.map((heading) => heading.replace(/[^\w -]/g, ""));
+  return withoutPunctuation.map((heading) => heading.toLowerCase().replaceAll(" ", "-"));
 }
 
 test("every link between pages leads to a file, and to a heading that it has", () => {
   for (const page of pages) {
-    for (const [, file, anchor] of readFileSync(join(root, page), "utf8").matchAll(
-      /\]\((?!https?:)([^)#]*)#?([^)]*)\)/g,
-    )) {
-      const path = file ? join(root, dirname(page), file) : join(root, page);
-      assert.ok(existsSync(path), `${page}: ${file}`);
-      const headings = anchor ? readFileSync(path, "utf8").match(/(?<=^#+ ).*/gm) : [""];
-      assert.ok(
-        headings.some(
-          (heading) =>
-            heading
-              .toLowerCase()
-              .replace(/[^\w -]/g, "")
-              .replaceAll(" ", "-") === anchor,
-        ),
-        `${page}: ${file}#${anchor}`,
-      );
+    for (const { groups } of textOf(page).matchAll(LINK_TO_FILE)) {
+      const { file, anchor } = groups;
+      const target = file ? join(dirname(page), file) : page;
+      assert.ok(fs.existsSync(join(root, target)), `${page}: ${file}`);
+      if (anchor) assert.ok(anchorsOf(target).includes(anchor), `${page}: ${file}#${anchor}`);
     }
   }
 });
 
+test("every source file and folder that the pages for developers name exists", () => {
+  for (const page of ["docs/architecture.md", "docs/formats.md", "docs/development.md"]) {
+    const paths = textOf(page).match(/(?<=`)(?:js|src|scripts|tests|plugins)\/[\w./-]*(?=`)/g);
+    const missing = paths.filter((path) => !fs.existsSync(join(root, path)));
+    assert.deepEqual(missing, [], page);
+  }
+});
+
 test("the API reference is what the source gives; npm run docs writes it", () => {
-  assert.equal(readFileSync(join(root, "docs/api.md"), "utf8"), apiReference());
+  assert.equal(textOf("docs/api.md"), apiReference());
 });

@@ -7,7 +7,7 @@ use zarr_wasm::codec::shuffle::{scalar, simd};
 use zarr_wasm::index::Offsets;
 use zarr_wasm::json;
 use zarr_wasm::plan::{ChunkProjection, Cover};
-use zarr_wasm::wasm::{values, words};
+use zarr_wasm::wasm::{json_to_js, packed};
 
 fn noise(length: usize) -> Vec<u8> {
     (0..length as u32)
@@ -64,7 +64,7 @@ fn the_bit_kernels_match_their_scalar_twins() {
 }
 
 #[wasm_bindgen_test]
-fn a_part_survives_its_trip_through_javascript() {
+fn a_projection_survives_its_trip_through_javascript() {
     let source = vec![
         Offsets::Stride {
             start: 9,
@@ -81,32 +81,35 @@ fn a_part_survives_its_trip_through_javascript() {
         },
         Offsets::List(vec![0, 1]),
     ];
-    let (part, mut flat) = (
-        ChunkProjection {
-            slot: 7,
-            shape: vec![4, 3],
-            source,
-            target,
-            cover: Cover::InBounds,
-        },
-        Vec::new(),
-    );
-    words::put_part(&mut flat, &part);
-    assert_eq!((words::to_part(&flat), flat[0]), (part, flat.len() as f64));
+    let projection = ChunkProjection {
+        slot: 7,
+        shape: vec![4, 3],
+        source,
+        target,
+        cover: Cover::InBounds,
+    };
+    let mut words = Vec::new();
+    packed::push_projection(&mut words, &projection);
+    assert_eq!(packed::unpack_projection(&words), projection);
+    assert_eq!(words[0], words.len() as f64);
 }
 
 #[wasm_bindgen_test]
 fn json_crosses_with_its_names_and_big_integers() {
     let text = r#"{"__proto__":[1.5,null,"é"],"b":true}"#;
     assert_eq!(
-        JSON::stringify(&values::to_js(&json::parse(text.as_bytes()).unwrap())).unwrap(),
+        JSON::stringify(&json_to_js(&json::parse(text.as_bytes()).unwrap())).unwrap(),
         text
     );
-    assert!(values::to_js(&json::parse(b"9007199254740992").unwrap()).is_bigint());
+    assert!(json_to_js(&json::parse(b"9007199254740992").unwrap()).is_bigint());
 }
 
+/// `values::parse_float` has no new name, because `str::parse` does its job.
 #[wasm_bindgen_test]
-fn the_host_parses_floats_as_rust_does() {
+#[allow(deprecated)]
+fn the_deprecated_float_parser_parses_as_rust_does() {
+    use zarr_wasm::wasm::values;
+
     for text in [
         "1",
         "-0.0",

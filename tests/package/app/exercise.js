@@ -1,6 +1,6 @@
 import * as zarr from "zarr-wasm";
 
-/** Writes and reads chunks that are large enough to wait for a worker, and counts the jobs sent to one. */
+/** Writes and reads chunks that are large enough to wait for a worker, and counts their tasks. */
 export async function exercise(WorkerClass) {
   let jobs = 0;
   const { postMessage } = WorkerClass.prototype;
