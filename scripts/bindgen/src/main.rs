@@ -9,6 +9,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     let [input, folder] = &arguments[..] else {
         return Err("usage: zarr-wasm-bindgen INPUT.wasm FOLDER".into());
     };
-    Bindgen::new().input_path(input).out_name("core").web(true)?.typescript(true).generate(folder)?;
+    Bindgen::new()
+        .input_path(input)
+        .out_name("core")
+        .web(true)?
+        .typescript(true)
+        .generate(folder)?;
     Ok(())
 }
