@@ -121,7 +121,8 @@ export class ZarrGroup extends ZarrNode {
     options: { paths?: readonly string[]; signal?: AbortSignal } = {},
   ): Promise<void> {
     const { signal } = options;
-    const { consolidate } = await loadWriting();
+    const { consolidate, settleIfMarked } = await loadWriting();
+    await settleIfMarked(this.node.location, signal);
     const paths = options.paths ?? (await currentCatalogue(this.node, signal))?.paths();
     const metadata = await consolidate(this.node, { paths, signal });
     this.replaceNode(standalone({ ...this.node, metadata }));

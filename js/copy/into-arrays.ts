@@ -11,11 +11,17 @@ import type { RunSettings } from "./options.js";
 import { planArrays, writeCountOf } from "./plan.js";
 import { tempStoreFor } from "./temp-store.js";
 
+export interface IntoArraysSettings extends RunSettings {
+  transaction: Transaction;
+  /** Where a member's objects go, and under which locks, if not to the member under `transaction`. */
+  placeOf?(path: string): { location: Location; transaction: Transaction };
+}
+
 /** Plans and checks all the arrays, which are members of `group`, and then writes each. */
 export async function copyIntoArrays(
   group: Location,
   blueprints: ArrayBlueprint[],
-  settings: RunSettings & { transaction: Transaction },
+  settings: IntoArraysSettings,
 ): Promise<void> {
   const { signal, writeEmptyChunks, transaction } = settings;
   const arrays = planArrays(blueprints, settings.maxMem);
@@ -23,13 +29,17 @@ export async function copyIntoArrays(
     memory: blockMemoryFor(arrays),
     temp: tempStoreFor(settings.temp, uniqueName()),
     onWritten: progressCounter(writeCountOf(arrays), settings.onProgress),
-    transaction,
   };
   const copies = arrays.map((array) => {
     const { path, metadata, origin, stages } = array;
-    const node = { location: group.child(path), metadata, options: { writeEmptyChunks } };
+    const place = settings.placeOf?.(path) ?? { location: group.child(path), transaction };
+    const node = { location: place.location, metadata, options: { writeEmptyChunks } };
     checkArrayWritable(node);
-    return { copy: new ArrayCopy(array, { node, origin }, context), isStaged: stages.length > 1 };
+    const ownContext = { ...context, transaction: place.transaction };
+    return {
+      copy: new ArrayCopy(array, { node, origin }, ownContext),
+      isStaged: stages.length > 1,
+    };
   });
   for (const { copy, isStaged } of copies) {
     try {

@@ -109,9 +109,10 @@ export class SharedCopy {
       if (stage < stageCount - 1) return;
       await transaction.set(target, DONE_MARK_PREFIX + task, new Uint8Array(1), { signal });
     };
-    // Every key has one task, which writes the same bytes each time. So none locks out another.
+    // Every key has one task, which writes the same bytes each time. So none locks out another,
+    // but one that stalls until the job has been finished or replaced loses its right to write.
     await this.#turns.run(1, signal, () =>
-      inTransaction(target, COPY_RECORD, { scope: "sharedLocally", signal }, run),
+      inTransaction(target, COPY_RECORD, { scope: "shared", signal }, run),
     );
   }
 

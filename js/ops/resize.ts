@@ -5,11 +5,11 @@ import type { ObjectPlan } from "../core/packed.js";
 import { modelOf } from "../model/array-model.js";
 import { toCoreSelection } from "../model/selection.js";
 import { type EncodedValue, encodeValue } from "../model/value.js";
-import { inNodeTransaction } from "../storage/coordinator.js";
 import type { NodeMetadata, StoredNode } from "../storage/node.js";
 import type { Transaction } from "../storage/transaction.js";
 import { rereadArray } from "./current-array.js";
 import { editNode, previewEdit } from "./hierarchy/edit.js";
+import { decided, inArrayTransaction, settleAbove } from "./hierarchy/settle.js";
 import { checkArrayWritable } from "./object-writer.js";
 import { planTrim, trim } from "./trim.js";
 import { type SetOptions, writeSelection } from "./write.js";
@@ -21,13 +21,14 @@ export interface ResizeOptions {
 }
 
 /** Runs `change` on the array as it is now, with every other change of its shape locked out. */
-function withShapeLocked<T>(
+async function withShapeLocked<T>(
   node: StoredNode,
   signal: AbortSignal | undefined,
   change: (current: StoredNode, transaction: Transaction) => Promise<T>,
 ): Promise<T> {
-  return inNodeTransaction(node.location, { scope: "folder", signal }, async (transaction) => {
-    const current = await rereadArray(node, signal);
+  await settleAbove(node, signal);
+  return inArrayTransaction(node.location, { scope: "folder", signal }, async (transaction) => {
+    const current = decided(await rereadArray(node, signal));
     checkArrayWritable(current);
     return change(current, transaction);
   });

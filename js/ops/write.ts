@@ -7,11 +7,12 @@ import type { CoreSelection } from "../core/types.js";
 import { elementLayoutOf, type Fields, modelOf } from "../model/array-model.js";
 import { toCoreSelection } from "../model/selection.js";
 import { type Elements, type EncodedValue, encodeValue, fitValue } from "../model/value.js";
-import { inNodeTransaction, mechanismOf } from "../storage/coordinator.js";
+import { mechanismOf } from "../storage/coordinator.js";
 import { mayBeOutdated } from "../storage/freshness.js";
 import type { StoredNode } from "../storage/node.js";
 import type { Transaction } from "../storage/transaction.js";
 import { rereadArray } from "./current-array.js";
+import { decided, inArrayTransaction } from "./hierarchy/settle.js";
 import { checkArrayWritable, ObjectWriter } from "./object-writer.js";
 
 export interface SetOptions {
@@ -102,9 +103,8 @@ export async function writeSelection(
 }
 
 /**
- * An edge chunk that is overwritten as far as the array goes need not be read, unless someone has
- * appended into the rest of it. So such a write holds the shape still, and checks it, while it
- * runs.
+ * It shares the array's lock, so that nobody resizes or replaces the array while it runs. An edge
+ * chunk that is overwritten as far as the array goes then need not be read.
  */
 export async function set(
   node: StoredNode,
@@ -124,11 +124,10 @@ export async function set(
   const mechanism = mechanismOf(node.location);
   // A lease is too slow to take for every write, so with conditional writes edge chunks are read.
   const isShapeHeld = trial.summary.mayCoverEdge && mechanism !== "conditional";
-  const scope = isShapeHeld ? "shared" : "sharedLocally";
-  await inNodeTransaction(node.location, { scope, signal }, async (transaction) => {
+  await inArrayTransaction(node.location, { scope: "shared", signal }, async (transaction) => {
     // A store with locks is near at hand and shared, so there a check is cheap and worth it.
     const needsCheck = isShapeHeld || mechanism === "locks" || mayBeOutdated(node);
-    const current = needsCheck ? await rereadArray(node, signal) : node;
+    const current = needsCheck ? decided(await rereadArray(node, signal)) : node;
     checkArrayWritable(current);
     await writeSelection(current, { selection, shape, value, isShapeHeld, transaction }, options);
   });

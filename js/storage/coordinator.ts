@@ -29,9 +29,8 @@ export interface TransactionOptions extends WriteContext {
    * - `key`, the default: a change to that key. A conditional write is enough for it.
    * - `folder`: a change to many keys that belong together, which takes a lease if it must.
    * - `shared`: that nobody holds the lock for either of those meanwhile.
-   * - `sharedLocally`: the same, but only among the calls on this thread.
    */
-  scope?: "key" | "folder" | "shared" | "sharedLocally";
+  scope?: "key" | "folder" | "shared";
 }
 
 type Work<T> = (transaction: Transaction) => Promise<T>;
@@ -47,15 +46,15 @@ class Coordinator {
   /** Takes the lock on a key, and runs `work` with the right to write. */
   run<T>(location: Location, name: string, options: TransactionOptions, work: Work<T>): Promise<T> {
     const { signal, outer, scope = "key" } = options;
-    const shared = scope === "shared" || scope === "sharedLocally";
+    const shared = scope === "shared";
     return withLocalLock(location.id(name), { shared, signal }, () => {
-      if (this.mechanism === "locks" && scope !== "sharedLocally") {
+      if (this.mechanism === "locks") {
         return this.#underStoreLock(location, name, options, work);
       }
       if (this.mechanism === "conditional" && scope === "folder") {
         return this.#underLease(location, options, work);
       }
-      return work(new Transaction(outer, {}));
+      return work(new Transaction(outer ? [outer] : []));
     });
   }
 
@@ -69,7 +68,7 @@ class Coordinator {
     const task = async (held?: unknown): Promise<T> => {
       const claim = held instanceof HeldClaim ? held.claim : undefined;
       try {
-        return await work(new Transaction(outer, { claim }));
+        return await work(new Transaction(outer ? [outer] : [], { claim }));
       } catch (error) {
         hasWorkFailed = true;
         throw error;
@@ -83,11 +82,15 @@ class Coordinator {
     }
   }
 
-  async #underLease<T>(location: Location, options: WriteContext, work: Work<T>): Promise<T> {
-    const lease = new Lease(location, new Transaction(undefined, {}));
-    await lease.acquire(options.signal);
+  async #underLease<T>(
+    location: Location,
+    { signal, outer }: WriteContext,
+    work: Work<T>,
+  ): Promise<T> {
+    const lease = new Lease(location, new Transaction([]));
+    await lease.acquire(signal);
     try {
-      return await work(new Transaction(options.outer, { checkLease: () => lease.check() }));
+      return await work(new Transaction(outer ? [outer] : [], { checkLease: () => lease.check() }));
     } finally {
       await lease.release();
     }
@@ -129,4 +132,26 @@ export function inNodeTransaction<T>(
   work: Work<T>,
 ): Promise<T> {
   return inTransaction(location, NODE_LOCK, options, work);
+}
+
+/**
+ * Takes the locks of several nodes, and runs `work` with a transaction for each, in the order given.
+ * Every caller takes them in the same order, so no two wait for each other.
+ */
+export function inNodeTransactions<T>(
+  locations: readonly Location[],
+  options: TransactionOptions,
+  work: (transactions: Transaction[]) => Promise<T>,
+): Promise<T> {
+  const inOrder = [...locations.entries()].sort(([, a], [, b]) => (a.prefix < b.prefix ? -1 : 1));
+  const transactions: Transaction[] = [];
+  const lockFrom = (position: number): Promise<T> => {
+    if (position === inOrder.length) return work(transactions);
+    const [index, location] = inOrder[position];
+    return inNodeTransaction(location, options, (transaction) => {
+      transactions[index] = transaction;
+      return lockFrom(position + 1);
+    });
+  };
+  return lockFrom(0);
 }

@@ -11,7 +11,8 @@ export function isEditedSince({ location, metadata }: StoredNode): boolean {
 
 /** Whether there is a reason to doubt the metadata, even without asking the store. */
 export function mayBeOutdated(node: StoredNode): boolean {
-  return node.metadata.isConsolidatedCopy === true || isEditedSince(node);
+  const { isConsolidatedCopy, isUndecided } = node.metadata;
+  return Boolean(isConsolidatedCopy || isUndecided) || isEditedSince(node);
 }
 
 /** The metadata of the same node as the store has it now. */

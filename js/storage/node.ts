@@ -1,9 +1,11 @@
 // An array or a group as a handle knows it: where it is, and what its metadata said when it was
 // read.
+
 import { withContext } from "../base/errors.js";
 import { checkMetadataSize } from "../base/settings.js";
 import { describeNode } from "../core/metadata.js";
 import type { MetadataFile, NodeDescription } from "../core/types.js";
+import type { Version } from "../stores/store.js";
 import type { ChunkCache } from "./chunk-cache.js";
 import type { Location } from "./location.js";
 import { now } from "./writes-log.js";
@@ -27,6 +29,10 @@ export interface NodeMetadata extends NodeDescription {
   readAt: number;
   /** Whether it comes from consolidated metadata, which another writer may have left stale. */
   isConsolidatedCopy?: boolean;
+  /** Set if an append has flagged the array's own file. This is then its committed metadata. */
+  isUndecided?: boolean;
+  /** That of the main file, if it was read from a store that has versions. */
+  version?: Version;
 }
 
 export interface StoredNode {

@@ -1,11 +1,14 @@
 // Finds out what node a folder holds.
+
 import { linkedController } from "../base/abort.js";
 import { PerhapsAbsent, show, ZarrError } from "../base/errors.js";
 import { METADATA_FILES } from "../base/metadata-files.js";
 import { core } from "../core/builds.js";
 import type { MetadataFile } from "../core/types.js";
+import type { Version } from "../stores/store.js";
 import type { GetOptions, Location } from "./location.js";
-import { type NodeMetadata, parseMetadata } from "./node.js";
+import { type NodeMetadata, parseMetadata, withFile } from "./node.js";
+import { isFlagged } from "./undecided.js";
 import { now } from "./writes-log.js";
 
 export interface ProbeOptions extends GetOptions {
@@ -14,6 +17,8 @@ export interface ProbeOptions extends GetOptions {
   kind?: "array" | "group";
   /** False leaves out v2's `.zmetadata`. */
   consolidated?: boolean;
+  /** Gives an array's own files even while an append has not committed them. */
+  asStored?: boolean;
 }
 
 /** A file's bytes, the failure to read it, or undefined if it does not exist. */
@@ -71,6 +76,25 @@ async function chooseFiles(
   return { files, doubt };
 }
 
+/** A flagged array with the main file that its group has for it; see undecided.ts. */
+async function asCommitted(
+  location: Location,
+  own: NodeMetadata,
+  signal: AbortSignal | undefined,
+): Promise<NodeMetadata> {
+  const { format, mainFile, readAt, version } = own;
+  const above = location.parent();
+  const options = { zarrFormat: format, kind: "group", fresh: true, asStored: true } as const;
+  const group = above && (await findNode(above.location, { ...options, signal }));
+  const copy = group?.consolidated?.find(
+    ({ path, file }) => path === above?.name && file.name === mainFile,
+  );
+  const files = copy && withFile(own.files, mainFile, copy.file.bytes);
+  const committed = files && parseMetadata(files.toReversed(), { location, readAt });
+  // An array that has been taken out of its dataset has only its own metadata to go by.
+  return committed?.kind === "array" ? { ...committed, version, isUndecided: true } : own;
+}
+
 /**
  * Asks for every metadata file at once, so that it takes one round trip whatever the format. Gives
  * the node, or undefined, or the reason why the store's "no" cannot be relied on.
@@ -82,9 +106,13 @@ async function probe(
   const names = filesToProbe(options);
   const { controller, unlink } = linkedController(options.signal);
   const readAt = now();
+  const versions = new Map<string, Version | undefined>();
   const request = (name: string): Promise<Answer> =>
     location.get(name, { signal: controller.signal, fresh: options.fresh }).then(
-      (stored) => stored?.bytes,
+      (stored) => {
+        versions.set(name, stored?.version);
+        return stored?.bytes;
+      },
       (failure) => ({ failure }),
     );
   const answers = new Map(names.map((name) => [name, request(name)]));
@@ -92,7 +120,11 @@ async function probe(
     // The first time, the core compiles while the requests are on their way.
     core();
     const { files, doubt } = await chooseFiles(answers, options.signal);
-    return parseMetadata(files, { location, readAt }) ?? doubt;
+    const parsed = parseMetadata(files, { location, readAt });
+    if (!parsed) return doubt;
+    const own = { ...parsed, version: versions.get(parsed.mainFile) };
+    if (options.asStored || !isFlagged(own)) return own;
+    return await asCommitted(location, own, options.signal);
   } catch (error) {
     controller.abort();
     throw error;

@@ -31,9 +31,16 @@ export class Transaction {
   readonly claims: readonly Claim[];
   readonly #leaseChecks: readonly (() => void)[];
 
-  constructor(outer: Transaction | undefined, { claim, checkLease }: LockProof) {
-    this.claims = [...(outer?.claims ?? []), ...(claim ? [claim] : [])];
-    this.#leaseChecks = [...(outer ? outer.#leaseChecks : []), ...(checkLease ? [checkLease] : [])];
+  constructor(outers: readonly Transaction[], { claim, checkLease }: LockProof = {}) {
+    const claims = new Set(outers.flatMap((outer) => outer.claims));
+    const leaseChecks = new Set(outers.flatMap((outer) => outer.#leaseChecks));
+    this.claims = claim ? [...claims, claim] : [...claims];
+    this.#leaseChecks = checkLease ? [...leaseChecks, checkLease] : [...leaseChecks];
+  }
+
+  /** One that depends on the locks of all of these. */
+  static joining(transactions: readonly Transaction[]): Transaction {
+    return new Transaction(transactions);
   }
 
   /** Whether a worker can check all its locks, and so may write for it. */

@@ -1,87 +1,62 @@
-// Lengthens all of a stored dataset's variables as one step.
+// Lengthens all of a stored dataset's variables as one transaction.
 //
-// The values are written beyond the shapes first. The shapes then change one by one, and the
-// consolidated metadata last, which is the moment that readers see. Meanwhile a mark holds the old
-// length, so that an append that was cut short is taken back by the next one rather than counted.
+// 1. It locks out other appends, and then every other writer of the arrays that it changes.
+// 2. It writes the values beyond the shapes. Those of variables that it replaces are set aside.
+// 3. It leaves a mark, and gives each array its new shape, flagged as undecided.
+// 4. It commits, by one write of the consolidated metadata.
+// 5. It moves in what it set aside, and removes the flags and the mark.
+//
+// Wherever it is cut short, readers go by the consolidated metadata, and the next writer takes it
+// back or completes it; see js/ops/hierarchy/settle.ts.
 import { show, unlessCode, withContext, ZarrError } from "../../base/errors.js";
-import { decodeUtf8, encodeUtf8 } from "../../base/text.js";
+import { sameItems } from "../../base/shape.js";
+import type { ArrayBlueprint } from "../../copy/array-blueprint.js";
 import { copyIntoArrays } from "../../copy/into-arrays.js";
-import type { Descendant } from "../../core/types.js";
-import { modelOf } from "../../model/array-model.js";
+import { modelOf, modelOfMetadata } from "../../model/array-model.js";
 import {
-  consolidate,
-  updateConsolidated,
-  updateConsolidatedAncestors,
-} from "../../ops/hierarchy/consolidated.js";
-import { editOwnFiles } from "../../ops/hierarchy/edit.js";
+  APPEND_MARK,
+  type AppendMark,
+  encodeMark,
+  readMark,
+  STAGED_FOLDER,
+} from "../../ops/hierarchy/append-mark.js";
+import { consolidate, updateConsolidatedAncestors } from "../../ops/hierarchy/consolidated.js";
+import { type OpenNode, openDescendant, refreshed } from "../../ops/hierarchy/group.js";
 import {
-  isConsolidated,
-  type OpenNode,
-  openDescendant,
-  refreshed,
-} from "../../ops/hierarchy/group.js";
-import { inNodeTransaction, inTransaction } from "../../storage/coordinator.js";
-import type { Location } from "../../storage/location.js";
+  applyStaged,
+  commitMembers,
+  discardStaged,
+  settleLocked,
+  storeShape,
+  withAppendsLocked,
+} from "../../ops/hierarchy/settle.js";
+import { Location } from "../../storage/location.js";
 import type { StoredNode } from "../../storage/node.js";
-import type { Transaction } from "../../storage/transaction.js";
+import { Transaction } from "../../storage/transaction.js";
 import { type DatasetData, dimsOf, sizesOf, type Variables } from "../dataset-data.js";
 import type { SaveSettings } from "./options.js";
 import { placeVariables } from "./placement.js";
 import { renumberedVariables } from "./renumber.js";
-import { APPEND_MARK, openTargetDataset, type TargetDataset } from "./target-dataset.js";
+import {
+  type LockedDataset,
+  openTargetDataset,
+  type TargetDataset,
+  withArraysLocked,
+} from "./target-dataset.js";
 
-/** The content of the mark. */
-interface DimensionLength {
+/** What an append will write, once all that can be checked beforehand has been. */
+interface AppendPlan {
   dim: string;
-  length: number;
-}
-
-interface Appending {
-  /** It holds the lock on the mark, so appends take turns. */
-  transaction: Transaction;
-  signal?: AbortSignal;
+  oldLength: number;
+  newLength: number;
+  /** The arrays that have the dimension, with their new shapes. */
+  lengthened: ArrayBlueprint[];
+  /** The data variables that lack it, and are written over. */
+  replaced: ArrayBlueprint[];
 }
 
 function refuse(message: string): never {
   throw new ZarrError("INVALID_VALUE", message);
-}
-
-/** Sets the dimension's length in each array that has it, and gives their new metadata. */
-async function setLength(
-  { arrays, variables }: TargetDataset,
-  { dim, length }: DimensionLength,
-  outer: Transaction,
-): Promise<Descendant[]> {
-  const changed: Descendant[] = [];
-  for (const [name, variable] of variables) {
-    const dims = dimsOf(variable);
-    if (!dims.includes(dim)) continue;
-    const array = arrays.get(name) as StoredNode;
-    const shape = modelOf(array).shape.map((old, axis) => (dims[axis] === dim ? length : old));
-    const files = await inNodeTransaction(array.location, { outer }, (transaction) =>
-      editOwnFiles(array, { shape }, { transaction }),
-    );
-    changed.push({ path: name, files });
-  }
-  return changed;
-}
-
-/** Undoes the shapes of an append that was cut short, and says whether there was one. */
-async function takeBack(
-  target: TargetDataset,
-  { transaction, signal }: Appending,
-): Promise<boolean> {
-  const stored = await target.group.location.get(APPEND_MARK, { signal, fresh: true });
-  if (!stored || stored.bytes.length === 0) return false;
-  const mark: DimensionLength = JSON.parse(decodeUtf8(stored.bytes));
-  const found = [...target.variables].find(([, variable]) => dimsOf(variable).includes(mark.dim));
-  if (!found) return false;
-  const [name, variable] = found;
-  // If the consolidated metadata has moved on, the append landed and only its mark was left.
-  const committedShape = modelOf(await openDescendant(target.group, name, {})).shape;
-  if (committedShape[dimsOf(variable).indexOf(mark.dim)] !== mark.length) return false;
-  await setLength(target, mark, transaction);
-  return true;
 }
 
 function checkAllAreAppended(target: TargetDataset, appended: Variables, dim: string): void {
@@ -96,35 +71,160 @@ function checkAllAreAppended(target: TargetDataset, appended: Variables, dim: st
   }
 }
 
-/** Makes the new length visible, and returns the group as it then is. */
-async function commit(
+/** It runs under the locks, so what it reads of the target holds until the commit. */
+async function planAppend(
+  data: DatasetData,
   target: TargetDataset,
-  { dim, oldLength, newLength }: { dim: string; oldLength: number; newLength: number },
-  { transaction: outer, signal }: Appending,
-): Promise<OpenNode> {
-  const { group } = target;
-  const { location } = group;
-  const { format } = group.metadata;
-  if (!isConsolidated(group)) await consolidate(group, { signal, outer });
-  const mark = encodeUtf8(JSON.stringify({ dim, length: oldLength }));
-  await outer.set(location, APPEND_MARK, mark, { signal });
-  const descendants = await setLength(target, { dim, length: newLength }, outer);
-  const change = async () => ({ removed: [], added: descendants });
-  await inNodeTransaction(location, { outer }, (transaction) =>
-    updateConsolidated(location, { format, transaction, change }),
-  );
+  { dim, signal }: { dim: string; signal?: AbortSignal },
+): Promise<AppendPlan> {
+  const oldLength =
+    sizesOf(target.variables, "INVALID_METADATA").get(dim) ??
+    refuse(`the stored dataset has no dimension ${show(dim)} to append along`);
+  const variables = await renumberedVariables(data, { target, signal });
+  checkAllAreAppended(target, variables, dim);
+  const starts = new Map([[dim, oldLength]]);
+  const arrays = await placeVariables(variables, { target, starts, isAppending: true, signal });
+  const hasDim = ({ metadata }: ArrayBlueprint): boolean =>
+    modelOfMetadata(metadata).dimensionNames?.includes(dim) ?? false;
+  return {
+    dim,
+    oldLength,
+    newLength: oldLength + (sizesOf(data.variables).get(dim) as number),
+    lengthened: arrays.filter(hasDim),
+    replaced: arrays.filter((array) => !hasDim(array)),
+  };
+}
 
-  // The append has landed, and must not be reported as failed and then be repeated. A mark that
-  // stays is harmless, and a handle that could not be refreshed reads its catalogue again anyway.
-  await outer.removeMarker(location, APPEND_MARK).catch(() => {});
-  const current = (await unlessCode(refreshed(group), "STORE_FAILED")) ?? group;
-  try {
-    await updateConsolidatedAncestors(location, { format, outer, descendants });
-  } catch (error) {
-    const state = `${location.label()} was appended to, but not its copy in the group above`;
-    throw withContext(`${state}; do not repeat it, but call consolidate`, error);
+/** Whether the consolidated metadata has the present shapes, so that it can be gone back to. */
+async function isConsolidatedAsStored({ group, arrays }: TargetDataset): Promise<boolean> {
+  if (!group.metadata.consolidated) return false;
+  for (const [name, array] of arrays) {
+    const copy = await openDescendant(group, name, {});
+    const isCopy = copy.metadata.isConsolidatedCopy && copy.metadata.kind === "array";
+    if (!isCopy || !sameItems(modelOf(copy).shape, modelOf(array).shape)) return false;
   }
-  return current;
+  return true;
+}
+
+class Append {
+  readonly #location: Location;
+  /** The arrays that are written over, by name. */
+  readonly #replaced: Map<string, StoredNode>;
+  readonly #stagingFolder: Location;
+
+  constructor(
+    private readonly locked: LockedDataset,
+    private readonly plan: AppendPlan,
+    private readonly settings: SaveSettings,
+  ) {
+    this.#location = locked.target.group.location;
+    this.#replaced = new Map(plan.replaced.map(({ path }) => [path, this.#arrayAt(path)]));
+    // What is set aside in a store that cannot delete would stay there for ever.
+    this.#stagingFolder = this.#location.canDelete
+      ? this.#location.child(STAGED_FOLDER)
+      : new Location(new Map());
+  }
+
+  #arrayAt(path: string): StoredNode {
+    return this.locked.target.arrays.get(path) as StoredNode;
+  }
+
+  async discardStaged(): Promise<void> {
+    if (this.#replaced.size === 0) return;
+    const group = { location: this.#location, transaction: this.locked.transaction };
+    await discardStaged(group, this.#replaced);
+  }
+
+  /** Nothing that it writes can be seen, so a value that is refused changes no variable. */
+  async writeValues(): Promise<void> {
+    const { lengthened, replaced } = this.plan;
+    const { transaction, transactionOf } = this.locked;
+    await this.discardStaged();
+    const placeOf = (path: string) => {
+      const folder = this.#replaced.has(path) ? this.#stagingFolder : this.#location;
+      return { location: folder.child(path), transaction: transactionOf(path) };
+    };
+    const writeEmptyChunks = this.settings.writeEmptyChunks || !this.#location.canDelete;
+    const settings = { ...this.settings, writeEmptyChunks, transaction, placeOf };
+    // An append only adds to what it may be reading, so its source may lie in its target.
+    await copyIntoArrays(this.#location, [...lengthened, ...replaced], settings);
+  }
+
+  async #storeShapes({ isUndecided }: { isUndecided: boolean }): Promise<void> {
+    for (const { path, metadata } of [...this.plan.lengthened, ...this.plan.replaced]) {
+      const options = { transaction: this.locked.transactionOf(path), isUndecided };
+      await storeShape(this.#arrayAt(path), modelOfMetadata(metadata).shape, options);
+    }
+  }
+
+  #mark(): AppendMark {
+    const { dim, oldLength, newLength } = this.plan;
+    const names = [...this.#replaced.keys()];
+    const isStagedInStore = names.length > 0 && this.#location.canDelete;
+    return { dim, length: oldLength, staged: isStagedInStore ? { names, newLength } : undefined };
+  }
+
+  /** Makes the new length visible, and returns the group as it then is. */
+  async commit(): Promise<OpenNode> {
+    const { target, transaction, transactionOf } = this.locked;
+    const { signal } = this.settings;
+    const { group } = target;
+    const location = this.#location;
+    const { format } = group.metadata;
+    if (!(await isConsolidatedAsStored(target))) {
+      const paths = group.metadata.consolidated?.map(({ path }) => path);
+      await consolidate(group, { paths, signal, outer: transaction });
+    }
+    await transaction.set(location, APPEND_MARK, encodeMark(this.#mark()), { signal });
+    await this.#storeShapes({ isUndecided: true });
+    const names = this.plan.lengthened.map(({ path }) => path);
+    const underAllLocks = Transaction.joining(
+      [...names, ...this.#replaced.keys()].map(transactionOf),
+    );
+    const descendants = await commitMembers(
+      { location, format, transaction: underAllLocks },
+      names,
+    );
+
+    // The append has landed, and must not be repeated. Each error from here on says so.
+    const unfinished = (what: string, error: unknown): unknown => {
+      const state = `${location.label()} was appended to, but ${what}`;
+      return withContext(`${state}; do not repeat it, but call consolidate`, error);
+    };
+    for (const [name, array] of this.#replaced) {
+      await applyStaged(array, this.#stagingFolder.child(name), transactionOf(name)).catch(
+        (error) => {
+          throw unfinished(`${show(name)} is not yet written over`, error);
+        },
+      );
+    }
+    try {
+      await updateConsolidatedAncestors(location, { format, outer: transaction, descendants });
+    } catch (error) {
+      throw unfinished("not its copy in the group above", error);
+    } finally {
+      // Flags and a mark that stay mislead nobody, and the next writer removes them.
+      await this.#tidyUp().catch(() => {});
+    }
+    // A handle that could not be refreshed reads its catalogue again anyway.
+    return (await unlessCode(refreshed(group), "STORE_FAILED")) ?? group;
+  }
+
+  async #tidyUp(): Promise<void> {
+    await this.#storeShapes({ isUndecided: false });
+    await this.locked.transaction.removeMarker(this.#location, APPEND_MARK);
+    await this.discardStaged();
+  }
+}
+
+/** The dataset in its committed state. */
+async function openSettled(location: Location, settings: SaveSettings, transaction: Transaction) {
+  if (await readMark(location, settings.signal)) await settleLocked(location, transaction);
+  const target = await openTargetDataset(location, settings);
+  if (![...target.arrays.values()].some(({ metadata }) => metadata.isUndecided)) return target;
+  // Somebody has deleted the mark.
+  await settleLocked(location, transaction);
+  return openTargetDataset(location, settings);
 }
 
 export function saveAppending(
@@ -134,26 +234,35 @@ export function saveAppending(
 ): Promise<OpenNode> {
   const { signal } = settings;
   const dim = settings.appendDim as string;
-  const addedLength =
-    sizesOf(data.variables).get(dim) ??
+  if (!sizesOf(data.variables).has(dim)) {
     refuse(`appendDim is ${show(dim)}, which is not a dimension of the dataset`);
+  }
   location.checkWritable();
 
-  return inTransaction(location, APPEND_MARK, { scope: "folder", signal }, async (transaction) => {
-    let target = await openTargetDataset(location, settings);
-    if (await takeBack(target, { transaction, signal })) {
-      target = await openTargetDataset(location, settings);
+  return withAppendsLocked(location, signal, async (outer) => {
+    const found = await openSettled(location, settings, outer);
+    let isCommitting = false;
+    const appendLocked = async (locked: LockedDataset): Promise<OpenNode> => {
+      const plan = await planAppend(data, locked.target, { dim, signal });
+      const append = new Append(locked, plan, settings);
+      try {
+        await append.writeValues();
+      } catch (error) {
+        // The cause matters more than a failure to clean up after it.
+        await append.discardStaged().catch(() => {});
+        throw error;
+      }
+      isCommitting = true;
+      return append.commit();
+    };
+    try {
+      const options = { ...settings, outer, scope: "folder" } as const;
+      return await withArraysLocked(found, data, options, appendLocked);
+    } catch (error) {
+      // Other libraries know nothing of flags, so they are not left for the next writer if that
+      // can be helped.
+      if (isCommitting) await settleLocked(location, outer).catch(() => {});
+      throw error;
     }
-    const oldLength =
-      sizesOf(target.variables, "INVALID_METADATA").get(dim) ??
-      refuse(`the stored dataset has no dimension ${show(dim)} to append along`);
-    const variables = await renumberedVariables(data, { target, signal });
-    checkAllAreAppended(target, variables, dim);
-    const starts = new Map([[dim, oldLength]]);
-    const arrays = await placeVariables(variables, { target, starts, isAppending: true, signal });
-    // An append only adds to what it may be reading, so its source may lie in its target.
-    await copyIntoArrays(location, arrays, { ...settings, transaction });
-    const lengths = { dim, oldLength, newLength: oldLength + addedLength };
-    return commit(target, lengths, { transaction, signal });
   });
 }

@@ -73,6 +73,6 @@ export async function placeVariables(
     const { metadata } = isAppending ? withShape(array, reach) : array;
     (isPartial ? writtenInPart : replacedWhole).push({ path: name, source, origin, metadata });
   }
-  // A failure in the first ones then leaves the others as they were.
+  // In a region, a failure in the first ones then leaves the others as they were.
   return [...writtenInPart, ...replacedWhole];
 }

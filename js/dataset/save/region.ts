@@ -1,4 +1,5 @@
 // Writing into a region of a dataset that is already stored.
+
 import { show, ZarrError } from "../../base/errors.js";
 import { sourceLocationsOf } from "../../copy/blueprint.js";
 import { elementsAsStored, sameElement, storedElements } from "../../copy/compare.js";
@@ -7,14 +8,23 @@ import { checkApart } from "../../copy/overlap.js";
 import { resolveSelection } from "../../core/selection-plan.js";
 import { modelOf } from "../../model/array-model.js";
 import { type Slice, slice, toCoreSelection } from "../../model/selection.js";
+import { APPEND_MARK } from "../../ops/hierarchy/append-mark.js";
 import type { OpenNode } from "../../ops/hierarchy/group.js";
+import { decided, settleIfMarked, whenDecided } from "../../ops/hierarchy/settle.js";
 import { inTransaction } from "../../storage/coordinator.js";
 import type { Location } from "../../storage/location.js";
+import type { Transaction } from "../../storage/transaction.js";
 import { type DatasetData, sizesOf, type Variables } from "../dataset-data.js";
 import type { SaveSettings } from "./options.js";
 import { placeVariables } from "./placement.js";
 import { renumberedVariables } from "./renumber.js";
-import { APPEND_MARK, openTargetDataset, sourceFor, type TargetDataset } from "./target-dataset.js";
+import {
+  type LockedDataset,
+  openTargetDataset,
+  sourceFor,
+  type TargetDataset,
+  withArraysLocked,
+} from "./target-dataset.js";
 
 interface Context {
   target: TargetDataset;
@@ -88,31 +98,46 @@ async function regionStarts(
   return starts;
 }
 
-export function saveToRegion(
+async function writeRegion(
+  data: DatasetData,
+  { target, transaction, transactionOf }: LockedDataset,
+  settings: SaveSettings,
+): Promise<OpenNode> {
+  const { region, signal } = settings;
+  const { location } = target.group;
+  for (const array of target.arrays.values()) decided(array);
+  const variables = await renumberedVariables(data, { target, signal });
+  const starts = await regionStarts(region, variables, { target, signal });
+  const arrays = await placeVariables(variables, { target, starts, isAppending: false, signal });
+  const sources = sourceLocationsOf(arrays);
+  for (const { path } of arrays) await checkApart(location.child(path), sources);
+  const placeOf = (path: string) => ({
+    location: location.child(path),
+    transaction: transactionOf(path),
+  });
+  await copyIntoArrays(location, arrays, { ...settings, transaction, placeOf });
+  return target.group;
+}
+
+/** The locks are shared, and each object has its own, so many regions can be saved at once. */
+export async function saveToRegion(
   data: DatasetData,
   location: Location,
   settings: SaveSettings,
 ): Promise<OpenNode> {
-  const { region, signal } = settings;
-  // Each object is written under its own lock, so any number of regions can be saved at once.
-  return inTransaction(
-    location,
-    APPEND_MARK,
-    { scope: "sharedLocally", signal },
-    async (transaction) => {
-      const target = await openTargetDataset(location, settings);
-      const variables = await renumberedVariables(data, { target, signal });
-      const starts = await regionStarts(region, variables, { target, signal });
-      const arrays = await placeVariables(variables, {
-        target,
-        starts,
-        isAppending: false,
-        signal,
-      });
-      const sources = sourceLocationsOf(arrays);
-      for (const { path } of arrays) await checkApart(location.child(path), sources);
-      await copyIntoArrays(location, arrays, { ...settings, transaction });
-      return target.group;
-    },
+  const { signal } = settings;
+  const sharing = { scope: "shared", signal } as const;
+  const write = async (outer: Transaction): Promise<OpenNode> => {
+    const found = await openTargetDataset(location, settings);
+    return withArraysLocked(found, data, { ...settings, ...sharing, outer }, (locked) =>
+      writeRegion(data, locked, settings),
+    );
+  };
+  location.checkWritable();
+  await settleIfMarked(location, signal);
+  return whenDecided(
+    () => location,
+    signal,
+    () => inTransaction(location, APPEND_MARK, sharing, write),
   );
 }

@@ -1,20 +1,22 @@
 // The stored dataset that a save writes into.
+import { forEachConcurrent } from "../../base/concurrent.js";
 import { show, ZarrError } from "../../base/errors.js";
+import { sameItems } from "../../base/shape.js";
 import type { CopySource } from "../../copy/source.js";
 import { modelOf } from "../../model/array-model.js";
 import { compile } from "../../model/compile.js";
-import { expectKind, type OpenNode, openNode } from "../../ops/hierarchy/group.js";
+import { expectKind, membersOf, type OpenNode, standalone } from "../../ops/hierarchy/group.js";
 import { readAll } from "../../ops/read.js";
+import { inNodeTransactions, type TransactionOptions } from "../../storage/coordinator.js";
 import type { Location } from "../../storage/location.js";
 import type { StoredNode } from "../../storage/node.js";
+import { requireNode } from "../../storage/probe.js";
+import type { Transaction } from "../../storage/transaction.js";
 import { conventionsOf, storedDtypeOf } from "../conventions.js";
-import type { VariableData, Variables } from "../dataset-data.js";
-import { openMemberArrays, toVariables } from "../open.js";
+import type { DatasetData, VariableData, Variables } from "../dataset-data.js";
+import { toVariables } from "../open.js";
 import { convertVariable } from "./conversion.js";
 import type { SaveSettings } from "./options.js";
-
-/** While an append changes the arrays' shapes, this file holds the old length. */
-export const APPEND_MARK = ".zarr-wasm.append";
 
 export interface TargetDataset {
   group: OpenNode;
@@ -23,15 +25,61 @@ export interface TargetDataset {
   variables: Variables;
 }
 
+/** A stored dataset, as it was read once the arrays that a save touches had been locked. */
+export interface LockedDataset {
+  target: TargetDataset;
+  /** It holds the lock on the dataset's appends. */
+  transaction: Transaction;
+  /** It holds that lock, and the lock of this array. */
+  transactionOf(name: string): Transaction;
+}
+
 export async function openTargetDataset(
   location: Location,
-  { zarrFormat, signal }: SaveSettings,
+  { zarrFormat, signal }: Pick<SaveSettings, "zarrFormat" | "signal">,
 ): Promise<TargetDataset> {
   location.checkWritable();
-  const group = expectKind(await openNode(location, { zarrFormat, signal }), "group");
-  const options = { signal, consolidated: false, zarrFormat: group.metadata.format };
-  const arrays = await openMemberArrays(group, options);
+  const metadata = await requireNode(location, { zarrFormat, signal, fresh: true });
+  const group = expectKind(standalone({ location, metadata, options: {} }), "group");
+  const names = (await membersOf(group, signal))
+    .filter(({ kind }) => kind === "array")
+    .map(({ name }) => name);
+  const opened = new Map<string, StoredNode>();
+  await forEachConcurrent(names, { signal }, async (name, ownSignal) => {
+    const member = location.child(name);
+    const options = { zarrFormat: metadata.format, consolidated: false, fresh: true };
+    const own = await requireNode(member, { ...options, signal: ownSignal });
+    const array = standalone({ location: member, metadata: own, options: {} });
+    opened.set(name, expectKind(array, "array"));
+  });
+  const arrays = new Map(names.map((name) => [name, opened.get(name) as StoredNode]));
   return { group, arrays, variables: toVariables(arrays, { decode: true }) };
+}
+
+/** The stored arrays that saving `data` writes or compares. */
+function touchedArrays({ arrays }: TargetDataset, data: DatasetData): string[] {
+  return [...arrays.keys()].filter((name) => data.variables.has(name));
+}
+
+/** Locks the arrays of `found` that saving `data` touches, and reads the dataset again. */
+export async function withArraysLocked<T>(
+  found: TargetDataset,
+  data: DatasetData,
+  options: SaveSettings & TransactionOptions & { outer: Transaction },
+  work: (locked: LockedDataset) => Promise<T>,
+): Promise<T> {
+  const { location } = found.group;
+  const { outer, scope, signal } = options;
+  const names = touchedArrays(found, data);
+  const locations = names.map((name) => location.child(name));
+  const outcome = await inNodeTransactions(locations, { outer, scope, signal }, async (held) => {
+    const target = await openTargetDataset(location, options);
+    if (!sameItems(touchedArrays(target, data), names)) return { changed: target };
+    const byName = new Map(names.map((name, index) => [name, held[index]]));
+    const transactionOf = (name: string): Transaction => byName.get(name) as Transaction;
+    return { result: await work({ target, transaction: outer, transactionOf }) };
+  });
+  return outcome.changed ? withArraysLocked(outcome.changed, data, options, work) : outcome.result;
 }
 
 /** A variable's elements as the stored variable of its name takes them, and that one's array. */

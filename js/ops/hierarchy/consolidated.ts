@@ -63,11 +63,12 @@ export interface AncestorUpdate {
 }
 
 /** The group's metadata, or undefined if it is no group of this format. */
-async function findAncestor(
+export async function findAncestor(
   group: Location,
-  { format, isOutsideStore }: { format: 2 | 3; isOutsideStore: boolean },
+  given: { format: 2 | 3; isOutsideStore: boolean; signal?: AbortSignal },
 ): Promise<NodeMetadata | undefined> {
-  const options = { zarrFormat: format, kind: "group", fresh: true } as const;
+  const { format, isOutsideStore, signal } = given;
+  const options = { zarrFormat: format, kind: "group", fresh: true, signal } as const;
   const finding = findNode(group, { ...options, consolidated: isOutsideStore });
   // What lies outside the store may be unreadable, or not Zarr's at all.
   const metadata = await (isOutsideStore ? finding.catch(() => undefined) : finding);

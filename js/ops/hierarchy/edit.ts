@@ -2,7 +2,6 @@
 import { show, withContext, ZarrError } from "../../base/errors.js";
 import { filesWithAttributes, filesWithShape } from "../../core/editing.js";
 import type { MetadataFile } from "../../core/types.js";
-import { inNodeTransaction } from "../../storage/coordinator.js";
 import { rereadMetadata } from "../../storage/freshness.js";
 import {
   type Attributes,
@@ -14,7 +13,9 @@ import {
   withFile,
 } from "../../storage/node.js";
 import type { Transaction } from "../../storage/transaction.js";
+import { endsInFlag, isFlagged, withoutFlag } from "../../storage/undecided.js";
 import { updateConsolidated, updateConsolidatedAncestors } from "./consolidated.js";
+import { decided, inArrayTransaction, settleAbove, UndecidedArray } from "./settle.js";
 
 /** A new shape, or attributes to set. Those that are undefined are removed. */
 export type Edit = { shape: readonly number[] } | { attrs: Attributes };
@@ -32,7 +33,7 @@ export function previewEdit(files: MetadataFile[], edit: Edit): NodeMetadata {
 }
 
 /** Stores an edit in the node's own files, and returns them. */
-export async function editOwnFiles(
+async function editOwnFiles(
   { location, metadata }: StoredNode,
   edit: Edit,
   { transaction, signal }: EditOptions,
@@ -44,7 +45,10 @@ export async function editOwnFiles(
     if (!before && name === mainFile) {
       throw new ZarrError("NOT_FOUND", `${location.label(mainFile)} has been deleted`);
     }
-    const after = fileNamed(previewEdit(withFile(files, name, before), edit).files, name);
+    // Over HTTP attributes are edited without a lease, so an append may have begun meanwhile.
+    if (endsInFlag(before) && !isFlagged(metadata)) throw new UndecidedArray();
+    const edited = previewEdit(withFile(files, name, before && withoutFlag(before)), edit);
+    const after = fileNamed(edited.files, name);
     files = withFile(files, name, after);
     return after;
   });
@@ -76,7 +80,7 @@ export async function editNode(
   return justStored(metadataOf(files));
 }
 
-export function updateAttributes(
+export async function updateAttributes(
   node: StoredNode,
   patch: Attributes,
   signal?: AbortSignal,
@@ -85,8 +89,9 @@ export function updateAttributes(
     throw new ZarrError("INVALID_VALUE", `attributes must be an object, not ${show(patch)}`);
   }
   node.location.checkWritable();
-  return inNodeTransaction(node.location, { signal }, async (transaction) => {
+  await settleAbove(node, signal);
+  return inArrayTransaction(node.location, { signal }, async (transaction) => {
     const metadata = await rereadMetadata(node, { signal, consolidated: false });
-    return editNode({ ...node, metadata }, { attrs: patch }, { transaction, signal });
+    return editNode(decided({ ...node, metadata }), { attrs: patch }, { transaction, signal });
   });
 }

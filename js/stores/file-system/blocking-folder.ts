@@ -2,7 +2,7 @@
 // the round trips through Node's thread pool, and a worker has nothing else to do meanwhile.
 import { hasCode } from "../../base/errors.js";
 import { ALL, type ByteRange, bounds, type ReadOptions, type Store } from "../store.js";
-import { type Claim, checkClaims, stagingClaim } from "./claims.js";
+import { type Claim, checkClaims, fencedPath, stagingClaim } from "./claims.js";
 import {
   allocateForFile,
   isAbsence,
@@ -22,12 +22,16 @@ function inFolder(folder: string, create: () => void): void {
       create();
       return;
     } catch (error) {
-      if (!hasCode(error, "ENOENT") || attempt === MOST_FOLDER_ATTEMPTS) throw error;
+      if (!isAbsence(error) || attempt === MOST_FOLDER_ATTEMPTS) throw error;
     }
   }
 }
 
-function stageAndRename(file: string, bytes: Uint8Array, claim: Claim | undefined): void {
+function stageAndRename(
+  file: string,
+  bytes: Uint8Array,
+  { claim, claims }: { claim?: Claim; claims: readonly Claim[] },
+): void {
   const { fs, path } = nodeModules();
   const folder = path.dirname(file);
   const staged = path.join(claim?.path ?? folder, stagedFileName());
@@ -35,10 +39,10 @@ function stageAndRename(file: string, bytes: Uint8Array, claim: Claim | undefine
   try {
     if (claim) write();
     else inFolder(folder, write);
-    inFolder(folder, () => fs.renameSync(staged, file));
+    inFolder(folder, () => fs.renameSync(staged, fencedPath(file, claims)));
   } catch (error) {
     fs.rmSync(staged, { force: true });
-    if (claim) checkClaims([claim]);
+    checkClaims(claims);
     throw error;
   }
 }
@@ -86,24 +90,25 @@ export class BlockingFolder implements Store {
     const file = pathOfKey(this.root, key);
     checkClaims(claims);
     if (!bytes) {
-      this.#delete(file);
+      this.#delete(file, claims);
       return;
     }
     try {
-      stageAndRename(file, bytes, stagingClaim(file, claims));
+      stageAndRename(file, bytes, { claim: stagingClaim(file, claims), claims });
     } catch (error) {
       // Nothing can be renamed into a linked folder on another device.
       if (!hasCode(error, "EXDEV")) throw error;
-      stageAndRename(file, bytes, undefined);
+      stageAndRename(file, bytes, { claims });
     }
   }
 
   /** The folders that this leaves empty are pruned when the key's lock is given up. */
-  #delete(file: string): void {
+  #delete(file: string, claims: readonly Claim[]): void {
     try {
-      nodeModules().fs.unlinkSync(file);
+      nodeModules().fs.unlinkSync(fencedPath(file, claims));
     } catch (error) {
       if (!isAbsence(error)) throw error;
+      checkClaims(claims);
     }
   }
 }

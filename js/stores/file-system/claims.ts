@@ -1,7 +1,8 @@
 // The proof that a process holds a lock on disk; locks.ts says how it is taken.
 //
 // A file is written inside the claim's folder and then renamed into place. A rival that takes the
-// lock over removes that folder, so a holder that has stalled cannot land another write.
+// lock over removes that folder, so a holder that has stalled cannot land another write. A write
+// may depend on more locks than one; `fencedPath` ties it to those too.
 import { nodeModules } from "./files.js";
 
 export const TAKEN_OVER = "its lock was taken over while this process was stalled; try again";
@@ -29,4 +30,25 @@ export function checkClaims(claims: readonly Claim[]): void {
   for (const claim of claims) {
     if (!nodeModules().fs.existsSync(claim.path)) throw new Error(TAKEN_OVER);
   }
+}
+
+/**
+ * A path to `file` that leads into each claim above it and out again, such as
+ * `array/lock/claim/../../c/0`. The system call that uses it fails once any of those locks has been
+ * taken over, so no stall can come between the check and the change. Windows shortens such a path
+ * without looking, and there `checkClaims` has to do.
+ */
+export function fencedPath(file: string, claims: readonly Claim[]): string {
+  const { sep } = nodeModules().path;
+  const above = claims
+    .filter(({ lockedFolder }) => file.startsWith(lockedFolder))
+    .sort((a, b) => a.lockedFolder.length - b.lockedFolder.length);
+  let fenced = "";
+  /** How much of the file's path has been gone along. */
+  let reached = 0;
+  for (const { path, lockedFolder } of above) {
+    fenced += `${path.slice(reached)}${sep}..${sep}..${sep}`;
+    reached = lockedFolder.length;
+  }
+  return fenced + file.slice(reached);
 }

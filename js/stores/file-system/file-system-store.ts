@@ -12,7 +12,7 @@ import {
   type Store,
   type StoreOptions,
 } from "../store.js";
-import { type Claim, checkClaims, HeldClaim, stagingClaim } from "./claims.js";
+import { type Claim, checkClaims, fencedPath, HeldClaim, stagingClaim } from "./claims.js";
 import {
   allocateForFile,
   isAbsence,
@@ -35,7 +35,7 @@ export interface ClaimedWriteOptions extends StoreOptions {
 async function stageAndRename(
   file: string,
   bytes: Uint8Array,
-  claim: Claim | undefined,
+  { claim, claims }: { claim?: Claim; claims: readonly Claim[] },
 ): Promise<void> {
   const { fs, path } = nodeModules();
   const folder = path.dirname(file);
@@ -43,10 +43,10 @@ async function stageAndRename(
   const write = (): Promise<void> => fs.promises.writeFile(staged, bytes);
   try {
     await (claim ? write() : inFolder(folder, write));
-    await inFolder(folder, () => fs.promises.rename(staged, file));
+    await inFolder(folder, () => fs.promises.rename(staged, fencedPath(file, claims)));
   } catch (error) {
     await fs.promises.rm(staged, { force: true });
-    if (claim) checkClaims([claim]);
+    checkClaims(claim ? [claim, ...claims] : claims);
     throw error;
   }
 }
@@ -130,24 +130,26 @@ export class FileSystemStore implements Store {
     const claims = (options as ClaimedWriteOptions | undefined)?.claims ?? [];
     const claim = this.#claimsByFile.get(file) ?? stagingClaim(file, claims);
     try {
-      await stageAndRename(file, bytes, claim);
+      await stageAndRename(file, bytes, { claim, claims });
     } catch (error) {
       // Nothing can be renamed into a linked folder on another device.
       if (!hasCode(error, "EXDEV")) throw error;
-      await stageAndRename(file, bytes, undefined);
+      await stageAndRename(file, bytes, { claims });
     }
   }
 
-  async delete(key: string): Promise<void> {
+  async delete(key: string, options?: StoreOptions): Promise<void> {
     const { fs, path } = nodeModules();
     const file = pathOfKey(this.root, key);
     const claim = this.#claimsByFile.get(file);
+    const claims = (options as ClaimedWriteOptions | undefined)?.claims ?? [];
     if (claim) checkClaims([claim]);
     try {
-      await fs.promises.unlink(file);
+      await fs.promises.unlink(fencedPath(file, claims));
       await pruneFolders(path.dirname(file), this.root);
     } catch (error) {
       if (!isAbsence(error)) throw error;
+      checkClaims(claims);
     }
   }
 

@@ -1,6 +1,5 @@
 // Folders that come and go while other processes use them.
-import { hasCode } from "../../base/errors.js";
-import { MOST_FOLDER_ATTEMPTS, nodeModules } from "./files.js";
+import { isAbsence, MOST_FOLDER_ATTEMPTS, nodeModules } from "./files.js";
 
 /** Runs `create`, making `folder` if it is missing or another process prunes it meanwhile. */
 export async function inFolder<T>(folder: string, create: () => Promise<T>): Promise<T> {
@@ -9,7 +8,8 @@ export async function inFolder<T>(folder: string, create: () => Promise<T>): Pro
       if (attempt > 0) await nodeModules().fs.promises.mkdir(folder, { recursive: true });
       return await create();
     } catch (error) {
-      if (!hasCode(error, "ENOENT") || attempt === MOST_FOLDER_ATTEMPTS) throw error;
+      // A recursive mkdir reports a folder that vanishes under it as ENOTDIR.
+      if (!isAbsence(error) || attempt === MOST_FOLDER_ATTEMPTS) throw error;
     }
   }
 }

@@ -87,7 +87,7 @@ async function acquire(claimPath: string, { shared, signal }: LockOptions): Prom
   const sightings: Sightings = new Map();
   for (let attempt = 0; ; attempt++) {
     await inFolder(lockPath, () => fs.promises.mkdir(claimPath, { recursive: true }));
-    const names = (await unlessCode(fs.promises.readdir(lockPath), "ENOENT")) ?? [];
+    const names = (await unlessCode(fs.promises.readdir(lockPath), "ENOENT", "ENOTDIR")) ?? [];
     const rivals = names.filter((name) => name !== ownName && !(shared && isSharedClaim(name)));
     if (rivals.length === 0 && names.includes(ownName)) return;
     // An exclusive claim stays while shared ones drain, so that they cannot starve it.
