@@ -3,13 +3,16 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { gunzipSync } from "node:zlib";
+import { build } from "esbuild";
 import { BUILDS } from "../../scripts/build-wasm.mjs";
 import { launchChromium } from "../../scripts/chromium.mjs";
 import { localTool, root, toolCache } from "../../scripts/shell.mjs";
 import { pixelAt, settled, startViewer } from "../support/viewer.mjs";
 import { EXERCISED, installPackage } from "./installed.mjs";
 import { promisedLines, samplesOf } from "./samples.mjs";
+
+/** Only the wasm makes strings this long. The colour scales of the viewer are far shorter. */
+const LONG_BASE64 = /(?<=["`])[\w+/]{10000,}=*/g;
 
 const { tarball, app, inApp, dist } = await installPackage();
 
@@ -80,15 +83,22 @@ test("the exports and their members are the documented ones", async () => {
   assert.deepEqual(lines, documented.trim().split("\n"));
 });
 
-/** The distinct wasm modules in these scripts. Each is the base64 of a gzip, which starts H4sI. */
-function embeddedWasmIn(scripts) {
-  const texts = new Set(scripts.flatMap((script) => script.match(/H4sI[\w+/]{1000,}/g) ?? []));
-  return Array.from(texts, (text) => gunzipSync(Buffer.from(text, "base64")));
+/** The bytes of each distinct wasm module in these scripts, as the library itself unpacks them. */
+async function embeddedWasmIn(t, scripts) {
+  const outfile = join(app, "compile.mjs");
+  const entryPoints = [join(root, "js/core/compile.ts")];
+  await build({ entryPoints, bundle: true, format: "esm", outfile });
+  const { compileEmbedded } = await import(outfile);
+
+  const texts = new Set(scripts.flatMap((script) => script.match(LONG_BASE64) ?? []));
+  const { mock } = t.mock.method(WebAssembly, "Module");
+  for (const text of texts) compileEmbedded(text);
+  return mock.calls.map((call) => Buffer.from(call.arguments[0]));
 }
 
-test("no script, and no wasm inside one, names the machine that built it", () => {
+test("no script, and no wasm inside one, names the machine that built it", async (t) => {
   const scripts = textsBelow(dist, ".js");
-  const modules = embeddedWasmIn(scripts);
+  const modules = await embeddedWasmIn(t, scripts);
   assert.equal(modules.length, BUILDS.length);
   for (const wasm of modules) assert.ok(WebAssembly.validate(wasm));
   for (const path of [root, toolCache, ".cargo", ".rustup"]) {
