@@ -13,7 +13,7 @@ import { tempStoreFor } from "./temp-store.js";
 
 export interface IntoArraysSettings extends RunSettings {
   transaction: Transaction;
-  /** Where a member's objects go, and under which locks, if not to the member under `transaction`. */
+  /** Where a member's objects go, and under which locks. By default, to it in `transaction`. */
   placeOf?(path: string): { location: Location; transaction: Transaction };
 }
 

@@ -135,8 +135,8 @@ export function inNodeTransaction<T>(
 }
 
 /**
- * Takes the locks of several nodes, and runs `work` with a transaction for each, in the order given.
- * Every caller takes them in the same order, so no two wait for each other.
+ * Takes the locks of several nodes, and runs `work` with a transaction for each, in the order
+ * given. Every caller takes them in the same order, so no two wait for each other.
  */
 export function inNodeTransactions<T>(
   locations: readonly Location[],

@@ -53,7 +53,7 @@ function findAsStored(location: Location, format: 2 | 3): Promise<NodeMetadata |
   return findNode(location, { zarrFormat: format, kind: "array", fresh: true, asStored: true });
 }
 
-/** Copies these members' own metadata into the group's, in one write, and returns what it copied. */
+/** Copies these members' own metadata into the group's in one write, and returns the copies. */
 export async function commitMembers(group: LockedGroup, names: string[]): Promise<Descendant[]> {
   const { location, format } = group;
   let added: Descendant[] = [];
