@@ -1,4 +1,3 @@
-import { datesOf } from "../dataset/conventions.js";
 import { dimsOf, type VariableData } from "../dataset/dataset-data.js";
 import type { Chunk, Scalar } from "../model/data.js";
 import type { DataType } from "../model/dtype.js";
@@ -61,6 +60,7 @@ export class Variable {
    * The times as ISO text in their own calendar, flat in C order. Undefined if they are not times.
    */
   async dates(options?: { signal?: AbortSignal }): Promise<string[] | undefined> {
+    const { datesOf } = await loadReading();
     return datesOf(this.#data, options?.signal);
   }
 }

@@ -1,105 +1,242 @@
 // A coordinate as numbers ("keys") that sort as its labels do, so that the core can search them.
 import { show } from "../base/errors.js";
-import { formatTimes, type KeySpan, parseDuration, parsePeriod } from "../core/cf.js";
-import type { TypedArray } from "../model/dtype.js";
+import {
+  ExactKeys,
+  type Key,
+  KeySearch,
+  type KeySpan,
+  packingSlack,
+  parseDuration,
+  parsePeriod,
+} from "../core/labels.js";
+import { attributeNumber } from "../model/cf-attributes.js";
+import { type DataType, NOT_A_TIME, type TypedArray } from "../model/dtype.js";
 import { refuseSelection } from "../model/selection.js";
 import { readAll } from "../ops/read.js";
-import { type Times, timesOf } from "./conventions.js";
+import { storedDtypeOf } from "./conventions.js";
 import type { VariableData } from "./dataset-data.js";
+import {
+  integersOf,
+  NANOSECONDS_PER_UNIT,
+  type Times,
+  textOfTimes,
+  timesOf,
+} from "./exact-values.js";
 
 export interface LabelSpan extends KeySpan {
   /** Whether it is a period that may hold several labels, such as a month among days. */
   isPeriod?: boolean;
+  /** If the label is a rounded number, the keys that may have been meant by it. */
+  unrounded?: KeySpan;
 }
 
 /** Its errors continue a sentence that starts with the coordinate's name. */
 export interface LabelIndex {
-  keys: Float64Array;
+  /** It must be closed. */
+  search: KeySearch;
+  /** For a position that the search has given. */
+  keyAt(position: number): Key;
   spanOf(label: unknown): LabelSpan;
-  /** A tolerance as a difference of keys. Undefined where the keys only give an order. */
-  distanceOf?(tolerance: number | string): number;
+  /**
+   * A tolerance as a difference of keys, or NaN if it is none. Undefined where the keys only give
+   * an order.
+   */
+  distanceOf?(tolerance: number | string): Key;
   /** The labels at these positions, for a message. */
-  describe(positions: Uint32Array): string[];
+  describe(positions: number[]): string[];
 }
 
-/** Those of a day, an hour, a minute, a second and a millisecond. */
-const TIME_STEPS_MS = [86_400_000, 3_600_000, 60_000, 1000, 1];
+/** The resolutions that pandas finds in times, from the coarsest. */
+const TIME_RESOLUTIONS = ["D", "h", "m", "s", "ms", "us", "ns"];
+/** The keys of large integers are this far apart, which leaves room for labels with fractions. */
+const KEYS_PER_INTEGER = 2n ** 32n;
+/** No coordinate has an exact key so large, and the core can still hold it. */
+const BEYOND_ALL_KEYS = 2n ** 126n;
 
-function exactly(key: number): LabelSpan {
+export function exactly(key: Key): LabelSpan {
   return { low: key, high: key };
 }
 
-function numberIndex(values: TypedArray): LabelIndex {
-  // 48.1 is meant to find the float32 that was written as 48.1.
-  const round = values instanceof Float32Array ? Math.fround : Number;
+function clamped(key: bigint): bigint {
+  if (key > BEYOND_ALL_KEYS) return BEYOND_ALL_KEYS;
+  return key < -BEYOND_ALL_KEYS ? -BEYOND_ALL_KEYS : key;
+}
+
+/** The exact key of a number that is not NaN. A fraction never becomes a whole number. */
+function scaledKey(value: Key, keysPerUnit: bigint): bigint {
+  if (typeof value === "bigint") return clamped(value * keysPerUnit);
+  if (!Number.isFinite(value)) return BEYOND_ALL_KEYS * BigInt(Math.sign(value));
+  const whole = Math.floor(value);
+  if (whole === value) return scaledKey(BigInt(whole), keysPerUnit);
+  const keyCount = Number(keysPerUnit);
+  const fraction = Math.min(Math.max(Math.round((value - whole) * keyCount), 1), keyCount - 1);
+  return BigInt(whole) * keysPerUnit + BigInt(fraction);
+}
+
+function scaledDistance(tolerance: number | string, keysPerUnit: bigint): Key {
+  const distance = Number(tolerance);
+  return distance >= 0 ? scaledKey(distance, keysPerUnit) : Number.NaN;
+}
+
+function checkNumber(label: unknown, holds: string): asserts label is Key {
+  const isNumber = typeof label === "bigint" || (typeof label === "number" && !Number.isNaN(label));
+  if (!isNumber) refuseSelection(`holds ${holds}, so it has no ${show(label)}`);
+}
+
+/** What a coordinate of numbers holds, for a message. */
+function describeNumbers({ attrs }: VariableData): string {
+  if (!/ since /i.test(String(attrs.units))) return "numbers";
+  return `numbers, as ${show(attrs.units)} in its calendar cannot be read as times`;
+}
+
+/** Undefined unless unpacking gives floats that are not quite the labels that were packed. */
+function packingOf({ encoding }: VariableData, stored: DataType) {
+  const { scale_factor, add_offset } = encoding;
+  if ((scale_factor ?? add_offset) === undefined || stored.name === "float64") return undefined;
+  return {
+    scale: Number(attributeNumber(scale_factor ?? 1, "scale_factor")),
+    offset: Number(attributeNumber(add_offset ?? 0, "add_offset")),
+  };
+}
+
+/** For floats, and for integers that floats hold exactly. */
+function numberIndex(keys: Float64Array, coordinate: VariableData, stored: DataType): LabelIndex {
+  const { dtype } = coordinate;
+  // 48.1 is meant to find the float32 that was written as 48.1. Masked integers are only read as
+  // float32.
+  const round = stored.kind === "float" && dtype.name !== "float64" ? Math.fround : Number;
   const shortest = (value: number): number => {
     const candidates = [7, 8, 9].map((digits) => Number(value.toPrecision(digits)));
     return candidates.find((candidate) => round(candidate) === value) ?? value;
   };
-  const keys = Float64Array.from(values as Float64Array, Number);
+  const packing = packingOf(coordinate, stored);
+  const holds = describeNumbers(coordinate);
   return {
-    keys,
-    spanOf(label) {
-      if (!["number", "bigint", "boolean"].includes(typeof label)) {
-        refuseSelection(`holds numbers, so it has no ${show(label)}`);
-      }
-      return exactly(round(Number(label)));
+    search: new KeySearch(keys),
+    keyAt: (position) => keys[position],
+    spanOf(given) {
+      const label = dtype.kind === "bool" && typeof given === "boolean" ? Number(given) : given;
+      checkNumber(label, holds);
+      const key = round(Number(label));
+      if (!packing) return exactly(key);
+      const slack = packingSlack(key, packing);
+      return { ...exactly(key), unrounded: { low: key - slack, high: key + slack } };
     },
     distanceOf: Number,
-    describe: (positions) => Array.from(positions, (position) => String(shortest(keys[position]))),
+    describe: (positions) => positions.map((position) => String(shortest(keys[position]))),
   };
 }
 
-/**
- * For strings, and integers beyond 2^53. Each key is a rank, and an absent label lies between two.
- */
-function rankIndex(values: ArrayLike<string | bigint>): LabelIndex {
-  const sorted = [...new Set(Array.from(values))].sort((a, b) => (a < b ? -1 : 1));
-  const ranks = new Map(sorted.map((value, rank) => [value, rank]));
-  const type = typeof sorted[0];
+/** For integers beyond 2^53. */
+function integerIndex(integers: ExactKeys, coordinate: VariableData): LabelIndex {
+  const keys = integers.map((integer) => integer * KEYS_PER_INTEGER);
+  const holds = describeNumbers(coordinate);
   return {
-    keys: Float64Array.from(values, (value) => ranks.get(value) as number),
-    spanOf(given) {
-      const isInteger = type === "bigint" && Number.isInteger(given);
-      const label = isInteger ? BigInt(given as number) : (given as string);
-      if (sorted.length > 0 && typeof label !== type) {
-        refuseSelection(`holds ${type}s, so it has no ${show(label)}`);
-      }
+    search: new KeySearch(keys),
+    keyAt: (position) => keys.at(position) as bigint,
+    spanOf(label) {
+      checkNumber(label, holds);
+      return exactly(scaledKey(label, KEYS_PER_INTEGER));
+    },
+    distanceOf: (tolerance) => scaledDistance(tolerance, KEYS_PER_INTEGER),
+    describe: (positions) => positions.map((position) => show(integers.at(position))),
+  };
+}
+
+/** Each key is a rank, and an absent label lies between two. */
+function stringIndex(values: string[]): LabelIndex {
+  const sorted = [...new Set(values)].sort();
+  const ranks = new Map(sorted.map((value, rank) => [value, rank]));
+  const keys = Float64Array.from(values, (value) => ranks.get(value) as number);
+  return {
+    search: new KeySearch(keys),
+    keyAt: (position) => keys[position],
+    spanOf(label) {
+      if (typeof label !== "string") refuseSelection(`holds strings, so it has no ${show(label)}`);
       return exactly(ranks.get(label) ?? sorted.findLastIndex((value) => value < label) + 0.5);
     },
-    describe: (positions) => Array.from(positions, (position) => show(values[position])),
+    describe: (positions) => positions.map((position) => show(values[position])),
   };
 }
 
-function timeIndex({ values, calendar, areRealDates }: Times): LabelIndex {
-  /** The coarsest step that all the times are whole multiples of. */
-  const step = TIME_STEPS_MS.find((length) => values.every((time) => !(time % length))) ?? 0;
+/** `readsAsMilliseconds` says whether that is what `get` gives for the times. */
+function timeIndex(
+  times: Times,
+  { readsAsMilliseconds }: { readsAsMilliseconds: boolean },
+): LabelIndex {
+  const { keys, keysPerNanosecond, calendar } = times;
+  const search = new KeySearch(keys);
+  const keysPerMillisecond = NANOSECONDS_PER_UNIT.ms * keysPerNanosecond;
+  const steps = TIME_RESOLUTIONS.map((unit) => NANOSECONDS_PER_UNIT[unit] * keysPerNanosecond);
+  let resolution: bigint | undefined;
+
   const spanOfText = (text: string): LabelSpan => {
-    const { start, length } = parsePeriod(text, calendar);
-    // The period ends just before the next starts, by a margin that a float of this size can hold.
-    const margin = Math.min(length, Math.max(1e-4, Math.abs(start) * 2 ** -51));
-    return { low: start, high: Math.max(start + length - margin, start), isPeriod: length > step };
+    const { start, end } = parsePeriod(text, calendar);
+    resolution ??= steps.find((step) => search.areMultiplesOf(step)) ?? 1n;
+    const low = start * keysPerNanosecond;
+    const after = end * keysPerNanosecond;
+    return { low, high: after - 1n, isPeriod: after - low > resolution };
   };
+  const spanOfDate = (date: Date): LabelSpan => {
+    if (Number.isNaN(date.getTime())) refuseSelection("has no invalid Date");
+    if (times.areRealDates) return exactly(scaledKey(date.getTime(), keysPerMillisecond));
+    // In a model's calendar, a Date stands for the day and time that it shows.
+    return exactly(spanOfText(date.toISOString()).low);
+  };
+  const spanOfMilliseconds = (milliseconds: Key): LabelSpan => {
+    const key = scaledKey(milliseconds, keysPerMillisecond);
+    if (typeof milliseconds === "bigint") return exactly(key);
+    // `get` gives the nearest float64, which is off by at most one part in 2^53.
+    const error = (key < 0n ? -key : key) >> 53n;
+    return { ...exactly(key), unrounded: { low: key - error, high: key + error } };
+  };
+
   return {
-    keys: values,
+    search,
+    keyAt: (position) => keys.at(position) as bigint,
     spanOf(label) {
       if (typeof label === "string") return spanOfText(label);
-      if (!(label instanceof Date)) return exactly(Number(label));
-      if (Number.isNaN(label.getTime())) refuseSelection("has no invalid Date");
-      // In a model's calendar, a Date stands for the day and time that it shows.
-      return exactly(areRealDates ? label.getTime() : spanOfText(label.toISOString()).low);
+      if (label instanceof Date) return spanOfDate(label);
+      checkNumber(label, "times");
+      if (!readsAsMilliseconds) {
+        refuseSelection(`takes either dates or its stored numbers, such as ${label}, but not both`);
+      }
+      return spanOfMilliseconds(label);
     },
     distanceOf: (tolerance) =>
-      typeof tolerance === "string" ? parseDuration(tolerance, calendar) : tolerance,
+      typeof tolerance === "string"
+        ? parseDuration(tolerance, calendar) * keysPerNanosecond
+        : scaledDistance(tolerance, keysPerMillisecond),
     describe(positions) {
-      const times = Float64Array.from(positions, (position) => values[position]);
-      return formatTimes(times, calendar);
+      const chosen = ExactKeys.from(positions.map((position) => keys.at(position)));
+      return textOfTimes({ ...times, keys: chosen });
     },
   };
 }
 
-function isUnsafeInteger(value: unknown): boolean {
-  return typeof value === "bigint" && !Number.isSafeInteger(Number(value));
+async function indexOfNumbers(
+  values: TypedArray,
+  coordinate: VariableData,
+  signal?: AbortSignal,
+): Promise<LabelIndex> {
+  const stored = await storedDtypeOf(coordinate, signal);
+  const isMissing = (value: Key): boolean =>
+    stored.unit ? value === NOT_A_TIME : Number.isNaN(value);
+  const floats = Float64Array.from(values as ArrayLike<Key>, (value) =>
+    isMissing(value) ? Number.NaN : Number(value),
+  );
+  const areIntegers = stored.kind !== "float" && !packingOf(coordinate, stored);
+  if (!areIntegers || !floats.some((value) => Math.abs(value) > Number.MAX_SAFE_INTEGER)) {
+    return numberIndex(floats, coordinate, stored);
+  }
+  // A mask has made floats of the integers, so they are read again as they are.
+  const integers =
+    values instanceof Float64Array
+      ? await integersOf(coordinate, signal)
+      : ExactKeys.from(
+          Array.from(values as BigInt64Array, (value) => (isMissing(value) ? undefined : value)),
+        );
+  return integerIndex(integers, coordinate);
 }
 
 /**
@@ -110,15 +247,13 @@ export async function labelIndexOf(
   { labels, signal }: { labels: unknown[]; signal?: AbortSignal },
 ): Promise<LabelIndex> {
   const asksForTimes = labels.some((label) => typeof label === "string" || label instanceof Date);
-  const times =
-    coordinate.encoding.units || asksForTimes ? await timesOf(coordinate, signal) : undefined;
-  if (times) return timeIndex(times);
+  const readsAsMilliseconds = Boolean(coordinate.encoding.units);
+  const times = readsAsMilliseconds || asksForTimes ? await timesOf(coordinate, signal) : undefined;
+  if (times) return timeIndex(times, { readsAsMilliseconds });
   const { kind, name } = coordinate.dtype;
   if (kind === "struct" || kind === "bytes" || kind === "complex") {
     refuseSelection(`holds ${name}, which cannot be a label`);
   }
   const values = (await readAll(coordinate.expression, { signal })) as TypedArray | string[];
-  if (Array.isArray(values)) return rankIndex(values);
-  const integers = values as BigInt64Array;
-  return integers.some(isUnsafeInteger) ? rankIndex(integers) : numberIndex(values);
+  return Array.isArray(values) ? stringIndex(values) : indexOfNumbers(values, coordinate, signal);
 }

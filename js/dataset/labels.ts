@@ -1,20 +1,32 @@
 // Turns labels into positions along one coordinate. src/cf/lookup.rs does the searching.
 import { hasCode, messageOf, show, withContext, ZarrError } from "../base/errors.js";
-import { KeySearch } from "../core/cf.js";
+import { isPlainObject } from "../base/json-text.js";
+import type { Key } from "../core/labels.js";
+import type { Chunk } from "../model/data.js";
 import { isList } from "../model/dtype.js";
-import { refuseSelection, type Slice, slice } from "../model/selection.js";
+import {
+  asMask,
+  isResult,
+  type Mask,
+  refuseSelection,
+  refuseUnread,
+  type Slice,
+  slice,
+} from "../model/selection.js";
 import type { VariableData } from "./dataset-data.js";
-import { type LabelIndex, labelIndexOf } from "./label-index.js";
+import { exactly, type LabelIndex, type LabelSpan, labelIndexOf } from "./label-index.js";
 
 /** A time is a Date, ISO text of any precision, or the number that `get` gives for it. */
 export type Label = number | bigint | string | boolean | Date;
 
+/** Both ends are included, and it runs in the coordinate's direction. */
+type LabelRange = { start?: Label | null; stop?: Label | null; step?: number | null };
+
 /**
- * One label, which drops the dimension; a list; or a range with both ends included, in the
- * coordinate's direction.
+ * One label, which drops the dimension; a list, or the result of a read; or a range. Booleans are a
+ * mask, unless the coordinate holds booleans.
  */
-export type Labels =
-  Label | ArrayLike<Label> | { start?: Label | null; stop?: Label | null; step?: number | null };
+export type Labels = Label | ArrayLike<Label> | Chunk | LabelRange | Mask;
 
 export interface SelOptions {
   /**
@@ -27,80 +39,100 @@ export interface SelOptions {
   signal?: AbortSignal;
 }
 
-export type Positions = number | number[] | Slice;
+export type Positions = number | number[] | Slice | Mask;
 
-type LabelRange = Exclude<Labels, Label | ArrayLike<Label>>;
+/** The two keys are of one type, so this is exact for bigints. */
+function distanceBetween(a: Key, b: Key): Key {
+  const difference = (a as number) - (b as number);
+  return difference < 0 ? -difference : difference;
+}
 
-function isRange(labels: Labels): labels is LabelRange {
-  return typeof labels === "object" && !isList(labels) && !(labels instanceof Date);
+function showLabel(label: unknown): string {
+  return label instanceof Date ? label.toISOString() : show(label);
 }
 
 /** Searches one coordinate. Its errors continue a sentence that starts with the coordinate. */
 class LabelSearch {
-  readonly #search: KeySearch;
-
   constructor(
     private readonly index: LabelIndex,
     private readonly options: SelOptions,
-  ) {
-    this.#search = new KeySearch(index.keys);
+  ) {}
+
+  /** The keys that a label may be the rounded form of. None if it is a key itself. */
+  #keysRoundedTo({ low, unrounded }: LabelSpan): Key[] {
+    if (!unrounded) return [];
+    const keys = new Set(Array.from(this.index.search.between(unrounded), this.index.keyAt));
+    return keys.has(low) ? [] : [...keys];
+  }
+
+  #spanOfEnd(end: Label | null | undefined): LabelSpan | undefined {
+    if (end === null || end === undefined) return undefined;
+    const span = this.index.spanOf(end);
+    return this.#keysRoundedTo(span).length > 0 ? span.unrounded : span;
   }
 
   range({ start, stop, step }: LabelRange): Slice {
     if (!((step ?? 1) > 0)) {
       refuseSelection("takes a range only in its own direction; reverse it afterwards with isel");
     }
-    const spanOf = (end: Label | null | undefined) =>
-      end === null || end === undefined ? undefined : this.index.spanOf(end);
-    const found = this.#search.range(spanOf(start), spanOf(stop));
+    const found = this.index.search.range(this.#spanOfEnd(start), this.#spanOfEnd(stop));
     return slice(found.start, found.stop, step ?? 1);
   }
 
   /** How far from a label the nearest key may be. */
-  #mostDistance(): number {
+  #mostDistance(): Key {
     const { method, tolerance } = this.options;
     if (method === "nearest" && !this.index.distanceOf) {
       refuseSelection("has no distances between its labels, so none is nearest");
     }
     const distance =
-      tolerance === undefined ? Infinity : (this.index.distanceOf?.(tolerance) as number);
+      tolerance === undefined ? Infinity : (this.index.distanceOf?.(tolerance) as Key);
     return distance >= 0
       ? distance
       : refuseSelection(`cannot have a tolerance of ${show(tolerance)}`);
   }
 
-  #refuseAbsent(label: unknown, key: number, { isNearest }: { isNearest: boolean }): never {
-    const neighbours = this.index.describe(this.#search.neighbours(key).sort());
-    const name = label instanceof Date ? label.toISOString() : show(label);
-    const within = isNearest ? `, and so is any label within ${this.options.tolerance}` : "";
+  #refuseAbsent(label: unknown, key: Key): never {
+    const { method, tolerance } = this.options;
+    const neighbours = this.index.describe([...this.index.search.neighbours(key).sort()]);
+    const hasTolerance = method === "nearest" && tolerance !== undefined;
+    const within = hasTolerance ? `, and so is any label within ${tolerance}` : "";
     const verb = neighbours.length > 1 ? "are" : "is";
     const nearest =
       neighbours.length > 0 ? `the nearest ${verb} ${neighbours.join(" and ")}` : "it is empty";
-    return refuseSelection(`${name} is absent${within}; ${nearest}`);
+    return refuseSelection(`${showLabel(label)} is absent${within}; ${nearest}`);
+  }
+
+  #spanOfLabel(label: unknown): LabelSpan {
+    const span = this.index.spanOf(label);
+    const meant = this.#keysRoundedTo(span);
+    if (meant.length > 1 && this.options.method !== "nearest") {
+      refuseSelection(
+        `has ${meant.length} labels that all read as ${showLabel(label)}; give a time as text`,
+      );
+    }
+    return meant.length === 1 ? exactly(meant[0]) : span;
   }
 
   /** The positions of all the labels, and whether each label stands for just one. */
   find(labels: unknown[]): { positions: number[]; areSingle: boolean } {
+    const { search, keyAt } = this.index;
+    const isNearest = this.options.method === "nearest";
     const mostDistance = this.#mostDistance();
     const positions: number[] = [];
     let areSingle = true;
     for (const label of labels) {
-      const { low, high, isPeriod } = this.index.spanOf(label);
-      const isNearest = this.options.method === "nearest" && !Number.isNaN(low);
+      const { low, high, isPeriod } = this.#spanOfLabel(label);
       const isCloseEnough = (position: number): boolean =>
-        Math.abs(this.index.keys[position] - low) <= mostDistance;
+        keyAt(position) === low || distanceBetween(keyAt(position), low) <= mostDistance;
       const matches = isNearest
-        ? this.#search.neighbours(low).subarray(0, 1).filter(isCloseEnough)
-        : this.#search.between({ low, high: isPeriod ? high : low });
-      if (matches.length === 0) this.#refuseAbsent(label, low, { isNearest });
+        ? search.neighbours(low).subarray(0, 1).filter(isCloseEnough)
+        : search.between({ low, high: isPeriod ? high : low });
+      if (matches.length === 0) this.#refuseAbsent(label, low);
       areSingle &&= matches.length === 1 && (isNearest || !isPeriod);
       for (const position of matches) positions.push(position);
     }
     return { positions, areSingle };
-  }
-
-  close(): void {
-    this.#search.close();
   }
 }
 
@@ -111,27 +143,43 @@ function asSliceIfContiguous(positions: number[]): number[] | Slice {
   return positions.length > 0 && areContiguous ? slice(first, first + positions.length) : positions;
 }
 
+/** Undefined for a label or a list. Any other object is refused. */
+function asRange(given: unknown): LabelRange | undefined {
+  if (typeof given !== "object" || isList(given) || given instanceof Date) return undefined;
+  refuseUnread(given);
+  const isRangeKey = (key: string): boolean => ["start", "stop", "step"].includes(key);
+  if (isPlainObject(given) && Object.keys(given).every(isRangeKey)) return given;
+  return refuseSelection(`takes a label, a list of them or { start, stop }, not ${show(given)}`);
+}
+
+/** A result of one axis as its list of labels, and one of no axes as its only label. */
+function withoutShape(labels: Labels): unknown {
+  if (!isResult(labels) || labels.shape.length > 1) return labels;
+  return labels.shape.length === 1 ? labels.data : labels.data[0];
+}
+
 async function positionsOf(
   coordinate: VariableData,
-  given: Labels,
+  selector: Labels,
   options: SelOptions,
 ): Promise<Positions> {
-  if (given === null || given === undefined) return slice();
+  if (selector === null || selector === undefined) return slice();
+  const given = withoutShape(selector);
+  const areLabels = coordinate.dtype.kind === "bool" && isList(given);
+  const mask = areLabels ? undefined : asMask(given);
+  if (mask) return mask;
+
+  const range = asRange(given);
   let labels: unknown[] = isList(given) ? Array.from(given) : [given];
-  if (isRange(given)) {
-    if (!Object.keys(given).every((key) => ["start", "stop", "step"].includes(key))) {
-      refuseSelection(`takes a label, a list of them or { start, stop }, not ${show(given)}`);
-    }
-    labels = [given.start, given.stop];
-  }
+  if (range) labels = [range.start, range.stop];
   const index = await labelIndexOf(coordinate, { labels, signal: options.signal });
   const search = new LabelSearch(index, options);
   try {
-    if (isRange(given)) return search.range(given);
+    if (range) return search.range(range);
     const { positions, areSingle } = search.find(labels);
     return areSingle && !isList(given) ? positions[0] : asSliceIfContiguous(positions);
   } finally {
-    search.close();
+    index.search.close();
   }
 }
 

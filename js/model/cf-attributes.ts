@@ -12,7 +12,18 @@ export const PACKING_ATTRIBUTES: readonly string[] = [
   "add_offset",
   "_Unsigned",
 ];
-export const TIME_ATTRIBUTES: readonly string[] = ["units", "calendar"];
+export const TIME_ATTRIBUTES: readonly string[] = [
+  "units",
+  "calendar",
+  "month_lengths",
+  "leap_year",
+];
+
+const CALENDARS_BY_MONTH_LENGTHS = new Map([
+  ["31,28,31,30,31,30,31,31,30,31,30,31", "noleap"],
+  ["31,29,31,30,31,30,31,31,30,31,30,31", "all_leap"],
+  ["30,30,30,30,30,30,30,30,30,30,30,30", "360_day"],
+]);
 
 /** The units in which JavaScript counts time. */
 export const EPOCH_MILLISECONDS = {
@@ -62,9 +73,20 @@ export function isNumeric(dtype: DataType): boolean {
   return isNumber || nativeTimeAttributes(dtype) !== undefined;
 }
 
+/**
+ * The name of the calendar. One that the attributes spell out month by month has the name of the
+ * calendar that it equals, or else a name that the core does not know.
+ */
+export function calendarOf({ calendar = "", month_lengths, leap_year }: Attributes): string {
+  if (leap_year !== undefined) return "user-defined";
+  if (month_lengths === undefined) return String(calendar);
+  return CALENDARS_BY_MONTH_LENGTHS.get(String(month_lengths)) ?? "user-defined";
+}
+
 /** Whether the attributes make numbers real dates, dates of a model's calendar, or no times. */
-export function kindOfTime({ units, calendar = "" }: Attributes): "real" | "model" | undefined {
-  const areReal = typeof units === "string" ? areRealDates(units, String(calendar)) : undefined;
+export function kindOfTime(attrs: Attributes): "real" | "model" | undefined {
+  const { units } = attrs;
+  const areReal = typeof units === "string" ? areRealDates(units, calendarOf(attrs)) : undefined;
   if (areReal === undefined) return undefined;
   return areReal ? "real" : "model";
 }

@@ -3,7 +3,13 @@ import { bytesOf } from "../base/bytes.js";
 import { describeDtype } from "../core/metadata.js";
 import type { CfCoding, ConversionSpec } from "../core/types.js";
 import type { Attributes } from "../storage/node.js";
-import { attributeNumber, isNumeric, kindOfTime, nativeTimeAttributes } from "./cf-attributes.js";
+import {
+  attributeNumber,
+  calendarOf,
+  isNumeric,
+  kindOfTime,
+  nativeTimeAttributes,
+} from "./cf-attributes.js";
 import {
   type DataType,
   isList,
@@ -75,7 +81,7 @@ export function cfCodingOf(stored: DataType, given: Attributes): CfCoding {
     scale: numberText("scale_factor", 1),
     offset: numberText("add_offset", 0),
     units: kindOfTime(attrs) ? (attrs.units as string) : undefined,
-    calendar: String(attrs.calendar ?? ""),
+    calendar: calendarOf(attrs),
   };
 }
 

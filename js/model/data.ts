@@ -5,6 +5,7 @@ import { product } from "../base/shape.js";
 import type { DataType, Field, NarrowFloatName } from "../core/data-type.js";
 import { widenFloats } from "../core/floats.js";
 import { gather, singleRun } from "../core/runs.js";
+import { noteReadAs } from "./booleans.js";
 import { isNarrowFloat, type TypedArray, typedArrayClass } from "./dtype.js";
 import { decodeStringElement } from "./strings.js";
 
@@ -70,8 +71,12 @@ export function toData(dtype: DataType, bytes: Uint8Array): Data {
 
 /** Like `toData`, for elements exactly as they are stored. */
 export function storedToData(dtype: DataType, bytes: Uint8Array): Data {
-  // NumPy takes any byte but 0 as true.
-  if (dtype.kind === "bool") return bytes.map((byte) => Math.min(byte, 1));
+  if (dtype.kind === "bool") {
+    // NumPy takes any byte but 0 as true.
+    const booleans = bytes.map((byte) => Math.min(byte, 1));
+    noteReadAs(dtype, booleans);
+    return booleans;
+  }
   return toData(dtype, isNarrowFloat(dtype) ? widenFloats(dtype, bytes) : bytes);
 }
 

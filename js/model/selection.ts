@@ -5,6 +5,8 @@ import { show, ZarrError } from "../base/errors.js";
 import { isPlainObject } from "../base/json-text.js";
 import { product } from "../base/shape.js";
 import type { CoreSelection, CoreSelector } from "../core/types.js";
+import { wasReadAsBooleans } from "./booleans.js";
+import type { Chunk } from "./data.js";
 import { isList, typedArrayName } from "./dtype.js";
 
 export interface Slice {
@@ -34,6 +36,7 @@ export type Selector =
   | Slice
   | Mask
   | Points
+  | Chunk
   | ArrayLike<number>
   | ArrayLike<bigint>
   | ArrayLike<boolean>;
@@ -45,11 +48,25 @@ export type Selection =
   | Slice
   | Mask
   | Points
+  | Chunk
   | null
   | undefined;
 
 export function refuseSelection(message: string): never {
   throw new ZarrError("INVALID_SELECTION", message);
+}
+
+/** Whether it is what a read gives. It is told by its members, as the other selectors are. */
+export function isResult(value: unknown): value is Chunk & { data: ArrayLike<unknown> } {
+  const { data, shape, stride } = Object(value);
+  return isList(data) && isList(shape) && isList(stride);
+}
+
+/** Refuses an array, a view or a variable, whose values would have to be read. */
+export function refuseUnread(value: unknown): void {
+  const { get, shape } = Object(value);
+  if (typeof get !== "function" || !isList(shape)) return;
+  refuseSelection("cannot be selected by an array, a view or a variable; read it with get first");
 }
 
 function toIndex(value: unknown): number {
@@ -79,22 +96,27 @@ export function slice(
 }
 
 function toBit(bit: unknown): number {
-  if (typeof bit !== "boolean" && typeof bit !== "number") {
+  if (typeof bit !== "boolean" && typeof bit !== "number" && typeof bit !== "bigint") {
     refuseSelection(`a mask holds booleans, not ${show(bit)}`);
   }
-  return bit === 0 || bit === false ? 0 : 1;
+  return bit === 0 || bit === 0n || bit === false ? 0 : 1;
 }
 
 /**
- * The elements where `bits`, flat in C order, is true. It spans the axes of `shape` and yields one.
+ * The elements where `values`, flat in C order, are true. It spans the axes of `givenShape` and
+ * yields one. The result of a read brings its own shape.
  *
  * @example
  * await array.get(zarr.mask([true, false, false, true], [2, 2]));
+ * await array.get(zarr.mask(await land.get()));
  */
 export function mask(
-  bits: ArrayLike<boolean | number>,
-  shape: readonly number[] = [bits?.length],
+  values: ArrayLike<boolean | number> | Chunk,
+  givenShape?: readonly number[],
 ): Mask {
+  refuseUnread(values);
+  const bits = (isResult(values) ? values.data : values) as ArrayLike<unknown>;
+  const shape = givenShape ?? (isResult(values) ? values.shape : [bits?.length]);
   if (!isList(bits) || !isList(shape)) {
     refuseSelection("mask needs a flat list of booleans and its shape");
   }
@@ -134,17 +156,29 @@ export function points(list: ArrayLike<ArrayLike<number | bigint>>): Points {
   return { coordinates, rank };
 }
 
+/** A mask, or the mask that booleans stand for. Undefined for anything else. */
+export function asMask(value: unknown): Mask | undefined {
+  if (Array.isArray(value) && typeof value[0] === "boolean") {
+    if (value.some((item) => typeof item !== "boolean")) {
+      refuseSelection("a list must hold only integers or only booleans");
+    }
+    return mask(value);
+  }
+  if (wasReadAsBooleans(isResult(value) ? value.data : value)) return mask(value as Chunk);
+  const { bits, shape } = Object(value);
+  return typedArrayName(bits) && isList(shape) ? mask(bits, shape as number[]) : undefined;
+}
+
 function maskSelector({ bits, shape }: Mask): CoreSelector {
   return { mask: { bits, shape: [...shape] } };
 }
 
 /**
- * A slice, a mask or points, or undefined if the object is none of them. They are told by their
+ * A slice or points, or undefined if the object is neither. They are told by their
  * members, so that they survive `postMessage`, and so that zarrita's slices work too.
  */
 function objectSelector(value: object): CoreSelector | undefined {
-  const { bits, shape, coordinates, rank, start, stop, step } = value as Mask & Points & Slice;
-  if (typedArrayName(bits) && isList(shape)) return maskSelector(mask(bits, shape));
+  const { coordinates, rank, start, stop, step } = value as Points & Slice;
   if (typedArrayName(coordinates) && Number.isInteger(rank) && rank >= 0) {
     return { points: { rank, coordinates: Float64Array.from(coordinates) } };
   }
@@ -156,15 +190,17 @@ function objectSelector(value: object): CoreSelector | undefined {
 }
 
 function listSelector(list: ArrayLike<unknown>): CoreSelector {
-  if (Array.isArray(list) && typeof list[0] === "boolean") {
-    if (list.some((item) => typeof item !== "boolean")) {
-      refuseSelection("a list must hold only integers or only booleans");
-    }
-    return maskSelector(mask(list));
-  }
   const coordinates = new Float64Array(list.length);
   for (let index = 0; index < list.length; index++) coordinates[index] = toIndex(list[index]);
   return { points: { rank: 1, coordinates } };
+}
+
+/** For a result that is not known to hold booleans. One of uint8 may be a copy of some. */
+function resultSelector({ data, shape }: { data: ArrayLike<unknown>; shape: number[] }) {
+  if (shape.length === 1 && typedArrayName(data) !== "Uint8Array") return listSelector(data);
+  return refuseSelection(
+    "this result could be a mask or indices; give zarr.mask(result), or its data as indices",
+  );
 }
 
 function toCoreSelector(selector: unknown): CoreSelector {
@@ -173,7 +209,11 @@ function toCoreSelector(selector: unknown): CoreSelector {
   if (typeof selector === "number" || typeof selector === "bigint") {
     return { index: toIndex(selector) };
   }
+  const givenMask = asMask(selector);
+  if (givenMask) return maskSelector(givenMask);
   if (isList(selector)) return listSelector(selector);
+  if (isResult(selector)) return resultSelector(selector);
+  refuseUnread(selector);
   return (
     (typeof selector === "object" ? objectSelector(selector) : undefined) ??
     refuseSelection(
@@ -190,7 +230,10 @@ export function toCoreSelection(
   const byPosition = (selectors: CoreSelector[]): CoreSelection => ({ selectors, dimensions: [] });
   if (selection === null || selection === undefined) return byPosition([]);
   if (Array.isArray(selection)) return byPosition(Array.from(selection, toCoreSelector));
-  if (typeof selection !== "object") return byPosition([toCoreSelector(selection)]);
+  if (typeof selection !== "object" || isResult(selection) || asMask(selection)) {
+    return byPosition([toCoreSelector(selection)]);
+  }
+  refuseUnread(selection);
   if (!isPlainObject(selection)) {
     refuseSelection(
       "a selection must be an array with an entry for each axis, " +
@@ -199,7 +242,7 @@ export function toCoreSelection(
   }
   // Forecasts have a dimension named "step", so only a full slice is taken for one here.
   const isSlice = "start" in selection && "stop" in selection && !dimensionNames?.includes("start");
-  const mayBeSelector = isSlice || "bits" in selection || "coordinates" in selection;
+  const mayBeSelector = isSlice || "coordinates" in selection;
   const lone = mayBeSelector ? objectSelector(selection) : undefined;
   if (lone) return byPosition([lone]);
   return {

@@ -2,7 +2,9 @@
 import type { Progress } from "../base/concurrent.js";
 import { stridesOf } from "../base/shape.js";
 import type { Fields } from "../model/array-model.js";
+import { noteReadAs } from "../model/booleans.js";
 import { type Chunk, type Data, type Scalar, toScalar } from "../model/data.js";
+import { typedArrayName } from "../model/dtype.js";
 import type { Expression } from "../model/expression.js";
 import { type EvaluateOptions, evaluate } from "./evaluate.js";
 import { type Evaluation, planSelection } from "./evaluation.js";
@@ -30,7 +32,9 @@ export async function collect(
     const result = createResult(layout, evaluation.shape, options);
     await evaluate(evaluation, result.sink, options);
     const shape = [...evaluation.shape, ...layout.fieldShape];
-    return { data: result.finish(), shape, stride: stridesOf(shape) };
+    const data = result.finish();
+    if (typedArrayName(data) === "Uint8Array") noteReadAs(layout.dtype, data as Uint8Array);
+    return { data, shape, stride: stridesOf(shape) };
   } finally {
     evaluation.close();
   }

@@ -1,4 +1,4 @@
-//! Stored numbers to what they stand for, and back: masking, scaling and times.
+//! Stored numbers to what they stand for: masking, scaling and times.
 //!
 //! A stored number is first compared with the missing values. If it is none of them, it is
 //! multiplied by the scale and the offset is added. In a time variable, the result then counts
@@ -16,17 +16,17 @@
 //! assert!(f32::from_le_bytes(floats[1]).is_nan());
 //! ```
 
-use super::time::{MILLISECOND, without_trailing_zeros};
-use super::{Kind, TimeUnits, format, milliseconds};
+use super::time::{MICROSECOND, MILLISECOND};
+use super::{Kind, TimeUnits, milliseconds};
 use crate::dtype::Number;
 use crate::prelude::*;
 
 /// Elements are decoded this many at a time, in passes that each stay in the processor's cache.
 const BATCH_ELEMENTS: usize = 512;
 /// NumPy's NaT, which xarray writes for a missing time if there is no fill value.
-const NOT_A_TIME: [u8; 8] = i64::MIN.to_le_bytes();
-/// A time in a message is clamped to this, which keeps the calendar's arithmetic from overflowing.
-const MAX_SHOWN_INSTANT: i128 = 1 << 90;
+pub(super) const NOT_A_TIME: [u8; 8] = i64::MIN.to_le_bytes();
+/// The key of a missing value, which no label has.
+pub const MISSING_KEY: i128 = i128::MIN;
 
 /// What a variable's stored numbers stand for.
 #[derive(Debug, Clone, PartialEq)]
@@ -44,19 +44,20 @@ pub struct Coding {
 }
 
 /// What one stored element stands for.
-enum Decoded {
+#[derive(Clone, Copy)]
+pub(super) enum Decoded {
     Missing,
     Number(Number),
     Instant(i128),
 }
 
 impl Coding {
-    fn is_scaled(&self) -> bool {
+    pub(super) fn is_scaled(&self) -> bool {
         self.scale != 1.0 || self.offset != 0.0
     }
 
     /// Whether [`NOT_A_TIME`] means "missing".
-    fn has_not_a_time(&self) -> bool {
+    pub(super) fn has_not_a_time(&self) -> bool {
         self.time.is_some() && self.kind == Kind::Int(8)
     }
 
@@ -119,7 +120,7 @@ impl Coding {
     }
 
     /// Decodes one element, without rounding integers or times.
-    fn decode_element(&self, stored: &[u8]) -> Decoded {
+    pub(super) fn decode_element(&self, stored: &[u8]) -> Decoded {
         let mut number = self.kind.load(stored);
         let mut missing_values = self.missing.chunks(stored.len());
         let is_missing = missing_values.any(|missing| self.kind.load(missing) == number)
@@ -142,111 +143,50 @@ impl Coding {
         Decoded::Instant(units.epoch.saturating_add(since_epoch))
     }
 
-    /// Appends the same values as `target` stores them. A value that it cannot hold is an error.
-    pub fn recode(&self, stored: &[u8], target: &Self, out: &mut Vec<u8>) -> Result<()> {
-        if let (Some(from), Some(to)) = (self.time, target.time)
-            && from.calendar != to.calendar
-            && !(from.calendar.is_real() && to.calendar.is_real())
-        {
-            fail!(
-                InvalidValue,
-                "times cannot move from one calendar to another"
-            );
+    /// Appends each value as a little-endian `i128`: an instant, an integer, or [`MISSING_KEY`].
+    /// Any other number is rounded toward zero.
+    pub fn decode_keys(&self, stored: &[u8], out: &mut Vec<u8>) {
+        for element in stored.chunks_exact(self.kind.size()) {
+            let key = match self.decode_element(element) {
+                Decoded::Missing => MISSING_KEY,
+                Decoded::Instant(key) | Decoded::Number(Number::Int(key)) => key,
+                Decoded::Number(Number::Float(float)) => float as i128,
+            };
+            out.extend_from_slice(&key.to_le_bytes());
         }
-        let elements = stored.chunks_exact(self.kind.size());
-        let target_size = target.kind.size();
-        let start = out.len();
-        out.resize(start + elements.len() * target_size, 0);
-        for (element, out) in elements.zip(out[start..].chunks_exact_mut(target_size)) {
-            target.encode_element(self.decode_element(element), out)?;
-        }
-        Ok(())
     }
+}
 
-    /// Writes the stored element that stands for `value`.
-    fn encode_element(&self, value: Decoded, out: &mut [u8]) -> Result<()> {
-        let number = match (value, &self.time) {
-            (Decoded::Missing, _) => return self.encode_missing(out),
-            (Decoded::Number(number), _) => number,
-            (Decoded::Instant(instant), Some(units)) => self.count_units(instant, units)?,
-            (Decoded::Instant(instant), None) => Number::Float(milliseconds(instant)),
-        };
-        let packed = if self.is_scaled() {
-            Number::Float((number.float() - self.offset) / self.scale)
-        } else {
-            number
-        };
-        let fits = self.kind.store(packed, out);
-        if !fits {
-            fail!(
-                InvalidValue,
-                "the value {} does not fit in the stored type and scaling",
-                show_number(number)
-            );
-        }
-        if self.is_scaled() && matches!(self.decode_element(out), Decoded::Missing) {
-            fail!(
-                InvalidValue,
-                "the value {} would be stored as the fill value, and read as missing",
-                show_number(number)
-            );
-        }
-        Ok(())
-    }
-
-    /// Writes the stored element that means "missing".
-    fn encode_missing(&self, out: &mut [u8]) -> Result<()> {
-        if let Some(fill_value) = self.missing.get(..out.len()) {
-            out.copy_from_slice(fill_value);
-        } else if self.has_not_a_time() {
-            out.copy_from_slice(&NOT_A_TIME);
-        } else if self.kind.is_float() {
-            self.kind.store(Number::Float(f64::NAN), out);
-        } else {
-            fail!(
-                InvalidValue,
-                "a value is missing, and integers cannot hold NaN; give a fillValue"
-            );
-        }
-        Ok(())
-    }
-
-    /// How many `units` an instant is from their epoch. Plain integers cannot hold a fraction.
-    fn count_units(&self, instant: i128, units: &TimeUnits) -> Result<Number> {
-        let since_epoch = instant.saturating_sub(units.epoch);
-        let count = since_epoch.div_euclid(units.step);
-        let remainder = since_epoch.rem_euclid(units.step);
-        if remainder == 0 {
-            return Ok(Number::Int(count));
-        }
-        if self.kind.is_float() || self.is_scaled() {
-            let fraction = remainder as f64 / units.step as f64;
-            return Ok(Number::Float(count as f64 + fraction));
-        }
-        let shown_instant = instant.clamp(-MAX_SHOWN_INSTANT, MAX_SHOWN_INSTANT);
-        fail!(
-            InvalidValue,
-            "the time {} is not a whole number of the stored units; store finer ones",
-            format(shown_instant, units.calendar)
-        )
-    }
+/// How far a label may be from a value that was unpacked with this scale and offset, and still
+/// mean it. In floats 3 × 0.1 is not 0.3, and the two attributes are often only float32.
+pub fn packing_slack(label: f64, scale: f64, offset: f64) -> f64 {
+    const MOST_OF_A_STEP: f64 = 0.01;
+    let rounding_error = f64::from(f32::EPSILON) * (label.abs() + offset.abs());
+    rounding_error.min(MOST_OF_A_STEP * scale.abs())
 }
 
 /// The nanoseconds in `count` units of `unit_length` nanoseconds.
 ///
 /// No float is exactly a twenty-fourth, and yet so much of a day is meant to be an hour. So a time
-/// that is within rounding error of a whole millisecond is taken as that millisecond.
+/// that is within rounding error of a whole millisecond, or else microsecond, is taken as that.
 fn nanoseconds_in(count: f64, unit_length: i128) -> i128 {
-    const RELATIVE_ERROR: f64 = 4.0 * f64::EPSILON;
-    const MIN_ERROR_MILLISECONDS: f64 = 1e-7;
+    const RELATIVE_ERROR: f64 = 2.0 * f64::EPSILON;
+    const MIN_ERROR_NANOSECONDS: f64 = 0.1;
+    if libm::rint(count) == count {
+        return (count as i128).saturating_mul(unit_length);
+    }
     let milliseconds = count * (unit_length as f64 / MILLISECOND as f64);
     let whole = libm::rint(milliseconds);
-    let fraction = milliseconds - whole;
-    let error = (RELATIVE_ERROR * milliseconds.abs()).max(MIN_ERROR_MILLISECONDS);
-    let nanoseconds = if fraction.abs() <= error {
+    let rest = (milliseconds - whole) * MILLISECOND as f64;
+    let error = RELATIVE_ERROR * milliseconds.abs() * MILLISECOND as f64;
+    let error = error.max(MIN_ERROR_NANOSECONDS);
+    let in_whole_microseconds = libm::rint(rest / MICROSECOND as f64) * MICROSECOND as f64;
+    let nanoseconds = if rest.abs() <= error {
         0.0
+    } else if (rest - in_whole_microseconds).abs() <= error {
+        in_whole_microseconds
     } else {
-        libm::rint(fraction * MILLISECOND as f64)
+        libm::rint(rest)
     };
     (whole as i128)
         .saturating_mul(MILLISECOND)
@@ -263,31 +203,5 @@ fn store_floats(values: &[f64], size: usize, out: &mut [u8]) {
         for (bytes, &value) in out.as_chunks_mut().0.iter_mut().zip(values) {
             *bytes = value.to_le_bytes();
         }
-    }
-}
-
-/// A number for a message, to six decimal places. It does without the standard formatters of floats
-/// and of 128-bit integers, which are large.
-#[cold]
-fn show_number(number: Number) -> String {
-    const MILLION: u128 = 1_000_000;
-    let sign = if number.float() < 0.0 { "-" } else { "" };
-    match number {
-        Number::Int(integer) => format!("{sign}{}", show_digits(integer.unsigned_abs())),
-        Number::Float(float) if float.abs() < 1e15 => {
-            let millionths = libm::rint(float.abs() * MILLION as f64) as u128;
-            let whole = (millionths / MILLION) as u64;
-            let fraction = (millionths % MILLION) as u64;
-            without_trailing_zeros(format!("{sign}{whole}.{fraction:06}"))
-        }
-        Number::Float(_) => "beyond 1e15".into(),
-    }
-}
-
-/// The decimal digits of a number.
-fn show_digits(number: u128) -> String {
-    match u64::try_from(number) {
-        Ok(small) => format!("{small}"),
-        Err(_) => format!("{}{}", show_digits(number / 10), (number % 10) as u64),
     }
 }

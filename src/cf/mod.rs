@@ -3,7 +3,7 @@
 //!
 //! A [`Coding`] turns a variable's stored numbers into what they stand for: it masks missing
 //! values, undoes packing, and counts times in [`TimeUnits`] of a [`Calendar`]. An [`Index`] finds
-//! labels among the decoded values of a coordinate.
+//! labels among the decoded values of a coordinate, and a [`KeyIndex`] among their exact ones.
 //!
 //! An *instant* is the number of nanoseconds from 1970-01-01 in its own calendar.
 //!
@@ -20,11 +20,12 @@ mod calendar;
 mod coding;
 mod kind;
 mod lookup;
+mod recoding;
 mod scanner;
 mod time;
 
 pub use calendar::Calendar;
-pub use coding::Coding;
+pub use coding::{Coding, MISSING_KEY, packing_slack};
 pub use kind::Kind;
-pub use lookup::Index;
+pub use lookup::{Index, KeyIndex, float_key};
 pub use time::{TimeUnits, duration, format, milliseconds, period};

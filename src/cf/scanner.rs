@@ -2,6 +2,9 @@
 //!
 //! The syntax is ISO 8601, loosened to what UDUNITS takes. So `2020-03-01T06:00Z`,
 //! `2020/3/1 6:0 UTC` and `20200301T0600` are all the same time.
+//!
+//! A run of digits is never split except in the compact forms. UDUNITS and cftime do split them,
+//! and so take `01-01-2007` for the 20th of January in the year 1.
 
 use super::time::{DAY, HOUR, MINUTE, SECOND};
 
@@ -57,16 +60,21 @@ impl Scanner<'_> {
         digits.parse().ok()
     }
 
-    /// Reads a number of one or two digits.
-    fn field(&mut self) -> Option<u8> {
+    /// Reads a number of two digits from a compact form, or else all of one or two digits.
+    fn field(&mut self, is_compact: bool) -> Option<u8> {
+        if !is_compact && self.digits_ahead() > 2 {
+            return None;
+        }
         Some(self.number(2)? as u8)
     }
 
-    /// Reads a year, and the month and day if they follow. Eight digits in a row are all three.
+    /// Reads a year, and the month and day if they follow. Eight digits in a row are all three, and
+    /// a time of four or six digits may be joined to them.
     pub fn date(&mut self) -> Option<PartialDate> {
         const SEPARATORS: &[char] = &['-', '/'];
         let sign = self.sign();
-        let is_compact = self.digits_ahead() == 8;
+        let digits = self.digits_ahead();
+        let is_compact = matches!(digits, 8 | 12 | 14);
         let year_digits = if is_compact { 4 } else { 7 };
         let mut date = PartialDate {
             year: sign * self.number(year_digits)?,
@@ -78,9 +86,11 @@ impl Scanner<'_> {
             if !has_field {
                 break;
             }
-            *field = Some(self.field()?);
+            *field = Some(self.field(is_compact)?);
         }
-        Some(date)
+        // `200701` could be a year, a year and a month, or a date with a short year.
+        let is_ambiguous = digits > 4 && date.month.is_none();
+        (!is_ambiguous).then_some(date)
     }
 
     /// Reads the time that may follow a date. Without one, the date stands for the whole day.
@@ -89,37 +99,58 @@ impl Scanner<'_> {
             since_midnight: 0,
             precision: DAY,
         };
-        let after_separator = self.rest.trim_start_matches([' ', 'T', 't', '_']);
-        if !after_separator.starts_with(|first: char| first.is_ascii_digit()) {
-            return Some(time);
-        }
-        self.rest = after_separator;
+        // cftime takes these two between a date and its time as well.
+        self.skip(&['-', ':']);
+        self.rest = self.rest.trim_start_matches([' ', 'T', 't', '_']);
+        let is_compact = match self.digits_ahead() {
+            0 => return Some(time),
+            1 | 2 => false,
+            4 | 6 => true,
+            _ => return None,
+        };
 
         // Hour 24 is the end of the day, and second 60 is a leap second.
         for (unit, max_count) in [(HOUR, 24), (MINUTE, 59), (SECOND, 60)] {
-            let has_colon = self.skip(&[':']);
-            if !has_colon && self.digits_ahead() == 0 {
-                return Some(time);
+            let has_field = if is_compact || unit == HOUR {
+                self.digits_ahead() > 0
+            } else {
+                self.skip(&[':'])
+            };
+            if !has_field {
+                break;
             }
-            let count = self.field().filter(|&count| count <= max_count)?;
+            let count = self.field(is_compact).filter(|&count| count <= max_count)?;
             time.since_midnight += unit * i128::from(count);
             time.precision = unit;
         }
-        if self.skip(&['.', ',']) {
-            // Digits beyond nanoseconds are read, and add nothing.
-            while let Some(digit) = self.number(1) {
-                let place_value = time.precision / 10;
-                time.since_midnight += place_value * i128::from(digit);
-                time.precision = place_value.max(1);
-            }
+        if time.since_midnight > DAY {
+            return None;
+        }
+        if time.precision == SECOND && self.skip(&['.', ',']) {
+            self.add_fraction(&mut time);
         }
         Some(time)
+    }
+
+    /// Reads a fraction of a second. As in pandas, its precision is a millisecond, a microsecond or
+    /// a nanosecond, so `.5` is the same as `.500`. Digits beyond nanoseconds add nothing.
+    fn add_fraction(&mut self, time: &mut TimeOfDay) {
+        let mut place_value = SECOND as i64;
+        let mut precision = place_value;
+        while let Some(digit) = self.number(1) {
+            place_value /= 10;
+            time.since_midnight += i128::from(place_value * digit);
+            if place_value < precision {
+                precision = (precision / 1000).max(1);
+            }
+        }
+        time.precision = precision.into();
     }
 
     /// Reads all the rest as a time zone, and returns the nanoseconds that it is ahead of UTC.
     pub fn zone_offset(&mut self) -> Option<i128> {
         let rest = self.rest.trim_start();
-        let after_name = ["UTC", "utc", "GMT", "Z", "z"]
+        let after_name = ["UTC", "utc", "GMT", "gmt", "Z", "z"]
             .iter()
             .find_map(|name| rest.strip_prefix(name));
         self.rest = after_name.unwrap_or(rest).trim_start();
@@ -133,7 +164,9 @@ impl Scanner<'_> {
         let has_colon = self.skip(&[':']);
         let has_minutes = has_colon || self.digits_ahead() > 0;
         let minutes = if has_minutes { self.number(2)? } else { 0 };
-        if hours >= 24 || minutes >= 60 || !self.rest.is_empty() {
+        // `UTC+1` is east of Greenwich to most people, and west of it to POSIX and pandas.
+        let is_ambiguous = after_name.is_some() && hours + minutes > 0;
+        if hours >= 24 || minutes >= 60 || is_ambiguous || !self.rest.is_empty() {
             return None;
         }
         Some(i128::from(sign * (60 * hours + minutes)) * MINUTE)

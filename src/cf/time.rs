@@ -9,7 +9,7 @@ use crate::dtype::Number;
 use crate::prelude::*;
 use core::ops::Range;
 
-const MICROSECOND: i128 = 1000;
+pub(super) const MICROSECOND: i128 = 1000;
 pub(super) const MILLISECOND: i128 = 1000 * MICROSECOND;
 pub(super) const SECOND: i128 = 1000 * MILLISECOND;
 pub(super) const MINUTE: i128 = 60 * SECOND;
@@ -66,7 +66,10 @@ fn parse_period(text: &str, calendar: Calendar) -> Option<Range<i128>> {
     let mut scanner = Scanner { rest: text.trim() };
     let date = scanner.date()?;
     let mut year = date.year;
-    if year < 0 && calendar.skips_year_zero() {
+    if year <= 0 && calendar.skips_year_zero() {
+        if year == 0 {
+            return None;
+        }
         year += 1;
     }
     let mut start = midnight((year, date.month.unwrap_or(1), date.day.unwrap_or(1)))?;
@@ -80,6 +83,17 @@ fn parse_period(text: &str, calendar: Calendar) -> Option<Range<i128>> {
         _ => midnight((year + 1, 1, 1))?,
     };
     let zone_offset = scanner.zone_offset()?;
+    // Without a time, other programs take the end of `2020-03-01+01:00` for one, and that of
+    // `2020-03 06` for a day. A zone to the west comes to the same instant either way.
+    let has_time = end - start < DAY;
+    let is_ambiguous = if date.day.is_some() {
+        !has_time && zone_offset > 0
+    } else {
+        zone_offset != 0
+    };
+    if is_ambiguous {
+        return None;
+    }
     Some(start - zone_offset..end - zone_offset)
 }
 
@@ -158,7 +172,7 @@ fn parse_units(text: &str, calendar: Calendar) -> Option<TimeUnits> {
     let (unit, rest) = text.trim().split_once(char::is_whitespace)?;
     let (preposition, epoch) = rest.trim_start().split_once(char::is_whitespace)?;
     let is_known = |known: &&str| preposition.eq_ignore_ascii_case(known);
-    if !["since", "after", "from", "ref"].iter().any(is_known) {
+    if !["since", "after", "from", "ref", "@"].iter().any(is_known) {
         return None;
     }
     Some(TimeUnits {

@@ -27,6 +27,11 @@ pub fn parse(document: &Value, shape: Vec<u64>, limits: &Limits) -> Result<Array
         codecs.insert(0, CodecSpec::new("transpose", config));
     }
     limits.check_dtype(&dtype)?;
+    for codec in &mut codecs {
+        if codec.id() == "shuffle" {
+            state_element_size(&mut codec.config, &dtype);
+        }
+    }
 
     let grid = parse_regular_grid(document, "chunks", &shape)?;
     let fill_value = &document["fill_value"];
@@ -42,6 +47,19 @@ pub fn parse(document: &Value, shape: Vec<u64>, limits: &Limits) -> Result<Array
         codecs,
         dimension_names: None,
     })
+}
+
+/// Spells out the `elementsize` of a shuffle, so that it keeps its meaning in a copy. numcodecs
+/// takes 4 where there is none. netCDF writes 0 for the size of the array's elements, whatever
+/// filters come before.
+fn state_element_size(config: &mut Value, dtype: &DataType) {
+    const NUMCODECS_DEFAULT: usize = 4;
+    let size = match json::member(config, "elementsize").map(json::integer) {
+        None => NUMCODECS_DEFAULT,
+        Some(Some(0)) if !dtype.is_variable() => dtype.size(),
+        _ => return,
+    };
+    json::insert(config, "elementsize", (size as u64).into());
 }
 
 fn parse_filters_and_compressor(document: &Value) -> Result<Vec<CodecSpec>> {

@@ -1,14 +1,19 @@
-//! CF's times, and looking labels up. A time crosses as milliseconds since 1970 in its calendar.
+//! CF's times, and looking labels up.
+//!
+//! Instants, durations and the keys of labels are 128-bit integers. They cross side by side, as
+//! little-endian bytes.
 
-use super::boundary::to_js;
-use crate::cf::{self, Calendar, Index, TimeUnits};
+use crate::cf::{self, Calendar, KeyIndex, TimeUnits};
 use crate::prelude::*;
-use serde::Serialize;
-use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
-/// Times beyond this many milliseconds, as well as NaN, are shown as "NaT".
-const MOST_MILLISECONDS: f64 = 1e18;
+/// Instants this far from 1970, some thirty million years, are shown as "NaT". So are missing ones.
+const MOST_NANOSECONDS: u128 = 10_u128.pow(24);
+
+fn keys_in(bytes: &[u8]) -> impl Iterator<Item = i128> {
+    let (keys, _) = bytes.as_chunks();
+    keys.iter().map(|&key| i128::from_le_bytes(key))
+}
 
 /// Whether times in these units are real dates, or undefined if they are not units of time.
 #[wasm_bindgen(js_name = isRealTime)]
@@ -19,91 +24,108 @@ pub fn is_real_time(units: &str, calendar: &str) -> Option<bool> {
         .map(|_| calendar.is_real())
 }
 
-/// The stretch of time that text such as `"2020-03"` stands for.
-#[derive(Tsify, Serialize)]
-pub struct Period {
-    start: f64,
-    length: f64,
-}
-
+/// The instant at which text such as `"2020-03"` starts, and the first one after its end.
 #[wasm_bindgen(js_name = parsePeriod)]
-pub fn parse_period(text: &str, calendar: &str) -> Result<Ts<Period>> {
+pub fn parse_period(text: &str, calendar: &str) -> Result<Vec<u8>> {
     let period = cf::period(text, Calendar::parse(calendar)?)?;
-    Ok(to_js(&Period {
-        start: cf::milliseconds(period.start),
-        length: cf::milliseconds(period.end - period.start),
-    }))
+    let ends = [period.start.to_le_bytes(), period.end.to_le_bytes()];
+    Ok(ends.as_flattened().to_vec())
 }
 
-/// The milliseconds in text such as `"6h"`.
+/// The nanoseconds in text such as `"6h"`.
 #[wasm_bindgen(js_name = parseDuration)]
-pub fn parse_duration(text: &str, calendar: &str) -> Result<f64> {
-    cf::duration(text, Calendar::parse(calendar)?).map(cf::milliseconds)
+pub fn parse_duration(text: &str, calendar: &str) -> Result<Vec<u8>> {
+    let duration = cf::duration(text, Calendar::parse(calendar)?)?;
+    Ok(duration.to_le_bytes().to_vec())
 }
 
-fn format_time(time: f64, calendar: Calendar) -> String {
-    if time.is_nan() || time.abs() >= MOST_MILLISECONDS {
-        return "NaT".into();
-    }
-    let milliseconds = libm::floor(time);
-    let microseconds = libm::rint((time - milliseconds) * 1e3);
-    cf::format(
-        milliseconds as i128 * 1_000_000 + microseconds as i128 * 1000,
-        calendar,
-    )
-}
-
-/// ISO text for each time, to the microsecond.
+/// ISO text for each instant.
 #[wasm_bindgen(js_name = formatTimes)]
-pub fn format_times(times: &[f64], calendar: &str) -> Result<Vec<String>> {
+pub fn format_times(instants: &[u8], calendar: &str) -> Result<Vec<String>> {
     let calendar = Calendar::parse(calendar)?;
-    Ok(times
-        .iter()
-        .map(|&time| format_time(time, calendar))
-        .collect())
+    let text_of = |instant: i128| {
+        if instant.unsigned_abs() < MOST_NANOSECONDS {
+            cf::format(instant, calendar)
+        } else {
+            "NaT".into()
+        }
+    };
+    Ok(keys_in(instants).map(text_of).collect())
 }
 
-/// The labels of a coordinate, sorted for searching.
+/// How far a label may be from an unpacked value, and still mean it.
+#[wasm_bindgen(js_name = packingSlack)]
+pub fn packing_slack(label: f64, scale: f64, offset: f64) -> f64 {
+    cf::packing_slack(label, scale, offset)
+}
+
+/// The labels of a coordinate, sorted for searching. They are either all float64 or all 128-bit
+/// integers, and so are those that are looked for.
 #[wasm_bindgen]
 pub struct WasmLabels {
-    index: Index,
+    index: KeyIndex,
     length: u32,
+    are_floats: bool,
 }
 
-#[derive(Tsify, Serialize)]
-pub struct PositionRange {
-    start: u32,
-    stop: u32,
+impl WasmLabels {
+    /// The key of the label that starts the bytes, and that of the one that ends them.
+    fn span_of(&self, labels: &[u8]) -> Option<[i128; 2]> {
+        Some(if self.are_floats {
+            let key = |bytes: &[u8; 8]| cf::float_key(f64::from_le_bytes(*bytes));
+            [key(labels.first_chunk()?), key(labels.last_chunk()?)]
+        } else {
+            let key = |bytes: &[u8; 16]| i128::from_le_bytes(*bytes);
+            [key(labels.first_chunk()?), key(labels.last_chunk()?)]
+        })
+    }
 }
 
 #[wasm_bindgen]
 impl WasmLabels {
-    #[wasm_bindgen(constructor)]
-    pub fn new(labels: &[f64]) -> Self {
+    #[wasm_bindgen(js_name = ofFloats)]
+    pub fn of_floats(labels: &[f64]) -> Self {
         Self {
-            index: Index::new(labels),
+            index: KeyIndex::of_floats(labels),
             length: labels.len() as u32,
+            are_floats: true,
         }
     }
 
-    /// The positions of the labels from `low` to `high`, both included.
-    pub fn between(&self, low: f64, high: f64) -> Vec<u32> {
-        self.index.within([low, high])
+    #[wasm_bindgen(js_name = ofIntegers)]
+    pub fn of_integers(labels: &[u8]) -> Self {
+        Self {
+            index: KeyIndex::new(&mut keys_in(labels)),
+            length: (labels.len() / size_of::<i128>()) as u32,
+            are_floats: false,
+        }
+    }
+
+    /// The positions of the labels from the first of `span` to its last, both included.
+    pub fn between(&self, span: &[u8]) -> Vec<u32> {
+        self.span_of(span)
+            .map_or_else(Vec::new, |span| self.index.within(span))
     }
 
     /// The positions of the labels on either side of `label`, the nearer first.
-    pub fn neighbours(&self, label: f64) -> Vec<u32> {
-        self.index.neighbours(label)
+    pub fn neighbours(&self, label: &[u8]) -> Vec<u32> {
+        self.span_of(label)
+            .map_or_else(Vec::new, |[key, _]| self.index.neighbours(key))
     }
 
-    /// Each end is the least and the greatest value that it stands for, or empty if it is open.
-    pub fn range(&self, start: &[f64], stop: &[f64]) -> Result<Ts<PositionRange>> {
+    /// The first position of a range, and the one after its last. Each end is the least and the
+    /// greatest label that it stands for, or empty if it is open.
+    pub fn range(&self, start: &[u8], stop: &[u8]) -> Result<Vec<u32>> {
         let range = self
             .index
-            .range(start.try_into().ok(), stop.try_into().ok(), self.length)?;
-        Ok(to_js(&PositionRange {
-            start: range.start,
-            stop: range.end,
-        }))
+            .range(self.span_of(start), self.span_of(stop), self.length)?;
+        Ok(vec![range.start, range.end])
+    }
+
+    /// Whether each integer label is a whole number of `step`.
+    #[wasm_bindgen(js_name = areMultiplesOf)]
+    pub fn are_multiples_of(&self, step: &[u8]) -> bool {
+        self.span_of(step)
+            .is_some_and(|[step, _]| step > 0 && self.index.are_multiples_of(step))
     }
 }

@@ -26,7 +26,7 @@ pub struct CfCoding {
 }
 
 /// Without `to`, stored numbers become the values that they stand for. With it, they become the
-/// numbers that stand for the same values there.
+/// numbers that stand for the same values there. Values of the type `r128` are exact keys.
 #[derive(Tsify, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ConversionSpec {
@@ -37,6 +37,9 @@ pub struct ConversionSpec {
     dtype_json: String,
     /// What is converted, for the start of a message: `the variable "t"`.
     subject: String,
+    /// Whether a recoding must refuse to round them.
+    #[tsify(optional)]
+    are_labels: Option<bool>,
 }
 
 impl CfCoding {
@@ -66,6 +69,11 @@ pub struct Conversion {
     to: Option<Coding>,
     pub dtype: DataType,
     subject: String,
+    #[cfg_attr(
+        not(feature = "encode"),
+        expect(dead_code, reason = "only recoding reads it")
+    )]
+    are_labels: bool,
 }
 
 impl Conversion {
@@ -75,6 +83,7 @@ impl Conversion {
             to: spec.to.map(CfCoding::parse).transpose()?,
             dtype: description::parse(&parse_argument(&spec.dtype_json)?)?.0,
             subject: spec.subject,
+            are_labels: spec.are_labels == Some(true),
         })
     }
 
@@ -96,6 +105,7 @@ impl Conversion {
                 .recode(elements, target, output)
                 .map_err(|error| error.with_context(&self.subject))?,
             (None, DataType::Float(_)) => self.from.decode(elements, self.dtype.size(), output),
+            (None, DataType::Raw(_)) => self.from.decode_keys(elements, output),
             // `_Unsigned` and xarray's booleans only read the same bytes as another type.
             (None, _) => return Ok(elements),
         }
@@ -105,13 +115,22 @@ impl Conversion {
     #[cfg(feature = "encode")]
     fn recode(&self, elements: &[u8], target: &Coding, output: &mut Vec<u8>) -> Result<()> {
         self.from.recode(elements, target, output)?;
-        if let Some(float) = self.dtype.narrow_float() {
-            let wide = output
-                .as_chunks()
-                .0
-                .iter()
-                .map(|&bytes| f32::from_le_bytes(bytes).into());
-            *output = float.narrow(&wide.collect::<Vec<f64>>())?;
+        let Some(float) = self.dtype.narrow_float() else {
+            if self.are_labels {
+                self.from.check_labels(elements, target, output)?;
+            }
+            return Ok(());
+        };
+        let wide = output
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&bytes| f32::from_le_bytes(bytes).into());
+        *output = float.narrow(&wide.collect::<Vec<f64>>())?;
+        if self.are_labels || target.time.is_some() {
+            let mut held = Buffer::default();
+            float.widen(output, &mut held)?;
+            self.from.check_labels(elements, target, &held)?;
         }
         Ok(())
     }

@@ -4,7 +4,12 @@ import { sameItems } from "../../base/shape.js";
 import type { Cast } from "../../copy/source.js";
 import { describeDtype } from "../../core/metadata.js";
 import type { CfCoding, ConversionSpec } from "../../core/types.js";
-import { EPOCH_MILLISECONDS, isNumeric, kindOfTime } from "../../model/cf-attributes.js";
+import {
+  EPOCH_MILLISECONDS,
+  isNumeric,
+  kindOfTime,
+  TIME_ATTRIBUTES,
+} from "../../model/cf-attributes.js";
 import { cfCodingOf } from "../../model/cf-coding.js";
 import { storedToData } from "../../model/data.js";
 import { type DataType, isNarrowFloat, sameDtype } from "../../model/dtype.js";
@@ -52,14 +57,18 @@ function codingsAgree(from: CfCoding, to: CfCoding): boolean {
 /** Durations in different units convert as the times since any one date do. */
 function withComparableUnits(from: Attributes, to: Attributes): [Attributes, Attributes] {
   const haveUnits = typeof from.units === "string" && typeof to.units === "string";
-  if (!haveUnits || from.units === to.units) return [from, to];
-  const asTimes = (attrs: Attributes) => ({ ...attrs, units: `${attrs.units} since 1970-01-01` });
-  if (kindOfTime(asTimes(from)) && kindOfTime(asTimes(to))) return [asTimes(from), asTimes(to)];
+  if (!haveUnits) return [from, to];
   const isUnreadableTime = (attrs: Attributes): boolean =>
     / since /i.test(String(attrs.units)) && !kindOfTime(attrs);
   if (isUnreadableTime(from) || isUnreadableTime(to)) {
-    refuse(`is in ${show(from.units)}, which cannot be turned into ${show(to.units)}`);
+    const agree = (name: string): boolean => String(from[name]) === String(to[name]);
+    if (TIME_ATTRIBUTES.every(agree)) return [from, to];
+    const why = agree("units") ? " of another calendar" : "";
+    refuse(`is in ${show(from.units)}, which cannot be turned into ${show(to.units)}${why}`);
   }
+  if (from.units === to.units) return [from, to];
+  const asTimes = (attrs: Attributes) => ({ ...attrs, units: `${attrs.units} since 1970-01-01` });
+  if (kindOfTime(asTimes(from)) && kindOfTime(asTimes(to))) return [asTimes(from), asTimes(to)];
   return [from, to];
 }
 

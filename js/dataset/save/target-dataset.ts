@@ -6,14 +6,13 @@ import type { CopySource } from "../../copy/source.js";
 import { modelOf } from "../../model/array-model.js";
 import { compile } from "../../model/compile.js";
 import { expectKind, membersOf, type OpenNode, standalone } from "../../ops/hierarchy/group.js";
-import { readAll } from "../../ops/read.js";
 import { inNodeTransactions, type TransactionOptions } from "../../storage/coordinator.js";
 import type { Location } from "../../storage/location.js";
 import type { StoredNode } from "../../storage/node.js";
 import { requireNode } from "../../storage/probe.js";
 import type { Transaction } from "../../storage/transaction.js";
 import { conventionsOf, storedDtypeOf } from "../conventions.js";
-import type { DatasetData, VariableData, Variables } from "../dataset-data.js";
+import { type DatasetData, liesAlong, type VariableData, type Variables } from "../dataset-data.js";
 import { toVariables } from "../open.js";
 import { convertVariable } from "./conversion.js";
 import type { SaveSettings } from "./options.js";
@@ -104,19 +103,16 @@ export async function sourceFor(
   }
   const stored = await storedDtypeOf(variable, signal);
   const { dtype } = modelOf(array);
-  // A label that was rounded would name another place.
-  const becomesInteger =
-    stored.kind === "float" && dtype.kind !== "float" && old.dtype.kind !== "float";
-  if (variable.isCoord && becomesInteger) {
-    const labels = (await readAll(variable.expression, { signal })) as Float64Array;
-    if (!labels.every(Number.isInteger)) {
-      throw new ZarrError(
-        "INVALID_VALUE",
-        `the coordinate ${show(name)} has fractions, but is stored as ${dtype.name}`,
-      );
-    }
-  }
   const form = { dtype, conventions: conventionsOf(old, dtype) };
   const { expression, cast } = convertVariable(name, variable, { stored, target: form });
-  return { source: { ...(await compile(expression, { signal })), cast }, array };
+  const compiled = await compile(expression, { signal });
+  // A label that was rounded would name another place. Packing is meant to round, and may do so to
+  // a coordinate that does not label a dimension.
+  const isPacked = (old.encoding.scale_factor ?? old.encoding.add_offset) !== undefined;
+  const areLabels = variable.isCoord && (liesAlong(variable, name) || !isPacked);
+  const sources = compiled.sources.map((source) => ({
+    ...source,
+    conversion: source.conversion && { ...source.conversion, areLabels },
+  }));
+  return { source: { ...compiled, sources, cast }, array };
 }

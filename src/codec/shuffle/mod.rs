@@ -80,8 +80,20 @@ struct ByteShuffle {
     width: usize,
 }
 
+/// Whether `elementsize` is the text `"0"`, which only netCDF writes, for the size of an element.
+/// To numcodecs the number 0 is no shuffle. In v2 that is netCDF's too, and the metadata's parser
+/// has replaced it.
+pub(crate) fn asks_for_item_size(config: &Value) -> bool {
+    config["elementsize"] == "0"
+}
+
 pub(super) fn build(config: &Value, chunk: &mut ChunkSpec) -> Built {
-    let element_size = settings::length(config, "elementsize", chunk.dtype.size() as u64)?;
+    let item_size = chunk.dtype.size() as u64;
+    let element_size = if asks_for_item_size(config) {
+        item_size
+    } else {
+        settings::length(config, "elementsize", item_size)?
+    };
     let width = element_size.min(MAX_CHUNK_BYTES as u64) as usize;
     chunk.become_bytes(chunk.size);
     if width <= 1 {

@@ -3,6 +3,7 @@
 use super::Stream;
 use super::settings::Settings;
 use crate::codec::blosc::{BloscSettings, Compressor, Shuffle};
+use crate::codec::shuffle::asks_for_item_size;
 use crate::codec::{CodecSpec, TypeKeys};
 use crate::dtype::{DataType, named, numpy};
 use crate::json::{self, Value};
@@ -26,10 +27,7 @@ pub fn apply(
         "gzip" | "zlib" => settings.integer("level", 0..=9, Some(1))?,
         "lz4" => settings.integer("acceleration", 0..=65537, Some(1))?,
         "zstd" => zstd(settings, format)?,
-        "shuffle" => {
-            let default = element_size(stream) as i64;
-            settings.integer("elementsize", 0..=MAX_SIZE, Some(default))?;
-        }
+        "shuffle" => shuffle(settings, &codec.config, element_size(stream))?,
         "crc32" | "adler32" => settings.copy(&["location"]),
         "crc32c" => {
             settings.allow("location");
@@ -179,6 +177,17 @@ fn filter_types(settings: &mut Settings, keys: TypeKeys, stream: &mut Stream) ->
             *stream = Stream { dtype, big_endian };
         }
         settings.write(key, numpy::print(&stream.dtype, stream.big_endian)?);
+    }
+    Ok(())
+}
+
+/// An `elementsize` of 0 is never written, since netCDF and numcodecs read it differently.
+fn shuffle(settings: &mut Settings, config: &Value, item_size: usize) -> Result<()> {
+    settings.integer("elementsize", 0..=MAX_SIZE, Some(item_size as i64))?;
+    if asks_for_item_size(config) {
+        settings.write("elementsize", item_size.into());
+    } else if json::integer(&config["elementsize"]) == Some(0) {
+        settings.write("elementsize", 1.into());
     }
     Ok(())
 }
