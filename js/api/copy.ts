@@ -38,7 +38,7 @@ async function toCopyInput(source: Copyable, signal?: AbortSignal): Promise<Copy
 }
 
 function layoutOf(options: CopyOptions): LayoutOptions {
-  const { maxMem, temp, resume, keepTemp, onProgress, ...layout } = options;
+  const { maxMem, temp, resume, keepTemp, onProgress, onWarning, ...layout } = options;
   return layout;
 }
 
@@ -95,13 +95,14 @@ export async function planRechunk(
   options?: CopyOptions,
 ): Promise<RechunkPlan> {
   const given = options ?? {};
-  const { blueprintOf, planArrays, toPlanJson } = await loadCopying();
+  const { blueprintOf, planArrays, reportWarnings, toPlanJson } = await loadCopying();
   const isOutline = Object.hasOwn(Object(source), "shape");
   const copyable = isOutline
     ? await createArray(new Map(), source as Outline)
     : (source as Copyable);
-  const { arrays } = await blueprintOf(await toCopyInput(copyable, given.signal), layoutOf(given));
-  return toPlanJson(planArrays(arrays, given.maxMem), given);
+  const blueprint = await blueprintOf(await toCopyInput(copyable, given.signal), layoutOf(given));
+  reportWarnings(blueprint, given);
+  return toPlanJson(planArrays(blueprint.arrays, given.maxMem), given);
 }
 
 export type RechunkJobOptions = Pick<CopyOptions, "path" | "temp" | "overwrite" | "resume">;

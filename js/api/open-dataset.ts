@@ -1,5 +1,11 @@
 // The functions that make datasets.
-import { buildDataset, type LazyValues, type VariableSpec } from "../dataset/build.js";
+import { show, withContext } from "../base/errors.js";
+import {
+  buildDataset,
+  type LazyValues,
+  type VariableSpec,
+  valuesOfView,
+} from "../dataset/build.js";
 import type { OpenDatasetOptions } from "../dataset/open.js";
 import type { Data, Scalar } from "../model/data.js";
 import { type DataTypeLike, isList } from "../model/dtype.js";
@@ -13,6 +19,7 @@ import { Variable } from "./variable.js";
 import { ZarrView } from "./view.js";
 
 type Values = Data | readonly (Scalar | Date | object)[];
+type Lazy = ZarrArray | ZarrView | Variable;
 
 export interface VariableInit {
   dims: readonly string[];
@@ -20,7 +27,7 @@ export interface VariableInit {
    * Flat in C order, and not copied; or something lazy. Without it, a `dtype` lays out a variable
    * of fill values.
    */
-  data?: Values | Scalar | Date | ZarrArray | ZarrView | Variable;
+  data?: Values | Scalar | Date | Lazy;
   /** Needed where the other variables and the length of `data` do not settle it. */
   shape?: readonly number[];
   /** The default follows `data`. */
@@ -29,27 +36,40 @@ export interface VariableInit {
 }
 
 export interface DatasetInit {
-  variables?: Record<string, VariableInit>;
+  /** A bare variable, array or view brings its values, dimensions and attributes. */
+  variables?: Record<string, VariableInit | Lazy>;
   /** Bare values are a coordinate along the dimension of its own name. */
-  coords?: Record<string, VariableInit | Values>;
+  coords?: Record<string, VariableInit | Values | Lazy>;
   attrs?: Attributes;
 }
 
-function lazyValuesOf(data: unknown): LazyValues | undefined {
-  if (data instanceof Variable) return data.variableData;
-  if (!(data instanceof ZarrArray || data instanceof ZarrView)) return undefined;
-  const { expression, dtype, attrs } = data.view();
-  return { expression, dtype, attrs, encoding: {} };
+function isLazy(data: unknown): data is Lazy {
+  return data instanceof Variable || data instanceof ZarrArray || data instanceof ZarrView;
+}
+
+function lazyValuesOf(data: Lazy, attrs: Attributes | undefined): LazyValues {
+  return data instanceof Variable ? data.variableData : valuesOfView(data.view(), attrs);
+}
+
+/** Something lazy that is given bare brings the names of its dimensions, if it has them. */
+function toInit(given: VariableInit | Values | Lazy): Partial<VariableInit> {
+  if (given instanceof Variable) return { dims: given.dims, data: given };
+  if (isLazy(given)) return { dims: (given.dimensionNames as string[]) ?? undefined, data: given };
+  return (isList(given) ? { data: given } : (given ?? {})) as Partial<VariableInit>;
 }
 
 function toSpec(
   name: string,
-  given: VariableInit | Values,
+  given: VariableInit | Values | Lazy,
   { isCoord }: { isCoord: boolean },
 ): VariableSpec {
-  const init = (isList(given) ? { data: given } : (given ?? {})) as Partial<VariableInit>;
-  const { dims = isCoord ? [name] : undefined, data, shape, dtype, attrs } = init;
-  return { name, isCoord, dims, shape, dtype, attrs, data, lazy: lazyValuesOf(data) };
+  const { dims = isCoord ? [name] : undefined, data, shape, dtype, attrs } = toInit(given);
+  try {
+    const lazy = isLazy(data) ? lazyValuesOf(data, attrs) : undefined;
+    return { name, isCoord, dims, shape, dtype, attrs, data, lazy };
+  } catch (error) {
+    throw withContext(show(name), error);
+  }
 }
 
 /**

@@ -19,6 +19,10 @@ export interface ArrayBlueprint {
   origin?: number[];
   /** Its values are left for later. */
   isMetadataOnly?: boolean;
+  /** Says what the array cannot keep of its source. */
+  warning?: string;
+  /** Set if its mask was moved: its metadata without that, as version 0.1.0 wrote it. */
+  literalMetadata?: NodeMetadata;
 }
 
 /** `attrs` are all the attributes. What is left out follows from the view and its first array. */

@@ -3,6 +3,8 @@
 // An intermediate array has no metadata in its store, and has a key for every chunk: an empty one
 // where the chunk holds only the fill value. So the keys say how far a stage has come, and a chunk
 // that has gone missing is an error rather than fill values.
+import { sameBytes } from "../base/bytes.js";
+import { modelOfMetadata } from "../model/array-model.js";
 import { compile } from "../model/compile.js";
 import { arrayExpression } from "../model/expression.js";
 import { chunkKeys } from "../ops/hierarchy/keys.js";
@@ -51,7 +53,7 @@ export class ArrayCopy {
    * copy with another plan finds none.
    */
   async #intermediate(stageIndex: number): Promise<StoredNode> {
-    const { source, metadata: like, path, stages } = this.array;
+    const { source, metadata: like, literalMetadata, path, stages } = this.array;
     const { chunks } = stages[stageIndex];
     const metadata = newArrayMetadata(
       {
@@ -65,7 +67,11 @@ export class ArrayCopy {
       { like },
     );
     const temp = await this.context.temp.open();
-    const location = temp.child(digest([path, stageIndex, chunks].join()));
+    // Empty chunks that version 0.1.0 left there may stand for another fill value.
+    const { fill } = modelOfMetadata(like);
+    const isRefilled = !sameBytes(fill, modelOfMetadata(literalMetadata ?? like).fill);
+    const name = [path, stageIndex, chunks, ...(isRefilled ? ["refilled"] : [])].join();
+    const location = temp.child(digest(name));
     return { location, metadata: justStored(metadata), options: {} };
   }
 

@@ -2,32 +2,34 @@
 import { show, withContext, ZarrError } from "../base/errors.js";
 import { sameItems } from "../base/shape.js";
 import { describeDtype } from "../core/metadata.js";
+import { fillValueOf, modelOf } from "../model/array-model.js";
 import { type DataType, sameDtype } from "../model/dtype.js";
 import { arrayExpression, type Expression, shapeOf } from "../model/expression.js";
-import {
-  isConsolidated,
-  membersOf,
-  type OpenNode,
-  openDescendant,
-} from "../ops/hierarchy/group.js";
+import { hasZeroFill, namesEveryAxis } from "../model/mask.js";
+import { isConsolidated, type OpenNode } from "../ops/hierarchy/group.js";
 import { newGroupMetadata } from "../ops/hierarchy/new-metadata.js";
 import type { Location } from "../storage/location.js";
 import type { Attributes, NodeMetadata } from "../storage/node.js";
-import { type ArrayBlueprint, arrayBlueprint } from "./array-blueprint.js";
-import { checkChunkShapes, type LayoutOptions } from "./options.js";
+import type { ArrayBlueprint } from "./array-blueprint.js";
+import { contentsOf, type FoundNode, folderOf } from "./contents.js";
+import { copiedArrayBlueprint } from "./meaning.js";
+import { checkChunkShapes, type LayoutOptions, type RunOptions } from "./options.js";
+import type { SideFiles } from "./side-files.js";
 import { locationsOf } from "./source.js";
 
-export interface NodeBlueprint {
-  /** Below the target. Empty for the target itself. */
-  path: string;
+/** Its path is below the target, and empty for the target itself. */
+export interface NodeBlueprint extends Omit<FoundNode, "node"> {
   metadata: NodeMetadata;
 }
 
 export interface Blueprint {
   /** Parents come first. */
   groups: NodeBlueprint[];
-  arrays: ArrayBlueprint[];
+  arrays: (ArrayBlueprint & NodeBlueprint)[];
   isConsolidated: boolean;
+  sideFiles?: SideFiles;
+  /** They say what the source holds, or may hold, that the copy will not. */
+  warnings?: string[];
 }
 
 /** An array or a view that is to be copied. */
@@ -49,20 +51,31 @@ export function sourceLocationsOf(arrays: ArrayBlueprint[]): Location[] {
   return arrays.flatMap(({ source }) => locationsOf(source));
 }
 
-/** A node and all below it, each after its parent. */
-async function withDescendants(
-  node: OpenNode,
-  path: string,
-  signal: AbortSignal | undefined,
-): Promise<{ path: string; node: OpenNode }[]> {
-  const found = [{ path, node }];
-  if (node.metadata.kind === "array") return found;
-  for (const { name } of await membersOf(node, signal)) {
-    const member = await openDescendant(node, name, { signal });
-    const memberPath = path === "" ? name : `${path}/${name}`;
-    for (const entry of await withDescendants(member, memberPath, signal)) found.push(entry);
+/**
+ * The same copy as version 0.1.0 made it, which moved no masks and found only members. A copy that
+ * it left unfinished is known by this.
+ */
+export function asReleased(blueprint: Blueprint): Blueprint {
+  const isReached = ({ isUnreached }: NodeBlueprint): boolean => !isUnreached;
+  const arrays = blueprint.arrays
+    .filter(isReached)
+    .map((array) => ({ ...array, metadata: array.literalMetadata ?? array.metadata }));
+  return { ...blueprint, groups: blueprint.groups.filter(isReached), arrays };
+}
+
+function warnOnConsole(message: string): void {
+  console.warn(`zarr-wasm: ${message}`);
+}
+
+/** Tells the user all that the copy cannot keep, or cannot know of. */
+export function reportWarnings(
+  { arrays, warnings = [] }: Blueprint,
+  { onWarning = warnOnConsole }: Pick<RunOptions, "onWarning">,
+): void {
+  for (const warning of warnings) onWarning(warning);
+  for (const { path, warning } of arrays) {
+    if (warning !== undefined) onWarning(path === "" ? warning : `${path}: ${warning}`);
   }
-  return found;
 }
 
 /**
@@ -83,11 +96,37 @@ function checkKeepsShapeAndType(input: CopyInput, shape: unknown, dtype: unknown
   );
 }
 
+/**
+ * The folders whose arrays are a dataset's: they all name their axes, but for v3's scalars. Where
+ * there are only those, their fill values must be the ones that xarray gives.
+ */
+function datasetFolders(arrays: FoundNode[]): Set<string> {
+  const withNamed = new Set<string>();
+  const withUnnamed = new Set<string>();
+  const withChosenFill = new Set<string>();
+  for (const { path, node } of arrays) {
+    const model = modelOf(node);
+    if (namesEveryAxis(node)) withNamed.add(folderOf(path));
+    else if (model.shape.length > 0) withUnnamed.add(folderOf(path));
+    else if (!hasZeroFill(node) && !Number.isNaN(fillValueOf(model))) {
+      withChosenFill.add(folderOf(path));
+    }
+  }
+  const isDataset = (folder: string): boolean =>
+    !withUnnamed.has(folder) && (withNamed.has(folder) || !withChosenFill.has(folder));
+  return new Set(arrays.map(({ path }) => folderOf(path)).filter(isDataset));
+}
+
+/** SpatialData keeps consolidated metadata under this name. It would misdescribe changed arrays. */
+function isForeignCatalogue(key: string, nodes: FoundNode[]): boolean {
+  return /(^|\/)zmetadata$/.test(key) && nodes.some(({ path }) => path === folderOf(key));
+}
+
 async function groupBlueprint(group: OpenNode, options: LayoutOptions): Promise<Blueprint> {
-  const nodes = await withDescendants(group, "", options.signal);
+  const { nodes, sideFiles, warnings } = await contentsOf(group, options.signal);
   const arrayNodes = nodes
     .filter(({ node }) => node.metadata.kind === "array")
-    .map(({ path, node }) => ({ path, node, expression: arrayExpression(node) }));
+    .map((found) => ({ ...found, expression: arrayExpression(found.node) }));
   checkChunkShapes(
     options,
     arrayNodes.map(({ path, expression }) => ({ path, axes: expression.axes })),
@@ -95,22 +134,41 @@ async function groupBlueprint(group: OpenNode, options: LayoutOptions): Promise<
 
   const { zarrFormat = group.metadata.format } = options;
   const groups: NodeBlueprint[] = [];
-  for (const { path, node } of nodes) {
+  for (const { node, ...place } of nodes) {
     const { metadata } = node;
     if (metadata.kind !== "group") continue;
-    const attrs = path === "" ? { ...metadata.attrs, ...options.attrs } : metadata.attrs;
-    groups.push({ path, metadata: newGroupMetadata({ zarrFormat, attrs }, metadata) });
+    const attrs = place.path === "" ? { ...metadata.attrs, ...options.attrs } : metadata.attrs;
+    groups.push({ ...place, metadata: newGroupMetadata({ zarrFormat, attrs }, metadata) });
   }
-  const arrays: ArrayBlueprint[] = [];
-  for (const { path, node, expression } of arrayNodes) {
-    const { attrs } = node.metadata;
+  const datasets = datasetFolders(arrayNodes);
+  const arrayOptions = { ...options, zarrFormat, attrs: undefined };
+  const arrays: Blueprint["arrays"] = [];
+  for (const { node, expression, ...place } of arrayNodes) {
+    const { path } = place;
+    const isAmongVariables = datasets.has(folderOf(path));
+    const array = { path, expression, attrs: node.metadata.attrs, isAmongVariables };
     try {
-      arrays.push(await arrayBlueprint(path, expression, { ...options, zarrFormat, attrs }));
+      arrays.push({ ...place, ...(await copiedArrayBlueprint(array, arrayOptions)) });
     } catch (error) {
       throw withContext(path, error);
     }
   }
-  return { groups, arrays, isConsolidated: isConsolidated(group) };
+
+  const keepsMetadata =
+    zarrFormat === group.metadata.format &&
+    arrays.every(({ source }) => source.verbatimOrigin !== undefined);
+  const outdated = keepsMetadata ? [] : sideFiles.filter((key) => isForeignCatalogue(key, nodes));
+  for (const key of outdated) {
+    warnings.push(`${group.location.label(key)} is left out, as it describes the old arrays`);
+  }
+  const keys = sideFiles.filter((key) => !outdated.includes(key));
+  return {
+    groups,
+    arrays,
+    isConsolidated: isConsolidated(group),
+    sideFiles: keys.length > 0 ? { source: group.location, keys } : undefined,
+    warnings,
+  };
 }
 
 export async function blueprintOf(input: CopyInput, given: LayoutOptions): Promise<Blueprint> {
@@ -118,7 +176,7 @@ export async function blueprintOf(input: CopyInput, given: LayoutOptions): Promi
   checkKeepsShapeAndType(input, shape, dtype);
   if ("group" in input) return groupBlueprint(input.group, options);
   checkChunkShapes(options, [{ path: "", axes: input.expression.axes }]);
-  const attrs = { ...input.attrs, ...options.attrs };
-  const array = await arrayBlueprint("", input.expression, { ...options, attrs });
+  const { expression, attrs } = input;
+  const array = await copiedArrayBlueprint({ path: "", expression, attrs }, options);
   return { groups: [], arrays: [array], isConsolidated: false };
 }

@@ -42,6 +42,8 @@ export interface RunOptions {
   signal?: AbortSignal;
   /** Counts the objects written, over all stages. */
   onProgress?: (progress: Progress) => void;
+  /** Is told what cannot be copied, before anything is written. The default is `console.warn`. */
+  onWarning?: (message: string) => void;
 }
 
 export type CopyOptions = LayoutOptions & RunOptions;

@@ -3,8 +3,9 @@ import { ZarrError } from "../base/errors.js";
 import { decodeUtf8Lossy, encodeUtf8 } from "../base/text.js";
 import { COPY_RECORD } from "../ops/hierarchy/make-way.js";
 import type { Location } from "../storage/location.js";
+import type { StoredNode } from "../storage/node.js";
 import type { Transaction } from "../storage/transaction.js";
-import { type Blueprint, nodesOf } from "./blueprint.js";
+import { asReleased, type Blueprint, nodesOf } from "./blueprint.js";
 import { digest } from "./digest.js";
 
 const VERSION = 1;
@@ -19,11 +20,21 @@ export interface CopyRecord {
   source: string | null;
   /** The members that the copy makes in the target. */
   members: string[];
+  /** The files that it makes there which are not Zarr's. */
+  files?: string[];
+  /** What version 0.1.0 recorded for the same call, if that differs. */
+  released?: Job;
 }
 
-export function recordOf(blueprint: Blueprint, id: string): CopyRecord {
+type Job = Pick<CopyRecord, "job" | "source">;
+
+function sourcesOf({ arrays }: Blueprint): StoredNode[] {
+  return arrays.flatMap(({ source }) => source.sources.map(({ node }) => node));
+}
+
+function jobOf(blueprint: Blueprint): Job {
   const nodes = nodesOf(blueprint);
-  const sources = blueprint.arrays.flatMap(({ source }) => source.sources.map(({ node }) => node));
+  const sources = sourcesOf(blueprint);
   const parts = [
     ...nodes.map(({ path, metadata }) => digest(path, ...metadata.files.map(({ bytes }) => bytes))),
     ...blueprint.arrays.map(({ source }) => digest(source.view.words)),
@@ -31,17 +42,30 @@ export function recordOf(blueprint: Blueprint, id: string): CopyRecord {
   ];
   const addresses = sources.map(({ location }) => location.store.locate?.(location.prefix));
   return {
-    version: VERSION,
-    id,
     job: digest(parts.join()),
     source: addresses.includes(undefined) ? null : digest(addresses.join()),
-    members: nodes.map(({ path }) => path).filter((path) => path !== "" && !path.includes("/")),
   };
 }
 
-export function isSameJob(a: CopyRecord, b: CopyRecord): boolean {
-  const mayBeSameSource = a.source === b.source || a.source === null || b.source === null;
-  return a.job === b.job && mayBeSameSource;
+export function recordOf(blueprint: Blueprint, id: string): CopyRecord {
+  const own = jobOf(blueprint);
+  const released = jobOf(asReleased(blueprint));
+  const topNames = nodesOf(blueprint).map(({ path }) => path.split("/")[0]);
+  return {
+    version: VERSION,
+    id,
+    ...own,
+    members: [...new Set(topNames)].filter((name) => name !== ""),
+    files: blueprint.sideFiles?.keys,
+    released: released.job === own.job ? undefined : released,
+  };
+}
+
+/** Whether a stored record is that of the wanted copy. */
+export function isSameJob(stored: CopyRecord, wanted: CopyRecord): boolean {
+  const matches = ({ job, source }: Job): boolean =>
+    stored.job === job && (stored.source === source || stored.source === null || source === null);
+  return matches(wanted) || (wanted.released !== undefined && matches(wanted.released));
 }
 
 /** Undefined if the bytes are not a record of this version. */

@@ -10,11 +10,12 @@ import { pathOfKey } from "../stores/file-system/files.js";
 import { removeStagedFiles } from "../stores/file-system/on-disk.js";
 import { ArrayCopy, keyLookUp } from "./array-copy.js";
 import { blockMemoryFor } from "./block.js";
-import { type Blueprint, sourceLocationsOf } from "./blueprint.js";
+import { type Blueprint, reportWarnings, sourceLocationsOf } from "./blueprint.js";
 import type { RunSettings } from "./options.js";
 import { checkApart } from "./overlap.js";
 import { type PlannedArray, planArrays, writeCountOf } from "./plan.js";
-import { publish, publishedMetadata, publishMember } from "./publish.js";
+import { isPublished, publish, publishedMetadata, publishMember } from "./publish.js";
+import { checkSideFiles, copySideFiles } from "./side-files.js";
 import type { StageTarget } from "./stage.js";
 import { openTarget } from "./target.js";
 import { checkTempStore, TEMP_PREFIX, type TempStore, tempStoreFor } from "./temp-store.js";
@@ -68,10 +69,10 @@ async function copyAndPublish({ target, blueprint }: CopyRequest, run: Run, sett
   const context = { memory: blockMemoryFor(arrays), transaction, temp, onWritten };
   let copy: ArrayCopy | undefined;
   try {
+    await copySideFiles(target, blueprint, { ...settings, transaction, isResumed, onWritten });
     for (const array of arrays) {
       const location = target.child(array.path);
-      const { mainFile } = array.metadata;
-      if (isResumed && (await location.get(mainFile, { signal, fresh: true }))) {
+      if (isResumed && (await isPublished(location, array.metadata, signal))) {
         onWritten(writeCountOf([array]));
         continue;
       }
@@ -103,7 +104,9 @@ export async function runCopy(request: CopyRequest, settings: RunSettings): Prom
   signal?.throwIfAborted();
   await checkCopy(request, settings.temp);
   const arrays = planArrays(blueprint.arrays, settings.maxMem);
-  const writeCount = writeCountOf(arrays);
+  await checkSideFiles(target, blueprint, settings);
+  reportWarnings(blueprint, settings);
+  const writeCount = writeCountOf(arrays) + (blueprint.sideFiles?.keys.length ?? 0);
   const onWritten = progressCounter(writeCount, settings.onProgress);
 
   await inTransaction(target, COPY_RECORD, { signal }, async (transaction) => {

@@ -21,6 +21,7 @@ import { firstDifference } from "./compare.js";
 import { checkNotAliased } from "./overlap.js";
 import { rootFilesOf, rootOf } from "./publish.js";
 import { type CopyRecord, isSameJob, readRecord, recordOf, writeRecord } from "./record.js";
+import { hasSideFiles } from "./side-files.js";
 
 /** The start of the keys that a shared job leaves for its finished tasks. */
 export const DONE_MARK_PREFIX = ".zarr-wasm.done.";
@@ -52,8 +53,10 @@ function endsInChunkKey(key: string): boolean {
 }
 
 /** Deletes only what that copy may have written. */
-async function removeUnfinished(target: Location, { members }: CopyRecord, options: TargetOptions) {
+async function removeUnfinished(target: Location, record: CopyRecord, options: TargetOptions) {
+  const { members, files = [] } = record;
   await deleteKeys(target, METADATA_FILES, options);
+  await deleteKeys(target, files, options);
   const wasCopied = (key: string): boolean => {
     if (members.length === 0) return looksLikeChunkKey(key) || key.startsWith(DONE_MARK_PREFIX);
     return members.includes(key.split("/")[0]) && (isMetadataKey(key) || endsInChunkKey(key));
@@ -84,7 +87,7 @@ async function isFinishedCopy(
   const hasSameFiles = rootFilesOf(blueprint).every(({ name, bytes }) =>
     sameBytes(bytes, fileNamed(found.files, name)),
   );
-  if (!hasSameFiles) return false;
+  if (!hasSameFiles || !(await hasSideFiles(target, blueprint, signal))) return false;
   for (const { path, source, metadata, isMetadataOnly } of blueprint.arrays) {
     if (isMetadataOnly) continue;
     const { shape, footprint } = modelOfMetadata(metadata);

@@ -7,6 +7,8 @@ import { StructArray } from "../model/data.js";
 import { type DataType, type DataTypeLike, isList, typedArrayName } from "../model/dtype.js";
 import { decoded, type Expression, lazyExpression, newAxis, shapeOf } from "../model/expression.js";
 import { onAxes } from "../model/index-maps.js";
+import { arraysBeneath, checkPartsAgree } from "../model/joined-parts.js";
+import { attributesAsVariable } from "../model/mask.js";
 import type { Attributes } from "../storage/node.js";
 import type { DatasetData, VariableData, Variables } from "./dataset-data.js";
 
@@ -42,6 +44,22 @@ const DTYPES_BY_JS_TYPE: Record<string, string> = {
 /** The format in which values of this type are held. v2 has every layout of records. */
 export function formatHolding(dtype: DataTypeLike): 2 | 3 {
   return Array.isArray(dtype) || (dtype as DataType).kind === "struct" ? 2 : 3;
+}
+
+/**
+ * The stored numbers of an array or a view, with the attributes that say what they stand for.
+ * `givenAttrs` are those that the user adds.
+ */
+export function valuesOfView(
+  { expression, dtype, attrs }: Pick<LazyValues, "expression" | "dtype" | "attrs">,
+  givenAttrs: Attributes | undefined,
+): LazyValues {
+  const parts = arraysBeneath(expression);
+  checkPartsAgree(parts, (part) => ({ ...attributesAsVariable(part), ...givenAttrs }));
+  // A save finds the mask of any other type in the array itself.
+  const mask = isNumeric(dtype) ? attributesAsVariable(parts[0])._FillValue : undefined;
+  const masked = mask === undefined ? attrs : { ...attrs, _FillValue: mask };
+  return { expression, dtype, attrs: masked, encoding: {} };
 }
 
 function usualDtype(data: unknown): DataTypeLike {

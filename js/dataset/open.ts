@@ -1,7 +1,7 @@
 // A group's arrays as a dataset's variables.
 import { forEachConcurrent } from "../base/concurrent.js";
 import { withContext, ZarrError } from "../base/errors.js";
-import { fillValueOf, modelOf } from "../model/array-model.js";
+import { modelOf } from "../model/array-model.js";
 import {
   attributeNumber,
   isNumeric,
@@ -14,6 +14,7 @@ import {
 } from "../model/cf-attributes.js";
 import { decodedDtype } from "../model/cf-coding.js";
 import { arrayExpression, decoded } from "../model/expression.js";
+import { maskOf } from "../model/mask.js";
 import {
   expectKind,
   membersOf,
@@ -46,10 +47,11 @@ function attributesOf(array: StoredNode): Attributes {
   const model = modelOf(array);
   const attrs = omitAttributes(array.metadata.attrs, ["_ARRAY_DIMENSIONS"]);
   if (!isNumeric(model.dtype) || model.dtype.kind === "datetime") return attrs;
-  const fill =
-    (array.metadata.format === 2 ? fillValueOf(model) : null) ?? attrs._FillValue ?? null;
-  if (fill === null) return omitAttributes(attrs, ["_FillValue"]);
-  return { ...attrs, _FillValue: attributeNumber(fill, "_FillValue") };
+  const mask = maskOf(array);
+  if (mask === undefined) return omitAttributes(attrs, ["_FillValue"]);
+  const toNumber = (value: unknown): number | bigint => attributeNumber(value, "_FillValue");
+  const hasSeveral = Array.isArray(mask) && mask.length !== 1;
+  return { ...attrs, _FillValue: hasSeveral ? mask.map(toNumber) : toNumber(mask) };
 }
 
 function checkAxesAreNamed(array: StoredNode): void {

@@ -1,5 +1,5 @@
 // Copies, and saving datasets, which is a kind of copy.
-export { blueprintOf } from "../../copy/blueprint.js";
+export { blueprintOf, reportWarnings } from "../../copy/blueprint.js";
 export { planArrays } from "../../copy/plan.js";
 export { toPlanJson } from "../../copy/plan-json.js";
 export { runCopy } from "../../copy/run.js";

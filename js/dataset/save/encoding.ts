@@ -2,7 +2,7 @@
 import { show, withContext, ZarrError } from "../../base/errors.js";
 import { type ArrayBlueprint, arrayBlueprint } from "../../copy/array-blueprint.js";
 import { checkChunkShapes, type LayoutOptions, requestedShape } from "../../copy/options.js";
-import { fillValueOf, modelOf, modelOfMetadata } from "../../model/array-model.js";
+import { modelOf, modelOfMetadata } from "../../model/array-model.js";
 import {
   isNumeric,
   kindOfTime,
@@ -175,27 +175,24 @@ export async function encodeVariable(
   return naming(name, async () => {
     const needsOwnFill = conventions !== undefined && (isMetadataOnly || form.asksForMask);
     const holdsSameElements = isUnchanged && !dtypeOption && !variable.isComputed && !needsOwnFill;
-    const sourceFill = {
-      zarrFormat: source.metadata.format,
-      fillValue: fillValueOf(modelOf(source)),
-    };
-    const request = { dtype, zarrFormat, source: holdsSameElements ? sourceFill : undefined };
-    const { fillValue, maskAttribute } = conventions
-      ? numericFill(request, conventions)
-      : otherFill(request, { attribute: variable.attrs._FillValue, given: encoding.fillValue });
     const otherAttrs = omitAttributes(variable.attrs, isNumeric(stored) ? PACKING_ATTRIBUTES : []);
+    const allAttrs = { ...otherAttrs, ...conventions };
+    const request = { dtype, zarrFormat, attrs: allAttrs, source, holdsSameElements };
+    const { fillValue, attrs, warning } = conventions
+      ? numericFill(request)
+      : otherFill(request, encoding.fillValue);
     const dims = dimsOf(variable);
     const blueprint = await arrayBlueprint(name, expression, {
       ...layoutOf(name, variable, { ...options, guessedChunks: form.guessedChunks }),
       dtype: dtypeOption,
       fillValue,
-      attrs: { ...otherAttrs, ...conventions, _FillValue: maskAttribute },
+      attrs,
       zarrFormat,
       writeEmptyChunks,
       signal,
       dimensionNames: dims.length === 0 && zarrFormat === 3 ? undefined : dims,
       cast,
     });
-    return { ...blueprint, isMetadataOnly };
+    return { ...blueprint, isMetadataOnly, warning };
   });
 }

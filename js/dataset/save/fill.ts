@@ -1,106 +1,76 @@
-// A saved variable's fill value and its mask. In v2 they are one thing. In v3 the mask is the
-// attribute `_FillValue`.
-import { bytesOf } from "../../base/bytes.js";
+// A saved variable's fill value. js/copy/place-mask.ts says where its mask goes.
 import { show, ZarrError } from "../../base/errors.js";
+import { placeMask } from "../../copy/place-mask.js";
+import { fillValueOf, modelOf } from "../../model/array-model.js";
 import { attributeNumber, kindOfTime } from "../../model/cf-attributes.js";
 import type { Scalar } from "../../model/data.js";
-import { type DataType, isList, NOT_A_TIME } from "../../model/dtype.js";
-import type { Attributes } from "../../storage/node.js";
+import { type DataType, NOT_A_TIME } from "../../model/dtype.js";
+import { attributesAsVariable } from "../../model/mask.js";
+import type { Attributes, StoredNode } from "../../storage/node.js";
 
 export interface FillRequest {
   dtype: DataType;
   zarrFormat: 2 | 3;
-  /** The source's own, if the saved variable holds the same elements. */
-  source?: { zarrFormat: 2 | 3; fillValue: Scalar | null };
+  /** All the variable's attributes, CF's included. */
+  attrs: Attributes;
+  /** The first array beneath the variable. */
+  source: StoredNode;
+  /** Whether the saved variable stores the same elements as that one. */
+  holdsSameElements: boolean;
 }
 
 export interface Fill {
   /** Undefined keeps the source's. */
   fillValue: Scalar | null | undefined;
-  /** The attribute `_FillValue`. */
-  maskAttribute?: unknown;
-}
-
-/** How xarray spells a float in `_FillValue`. */
-function toBase64Float(value: number): string {
-  return btoa(String.fromCharCode(...bytesOf(Float64Array.of(value))));
-}
-
-/**
- * The mask as the stored type holds it. With `_Unsigned` it may have been given in the other sign.
- */
-function maskOf(conventions: Attributes, dtype: DataType): number | bigint | undefined {
-  if (conventions._FillValue === undefined) return undefined;
-  const mask = attributeNumber(conventions._FillValue, "_FillValue");
-  if (dtype.kind === "float") return Number(mask);
-  if (Number.isNaN(mask)) return undefined;
-  if (typeof mask === "number" && !Number.isInteger(mask)) {
-    throw new ZarrError(
-      "INVALID_VALUE",
-      `the fill value ${show(mask)} does not fit in ${dtype.name}`,
-    );
-  }
-  if (conventions._Unsigned === undefined) return mask;
-  const bits = 8 * (dtype.size as number);
-  return dtype.kind === "int"
-    ? BigInt.asIntN(bits, BigInt(mask))
-    : BigInt.asUintN(bits, BigInt(mask));
+  /** The attributes, with the mask where the format keeps it. */
+  attrs: Attributes;
+  warning?: string;
 }
 
 /** What an element that was never written should be, where there is no mask. */
-function unwrittenValue(dtype: DataType, conventions: Attributes): Scalar | undefined {
+function unwrittenValue(dtype: DataType, attrs: Attributes): Scalar | undefined {
   if (dtype.kind === "float") return Number.NaN;
-  return dtype.name === "int64" && kindOfTime(conventions) ? NOT_A_TIME : undefined;
+  return dtype.name === "int64" && kindOfTime(attrs) ? NOT_A_TIME : undefined;
+}
+
+/** Missing values must be storable. NaN stands for no mask, where the type is an integer. */
+function checkMaskFits(given: unknown, dtype: DataType): void {
+  if (given === undefined || Number.isNaN(attributeNumber(given, "_FillValue"))) return;
+  throw new ZarrError(
+    "INVALID_VALUE",
+    `the fill value ${show(given)} does not fit in ${dtype.name}`,
+  );
 }
 
 /** For integers and floats. */
-export function numericFill(
-  { dtype, zarrFormat, source }: FillRequest,
-  conventions: Attributes,
-): Fill {
-  const mask = maskOf(conventions, dtype);
-  const isFloat = dtype.kind === "float";
+export function numericFill(request: FillRequest): Fill {
+  const { dtype, zarrFormat, source, holdsSameElements } = request;
+  const { mask, attrs } = placeMask(request.attrs, { dtype, zarrFormat });
+  if (mask === undefined && !holdsSameElements) checkMaskFits(request.attrs._FillValue, dtype);
   // Keeping the source's lets absent chunks stay absent, and stored ones be copied as they are.
-  const keeps =
-    source?.zarrFormat === zarrFormat && (zarrFormat === 3 || source.fillValue === null);
-  if (zarrFormat === 2) {
-    return { fillValue: keeps ? undefined : (mask ?? (isFloat ? Number.NaN : null)) };
+  const keeps = holdsSameElements && source.metadata.format === zarrFormat;
+  if (zarrFormat === 3) {
+    return { fillValue: keeps ? undefined : (mask ?? unwrittenValue(dtype, attrs)), attrs };
   }
-  return {
-    fillValue: keeps ? undefined : (mask ?? unwrittenValue(dtype, conventions)),
-    maskAttribute: isFloat && mask !== undefined ? toBase64Float(mask as number) : mask,
-  };
+  if (mask !== undefined) return { fillValue: mask, attrs };
+  if (keeps && !modelOf(source).hasFill) return { fillValue: undefined, attrs };
+  return { fillValue: dtype.kind === "float" ? Number.NaN : null, attrs };
 }
 
-function isText({ name }: DataType): boolean {
-  return name === "string" || name === "fixed_length_utf32";
-}
-
-/** The mask that xarray would see in the source. A zero or an empty one counts as none. */
-function otherMask({ dtype, source }: FillRequest, attribute: unknown): Scalar | null {
-  if (source?.zarrFormat === 2) return source.fillValue || null;
-  if (dtype.kind === "complex" && isList(attribute)) {
-    return Array.from(attribute, (part) => Number(attributeNumber(part, "_FillValue"))) as Scalar;
-  }
-  const canHaveMask = dtype.kind === "complex" || isText(dtype);
-  return canHaveMask && attribute ? (attribute as Scalar) : null;
+/** The variable's attributes, with the mask that a v2 source has as its fill value. */
+function withSourceMask({ attrs, source, dtype }: FillRequest): Attributes {
+  const hasOwnMask = (attrs._FillValue ?? undefined) !== source.metadata.attrs._FillValue;
+  if (hasOwnMask || modelOf(source).dtype.kind !== dtype.kind) return attrs;
+  return { ...attrs, _FillValue: attributesAsVariable(source)._FillValue };
 }
 
 /** For the other types, which this library does not mask but xarray does. */
-export function otherFill(
-  request: FillRequest,
-  { attribute, given }: { attribute: unknown; given: Scalar | null | undefined },
-): Fill {
-  const { dtype, zarrFormat } = request;
-  const mask = otherMask(request, attribute);
-  if (zarrFormat === 2) {
-    // xarray cannot open a v2 record that has a fill value.
-    const usual = dtype.kind === "struct" ? null : mask;
-    return { fillValue: given === undefined ? usual : given };
-  }
-  if (mask && dtype.kind === "complex") {
-    return { fillValue: given, maskAttribute: (mask as number[]).map(toBase64Float) };
-  }
-  const spellsMask = mask !== null && (isText(dtype) || dtype.kind === "bool");
-  return { fillValue: given, maskAttribute: spellsMask ? mask : attribute };
+export function otherFill(request: FillRequest, given: Scalar | null | undefined): Fill {
+  const { dtype, zarrFormat, source, holdsSameElements } = request;
+  const { mask, attrs, warning } = placeMask(withSourceMask(request), { dtype, zarrFormat });
+  if (given !== undefined || zarrFormat === 3) return { fillValue: given, attrs, warning };
+  // In NumPy's types of time a fill value masks nothing, and so can stay.
+  const keeps = holdsSameElements && source.metadata.format === 2 && dtype.unit !== undefined;
+  const unmasked = keeps ? fillValueOf(modelOf(source)) || null : null;
+  return { fillValue: mask ?? unmasked, attrs, warning };
 }

@@ -34,6 +34,7 @@ const COMMON_OPTIONS = [
   "temp",
   "signal",
   "onProgress",
+  "onWarning",
 ];
 const CREATING_OPTIONS = ["overwrite", "encoding", "chunks", "metadataOnly", "resume", "keepTemp"];
 

@@ -1,0 +1,189 @@
+// All that a group holds: its members, nodes that are nobody's member, and files that are not Zarr's.
+import { hasCode, messageOf, show, unlessCode, ZarrError } from "../base/errors.js";
+import { isMetadataKey } from "../base/metadata-files.js";
+import { looksLikeChunkKey } from "../core/editing.js";
+import { modelOf } from "../model/array-model.js";
+import {
+  currentCatalogue,
+  isConsolidated,
+  membersOf,
+  type OpenNode,
+  openDescendant,
+} from "../ops/hierarchy/group.js";
+import { COPY_RECORD } from "../ops/hierarchy/make-way.js";
+import type { Location } from "../storage/location.js";
+import { listThroughLinks } from "./listing.js";
+import { TEMP_PREFIX } from "./temp-store.js";
+
+export interface FoundNode {
+  /** Below the group. Empty for the group itself. */
+  path: string;
+  node: OpenNode;
+  /** Set if going from member to member does not lead to it. */
+  isUnreached?: boolean;
+  /** Set if it lies below a folder that is no group, and no consolidated metadata names it. */
+  isDetached?: boolean;
+  /** Whether it is a group below the first that has consolidated metadata of its own. */
+  isConsolidated?: boolean;
+}
+
+export interface GroupContents {
+  /** Each comes after the groups above it. */
+  nodes: FoundNode[];
+  /** The keys of the files that are neither metadata nor chunks, relative to the group. */
+  sideFiles: string[];
+  /** They say what is not among these, or may not be. */
+  warnings: string[];
+}
+
+type NodesByPath = Map<string, FoundNode>;
+
+const MAIN_FILE = /(^|\/)(zarr\.json|\.zarray|\.zgroup)$/;
+/** This library's markers, leases, locks and half-written files. */
+const BOOKKEEPING = /(^|\/)(\.zarr-wasm\.|\.[^/]*\.zarr-wasm-(tmp|lock)(\/|$))/;
+
+/** The path of the folder that holds a key or a node. It is empty at the top. */
+export function folderOf(path: string): string {
+  return path.slice(0, Math.max(path.lastIndexOf("/"), 0));
+}
+
+export function joinPath(folder: string, name: string): string {
+  return folder === "" ? name : `${folder}/${name}`;
+}
+
+/** The innermost node whose folder holds the key. */
+export function nodeAbove<Node>(key: string, nodes: Map<string, Node>): Node {
+  let folder = folderOf(key);
+  while (folder !== "" && !nodes.has(folder)) folder = folderOf(folder);
+  return nodes.get(folder) as Node;
+}
+
+/** The key, as seen from the folder of a node above it. */
+export function keyWithin(nodePath: string, key: string): string {
+  return nodePath === "" ? key : key.slice(nodePath.length + 1);
+}
+
+async function addWithMembers(nodes: NodesByPath, found: FoundNode, signal?: AbortSignal) {
+  const { path, node } = found;
+  nodes.set(path, found);
+  if (node.metadata.kind === "array") return;
+  for (const { name } of await membersOf(node, signal)) {
+    const member = await openDescendant(node, name, { signal });
+    await addWithMembers(nodes, { path: joinPath(path, name), node: member }, signal);
+  }
+}
+
+/** Undefined, with a warning, where the store cannot say what it holds. */
+async function listOrWarn(group: OpenNode, warnings: string[], signal?: AbortSignal) {
+  let cause = "its store cannot list";
+  try {
+    const keys = await listThroughLinks(group.location, signal);
+    if (keys) return keys;
+  } catch (error) {
+    // Consolidated metadata is there so that a group can be read without a listing.
+    if (!hasCode(error, "STORE_FAILED") || !isConsolidated(group)) throw error;
+    cause = messageOf(error);
+  }
+  warnings.push(
+    `only the nodes that its consolidated metadata names are copied from ` +
+      `${group.location.label()}, and no other files that it may hold: ${cause}`,
+  );
+  return undefined;
+}
+
+/** The keys without this library's own, and without the folders of its unfinished copies. */
+async function usersKeys(
+  group: Location,
+  keys: string[],
+  { nodes, warnings, signal }: { nodes: NodesByPath; warnings: string[]; signal?: AbortSignal },
+): Promise<string[]> {
+  const unfinished: string[] = [];
+  for (const key of keys) {
+    const folder = folderOf(key);
+    if (key !== `${folder}/${COPY_RECORD}` || nodes.has(folder)) continue;
+    // Where nothing can be deleted, a finished copy leaves an empty record.
+    if (!(await group.get(key, { signal }))?.bytes.length) continue;
+    unfinished.push(`${folder}/`);
+    warnings.push(`${group.label(folder)} is left out, as it holds an unfinished copy`);
+  }
+  const isLeftOut = (key: string): boolean =>
+    key.endsWith("/") ||
+    BOOKKEEPING.test(key) ||
+    `/${key}`.includes(`/${TEMP_PREFIX}/`) ||
+    unfinished.some((folder) => key.startsWith(folder));
+  return keys.filter((key) => !isLeftOut(key));
+}
+
+/** Adds the nodes at these paths that are not known yet. What does not open stays plain files. */
+async function addUnreached(
+  nodes: NodesByPath,
+  paths: string[],
+  { catalogued, signal }: { catalogued: Set<string>; signal?: AbortSignal },
+): Promise<void> {
+  const group = (nodes.get("") as FoundNode).node;
+  // A path sorts before those below it.
+  for (const path of [...new Set(paths)].sort()) {
+    if (nodes.has(path)) continue;
+    const above = nodeAbove(path, nodes);
+    if (above.node.metadata.kind === "array") continue;
+    const opening = openDescendant(group, path, { signal });
+    const node = await unlessCode(opening, "INVALID_METADATA", "NOT_FOUND");
+    if (!node) continue;
+    const isMember = above.path === folderOf(path) && !above.isDetached;
+    const isDetached = !isMember && !catalogued.has(path);
+    nodes.set(path, { path, node, isUnreached: true, isDetached });
+  }
+}
+
+/** Sorts the keys that are not the nodes' own into side files, and chunks that belong nowhere. */
+function otherKeys(keys: string[], nodes: NodesByPath): { sideFiles: string[]; strays: string[] } {
+  const sideFiles: string[] = [];
+  const strays: string[] = [];
+  for (const key of keys) {
+    const { path, node } = nodeAbove(key, nodes);
+    if (isMetadataKey(key) && folderOf(key) === path) continue;
+    if (node.metadata.kind === "array") {
+      const name = keyWithin(path, key);
+      if (modelOf(node).stored.coreArray.chunkCoords(name)) continue;
+      // In other chunks or another format, such a key could be read as one of the copy's.
+      if (looksLikeChunkKey(name)) {
+        strays.push(key);
+        continue;
+      }
+    }
+    if (/(^|[/\\])\.\.?([/\\]|$)/.test(key)) {
+      throw new ZarrError("INVALID_VALUE", `the file ${show(key)} would leave the copy's folder`);
+    }
+    sideFiles.push(key);
+  }
+  return { sideFiles: sideFiles.sort(), strays: strays.sort() };
+}
+
+export async function contentsOf(group: OpenNode, signal?: AbortSignal): Promise<GroupContents> {
+  const nodes: NodesByPath = new Map();
+  const warnings: string[] = [];
+  // The listing comes first, since it refuses the links that would make the members endless.
+  const listed = (await listOrWarn(group, warnings, signal)) ?? [];
+  await addWithMembers(nodes, { path: "", node: group }, signal);
+  const keys = await usersKeys(group.location, listed, { nodes, warnings, signal });
+  const catalogued = new Set((await currentCatalogue(group, signal))?.paths());
+  const nodeFolders = keys.filter((key) => MAIN_FILE.test(key)).map(folderOf);
+  await addUnreached(nodes, [...catalogued, ...nodeFolders], { catalogued, signal });
+
+  const consolidatedInV2 = new Set(keys.filter((key) => key.endsWith("/.zmetadata")).map(folderOf));
+  for (const found of nodes.values()) {
+    const { kind, consolidated, isConsolidatedCopy } = found.node.metadata;
+    const hasOwn = consolidatedInV2.has(found.path) || (consolidated && !isConsolidatedCopy);
+    found.isConsolidated = found.path !== "" && kind === "group" && Boolean(hasOwn);
+  }
+
+  const { sideFiles, strays } = otherKeys(keys, nodes);
+  if (strays.length > 0) {
+    const others = strays.length > 1 ? ` and ${strays.length - 1} more like it are` : " is";
+    warnings.push(
+      `${group.location.label(strays[0])}${others} left out: it is named like a chunk, ` +
+        "but is none of its array's",
+    );
+  }
+  return { nodes: [...nodes.values()], sideFiles, warnings };
+}
