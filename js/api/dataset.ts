@@ -11,6 +11,7 @@ import type { Attributes } from "../storage/node.js";
 import type { Source } from "../stores/source.js";
 import { ZarrGroup } from "./group.js";
 import { loadCopying, loadReading } from "./lazy.js";
+import { settleSwap } from "./recovering.js";
 import { toLocation, withTempOpened } from "./source.js";
 import { Variable } from "./variable.js";
 
@@ -114,6 +115,7 @@ export class Dataset {
     const given = options ?? {};
     const { save } = await loadCopying();
     const location = toLocation(target, given.path);
+    await settleSwap(location, given.signal);
     return new ZarrGroup(await save(this.#data, location, withTempOpened(given)));
   }
 

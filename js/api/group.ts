@@ -18,6 +18,7 @@ import type { NodeOptions } from "../storage/node.js";
 import { ZarrArray } from "./array.js";
 import { loadWriting } from "./lazy.js";
 import { ZarrNode } from "./node.js";
+import { recovering } from "./recovering.js";
 
 /** The array that `createArray` gives for a `dtype` argument. */
 export type ArrayOf<Type> = ZarrArray<Type extends DataTypeName ? Type : DataTypeName>;
@@ -58,19 +59,24 @@ export class ZarrGroup extends ZarrNode {
     return membersOf(this.node, signal);
   }
 
+  #open(path: string, options: MemberOptions): Promise<OpenNode> {
+    const open = (): Promise<OpenNode> => openDescendant(this.node, path, options);
+    return recovering(this.node.location.child(path), options.signal, open);
+  }
+
   /** Opens a descendant. With consolidated metadata this makes no request. */
   async open(path: string, options: MemberOptions = {}): Promise<ZarrArray | ZarrGroup> {
-    return toHandle(await openDescendant(this.node, path, options));
+    return toHandle(await this.#open(path, options));
   }
 
   /** Like `open`, for a descendant that must be an array. */
   async openArray(path: string, options: MemberOptions = {}): Promise<ZarrArray> {
-    return new ZarrArray(expectKind(await openDescendant(this.node, path, options), "array"));
+    return new ZarrArray(expectKind(await this.#open(path, options), "array"));
   }
 
   /** Like `open`, for a descendant that must be a group. */
   async openGroup(path: string, options: MemberOptions = {}): Promise<ZarrGroup> {
-    return new ZarrGroup(expectKind(await openDescendant(this.node, path, options), "group"));
+    return new ZarrGroup(expectKind(await this.#open(path, options), "group"));
   }
 
   #create(path: string, kind: "array" | "group", options?: CreateGroupOptions): Promise<OpenNode> {

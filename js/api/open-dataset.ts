@@ -14,6 +14,7 @@ import type { Source } from "../stores/source.js";
 import { ZarrArray } from "./array.js";
 import { Dataset } from "./dataset.js";
 import { loadCopying, loadReading } from "./lazy.js";
+import { recovering } from "./recovering.js";
 import { toLocation } from "./source.js";
 import { Variable } from "./variable.js";
 import { ZarrView } from "./view.js";
@@ -105,5 +106,7 @@ export function dataset(init?: DatasetInit): Dataset {
  */
 export async function openDataset(source: Source, options?: OpenDatasetOptions): Promise<Dataset> {
   const reading = await loadReading();
-  return new Dataset(await reading.openDataset(toLocation(source, options?.path), options ?? {}));
+  const location = toLocation(source, options?.path);
+  const open = () => reading.openDataset(location, options ?? {});
+  return new Dataset(await recovering(location, options?.signal, open));
 }

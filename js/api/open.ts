@@ -1,12 +1,18 @@
 // The functions that programs start from.
 import type { Progress } from "../base/concurrent.js";
 import type { DataTypeLike } from "../model/dtype.js";
-import { expectKind, type OpenOptions, openNode } from "../ops/hierarchy/group.js";
+import { expectKind, type OpenNode, type OpenOptions, openNode } from "../ops/hierarchy/group.js";
 import type { CreateArrayOptions, CreateGroupOptions } from "../ops/hierarchy/new-metadata.js";
 import type { Source } from "../stores/source.js";
 import { ZarrArray } from "./array.js";
 import { type ArrayOf, createAt, toHandle, ZarrGroup } from "./group.js";
+import { recovering, settleSwap } from "./recovering.js";
 import { toLocation } from "./source.js";
+
+function openAt(source: Source, options: OpenOptions): Promise<OpenNode> {
+  const location = toLocation(source, options.path);
+  return recovering(location, options.signal, () => openNode(location, options));
+}
 
 /**
  * Opens an array or a group, in either format.
@@ -19,7 +25,7 @@ export async function open(
   source: Source,
   options: OpenOptions = {},
 ): Promise<ZarrArray | ZarrGroup> {
-  return toHandle(await openNode(toLocation(source, options.path), options));
+  return toHandle(await openAt(source, options));
 }
 
 /**
@@ -29,7 +35,7 @@ export async function open(
  * const array = await zarr.openArray("data.zarr", { path: "temperature" });
  */
 export async function openArray(source: Source, options: OpenOptions = {}): Promise<ZarrArray> {
-  const node = await openNode(toLocation(source, options.path), options);
+  const node = await openAt(source, options);
   return new ZarrArray(expectKind(node, "array"));
 }
 
@@ -40,7 +46,7 @@ export async function openArray(source: Source, options: OpenOptions = {}): Prom
  * const group = await zarr.openGroup("data.zarr");
  */
 export async function openGroup(source: Source, options: OpenOptions = {}): Promise<ZarrGroup> {
-  const node = await openNode(toLocation(source, options.path), options);
+  const node = await openAt(source, options);
   return new ZarrGroup(expectKind(node, "group"));
 }
 
@@ -84,5 +90,7 @@ export async function exportZip(
   options: { path?: string; signal?: AbortSignal; onProgress?: (progress: Progress) => void } = {},
 ): Promise<ReadableStream<Uint8Array>> {
   const { zipFolder } = await import("../ops/hierarchy/export-zip.js");
-  return zipFolder(toLocation(source, options.path), options);
+  const location = toLocation(source, options.path);
+  await settleSwap(location, options.signal);
+  return zipFolder(location, options);
 }

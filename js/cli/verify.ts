@@ -55,7 +55,7 @@ function regionOfKey(array: ZarrArray, key: string): Selection | undefined {
 async function objectRegions(array: ZarrArray): Promise<Selection[]> {
   const chunkGrid = array.metadata.chunk_grid as { name?: string } | undefined;
   if (chunkGrid?.name === "rectilinear") return array.partition(MAX_REGIONS);
-  const keys = await listKeysBelow(array.store, array.path, { shallow: false });
+  const keys = await listKeysBelow(array.store, array.path, { followLinks: true });
   if (!keys) return array.partition(MAX_REGIONS);
   return keys.map((key) => regionOfKey(array, key)).filter((region) => region !== undefined);
 }
@@ -77,7 +77,7 @@ class Verifier {
 
   /** Members are found by listing where that works, so that each one's own metadata is checked. */
   async #checkGroup(group: ZarrGroup): Promise<void> {
-    const keys = await listKeysBelow(group.store, group.path, { shallow: true });
+    const keys = await listKeysBelow(group.store, group.path, { shallow: true, followLinks: true });
     const canList = keys !== undefined;
     const members = await group.members().catch((error) => {
       if (!canList) throw error;

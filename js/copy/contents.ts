@@ -3,6 +3,7 @@ import { hasCode, messageOf, show, unlessCode, ZarrError } from "../base/errors.
 import { isMetadataKey } from "../base/metadata-files.js";
 import { looksLikeChunkKey } from "../core/editing.js";
 import { modelOf } from "../model/array-model.js";
+import { TEMP_PREFIX } from "../ops/hierarchy/clearance.js";
 import {
   currentCatalogue,
   isConsolidated,
@@ -10,10 +11,9 @@ import {
   type OpenNode,
   openDescendant,
 } from "../ops/hierarchy/group.js";
-import { COPY_RECORD } from "../ops/hierarchy/make-way.js";
+import { COPY_RECORD } from "../ops/hierarchy/marks.js";
 import type { Location } from "../storage/location.js";
 import { listThroughLinks } from "./listing.js";
-import { TEMP_PREFIX } from "./temp-store.js";
 
 export interface FoundNode {
   /** Below the group. Empty for the group itself. */
@@ -40,7 +40,7 @@ type NodesByPath = Map<string, FoundNode>;
 
 const MAIN_FILE = /(^|\/)(zarr\.json|\.zarray|\.zgroup)$/;
 /** This library's markers, leases, locks and half-written files. */
-const BOOKKEEPING = /(^|\/)(\.zarr-wasm\.|\.[^/]*\.zarr-wasm-(tmp|lock)(\/|$))/;
+const BOOKKEEPING = /(^|\/)(\.zarr-wasm\.|\.[^/]*\.zarr-wasm-(tmp|lock|swap)(\/|$))/;
 
 /** The path of the folder that holds a key or a node. It is empty at the top. */
 export function folderOf(path: string): string {

@@ -1,7 +1,7 @@
 // The keys that a reader finds below a folder. On disk, that includes those behind links.
 import { unlessCode, ZarrError } from "../base/errors.js";
 import type { Location } from "../storage/location.js";
-import { nodeModules, pathOfKey } from "../stores/file-system/files.js";
+import { isScratch, nodeModules, pathOfKey } from "../stores/file-system/files.js";
 import { realFolderPath } from "../stores/file-system/on-disk.js";
 
 /** The folder `below` in `top`, as `root` has it on disk. `enclosing` are the real ones above. */
@@ -24,6 +24,7 @@ async function listOnDisk(
   const keys: string[] = [];
   const reading = fs.promises.readdir(folder, { withFileTypes: true });
   for (const entry of (await unlessCode(reading, "ENOENT")) ?? []) {
+    if (isScratch(entry.name)) continue;
     const followLink = () => unlessCode(fs.promises.stat(path.join(folder, entry.name)), "ENOENT");
     const target = entry.isSymbolicLink() ? await followLink() : entry;
     if (target?.isDirectory()) {

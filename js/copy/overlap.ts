@@ -1,22 +1,61 @@
 // Keeps a copy from changing its source.
 import { ZarrError } from "../base/errors.js";
-import { uniqueName } from "../base/platform.js";
+import { isMetadataKey } from "../base/metadata-files.js";
+import { builtin, uniqueName } from "../base/platform.js";
+import { modelOf } from "../model/array-model.js";
+import { type Clearance, deletesAnything, type NewContent } from "../ops/hierarchy/clearance.js";
+import { folded } from "../ops/hierarchy/folded-names.js";
+import { mayLeadToChunks } from "../ops/hierarchy/occupant.js";
+import { coveredBy, keysAt, namesIn } from "../ops/hierarchy/paths.js";
 import type { Location } from "../storage/location.js";
+import type { StoredNode } from "../storage/node.js";
 import type { Transaction } from "../storage/transaction.js";
-import { pathOfKey } from "../stores/file-system/files.js";
-import { realFolderPath } from "../stores/file-system/on-disk.js";
+import { nodeModules } from "../stores/file-system/files.js";
+import { LinkTracer, realFolderPath, stoppingAtLinks } from "../stores/file-system/on-disk.js";
+import type { ArrayBlueprint } from "./array-blueprint.js";
 
-/** A folder's address, with links on disk followed. It ends with a slash. */
-async function addressOf(location: Location): Promise<string> {
-  const { root } = location.capabilities;
-  if (root === undefined) return location.id("");
-  return `file://${await realFolderPath(pathOfKey(root, location.segments.join("/")))}`;
+const FILE_SCHEME = "file://";
+
+interface ProbeOptions {
+  transaction: Transaction;
+  signal?: AbortSignal;
 }
 
-function refuseOverlap(target: Location, source: Location): never {
+function pathOfUrl(url: string): string | undefined {
+  const isOnDisk = url.startsWith(FILE_SCHEME) && builtin("fs") !== undefined;
+  return isOnDisk ? url.slice(FILE_SCHEME.length) : undefined;
+}
+
+/** A wrapper that passes `locate` on shows by it that it is on disk. */
+function diskPathOf(location: Location): string | undefined {
+  return location.pathOnDisk ?? pathOfUrl(location.id(""));
+}
+
+function addressOfRealPath(path: string): string {
+  return FILE_SCHEME + path.replaceAll(nodeModules().path.sep, "/");
+}
+
+/** The address of a file or folder, with links on disk followed. It ends with a slash. */
+async function addressOfUrl(url: string): Promise<string> {
+  const path = pathOfUrl(url);
+  if (path !== undefined) return addressOfRealPath(await realFolderPath(path));
+  return url.replace(/\/?$/, "/");
+}
+
+function addressOf(location: Location, key = ""): Promise<string> {
+  const folder = location.pathOnDisk;
+  return addressOfUrl(folder === undefined ? location.id(key) : `${FILE_SCHEME}${folder}/${key}`);
+}
+
+function overlap(a: string, b: string): boolean {
+  return a.startsWith(b) || b.startsWith(a);
+}
+
+function refuseOverlap(target: Location, source: Location | string): never {
+  const place = typeof source === "string" ? source : source.label();
   throw new ZarrError(
     "INVALID_VALUE",
-    `${target.label()} overlaps the source at ${source.label()}; ` +
+    `${target.label()} overlaps the source at ${place}; ` +
       "write to another place, and move it there afterwards",
   );
 }
@@ -25,45 +64,181 @@ function refuseOverlap(target: Location, source: Location): never {
 export async function checkApart(target: Location, sources: Location[]): Promise<void> {
   const targetAddress = await addressOf(target);
   for (const source of sources) {
-    const address = await addressOf(source);
-    if (address.startsWith(targetAddress) || targetAddress.startsWith(address)) {
-      refuseOverlap(target, source);
-    }
+    if (overlap(await addressOf(source), targetAddress)) refuseOverlap(target, source);
   }
 }
 
-/** Whether `checkApart` can tell by their addresses if the two overlap. */
+/** The zips, reference files and referenced files that the sources are read from. */
+async function backingFilesOf(sources: Location[]): Promise<string[]> {
+  const byStore = new Map(sources.map((source) => [source.store, source.capabilities]));
+  const files = Array.from(byStore.values(), (capabilities) => capabilities.backingFiles?.() ?? []);
+  return (await Promise.all(files)).flat();
+}
+
+/** Whether addresses are enough to tell if the two overlap. */
 function haveComparableAddresses(a: Location, b: Location): boolean {
-  const areOnDisk = a.capabilities.root !== undefined && b.capabilities.root !== undefined;
-  return a.store === b.store || areOnDisk;
+  if (a.store === b.store) return !overlap(folded(a.prefix), folded(b.prefix));
+  return a.pathOnDisk !== undefined && b.pathOnDisk !== undefined;
 }
 
 /**
- * Two stores can hold the same keys without saying so, as a wrapper does. Before anything is
- * deleted, this leaves a key in the target for a moment, and looks for it at and above each source.
+ * Two stores can hold the same keys without saying so, as a wrapper does. This leaves a key in each
+ * of the `marked` folders for a moment, and gives the source in one of whose `searched` it shows.
  */
-export async function checkNotAliased(
-  target: Location,
-  sources: Location[],
-  { transaction, signal }: { transaction: Transaction; signal?: AbortSignal },
-): Promise<void> {
-  const suspects = new Map<string, { folder: Location; source: Location }>();
-  for (const source of sources) {
-    if (haveComparableAddresses(source, target)) continue;
-    for (const folder of [source, ...source.ancestors().reverse()]) {
-      suspects.set(folder.id(""), { folder, source });
-    }
-  }
-  if (suspects.size === 0 || !target.canDelete) return;
+async function findAlias(
+  marked: Location[],
+  searched: { folder: Location; source: Location }[],
+  { transaction, signal }: ProbeOptions,
+): Promise<Location | undefined> {
+  if (searched.length === 0 || !marked[0].canDelete) return undefined;
   const key = `.${uniqueName()}.zarr-wasm-tmp`;
   try {
-    await transaction.set(target, key, new Uint8Array(1), { signal });
-    for (const { folder, source } of suspects.values()) {
+    for (const folder of marked) await transaction.set(folder, key, new Uint8Array(1), { signal });
+    for (const { folder, source } of searched) {
       // A source that will not answer for an unknown key is not the target, which has it.
       const found = await folder.get(key, { signal, fresh: true }).catch(() => undefined);
-      if (found) refuseOverlap(target, source);
+      if (found) return source;
     }
+    return undefined;
   } finally {
-    await transaction.delete(target, key);
+    for (const folder of marked) await transaction.delete(folder, key);
+  }
+}
+
+/** The target, and the nodes below it that go. A source's store may start at any of them. */
+async function nodesThatGo({ occupant, paths }: Clearance, signal?: AbortSignal) {
+  const { location, kind, metadata } = occupant;
+  if (kind === "array") return [location];
+  const keys = occupant.names
+    ? (await keysAt(location, paths, signal)).filter(isMetadataKey)
+    : (metadata?.consolidated ?? []).map(({ path, file }) => `${path}/${file.name}`);
+  const folders = keys.map((key) => key.slice(0, key.lastIndexOf("/") + 1));
+  return Array.from(new Set(["", ...folders]), (folder) => location.child(folder));
+}
+
+async function checkNotAliased(clearance: Clearance, sources: Location[], options: ProbeOptions) {
+  const target = clearance.occupant.location;
+  const searched = new Map<string, { folder: Location; source: Location }>();
+  for (const source of sources) {
+    if (haveComparableAddresses(source, target) || source.capabilities.backingFiles) continue;
+    for (const folder of [source, ...source.ancestors().reverse()]) {
+      searched.set(folder.id(""), { folder, source });
+    }
+  }
+  if (searched.size === 0) return;
+  const marked = await nodesThatGo(clearance, options.signal);
+  const alias = await findAlias(marked, [...searched.values()], options);
+  if (alias) refuseOverlap(target, alias);
+}
+
+/** Refuses a target that holds a file which the source needs, or a link on the way to one. */
+async function checkNothingNeededInside(target: Location, sources: Location[]): Promise<void> {
+  const targetAddress = await addressOf(target);
+  const isOnDisk = pathOfUrl(targetAddress) !== undefined;
+  const tracer = new LinkTracer();
+  for (const url of await backingFilesOf(sources)) {
+    const path = pathOfUrl(url);
+    if (path === undefined && url.startsWith(targetAddress)) refuseOverlap(target, url);
+    if (path !== undefined && isOnDisk) await tracer.trace(path);
+  }
+  for (const path of isOnDisk ? sources.map(diskPathOf) : []) {
+    if (path !== undefined) await tracer.traceAllBelow(path);
+  }
+  const needed = [
+    ...Array.from(tracer.ends, addressOfRealPath).filter((end) => overlap(end, targetAddress)),
+    ...Array.from(tracer.links, addressOfRealPath).filter((at) => at.startsWith(targetAddress)),
+  ];
+  if (needed.length > 0) refuseOverlap(target, needed[0].slice(0, -1));
+}
+
+/** Refuses a link that stays in the target, and would take the copy's writes into the source. */
+async function checkNoLinkIntoSource(
+  { occupant, paths }: Clearance,
+  content: NewContent,
+  sources: Location[],
+): Promise<void> {
+  const target = occupant.location;
+  const folder = diskPathOf(target);
+  if (folder === undefined || !occupant.names?.length) return;
+  const goes = coveredBy(await stoppingAtLinks(folder, paths));
+  const written = new LinkTracer();
+  for (const { path, metadata } of content.nodes) {
+    if (path !== "" && goes(path)) continue;
+    if (path !== "") await written.trace(`${folder}/${path}`);
+    if (metadata.kind !== "array") continue;
+    for (const name of (await namesIn(target.child(path))) ?? []) {
+      const relative = path === "" ? name : `${path}/${name}`;
+      const isChunkFolder = name.endsWith("/") && mayLeadToChunks(name);
+      if (isChunkFolder && !goes(relative)) await written.traceAllBelow(`${folder}/${relative}`);
+    }
+  }
+  const targetAddress = await addressOf(target);
+  const outside = Array.from(written.ends, addressOfRealPath).filter(
+    (address) => !address.startsWith(targetAddress),
+  );
+  if (outside.length === 0) return;
+  const read = new LinkTracer();
+  for (const path of sources.map(diskPathOf)) {
+    if (path !== undefined) await read.traceAllBelow(path);
+  }
+  for (const address of Array.from(read.ends, addressOfRealPath)) {
+    if (outside.some((own) => overlap(own, address))) refuseOverlap(target, address);
+  }
+}
+
+/**
+ * The thorough check, for a target that holds something already. It walks the source's folders,
+ * but only if something is to be deleted or written through a link.
+ */
+export async function checkSourceSurvives(
+  clearance: Clearance,
+  { content, sources }: { content: NewContent; sources: Location[] },
+  options: ProbeOptions,
+): Promise<void> {
+  await checkNoLinkIntoSource(clearance, content, sources);
+  if (!deletesAnything(clearance)) return;
+  await checkNothingNeededInside(clearance.occupant.location, sources);
+  await checkNotAliased(clearance, sources, options);
+}
+
+/** An array's folder and its first chunk, which shows where a linked chunk folder leads. */
+async function addressesOfArray(array: Omit<StoredNode, "options">): Promise<string[]> {
+  const { location } = array;
+  const own = await addressOf(location);
+  if (diskPathOf(location) === undefined) return [own];
+  const { shape, stored } = modelOf(array);
+  if (shape.includes(0)) return [own];
+  return [own, await addressOf(location, stored.coreArray.keyAt(shape.map(() => 0)))];
+}
+
+/**
+ * Refuses to write in place into members of `group` whose stored bytes the write also reads. It
+ * walks no folder, since many small regions may be written from one large source.
+ */
+export async function checkNotReadBack(
+  group: Location,
+  arrays: ArrayBlueprint[],
+  options: ProbeOptions,
+): Promise<void> {
+  const sources = arrays.flatMap(({ source }) => source.sources.map(({ node }) => node));
+  const read = await Promise.all(sources.map(addressesOfArray));
+  const files = await backingFilesOf(sources.map(({ location }) => location));
+  const folders = new Set(files.map((url) => url.slice(0, url.lastIndexOf("/") + 1)));
+  const backingFolders = await Promise.all(Array.from(folders, addressOfUrl));
+
+  for (const { path, metadata } of arrays) {
+    const location = group.child(path);
+    const written = await addressesOfArray({ location, metadata });
+    const isWritten = (address: string): boolean => written.some((own) => overlap(own, address));
+    // A store that hides where it keeps its keys can only be showing this array if it looks alike.
+    const lookAlikes = sources
+      .filter((source) => source.metadata.layoutJson === metadata.layoutJson)
+      .filter((source) => !haveComparableAddresses(source.location, location))
+      .map((source) => ({ folder: source.location, source: source.location }));
+    const reader =
+      sources.find((_, index) => read[index].some(isWritten))?.location ??
+      backingFolders.find((address) => address.startsWith(written[0])) ??
+      (await findAlias([location], lookAlikes, options));
+    if (reader) refuseOverlap(location, reader);
   }
 }

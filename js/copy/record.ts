@@ -1,7 +1,6 @@
 // The file that marks a target as unfinished. docs/formats.md describes it.
-import { ZarrError } from "../base/errors.js";
-import { decodeUtf8Lossy, encodeUtf8 } from "../base/text.js";
-import { COPY_RECORD } from "../ops/hierarchy/make-way.js";
+import { encodeUtf8 } from "../base/text.js";
+import { COPY_RECORD, type CopiedKeys, readCopyRecord } from "../ops/hierarchy/marks.js";
 import type { Location } from "../storage/location.js";
 import type { StoredNode } from "../storage/node.js";
 import type { Transaction } from "../storage/transaction.js";
@@ -10,7 +9,7 @@ import { digest } from "./digest.js";
 
 const VERSION = 1;
 
-export interface CopyRecord {
+export interface CopyRecord extends CopiedKeys {
   version: number;
   /** Names the copy's intermediate arrays. */
   id: string;
@@ -18,10 +17,6 @@ export interface CopyRecord {
   job: string;
   /** A digest of where the source is, if its stores say. */
   source: string | null;
-  /** The members that the copy makes in the target. */
-  members: string[];
-  /** The files that it makes there which are not Zarr's. */
-  files?: string[];
   /** What version 0.1.0 recorded for the same call, if that differs. */
   released?: Job;
 }
@@ -68,31 +63,12 @@ export function isSameJob(stored: CopyRecord, wanted: CopyRecord): boolean {
   return matches(wanted) || (wanted.released !== undefined && matches(wanted.released));
 }
 
-/** Undefined if the bytes are not a record of this version. */
-function parseRecord(bytes: Uint8Array): CopyRecord | undefined {
-  try {
-    const record: CopyRecord = JSON.parse(decodeUtf8Lossy(bytes));
-    // The id becomes part of a path.
-    const isValid = record.version === VERSION && /^\w+$/.test(record.id);
-    return isValid && Array.isArray(record.members) ? record : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
 /** Undefined if no copy is under way there. */
-export async function readRecord(
+export function readRecord(
   location: Location,
   signal?: AbortSignal,
 ): Promise<CopyRecord | undefined> {
-  const stored = await location.get(COPY_RECORD, { signal, fresh: true });
-  if (!stored || stored.bytes.length === 0) return undefined;
-  const record = parseRecord(stored.bytes);
-  if (record) return record;
-  throw new ZarrError(
-    "UNSUPPORTED",
-    `${location.label(COPY_RECORD)} is damaged or from a newer zarr-wasm; delete the folder`,
-  );
+  return readCopyRecord(location, signal);
 }
 
 export function writeRecord(

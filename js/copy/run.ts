@@ -1,24 +1,27 @@
 // A whole copy, in this program.
 import { progressCounter } from "../base/concurrent.js";
+import { show, ZarrError } from "../base/errors.js";
+import { TEMP_PREFIX } from "../ops/hierarchy/clearance.js";
 import { checkNodeNames } from "../ops/hierarchy/create.js";
-import { COPY_RECORD } from "../ops/hierarchy/make-way.js";
+import { COPY_RECORD } from "../ops/hierarchy/marks.js";
+import { discardStage } from "../ops/hierarchy/replace.js";
 import { inTransaction } from "../storage/coordinator.js";
 import type { Location } from "../storage/location.js";
 import type { NodeMetadata } from "../storage/node.js";
 import type { Transaction } from "../storage/transaction.js";
-import { pathOfKey } from "../stores/file-system/files.js";
 import { removeStagedFiles } from "../stores/file-system/on-disk.js";
 import { ArrayCopy, keyLookUp } from "./array-copy.js";
-import { blockMemoryFor } from "./block.js";
+import { type BlockMemory, blockMemoryFor } from "./block.js";
 import { type Blueprint, reportWarnings, sourceLocationsOf } from "./blueprint.js";
 import type { RunSettings } from "./options.js";
 import { checkApart } from "./overlap.js";
 import { type PlannedArray, planArrays, writeCountOf } from "./plan.js";
 import { isPublished, publish, publishedMetadata, publishMember } from "./publish.js";
+import { rehearse } from "./rehearsal.js";
 import { checkSideFiles, copySideFiles } from "./side-files.js";
 import type { StageTarget } from "./stage.js";
-import { openTarget } from "./target.js";
-import { checkTempStore, TEMP_PREFIX, type TempStore, tempStoreFor } from "./temp-store.js";
+import { closeTarget, openTarget } from "./target.js";
+import { checkTempStore, type TempStore, tempStoreFor } from "./temp-store.js";
 
 export interface CopyRequest {
   target: Location;
@@ -40,14 +43,20 @@ export function newArrayTarget(
   };
 }
 
+export function sourcesOf({ blueprint, sourceGroup }: CopyRequest): Location[] {
+  return [...(sourceGroup ? [sourceGroup] : []), ...sourceLocationsOf(blueprint.arrays)];
+}
+
 /** Refuses all that can be refused without touching the target. */
-export async function checkCopy(
-  { target, blueprint, sourceGroup }: CopyRequest,
-  temp: Location | undefined,
-): Promise<void> {
+export async function checkCopy(request: CopyRequest, settings: RunSettings): Promise<void> {
+  const { target, blueprint } = request;
+  const { temp, onProgress } = settings;
+  if (onProgress !== undefined && onProgress !== null && typeof onProgress !== "function") {
+    throw new ZarrError("INVALID_VALUE", `onProgress must be a function, not ${show(onProgress)}`);
+  }
   target.checkWritable();
   checkNodeNames([...target.segments, ...blueprint.arrays.flatMap(({ path }) => path.split("/"))]);
-  const sources = [...(sourceGroup ? [sourceGroup] : []), ...sourceLocationsOf(blueprint.arrays)];
+  const sources = sourcesOf(request);
   await checkApart(target, sources);
   if (!temp) return;
   checkTempStore(temp);
@@ -56,6 +65,7 @@ export async function checkCopy(
 
 interface Run {
   arrays: PlannedArray[];
+  memory: BlockMemory;
   transaction: Transaction;
   temp: TempStore;
   isResumed: boolean;
@@ -64,9 +74,9 @@ interface Run {
 
 /** Copies each array, and then writes the metadata that makes the target open. */
 async function copyAndPublish({ target, blueprint }: CopyRequest, run: Run, settings: RunSettings) {
-  const { arrays, transaction, temp, isResumed, onWritten } = run;
+  const { arrays, memory, transaction, temp, isResumed, onWritten } = run;
   const { signal, keepTemp = settings.resume } = settings;
-  const context = { memory: blockMemoryFor(arrays), transaction, temp, onWritten };
+  const context = { memory, transaction, temp, onWritten };
   let copy: ArrayCopy | undefined;
   try {
     await copySideFiles(target, blueprint, { ...settings, transaction, isResumed, onWritten });
@@ -100,29 +110,43 @@ async function copyAndPublish({ target, blueprint }: CopyRequest, run: Run, sett
 /** Returns the target's metadata. */
 export async function runCopy(request: CopyRequest, settings: RunSettings): Promise<NodeMetadata> {
   const { target, blueprint } = request;
-  const { signal, overwrite, resume } = settings;
+  const { signal, overwrite, resume, keepTemp = resume } = settings;
   signal?.throwIfAborted();
-  await checkCopy(request, settings.temp);
+  await checkCopy(request, settings);
   const arrays = planArrays(blueprint.arrays, settings.maxMem);
   await checkSideFiles(target, blueprint, settings);
   reportWarnings(blueprint, settings);
   const writeCount = writeCountOf(arrays) + (blueprint.sideFiles?.keys.length ?? 0);
   const onWritten = progressCounter(writeCount, settings.onProgress);
+  const memory = blockMemoryFor(arrays);
 
   await inTransaction(target, COPY_RECORD, { signal }, async (transaction) => {
-    const opening = openTarget(target, blueprint, { transaction, overwrite, resume, signal });
-    const { record, holds, replaced } = await opening;
+    const trial = { memory, transaction, temp: settings.temp, signal, checksAllValues: true };
+    const { record, workplace, holds, replaced } = await openTarget(target, blueprint, {
+      transaction,
+      overwrite,
+      resume,
+      signal,
+      sources: sourcesOf(request),
+      rehearse: () => rehearse(arrays, trial),
+    });
     if (holds === "all") return onWritten(writeCount);
-    if (replaced) await tempStoreFor(settings.temp, replaced.id).discard(transaction);
     const temp = tempStoreFor(settings.temp, record.id);
     const isResumed = holds === "some";
-    await copyAndPublish(request, { arrays, transaction, temp, isResumed, onWritten }, settings);
-    const { root } = target.capabilities;
-    const followsKilledRun = isResumed || replaced !== undefined;
-    if (root !== undefined && followsKilledRun) {
-      await removeStagedFiles(pathOfKey(root, target.prefix));
+    const run = { arrays, memory, transaction, temp, isResumed, onWritten };
+    try {
+      for (const { id } of replaced) await tempStoreFor(settings.temp, id).discard(transaction);
+      await copyAndPublish({ ...request, target: workplace }, run, settings);
+      const folder = workplace.pathOnDisk;
+      const followsKilledRun = isResumed || replaced.length > 0;
+      if (folder !== undefined && followsKilledRun) await removeStagedFiles(folder);
+      await closeTarget({ target, workplace }, blueprint, { transaction, signal });
+    } catch (error) {
+      const mayResume = keepTemp || signal?.aborted;
+      // The cause matters more than a failure to clean up after it.
+      if (!mayResume) await discardStage(target, transaction).catch(() => {});
+      throw error;
     }
-    await transaction.removeMarker(target, COPY_RECORD);
   });
   return publishedMetadata(blueprint);
 }

@@ -5,8 +5,9 @@ import { Semaphore } from "../base/semaphore.js";
 import { wholeNumber } from "../base/settings.js";
 import { compile } from "../model/compile.js";
 import type { Expression } from "../model/expression.js";
-import { COPY_RECORD } from "../ops/hierarchy/make-way.js";
+import { COPY_RECORD, DONE_MARK_PREFIX } from "../ops/hierarchy/marks.js";
 import { deleteKeys } from "../ops/hierarchy/remove.js";
+import { recoverSwapsDownTo } from "../ops/hierarchy/replace.js";
 import { inTransaction } from "../storage/coordinator.js";
 import type { Location } from "../storage/location.js";
 import type { NodeMetadata } from "../storage/node.js";
@@ -18,9 +19,10 @@ import type { RunSettings } from "./options.js";
 import type { PlannedArray } from "./plan.js";
 import { fromPlanJson, type RechunkPlan } from "./plan-json.js";
 import { publish, publishedMetadata } from "./publish.js";
-import { isSameJob, readRecord, recordOf } from "./record.js";
-import { checkCopy, newArrayTarget } from "./run.js";
-import { DONE_MARK_PREFIX, openTarget } from "./target.js";
+import { isSameJob, recordOf } from "./record.js";
+import { rehearse } from "./rehearsal.js";
+import { checkCopy, newArrayTarget, sourcesOf } from "./run.js";
+import { closeTarget, openTarget, startedCopies } from "./target.js";
 import { type TempStore, tempStoreFor } from "./temp-store.js";
 
 export class SharedCopy {
@@ -54,7 +56,7 @@ export class SharedCopy {
     }
     const writeEmptyChunks = plan.job?.writeEmptyChunks;
     const copy = new SharedCopy(target, array, { ...settings, writeEmptyChunks });
-    await checkCopy({ target, blueprint: copy.#blueprint }, settings.temp);
+    await checkCopy({ target, blueprint: copy.#blueprint }, settings);
     return copy;
   }
 
@@ -68,11 +70,20 @@ export class SharedCopy {
     const { target } = this;
     const { overwrite, resume, temp } = this.settings;
     return inTransaction(target, COPY_RECORD, { signal }, async (transaction) => {
-      const options = { transaction, overwrite, resume, signal };
-      const { replaced } = await openTarget(target, this.#blueprint, options);
-      if (!replaced) return;
-      await tempStoreFor(temp, replaced.id).discard(transaction);
-      await deleteKeys(target, this.#doneMarks(), options);
+      const blueprint = this.#blueprint;
+      // The whole array may be far more than one machine can read.
+      const trial = { memory: this.#memory, transaction, temp, signal, checksAllValues: false };
+      const { workplace, replaced } = await openTarget(target, blueprint, {
+        transaction,
+        overwrite,
+        resume,
+        signal,
+        sources: sourcesOf({ target, blueprint }),
+        rehearse: () => rehearse([this.array], trial),
+      });
+      if (replaced.length === 0) return;
+      for (const { id } of replaced) await tempStoreFor(temp, id).discard(transaction);
+      await deleteKeys(workplace, this.#doneMarks(), { transaction, signal });
     });
   }
 
@@ -80,18 +91,22 @@ export class SharedCopy {
   async #underWay(
     transaction: Transaction,
     signal: AbortSignal | undefined,
-  ): Promise<{ copy: ArrayCopy; temp: TempStore }> {
+  ): Promise<{ copy: ArrayCopy; temp: TempStore; workplace: Location }> {
     const { target, array, settings } = this;
-    const record = await readRecord(target, signal);
-    if (!record || !isSameJob(record, recordOf(this.#blueprint, record.id))) {
+    const started = (await startedCopies(target, signal)).find(({ record }) =>
+      isSameJob(record, recordOf(this.#blueprint, record.id)),
+    );
+    if (!started) {
       throw new ZarrError(
         "NOT_FOUND",
         `this copy is not under way at ${target.label()}: it has not been started, or has finished`,
       );
     }
+    const { record, workplace } = started;
     const temp = tempStoreFor(settings.temp, record.id);
     const context = { memory: this.#memory, transaction, temp, onWritten() {} };
-    return { copy: new ArrayCopy(array, newArrayTarget(target, array, settings), context), temp };
+    const copy = new ArrayCopy(array, newArrayTarget(workplace, array, settings), context);
+    return { copy, temp, workplace };
   }
 
   async runTask(stage: number, task: number, signal?: AbortSignal): Promise<void> {
@@ -104,10 +119,10 @@ export class SharedCopy {
       );
     }
     const run = async (transaction: Transaction): Promise<void> => {
-      const { copy } = await this.#underWay(transaction, signal);
+      const { copy, workplace } = await this.#underWay(transaction, signal);
       await copy.runStage(stage, { signal, blocks: [wholeNumber(task, 0, "task")] });
       if (stage < stageCount - 1) return;
-      await transaction.set(target, DONE_MARK_PREFIX + task, new Uint8Array(1), { signal });
+      await transaction.set(workplace, DONE_MARK_PREFIX + task, new Uint8Array(1), { signal });
     };
     // Every key has one task, which writes the same bytes each time. So none locks out another,
     // but one that stalls until the job has been finished or replaced loses its right to write.
@@ -116,12 +131,11 @@ export class SharedCopy {
     );
   }
 
-  async #checkAllDone(signal: AbortSignal | undefined): Promise<void> {
-    const { target } = this;
+  async #checkAllDone(workplace: Location, signal: AbortSignal | undefined): Promise<void> {
     // A finish that was cut short may have deleted some marks, but only after it had published.
-    if (await target.get(this.array.metadata.mainFile, { signal, fresh: true })) return;
+    if (await workplace.get(this.array.metadata.mainFile, { signal, fresh: true })) return;
     await forEachConcurrent(this.#doneMarks().entries(), { signal }, async ([task, key], own) => {
-      if (await target.get(key, { signal: own, fresh: true })) return;
+      if (await workplace.get(key, { signal: own, fresh: true })) return;
       throw new ZarrError(
         "NOT_FOUND",
         `task ${task} of the last stage has not run, so the copy cannot be finished`,
@@ -133,13 +147,14 @@ export class SharedCopy {
   finish(signal?: AbortSignal): Promise<NodeMetadata> {
     const { target } = this;
     return inTransaction(target, COPY_RECORD, { signal }, async (transaction) => {
-      const { copy, temp } = await this.#underWay(transaction, signal);
-      await this.#checkAllDone(signal);
-      await publish(target, this.#blueprint, { transaction, signal });
+      await recoverSwapsDownTo(target, { outer: transaction, signal });
+      const { copy, temp, workplace } = await this.#underWay(transaction, signal);
+      await this.#checkAllDone(workplace, signal);
+      await publish(workplace, this.#blueprint, { transaction, signal });
       await copy.deleteIntermediates();
       await temp.discard(transaction);
-      if (target.canDelete) await deleteKeys(target, this.#doneMarks(), { transaction });
-      await transaction.removeMarker(target, COPY_RECORD);
+      if (target.canDelete) await deleteKeys(workplace, this.#doneMarks(), { transaction });
+      await closeTarget({ target, workplace }, this.#blueprint, { transaction, signal });
       return publishedMetadata(this.#blueprint);
     });
   }

@@ -1,80 +1,98 @@
 // Finds out what a copy's target holds, makes way there, and marks it as unfinished.
 import { sameBytes } from "../base/bytes.js";
 import { unlessCode, ZarrError } from "../base/errors.js";
-import { isMetadataKey, METADATA_FILES } from "../base/metadata-files.js";
+import { METADATA_FILES } from "../base/metadata-files.js";
 import { uniqueName } from "../base/platform.js";
 import { product } from "../base/shape.js";
-import { looksLikeChunkKey } from "../core/editing.js";
 import { modelOfMetadata } from "../model/array-model.js";
-import { updateConsolidatedAncestors } from "../ops/hierarchy/consolidated.js";
+import { deletesAnything, type NewContent, planClearance } from "../ops/hierarchy/clearance.js";
 import { prepareLocation } from "../ops/hierarchy/create.js";
+import { checkNamesApart, checkStoredName } from "../ops/hierarchy/folded-names.js";
 import { chunkKeys } from "../ops/hierarchy/keys.js";
-import { COPY_RECORD, makeWay } from "../ops/hierarchy/make-way.js";
-import { deleteKeys, deleteMetadataFirst } from "../ops/hierarchy/remove.js";
+import { closeMembers, makeWay } from "../ops/hierarchy/make-way.js";
+import { COPY_RECORD } from "../ops/hierarchy/marks.js";
+import { deleteKeys } from "../ops/hierarchy/remove.js";
+import {
+  canSwap,
+  discardStage,
+  emptyTrash,
+  recoverSwapsDownTo,
+  stageOf,
+  swapIn,
+  swapOf,
+} from "../ops/hierarchy/replace.js";
 import { inNodeTransaction } from "../storage/coordinator.js";
 import type { Location } from "../storage/location.js";
 import { fileNamed, justStored, type NodeMetadata } from "../storage/node.js";
 import { findNode } from "../storage/probe.js";
 import type { Transaction } from "../storage/transaction.js";
-import { type Blueprint, nodesOf, sourceLocationsOf } from "./blueprint.js";
+import { type Blueprint, nodesOf } from "./blueprint.js";
 import { firstDifference } from "./compare.js";
-import { checkNotAliased } from "./overlap.js";
+import { checkSourceSurvives } from "./overlap.js";
 import { rootFilesOf, rootOf } from "./publish.js";
 import { type CopyRecord, isSameJob, readRecord, recordOf, writeRecord } from "./record.js";
 import { hasSideFiles } from "./side-files.js";
 
-/** The start of the keys that a shared job leaves for its finished tasks. */
-export const DONE_MARK_PREFIX = ".zarr-wasm.done.";
 /** A larger array is not compared with its source to see whether it is a finished copy. */
 const MOST_COMPARED_BYTES = 64 << 20;
 
-export interface TargetOptions {
+interface WriteOptions {
   /** It holds the lock on the copy's record. */
   transaction: Transaction;
-  overwrite?: boolean;
-  resume?: boolean;
   signal?: AbortSignal;
 }
 
-export interface OpenedTarget {
+export interface TargetOptions extends WriteOptions {
+  overwrite?: boolean;
+  resume?: boolean;
+  /** The folders that are read. */
+  sources: Location[];
+  /** Tries the copy out. It runs before anything is deleted that a failure would not bring back. */
+  rehearse(): Promise<void>;
+}
+
+/** A copy that has been started. */
+export interface StartedCopy {
   record: CopyRecord;
-  /** How much of this copy's work the target holds from an earlier run. */
+  /** Where it is written: the target, or on disk a stage inside the node that it will replace. */
+  workplace: Location;
+}
+
+export interface OpenedTarget extends StartedCopy {
+  /** How much of this copy's work the workplace holds from an earlier run. */
   holds: "nothing" | "some" | "all";
-  /** An unfinished copy that this one has replaced. */
-  replaced?: CopyRecord;
+  /** The unfinished copies that this one has replaced. */
+  replaced: CopyRecord[];
 }
 
-/** Whether the end of the key, from one of its slashes on, could be that of a chunk. */
-function endsInChunkKey(key: string): boolean {
-  const segments = key.split("/");
-  return segments.some(
-    (_, start) => start > 0 && looksLikeChunkKey(segments.slice(start).join("/")),
-  );
+function contentOf(blueprint: Blueprint): NewContent {
+  return { nodes: nodesOf(blueprint), files: blueprint.sideFiles?.keys };
 }
 
-/** Deletes only what that copy may have written. */
-async function removeUnfinished(target: Location, record: CopyRecord, options: TargetOptions) {
-  const { members, files = [] } = record;
-  await deleteKeys(target, METADATA_FILES, options);
-  await deleteKeys(target, files, options);
-  const wasCopied = (key: string): boolean => {
-    if (members.length === 0) return looksLikeChunkKey(key) || key.startsWith(DONE_MARK_PREFIX);
-    return members.includes(key.split("/")[0]) && (isMetadataKey(key) || endsInChunkKey(key));
-  };
-  const keys = (await target.list({ signal: options.signal })) ?? [];
-  await deleteMetadataFirst(target, keys.filter(wasCopied), options);
+/** The unfinished copies in a target and in its stage. */
+export async function startedCopies(
+  target: Location,
+  signal: AbortSignal | undefined,
+): Promise<StartedCopy[]> {
+  const started: StartedCopy[] = [];
+  for (const workplace of swapOf(target)?.exists ? [target, stageOf(target)] : [target]) {
+    const record = await readRecord(workplace, signal);
+    if (record) started.push({ record, workplace });
+  }
+  return started;
 }
 
 /** Where nothing can be listed, every key that the copy will have could hold something old. */
-async function removeBlindly(target: Location, blueprint: Blueprint, options: TargetOptions) {
+async function keysOfCopy(target: Location, blueprint: Blueprint, signal?: AbortSignal) {
+  const found: { location: Location; keys: readonly string[] }[] = [];
   for (const { path } of nodesOf(blueprint)) {
-    await deleteKeys(target.child(path), METADATA_FILES, options);
+    found.push({ location: target.child(path), keys: METADATA_FILES });
   }
   for (const { path, metadata } of blueprint.arrays) {
     const location = target.child(path);
-    const keys = await chunkKeys({ location, metadata }, { signal: options.signal });
-    await deleteKeys(location, keys, options);
+    found.push({ location, keys: await chunkKeys({ location, metadata }, { signal }) });
   }
+  return [...found, { location: target, keys: blueprint.sideFiles?.keys ?? [] }];
 }
 
 /** Nothing marks a finished copy as one, so it is known by its values, if they are few enough. */
@@ -120,39 +138,68 @@ function checkMayReplace(
   }
 }
 
-/** Clears the target of an unfinished copy, and with `overwrite` of whatever else is in the way. */
-async function clearTarget(
+/** A folder that is no node may still hold nodes where the copy's members will go. */
+async function clearUnlistedMembers(
   target: Location,
   blueprint: Blueprint,
-  unfinished: CopyRecord | undefined,
   options: TargetOptions,
 ): Promise<void> {
-  const { transaction: outer, overwrite, signal } = options;
-  const root = rootOf(blueprint);
-  await prepareLocation(target, root.format, { outer, overwrite, signal });
-  if (unfinished) await removeUnfinished(target, unfinished, options);
-  const names = await target.list({ shallow: true, signal });
-  if (unfinished) {
-    if (!names) await removeBlindly(target, blueprint, options);
-    await outer.removeMarker(target, COPY_RECORD);
+  const { transaction, overwrite, signal } = options;
+  const members = nodesOf(blueprint).slice(1);
+  const contents = members.map(({ path, metadata }) => ({
+    location: target.child(path),
+    content: { nodes: [{ path: "", metadata }] },
+  }));
+  let isRehearsed = false;
+  for (const { location, content } of contents) {
+    const clearance = await planClearance(location, content, { overwrite, signal });
+    if (!deletesAnything(clearance)) continue;
+    await checkSourceSurvives(clearance, { content, sources: options.sources }, options);
+    if (!isRehearsed) await options.rehearse();
+    isRehearsed = true;
+  }
+  for (const { location, content } of isRehearsed ? contents : []) {
+    await makeWay(location, content, { transaction, overwrite, signal });
+  }
+}
+
+/** Checks all that can be checked, makes way, and says where the copy is to be written. */
+async function prepareWorkplace(
+  target: Location,
+  blueprint: Blueprint,
+  options: TargetOptions & { restarts: boolean },
+): Promise<Location> {
+  const { transaction: outer, overwrite, restarts, sources, signal } = options;
+  const context = { outer, signal };
+  const content = contentOf(blueprint);
+  const paths = [...content.nodes.map(({ path }) => path), ...(content.files ?? [])];
+  await prepareLocation(target, rootOf(blueprint).format, context);
+  const clearance = await planClearance(target, content, { overwrite, restarts, signal });
+  await checkNamesApart(target, paths, context);
+  await checkSourceSurvives(clearance, { content, sources }, options);
+  const isOccupied = deletesAnything(clearance);
+  if (isOccupied) await checkStoredName(target, context);
+  if (canSwap(clearance)) {
+    await discardStage(target, outer);
+    return stageOf(target);
   }
 
-  const hasReplaced = await inNodeTransaction(target, { outer, signal }, (transaction) =>
-    makeWay({ location: target, metadata: root }, { transaction, overwrite, signal }),
+  const { kind, names, unfinished } = clearance.occupant;
+  const suspected = isOccupied && !names ? await keysOfCopy(target, blueprint, signal) : [];
+  if (isOccupied && (kind || !unfinished)) await options.rehearse();
+  if (!isOccupied && !names) await clearUnlistedMembers(target, blueprint, options);
+  await discardStage(target, outer);
+  await closeMembers(clearance, context);
+  // Without a listing, only the record shows that an unfinished copy's keys are still to be found.
+  const deleteSuspected = async (): Promise<void> => {
+    for (const { location, keys } of suspected) await deleteKeys(location, keys, options);
+  };
+  if (!kind) await deleteSuspected();
+  await inNodeTransaction(target, context, (transaction) =>
+    makeWay(target, content, { transaction, overwrite, restarts, signal }),
   );
-  if (hasReplaced) {
-    if (!names) await removeBlindly(target, blueprint, options);
-    for (const format of [2, 3] as const) {
-      await updateConsolidatedAncestors(target, { format, outer, isReplaced: true });
-    }
-    return;
-  }
-  // A folder that is no node may still hold nodes where the copy's members will go.
-  for (const { path, metadata } of nodesOf(blueprint).slice(1)) {
-    const folder = `${path.split("/")[0]}/`;
-    const mayExist = names?.some((name) => name.startsWith(folder)) ?? true;
-    if (mayExist) await makeWay({ location: target.child(path), metadata }, options);
-  }
+  if (kind) await deleteSuspected();
+  return target;
 }
 
 export async function openTarget(
@@ -160,23 +207,46 @@ export async function openTarget(
   blueprint: Blueprint,
   options: TargetOptions,
 ): Promise<OpenedTarget> {
-  const { overwrite, resume, signal } = options;
+  const { transaction: outer, overwrite, resume, signal } = options;
+  await recoverSwapsDownTo(target, { outer, signal });
   const record = recordOf(blueprint, uniqueName());
-  const unfinished = await readRecord(target, signal);
-  if (unfinished) {
-    const isOwn = isSameJob(unfinished, record);
-    if (isOwn && resume) return { record: unfinished, holds: "some" };
-    checkMayReplace(target, { isOwn, overwrite });
+  const started = await startedCopies(target, signal);
+  const own = started.find((copy) => isSameJob(copy.record, record));
+  if (own && resume) {
+    // The node that a staged copy replaces has been in use since the copy was checked.
+    if (own.workplace !== target) await checkReplacement(target, blueprint, options);
+    return { ...own, holds: "some", replaced: [] };
   }
-  const finding = findNode(target, { signal, fresh: true });
-  const found = await unlessCode(finding, "INVALID_METADATA", "UNSUPPORTED");
-  if (found && resume && !overwrite && (await isFinishedCopy(target, found, blueprint, signal))) {
-    return { record, holds: "all" };
+  const unfinished = started.find(({ workplace }) => workplace === target);
+  if (unfinished) checkMayReplace(target, { isOwn: unfinished === own, overwrite });
+  if (resume && !overwrite) {
+    const finding = findNode(target, { signal, fresh: true });
+    const found = await unlessCode(finding, "INVALID_METADATA", "UNSUPPORTED");
+    if (found && (await isFinishedCopy(target, found, blueprint, signal))) {
+      // A run may have been killed while it deleted the node that it had replaced.
+      await emptyTrash(target);
+      return { record, workplace: target, holds: "all", replaced: [] };
+    }
   }
-  if (unfinished || (found && overwrite)) {
-    await checkNotAliased(target, sourceLocationsOf(blueprint.arrays), options);
-  }
-  await clearTarget(target, blueprint, unfinished, options);
-  await writeRecord(target, record, options);
-  return { record, holds: "nothing", replaced: unfinished };
+  const restarts = unfinished !== undefined;
+  const workplace = await prepareWorkplace(target, blueprint, { ...options, restarts });
+  await writeRecord(workplace, record, options);
+  return { record, workplace, holds: "nothing", replaced: started.map((copy) => copy.record) };
+}
+
+async function checkReplacement(target: Location, blueprint: Blueprint, options: TargetOptions) {
+  const { sources, signal } = options;
+  const content = contentOf(blueprint);
+  const clearance = await planClearance(target, content, { overwrite: true, signal });
+  await checkSourceSurvives(clearance, { content, sources }, options);
+}
+
+/** Ends a copy whose metadata has been written. If it was staged, it now replaces the old node. */
+export async function closeTarget(
+  { target, workplace }: { target: Location; workplace: Location },
+  blueprint: Blueprint,
+  { transaction, signal }: WriteOptions,
+): Promise<void> {
+  if (workplace === target) await transaction.removeMarker(target, COPY_RECORD);
+  else await swapIn(target, contentOf(blueprint), { outer: transaction, signal });
 }

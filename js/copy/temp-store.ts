@@ -1,15 +1,13 @@
 // The place of a copy's intermediate arrays.
 import { ZarrError } from "../base/errors.js";
 import { builtin } from "../base/platform.js";
+import { TEMP_PREFIX } from "../ops/hierarchy/clearance.js";
 import { deleteKeys } from "../ops/hierarchy/remove.js";
 import { Location } from "../storage/location.js";
 import type { Transaction } from "../storage/transaction.js";
 import { FileSystemStore } from "../stores/file-system/file-system-store.js";
 import { nodeModules } from "../stores/file-system/files.js";
 import { IndexedDBStore } from "../stores/indexeddb/indexeddb-store.js";
-
-/** The start of the name of each copy's folder or database. */
-export const TEMP_PREFIX = "zarr-wasm-temp";
 
 export interface TempStore {
   /** It is made on first use. */
@@ -31,7 +29,8 @@ function inGivenStore(location: Location): TempStore {
   return {
     open: async () => location,
     async discard(transaction) {
-      await deleteKeys(location, (await location.list()) ?? [], { transaction });
+      const keys = await location.list({ followLinks: false });
+      await deleteKeys(location, keys ?? [], { transaction });
     },
   };
 }

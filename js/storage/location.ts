@@ -4,6 +4,7 @@ import { hasCode, messageOf, show, unlessCode, ZarrError } from "../base/errors.
 import { Semaphore } from "../base/semaphore.js";
 import { settings } from "../base/settings.js";
 import { type Capabilities, capabilitiesOf } from "../stores/capabilities.js";
+import { pathOfKey } from "../stores/file-system/files.js";
 import {
   type ByteRange,
   canList,
@@ -202,8 +203,18 @@ export class Location {
     return answers;
   }
 
-  /** The keys below this folder, relative to it, or undefined if the store cannot list. */
-  async list(options: ListOptions = {}): Promise<string[] | undefined> {
+  /** Its path on this machine's disk, if it is there. */
+  get pathOnDisk(): string | undefined {
+    const { root } = this.capabilities;
+    return root === undefined ? undefined : pathOfKey(root, this.segments.join("/"));
+  }
+
+  /**
+   * The keys below this folder, relative to it, or undefined if the store cannot list. It follows
+   * links as a read does, so whoever deletes what is listed must turn that off.
+   */
+  async list(given: ListOptions = {}): Promise<string[] | undefined> {
+    const options = { followLinks: true, ...given };
     const { store, prefix } = this;
     const { signal } = options;
     signal?.throwIfAborted();

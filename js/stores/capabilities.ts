@@ -14,6 +14,10 @@ export interface Capabilities {
   /** The path of its folder on this machine's disk. */
   root?: string;
   description?: StoreDescription;
+  /** The URLs of the files that hold its bytes, where it is not a folder of its own. */
+  backingFiles?(): Promise<string[]>;
+  /** Drops what it remembers of keys whose files are changed without going through it. */
+  forget?(keys: string[]): Promise<void>;
 }
 
 /** The key of the method by which a built-in store declares its capabilities. */

@@ -33,6 +33,8 @@ export interface ReadOptions extends StoreOptions {
 export interface ListOptions extends StoreOptions {
   /** Only the first level is needed: the store may give each folder once, with a trailing `/`. */
   shallow?: boolean;
+  /** Includes the keys behind symbolic links, but for links that lead in a circle. */
+  followLinks?: boolean;
 }
 
 export interface LockOptions extends StoreOptions {

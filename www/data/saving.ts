@@ -39,21 +39,60 @@ async function writeRegion(
   await subset.save(store, { ...options, zarrFormat: array.zarrFormat, encoding });
 }
 
-function canOpen(store: zarr.Store): Promise<boolean> {
+/** A store that cannot be read just now is not thereby empty. */
+function mayHoldNode(store: zarr.Store): Promise<boolean> {
   return zarr.open(store).then(
     () => true,
-    () => false,
+    (error) => error?.code !== "NOT_FOUND",
   );
+}
+
+type OnProgress = SaveRequest["onProgress"];
+
+/** Reporters for two steps, of which each fills half of the progress bar. */
+function inHalves(onProgress: OnProgress): [OnProgress, OnProgress] {
+  return [
+    ({ done, total }) => onProgress({ done, total: 2 * total }),
+    ({ done, total }) => onProgress({ done: total + done, total: 2 * total }),
+  ];
+}
+
+/** Whether the viewed array is read from this very store. */
+function isViewed({ array }: ViewedArray, store: zarr.IndexedDBStore): boolean {
+  return array.store.locate?.("/") === store.locate("/");
+}
+
+/**
+ * Makes the copy in a database of its own first, so that the earlier save outlasts a source that
+ * fails, or a change of mind. The last step is from one database to another, and is not cancelled.
+ */
+async function replaceSave(
+  viewed: ViewedArray,
+  store: zarr.IndexedDBStore,
+  request: SaveRequest,
+): Promise<void> {
+  const temporaryStore = new zarr.IndexedDBStore(`zarr-viewer-replacement-${Date.now()}`);
+  const [onFirstHalf, onSecondHalf] = inHalves(request.onProgress);
+  try {
+    await writeRegion(viewed, temporaryStore, { ...request, onProgress: onFirstHalf });
+    request.signal.throwIfAborted();
+    const options = { overwrite: true, maxMem: MAX_MEM, onProgress: onSecondHalf };
+    await zarr.copy(temporaryStore, store, options);
+  } finally {
+    await deleteDatabase(temporaryStore);
+  }
 }
 
 /** Saves in IndexedDB. A save that fails or is cancelled leaves nothing of itself behind. */
 export async function saveInBrowser(viewed: ViewedArray, request: SaveRequest): Promise<void> {
   const store = savedStore(request.name);
   const existedBefore = await isSaved(request.name);
+  // The library refuses a save over what is being viewed.
+  const replacesAnother = existedBefore && request.replace && !isViewed(viewed, store);
   try {
-    await writeRegion(viewed, store, request);
+    await (replacesAnother ? replaceSave : writeRegion)(viewed, store, request);
   } catch (error) {
-    const holdsEarlierSave = existedBefore && (await canOpen(store));
+    const holdsEarlierSave = existedBefore && (await mayHoldNode(store));
     if (!holdsEarlierSave) await deleteDatabase(store);
     throw error;
   }
@@ -75,11 +114,7 @@ function download(blob: Blob, fileName: string): void {
 export async function saveAsZip(viewed: ViewedArray, request: SaveRequest): Promise<void> {
   const { name, signal, onProgress } = request;
   const temporaryStore = new zarr.IndexedDBStore(`zarr-viewer-zip-${Date.now()}`);
-  // Copying fills the first half of the progress bar, and zipping the second.
-  const onCopyProgress = ({ done, total }: zarr.Progress): void =>
-    onProgress({ done, total: 2 * total });
-  const onZipProgress = ({ done, total }: zarr.Progress): void =>
-    onProgress({ done: total + done, total: 2 * total });
+  const [onCopyProgress, onZipProgress] = inHalves(onProgress);
   try {
     await writeRegion(viewed, temporaryStore, { ...request, onProgress: onCopyProgress });
     const stream = await zarr.exportZip(temporaryStore, { signal, onProgress: onZipProgress });

@@ -3,6 +3,11 @@ import { once } from "../../base/once.js";
 import { parseSize, type Size } from "../../base/settings.js";
 import type { ReadThroughCache } from "../../stores/cached/read-through.js";
 import {
+  type Capabilities,
+  capabilitiesOf,
+  DECLARE_CAPABILITIES,
+} from "../../stores/capabilities.js";
+import {
   type ByteRange,
   canList,
   type ListOptions,
@@ -30,6 +35,7 @@ export interface CachedStoreOptions {
 export class CachedStore implements Store {
   /** Loads the code for caching and opens the cache, on first use. */
   readonly #openCache: () => Promise<ReadThroughCache>;
+  readonly #store: Store;
   // Each of these exists if `store` has it.
   readonly list?: Store["list"];
   readonly set?: Store["set"];
@@ -55,6 +61,7 @@ export class CachedStore implements Store {
       const { ReadThroughCache } = await import("../../stores/cached/read-through.js");
       return ReadThroughCache.open(store, cacheStore, cacheOptions);
     });
+    this.#store = store;
     if (canList(store)) this.list = (prefix, options) => this.#list(prefix, options);
     this.set = this.#wrapWrite(store.set?.bind(store));
     this.delete = this.#wrapWrite(store.delete?.bind(store));
@@ -62,6 +69,17 @@ export class CachedStore implements Store {
     this.lock = store.lock?.bind(store);
     this.locate = store.locate?.bind(store);
     this.parent = store.parent?.bind(store);
+  }
+
+  /** @internal */
+  [DECLARE_CAPABILITIES](): Capabilities {
+    const inner = capabilitiesOf(this.#store);
+    const forget = async (keys: string[]): Promise<void> => {
+      await inner.forget?.(keys);
+      const cache = await this.#openCache();
+      for (const key of keys) await cache.write(key, () => {});
+    };
+    return { root: inner.root, backingFiles: inner.backingFiles, forget };
   }
 
   async get(key: string, options?: ReadOptions): Promise<Uint8Array | undefined> {

@@ -1,5 +1,6 @@
 import { abortable } from "../../base/abort.js";
 import { once } from "../../base/once.js";
+import { type Capabilities, DECLARE_CAPABILITIES } from "../../stores/capabilities.js";
 import type { ReferenceSet, ReferenceStoreOptions } from "../../stores/references/reference-set.js";
 import {
   ALL,
@@ -26,6 +27,11 @@ export class ReferenceStore implements Store {
       const { ReferenceSet } = await import("../../stores/references/reference-set.js");
       return ReferenceSet.open(source, options);
     });
+  }
+
+  /** @internal */
+  [DECLARE_CAPABILITIES](): Capabilities {
+    return { backingFiles: async () => (await this.#openReferences()).backingFiles() };
   }
 
   async get(key: string, options?: ReadOptions): Promise<Uint8Array | undefined> {

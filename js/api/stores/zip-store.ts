@@ -1,5 +1,6 @@
 import { abortable } from "../../base/abort.js";
 import { once } from "../../base/once.js";
+import { type Capabilities, DECLARE_CAPABILITIES } from "../../stores/capabilities.js";
 import type { FetchStoreOptions } from "../../stores/http/options.js";
 import {
   ALL,
@@ -28,6 +29,11 @@ export class ZipStore implements Store {
       const { ZipArchive } = await import("../../stores/zip/archive.js");
       return ZipArchive.open(source, options);
     });
+  }
+
+  /** @internal */
+  [DECLARE_CAPABILITIES](): Capabilities {
+    return { backingFiles: async () => (await this.#openArchive()).backingFiles() };
   }
 
   async get(key: string, options?: ReadOptions): Promise<Uint8Array | undefined> {

@@ -1,10 +1,9 @@
 // Writing into a region of a dataset that is already stored.
 
 import { show, ZarrError } from "../../base/errors.js";
-import { sourceLocationsOf } from "../../copy/blueprint.js";
 import { elementsAsStored, sameElement, storedElements } from "../../copy/compare.js";
 import { copyIntoArrays } from "../../copy/into-arrays.js";
-import { checkApart } from "../../copy/overlap.js";
+import { checkNotReadBack } from "../../copy/overlap.js";
 import { resolveSelection } from "../../core/selection-plan.js";
 import { modelOf } from "../../model/array-model.js";
 import { type Slice, slice, toCoreSelection } from "../../model/selection.js";
@@ -109,8 +108,7 @@ async function writeRegion(
   const variables = await renumberedVariables(data, { target, signal });
   const starts = await regionStarts(region, variables, { target, signal });
   const arrays = await placeVariables(variables, { target, starts, isAppending: false, signal });
-  const sources = sourceLocationsOf(arrays);
-  for (const { path } of arrays) await checkApart(location.child(path), sources);
+  await checkNotReadBack(location, arrays, { transaction, signal });
   const placeOf = (path: string) => ({
     location: location.child(path),
     transaction: transactionOf(path),

@@ -8,6 +8,7 @@ import { type Location, splitPath } from "../../storage/location.js";
 import { type NodeMetadata, parseMetadata, type StoredNode, withFile } from "../../storage/node.js";
 import { findNode } from "../../storage/probe.js";
 import type { Transaction } from "../../storage/transaction.js";
+import { SWAP_FOLDER } from "../../stores/file-system/files.js";
 import { Catalogue, listMembers } from "./members.js";
 
 function holdsCopies(files: MetadataFile[]): boolean {
@@ -84,6 +85,8 @@ export async function updateConsolidatedAncestors(
   location: Location,
   { format, outer, isReplaced = false, descendants = [] }: AncestorUpdate,
 ): Promise<void> {
+  // A replacement that is still being built is no member of the groups above it.
+  if (location.segments.includes(SWAP_FOLDER)) return;
   const changeAt = async (path: string): Promise<ConsolidatedChange> => {
     const node = await findNode(location, { zarrFormat: format, consolidated: false, fresh: true });
     if (!node) return { removed: [path], added: [] };
@@ -109,7 +112,8 @@ export async function updateConsolidatedAncestors(
   }
 }
 
-async function descendantsOf(
+/** The nodes below a group, as the store has them now. */
+export async function descendantsOf(
   group: Location,
   options: { catalogue?: Catalogue; signal?: AbortSignal },
 ): Promise<Descendant[]> {

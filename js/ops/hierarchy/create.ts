@@ -1,14 +1,22 @@
 // Storing new arrays and groups. Creating writes only metadata.
 import { hasCode, show, ZarrError } from "../../base/errors.js";
 import { isMetadataKey } from "../../base/metadata-files.js";
-import { inNodeTransaction, mechanismOf, type WriteContext } from "../../storage/coordinator.js";
-import type { Location } from "../../storage/location.js";
+import {
+  inNodeTransaction,
+  inTransaction,
+  mechanismOf,
+  type WriteContext,
+} from "../../storage/coordinator.js";
+import { Location } from "../../storage/location.js";
 import { justStored, type NodeMetadata } from "../../storage/node.js";
 import { findNode } from "../../storage/probe.js";
+import { alreadyExists, deletesAnything, type NewContent, planClearance } from "./clearance.js";
 import { updateConsolidatedAncestors } from "./consolidated.js";
-import { alreadyExists, makeWay } from "./make-way.js";
+import { checkNamesApart, checkStoredName } from "./folded-names.js";
+import { closeMembers, makeWay } from "./make-way.js";
+import { COPY_RECORD } from "./marks.js";
 import { newGroupMetadata } from "./new-metadata.js";
-import { closeDescendants } from "./remove.js";
+import { canSwap, discardStage, recoverSwapsDownTo, stageOf, swapIn } from "./replace.js";
 
 export interface CreateOptions extends WriteContext {
   overwrite?: boolean;
@@ -24,6 +32,10 @@ export function checkNodeNames(names: readonly string[]): void {
   );
 }
 
+function nodeAlone(metadata: NodeMetadata): NewContent {
+  return { nodes: [{ path: "", metadata }] };
+}
+
 function storeNode(
   location: Location,
   metadata: NodeMetadata,
@@ -31,7 +43,7 @@ function storeNode(
 ): Promise<NodeMetadata> {
   const { format, files, mainFile } = metadata;
   return inNodeTransaction(location, { signal, outer }, async (transaction) => {
-    const hasReplaced = await makeWay({ location, metadata }, { transaction, overwrite, signal });
+    await makeWay(location, nodeAlone(metadata), { transaction, overwrite, signal });
     // The main file makes the node exist, so it goes last, unless it is needed first to win a race.
     const inOrder = mechanismOf(location) === "conditional" ? files : files.toReversed();
     for (const { name, bytes } of inOrder) {
@@ -43,12 +55,7 @@ function storeNode(
       const isFirst = await transaction.replace(location, name, write);
       if (!isFirst) throw alreadyExists(location, "a Zarr node");
     }
-    const update = { outer: transaction, isReplaced: true };
-    await updateConsolidatedAncestors(location, { ...update, format });
-    // The old node may have been of the other format.
-    if (hasReplaced) {
-      await updateConsolidatedAncestors(location, { ...update, format: format === 2 ? 3 : 2 });
-    }
+    await updateConsolidatedAncestors(location, { outer: transaction, isReplaced: true, format });
     return justStored(metadata);
   });
 }
@@ -79,15 +86,36 @@ async function ensureGroup(
 export async function prepareLocation(
   location: Location,
   format: 2 | 3,
-  options: CreateOptions,
+  context: WriteContext,
 ): Promise<void> {
   location.checkWritable();
   checkNodeNames(location.segments);
-  for (const ancestor of location.ancestors()) await ensureGroup(ancestor, format, options);
-  if (!options.overwrite) return;
-  // What cannot be read here is dealt with, or reported, when way is made for the node.
-  const old = await findNode(location, { consolidated: false, fresh: true }).catch(() => undefined);
-  if (old?.kind === "group") await closeDescendants(location, options);
+  await recoverSwapsDownTo(location, context);
+  await checkNamesApart(new Location(location.store), [location.segments.join("/")], context);
+  for (const ancestor of location.ancestors()) await ensureGroup(ancestor, format, context);
+}
+
+/** Replaces what is in a folder on disk, so that a failure leaves it as it was. */
+function swapInNode(
+  location: Location,
+  metadata: NodeMetadata,
+  signal: AbortSignal | undefined,
+): Promise<NodeMetadata> {
+  return inTransaction(location, COPY_RECORD, { signal }, async (outer) => {
+    await recoverSwapsDownTo(location, { outer, signal });
+    await discardStage(location, outer);
+    try {
+      for (const { name, bytes } of metadata.files) {
+        await outer.set(stageOf(location), name, bytes, { signal });
+      }
+      await swapIn(location, nodeAlone(metadata), { outer, signal });
+    } catch (error) {
+      // The cause matters more than a failure to clean up after it.
+      await discardStage(location, outer).catch(() => {});
+      throw error;
+    }
+    return justStored(metadata);
+  });
 }
 
 /** Stores a new node, and returns its metadata. */
@@ -96,6 +124,12 @@ export async function createNode(
   metadata: NodeMetadata,
   { overwrite, signal }: CreateOptions,
 ): Promise<NodeMetadata> {
-  await prepareLocation(location, metadata.format, { overwrite, signal });
+  await prepareLocation(location, metadata.format, { signal });
+  if (overwrite) {
+    const clearance = await planClearance(location, nodeAlone(metadata), { overwrite, signal });
+    if (deletesAnything(clearance)) await checkStoredName(location, { signal });
+    if (canSwap(clearance)) return swapInNode(location, metadata, signal);
+    await closeMembers(clearance, { signal });
+  }
   return storeNode(location, metadata, { overwrite, signal });
 }

@@ -7,12 +7,13 @@ import { loadFullBuild } from "../../core/builds.js";
 import type { Location } from "../../storage/location.js";
 import type { VersionedBytes } from "../../stores/store.js";
 import { possibleKeys } from "./keys.js";
+import { KEEP_MARK } from "./marks.js";
 
 const KEYS_READ_AHEAD = 6;
 
 async function keysToExport(location: Location, signal?: AbortSignal): Promise<string[]> {
   const listed = await location.list({ signal });
-  if (listed) return listed;
+  if (listed) return listed.filter((key) => !key.endsWith(KEEP_MARK));
   await loadFullBuild();
   return possibleKeys(location, { signal });
 }

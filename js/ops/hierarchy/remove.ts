@@ -1,16 +1,21 @@
 // Deleting a node and all below it.
 import { forEachConcurrent } from "../../base/concurrent.js";
 import { ZarrError } from "../../base/errors.js";
-import { isMetadataKey } from "../../base/metadata-files.js";
+import { isMetadataKey, METADATA_FILES } from "../../base/metadata-files.js";
 import { inNodeTransaction, inTransaction, type WriteContext } from "../../storage/coordinator.js";
 import type { Location } from "../../storage/location.js";
 import { findNode } from "../../storage/probe.js";
 import type { Transaction } from "../../storage/transaction.js";
-import { pathOfKey } from "../../stores/file-system/files.js";
-import { isSymbolicLink } from "../../stores/file-system/on-disk.js";
+import { isSymbolicLink, removeSwapFolders } from "../../stores/file-system/on-disk.js";
+import { FolderSwap } from "../../stores/file-system/swap.js";
 import { updateConsolidatedAncestors } from "./consolidated.js";
+import { storedUnderOtherName } from "./folded-names.js";
 import { currentCatalogue, descendantLocation, type OpenNode } from "./group.js";
 import { type KeySearchOptions, possibleKeys } from "./keys.js";
+import { encodeMark, KEEP_MARK, REMOVAL_MARK } from "./marks.js";
+import { mayLeadToChunks, type Occupant, occupantOf, ownedPaths } from "./occupant.js";
+import { keysAt } from "./paths.js";
+import { recoverSwapsDownTo } from "./replace.js";
 
 export interface DeleteOptions {
   transaction: Transaction;
@@ -27,73 +32,159 @@ export function deleteKeys(
   );
 }
 
-/** Metadata goes first, so that a half-deleted array cannot be read. */
-export async function deleteMetadataFirst(
+function checkCanDelete(location: Location): void {
+  if (location.canDelete) return;
+  throw new ZarrError(
+    "UNSUPPORTED",
+    `cannot delete ${location.label()}: the store has no delete method`,
+  );
+}
+
+async function dropConsolidatedCopies(location: Location, outer: Transaction): Promise<void> {
+  for (const format of [2, 3] as const) {
+    await updateConsolidatedAncestors(location, { format, outer, isReplaced: true });
+  }
+}
+
+/**
+ * Deletes listed keys, under the node's lock. Metadata goes first, and its consolidated copies
+ * next, so that a half-deleted array cannot be read.
+ */
+export async function removeKeys(
   location: Location,
   keys: string[],
   options: DeleteOptions,
 ): Promise<void> {
-  await deleteKeys(location, keys.filter(isMetadataKey), options);
-  const others = keys.filter((key) => !isMetadataKey(key));
-  await deleteKeys(location, others, options);
+  // A v2 node that had lost only its attributes would still open.
+  const isAttributes = (key: string): boolean => key.endsWith(".zattrs");
+  const opening = keys.filter((key) => isMetadataKey(key) && !isAttributes(key));
+  await deleteKeys(location, opening, options);
+  await dropConsolidatedCopies(location, options.transaction);
+  const others = keys.filter((key) => !isMetadataKey(key) || isAttributes(key));
+  // The marks say what is left to delete, and what is not to be.
+  const isMark = (key: string): boolean => key === REMOVAL_MARK || key.endsWith(KEEP_MARK);
+  await deleteKeys(
+    location,
+    others.filter((key) => !isMark(key)),
+    options,
+  );
+  await deleteKeys(location, others.filter(isMark), options);
 }
 
-/** Deletes every key in the folder, under the node's lock, and says whether there were any. */
-export async function removeTree(
+/** Lets the next overwrite finish the removal of these paths, if this one is cut short. */
+export function markRemoval(
+  { location, kind }: Occupant,
+  paths: string[],
+  { transaction, signal }: DeleteOptions,
+): Promise<void> {
+  const chunks = kind !== "group" && paths.some(mayLeadToChunks);
+  const named = chunks ? paths.filter((path) => !mayLeadToChunks(path)) : paths;
+  return transaction.set(location, REMOVAL_MARK, encodeMark({ paths: named, chunks }), { signal });
+}
+
+export function endRemoval(location: Location, { transaction }: DeleteOptions): Promise<void> {
+  return transaction.delete(location, REMOVAL_MARK);
+}
+
+/** Deletes a node from a store that cannot list, and says whether there was one. */
+export async function removeUnlisted(
   location: Location,
   options: DeleteOptions & KeySearchOptions,
 ): Promise<boolean> {
-  const listed = await location.list({ signal: options.signal });
-  const keys = listed ?? (await possibleKeys(location, options));
-  if (keys.length > 0 && !location.canDelete) {
-    throw new ZarrError(
-      "UNSUPPORTED",
-      `cannot delete ${location.label()}: the store has no delete method`,
-    );
-  }
-  if (listed) {
-    await deleteMetadataFirst(location, keys, options);
-  } else {
-    // Without a listing, the metadata is the only way to find the chunks again.
-    const chunks = keys.filter((key) => !isMetadataKey(key));
-    await deleteKeys(location, chunks, options);
-    await deleteKeys(location, keys.filter(isMetadataKey), options);
-  }
-  return keys.length > 0;
+  const keys = await possibleKeys(location, options);
+  if (keys.length === 0) return false;
+  checkCanDelete(location);
+  // The metadata is the only way to find the chunks again, so it goes last.
+  const chunks = keys.filter((key) => !isMetadataKey(key));
+  await deleteKeys(location, chunks, options);
+  await deleteKeys(location, keys.filter(isMetadataKey), options);
+  await dropConsolidatedCopies(location, options.transaction);
+  return true;
 }
 
 /**
- * Deletes the metadata of each node below the folder, under that node's lock, so that a write in
- * progress ends first and none starts. It must run before the folder's own lock is taken. It says
- * whether there were any.
+ * Deletes the metadata of each node that has keys among these, under that node's lock, so that a
+ * write in progress ends first and none starts. It must run before the folder's own lock is taken.
+ * It says whether there were any.
  */
 export async function closeDescendants(
   location: Location,
+  keys: string[],
   { signal: givenSignal, outer }: WriteContext,
 ): Promise<boolean> {
-  const listed = (await location.list({ signal: givenSignal })) ?? [];
-  const keys = listed.filter((key) => key.includes("/") && isMetadataKey(key));
-  await forEachConcurrent(keys, { signal: givenSignal }, (key, signal) => {
-    const slash = key.lastIndexOf("/");
-    const descendant = location.child(key.slice(0, slash));
-    return inNodeTransaction(descendant, { signal, outer }, (transaction) =>
-      transaction.delete(descendant, key.slice(slash + 1), { signal }),
-    );
+  const below = keys.filter((key) => key.includes("/") && isMetadataKey(key));
+  const folders = new Set(below.map((key) => key.slice(0, key.lastIndexOf("/"))));
+  const stored = new Set(below);
+  await forEachConcurrent(folders, { signal: givenSignal }, (folder, signal) => {
+    const descendant = location.child(folder);
+    return inNodeTransaction(descendant, { signal, outer }, async (transaction) => {
+      for (const name of METADATA_FILES.filter((own) => stored.has(`${folder}/${own}`))) {
+        await transaction.delete(descendant, name, { signal });
+      }
+    });
   });
-  return keys.length > 0;
+  return folders.size > 0;
 }
 
 /** A link is removed without following it, since what it points at lies outside the store. */
-async function removeIfLink(location: Location, format: 2 | 3): Promise<boolean> {
-  const { root } = location.capabilities;
+async function removeIfLink(location: Location): Promise<boolean> {
+  const folder = location.pathOnDisk;
   const parent = location.parent();
-  if (root === undefined || !parent) return false;
-  if (!(await isSymbolicLink(pathOfKey(root, location.segments.join("/"))))) return false;
+  if (folder === undefined || !parent || !(await isSymbolicLink(folder))) return false;
   await inTransaction(parent.location, parent.name, {}, async (transaction) => {
     await transaction.delete(parent.location, parent.name);
-    await updateConsolidatedAncestors(location, { format, outer: transaction, isReplaced: true });
+    await dropConsolidatedCopies(location, transaction);
   });
   return true;
+}
+
+/** Whether the folder, or a group above it, was made among other things. */
+async function isAmongOtherFiles(location: Location, signal?: AbortSignal): Promise<boolean> {
+  for (const folder of [...location.ancestors(), location]) {
+    if (await folder.get(KEEP_MARK, { signal, fresh: true })) return true;
+  }
+  return false;
+}
+
+/** Deletes what is Zarr's in a folder, and says whether there was any. */
+async function removeOwned(occupant: Occupant, signal?: AbortSignal): Promise<boolean> {
+  const { location } = occupant;
+  const paths = await ownedPaths(occupant, signal);
+  if (paths.length === 0) return false;
+  checkCanDelete(location);
+  await inNodeTransaction(location, { signal }, (transaction) =>
+    markRemoval(occupant, paths, { transaction, signal }),
+  );
+  await closeDescendants(location, await keysAt(location, paths, signal), { signal });
+  await inNodeTransaction(location, { signal }, async (transaction) => {
+    const current = await ownedPaths(await occupantOf(location, signal), signal);
+    await removeKeys(location, await keysAt(location, current, signal), { transaction, signal });
+    const folder = location.pathOnDisk;
+    if (folder !== undefined) await new FolderSwap(folder).discard();
+  });
+  return true;
+}
+
+/** Deletes every key in the folder, and says whether there were any. */
+async function removeAll(location: Location, options: KeySearchOptions): Promise<boolean> {
+  const { signal } = options;
+  const list = (): Promise<string[] | undefined> => location.list({ signal, followLinks: false });
+  const listed = await list();
+  if (listed && listed.length > 0) checkCanDelete(location);
+  if (listed && (await isAmongOtherFiles(location, signal))) {
+    return removeOwned(await occupantOf(location, signal), signal);
+  }
+  const hadDescendants = await closeDescendants(location, listed ?? [], { signal });
+  return inNodeTransaction(location, { signal }, async (transaction) => {
+    const keys = await list();
+    if (keys) await removeKeys(location, keys, { transaction, signal });
+    else if (await removeUnlisted(location, { ...options, transaction })) return true;
+    // A consolidated copy may be all that is left of it.
+    else await dropConsolidatedCopies(location, transaction);
+    const folder = location.pathOnDisk;
+    if (folder !== undefined) await removeSwapFolders(folder);
+    return hadDescendants || Boolean(keys?.length);
+  });
 }
 
 /** Deletes a descendant of a group, and all below it. */
@@ -104,21 +195,16 @@ export async function deleteDescendant(
 ): Promise<void> {
   const location = descendantLocation(group, path);
   const depth = group.location.segments.length;
-  const catalogue = (await currentCatalogue(group, signal))?.below(location.segments.slice(depth));
-  const { format } = group.metadata;
   location.checkWritable();
+  await recoverSwapsDownTo(location, { signal });
+  const catalogue = (await currentCatalogue(group, signal))?.below(location.segments.slice(depth));
   for (const between of location.ancestors().slice(depth + 1)) {
     if ((await findNode(between, { signal, consolidated: false }))?.kind !== "array") continue;
     throw new ZarrError("NOT_FOUND", `${location.label()} lies inside an array, and is not a node`);
   }
-  if (await removeIfLink(location, format)) return;
-
-  const hadDescendants = await closeDescendants(location, { signal });
-  await inNodeTransaction(location, { signal }, async (transaction) => {
-    const hadKeys = await removeTree(location, { transaction, signal, catalogue }).finally(() =>
-      updateConsolidatedAncestors(location, { format, outer: transaction, isReplaced: true }),
-    );
-    if (hadKeys || hadDescendants) return;
-    throw new ZarrError("NOT_FOUND", `there is nothing to delete at ${location.label()}`);
-  });
+  const otherName = await storedUnderOtherName(location, { signal });
+  if (otherName) throw new ZarrError("NOT_FOUND", `there is nothing to delete: ${otherName}`);
+  if (await removeIfLink(location)) return;
+  if (await removeAll(location, { catalogue, signal })) return;
+  throw new ZarrError("NOT_FOUND", `there is nothing to delete at ${location.label()}`);
 }

@@ -16,7 +16,6 @@ import { type Claim, checkClaims, fencedPath, HeldClaim, stagingClaim } from "./
 import {
   allocateForFile,
   isAbsence,
-  isScratch,
   MOST_READ_BYTES,
   nodeModules,
   pathOfKey,
@@ -24,6 +23,7 @@ import {
   versionOfFile,
 } from "./files.js";
 import { inFolder, pruneFolders } from "./folders.js";
+import { listFolder } from "./listing.js";
 import { withFileLock } from "./locks.js";
 
 /** What a transaction adds to the options of a write. */
@@ -154,19 +154,11 @@ export class FileSystemStore implements Store {
   }
 
   /**
-   * Symbolic links to folders are named in a shallow listing but not walked, so a delete stays
-   * inside.
+   * Without `followLinks`, symbolic links to folders are named in a shallow listing but not walked,
+   * so a delete stays inside.
    */
-  async *list(prefix = "/", options?: ListOptions): AsyncIterable<string> {
-    const folder = pathOfKey(this.root, prefix);
-    const reading = nodeModules().fs.promises.readdir(folder, { withFileTypes: true });
-    for (const entry of (await unlessCode(reading, "ENOENT", "ENOTDIR")) ?? []) {
-      if (isScratch(entry.name)) continue;
-      const key = prefix + entry.name;
-      if (options?.shallow) yield entry.isFile() ? key : `${key}/`;
-      else if (entry.isDirectory()) yield* this.list(`${key}/`, options);
-      else yield key;
-    }
+  list(prefix = "/", options?: ListOptions): AsyncIterable<string> {
+    return listFolder(this.root, prefix, options);
   }
 
   async lock<T>(key: string, task: () => Promise<T>, options: LockOptions = {}): Promise<T> {

@@ -48,7 +48,10 @@ export function stagedFileName(): string {
   return `.${uniqueName()}.zarr-wasm-tmp`;
 }
 
-/** Whether this is the name of a lock or of a half-written file, which are never data. */
+/** The folder inside a node in which its replacement is built; see swap.ts. */
+export const SWAP_FOLDER = ".zarr-wasm-swap";
+
+/** Whether this names a lock, a half-written file or a swap folder, which are never data. */
 export function isScratch(name: string): boolean {
-  return name.startsWith(".") && /\.zarr-wasm-(tmp|lock)$/.test(name);
+  return name.startsWith(".") && /\.zarr-wasm-(tmp|lock|swap)$/.test(name);
 }

@@ -139,6 +139,25 @@ export class ReferenceSet {
       .filter((key) => key.startsWith(prefix));
   }
 
+  /** The URLs of the reference file and of all that it points at. */
+  backingFiles(): string[] {
+    const keysByTemplate = new Map<string, string>();
+    for (const [key, entry] of this.#document.entries) {
+      if (Array.isArray(entry) && typeof entry[0] === "string") keysByTemplate.set(entry[0], key);
+    }
+    const addresses = this.#documentUrl ? [this.#documentUrl] : [];
+    for (const [template, key] of keysByTemplate) {
+      try {
+        const file = this.#locateTarget(key, renderTemplate(template, this.#document.templates));
+        addresses.push(file.store.locate?.(file.key) as string);
+      } catch (error) {
+        // A reference that cannot be followed needs no file, and says why when it is read.
+        if (!(error instanceof ZarrError)) throw error;
+      }
+    }
+    return addresses;
+  }
+
   /** A range of the key's bytes, or undefined if the set has no such key. */
   async read(key: string, range: ByteRange, signal?: AbortSignal): Promise<Uint8Array | undefined> {
     const entry = this.#document.entries.get(key.slice(1));

@@ -56,6 +56,11 @@ export class ZipArchive {
     return new ZipArchive(file, await readCentralDirectory(file));
   }
 
+  /** The zip's URL, if it has one. */
+  backingFiles(): string[] {
+    return this.#file.address === undefined ? [] : [this.#file.address];
+  }
+
   /** The keys that start with `prefix`. */
   list(prefix: string): string[] {
     return this.#index.list(prefix);

@@ -11,6 +11,8 @@ export type ZipSource = string | URL | Blob | Uint8Array | ArrayBuffer;
 export interface ZipFile {
   /** What messages call it. */
   label: string;
+  /** Its URL, if it is on disk or on a server. */
+  address?: string;
   read(range: ByteRange, signal?: AbortSignal): Promise<Uint8Array>;
 }
 
@@ -41,7 +43,7 @@ function fileAtAddress(address: string, options?: FetchStoreOptions): ZipFile {
     return bytes;
   }
 
-  return { label, read };
+  return { label, address: label, read };
 }
 
 /** Checks the kind of the source, without reading it. `options` are for a URL. */

@@ -1,0 +1,59 @@
+// Lists a folder on disk, with or without following its symbolic links.
+import { hasCode, unlessCode } from "../../base/errors.js";
+import type { ListOptions } from "../store.js";
+import { isScratch, nodeModules, pathOfKey } from "./files.js";
+
+/** Whether a link in the folder `prefix` leads to, or above, a folder on the way to that link. */
+async function leadsBack(root: string, prefix: string, link: string): Promise<boolean> {
+  const { fs, path } = nodeModules();
+  const realFolder = async (folder: string): Promise<string> =>
+    path.join(await fs.promises.realpath(folder), path.sep);
+  const destination = await realFolder(link);
+  for (let end = prefix.indexOf("/"); end >= 0; end = prefix.indexOf("/", end + 1)) {
+    const passed = await realFolder(pathOfKey(root, prefix.slice(0, end)));
+    if (passed.startsWith(destination)) return true;
+  }
+  return false;
+}
+
+/** A link that points at nothing counts as a file, which reads as absent. */
+async function kindOfLink(
+  root: string,
+  prefix: string,
+  name: string,
+): Promise<"file" | "folder" | "loop"> {
+  const link = pathOfKey(root, prefix + name);
+  const { fs } = nodeModules();
+  try {
+    const stats = await unlessCode(fs.promises.stat(link), "ENOENT", "ENOTDIR");
+    if (!stats?.isDirectory()) return "file";
+  } catch (error) {
+    if (hasCode(error, "ELOOP")) return "loop";
+    throw error;
+  }
+  return (await leadsBack(root, prefix, link)) ? "loop" : "folder";
+}
+
+/** The keys that start with `prefix`, in the store at `root`. */
+export async function* listFolder(
+  root: string,
+  prefix: string,
+  options: ListOptions = {},
+): AsyncIterable<string> {
+  const { shallow, followLinks } = options;
+  const folder = pathOfKey(root, prefix);
+  const reading = nodeModules().fs.promises.readdir(folder, { withFileTypes: true });
+  for (const entry of (await unlessCode(reading, "ENOENT", "ENOTDIR")) ?? []) {
+    if (isScratch(entry.name)) continue;
+    const key = prefix + entry.name;
+    let isFolder = shallow ? !entry.isFile() : entry.isDirectory();
+    if (followLinks && entry.isSymbolicLink()) {
+      const kind = await kindOfLink(root, prefix, entry.name);
+      if (kind === "loop") continue;
+      isFolder = kind === "folder";
+    }
+    if (!isFolder) yield key;
+    else if (shallow) yield `${key}/`;
+    else yield* listFolder(root, `${key}/`, options);
+  }
+}
