@@ -13,6 +13,7 @@ import type { Attributes } from "../storage/node.js";
 import type { Source } from "../stores/source.js";
 import { ZarrArray } from "./array.js";
 import { Dataset } from "./dataset.js";
+import { ZarrGroup } from "./group.js";
 import { loadCopying, loadReading } from "./lazy.js";
 import { recovering } from "./recovering.js";
 import { toLocation } from "./source.js";
@@ -99,14 +100,20 @@ export function dataset(init?: DatasetInit): Dataset {
 }
 
 /**
- * Opens a group as xarray does. Only metadata is read.
+ * Opens a group as xarray does, with the coordinates that it inherits as a node of a DataTree. Only
+ * metadata is read.
  *
  * @example
  * console.log(String(await zarr.openDataset("https://example.org/weather.zarr")));
  */
-export async function openDataset(source: Source, options?: OpenDatasetOptions): Promise<Dataset> {
+export async function openDataset(
+  source: Source | ZarrGroup,
+  options?: OpenDatasetOptions,
+): Promise<Dataset> {
   const reading = await loadReading();
-  const location = toLocation(source, options?.path);
-  const open = () => reading.openDataset(location, options ?? {});
+  const isGroup = source instanceof ZarrGroup;
+  const location = (isGroup ? source.node.location : toLocation(source)).child(options?.path ?? "");
+  const settings = { ...(isGroup && source.node.options), ...options };
+  const open = () => reading.openDataset(location, settings);
   return new Dataset(await recovering(location, options?.signal, open));
 }

@@ -5,12 +5,12 @@ import {
   open,
   type Selection,
   type Store,
-  slice,
   type ZarrArray,
   ZarrError,
   type ZarrGroup,
 } from "../api/index.js";
 import { type Command, EXIT } from "./command.js";
+import { sortKeys } from "./stored-keys.js";
 import { escapeControls, formatCount } from "./text.js";
 
 const CONCURRENT_READS = 4;
@@ -39,30 +39,14 @@ async function listKeysBelow(
   return keys;
 }
 
-/** The region that a key holds, or undefined if it is not one of the array's chunks or shards. */
-function regionOfKey(array: ZarrArray, key: string): Selection | undefined {
-  const { shape } = array;
-  const coordinates = array.chunkCoords(key);
-  if (!coordinates) return undefined;
-  const objectShape = array.shards ?? array.chunks;
-  const starts = objectShape.map((length, axis) => length * coordinates[axis]);
-  const isInside = starts.every((start, axis) => start < shape[axis]);
-  if (!isInside) return undefined;
-  return starts.map((start, axis) => slice(start, start + objectShape[axis]));
-}
-
-/** A region for each stored object or, if they cannot be listed, for each that there could be. */
-async function objectRegions(array: ZarrArray): Promise<Selection[]> {
-  const chunkGrid = array.metadata.chunk_grid as { name?: string } | undefined;
-  if (chunkGrid?.name === "rectilinear") return array.partition(MAX_REGIONS);
-  const keys = await listKeysBelow(array.store, array.path, { followLinks: true });
-  if (!keys) return array.partition(MAX_REGIONS);
-  return keys.map((key) => regionOfKey(array, key)).filter((region) => region !== undefined);
-}
-
 /** The names of the folders that the keys lie in. */
 function topFolders(keys: string[]): string[] {
   return keys.filter((key) => key.includes("/")).map((key) => key.split("/")[0]);
+}
+
+/** Prints something that is worth knowing, and is no damage. */
+function note(text: string): void {
+  console.log(escapeControls(`note: ${text}`));
 }
 
 /** Walks a hierarchy, prints each fault that it finds, and counts what it has checked. */
@@ -95,13 +79,32 @@ class Verifier {
     }
   }
 
+  /** A region for each stored object or, if they cannot be listed, for each that there could be. */
+  async #objectRegions(array: ZarrArray): Promise<Selection[]> {
+    const keys = await listKeysBelow(array.store, array.path, { followLinks: true });
+    if (!keys) return array.partition(MAX_REGIONS);
+    const { regions, misnamed, outside, foreign } = sortKeys(array, keys);
+    const placeOf = (key: string): string => {
+      const path = `${array.path.replace(/\/$/, "")}/${key}`;
+      return array.store.locate?.(path) ?? path;
+    };
+    for (const key of misnamed) {
+      const why =
+        "is named like a chunk, but not as the array's metadata says, so it is never read";
+      this.#reportDamage(new ZarrError("INVALID_METADATA", `${placeOf(key)} ${why}`));
+    }
+    for (const key of outside) note(`${placeOf(key)} lies beyond the array's shape`);
+    for (const key of foreign) note(`${placeOf(key)} is not a chunk`);
+    return regions ?? array.partition(MAX_REGIONS);
+  }
+
   async #checkArray({ store, path, chunks, dtype }: ZarrArray): Promise<void> {
     const elementBytes = dtype.size ?? ASSUMED_ELEMENT_BYTES;
     const chunkBytes = chunks.reduce((bytes, length) => bytes * length, elementBytes);
     // A read through a cache decodes the whole chunk, also what lies beyond the array's edge.
     const cache = new ChunkCache({ maxBytes: chunkBytes });
     const array = (await open(store, { path, cache })) as ZarrArray;
-    const regions = await objectRegions(array);
+    const regions = await this.#objectRegions(array);
     this.arrayCount++;
 
     // The readers share one iterator, so each region goes to one of them.

@@ -12,7 +12,9 @@ import {
   openDescendant,
 } from "../ops/hierarchy/group.js";
 import { COPY_RECORD } from "../ops/hierarchy/marks.js";
+import { withKeysAsStored } from "../ops/nested-keys.js";
 import type { Location } from "../storage/location.js";
+import type { StoredNode } from "../storage/node.js";
 import { listThroughLinks } from "./listing.js";
 
 export interface FoundNode {
@@ -159,6 +161,19 @@ function otherKeys(keys: string[], nodes: NodesByPath): { sideFiles: string[]; s
   return { sideFiles: sideFiles.sort(), strays: strays.sort() };
 }
 
+/** A v2 array that declares no separator may be read by keys that its metadata does not give. */
+async function withoutNestedChunks(keys: string[], nodes: NodesByPath, signal?: AbortSignal) {
+  const arrays = new Map<string, StoredNode>();
+  const others: string[] = [];
+  for (const key of keys) {
+    const { path, node } = nodeAbove(key, nodes);
+    const array = arrays.get(path) ?? (await withKeysAsStored(node, signal));
+    arrays.set(path, array);
+    if (!modelOf(array).stored.coreArray.chunkCoords(keyWithin(path, key))) others.push(key);
+  }
+  return others;
+}
+
 export async function contentsOf(group: OpenNode, signal?: AbortSignal): Promise<GroupContents> {
   const nodes: NodesByPath = new Map();
   const warnings: string[] = [];
@@ -177,7 +192,8 @@ export async function contentsOf(group: OpenNode, signal?: AbortSignal): Promise
     found.isConsolidated = found.path !== "" && kind === "group" && Boolean(hasOwn);
   }
 
-  const { sideFiles, strays } = otherKeys(keys, nodes);
+  const { sideFiles, strays: unplaced } = otherKeys(keys, nodes);
+  const strays = await withoutNestedChunks(unplaced, nodes, signal);
   if (strays.length > 0) {
     const others = strays.length > 1 ? ` and ${strays.length - 1} more like it are` : " is";
     warnings.push(

@@ -11,6 +11,7 @@ import { SelectionPlan } from "../core/selection-plan.js";
 import { modelOf } from "../model/array-model.js";
 import { slicesOf, toCoreSelection } from "../model/selection.js";
 import type { Elements } from "../model/value.js";
+import { hasNestedKeys, nestedKey } from "../ops/nested-keys.js";
 import { ObjectWriter, type WriterOptions } from "../ops/object-writer.js";
 import { Budget } from "../runtime/budget.js";
 import { releaseBuffer } from "../runtime/buffer-releaser.js";
@@ -68,6 +69,8 @@ export class StageRun {
   readonly #blockBytes: ElementSizes;
   /** The offsets in the blocks' memory that no block is using. */
   readonly #freeOffsets: number[];
+  /** Of the source, if its objects are copied as they are. */
+  #hasNestedKeys: Promise<boolean> | undefined;
 
   constructor(
     private readonly stage: Stage,
@@ -201,7 +204,9 @@ export class StageRun {
       const [{ node }] = this.source.sources;
       const point = box.offset.map((start, axis) => start + sourceOrigin[axis]);
       const sourceKey = modelOf(node).stored.coreArray.keyAt(point);
-      const stored = await node.location.get(sourceKey, { signal });
+      this.#hasNestedKeys ??= hasNestedKeys(node, signal);
+      const storedKey = (await this.#hasNestedKeys) ? nestedKey(sourceKey) : sourceKey;
+      const stored = await node.location.get(storedKey, { signal });
       if (stored) {
         // The target may keep or transfer what it is given, so it must not be the source's own.
         const isOwn = node.location.capabilities.givesAwayBuffers;

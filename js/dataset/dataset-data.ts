@@ -37,6 +37,8 @@ export interface DatasetData {
   attrs: Attributes;
   /** The group that it was opened from, whose attributes a save spells as they are there. */
   origin?: NodeMetadata;
+  /** Why a group above that one, which may hold its coordinates, could not be read. */
+  inheritanceFailure?: unknown;
 }
 
 export function dimsOf({ expression }: VariableData): string[] {

@@ -1,6 +1,6 @@
 // A group's arrays as a dataset's variables.
 import { forEachConcurrent } from "../base/concurrent.js";
-import { withContext, ZarrError } from "../base/errors.js";
+import { hasCode, withContext, ZarrError } from "../base/errors.js";
 import { modelOf } from "../model/array-model.js";
 import {
   attributeNumber,
@@ -17,6 +17,7 @@ import { arrayExpression, decoded } from "../model/expression.js";
 import { maskOf } from "../model/mask.js";
 import {
   expectKind,
+  isConsolidated,
   membersOf,
   type OpenNode,
   type OpenOptions,
@@ -33,6 +34,7 @@ import {
   type Variables,
 } from "./dataset-data.js";
 import { namesIn, restoreStacks } from "./gathering.js";
+import { groupsAbove, inheritedCoordinates, withInherited } from "./tree.js";
 
 export interface OpenDatasetOptions extends OpenOptions {
   /**
@@ -139,21 +141,43 @@ function takeCoordinates(owner: { attrs: Attributes }, variables: Variables): vo
   owner.attrs = omitAttributes(owner.attrs, ["coordinates"]);
 }
 
+/** A group that cannot be listed is found in the consolidated metadata of a group above it. */
+async function openOwnArrays(group: OpenNode, signal?: AbortSignal) {
+  try {
+    return await openMemberArrays(group, { signal });
+  } catch (error) {
+    if (!hasCode(error, "UNSUPPORTED") || isConsolidated(group)) throw error;
+    for await (const { ancestor, path } of groupsAbove(group, signal)) {
+      if (!isConsolidated(ancestor)) continue;
+      const copy = await openDescendant(ancestor, path, { signal });
+      if (isConsolidated(copy)) return openMemberArrays(copy, { signal });
+    }
+    throw error;
+  }
+}
+
 export async function openDataset(
   location: Location,
   { decode = true, ...options }: OpenDatasetOptions,
 ): Promise<DatasetData> {
+  const { signal } = options;
   const group = expectKind(await openNode(location, options), "group");
-  const variables = toVariables(await openMemberArrays(group, { signal: options.signal }), {
-    decode,
-  });
+  const ownArrays = await openOwnArrays(group, signal);
+  const inheritance = await inheritedCoordinates(group, ownArrays, signal);
+  const variables = toVariables(withInherited(ownArrays, inheritance), { decode });
   try {
     sizesOf(variables, "INVALID_METADATA");
   } catch (error) {
     throw withContext(location.label(), error);
   }
   const { metadata } = group;
-  const data = { variables, stacks: new Map(), attrs: { ...metadata.attrs }, origin: metadata };
+  const data = {
+    variables,
+    stacks: new Map(),
+    attrs: { ...metadata.attrs },
+    origin: metadata,
+    inheritanceFailure: inheritance.failure,
+  };
   for (const [name, variable] of variables) variable.isCoord = dimsOf(variable).includes(name);
   for (const owner of [data, ...variables.values()]) takeCoordinates(owner, variables);
   if (decode) restoreStacks(data);

@@ -1,5 +1,5 @@
 // Selecting by label.
-import { show } from "../base/errors.js";
+import { show, withContext } from "../base/errors.js";
 import { newAxis } from "../model/expression.js";
 import { refuseSelection, type Selector } from "../model/selection.js";
 import { isel } from "./arrange.js";
@@ -25,8 +25,12 @@ function findCoordinate(data: DatasetData, name: string): Coordinate {
   const length = sizesOf(data.variables).get(name);
   let coordinate = stack?.levels.get(name);
   // As in xarray, a dimension without a coordinate has its positions for labels.
-  if (length !== undefined && !data.variables.has(name)) {
-    coordinate ??= positionsAlong(newAxis(length, Infinity, name));
+  if (!coordinate && length !== undefined && !data.variables.has(name)) {
+    if (data.inheritanceFailure) {
+      const doubt = `${show(name)} has no coordinate here, but may have one in a group above`;
+      throw withContext(`${doubt}; isel selects by position`, data.inheritanceFailure);
+    }
+    coordinate = positionsAlong(newAxis(length, Infinity, name));
   }
   coordinate ??= lookUp(data.variables, name, "coordinate");
   const dims = dimsOf(coordinate);

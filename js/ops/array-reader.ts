@@ -41,6 +41,13 @@ import { aboutReadKey } from "../runtime/task-host.js";
 import type { ChunkCache } from "../storage/chunk-cache.js";
 import { now } from "../storage/writes-log.js";
 import type { SourceRead } from "./evaluation.js";
+import {
+  hasNestedKeys,
+  isKnownToBeNested,
+  mayHaveNestedKeys,
+  nestedKey,
+  noteFlatKey,
+} from "./nested-keys.js";
 import type { Sink } from "./sink.js";
 
 export interface ReaderOptions {
@@ -69,6 +76,9 @@ export class ArrayReader {
   #taskLocation: TaskLocation | undefined;
   #fillElement: Uint8Array | undefined;
   #isSmallCall = false;
+  /** Set if an absent chunk may be under a nested key. It collects those that were not found. */
+  readonly #missed: Set<ChunkProjection> | undefined;
+  #hasNestedKeys: Promise<boolean> | undefined;
 
   constructor(
     private readonly source: SourceRead,
@@ -83,6 +93,7 @@ export class ArrayReader {
     this.#servedLimits = allowance?.limits ?? pool.defaultLimits({ areTasksWhole: false });
     this.#wholeLimits = allowance?.limits ?? pool.defaultLimits({ areTasksWhole: true });
     this.#taskLocation = this.#locationForWholeTasks();
+    this.#missed = mayHaveNestedKeys(source.node) ? new Set() : undefined;
   }
 
   /** Undefined if the calling thread is to fetch the chunks. */
@@ -139,6 +150,30 @@ export class ArrayReader {
   }
 
   async read(objects: ObjectPlan[], reservation: Reservation, signal: AbortSignal): Promise<void> {
+    const missed = this.#missed;
+    if (!missed) return this.#readObjects(objects, reservation, signal);
+    const { node } = this.source;
+    // v2 has no shards, so each object is one chunk.
+    const absentAmong = async (tried: ObjectPlan[]): Promise<ObjectPlan[]> => {
+      await this.#readObjects(tried, reservation, signal);
+      return tried.filter(({ projections }) => missed.delete(projections[0]));
+    };
+    let absent = isKnownToBeNested(node) ? objects : await absentAmong(objects);
+    if (absent.length < objects.length) noteFlatKey(node);
+    if (absent.length === 0) return;
+    this.#hasNestedKeys ??= hasNestedKeys(node, signal);
+    if (await this.#hasNestedKeys) {
+      absent = await absentAmong(
+        absent.map((object) => ({ ...object, key: nestedKey(object.key) })),
+      );
+    }
+    await this.#fill(
+      absent.flatMap((object) => object.projections),
+      signal,
+    );
+  }
+
+  async #readObjects(objects: ObjectPlan[], reservation: Reservation, signal: AbortSignal) {
     const location = this.#taskLocation;
     const decodedBytes = decodedBytesOf(objects, this.#array);
     const { isOnlyObject, allowance } = this.options;
@@ -211,7 +246,7 @@ export class ArrayReader {
       reservation.growTo(fetchedBytes);
       if (fetched.chunks.size < object.projections.length) {
         const absent = object.projections.filter((projection) => !fetched.chunks.has(projection));
-        await this.#fill(absent, signal);
+        await this.#noteAbsent(absent, signal);
       }
       const placing = this.#servedInputs(fetched).map((input) =>
         this.#place("read", input, signal),
@@ -252,7 +287,7 @@ export class ArrayReader {
     }
 
     const absent = object.projections.filter((projection) => !decoded.get(projection));
-    await this.#fill(absent, signal);
+    await this.#noteAbsent(absent, signal);
     for (const [projection, bytes] of decoded) {
       if (!bytes) continue;
       const needed = layout.coreArray.neededRanges(projection);
@@ -287,6 +322,11 @@ export class ArrayReader {
     return this.#fillElement;
   }
 
+  async #noteAbsent(projections: ChunkProjection[], signal: AbortSignal): Promise<void> {
+    if (!this.#missed) return this.#fill(projections, signal);
+    for (const projection of projections) this.#missed.add(projection);
+  }
+
   async #fill(projections: ChunkProjection[], signal: AbortSignal): Promise<void> {
     if (projections.length === 0 || this.sink.isFilledWith(this.#fillValue)) return;
     for (const projection of projections.flatMap(withSiblings)) {
@@ -303,6 +343,8 @@ export class ArrayReader {
     const consume: OutputConsumer = (index, elements) => {
       if (elements) {
         sink.place(elements, runs[index]);
+      } else if (this.#missed) {
+        this.#missed.add(projections[index]);
       } else if (!sink.isFilledWith(this.#fillValue)) {
         sink.fill(this.#fillValue, runs[index] ?? runsOf(projections[index]));
       }

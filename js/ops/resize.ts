@@ -10,6 +10,7 @@ import type { Transaction } from "../storage/transaction.js";
 import { rereadArray } from "./current-array.js";
 import { editNode, previewEdit } from "./hierarchy/edit.js";
 import { decided, inArrayTransaction, settleAbove } from "./hierarchy/settle.js";
+import { withKeysAsStored } from "./nested-keys.js";
 import { checkArrayWritable } from "./object-writer.js";
 import { planTrim, trim } from "./trim.js";
 import { type SetOptions, writeSelection } from "./write.js";
@@ -30,7 +31,7 @@ async function withShapeLocked<T>(
   return inArrayTransaction(node.location, { scope: "folder", signal }, async (transaction) => {
     const current = decided(await rereadArray(node, signal));
     checkArrayWritable(current);
-    return change(current, transaction);
+    return change(await withKeysAsStored(current, signal), transaction);
   });
 }
 

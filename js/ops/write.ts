@@ -13,6 +13,7 @@ import type { StoredNode } from "../storage/node.js";
 import type { Transaction } from "../storage/transaction.js";
 import { rereadArray } from "./current-array.js";
 import { decided, inArrayTransaction } from "./hierarchy/settle.js";
+import { withKeysAsStored } from "./nested-keys.js";
 import { checkArrayWritable, ObjectWriter } from "./object-writer.js";
 
 export interface SetOptions {
@@ -127,7 +128,8 @@ export async function set(
   await inArrayTransaction(node.location, { scope: "shared", signal }, async (transaction) => {
     // A store with locks is near at hand and shared, so there a check is cheap and worth it.
     const needsCheck = isShapeHeld || mechanism === "locks" || mayBeOutdated(node);
-    const current = needsCheck ? decided(await rereadArray(node, signal)) : node;
+    const checked = needsCheck ? decided(await rereadArray(node, signal)) : node;
+    const current = await withKeysAsStored(checked, signal);
     checkArrayWritable(current);
     await writeSelection(current, { selection, shape, value, isShapeHeld, transaction }, options);
   });

@@ -3,6 +3,7 @@
 mod cf;
 mod codecs;
 mod floats;
+mod labels;
 mod plans;
 mod rechunk;
 mod released;

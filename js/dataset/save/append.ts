@@ -80,6 +80,13 @@ async function planAppend(
   const oldLength =
     sizesOf(target.variables, "INVALID_METADATA").get(dim) ??
     refuse(`the stored dataset has no dimension ${show(dim)} to append along`);
+  const inherited = target.inheritance.arrays.get(dim);
+  if (inherited) {
+    refuse(
+      `${show(dim)} has its coordinate in a group above, at ${inherited.location.label()}, ` +
+        "so this group alone cannot be appended to along it",
+    );
+  }
   const variables = await renumberedVariables(data, { target, signal });
   checkAllAreAppended(target, variables, dim);
   const starts = new Map([[dim, oldLength]]);

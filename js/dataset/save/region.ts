@@ -38,7 +38,7 @@ function refuse(message: string): never {
 async function findByLabels(dim: string, variables: Variables, context: Context): Promise<Slice> {
   const { target, signal } = context;
   const coordinate = variables.get(dim);
-  if (!coordinate || !target.arrays.has(dim)) return slice();
+  if (!coordinate || !target.variables.has(dim)) return slice();
   const { source, array } = await sourceFor(dim, coordinate, context);
   const labels = await elementsAsStored(source, modelOf(array).dtype, signal);
   if (labels.length === 0) return slice(0, 0);

@@ -6,6 +6,7 @@ import type { CopySource } from "../../copy/source.js";
 import { modelOf } from "../../model/array-model.js";
 import { compile } from "../../model/compile.js";
 import { expectKind, membersOf, type OpenNode, standalone } from "../../ops/hierarchy/group.js";
+import { withKeysAsStored } from "../../ops/nested-keys.js";
 import { inNodeTransactions, type TransactionOptions } from "../../storage/coordinator.js";
 import type { Location } from "../../storage/location.js";
 import type { StoredNode } from "../../storage/node.js";
@@ -14,6 +15,7 @@ import type { Transaction } from "../../storage/transaction.js";
 import { conventionsOf, storedDtypeOf } from "../conventions.js";
 import { type DatasetData, liesAlong, type VariableData, type Variables } from "../dataset-data.js";
 import { toVariables } from "../open.js";
+import { type Inheritance, inheritedCoordinates, withInherited } from "../tree.js";
 import { convertVariable } from "./conversion.js";
 import type { SaveSettings } from "./options.js";
 
@@ -22,6 +24,8 @@ export interface TargetDataset {
   /** As their own metadata has them now, whatever the consolidated copy says. */
   arrays: Map<string, StoredNode>;
   variables: Variables;
+  /** The coordinates among the variables that belong to groups above. They are only ever compared. */
+  inheritance: Inheritance;
 }
 
 /** A stored dataset, as it was read once the arrays that a save touches had been locked. */
@@ -49,10 +53,17 @@ export async function openTargetDataset(
     const options = { zarrFormat: metadata.format, consolidated: false, fresh: true };
     const own = await requireNode(member, { ...options, signal: ownSignal });
     const array = standalone({ location: member, metadata: own, options: {} });
-    opened.set(name, expectKind(array, "array"));
+    opened.set(name, await withKeysAsStored(expectKind(array, "array"), ownSignal));
   });
-  const arrays = new Map(names.map((name) => [name, opened.get(name) as StoredNode]));
-  return { group, arrays, variables: toVariables(arrays, { decode: true }) };
+  const ownArrays = new Map(names.map((name) => [name, opened.get(name) as StoredNode]));
+  const inheritance = await inheritedCoordinates(group, ownArrays, signal);
+  const variables = toVariables(withInherited(ownArrays, inheritance), { decode: true });
+  return { group, arrays: ownArrays, variables, inheritance };
+}
+
+/** The array of a variable, which may be a coordinate in a group above. */
+export function storedArray({ arrays, inheritance }: TargetDataset, name: string) {
+  return arrays.get(name) ?? inheritance.arrays.get(name);
 }
 
 /** The stored arrays that saving `data` writes or compares. */
@@ -87,9 +98,10 @@ export async function sourceFor(
   variable: VariableData,
   { target, signal }: { target: TargetDataset; signal?: AbortSignal },
 ): Promise<{ source: CopySource; array: StoredNode }> {
-  const array = target.arrays.get(name);
+  const array = storedArray(target, name);
   const old = target.variables.get(name);
   if (!array || !old) {
+    if (variable.isCoord && target.inheritance.failure) throw target.inheritance.failure;
     throw new ZarrError(
       "NOT_FOUND",
       `the stored dataset has no variable ${show(name)}; leave it out with pick`,

@@ -1,0 +1,102 @@
+// Before v2 had `dimension_separator`, a store could keep the chunk `0.0` as `0/0`, and nothing in
+// the metadata said so. Such an array would read as all fill values. Its keys are told by a listing,
+// which a read asks for only if it misses a chunk before it has found one.
+import { abortable } from "../base/abort.js";
+import { unlessCode } from "../base/errors.js";
+import { encodeUtf8 } from "../base/text.js";
+import { decodeDocument } from "../core/metadata.js";
+import { modelOf } from "../model/array-model.js";
+import type { Location } from "../storage/location.js";
+import {
+  fileNamed,
+  metadataOf,
+  type NodeMetadata,
+  type StoredNode,
+  withFile,
+} from "../storage/node.js";
+import { canList, listKeys } from "../stores/store.js";
+
+/** How the stored chunks are named. With both kinds they are flat, as they are to zarr-python. */
+type Spelling = "flat" | "nested" | "none";
+
+/** What is known of each handle's keys. A handle keeps its location when its metadata changes. */
+const spellings = new WeakMap<Location, Spelling>();
+/** The metadata of arrays that had no chunk, and so are looked at again once that is renewed. */
+const foundEmpty = new WeakSet<NodeMetadata>();
+
+/** The key `0.0` as `0/0`. */
+export function nestedKey(key: string): string {
+  return key.replaceAll(".", "/");
+}
+
+/** Whether the array's chunks may be under other keys than its metadata gives. */
+export function mayHaveNestedKeys(node: StoredNode): boolean {
+  const { location, metadata } = node;
+  const isUndeclared = metadata.format === 2 && !metadata.document.dimension_separator;
+  if (!isUndeclared || spellings.get(location) === "flat" || foundEmpty.has(metadata)) return false;
+  return modelOf(node).shape.length > 1 && canList(location.store);
+}
+
+/** Whether a listing has already shown nested keys. */
+export function isKnownToBeNested({ location }: StoredNode): boolean {
+  return spellings.get(location) === "nested";
+}
+
+/** Notes that a chunk was found under its flat key, which saves the listing. */
+export function noteFlatKey({ location }: StoredNode): void {
+  spellings.set(location, "flat");
+}
+
+/** It stops at the first flat key, so an ordinary array costs one page of a listing. */
+async function listSpelling(node: StoredNode, signal?: AbortSignal): Promise<Spelling> {
+  const { store, prefix } = node.location;
+  const { coreArray } = modelOf(node).stored;
+  const keysIn = (folder: string, options: { shallow: boolean }) =>
+    store.list
+      ? store.list(folder, { ...options, followLinks: true, signal })
+      : listKeys(store, folder);
+  const folders = new Set<string>();
+  for await (const key of await keysIn(prefix, { shallow: true })) {
+    const name = key.slice(prefix.length);
+    if (coreArray.chunkCoords(name)) return "flat";
+    const folder = /^\d+\//.exec(name)?.[0];
+    if (folder) folders.add(folder);
+  }
+  for (const folder of folders) {
+    for await (const key of await keysIn(prefix + folder, { shallow: false })) {
+      const name = key.slice(prefix.length);
+      if (!name.includes(".") && coreArray.chunkCoords(name.replaceAll("/", "."))) return "nested";
+    }
+  }
+  return "none";
+}
+
+/** Whether the array's chunks are nested, although its metadata does not say so. */
+export async function hasNestedKeys(node: StoredNode, signal?: AbortSignal): Promise<boolean> {
+  if (!mayHaveNestedKeys(node)) return false;
+  if (isKnownToBeNested(node)) return true;
+  const { location, metadata } = node;
+  const listing = location.request({ verb: "list", name: "", signal }, () =>
+    abortable(listSpelling(node, signal), signal),
+  );
+  const spelling = (await unlessCode(listing, "UNSUPPORTED")) ?? "flat";
+  if (spelling === "none") foundEmpty.add(metadata);
+  else spellings.set(location, spelling);
+  return spelling === "nested";
+}
+
+/** The array with metadata that gives the keys that its chunks have, for writing among them. */
+export async function withKeysAsStored(
+  node: StoredNode,
+  signal?: AbortSignal,
+): Promise<StoredNode> {
+  if (!(await hasNestedKeys(node, signal))) return node;
+  const { metadata } = node;
+  const text = decodeDocument(fileNamed(metadata.files, ".zarray") as Uint8Array);
+  // As the last member, it also overrides a null.
+  const declared = text.replace(/\}(?=\s*$)/, ',"dimension_separator":"/"}');
+  const { files, document, layoutJson } = metadataOf(
+    withFile(metadata.files, ".zarray", encodeUtf8(declared)),
+  );
+  return { ...node, metadata: { ...metadata, files, document, layoutJson } };
+}

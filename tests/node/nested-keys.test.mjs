@@ -1,0 +1,139 @@
+// v2 arrays whose chunks are nested, although their metadata declares no separator.
+import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { test } from "node:test";
+import * as zarr from "zarr-wasm";
+import { root } from "../../scripts/shell.mjs";
+import { chunkKeys, count, encodeJson, spyStore, tempFolder, values } from "../support/kit.mjs";
+
+/** A 4 × 4 array of fill value 9, of whose four chunks the last two are stored. */
+function legacyFiles(separator, { prefix = "/", ...metadata } = {}) {
+  const layout = { zarr_format: 2, shape: [4, 4], chunks: [2, 2], dtype: "|u1", fill_value: 9 };
+  return new Map([
+    [`${prefix}.zarray`, encodeJson({ ...layout, order: "C", compressor: null, ...metadata })],
+    [`${prefix}.zattrs`, encodeJson({ _ARRAY_DIMENSIONS: ["y", "x"] })],
+    [`${prefix}1${separator}0`, Uint8Array.of(1, 2, 5, 6)],
+    [`${prefix}1${separator}1`, Uint8Array.of(3, 4, 7, 8)],
+  ]);
+}
+const CELLS = [9, 9, 9, 9, 9, 9, 9, 9, 1, 2, 3, 4, 5, 6, 7, 8];
+
+function inFolder(files) {
+  const folder = tempFolder();
+  for (const [key, bytes] of files) {
+    mkdirSync(dirname(join(folder, key)), { recursive: true });
+    writeFileSync(join(folder, key), bytes);
+  }
+  return folder;
+}
+
+const listings = (store) => store.log.filter(({ kind }) => kind === "list").length;
+const verify = (source) =>
+  new Promise((resolve) => {
+    const done = (error, out) => resolve({ code: error?.code ?? 0, out });
+    execFile(join(root, "dist/cli.js"), ["verify", source], done);
+  });
+
+test("nested chunks are read from any store that can list, by every kind of read", async () => {
+  const files = legacyFiles("/");
+  const withNull = legacyFiles("/", { dimension_separator: null });
+  for (const source of [files, withNull, spyStore(files), inFolder(files)]) {
+    const open = (options) => zarr.openArray(source, options);
+    assert.deepEqual(await values(await open()), CELLS);
+    assert.equal(await (await open()).get([3, 3]), 8);
+    assert.deepEqual(await values((await open()).transpose(), [0]), [9, 9, 1, 5]);
+    const cached = await open({ cache: new zarr.ChunkCache({ maxBytes: 1000 }) });
+    assert.deepEqual([await values(cached), await values(cached)], [CELLS, CELLS]);
+    const sparse = await open();
+    assert.equal(await sparse.get([0, 0]), 9);
+    assert.deepEqual(await values(sparse), CELLS);
+  }
+});
+
+test("workers that fetch for themselves find nested chunks too", async () => {
+  const length = 1 << 20;
+  const layout = { shape: [4, length], chunks: [1, length], dtype: "int32", zarrFormat: 2 };
+  const folder = tempFolder();
+  const written = await zarr.createArray(folder, { ...layout, separator: "/", fillValue: -1 });
+  await written.set([zarr.slice(1, 4)], count(3 * length));
+  const document = { ...written.metadata, dimension_separator: undefined };
+  writeFileSync(join(folder, ".zarray"), encodeJson(document));
+  const array = await zarr.openArray(folder);
+  assert.deepEqual(await values(array, [null, 5]), [-1, 5, length + 5, 2 * length + 5]);
+});
+
+test("an ordinary array is listed only if a chunk is missed before any is found, and once", async () => {
+  const store = spyStore(legacyFiles("."));
+  const array = await zarr.openArray(store);
+  assert.equal(await array.get([3, 3]), 8);
+  assert.deepEqual(await values(array), CELLS);
+  assert.deepEqual([listings(store), store.calls("get").length], [0, 5]);
+  const other = await zarr.openArray(store);
+  assert.deepEqual([await other.get([0, 0]), await other.get([0, 3])], [9, 9]);
+  assert.equal(listings(store), 1);
+
+  const declared = spyStore(legacyFiles("/", { dimension_separator: "." }));
+  assert.equal(await (await zarr.openArray(declared)).get([3, 3]), 9);
+  assert.equal(listings(declared), 0);
+});
+
+test("set, append and resize keep to the keys that the array has", async () => {
+  for (const separator of ["/", "."]) {
+    const files = legacyFiles(separator);
+    const open = () => zarr.openArray(files);
+    await (await open()).set([zarr.slice(1, 3), 0], 0);
+    await (await open()).append([1, 1, 1, 1]);
+    await (await open()).resize([5, 1]);
+    await (await open()).resize([5, 3]);
+    assert.deepEqual(
+      await values(await open()),
+      [9, 0, 0, 5, 1].flatMap((cell) => [cell, 9, 9]),
+    );
+    assert.deepEqual(
+      chunkKeys(files),
+      [0, 1, 2].map((row) => `/${row}${separator}0`),
+    );
+  }
+});
+
+test("copies and saves take the nested chunks, and a dataset is written among them", async () => {
+  for (const options of [{}, { zarrFormat: 3 }, { chunks: [4, 1] }]) {
+    const target = new Map();
+    await zarr.copy(await zarr.openArray(legacyFiles("/")), target, options);
+    assert.deepEqual(await values(await zarr.openArray(target)), CELLS);
+  }
+  const files = legacyFiles("/", { prefix: "/v/" }).set("/.zgroup", encodeJson({ zarr_format: 2 }));
+  const warnings = [];
+  const onWarning = (warning) => warnings.push(warning);
+  const copied = await zarr.copy(await zarr.openGroup(files), new Map(), { onWarning });
+  assert.deepEqual([await values(await copied.openArray("v")), warnings], [CELLS, []]);
+  const saved = await (await zarr.openDataset(files)).save(new Map());
+  assert.deepEqual(await values(await saved.openArray("v")), CELLS);
+
+  const row = zarr.dataset({
+    variables: { v: { dims: ["y", "x"], shape: [1, 4], data: count(4) } },
+  });
+  await row.save(files, { region: { y: zarr.slice(2, 3) } });
+  await row.save(files, { appendDim: "y" });
+  const cells = await values(await zarr.openArray(files, { path: "v" }));
+  assert.deepEqual(cells.slice(8), [0, 1, 2, 3, 5, 6, 7, 8, 0, 1, 2, 3]);
+  assert.deepEqual(chunkKeys(files), ["/v/1/0", "/v/1/1", "/v/2/0", "/v/2/1"]);
+});
+
+test("verify decodes nested chunks, and reports every key that it cannot place", async () => {
+  const damaged = await verify(inFolder(legacyFiles("/").set("/0/1", Uint8Array.of(1))));
+  assert.match(damaged.out, /^CORRUPT_CHUNK: \S+\/0\/1.*\nchecked 3 objects in 1 array: 1 damaged/);
+
+  const extra = legacyFiles(".").set("/7.0", new Uint8Array(4)).set("/notes.txt", new Uint8Array());
+  const noted = await verify(inFolder(extra));
+  assert.equal(noted.code, 0);
+  assert.match(noted.out, /^note: \S+\/7\.0 lies beyond.*\nnote: \S+\/notes\.txt is not a chunk\n/);
+
+  for (const key of ["/0/0", "/0.0.0", "/c/0/0", "/00.0"]) {
+    const { code, out } = await verify(inFolder(legacyFiles(".").set(key, new Uint8Array(4))));
+    assert.equal(code, 1);
+    assert.ok(out.includes(`${key} is named like a chunk`), out);
+  }
+});
