@@ -109,7 +109,7 @@ export type RechunkJobOptions = Pick<CopyOptions, "path" | "temp" | "overwrite" 
 
 /** One program starts it, any run its tasks, stage after stage, and one finishes it. */
 export interface RechunkJob {
-  /** Makes way in the target, and marks it as unfinished. */
+  /** Prepares the target. On disk, a node that is overwritten stays until `finish`. */
   start(options?: { signal?: AbortSignal }): Promise<void>;
   /**
    * A stage's tasks can run in any order, at once and more than once, after all those of the stage

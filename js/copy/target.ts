@@ -175,7 +175,7 @@ async function prepareWorkplace(
   const paths = [...content.nodes.map(({ path }) => path), ...(content.files ?? [])];
   await prepareLocation(target, rootOf(blueprint).format, context);
   const clearance = await planClearance(target, content, { overwrite, restarts, signal });
-  await checkNamesApart(target, paths, context);
+  await checkNamesApart(target, [...clearance.neighbours, ...paths], context);
   await checkSourceSurvives(clearance, { content, sources }, options);
   const isOccupied = deletesAnything(clearance);
   if (isOccupied) await checkStoredName(target, context);

@@ -66,6 +66,21 @@ for (const [name, storeAt] of Object.entries(FOLDERS)) {
   });
 }
 
+test("among documents, a copy replaces its own side files and no document", async () => {
+  const [source, folder] = [freshPath(), freshPath()];
+  await datasetOf([1]).save(source);
+  writeFiles(source, ["table/part-0", "table/part-1"]);
+  writeFiles(folder, DOCUMENTS);
+  await zarr.copy(source, folder);
+  fs.rmSync(join(source, "table/part-1"));
+  await zarr.copy(source, folder, { overwrite });
+  assert.deepEqual(entriesIn(join(folder, "table")), ["part-0"]);
+
+  fs.writeFileSync(join(source, "thesis.txt"), "somebody else's");
+  await refuses(zarr.copy(source, folder, { overwrite }), "ALREADY_EXISTS", /thesis\.txt/);
+  assertIntact(folder, [...DOCUMENTS, "table/part-0"]);
+});
+
 test("a group that was made among documents deletes only Zarr's files", async () => {
   const folder = freshPath();
   writeFiles(folder, DOCUMENTS);
@@ -104,6 +119,16 @@ test("a real group goes with its side files, and litter is never in the way", as
   writeFiles(folder, ["zarr.json", "c/.DS_Store"]);
   await zarr.createGroup(folder, { overwrite });
   assert.deepEqual(entriesIn(folder), ["zarr.json"]);
+});
+
+test("overwrite clears what is left of an array that lost its metadata", async () => {
+  const folder = freshPath();
+  await arrayOf([1, 2], folder, { zarrFormat: 2, attrs: { old: true } });
+  fs.rmSync(join(folder, ".zarray"));
+  const options = { shape: [2], chunks: [1], dtype: "int32", zarrFormat: 2, overwrite };
+  await zarr.createArray(folder, options);
+  const array = await zarr.openArray(folder);
+  assert.deepEqual([await values(array), array.attrs], [[0, 0], {}]);
 });
 
 test("only the link goes, wherever a replaced node links to", async () => {
@@ -271,6 +296,13 @@ test("names that a store takes for one are refused there, and only there", async
     const apart = await datasetOf([2], names).save(new Map());
     assert.equal((await apart.members()).length, 2);
   }
+});
+
+test("a new member does not go over a neighbour whose name differs by case", async () => {
+  const store = foldingStore({ keepsSpelling: true });
+  await arrayOf([1], opaque(store, "/T"));
+  await refuses(datasetOf([2], ["t"]).save(store), "INVALID_VALUE", /not tell "T" from "t"/);
+  assert.deepEqual(await valuesAt(store, "T"), [1]);
 });
 
 test("overwrite and delete do not take a node for one whose name differs by case", async () => {

@@ -30,6 +30,8 @@ export interface Clearance {
   occupant: Occupant;
   /** The files and folders that go. It is empty if the store cannot list. */
   paths: string[];
+  /** What stays, in the folders that get new content. */
+  neighbours: string[];
   /** The new nodes that share their folders with other things, by path. */
   keepMarks: Map<string, KeepMark>;
 }
@@ -43,6 +45,9 @@ export interface ClearanceOptions {
 
 /** The start of the name of each copy's folder or database in a temporary store. */
 export const TEMP_PREFIX = "zarr-wasm-temp";
+
+/** Of v2's metadata, this can be left in a folder that holds no node. */
+const ATTRIBUTES_FILE = ".zattrs";
 
 export function alreadyExists(location: Location, what: string): ZarrError {
   return new ZarrError(
@@ -60,7 +65,8 @@ function inTheWay(location: Location, key: string, why: string): ZarrError {
 
 /** Whether nobody would miss it, or take it for a sign that the folder is in other use. */
 function isHarmless(name: string): boolean {
-  return isLitter(name) || isBookkeeping(name) || name.startsWith(TEMP_PREFIX);
+  const isOurs = isBookkeeping(name) || name.startsWith(TEMP_PREFIX);
+  return isOurs || isLitter(name) || name === ATTRIBUTES_FILE;
 }
 
 function folderOf(path: string): string {
@@ -98,6 +104,12 @@ class ClearancePlanner {
     const staying = names.filter((name) => !this.#goes(folderOf(path) + name));
     this.#staying.set(path, staying);
     return staying;
+  }
+
+  get neighbours(): string[] {
+    return [...this.#staying].flatMap(([path, names]) =>
+      names.map((name) => folderOf(path) + withoutSlash(name)),
+    );
   }
 
   /** Whether a file or a folder stays at a path. Only folders that exist are listed. */
@@ -143,6 +155,9 @@ class ClearancePlanner {
   /** Deals with what stays in the folder of a new node. */
   async clearFor(path: string, metadata: NodeMetadata, names: string[]): Promise<void> {
     const folder = folderOf(path);
+    const attributes = folder + ATTRIBUTES_FILE;
+    const hasStrayAttributes = names.includes(ATTRIBUTES_FILE) && !this.#goes(attributes);
+    if (hasStrayAttributes && this.options.overwrite) this.remove([attributes]);
     const others = this.look(path, names).filter((name) => !isHarmless(name));
     const isArray = metadata.kind === "array";
     if (!isArray && (await this.#areLinkedMembers(path, others))) return;
@@ -172,7 +187,7 @@ class ClearancePlanner {
     const isChunk = chunkKeyTest(metadata);
     const strays = keys.filter(isChunk);
     if (strays.length > 0) {
-      const isShared = names.some((name) => !mayLeadToChunks(name) && name !== ".zattrs");
+      const isShared = !names.every(mayLeadToChunks) || !keys.every(mayLeadToChunks);
       if (isShared) {
         throw inTheWay(location, strays[0], "would read as a chunk, and lies among other files");
       }
@@ -216,7 +231,7 @@ export async function planClearance(
     for (const { path, metadata } of members) await planner.clearMember(path, metadata);
     for (const key of content.files ?? []) await planner.clearSideFile(key);
   }
-  const clearance = { occupant, paths, keepMarks };
+  const clearance = { occupant, paths, keepMarks, neighbours: planner.neighbours };
   if (deletesAnything(clearance) && !location.canDelete) {
     throw new ZarrError(
       "UNSUPPORTED",

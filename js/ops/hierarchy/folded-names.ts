@@ -86,7 +86,9 @@ async function otherSpelling(
 ): Promise<string | undefined> {
   const { signal } = context;
   const isTwin = (other: string): boolean => folded(other) === folded(name);
-  const listed = (await namesIn(folder, signal))?.map(withoutSlash).filter(isTwin);
+  // The right to write to a node need not include that to list the folder above it.
+  const names = await unlessCode(namesIn(folder, signal), "STORE_FAILED");
+  const listed = names?.map(withoutSlash).filter(isTwin);
   if (listed?.length === 0) return undefined;
   // Consolidated metadata has the names as they were given, whatever the store makes of them.
   const finding = findNode(folder, { kind: "group", signal, fresh: true });

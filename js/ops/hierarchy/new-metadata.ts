@@ -23,7 +23,7 @@ export interface CreateGroupOptions extends NodeOptions {
   attrs?: Attributes;
   /** The default is 3, or for a group's method the group's own. */
   zarrFormat?: 2 | 3;
-  /** Deletes an existing node, and all below it, instead of failing with ALREADY_EXISTS. */
+  /** Replaces an existing node, and all below it, instead of failing with ALREADY_EXISTS. */
   overwrite?: boolean;
   signal?: AbortSignal;
 }
