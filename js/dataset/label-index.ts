@@ -50,6 +50,7 @@ export interface LabelIndex {
 const TIME_RESOLUTIONS = ["D", "h", "m", "s", "ms", "us", "ns"];
 /** The keys of large integers are this far apart, which leaves room for labels with fractions. */
 const KEYS_PER_INTEGER = 2n ** 32n;
+const FRACTION_BITS: Record<string, number> = { float16: 10, bfloat16: 7 };
 /** No coordinate has an exact key so large, and the core can still hold it. */
 const BEYOND_ALL_KEYS = 2n ** 126n;
 
@@ -99,6 +100,12 @@ function packingOf({ encoding }: VariableData, stored: DataType) {
   };
 }
 
+/** How far storing it in a float of 16 bits may have moved a label. For other types it is 0. */
+function narrowingSlack(label: number, stored: DataType): number {
+  const bits = FRACTION_BITS[stored.name];
+  return bits ? 2 ** (Math.floor(Math.log2(Math.abs(label))) - bits - 1) : 0;
+}
+
 /** For floats, and for integers that floats hold exactly. */
 function numberIndex(keys: Float64Array, coordinate: VariableData, stored: DataType): LabelIndex {
   const { dtype } = coordinate;
@@ -118,8 +125,8 @@ function numberIndex(keys: Float64Array, coordinate: VariableData, stored: DataT
       const label = dtype.kind === "bool" && typeof given === "boolean" ? Number(given) : given;
       checkNumber(label, holds);
       const key = round(Number(label));
-      if (!packing) return exactly(key);
-      const slack = packingSlack(key, packing);
+      const slack = packing ? packingSlack(key, packing) : narrowingSlack(key, stored);
+      if (slack === 0 || !Number.isFinite(key)) return exactly(key);
       return { ...exactly(key), unrounded: { low: key - slack, high: key + slack } };
     },
     distanceOf: Number,

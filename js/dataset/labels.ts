@@ -108,7 +108,8 @@ class LabelSearch {
     const meant = this.#keysRoundedTo(span);
     if (meant.length > 1 && this.options.method !== "nearest") {
       refuseSelection(
-        `has ${meant.length} labels that all read as ${showLabel(label)}; give a time as text`,
+        `has ${meant.length} labels that all read as ${showLabel(label)}, or round to it; ` +
+          "give an exact one, and a time as text",
       );
     }
     return meant.length === 1 ? exactly(meant[0]) : span;

@@ -79,6 +79,15 @@ test("a packed coordinate has the labels that were packed, and none between them
   }
 });
 
+test("a label finds the float that it was stored as, in any width", async () => {
+  for (const dtype of ["float16", "bfloat16", "float32"]) {
+    const { dataset } = await stored(dtype, [-0.3, 0, 48.1, 48.6]);
+    assert.deepEqual(await rowsAt(dataset, [48.1, -0.3, 0]), [2, 0, 1], dtype);
+    assert.deepEqual(await rowsAt(dataset, { start: 48.1, stop: Infinity }), [2, 3], dtype);
+    await refuses(dataset.sel({ x: 48.3 }), "INVALID_SELECTION", /is absent/);
+  }
+});
+
 test("the number that get gives selects its time, unless several times share it", async () => {
   const units = "nanoseconds since 2024-01-01";
   const { dataset } = await stored("int64", [1001n, 2003n, 9000n, 9010n], { units });
