@@ -41,13 +41,7 @@ import { aboutReadKey } from "../runtime/task-host.js";
 import type { ChunkCache } from "../storage/chunk-cache.js";
 import { now } from "../storage/writes-log.js";
 import type { SourceRead } from "./evaluation.js";
-import {
-  hasNestedKeys,
-  isKnownToBeNested,
-  mayHaveNestedKeys,
-  nestedKey,
-  noteFlatKey,
-} from "./nested-keys.js";
+import { mayHaveNestedKeys, NestedKeyFallback } from "./nested-keys.js";
 import type { Sink } from "./sink.js";
 
 export interface ReaderOptions {
@@ -76,9 +70,7 @@ export class ArrayReader {
   #taskLocation: TaskLocation | undefined;
   #fillElement: Uint8Array | undefined;
   #isSmallCall = false;
-  /** Set if an absent chunk may be under a nested key. It collects those that were not found. */
-  readonly #missed: Set<ChunkProjection> | undefined;
-  #hasNestedKeys: Promise<boolean> | undefined;
+  readonly #fallback: NestedKeyFallback | undefined;
 
   constructor(
     private readonly source: SourceRead,
@@ -93,7 +85,7 @@ export class ArrayReader {
     this.#servedLimits = allowance?.limits ?? pool.defaultLimits({ areTasksWhole: false });
     this.#wholeLimits = allowance?.limits ?? pool.defaultLimits({ areTasksWhole: true });
     this.#taskLocation = this.#locationForWholeTasks();
-    this.#missed = mayHaveNestedKeys(source.node) ? new Set() : undefined;
+    if (mayHaveNestedKeys(source.node)) this.#fallback = new NestedKeyFallback(source.node);
   }
 
   /** Undefined if the calling thread is to fetch the chunks. */
@@ -150,27 +142,9 @@ export class ArrayReader {
   }
 
   async read(objects: ObjectPlan[], reservation: Reservation, signal: AbortSignal): Promise<void> {
-    const missed = this.#missed;
-    if (!missed) return this.#readObjects(objects, reservation, signal);
-    const { node } = this.source;
-    // v2 has no shards, so each object is one chunk.
-    const absentAmong = async (tried: ObjectPlan[]): Promise<ObjectPlan[]> => {
-      await this.#readObjects(tried, reservation, signal);
-      return tried.filter(({ projections }) => missed.delete(projections[0]));
-    };
-    let absent = isKnownToBeNested(node) ? objects : await absentAmong(objects);
-    if (absent.length < objects.length) noteFlatKey(node);
-    if (absent.length === 0) return;
-    this.#hasNestedKeys ??= hasNestedKeys(node, signal);
-    if (await this.#hasNestedKeys) {
-      absent = await absentAmong(
-        absent.map((object) => ({ ...object, key: nestedKey(object.key) })),
-      );
-    }
-    await this.#fill(
-      absent.flatMap((object) => object.projections),
-      signal,
-    );
+    const readObjects = (some: ObjectPlan[]) => this.#readObjects(some, reservation, signal);
+    if (!this.#fallback) return readObjects(objects);
+    await this.#fill(await this.#fallback.read(objects, readObjects, signal), signal);
   }
 
   async #readObjects(objects: ObjectPlan[], reservation: Reservation, signal: AbortSignal) {
@@ -323,8 +297,8 @@ export class ArrayReader {
   }
 
   async #noteAbsent(projections: ChunkProjection[], signal: AbortSignal): Promise<void> {
-    if (!this.#missed) return this.#fill(projections, signal);
-    for (const projection of projections) this.#missed.add(projection);
+    if (!this.#fallback) return this.#fill(projections, signal);
+    for (const projection of projections) this.#fallback.missed.add(projection);
   }
 
   async #fill(projections: ChunkProjection[], signal: AbortSignal): Promise<void> {
@@ -343,8 +317,8 @@ export class ArrayReader {
     const consume: OutputConsumer = (index, elements) => {
       if (elements) {
         sink.place(elements, runs[index]);
-      } else if (this.#missed) {
-        this.#missed.add(projections[index]);
+      } else if (this.#fallback) {
+        this.#fallback.missed.add(projections[index]);
       } else if (!sink.isFilledWith(this.#fillValue)) {
         sink.fill(this.#fillValue, runs[index] ?? runsOf(projections[index]));
       }

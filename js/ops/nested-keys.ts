@@ -1,10 +1,11 @@
 // Before v2 had `dimension_separator`, a store could keep the chunk `0.0` as `0/0`, and nothing in
-// the metadata said so. Such an array would read as all fill values. Its keys are told by a listing,
-// which a read asks for only if it misses a chunk before it has found one.
+// the metadata said so. Such an array would read as all fill values. Its keys are told by a
+// listing, which a read asks for only if it misses a chunk before it has found one.
 import { abortable } from "../base/abort.js";
 import { unlessCode } from "../base/errors.js";
 import { encodeUtf8 } from "../base/text.js";
 import { decodeDocument } from "../core/metadata.js";
+import type { ChunkProjection, ObjectPlan } from "../core/packed.js";
 import { modelOf } from "../model/array-model.js";
 import type { Location } from "../storage/location.js";
 import {
@@ -37,16 +38,6 @@ export function mayHaveNestedKeys(node: StoredNode): boolean {
   return modelOf(node).shape.length > 1 && canList(location.store);
 }
 
-/** Whether a listing has already shown nested keys. */
-export function isKnownToBeNested({ location }: StoredNode): boolean {
-  return spellings.get(location) === "nested";
-}
-
-/** Notes that a chunk was found under its flat key, which saves the listing. */
-export function noteFlatKey({ location }: StoredNode): void {
-  spellings.set(location, "flat");
-}
-
 /** It stops at the first flat key, so an ordinary array costs one page of a listing. */
 async function listSpelling(node: StoredNode, signal?: AbortSignal): Promise<Spelling> {
   const { store, prefix } = node.location;
@@ -74,8 +65,8 @@ async function listSpelling(node: StoredNode, signal?: AbortSignal): Promise<Spe
 /** Whether the array's chunks are nested, although its metadata does not say so. */
 export async function hasNestedKeys(node: StoredNode, signal?: AbortSignal): Promise<boolean> {
   if (!mayHaveNestedKeys(node)) return false;
-  if (isKnownToBeNested(node)) return true;
   const { location, metadata } = node;
+  if (spellings.get(location) === "nested") return true;
   const listing = location.request({ verb: "list", name: "", signal }, () =>
     abortable(listSpelling(node, signal), signal),
   );
@@ -83,6 +74,38 @@ export async function hasNestedKeys(node: StoredNode, signal?: AbortSignal): Pro
   if (spelling === "none") foundEmpty.add(metadata);
   else spellings.set(location, spelling);
   return spelling === "nested";
+}
+
+/** One read's second look for the chunks that are absent under their flat keys. */
+export class NestedKeyFallback {
+  /** The reader puts absent chunks here, in place of filling them. */
+  readonly missed = new Set<ChunkProjection>();
+  #hasNestedKeys: Promise<boolean> | undefined;
+
+  constructor(private readonly node: StoredNode) {}
+
+  /** Reads the objects under the keys that they have, and returns the chunks that have none. */
+  async read(
+    objects: ObjectPlan[],
+    readObjects: (objects: ObjectPlan[]) => Promise<void>,
+    signal: AbortSignal,
+  ): Promise<ChunkProjection[]> {
+    const { location } = this.node;
+    // v2 has no shards, so each object is one chunk.
+    const absentAmong = async (tried: ObjectPlan[]): Promise<ObjectPlan[]> => {
+      await readObjects(tried);
+      return tried.filter(({ projections }) => this.missed.delete(projections[0]));
+    };
+    let absent = spellings.get(location) === "nested" ? objects : await absentAmong(objects);
+    if (absent.length < objects.length) spellings.set(location, "flat");
+    if (absent.length === 0) return [];
+    this.#hasNestedKeys ??= hasNestedKeys(this.node, signal);
+    if (await this.#hasNestedKeys) {
+      const nested = absent.map((object) => ({ ...object, key: nestedKey(object.key) }));
+      absent = await absentAmong(nested);
+    }
+    return absent.flatMap((object) => object.projections);
+  }
 }
 
 /** The array with metadata that gives the keys that its chunks have, for writing among them. */

@@ -124,7 +124,7 @@ test("nanoseconds and 64-bit integers select the rows that they do in xarray", a
   }
 });
 
-test("a mask on a coordinate of 64-bit integers changes nothing that its labels select", async () => {
+test("a mask on 64-bit integers changes nothing that their labels select", async () => {
   const store = new zarr.MemoryStore();
   await zarr.copy(await zarr.openGroup(join(folder, "big")), store);
   await (await zarr.openArray(store, { path: "x" })).updateAttrs({ _FillValue: -1 });

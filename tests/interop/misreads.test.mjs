@@ -115,7 +115,7 @@ test("times with a doubtful reference date or an unknown calendar stay numbers",
   }
 });
 
-test("month_lengths that spell out a model's calendar give cftime's dates, also once saved", async () => {
+test("month_lengths that equal a calendar give cftime's dates, also once saved", async () => {
   for (const [calendar, month_lengths] of Object.entries(MONTHS_BY_CALENDAR)) {
     const { dataset } = await storedTime(790, { units: "days since 2000-01-01", month_lengths });
     const saved = await zarr.openDataset(await dataset.save(new Map()));
@@ -125,7 +125,7 @@ test("month_lengths that spell out a model's calendar give cftime's dates, also 
   }
 });
 
-test("every spelling of shuffle reads, writes and copies, and zarr-python reads the copies", async () => {
+test("every spelling of shuffle reads and writes, and copies as zarr-python reads it", async () => {
   const out = tempFolder();
   for (const [index, shuffle] of SHUFFLES.entries()) {
     const label = JSON.stringify(shuffle);

@@ -12,7 +12,7 @@ const along = (labels) =>
     variables: { v: { dims: ["x"], data: count(labels.length) } },
   });
 
-/** A stored dataset whose coordinate `x` has these stored elements, and whose `v` counts the rows. */
+/** A stored dataset whose coordinate `x` has these elements, and whose `v` counts the rows. */
 async function stored(dtype, elements, attrs = {}) {
   const store = new Map();
   const layout = { shape: [elements.length], dimensionNames: ["x"] };
@@ -53,7 +53,7 @@ test("masked 64-bit ids find their own row, in a stack and in a region too", asy
   assert.deepEqual(await listed(await zarr.openDataset(store), "v"), [0, 1, 0, 3]);
 });
 
-test("among large integers, a fraction is nearest to the integer that it is nearest to", async () => {
+test("among large integers, nearest goes by all of a fraction", async () => {
   const dataset = along([0n, 2n, BIG]);
   assert.deepEqual(await rowsAt(dataset, [0.9, 1, 1.1], { method: "nearest" }), [0, 1, 1]);
   await refuses(rowsAt(dataset, 1.6, { method: "nearest", tolerance: 0.3 }), "INVALID_SELECTION");
@@ -155,7 +155,7 @@ test("float64 seconds since 1970 hold microseconds", async () => {
   assert.deepEqual(await rowsAt(saved, "2024-01-01T00:00:00.000001"), [1]);
 });
 
-test("a parent's coordinate of another length is not inherited, and an unread one is not guessed", async () => {
+test("no coordinate of another length is inherited, and none unread is guessed", async () => {
   const store = spyStore();
   await along([7, 8, 9]).save(store);
   await counting({ path: "coarse/v", shape: [2], dimensionNames: ["x"] }, store);

@@ -64,7 +64,7 @@ test("workers that fetch for themselves find nested chunks too", async () => {
   assert.deepEqual(await values(array, [null, 5]), [-1, 5, length + 5, 2 * length + 5]);
 });
 
-test("an ordinary array is listed only if a chunk is missed before any is found, and once", async () => {
+test("a flat array is listed once, and only on a miss before any chunk is found", async () => {
   const store = spyStore(legacyFiles("."));
   const array = await zarr.openArray(store);
   assert.equal(await array.get([3, 3]), 8);

@@ -24,7 +24,7 @@ export interface TargetDataset {
   /** As their own metadata has them now, whatever the consolidated copy says. */
   arrays: Map<string, StoredNode>;
   variables: Variables;
-  /** The coordinates among the variables that belong to groups above. They are only ever compared. */
+  /** The coordinates among the variables that belong to groups above. They are only compared. */
   inheritance: Inheritance;
 }
 
