@@ -24,16 +24,20 @@ import { ZarrView } from "./view.js";
  */
 export class ZarrArray<Name extends DataTypeName = DataTypeName> extends ZarrNode {
   readonly kind = "array";
+  /** It is kept, so that the array can still be described after a limit has been lowered. */
+  #lastModel: ArrayModel;
 
   /** @internal */
   constructor(node: OpenNode) {
     super(node);
     // What is not supported is found on opening, rather than on the first read.
-    modelOf(node);
+    this.#lastModel = modelOf(node);
   }
 
   get #model(): ArrayModel {
-    return modelOf(this.node);
+    const { node } = this;
+    if (this.#lastModel.layoutJson !== node.metadata.layoutJson) this.#lastModel = modelOf(node);
+    return this.#lastModel;
   }
 
   get shape(): number[] {

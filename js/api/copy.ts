@@ -1,10 +1,12 @@
 // The functions that copy.
+
 import { abortableWrite } from "../base/abort.js";
-import { show, ZarrError } from "../base/errors.js";
+import { hasCode, show, ZarrError } from "../base/errors.js";
 import type { CopyInput } from "../copy/blueprint.js";
 import type { CopyOptions, LayoutOptions } from "../copy/options.js";
 import type { RechunkPlan } from "../copy/plan-json.js";
 import type { DataTypeName } from "../model/dtype.js";
+import type { Expression } from "../model/expression.js";
 import { nodeOptions, standalone } from "../ops/hierarchy/group.js";
 import type { CreateArrayOptions } from "../ops/hierarchy/new-metadata.js";
 import type { Source } from "../stores/source.js";
@@ -30,11 +32,13 @@ export type CopyOf<From> = From extends ZarrGroup
     ? ZarrArray<Name>
     : ZarrArray | ZarrGroup;
 
+/** The source as it is stored now, whoever has changed it since it was opened. */
 async function toCopyInput(source: Copyable, signal?: AbortSignal): Promise<CopyInput> {
-  if (source instanceof ZarrGroup) return { group: source.node };
-  if (source instanceof ZarrArray) return toCopyInput(source.view());
-  if (!(source instanceof ZarrView)) return toCopyInput(await open(source, { signal }));
-  return { expression: source.expression, dtype: source.dtype, attrs: source.attrs };
+  const { currentArray, currentGroup, currentView } = await loadCopying();
+  if (source instanceof ZarrGroup) return { group: await currentGroup(source.node, signal) };
+  if (source instanceof ZarrArray) return currentArray(source.node, signal);
+  if (source instanceof ZarrView) return currentView(source.expression, signal);
+  return toCopyInput(await open(source, { signal }), signal);
 }
 
 function layoutOf(options: CopyOptions): LayoutOptions {
@@ -144,7 +148,14 @@ export async function rechunkJob(
     );
   }
   const location = toLocation(target, given.path);
-  const shared = await SharedCopy.open(plan, input.expression, location, withTempOpened(given));
+  const openOn = (expression: Expression) =>
+    SharedCopy.open(plan, expression, location, withTempOpened(given));
+  const shared = await openOn(input.expression).catch((error) => {
+    // The plan still fits a handle whose array has only grown. Each task checks that it has.
+    const isHandle = source instanceof ZarrArray || source instanceof ZarrView;
+    if (!isHandle || !hasCode(error, "INVALID_VALUE")) throw error;
+    return openOn(source.view().expression);
+  });
   return {
     start: (how) => shared.start(how?.signal),
     runTask: (stage, task, how) => shared.runTask(stage, task, how?.signal),

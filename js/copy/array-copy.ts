@@ -3,7 +3,9 @@
 // An intermediate array has no metadata in its store, and has a key for every chunk: an empty one
 // where the chunk holds only the fill value. So the keys say how far a stage has come, and a chunk
 // that has gone missing is an error rather than fill values.
+
 import { sameBytes } from "../base/bytes.js";
+import { hasCode } from "../base/errors.js";
 import { modelOfMetadata } from "../model/array-model.js";
 import { compile } from "../model/compile.js";
 import { arrayExpression } from "../model/expression.js";
@@ -11,12 +13,13 @@ import { chunkKeys } from "../ops/hierarchy/keys.js";
 import { newArrayMetadata } from "../ops/hierarchy/new-metadata.js";
 import { deleteKeys } from "../ops/hierarchy/remove.js";
 import type { Location } from "../storage/location.js";
-import { justStored, type StoredNode } from "../storage/node.js";
+import { neverStored, type StoredNode } from "../storage/node.js";
 import { digest } from "./digest.js";
 import { type PlannedArray, writeCountOf } from "./plan.js";
 import type { CopySource } from "./source.js";
 import { type HasKey, type StageContext, StageRun, type StageTarget } from "./stage.js";
 import type { TempStore } from "./temp-store.js";
+import { whileUnchanged } from "./watch-sources.js";
 
 /** Fast both ways, and it keeps a compressible array from filling the disk. */
 const INTERMEDIATE_CODECS = [{ id: "blosc", cname: "lz4", clevel: 1, shuffle: 1 }];
@@ -72,7 +75,7 @@ export class ArrayCopy {
     const isRefilled = !sameBytes(fill, modelOfMetadata(literalMetadata ?? like).fill);
     const name = [path, stageIndex, chunks, ...(isRefilled ? ["refilled"] : [])].join();
     const location = temp.child(digest(name));
-    return { location, metadata: justStored(metadata), options: {} };
+    return { location, metadata: neverStored(metadata), options: {} };
   }
 
   async #sourceOf(stageIndex: number): Promise<CopySource> {
@@ -98,7 +101,15 @@ export class ArrayCopy {
     const source = await this.#sourceOf(index);
     const target = await this.#targetOf(index, options);
     const run = new StageRun(this.array.stages[index], source, target, this.context);
-    await run.run(options.signal, options.blocks);
+    const { signal, blocks } = options;
+    try {
+      await whileUnchanged(source.sources, signal, () => run.run(signal, blocks));
+    } catch (error) {
+      // What was copied may be of two arrays, and a resumed copy would keep it.
+      const isSpoilt = index === 0 && hasCode(error, "NOT_FOUND") && target.inNewArray && !blocks;
+      if (isSpoilt && target.node.location.canDelete) await this.#deleteChunks(target.node);
+      throw error;
+    }
   }
 
   /** The last stage whose input an earlier run has completed. */
@@ -122,6 +133,11 @@ export class ArrayCopy {
       const isLast = index === stages.length - 1;
       if (index > 0 && !isLast) await this.#deleteIntermediate(index - 1);
     }
+  }
+
+  async #deleteChunks(node: StoredNode): Promise<void> {
+    const keys = await chunkKeys(node, {});
+    await deleteKeys(node.location, keys, { transaction: this.context.transaction });
   }
 
   async #deleteIntermediate(stageIndex: number): Promise<void> {

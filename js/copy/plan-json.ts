@@ -1,7 +1,9 @@
 // A plan as plain JSON, for people to inspect and for programs that share a copy between them.
+
 import { show, ZarrError } from "../base/errors.js";
 import { decodeUtf8, encodeUtf8 } from "../base/text.js";
 import type { CompiledExpression } from "../model/compile.js";
+import { MEANING_ATTRIBUTES } from "../ops/current-array.js";
 import { metadataOf } from "../storage/node.js";
 import { digest } from "./digest.js";
 import { type PlannedArray, type Stage, tempBytesOf } from "./plan.js";
@@ -21,6 +23,8 @@ export interface RechunkPlan {
     shape: number[];
     /** A digest of the view, and of its arrays' metadata. */
     source: string;
+    /** A digest of those arrays' scales, masks and units. A plan of version 0.1.0 has none. */
+    meaning?: string;
     /** The target's metadata files. */
     files: Record<string, string>;
     /** Set if stored objects are copied as they are: where the view starts in its array. */
@@ -33,6 +37,13 @@ const VERSION = 1;
 
 function sourceDigest({ view, sources }: CompiledExpression): string {
   return digest(view.words, ...sources.map(({ node }) => node.metadata.layoutJson));
+}
+
+function meaningDigest({ sources }: CompiledExpression): string {
+  const meanings = sources.map(({ node }) =>
+    MEANING_ATTRIBUTES.map((name) => String(node.metadata.attrs[name])),
+  );
+  return digest(JSON.stringify(meanings));
 }
 
 function totalsOf(arrays: PlannedArray[]): RechunkPlan {
@@ -51,6 +62,7 @@ function planOfArray(array: PlannedArray, writeEmptyChunks: boolean): RechunkPla
     version: VERSION,
     shape: source.view.shape,
     source: sourceDigest(source),
+    meaning: meaningDigest(source),
     files: Object.fromEntries(files),
     verbatim: source.verbatimOrigin ?? null,
     writeEmptyChunks,
@@ -77,7 +89,8 @@ export function fromPlanJson(plan: RechunkPlan, compiled: CompiledExpression): P
       `${show(plan)} is not this version's plan for one array; make one with planRechunk`,
     );
   }
-  if (sourceDigest(compiled) !== job.source) {
+  const isRepacked = job.meaning !== undefined && job.meaning !== meaningDigest(compiled);
+  if (sourceDigest(compiled) !== job.source || isRepacked) {
     throw new ZarrError(
       "INVALID_VALUE",
       "the source is not the one that the plan was made for, or has changed since",

@@ -1,4 +1,5 @@
 // A whole copy, in this program.
+
 import { progressCounter } from "../base/concurrent.js";
 import { show, ZarrError } from "../base/errors.js";
 import { TEMP_PREFIX } from "../ops/hierarchy/clearance.js";
@@ -17,6 +18,7 @@ import type { RunSettings } from "./options.js";
 import { checkApart } from "./overlap.js";
 import { type PlannedArray, planArrays, writeCountOf } from "./plan.js";
 import { isPublished, publish, publishedMetadata, publishMember } from "./publish.js";
+import { guardedByRecord } from "./record-guard.js";
 import { rehearse } from "./rehearsal.js";
 import { checkSideFiles, copySideFiles } from "./side-files.js";
 import type { StageTarget } from "./stage.js";
@@ -133,14 +135,15 @@ export async function runCopy(request: CopyRequest, settings: RunSettings): Prom
     if (holds === "all") return onWritten(writeCount);
     const temp = tempStoreFor(settings.temp, record.id);
     const isResumed = holds === "some";
-    const run = { arrays, memory, transaction, temp, isResumed, onWritten };
+    const guarded = guardedByRecord(transaction, workplace, record);
+    const run = { arrays, memory, transaction: guarded, temp, isResumed, onWritten };
     try {
       for (const { id } of replaced) await tempStoreFor(settings.temp, id).discard(transaction);
       await copyAndPublish({ ...request, target: workplace }, run, settings);
       const folder = workplace.pathOnDisk;
       const followsKilledRun = isResumed || replaced.length > 0;
       if (folder !== undefined && followsKilledRun) await removeStagedFiles(folder);
-      await closeTarget({ target, workplace }, blueprint, { transaction, signal });
+      await closeTarget({ target, workplace }, blueprint, { transaction: guarded, signal });
     } catch (error) {
       const mayResume = keepTemp || signal?.aborted;
       // The cause matters more than a failure to clean up after it.

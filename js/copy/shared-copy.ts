@@ -1,4 +1,5 @@
 // A plan's tasks one at a time, for programs that share a copy between them.
+
 import { forEachConcurrent } from "../base/concurrent.js";
 import { ZarrError } from "../base/errors.js";
 import { Semaphore } from "../base/semaphore.js";
@@ -20,10 +21,12 @@ import type { PlannedArray } from "./plan.js";
 import { fromPlanJson, type RechunkPlan } from "./plan-json.js";
 import { publish, publishedMetadata } from "./publish.js";
 import { isSameJob, recordOf } from "./record.js";
+import { guardedByRecord } from "./record-guard.js";
 import { rehearse } from "./rehearsal.js";
 import { checkCopy, newArrayTarget, sourcesOf } from "./run.js";
 import { closeTarget, openTarget, startedCopies } from "./target.js";
 import { type TempStore, tempStoreFor } from "./temp-store.js";
+import { whileUnchanged } from "./watch-sources.js";
 
 export class SharedCopy {
   readonly #blueprint: Blueprint;
@@ -66,8 +69,10 @@ export class SharedCopy {
     return Array.from({ length }, (_, task) => DONE_MARK_PREFIX + task);
   }
 
-  start(signal?: AbortSignal): Promise<void> {
+  async start(signal?: AbortSignal): Promise<void> {
     const { target } = this;
+    // Nothing in the target is given up for a source that is gone.
+    await whileUnchanged(this.array.source.sources, signal, async () => {});
     const { overwrite, resume, temp } = this.settings;
     return inTransaction(target, COPY_RECORD, { signal }, async (transaction) => {
       const blueprint = this.#blueprint;
@@ -91,7 +96,7 @@ export class SharedCopy {
   async #underWay(
     transaction: Transaction,
     signal: AbortSignal | undefined,
-  ): Promise<{ copy: ArrayCopy; temp: TempStore; workplace: Location }> {
+  ): Promise<{ copy: ArrayCopy; temp: TempStore; workplace: Location; guarded: Transaction }> {
     const { target, array, settings } = this;
     const started = (await startedCopies(target, signal)).find(({ record }) =>
       isSameJob(record, recordOf(this.#blueprint, record.id)),
@@ -104,9 +109,10 @@ export class SharedCopy {
     }
     const { record, workplace } = started;
     const temp = tempStoreFor(settings.temp, record.id);
-    const context = { memory: this.#memory, transaction, temp, onWritten() {} };
+    const guarded = guardedByRecord(transaction, workplace, record);
+    const context = { memory: this.#memory, transaction: guarded, temp, onWritten() {} };
     const copy = new ArrayCopy(array, newArrayTarget(workplace, array, settings), context);
-    return { copy, temp, workplace };
+    return { copy, temp, workplace, guarded };
   }
 
   async runTask(stage: number, task: number, signal?: AbortSignal): Promise<void> {
@@ -119,10 +125,10 @@ export class SharedCopy {
       );
     }
     const run = async (transaction: Transaction): Promise<void> => {
-      const { copy, workplace } = await this.#underWay(transaction, signal);
+      const { copy, workplace, guarded } = await this.#underWay(transaction, signal);
       await copy.runStage(stage, { signal, blocks: [wholeNumber(task, 0, "task")] });
       if (stage < stageCount - 1) return;
-      await transaction.set(workplace, DONE_MARK_PREFIX + task, new Uint8Array(1), { signal });
+      await guarded.set(workplace, DONE_MARK_PREFIX + task, new Uint8Array(1), { signal });
     };
     // Every key has one task, which writes the same bytes each time. So none locks out another,
     // but one that stalls until the job has been finished or replaced loses its right to write.

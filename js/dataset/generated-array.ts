@@ -10,7 +10,7 @@ import {
   lazyExpression,
 } from "../model/expression.js";
 import { Location } from "../storage/location.js";
-import { justStored, metadataOf, type NodeMetadata } from "../storage/node.js";
+import { metadataOf, type NodeMetadata, neverStored } from "../storage/node.js";
 import type { VariableData } from "./dataset-data.js";
 
 export const GENERATED_CHUNK_BYTES = 256 << 10;
@@ -25,7 +25,7 @@ export function generatedArray(
     return chunkCoords && chunkAt(chunkCoords);
   };
   const location = new Location({ get });
-  return arrayExpression({ location, metadata: justStored(metadata), options: {} });
+  return arrayExpression({ location, metadata: neverStored(metadata), options: {} });
 }
 
 /** Its metadata is spelled out, so that a reader does not have to load the full build for it. */

@@ -1,4 +1,5 @@
 // A group's arrays as a dataset's variables.
+
 import { forEachConcurrent } from "../base/concurrent.js";
 import { hasCode, withContext, ZarrError } from "../base/errors.js";
 import { modelOf } from "../model/array-model.js";
@@ -15,6 +16,7 @@ import {
 import { decodedDtype } from "../model/cf-coding.js";
 import { arrayExpression, decoded } from "../model/expression.js";
 import { maskOf } from "../model/mask.js";
+import { readMark } from "../ops/hierarchy/append-mark.js";
 import {
   expectKind,
   isConsolidated,
@@ -90,17 +92,18 @@ export function toVariables(
   { decode }: { decode: boolean },
 ): Variables {
   // The bounds of a coordinate of times are in its units, without saying so.
-  const ownersOfBounds = new Map<unknown, Attributes>();
-  for (const { metadata } of arrays.values()) {
-    ownersOfBounds.set(metadata.attrs.bounds, metadata.attrs);
+  const ownersOfBounds = new Map<unknown, StoredNode>();
+  for (const array of arrays.values()) {
+    ownersOfBounds.set(array.metadata.attrs.bounds, array);
   }
 
   const variables: Variables = new Map();
   for (const [name, array] of arrays) {
-    const expression = arrayExpression(array);
+    const unitsFrom = ownersOfBounds.get(name);
+    const expression = { ...arrayExpression(array), unitsFrom };
     try {
       checkAxesAreNamed(array);
-      const owner = ownersOfBounds.get(name) ?? {};
+      const owner = unitsFrom?.metadata.attrs ?? {};
       const inherited = kindOfTime(owner) ? pickAttributes(owner, TIME_ATTRIBUTES) : {};
       const attrs = { ...inherited, ...attributesOf(array) };
       const { dtype } = modelOf(array);
@@ -156,6 +159,19 @@ async function openOwnArrays(group: OpenNode, signal?: AbortSignal) {
   }
 }
 
+/** Whether the arrays' own shapes, which were read one after another, may be those of an append. */
+async function isAppendAtWork(
+  group: OpenNode,
+  seen: Map<string, StoredNode>,
+  signal: AbortSignal | undefined,
+): Promise<boolean> {
+  if (await readMark(group.location, signal)) return true;
+  const again = await openMemberArrays(group, { signal });
+  return [...seen].some(
+    ([name, { metadata }]) => metadata.layoutJson !== again.get(name)?.metadata.layoutJson,
+  );
+}
+
 export async function openDataset(
   location: Location,
   { decode = true, ...options }: OpenDatasetOptions,
@@ -168,6 +184,10 @@ export async function openDataset(
   try {
     sizesOf(variables, "INVALID_METADATA");
   } catch (error) {
+    // An append keeps the consolidated metadata true, and only there are its shapes of one moment.
+    if (options.consolidated === false && (await isAppendAtWork(group, ownArrays, signal))) {
+      return openDataset(location, { ...options, decode, consolidated: true });
+    }
     throw withContext(location.label(), error);
   }
   const { metadata } = group;

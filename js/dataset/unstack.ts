@@ -1,4 +1,5 @@
 // A stacked dimension as its levels again. Its points are read only when a variable is.
+
 import { bytesOf } from "../base/bytes.js";
 import { show, ZarrError } from "../base/errors.js";
 import { product } from "../base/shape.js";
@@ -7,8 +8,9 @@ import { narrowFloats } from "../core/floats.js";
 import { isNumeric } from "../model/cf-attributes.js";
 import { cfCodingOf } from "../model/cf-coding.js";
 import { type DataType, isNarrowFloat, NOT_A_TIME, numberSize } from "../model/dtype.js";
-import { type Axis, type Expression, lazyExpression, newAxis } from "../model/expression.js";
+import { type Axis, type Expression, newAxis } from "../model/expression.js";
 import { reshaped } from "../model/index-maps.js";
+import { derivedExpression } from "../ops/remembered.js";
 import { conventionsOf, storedDtypeOf } from "./conventions.js";
 import {
   type DatasetData,
@@ -98,7 +100,9 @@ export function unstack(data: DatasetData, dim: string): DatasetData {
     const axes = [...otherAxes, newAxis(product(lengths), of.axes[otherAxes.length].chunk)];
     const complete = isComplete
       ? of
-      : lazyExpression(axes, (signal) => spread(of, axes, { variable, points, signal }));
+      : derivedExpression(axes, points.expression, (expression, signal) =>
+          spread(of, axes, { variable, points: { ...points, expression }, signal }),
+        );
     const split = reshaped(complete, [...otherAxes.map(({ length }) => length), ...lengths]);
     const names = [...otherAxes.map(({ name }) => name), ...levels.keys()];
     return { ...split, axes: split.axes.map((axis, index) => ({ ...axis, name: names[index] })) };

@@ -115,6 +115,11 @@ export function modelOf({ location, metadata }: Omit<StoredNode, "options">): Ar
   }
 }
 
+/** To describe an array that is open, which a limit that has been lowered since must not prevent. */
+export function knownModelOf(node: Omit<StoredNode, "options">): ArrayModel {
+  return modelsByFiles.get(node.metadata.files)?.model ?? modelOf(node);
+}
+
 /** As `ArrayModel.elementLayout`, with errors that name the array's place. */
 export function elementLayoutOf(node: StoredNode, options: LayoutOptions): ElementLayout {
   const model = modelOf(node);

@@ -15,6 +15,8 @@ export interface Source {
   /** The array's shape when the expression was made. */
   shape: number[];
   conversion: ConversionSpec | undefined;
+  /** The arrays whose attributes it is decoded by. It cannot be read once those have changed. */
+  decodedBy?: StoredNode[];
   /** Set if the array is not read, and every element is this stored one, or else its fill value. */
   hole?: { element: Uint8Array | undefined };
 }
@@ -77,6 +79,10 @@ class Compiler {
         return this.viewOf(expression.of, { recoding: expression.recoding, ...scope });
       case "array": {
         const sourceId = this.#sourceId(expression.node, shape, scope);
+        if (scope.encoding) {
+          const { node, unitsFrom } = expression;
+          this.sources[sourceId].decodedBy = unitsFrom ? [node, unitsFrom] : [node];
+        }
         const chunks = this.options.unitOf?.(expression.node) ?? chunksOf(expression);
         return { op: "array", shape, sourceId, chunks };
       }

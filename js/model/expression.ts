@@ -3,7 +3,7 @@
 import { ZarrError } from "../base/errors.js";
 import type { Choice, ConversionSpec } from "../core/types.js";
 import type { Attributes, StoredNode } from "../storage/node.js";
-import { modelOf } from "./array-model.js";
+import { knownModelOf } from "./array-model.js";
 import type { DataType } from "./dtype.js";
 
 export interface Axis {
@@ -36,12 +36,20 @@ type ValueNode =
   /** Converts from the stored numbers in one exact step, in place of the decoding beneath. */
   | { op: "recode"; of: Expression; recoding: Recoding };
 
-export type Expression = { axes: Axis[] } & (
-  | { op: "array"; node: StoredNode }
+/** How a lazy expression follows from stored values, so that it can be made from newer ones. */
+interface Derivation {
+  from: Expression;
+  make(from: Expression, signal?: AbortSignal): Promise<Expression>;
+}
+
+export type Expression = {
+  axes: Axis[];
+} /** `unitsFrom` is the array whose units of time it is decoded by, if it has none of its own. */ & (
+  | { op: "array"; node: StoredNode; unitsFrom?: StoredNode }
   | IndexMap
   | ValueNode
   /** Stands for what `load` gives, where finding that out takes a read or a download. */
-  | { op: "lazy"; load(signal?: AbortSignal): Promise<Expression> }
+  | { op: "lazy"; load(signal?: AbortSignal): Promise<Expression>; derived?: Derivation }
 );
 
 export function shapeOf({ axes }: Expression): number[] {
@@ -66,7 +74,7 @@ export function newAxis(length: number, chunk: number, name: string | null = nul
 
 /** A whole array, with the shape that it has now. */
 export function arrayExpression(node: StoredNode): Expression {
-  const { shape, chunks, dimensionNames } = modelOf(node);
+  const { shape, chunks, dimensionNames } = knownModelOf(node);
   const axes = shape.map((length, axis) => newAxis(length, chunks[axis], dimensionNames?.[axis]));
   return { op: "array", node, axes };
 }

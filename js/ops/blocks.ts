@@ -83,8 +83,8 @@ export async function* blocks(
     const sharedChunks = new ChunkCache({ maxBytes: Math.max(2 * chunkBytes, budget / 2) });
     const readBlock = async (tile: ViewTile): Promise<Block> => {
       const cache = tile.sharesChunk ? sharedChunks : undefined;
-      const evaluation = await planBox(compiled, tile, elementOptions);
-      const chunk = await collect(evaluation, { raw, signal, cache });
+      const plan = () => planBox(compiled, tile, elementOptions);
+      const { chunk } = await collect(plan, { raw, signal, cache });
       return { ...chunk, offset: chunk.shape.map((_, axis) => tile.offset[axis] ?? 0) };
     };
 

@@ -23,7 +23,7 @@ import { type Expression, namesOf, shapeOf } from "../model/expression.js";
 import { select } from "../model/index-maps.js";
 import { toCoreSelection } from "../model/selection.js";
 import type { StoredNode } from "../storage/node.js";
-import { latestArray } from "./current-array.js";
+import { checkSameMeaning, latestArray } from "./current-array.js";
 
 export interface ElementOptions {
   fields?: Fields;
@@ -76,10 +76,13 @@ export class Evaluation {
 
 /** The source's array as it is now, ready to be read. */
 export async function openSource(
-  { node: known, conversion }: Pick<Source, "node" | "conversion">,
+  { node: known, conversion, decodedBy = [] }: Pick<Source, "node" | "conversion" | "decodedBy">,
   { fields, widenFloats, signal }: ElementOptions,
 ): Promise<OpenSource> {
   const node = await latestArray(known, signal);
+  for (const array of decodedBy) {
+    checkSameMeaning(array, array === known ? node : await latestArray(array, signal));
+  }
   const model = modelOf(node);
   if (model.pluginCodecs.some((name) => !loadedPlugins.has(name))) {
     await loadPlugins(model.pluginCodecs);

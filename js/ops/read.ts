@@ -1,11 +1,15 @@
 // Reading a selection into memory.
+
 import type { Progress } from "../base/concurrent.js";
+import { hasCode } from "../base/errors.js";
 import { stridesOf } from "../base/shape.js";
-import type { Fields } from "../model/array-model.js";
+import { type Fields, modelOf } from "../model/array-model.js";
 import { noteReadAs } from "../model/booleans.js";
 import { type Chunk, type Data, type Scalar, toScalar } from "../model/data.js";
 import { typedArrayName } from "../model/dtype.js";
 import type { Expression } from "../model/expression.js";
+import { isEditedSince, isRemovedSince } from "../storage/freshness.js";
+import { latestArray } from "./current-array.js";
 import { type EvaluateOptions, evaluate } from "./evaluate.js";
 import { type Evaluation, planSelection } from "./evaluation.js";
 import { createResult, type ResultOptions } from "./result.js";
@@ -23,7 +27,7 @@ export interface GetOptions {
 }
 
 /** Evaluates into a new result, and closes the evaluation. */
-export async function collect(
+async function collectOnce(
   evaluation: Evaluation,
   options: ResultOptions & EvaluateOptions,
 ): Promise<Chunk> {
@@ -40,6 +44,35 @@ export async function collect(
   }
 }
 
+/** Whether this program has replaced or shrunk one of the arrays since the read was planned. */
+async function isOutdated({ reads }: Evaluation, signal?: AbortSignal): Promise<boolean> {
+  for (const { node, model } of reads) {
+    if (!isEditedSince(node)) continue;
+    const { shape } = modelOf(await latestArray(node, signal));
+    const hasShrunk = shape.some((length, axis) => length < model.shape[axis]);
+    if (hasShrunk || isRemovedSince(node, node.metadata.readAt)) return true;
+  }
+  return false;
+}
+
+/** Plans and evaluates into a new result, and starts again if an array is replaced meanwhile. */
+export async function collect(
+  plan: () => Promise<Evaluation>,
+  options: ResultOptions & EvaluateOptions,
+): Promise<{ chunk: Chunk; evaluation: Evaluation }> {
+  const { signal } = options;
+  for (;;) {
+    const evaluation = await plan();
+    try {
+      const chunk = await collectOnce(evaluation, options);
+      if (!(await isOutdated(evaluation, signal))) return { chunk, evaluation };
+    } catch (error) {
+      // The chunks of another array look corrupt.
+      if (!hasCode(error, "CORRUPT_CHUNK") || !(await isOutdated(evaluation, signal))) throw error;
+    }
+  }
+}
+
 /** The `get` of arrays, views and variables. A selection of only integers gives a scalar. */
 export async function read(
   expression: Expression,
@@ -49,8 +82,8 @@ export async function read(
   const { fields, raw, out, signal, onProgress } = options;
   signal?.throwIfAborted();
   const elementOptions = { fields, widenFloats: !raw, signal };
-  const evaluation = await planSelection(expression, selection, elementOptions);
-  const chunk = await collect(evaluation, { raw, out, signal, onProgress });
+  const plan = (): Promise<Evaluation> => planSelection(expression, selection, elementOptions);
+  const { chunk, evaluation } = await collect(plan, { raw, out, signal, onProgress });
   const isScalar = evaluation.isScalar && !raw && !out && chunk.shape.length === 0;
   return isScalar ? toScalar(evaluation.layout.dtype, chunk.data) : chunk;
 }

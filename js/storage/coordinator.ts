@@ -143,7 +143,9 @@ export function inNodeTransactions<T>(
   options: TransactionOptions,
   work: (transactions: Transaction[]) => Promise<T>,
 ): Promise<T> {
-  const inOrder = [...locations.entries()].sort(([, a], [, b]) => (a.prefix < b.prefix ? -1 : 1));
+  const pathOf = ({ segments }: Location): string => segments.join("/");
+  // Descending, so that a node's lock comes before that of its group.
+  const inOrder = [...locations.entries()].sort(([, a], [, b]) => (pathOf(a) < pathOf(b) ? 1 : -1));
   const transactions: Transaction[] = [];
   const lockFrom = (position: number): Promise<T> => {
     if (position === inOrder.length) return work(transactions);

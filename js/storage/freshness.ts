@@ -2,11 +2,28 @@
 import { ZarrError } from "../base/errors.js";
 import type { NodeMetadata, StoredNode } from "./node.js";
 import { type ProbeOptions, requireNode } from "./probe.js";
-import { isWrittenSince } from "./writes-log.js";
+import { isNotedSince, isQuietSince, isWrittenSince, removalOf } from "./writes-log.js";
+
+function isEditedAfter({ location, metadata }: StoredNode, moment: number): boolean {
+  if (isQuietSince(moment)) return false;
+  // Attributes may have been added to a v2 node that had none.
+  const names = metadata.format === 2 ? [metadata.mainFile, ".zattrs"] : [metadata.mainFile];
+  return names.some((name) => isWrittenSince(location.id(name), moment));
+}
 
 /** Whether this thread has changed the node since its metadata was read. */
-export function isEditedSince({ location, metadata }: StoredNode): boolean {
-  return metadata.files.some(({ name }) => isWrittenSince(location.id(name), metadata.readAt));
+export function isEditedSince(node: StoredNode): boolean {
+  return isEditedAfter(node, node.metadata.readAt);
+}
+
+/** Whether this thread has deleted, moved or replaced the node since then. */
+export function isRemovedSince({ location, metadata }: StoredNode, moment: number): boolean {
+  return !isQuietSince(moment) && isNotedSince(removalOf(location.id(metadata.mainFile)), moment);
+}
+
+/** Whether this thread has changed the array's metadata or any of its chunks since then. */
+export function isTouchedSince(node: StoredNode, moment: number): boolean {
+  return isEditedAfter(node, moment) || isWrittenSince(node.location.id(""), moment);
 }
 
 /** Whether there is a reason to doubt the metadata, even without asking the store. */
@@ -18,14 +35,14 @@ export function mayBeOutdated(node: StoredNode): boolean {
 /** The metadata of the same node as the store has it now. */
 export async function rereadMetadata(
   { location, metadata }: StoredNode,
-  options: Pick<ProbeOptions, "signal" | "consolidated"> = {},
+  options: Pick<ProbeOptions, "signal" | "consolidated" | "fresh"> = {},
 ): Promise<NodeMetadata> {
   const { format, kind } = metadata;
   const current = await requireNode(location, {
+    fresh: true,
     ...options,
     zarrFormat: format,
     kind,
-    fresh: true,
   });
   if (current.kind === kind) return current;
   throw new ZarrError(

@@ -68,6 +68,15 @@ export function justStored(metadata: NodeMetadata): NodeMetadata {
   return { ...metadata, readAt: now() };
 }
 
+/** For an array that has chunks and no metadata files, and that nobody else can know of. */
+export function neverStored(metadata: NodeMetadata): NodeMetadata {
+  return { ...metadata, readAt: Infinity };
+}
+
+export function isNeverStored({ readAt }: NodeMetadata): boolean {
+  return readAt === Infinity;
+}
+
 export function fileNamed(files: MetadataFile[], name: string): Uint8Array | undefined {
   return files.find((file) => file.name === name)?.bytes;
 }

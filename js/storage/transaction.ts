@@ -1,11 +1,12 @@
 import { backOff } from "../base/abort.js";
 import { ZarrError } from "../base/errors.js";
+import { isMetadataKey } from "../base/metadata-files.js";
 import type { Change } from "../core/core-array.js";
 import { type Claim, checkClaims } from "../stores/file-system/claims.js";
 import type { ClaimedWriteOptions } from "../stores/file-system/file-system-store.js";
 import type { VersionedBytes } from "../stores/store.js";
 import type { Location } from "./location.js";
-import { loggingWrite } from "./writes-log.js";
+import { loggingWrite, removalOf } from "./writes-log.js";
 
 const MOST_CONFLICTS = 100;
 
@@ -15,10 +16,28 @@ export interface LockProof {
   claim?: Claim;
   /** For a lease: throws if it may have lapsed. */
   checkLease?(): void;
+  /** For a right that only the store can confirm: rejects if this key may no longer be written. */
+  confirm?: Confirmation;
 }
+
+type Confirmation = (name: string) => Promise<void>;
 
 export interface KeyOptions {
   signal?: AbortSignal;
+}
+
+/** What the log notes of a change to these keys. The folder stands for an array as a whole. */
+function loggedIds(
+  location: Location,
+  names: string[],
+  { removes }: { removes: boolean },
+): string[] {
+  const removed = removes ? names.filter(isMetadataKey) : [];
+  return [
+    location.id(""),
+    ...names.map((name) => location.id(name)),
+    ...removed.map((name) => removalOf(location.id(name))),
+  ];
 }
 
 /**
@@ -30,12 +49,20 @@ export class Transaction {
   /** The locks on disk that it depends on, innermost last. */
   readonly claims: readonly Claim[];
   readonly #leaseChecks: readonly (() => void)[];
+  readonly #confirmations: readonly Confirmation[];
 
-  constructor(outers: readonly Transaction[], { claim, checkLease }: LockProof = {}) {
+  constructor(outers: readonly Transaction[], { claim, checkLease, confirm }: LockProof = {}) {
     const claims = new Set(outers.flatMap((outer) => outer.claims));
     const leaseChecks = new Set(outers.flatMap((outer) => outer.#leaseChecks));
     this.claims = claim ? [...claims, claim] : [...claims];
     this.#leaseChecks = checkLease ? [...leaseChecks, checkLease] : [...leaseChecks];
+    const confirmations = new Set(outers.flatMap((outer) => outer.#confirmations));
+    this.#confirmations = confirm ? [...confirmations, confirm] : [...confirmations];
+  }
+
+  /** One that also awaits `confirm` before each write. */
+  confirmedBy(confirm: Confirmation): Transaction {
+    return new Transaction([this], { confirm });
   }
 
   /** One that depends on the locks of all of these. */
@@ -49,14 +76,16 @@ export class Transaction {
   }
 
   /** A write is not cut short by an abort, since it may still land. */
-  #write<T>(
+  async #write<T>(
     location: Location,
     request: { verb: "write" | "delete"; name: string; signal?: AbortSignal },
     send: (key: string, options: ClaimedWriteOptions) => T | Promise<T>,
   ): Promise<T> {
     const { name, signal } = request;
+    for (const confirm of this.#confirmations) await confirm(name);
     const options = this.claims.length > 0 ? { signal, claims: this.claims } : { signal };
-    return loggingWrite([location.id(name)], () =>
+    const ids = loggedIds(location, [name], { removes: request.verb === "delete" });
+    return loggingWrite(ids, () =>
       location.request(request, () => {
         // After any wait for a turn, so that the least time passes between check and write.
         for (const checkLease of this.#leaseChecks) checkLease();
@@ -150,9 +179,11 @@ export class Transaction {
     );
   }
 
-  /** Lets a task write these keys itself, which it must do under this transaction's `claims`. */
+  /**
+   * Lets a task write or move these keys itself, which it must do under this transaction's `claims`.
+   * A node whose metadata is among them counts as replaced.
+   */
   delegate(location: Location, names: string[], write: () => Promise<void>): Promise<void> {
-    const ids = names.map((name) => location.id(name));
-    return loggingWrite(ids, write);
+    return loggingWrite(loggedIds(location, names, { removes: true }), write);
   }
 }

@@ -24,6 +24,21 @@ export function isWrittenSince(id: string, moment: number): boolean {
   return writtenAt > moment;
 }
 
+/** As `isWrittenSince`, but only for a write that has ended, and is still remembered. */
+export function isNotedSince(id: string, moment: number): boolean {
+  return (recentWrites.get(id) ?? olderWrites.get(id) ?? 0) > moment;
+}
+
+/** Whether nothing at all has been written since then, which is quicker to find out. */
+export function isQuietSince(moment: number): boolean {
+  return moment >= clock && writesInProgress.size === 0;
+}
+
+/** The id under which it is logged that a key was removed, rather than written over. */
+export function removalOf(id: string): string {
+  return `removal of ${id}`;
+}
+
 function noteWritten(id: string): void {
   if (recentWrites.size >= MOST_REMEMBERED_KEYS / 2) {
     olderWrites = recentWrites;

@@ -264,6 +264,30 @@ test("over HTTP, appends, sets of the edge chunk and attribute edits keep each o
   assert.equal(Object.keys(attrs).filter((name) => name.startsWith("round")).length, 6);
 });
 
+test("over HTTP, a copy that stalls and is replaced by another writes nothing more", async (t) => {
+  const { url } = await serveDuring(t);
+  const ownStore = () => Object.assign(new zarr.FetchStore(url), { locate: undefined });
+  const filledWith = async (value, store) => {
+    const array = await zarr.createArray(store, { shape: [4], chunks: [2], dtype: "int8" });
+    await array.set(null, value);
+    return array;
+  };
+  const source = spyStore();
+  const stalled = await filledWith(1, source);
+  const realNow = performance.now.bind(performance);
+  let overtaking;
+  const overtake = async () => {
+    await zarr.copy(await filledWith(2, new Map()), ownStore(), { overwrite: true });
+    t.mock.method(performance, "now", () => realNow() + 60_000);
+  };
+  source.before = ({ key }) => {
+    if (key.startsWith("/c/")) overtaking ??= overtake();
+    return overtaking;
+  };
+  await refuses(zarr.copy(stalled, ownStore()), "STORE_FAILED", /taken over/);
+  assert.deepEqual(await values(await zarr.openArray(url)), [2, 2, 2, 2]);
+});
+
 /** Replaces one of Node's file functions until the test ends. */
 function intercept(t, name, replacement) {
   const original = fs.promises[name];

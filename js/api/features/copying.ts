@@ -1,5 +1,6 @@
 // Copies, and saving datasets, which is a kind of copy.
 export { blueprintOf, reportWarnings } from "../../copy/blueprint.js";
+export { currentArray, currentGroup, currentView } from "../../copy/current-source.js";
 export { planArrays } from "../../copy/plan.js";
 export { toPlanJson } from "../../copy/plan-json.js";
 export { runCopy } from "../../copy/run.js";

@@ -4,6 +4,7 @@ import type { Location } from "../../storage/location.js";
 import type { DatasetData } from "../dataset-data.js";
 import { saveAppending } from "./append.js";
 import { saveAsNew } from "./create.js";
+import { currentData } from "./current-data.js";
 import { modeOf, type SaveSettings } from "./options.js";
 import { saveToRegion } from "./region.js";
 
@@ -16,5 +17,8 @@ export function save(
   settings: SaveSettings,
 ): Promise<OpenNode> {
   const write = SAVERS[modeOf(settings) ?? "create"];
-  return abortableWrite(write(data, target, settings), settings.signal);
+  const saving = currentData(data, settings.signal).then((current) =>
+    write(current, target, settings),
+  );
+  return abortableWrite(saving, settings.signal);
 }

@@ -1,11 +1,14 @@
 // A folder of any store as a zip. Entries are stored, not deflated: chunks are compressed already,
 // and shards can then be read by range.
+
 import { makeZip } from "client-zip";
 import { type Progress, progressCounter } from "../../base/concurrent.js";
 import { ZarrError } from "../../base/errors.js";
+import { isMetadataKey } from "../../base/metadata-files.js";
 import { loadFullBuild } from "../../core/builds.js";
 import type { Location } from "../../storage/location.js";
 import type { VersionedBytes } from "../../stores/store.js";
+import { snapshotMetadata } from "./export-snapshot.js";
 import { possibleKeys } from "./keys.js";
 import { KEEP_MARK } from "./marks.js";
 
@@ -22,13 +25,17 @@ export async function zipFolder(
   location: Location,
   { signal, onProgress }: { signal?: AbortSignal; onProgress?: (progress: Progress) => void },
 ): Promise<ReadableStream<Uint8Array>> {
-  const keys = (await keysToExport(location, signal)).sort();
+  const snapshot = await snapshotMetadata(location, await keysToExport(location, signal), signal);
+  // An append may have added chunks before the metadata was read.
+  const others = (await keysToExport(location, signal)).filter((key) => !isMetadataKey(key));
+  const keys = [...snapshot.files.keys(), ...others].sort();
   if (keys.length === 0) {
     throw new ZarrError("NOT_FOUND", `there is nothing to export at ${location.label()}`);
   }
   const advance = progressCounter(keys.length, onProgress);
   const startReading = (key: string): Promise<VersionedBytes | undefined> => {
-    const reading = location.get(key, { signal });
+    const bytes = snapshot.files.get(key);
+    const reading = bytes ? Promise.resolve({ bytes }) : location.get(key, { signal });
     // Its failure is reported when its turn comes.
     reading.catch(() => {});
     return reading;
@@ -43,6 +50,7 @@ export async function zipFolder(
       if (stored) yield { name, input: stored.bytes.slice() };
       advance();
     }
+    await snapshot.check();
   }
   return makeZip(entries());
 }

@@ -1,6 +1,6 @@
 // Opening nodes, and finding what a group holds.
 import { show, ZarrError } from "../../base/errors.js";
-import { rereadMetadata } from "../../storage/freshness.js";
+import { isRemovedSince, rereadMetadata } from "../../storage/freshness.js";
 import { type Location, splitPath } from "../../storage/location.js";
 import {
   type NodeMetadata,
@@ -109,6 +109,8 @@ export async function refreshed(node: OpenNode, signal?: AbortSignal): Promise<O
 
 /** The arrays and groups directly inside, by name. */
 export async function membersOf(group: OpenNode, signal?: AbortSignal): Promise<Member[]> {
+  // A group that this program has deleted is NOT_FOUND, rather than empty.
+  if (isRemovedSince(group, group.metadata.readAt)) await rereadMetadata(group, { signal });
   const catalogue = await currentCatalogue(group, signal);
   const members: Member[] = [];
   if (catalogue) {

@@ -5,7 +5,7 @@ import { show, ZarrError } from "../../base/errors.js";
 import { sameItems } from "../../base/shape.js";
 import { filesWithShape } from "../../core/editing.js";
 import type { Descendant } from "../../core/types.js";
-import { modelOf } from "../../model/array-model.js";
+import { knownModelOf, modelOf } from "../../model/array-model.js";
 import {
   inNodeTransaction,
   inTransaction,
@@ -207,7 +207,7 @@ export async function settleIfMarked(group: Location, signal?: AbortSignal): Pro
 export async function settleAbove(array: PlacedArray, signal?: AbortSignal): Promise<void> {
   const { location, metadata } = array;
   const group = location.parent()?.location;
-  if (!group || metadata.kind !== "array" || !modelOf(array).dimensionNames) return;
+  if (!group || metadata.kind !== "array" || !knownModelOf(array).dimensionNames) return;
   const isOutsideStore = location.segments.length === 0;
   if (isOutsideStore) {
     const above = await findAncestor(group, { format: metadata.format, isOutsideStore, signal });
