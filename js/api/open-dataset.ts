@@ -1,5 +1,5 @@
 // The functions that make datasets.
-import { show, withContext } from "../base/errors.js";
+import { show, withContext, ZarrError } from "../base/errors.js";
 import {
   buildDataset,
   type LazyValues,
@@ -29,7 +29,7 @@ export interface VariableInit {
    * Flat in C order, and not copied; or something lazy. Without it, a `dtype` lays out a variable
    * of fill values.
    */
-  data?: Values | Scalar | Date | Lazy;
+  data?: Values | Scalar | Date | ZarrArray | ZarrView | Variable;
   /** Needed where the other variables and the length of `data` do not settle it. */
   shape?: readonly number[];
   /** The default follows `data`. */
@@ -39,9 +39,9 @@ export interface VariableInit {
 
 export interface DatasetInit {
   /** A bare variable, array or view brings its values, dimensions and attributes. */
-  variables?: Record<string, VariableInit | Lazy>;
+  variables?: Record<string, VariableInit | ZarrArray | ZarrView | Variable>;
   /** Bare values are a coordinate along the dimension of its own name. */
-  coords?: Record<string, VariableInit | Values | Lazy>;
+  coords?: Record<string, VariableInit | Values | ZarrArray | ZarrView | Variable>;
   attrs?: Attributes;
 }
 
@@ -56,8 +56,15 @@ function lazyValuesOf(data: Lazy, attrs: Attributes | undefined): LazyValues {
 /** Something lazy that is given bare brings the names of its dimensions, if it has them. */
 function toInit(given: VariableInit | Values | Lazy): Partial<VariableInit> {
   if (given instanceof Variable) return { dims: given.dims, data: given };
-  if (isLazy(given)) return { dims: (given.dimensionNames as string[]) ?? undefined, data: given };
-  return (isList(given) ? { data: given } : (given ?? {})) as Partial<VariableInit>;
+  if (isLazy(given)) {
+    const names = given.shape.length === 0 ? [] : given.dimensionNames;
+    return { dims: (names ?? undefined) as string[] | undefined, data: given };
+  }
+  const init = (isList(given) ? { data: given } : (given ?? {})) as Partial<VariableInit>;
+  if (init.data === undefined && "encoding" in Object(init) && "chunks" in init) {
+    throw new ZarrError("INVALID_VALUE", "a spread variable has no values; give it as data");
+  }
+  return init;
 }
 
 function toSpec(
@@ -65,8 +72,8 @@ function toSpec(
   given: VariableInit | Values | Lazy,
   { isCoord }: { isCoord: boolean },
 ): VariableSpec {
-  const { dims = isCoord ? [name] : undefined, data, shape, dtype, attrs } = toInit(given);
   try {
+    const { dims = isCoord ? [name] : undefined, data, shape, dtype, attrs } = toInit(given);
     const lazy = isLazy(data) ? lazyValuesOf(data, attrs) : undefined;
     return { name, isCoord, dims, shape, dtype, attrs, data, lazy };
   } catch (error) {

@@ -1,4 +1,4 @@
-// All that a group holds: its members, nodes that are nobody's member, and files that are not Zarr's.
+// All that a group holds: its members, nodes that are nobody's member, and files of other kinds.
 import { hasCode, messageOf, show, unlessCode, ZarrError } from "../base/errors.js";
 import { isMetadataKey } from "../base/metadata-files.js";
 import { looksLikeChunkKey } from "../core/editing.js";
@@ -11,7 +11,7 @@ import {
   type OpenNode,
   openDescendant,
 } from "../ops/hierarchy/group.js";
-import { COPY_RECORD } from "../ops/hierarchy/marks.js";
+import { COPY_RECORD, isBookkeeping, REMOVAL_MARK } from "../ops/hierarchy/marks.js";
 import { withKeysAsStored } from "../ops/nested-keys.js";
 import type { Location } from "../storage/location.js";
 import type { StoredNode } from "../storage/node.js";
@@ -41,8 +41,10 @@ export interface GroupContents {
 type NodesByPath = Map<string, FoundNode>;
 
 const MAIN_FILE = /(^|\/)(zarr\.json|\.zarray|\.zgroup)$/;
-/** This library's markers, leases, locks and half-written files. */
-const BOOKKEEPING = /(^|\/)(\.zarr-wasm\.|\.[^/]*\.zarr-wasm-(tmp|lock|swap)(\/|$))/;
+const UNFINISHED_WORK = new Map([
+  [COPY_RECORD, "copy"],
+  [REMOVAL_MARK, "delete"],
+]);
 
 /** The path of the folder that holds a key or a node. It is empty at the top. */
 export function folderOf(path: string): string {
@@ -93,7 +95,14 @@ async function listOrWarn(group: OpenNode, warnings: string[], signal?: AbortSig
   return undefined;
 }
 
-/** The keys without this library's own, and without the folders of its unfinished copies. */
+/** Whether the key is a marker, a lock, a half-written file or an intermediate array's chunk. */
+function isLibrarysOwn(key: string): boolean {
+  const folders = folderOf(key).split("/");
+  const isIntermediate = folders.some((name) => name.startsWith(`${TEMP_PREFIX}-`));
+  return isIntermediate || key.split("/").some(isBookkeeping);
+}
+
+/** The keys without this library's own, and without folders that it is still making or deleting. */
 async function usersKeys(
   group: Location,
   keys: string[],
@@ -102,17 +111,15 @@ async function usersKeys(
   const unfinished: string[] = [];
   for (const key of keys) {
     const folder = folderOf(key);
-    if (key !== `${folder}/${COPY_RECORD}` || nodes.has(folder)) continue;
-    // Where nothing can be deleted, a finished copy leaves an empty record.
+    const work = UNFINISHED_WORK.get(keyWithin(folder, key));
+    if (work === undefined || nodes.has(folder) || isLibrarysOwn(folder)) continue;
+    // Where nothing can be deleted, finished work leaves an empty mark.
     if (!(await group.get(key, { signal }))?.bytes.length) continue;
     unfinished.push(`${folder}/`);
-    warnings.push(`${group.label(folder)} is left out, as it holds an unfinished copy`);
+    warnings.push(`${group.label(folder)} is left out, as it holds an unfinished ${work}`);
   }
   const isLeftOut = (key: string): boolean =>
-    key.endsWith("/") ||
-    BOOKKEEPING.test(key) ||
-    `/${key}`.includes(`/${TEMP_PREFIX}/`) ||
-    unfinished.some((folder) => key.startsWith(folder));
+    key.endsWith("/") || isLibrarysOwn(key) || unfinished.some((folder) => key.startsWith(folder));
   return keys.filter((key) => !isLeftOut(key));
 }
 

@@ -26,9 +26,9 @@ export function maskOf(array: StoredNode): unknown {
   const model = modelOf(array);
   const isFillValue = array.metadata.format === 2 && canBeMasked(model.dtype);
   const fillValue = isFillValue ? fillValueOf(model) : null;
-  // Bytes that are not UTF-8 cannot be given as text.
-  const isGarbled = model.dtype.name === "null_terminated_bytes" && /\ufffd/.test(`${fillValue}`);
-  if (isGarbled) return model.fill;
+  // Beyond ASCII, a byte string's text does not say which bytes it had.
+  const isByteString = fillValue !== null && model.dtype.name === "null_terminated_bytes";
+  if (isByteString && model.fill.some((byte) => byte > 127)) return model.fill;
   return fillValue ?? array.metadata.attrs._FillValue ?? undefined;
 }
 

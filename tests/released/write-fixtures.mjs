@@ -7,6 +7,7 @@ import { onDisk, serve } from "../support/server.mjs";
 import { writeFixture } from "./fixture-files.mjs";
 import { recordAppends } from "./scenarios/appends.mjs";
 import { recordCache } from "./scenarios/cache.mjs";
+import { recordConversions } from "./scenarios/conversions.mjs";
 import { recordCopies } from "./scenarios/copies.mjs";
 import { dumpDatabase, fillDatabase, LARGE } from "./scenarios/indexeddb.mjs";
 
@@ -36,6 +37,7 @@ const { version } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"
 const zarr = await import(pathToFileURL(join(dist, "index.js")));
 
 writeFixture(version, "copies", await recordCopies(zarr));
+writeFixture(version, "conversions", await recordConversions(zarr));
 writeFixture(version, "appends", await recordAppends(zarr));
 writeFixture(version, "cache", await recordCache(zarr));
 writeFixture(version, "indexeddb", await recordIndexedDb(dist));

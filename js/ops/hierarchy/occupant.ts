@@ -148,8 +148,14 @@ async function memberPaths({ occupant, names, keep, signal }: Search): Promise<s
 /** What a copy that did not finish may have written. */
 async function copiedPaths(search: Search, { members, files = [] }: CopiedKeys): Promise<string[]> {
   const { occupant, names, signal } = search;
-  if (members.length === 0) return [...files, ...(await chunkPaths(search, looksLikeChunkKey))];
   const paths = [files];
+  const sideFiles = new Set(files);
+  // A folder that holds only side files goes with them.
+  const folders = new Set(files.map((key) => key.slice(0, key.indexOf("/") + 1)));
+  for (const name of names.filter((own) => folders.has(own))) {
+    paths.push(await selectBehind(occupant, name, { test: (key) => sideFiles.has(key), signal }));
+  }
+  if (members.length === 0) paths.push(await chunkPaths(search, looksLikeChunkKey));
   for (const name of members.map((member) => `${member}/`)) {
     if (!names.includes(name)) continue;
     const kept: string[] = [];
@@ -160,7 +166,8 @@ async function copiedPaths(search: Search, { members, files = [] }: CopiedKeys):
       for (const path of mark?.kept ?? []) kept.push(folder + path);
     }
     const isKept = coveredBy(kept);
-    const test = (key: string): boolean => looksLikeZarr(key) && !isKept(key);
+    const test = (key: string): boolean =>
+      (looksLikeZarr(key) || sideFiles.has(key)) && !isKept(key);
     paths.push(await selectBehind(occupant, name, { test, signal }));
   }
   return paths.flat();
