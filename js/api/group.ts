@@ -18,7 +18,7 @@ import type { NodeOptions } from "../storage/node.js";
 import { ZarrArray } from "./array.js";
 import { loadWriting } from "./lazy.js";
 import { ZarrNode } from "./node.js";
-import { recovering } from "./recovering.js";
+import { recoveringNode } from "./recovering.js";
 
 /** The array that `createArray` gives for a `dtype` argument. */
 export type ArrayOf<Type> = ZarrArray<Type extends DataTypeName ? Type : DataTypeName>;
@@ -61,7 +61,7 @@ export class ZarrGroup extends ZarrNode {
 
   #open(path: string, options: MemberOptions): Promise<OpenNode> {
     const open = (): Promise<OpenNode> => openDescendant(this.node, path, options);
-    return recovering(this.node.location.child(path), options.signal, open);
+    return recoveringNode(this.node.location.child(path), options.signal, open);
   }
 
   /** Opens a descendant. With consolidated metadata this makes no request. */

@@ -122,5 +122,6 @@ export async function openDataset(
   const location = (isGroup ? source.node.location : toLocation(source)).child(options?.path ?? "");
   const settings = { ...(isGroup && source.node.options), ...options };
   const open = () => reading.openDataset(location, settings);
-  return new Dataset(await recovering(location, options?.signal, open));
+  const recovery = { signal: options?.signal, isGroup: () => true };
+  return new Dataset(await recovering(location, recovery, open));
 }

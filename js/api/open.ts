@@ -6,12 +6,12 @@ import type { CreateArrayOptions, CreateGroupOptions } from "../ops/hierarchy/ne
 import type { Source } from "../stores/source.js";
 import { ZarrArray } from "./array.js";
 import { type ArrayOf, createAt, toHandle, ZarrGroup } from "./group.js";
-import { recovering, settleSwap } from "./recovering.js";
+import { recoveringNode, settleSwap } from "./recovering.js";
 import { toLocation } from "./source.js";
 
 function openAt(source: Source, options: OpenOptions): Promise<OpenNode> {
   const location = toLocation(source, options.path);
-  return recovering(location, options.signal, () => openNode(location, options));
+  return recoveringNode(location, options.signal, () => openNode(location, options));
 }
 
 /**

@@ -1,7 +1,7 @@
 // Opens a node even if a crash has left it halfway through being replaced.
 import { hasCode, unlessCode } from "../base/errors.js";
+import type { OpenNode } from "../ops/hierarchy/group.js";
 import type { Location } from "../storage/location.js";
-import { nodeModules, SWAP_FOLDER } from "../stores/file-system/files.js";
 import { loadWriting } from "./lazy.js";
 
 /** Waits for a swap on disk that moves the location, or recovers from one that was cut short. */
@@ -14,12 +14,12 @@ export async function settleSwap(location: Location, signal?: AbortSignal): Prom
 }
 
 /**
- * Runs `open`. If that finds nothing on disk, a swap may be under way or have been cut short, so it
- * tries once more when that has been settled.
+ * Runs `open`. On disk, a swap that is under way or was cut short may hide the node or one of its
+ * members, so it runs once more when that has been settled.
  */
 export async function recovering<T>(
   location: Location,
-  signal: AbortSignal | undefined,
+  { signal, isGroup }: { signal?: AbortSignal; isGroup(opened: T): boolean },
   open: () => Promise<T>,
 ): Promise<T> {
   const path = location.pathOnDisk;
@@ -32,8 +32,22 @@ export async function recovering<T>(
     await settleSwap(location, signal);
     return open();
   }
-  if (!nodeModules().fs.existsSync(`${path}/${SWAP_FOLDER}/incoming`)) return opened;
-  // Only consolidated metadata is still to be written, so a reader that may not write can go on.
-  await unlessCode(settleSwap(location, signal), "READ_ONLY", "STORE_FAILED");
+  const { foldersMidSwap } = await import("../stores/file-system/swap.js");
+  const folders = await foldersMidSwap(path, { withSubfolders: isGroup(opened) });
+  if (folders.length === 0) return opened;
+  const { recoverSwapAt } = await loadWriting();
+  for (const folder of folders) {
+    // A reader that may not write can still use what does open.
+    await unlessCode(recoverSwapAt(folder, signal), "READ_ONLY", "STORE_FAILED");
+  }
   return open();
+}
+
+/** `recovering`, for a node of either kind. */
+export function recoveringNode(
+  location: Location,
+  signal: AbortSignal | undefined,
+  open: () => Promise<OpenNode>,
+): Promise<OpenNode> {
+  return recovering(location, { signal, isGroup: (node) => node.metadata.kind === "group" }, open);
 }

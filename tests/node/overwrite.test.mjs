@@ -75,20 +75,21 @@ for (const [name, { zarrFormat, prepare, replace }] of Object.entries(REPLACEMEN
     // The locks of a killed process are taken over at once, so the images are without them.
     const filter = (path) => !path.endsWith(".zarr-wasm-lock");
     const takeImage = () => {
-      const twins = [freshPath(), freshPath()];
-      for (const twin of twins) fs.cpSync(root, twin, { recursive: true, filter });
-      images.push(twins);
+      const copies = [freshPath(), freshPath(), freshPath()];
+      for (const copy of copies) fs.cpSync(root, copy, { recursive: true, filter });
+      images.push(copies);
     };
     await atEachRename(takeImage, () => replace(root));
     const after = await memberOf(root);
     assert.deepEqual(leftoversIn(root), []);
 
     const found = [];
-    for (const [read, repeated] of images) {
-      found.push(await memberOf(read));
+    for (const [read, direct, repeated] of images) {
       assert.deepEqual(await (await zarr.openGroup(read)).members(), [
         { name: "node", kind: "" in after ? "array" : "group" },
       ]);
+      found.push(await memberOf(read));
+      assert.deepEqual(await contentOf(await zarr.open(join(direct, "node"))), found.at(-1));
       await replace(repeated);
       assert.deepEqual([await memberOf(repeated), entriesIn(repeated)], [after, entriesIn(root)]);
     }

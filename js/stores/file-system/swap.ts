@@ -168,3 +168,18 @@ export function folderBeingSwapped(target: string): string | undefined {
     if (folder === path.dirname(folder)) return undefined;
   }
 }
+
+/** Which of a folder, and if asked those directly in it, are in the middle of a swap. */
+export async function foldersMidSwap(
+  folder: string,
+  { withSubfolders }: { withSubfolders: boolean },
+): Promise<string[]> {
+  const { fs, path } = nodeModules();
+  // A folder whose files may be read need not allow a listing.
+  const list = () =>
+    unlessCode(fs.promises.readdir(folder), "EACCES", "EPERM", "ENOENT", "ENOTDIR");
+  const names = (withSubfolders ? await list() : undefined) ?? [];
+  return [folder, ...names.map((name) => path.join(folder, name))].filter(
+    (own) => fs.existsSync(path.join(own, SWAP_FOLDER)) && new FolderSwap(own).phase !== undefined,
+  );
+}
