@@ -87,10 +87,11 @@ class Coordinator {
     { signal, outer }: WriteContext,
     work: Work<T>,
   ): Promise<T> {
-    const lease = new Lease(location, new Transaction([]));
+    const lease = new Lease(location, new Transaction([]), outer?.leaseOwner);
     await lease.acquire(signal);
     try {
-      return await work(new Transaction(outer ? [outer] : [], { checkLease: () => lease.check() }));
+      const proof = { checkLease: () => lease.check(), leaseOwner: lease.owner };
+      return await work(new Transaction(outer ? [outer] : [], proof));
     } finally {
       await lease.release();
     }

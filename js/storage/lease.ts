@@ -1,8 +1,10 @@
 // A lock for stores that have conditional writes and no locks, such as HTTP. It is a small object
 // that its holder keeps rewriting. One that stops changing is taken over, so no clocks are
 // compared.
+
 import { backOff } from "../base/abort.js";
 import { ZarrError } from "../base/errors.js";
+import { Lru } from "../base/lru.js";
 import { inBackground, uniqueName } from "../base/platform.js";
 import { decodeUtf8Lossy, encodeUtf8 } from "../base/text.js";
 import type { VersionedBytes } from "../stores/store.js";
@@ -15,12 +17,16 @@ const RENEWAL_MS = 2000;
 const TRUST_MS = 12_000;
 const EXPIRY_MS = 20_000;
 
+const MOST_EXPIRED_OWNERS = 64;
+/** The leases that this thread has taken over. Those that were held inside them are void too. */
+const expiredOwners = new Lru<true>(MOST_EXPIRED_OWNERS);
+
 function textOf(stored: VersionedBytes | undefined): string {
   return stored ? decodeUtf8Lossy(stored.bytes) : "";
 }
 
 export class Lease {
-  readonly #owner = uniqueName();
+  readonly owner = uniqueName();
   #beatCount = 0;
   /** When the last attempt to write it began, and when the last that succeeded did. */
   #attemptedAt = 0;
@@ -28,10 +34,11 @@ export class Lease {
   #renewing: Promise<void> = Promise.resolve();
   #timer: ReturnType<typeof setInterval> | undefined;
 
-  /** `transaction` is the one that writes the lease itself. */
+  /** `transaction` writes the lease itself. `outerOwner` is that of the lease it is held inside. */
   constructor(
     private readonly location: Location,
     private readonly transaction: Transaction,
+    private readonly outerOwner: string | undefined,
   ) {}
 
   #read(): Promise<VersionedBytes | undefined> {
@@ -39,12 +46,12 @@ export class Lease {
   }
 
   #isOwn(stored: VersionedBytes | undefined): boolean {
-    return textOf(stored).startsWith(this.#owner);
+    return textOf(stored).startsWith(this.owner);
   }
 
   #writeOver(before: VersionedBytes | undefined): Promise<boolean> {
     this.#attemptedAt = performance.now();
-    const after = encodeUtf8(`${this.#owner} ${this.#beatCount++}`);
+    const after = encodeUtf8(`${this.owner} ${this.#beatCount++} ${this.outerOwner ?? ""}`.trim());
     return this.transaction.replace(this.location, LEASE_KEY, { before, after });
   }
 
@@ -61,8 +68,13 @@ export class Lease {
       if (textOf(stored) !== seen.text) seen = { text: textOf(stored), sinceMs: performance.now() };
       // An attempt whose answer was lost may have landed.
       if (this.#isOwn(stored)) break;
-      const isFree = !stored || performance.now() - seen.sinceMs > EXPIRY_MS;
-      if (isFree && (await this.#writeOver(stored))) break;
+      const [owner, , outerOwner = ""] = seen.text.split(" ");
+      const hasExpired = performance.now() - seen.sinceMs > EXPIRY_MS;
+      const isFree = !stored || hasExpired || expiredOwners.get(outerOwner);
+      if (isFree && (await this.#writeOver(stored))) {
+        if (owner !== "") expiredOwners.set(owner, true, 1);
+        break;
+      }
       await backOff(attempt, { firstMs: 5, mostMs: 250, signal });
     }
     this.#heldAt = this.#attemptedAt;

@@ -16,6 +16,8 @@ export interface LockProof {
   claim?: Claim;
   /** For a lease: throws if it may have lapsed. */
   checkLease?(): void;
+  /** For a lease: the name that it is held by. */
+  leaseOwner?: string;
   /** For a right that only the store can confirm: rejects if this key may no longer be written. */
   confirm?: Confirmation;
 }
@@ -48,12 +50,18 @@ function loggedIds(
 export class Transaction {
   /** The locks on disk that it depends on, innermost last. */
   readonly claims: readonly Claim[];
+  /** The name that its outermost lease is held by, if it has any. */
+  readonly leaseOwner: string | undefined;
   readonly #leaseChecks: readonly (() => void)[];
   readonly #confirmations: readonly Confirmation[];
 
-  constructor(outers: readonly Transaction[], { claim, checkLease, confirm }: LockProof = {}) {
+  constructor(
+    outers: readonly Transaction[],
+    { claim, checkLease, leaseOwner, confirm }: LockProof = {},
+  ) {
     const claims = new Set(outers.flatMap((outer) => outer.claims));
     const leaseChecks = new Set(outers.flatMap((outer) => outer.#leaseChecks));
+    this.leaseOwner = outers[0]?.leaseOwner ?? leaseOwner;
     this.claims = claim ? [...claims, claim] : [...claims];
     this.#leaseChecks = checkLease ? [...leaseChecks, checkLease] : [...leaseChecks];
     const confirmations = new Set(outers.flatMap((outer) => outer.#confirmations));

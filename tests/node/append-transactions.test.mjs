@@ -1,5 +1,7 @@
 // An append to a dataset happens wholly or not at all, wherever it is cut short.
 import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -286,6 +288,41 @@ test("over HTTP, a copy that stalls and is replaced by another writes nothing mo
   };
   await refuses(zarr.copy(stalled, ownStore()), "STORE_FAILED", /taken over/);
   assert.deepEqual(await values(await zarr.openArray(url)), [2, 2, 2, 2]);
+});
+
+test("the locks of a stalled append expire together, not one after another", async (t) => {
+  const code = `
+    import { readSync } from "node:fs";
+    import * as zarr from "zarr-wasm";
+    const column = { dims: ["t"], data: [99] };
+    const stall = () => {
+      console.log("stalled");
+      readSync(0, Buffer.alloc(1));
+    };
+    const dataset = zarr.dataset({ variables: { a: column, b: column }, coords: { t: [99] } });
+    await dataset.save(process.argv[1], { appendDim: "t", onProgress: stall });`;
+  for (const target of [tempFolder(), (await serveDuring(t)).url]) {
+    await saveOld(target);
+    const holder = spawn(process.execPath, ["--input-type=module", "-e", code, target]);
+    t.after(() => holder.kill("SIGKILL"));
+    await once(holder.stdout, "data");
+    // The clock runs only until the first lock has been taken over, and then stands still.
+    const store = new (target.startsWith("http") ? zarr.FetchStore : zarr.FileSystemStore)(target);
+    const get = store.get.bind(store);
+    let isRunning = true;
+    let clockMs = performance.now();
+    store.get = (key, options) => {
+      if (key === MARK) isRunning = false;
+      return get(key, options);
+    };
+    const clock = t.mock.method(performance, "now", () => {
+      if (isRunning) clockMs += 1000;
+      return clockMs;
+    });
+    await appendNew(store, { signal: AbortSignal.timeout(60_000) });
+    clock.mock.restore();
+    assert.deepEqual(await values((await zarr.openDataset(target)).variable("a")), NEW.a);
+  }
 });
 
 /** Replaces one of Node's file functions until the test ends. */

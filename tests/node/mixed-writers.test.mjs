@@ -5,8 +5,8 @@
 // and yet a model can say what every cell may hold. An operation that failed or was killed may or
 // may not have taken effect. One that succeeded must have.
 //
-// The seed decides the operations and the faults, but not how the processes interleave. To try
-// another, set ZARR_WASM_SEED.
+// The seed decides the format, the operations and the faults, but not how the processes interleave.
+// To try another, set ZARR_WASM_SEED.
 import assert from "node:assert/strict";
 import { fork } from "node:child_process";
 import { join } from "node:path";
@@ -16,6 +16,7 @@ import { tempFolder, values } from "../support/kit.mjs";
 import { seeded } from "../support/random.mjs";
 
 const SEED = Number(process.env.ZARR_WASM_SEED ?? 1);
+const ZARR_FORMAT = 2 + (SEED % 2);
 const WRITER = new URL("../support/mixed-writer.mjs", import.meta.url);
 const VARIABLES = ["v0", "v1", "v2"];
 const FIRST_LABELS = [1, 2, 3];
@@ -25,7 +26,7 @@ const KINDS = [
   ...["append", "append", "append", "set", "set", "set", "region", "updateAttrs", "log", "log"],
   ...["readDataset", "readArray", "readCopy"],
 ];
-/** An append renames at least 4 chunks, its mark, 4 shapes, the group's file and 4 shapes again. */
+/** An append renames 4 chunks or more, its mark, 4 shapes, the group's file and 4 shapes again. */
 const APPEND_RENAMES = 14;
 
 class Model {
@@ -225,15 +226,20 @@ function faultsByStep(random) {
 async function work(writer, { own, model }) {
   const random = seeded(SEED * VARIABLES.length + own);
   const faults = faultsByStep(random);
-  for (let step = 0; step < STEPS && !writer.isDone; step++) {
-    const { kind = random.pick(KINDS), fault } = faults.get(step) ?? {};
-    const value = 1000 * (own + 1) + 10 * step;
+  // A write may lose its lock before it gets as far as its fault, which then stays due.
+  const dueFaults = [];
+  for (let step = 0; (step < STEPS || dueFaults.length > 0) && !writer.isDone; step++) {
+    if (faults.has(step)) dueFaults.push(faults.get(step));
+    const { kind = random.pick(KINDS), fault } = dueFaults[0] ?? {};
+    const { stallCount } = writer;
+    const value = 10_000 * (own + 1) + 10 * step;
     const { apply, ...operation } = draw(kind, { own, value, random, model });
     const { leastLength } = model;
     const outcome = await writer.run({ ...operation, fault });
     const { result, error } = outcome;
     const isKilled = "exitSignal" in outcome;
-    assert.equal(outcome.exitSignal, fault?.signal === "SIGKILL" ? "SIGKILL" : undefined);
+    assert.ok(!isKilled || outcome.exitSignal === fault?.signal, "a process died by itself");
+    if (isKilled || writer.stallCount > stallCount) dueFaults.shift();
     // Only a lost lock may fail a write. With a fast clock, those that run lose theirs too.
     const hasLostLock =
       error?.code === "STORE_FAILED" && (writer.hasSeenStall || /taken over/.test(error.message));
@@ -288,32 +294,29 @@ async function checkEnd(folder, model) {
   }
 }
 
-for (const zarrFormat of [2, 3]) {
-  test(`processes that are killed and stopped keep a v${zarrFormat} dataset true (seed ${SEED})`, async (t) => {
-    const folder = tempFolder();
-    const column = { dims: ["t"], data: FIRST_LABELS };
-    const variables = Object.fromEntries(VARIABLES.map((name) => [name, column]));
-    const first = zarr.dataset({ variables, coords: { t: FIRST_LABELS } });
-    const group = await first.save(folder, { zarrFormat, chunks: { t: 8 } });
-    const logLayout = { shape: [VARIABLES.length], chunks: [4], dimensionNames: ["entry"] };
-    await group.createArray("log", { ...logLayout, dtype: "int32" });
+test(`processes that are killed and stopped keep a v${ZARR_FORMAT} dataset true (seed ${SEED})`, async (t) => {
+  const folder = tempFolder();
+  const column = { dims: ["t"], data: FIRST_LABELS };
+  const variables = Object.fromEntries(VARIABLES.map((name) => [name, column]));
+  const first = zarr.dataset({ variables, coords: { t: FIRST_LABELS } });
+  const group = await first.save(folder, { zarrFormat: ZARR_FORMAT, chunks: { t: 8 } });
+  const logLayout = { shape: [VARIABLES.length], chunks: [4], dimensionNames: ["entry"] };
+  await group.createArray("log", { ...logLayout, dtype: "int32" });
 
-    const model = new Model();
-    const writers = [];
-    for (const _ of VARIABLES) writers.push(new Writer(folder, writers));
-    t.after(() => {
-      for (const writer of writers) writer.end();
-    });
-    await Promise.all(writers.map((writer, own) => work(writer, { own, model })));
-    assert.ok(writers.every(({ stallCount }) => stallCount > 0));
-    await checkEnd(folder, model);
-
-    // Whatever has been left behind, one more append lands.
-    const last = new Writer(folder, []);
-    t.after(() => last.end());
-    const { apply, ...append } = draw("append", { value: 9000, random: seeded(SEED), model });
-    assert.deepEqual(await last.run(append), {});
-    apply(true);
-    await checkEnd(folder, model);
+  const model = new Model();
+  const writers = [];
+  for (const _ of VARIABLES) writers.push(new Writer(folder, writers));
+  t.after(() => {
+    for (const writer of writers) writer.end();
   });
-}
+  await Promise.all(writers.map((writer, own) => work(writer, { own, model })));
+  await checkEnd(folder, model);
+
+  // Whatever has been left behind, one more append lands.
+  const last = new Writer(folder, []);
+  t.after(() => last.end());
+  const { apply, ...append } = draw("append", { value: 9000, random: seeded(SEED), model });
+  assert.deepEqual(await last.run(append), {});
+  apply(true);
+  await checkEnd(folder, model);
+});

@@ -6,7 +6,7 @@ import * as zarr from "zarr-wasm";
 const folder = process.argv[2];
 const VARIABLES = ["v0", "v1", "v2"];
 /** While another process is stopped, this one's clock runs faster, so that locks expire sooner. */
-const FAST_CLOCK_RATE = 25;
+const FAST_CLOCK_RATE = 10;
 
 zarr.configure({ workers: 0 });
 

@@ -4,8 +4,10 @@
 // there, its claim, and holds the lock if it then sees no claim that conflicts. Of two that race,
 // at least one sees the other. Each claim has a unique name, so removing a dead one harms no live
 // one.
+
 import { backOff } from "../../base/abort.js";
 import { hasCode, unlessCode } from "../../base/errors.js";
+import { Lru } from "../../base/lru.js";
 import { builtin, inBackground, uniqueName } from "../../base/platform.js";
 import type { LockOptions } from "../store.js";
 import type { Claim } from "./claims.js";
@@ -53,6 +55,20 @@ function hasOwnerExited(claimName: string): boolean {
 /** When a waiter first saw each claim with its present timestamp. */
 type Sightings = Map<string, { modifiedMs: number; sinceMs: number }>;
 
+const MOST_STALLED_OWNERS = 64;
+/** For each process whose claim has been seen to expire, the last timestamp of that claim. */
+const lastBeatByOwner = new Lru<number>(MOST_STALLED_OWNERS);
+
+function ownerOf(claimName: string): string {
+  return claimName.split("-").slice(1, 3).join("-");
+}
+
+/** Whether it stopped beating along with one that has expired. An append holds many at once. */
+function hasStalledWithAnother(claimName: string, modifiedMs: number): boolean {
+  const lastBeatMs = lastBeatByOwner.get(ownerOf(claimName));
+  return lastBeatMs !== undefined && modifiedMs <= lastBeatMs + 2 * HEARTBEAT_MS;
+}
+
 function removeClaim(claimPath: string): Promise<void> {
   return nodeModules().fs.promises.rm(claimPath, { recursive: true, force: true, maxRetries: 3 });
 }
@@ -68,7 +84,9 @@ async function removeIfDead(lockPath: string, name: string, sightings: Sightings
     sightings.set(name, sighting);
   }
   const hasExpired = performance.now() - sighting.sinceMs > EXPIRY_MS;
-  if (hasExpired || hasOwnerExited(name)) await removeClaim(claimPath);
+  if (hasExpired) lastBeatByOwner.set(ownerOf(name), stats.mtimeMs, 1);
+  const isDead = hasExpired || hasStalledWithAnother(name, stats.mtimeMs) || hasOwnerExited(name);
+  if (isDead) await removeClaim(claimPath);
 }
 
 async function withdraw(claimPath: string): Promise<void> {
