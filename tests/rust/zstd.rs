@@ -68,3 +68,41 @@ fn both_join_frames_and_verify_checksums() {
     *frames.last_mut().unwrap() ^= 1;
     assert_both(&frames, room, Outcome::Failed, "with a wrong checksum");
 }
+
+#[test]
+fn stopping_early_gives_the_bytes_that_are_needed() {
+    const BLOCK: usize = 128 << 10;
+    // A run of one byte and incompressible bytes make blocks of the two other types.
+    let mut data = sample(1, 3 * BLOCK + 5);
+    data.extend(vec![7; 2 * BLOCK]);
+    let noise = ::zstd::bulk::compress(&sample(2, 8 * BLOCK), 1).unwrap();
+    data.extend(noise);
+    data.extend(sample(3, 2 * BLOCK + 77));
+
+    let mut state = fast::State::default();
+    for level in [1, 3, 19] {
+        let frame = ::zstd::bulk::compress(&data, level).unwrap();
+        for needed in (1..data.len() - BLOCK).step_by(BLOCK / 2 - 1) {
+            let mut output = vec![0; data.len()];
+            let has_stopped = state.decompress_start(&frame, &mut output, needed);
+            assert_eq!(has_stopped, Ok(true), "level {level}, {needed} bytes");
+            assert!(output[..needed] == data[..needed], "level {level}");
+            assert!(output != data, "level {level}: all was decoded");
+        }
+    }
+}
+
+#[test]
+fn frames_that_must_be_checked_whole_are_not_stopped_early() {
+    let data = sample(1, 1 << 19);
+    let mut state = fast::State::default();
+    let with_checksum = state.compress(&data, 3, WITH_CHECKSUM).to_vec();
+    let without_size = ::zstd::encode_all(&data[..], 3).unwrap();
+    let whole = ::zstd::bulk::compress(&data, 3).unwrap();
+    let cut_short = whole[..whole.len() - 1].to_vec();
+    let with_a_tail = [&whole[..], &[0]].concat();
+    for frame in [with_checksum, without_size, cut_short, with_a_tail] {
+        let mut output = vec![0; data.len()];
+        assert_eq!(state.decompress_start(&frame, &mut output, 10), Ok(false));
+    }
+}

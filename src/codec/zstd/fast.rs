@@ -1,9 +1,9 @@
 //! The `structured-zstd` back end.
 
+use super::short_frame::shorten_frame;
 use crate::prelude::*;
-use structured_zstd::MAX_BLOCK_SIZE;
 use structured_zstd::decoding::errors::FrameDecoderError;
-use structured_zstd::decoding::{self, ContentChecksum, FrameContentSize, FrameDecoder};
+use structured_zstd::decoding::{self, ContentChecksum, FrameDecoder};
 #[cfg(feature = "encode")]
 use structured_zstd::encoding::{CompressionLevel, FrameCompressor};
 
@@ -15,6 +15,8 @@ const DEFAULT_LEVEL: i32 = 3;
 #[derive(Default)]
 pub struct State {
     decoder: Option<Box<FrameDecoder>>,
+    /// The start of the frame that was last decoded in part.
+    short_frame: Vec<u8>,
     #[cfg(feature = "encode")]
     encoder: Option<Encoder>,
     /// The frame that was last written.
@@ -58,29 +60,19 @@ impl State {
     /// the input is one whole frame of exactly the output's size, with no checksum to verify.
     pub fn decompress_start(
         &mut self,
-        mut input: &[u8],
+        input: &[u8],
         output: &mut [u8],
         needed: usize,
     ) -> Result<bool> {
-        // Going block by block copies everything once more, so it pays only when it saves enough.
-        let saves_enough = needed + (MAX_BLOCK_SIZE as usize) < output.len();
-        if !saves_enough || !is_one_frame_without_checksum(input, output.len()) {
-            return Ok(false);
+        let mut short_frame = core::mem::take(&mut self.short_frame);
+        let is_shortened = shorten_frame(input, output.len(), needed, &mut short_frame);
+        let outcome = is_shortened.then(|| self.decompress(&short_frame, output));
+        self.short_frame = short_frame;
+        match outcome.transpose()? {
+            None => Ok(false),
+            Some(Some(written)) if written >= needed => Ok(true),
+            Some(_) => Err(damaged(FrameDecoderError::TargetTooSmall)),
         }
-        let cut_short = || damaged(FrameDecoderError::TargetTooSmall);
-        let decoder = self.decoder();
-        decoder.reset(&mut input).map_err(damaged)?;
-        let mut written = 0;
-        while written < needed {
-            let (&block_header, rest) = input.split_first_chunk().ok_or_else(cut_short)?;
-            let (length, _) = decoder.block_content_len(block_header).map_err(damaged)?;
-            let (content, rest) = rest.split_at_checked(length).ok_or_else(cut_short)?;
-            written += decoder
-                .decode_block(block_header, content, &mut output[written..])
-                .map_err(damaged)?;
-            input = rest;
-        }
-        Ok(true)
     }
 
     /// Compresses `input` to one frame that states its size. Level 0 is zstd's default, 3.
@@ -125,15 +117,4 @@ fn decompressed_bound(mut frames: &[u8]) -> u64 {
         frames = &frames[frame_length..];
     }
     total
-}
-
-/// Whether `input` is one whole frame that states `decoded_size` as its size and has no checksum.
-fn is_one_frame_without_checksum(input: &[u8], decoded_size: usize) -> bool {
-    let magicless = false;
-    let Ok(header) = decoding::read_frame_header_info(input, magicless) else {
-        return false;
-    };
-    !header.content_checksum
-        && header.content_size == FrameContentSize::Known(decoded_size as u64)
-        && decoding::find_frame_compressed_size(input).ok() == Some(input.len())
 }

@@ -9,6 +9,8 @@
 
 #[cfg(feature = "fast-zstd")]
 pub mod fast;
+#[cfg(feature = "fast-zstd")]
+mod short_frame;
 #[cfg(feature = "ruzstd")]
 pub mod small;
 
