@@ -3,9 +3,10 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
+import { rolldown } from "rolldown";
 import { localTool, root, run } from "./shell.mjs";
 
-const COMMON = { absWorkingDir: root, bundle: true, target: "es2022" };
+const TARGET = "es2022";
 
 /**
  * A worker is sent compiled modules, so it needs neither their text nor the code that unpacks it.
@@ -17,8 +18,8 @@ const withoutEmbeddedWasm = {
     onLoad({ filter: /[/\\]generated[/\\]\w+-wasm\.js$/ }, () => ({
       contents: 'export default "";',
     }));
-    onLoad({ filter: /[/\\]fflate[/\\]/ }, () => ({
-      contents: "export const gunzipSync = undefined;",
+    onLoad({ filter: /[/\\]fzstd[/\\]/ }, () => ({
+      contents: "export const decompress = undefined;",
     }));
   },
 };
@@ -26,7 +27,9 @@ const withoutEmbeddedWasm = {
 /** The script is a string in the package, and never shows in a stack trace, so it is minified. */
 async function buildWorkerSource() {
   const { outputFiles } = await build({
-    ...COMMON,
+    absWorkingDir: root,
+    bundle: true,
+    target: TARGET,
     entryPoints: ["js/runtime/worker.ts"],
     format: "iife",
     minify: true,
@@ -53,16 +56,33 @@ function buildDeclarations() {
   writeFileSync(join(folder, "full.d.ts"), bindings.replace(/^.*Symbol\.dispose.*\n/gm, ""));
 }
 
-/** It is not minified, so that stack traces and `console.log` show real names and short lines. */
+/**
+ * The library is not minified, so that stack traces and `console.log` show real names and short
+ * lines. Rolldown bundles it, because esbuild renames a class that refers to itself.
+ */
 export async function buildLibrary() {
   await buildWorkerSource();
   rmSync(join(root, "dist"), { recursive: true, force: true });
-  await build({
-    ...COMMON,
-    entryPoints: ["js/api/index.ts"],
-    format: "esm",
-    splitting: true,
-    outdir: "dist",
+  const bundle = await rolldown({
+    cwd: root,
+    input: "js/api/index.ts",
+    transform: { target: TARGET },
+    // The embedded wasm is one long line, which must stay out of the files that hold code.
+    optimization: { inlineConst: false },
   });
+  await bundle.write({
+    dir: "dist",
+    format: "esm",
+    // The declarations carry the documentation.
+    comments: { legal: false, jsdoc: false, annotation: true },
+    codeSplitting: {
+      groups: [
+        { name: "read-wasm", test: /read-wasm/, priority: 1 },
+        // What the entry needs at once compresses better as one file than as many.
+        { name: "library", tags: ["$initial"] },
+      ],
+    },
+  });
+  await bundle.close();
   buildDeclarations();
 }

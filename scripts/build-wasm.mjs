@@ -8,7 +8,7 @@ import { createHash } from "node:crypto";
 import * as fs from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { gzipSync } from "node:zlib";
+import Zstd from "numcodecs/zstd";
 import { root, run, runAsync } from "./shell.mjs";
 import { bindgenProgram, TARGET, toolchain } from "./toolchain.mjs";
 import { checkGlueServes, glueFactory } from "./wasm-glue.mjs";
@@ -24,7 +24,7 @@ import { checkGlueServes, glueFactory } from "./wasm-glue.mjs";
 
 /** @type {Build[]} The slowest comes first, so that it is optimised while the others compile. */
 export const BUILDS = [
-  { name: "full", crate: "zarr-wasm", features: "wasm,encode", glueFrom: "full" },
+  { name: "full", crate: "zarr-wasm", features: "wasm-views,encode", glueFrom: "full" },
   // Most of this crate runs once for each array. The decompressors are built for speed either way.
   { name: "read", crate: "zarr-wasm", features: "wasm", glueFrom: "full", isSmall: true },
   { name: "bz2", crate: "zarr-wasm-plugins", features: "bz2", glueFrom: "bz2" },
@@ -91,18 +91,17 @@ async function compile(build, { folder, isDevelopment, env }) {
 }
 
 /**
- * Zopfli is slow, and worth it only for the build that everyone downloads.
- * @param {Buffer} bytes
- * @param {{ isSmallest: boolean }} options
+ * Zstandard makes the wasm a tenth smaller than gzip does. Its highest level takes a second or two.
+ * @param {Uint8Array} bytes
+ * @param {{ isDevelopment: boolean }} options
  */
-async function compress(bytes, { isSmallest }) {
-  if (!isSmallest) return gzipSync(bytes, { level: 9 });
-  const { default: zopfli } = await import("@gfx/zopfli");
-  return Buffer.from(await zopfli.gzipAsync(bytes, { numiterations: 5 }));
+async function compress(bytes, { isDevelopment }) {
+  const codec = Zstd.fromConfig({ id: "zstd", level: isDevelopment ? 1 : 22 });
+  return Buffer.from(await codec.encode(bytes));
 }
 
 /**
- * Turns a compiled build into modules: NAME-wasm.js holds the wasm as the base64 of its gzip, and
+ * Turns a compiled build into modules: NAME-wasm.js holds the compressed wasm as base64, and
  * NAME-glue.js makes instances of it. Inside a module, wasm needs no bundler to be configured.
  * @param {Build} build
  * @param {string} compiled
@@ -112,10 +111,12 @@ async function writeModules(build, compiled, { folder, isDevelopment, bindgen })
   const bindings = join(folder, build.name);
   const wasm = join(bindings, "core_bg.wasm");
   await runAsync(await bindgen, [compiled, bindings]);
-  if (!isDevelopment) await runAsync(process.execPath, ["scripts/optimize-wasm.mjs", wasm]);
+  if (!isDevelopment) {
+    const flags = build.isSmall ? ["--small"] : [];
+    await runAsync(process.execPath, ["scripts/optimize-wasm.mjs", wasm, ...flags]);
+  }
 
-  const isSmallest = Boolean(build.isSmall) && !isDevelopment;
-  const packed = (await compress(fs.readFileSync(wasm), { isSmallest })).toString("base64");
+  const packed = (await compress(fs.readFileSync(wasm), { isDevelopment })).toString("base64");
   /** @type {Record<string, string>} */
   const files = {
     "-wasm.js": `export default "${packed}";\n`,
@@ -161,8 +162,9 @@ export async function buildModules(builds, { isDevelopment }) {
 
   const glueOf = (/** @type {string} */ name) =>
     fs.readFileSync(join(folder, name, "core.js"), "utf8");
-  for (const build of builds)
+  for (const build of builds) {
     checkGlueServes(glueOf(build.glueFrom), glueOf(build.name), build.name);
+  }
   for (const build of outdated) fs.writeFileSync(stampOf(build), hash);
   return join(folder, "modules");
 }

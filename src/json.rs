@@ -6,6 +6,7 @@
 
 use crate::limits::{self, Limits};
 use crate::prelude::*;
+use lexical_parse_float::FromLexical;
 use serde_core::Deserialize;
 pub use serde_json::Value;
 
@@ -189,10 +190,15 @@ pub fn float(value: &Value) -> Option<f64> {
     match value {
         Value::Number(number) if unsigned_text(number) == NAN_STAND_IN => Some(f64::NAN),
         // The stand-in for infinity needs no special case, because it overflows to infinity.
-        Value::Number(number) => number.as_str().parse().ok(),
-        Value::String(text) => text.trim().parse().ok(),
+        Value::Number(number) => parse_float(number.as_str()),
+        Value::String(text) => parse_float(text.trim()),
         _ => None,
     }
+}
+
+#[inline(never)]
+fn parse_float(text: &str) -> Option<f64> {
+    f64::from_lexical(text.as_bytes()).ok()
 }
 
 fn unsigned_text(number: &serde_json::Number) -> &str {

@@ -8,7 +8,7 @@ async function withFullBuild<Feature>(feature: Promise<Feature>): Promise<Featur
 }
 
 export const loadReading: () => Promise<typeof import("./features/reading.js")> =
-  /* @__PURE__ */ once(() => import("./features/reading.js"));
+  /* @__PURE__ */ once(() => withFullBuild(import("./features/reading.js")));
 
 export const loadWriting: () => Promise<typeof import("./features/writing.js")> =
   /* @__PURE__ */ once(() => withFullBuild(import("./features/writing.js")));

@@ -2,7 +2,7 @@
 //
 // `read` comes with the package's entry and is compiled on first use. That lets synchronous calls,
 // such as selecting from a dataset that was built in memory, follow the core's rules too. `full`
-// adds all that writes. It is downloaded when it is first needed, and then takes over.
+// adds views, labels and all that writes. It is downloaded when first needed, and then takes over.
 import { once } from "../base/once.js";
 import { codecHost } from "./codec-host.js";
 import { compileDownloaded, compileEmbedded } from "./compile.js";
@@ -11,7 +11,7 @@ import createGlue from "./generated/full-glue.js";
 import readBuild from "./generated/read-wasm.js";
 import { Instance } from "./instance.js";
 
-/** The bindings of `full`. Those that write throw until `loadFullBuild` has finished. */
+/** The bindings of `full`. Those that `read` lacks throw until `loadFullBuild` has finished. */
 export type Bindings = typeof Generated;
 
 let current: Instance<Bindings> | undefined;

@@ -1,4 +1,4 @@
-import { gunzipSync } from "fflate";
+import { decompress } from "fzstd";
 import { fromBase64 } from "../base/bytes.js";
 import { messageOf, ZarrError } from "../base/errors.js";
 
@@ -8,10 +8,10 @@ function loadFailure(cause: unknown): ZarrError {
   return new ZarrError("UNSUPPORTED", message, { cause });
 }
 
-/** Compiles a module from the text that the build embeds it as: the base64 of its gzip. */
+/** Compiles a module from the text that the build embeds it as: Zstandard, in base64. */
 export function compileEmbedded(text: string): WebAssembly.Module {
   try {
-    return new WebAssembly.Module(gunzipSync(fromBase64(text)) as Uint8Array<ArrayBuffer>);
+    return new WebAssembly.Module(decompress(fromBase64(text)) as Uint8Array<ArrayBuffer>);
   } catch (cause) {
     throw loadFailure(cause);
   }

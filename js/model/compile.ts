@@ -1,6 +1,7 @@
 // Splits an expression in two. Its index maps become one view for the core to resolve. Its value
 // nodes move down to the arrays, where they run on each chunk as it is decoded.
 import { ZarrError } from "../base/errors.js";
+import { loadFullBuild } from "../core/builds.js";
 import { EncodedView } from "../core/encoded-view.js";
 import type { ViewNode } from "../core/packed-view.js";
 import type { ConversionSpec } from "../core/types.js";
@@ -106,6 +107,7 @@ export async function compile(
   expression: Expression,
   options: CompileOptions = {},
 ): Promise<CompiledExpression> {
+  await loadFullBuild();
   const compiler = new Compiler(options);
   const root = await compiler.viewOf(expression, { depth: 0 });
   return { view: new EncodedView(root), sources: compiler.sources };

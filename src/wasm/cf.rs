@@ -3,7 +3,7 @@
 //! Instants, durations and the keys of labels are 128-bit integers. They cross side by side, as
 //! little-endian bytes.
 
-use crate::cf::{self, Calendar, KeyIndex, TimeUnits};
+use crate::cf::{self, Calendar, KeyIndex};
 use crate::prelude::*;
 use wasm_bindgen::prelude::*;
 
@@ -13,15 +13,6 @@ const MOST_NANOSECONDS: u128 = 10_u128.pow(24);
 fn keys_in(bytes: &[u8]) -> impl Iterator<Item = i128> {
     let (keys, _) = bytes.as_chunks();
     keys.iter().map(|&key| i128::from_le_bytes(key))
-}
-
-/// Whether times in these units are real dates, or undefined if they are not units of time.
-#[wasm_bindgen(js_name = isRealTime)]
-pub fn is_real_time(units: &str, calendar: &str) -> Option<bool> {
-    let calendar = Calendar::parse(calendar).ok()?;
-    TimeUnits::parse(units, calendar)
-        .ok()
-        .map(|_| calendar.is_real())
 }
 
 /// The instant at which text such as `"2020-03"` starts, and the first one after its end.

@@ -9,6 +9,7 @@
 
 mod array;
 mod boundary;
+#[cfg(feature = "wasm-views")]
 mod cf;
 mod chunks;
 mod codec_host;
@@ -20,12 +21,15 @@ mod deprecated;
 mod editing;
 mod metadata;
 pub mod packed;
+#[cfg(feature = "wasm-views")]
 mod packed_view;
 #[cfg(feature = "panic-messages")]
 mod panics;
 mod plans;
 mod scratch;
 mod selections;
+mod time_units;
+#[cfg(feature = "wasm-views")]
 mod views;
 #[cfg(feature = "encode")]
 mod writing;

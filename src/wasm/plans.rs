@@ -56,6 +56,7 @@ impl WasmArray {
     }
 
     /// Plans a packed piece of a view, whose elements go where the view puts them.
+    #[cfg(feature = "wasm-views")]
     #[wasm_bindgen(js_name = planPiece)]
     pub fn plan_piece(&self, piece: &[f64], shape: &[f64]) -> Result<WasmPlan> {
         let (selectors, output_offsets) = packed::unpack_piece(piece);
