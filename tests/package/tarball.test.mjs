@@ -110,7 +110,7 @@ test("no script, and no wasm inside one, names the machine that built it", async
 test("the notices cover the crates of the core and the plug-ins, and the bundled packages", () => {
   const ofCore = ["serde-wasm-bindgen", "structured-zstd", "zlib-rs"];
   const ofPlugins = ["libbz2-rs-sys", "lzma-rust2", "pco"];
-  const ofLibrary = [...ofCore, ...ofPlugins, "client-zip", "fflate"];
+  const ofLibrary = [...ofCore, ...ofPlugins, "client-zip", "fzstd"];
   const ofViewer = [...ofLibrary, "preact", "uplot"];
   for (const [folder, names] of [
     [dist, ofLibrary],
