@@ -10,7 +10,8 @@ const PANIC_FUNCTION = /^core(\[\w+\])?::(panicking::|.*(_failed|_fail|_fail_rt|
  * In the read build, only the messages of panics use these: serde words an argument of the wrong
  * type with them. The crate itself prints floats with serde_json, and nothing with `{:?}`.
  */
-const PANIC_FORMATTER = /^<(f64 as core\S*::fmt::Display|(&?str|char) as core\S*::fmt::Debug)>::fmt/;
+const PANIC_FORMATTER =
+  /^<(f64 as core\S*::fmt::Display|(&?str|char) as core\S*::fmt::Debug)>::fmt/;
 
 /**
  * Makes functions trap at once, so that the optimiser removes all that only they used.
