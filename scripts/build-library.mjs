@@ -4,12 +4,13 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { rolldown } from "rolldown";
+import { writeTextModule } from "./embed.mjs";
 import { localTool, root, run } from "./shell.mjs";
 
 const TARGET = "es2022";
 
 /**
- * A worker is sent compiled modules, so it needs neither their text nor the code that unpacks it.
+ * A worker is sent compiled modules, so it needs neither their text nor the glue of `read`.
  * @type {import("esbuild").Plugin}
  */
 const withoutEmbeddedWasm = {
@@ -18,8 +19,8 @@ const withoutEmbeddedWasm = {
     onLoad({ filter: /[/\\]generated[/\\]\w+-wasm\.js$/ }, () => ({
       contents: 'export default "";',
     }));
-    onLoad({ filter: /[/\\]fzstd[/\\]/ }, () => ({
-      contents: "export const decompress = undefined;",
+    onLoad({ filter: /[/\\]generated[/\\]read-glue\.js$/ }, () => ({
+      contents: "export default undefined;",
     }));
   },
 };
@@ -38,12 +39,7 @@ async function buildWorkerSource() {
   });
   const folder = join(root, "js/runtime/generated");
   mkdirSync(folder, { recursive: true });
-  const source = JSON.stringify(outputFiles[0]?.text);
-  writeFileSync(join(folder, "worker-source.js"), `export default ${source};\n`);
-  writeFileSync(
-    join(folder, "worker-source.d.ts"),
-    "declare const source: string;\nexport default source;\n",
-  );
+  writeTextModule(join(folder, "worker-source"), outputFiles[0].text);
 }
 
 function buildDeclarations() {
@@ -77,7 +73,7 @@ export async function buildLibrary() {
     comments: { legal: false, jsdoc: false, annotation: true },
     codeSplitting: {
       groups: [
-        { name: "read-wasm", test: /read-wasm/, priority: 1 },
+        { name: "read-wasm", test: /(read|unpacker)-wasm/, priority: 1 },
         // What the entry needs at once compresses better as one file than as many.
         { name: "library", tags: ["$initial"] },
       ],

@@ -8,7 +8,7 @@ import { createHash } from "node:crypto";
 import * as fs from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import Zstd from "numcodecs/zstd";
+import { pack, writeTextModule } from "./embed.mjs";
 import { root, run, runAsync } from "./shell.mjs";
 import { bindgenProgram, TARGET, toolchain } from "./toolchain.mjs";
 import { checkGlueServes, glueFactory } from "./wasm-glue.mjs";
@@ -16,9 +16,10 @@ import { checkGlueServes, glueFactory } from "./wasm-glue.mjs";
 /**
  * @typedef {object} Build
  * @property {string} name
- * @property {"zarr-wasm" | "zarr-wasm-plugins"} crate
+ * @property {string} crate
  * @property {string} features
- * @property {string} glueFrom The build whose glue it uses.
+ * @property {string} [glueFrom] The build whose glue must serve this one too. Only the unpacker
+ *   has no glue.
  * @property {boolean} [isSmall] Whether size matters more than the speed of the crate's own code.
  */
 
@@ -30,10 +31,11 @@ export const BUILDS = [
   { name: "bz2", crate: "zarr-wasm-plugins", features: "bz2", glueFrom: "bz2" },
   { name: "lzma", crate: "zarr-wasm-plugins", features: "lzma", glueFrom: "bz2" },
   { name: "pcodec", crate: "zarr-wasm-plugins", features: "pcodec", glueFrom: "bz2" },
+  { name: "unpacker", crate: "zarr-wasm-unpacker", features: "", isSmall: true },
 ];
 
-const SOURCES = ["src", "plugins", ".cargo", "Cargo.toml", "Cargo.lock"];
-const SCRIPTS = ["build-wasm.mjs", "optimize-wasm.mjs", "wasm-glue.mjs"];
+const SOURCES = ["src", "plugins", "unpacker", ".cargo", "Cargo.toml", "Cargo.lock"];
+const SCRIPTS = ["build-wasm.mjs", "embed.mjs", "optimize-wasm.mjs", "wasm-glue.mjs"];
 
 const cargoFolder = resolve(root, process.env.CARGO_TARGET_DIR ?? "target");
 
@@ -71,6 +73,8 @@ function pathRemapping(env) {
  * @param {{ folder: string, isDevelopment: boolean, env: NodeJS.ProcessEnv }} options
  */
 async function compile(build, { folder, isDevelopment, env }) {
+  // The unpacker is small, and too slow unless it is optimised.
+  const isOptimized = !isDevelopment || !build.glueFrom;
   const showsPanics = isDevelopment && build.crate === "zarr-wasm";
   const features = showsPanics ? `${build.features},panic-messages` : build.features;
   const args = [
@@ -78,58 +82,51 @@ async function compile(build, { folder, isDevelopment, env }) {
     // A cdylib in the crate's Cargo.toml would break the no_std build.
     ...["--crate-type", "cdylib"],
     ...["--no-default-features", "--features", features],
-    ...["--profile", isDevelopment ? "dev" : "release"],
+    ...["--profile", isOptimized ? "release" : "dev"],
     ...["--target", TARGET, "--target-dir", cargoFolder],
     ...pathRemapping(env),
-    ...(build.isSmall && !isDevelopment ? ["--", "-C", "opt-level=s"] : []),
+    ...(build.isSmall && isOptimized ? ["--", "-C", "opt-level=s"] : []),
   ];
   await runAsync("cargo", args, env);
   const fileName = `${build.crate.replaceAll("-", "_")}.wasm`;
   const copy = join(folder, `${build.name}.wasm`);
-  fs.cpSync(join(cargoFolder, TARGET, isDevelopment ? "debug" : "release", fileName), copy);
+  fs.cpSync(join(cargoFolder, TARGET, isOptimized ? "release" : "debug", fileName), copy);
   return copy;
 }
 
 /**
- * Zstandard makes the wasm a tenth smaller than gzip does. Its highest level takes a second or two.
- * @param {Uint8Array} bytes
- * @param {{ isDevelopment: boolean }} options
+ * @param {string} wasm The file, which is changed in place.
+ * @param {Build} build
  */
-async function compress(bytes, { isDevelopment }) {
-  const codec = Zstd.fromConfig({ id: "zstd", level: isDevelopment ? 1 : 22 });
-  return Buffer.from(await codec.encode(bytes));
+async function optimize(wasm, build) {
+  const flags = build.isSmall ? ["--small"] : [];
+  await runAsync(process.execPath, ["scripts/optimize-wasm.mjs", wasm, ...flags]);
 }
 
 /**
- * Turns a compiled build into modules: NAME-wasm.js holds the compressed wasm as base64, and
- * NAME-glue.js makes instances of it. Inside a module, wasm needs no bundler to be configured.
+ * Turns a compiled build into modules. NAME-wasm.js embeds the wasm, NAME-glue.js makes instances
+ * of it, and NAME.d.ts declares what they offer.
  * @param {Build} build
  * @param {string} compiled
  * @param {{ folder: string, isDevelopment: boolean, bindgen: Promise<string> }} options
  */
 async function writeModules(build, compiled, { folder, isDevelopment, bindgen }) {
+  const stem = join(folder, "modules", build.name);
+  if (!build.glueFrom) {
+    if (!isDevelopment) await optimize(compiled, build);
+    writeTextModule(`${stem}-wasm`, fs.readFileSync(compiled, "base64"));
+    return;
+  }
   const bindings = join(folder, build.name);
   const wasm = join(bindings, "core_bg.wasm");
   await runAsync(await bindgen, [compiled, bindings]);
-  if (!isDevelopment) {
-    const flags = build.isSmall ? ["--small"] : [];
-    await runAsync(process.execPath, ["scripts/optimize-wasm.mjs", wasm, ...flags]);
-  }
+  if (!isDevelopment) await optimize(wasm, build);
+  writeTextModule(`${stem}-wasm`, pack(fs.readFileSync(wasm)));
 
-  const packed = (await compress(fs.readFileSync(wasm), { isDevelopment })).toString("base64");
-  /** @type {Record<string, string>} */
-  const files = {
-    "-wasm.js": `export default "${packed}";\n`,
-    "-wasm.d.ts": "declare const packed: string;\nexport default packed;\n",
-  };
-  if (build.glueFrom === build.name) {
-    files[".d.ts"] = fs.readFileSync(join(bindings, "core.d.ts"), "utf8");
-    files["-glue.js"] = glueFactory(join(bindings, "core.js"));
-    files["-glue.d.ts"] = `export default function (): typeof import("./${build.name}.js");\n`;
-  }
-  for (const [suffix, text] of Object.entries(files)) {
-    fs.writeFileSync(join(folder, "modules", build.name + suffix), text);
-  }
+  fs.cpSync(join(bindings, "core.d.ts"), `${stem}.d.ts`);
+  fs.writeFileSync(`${stem}-glue.js`, glueFactory(join(bindings, "core.js")));
+  const declaration = `export default function (): typeof import("./${build.glueFrom}.js");\n`;
+  fs.writeFileSync(`${stem}-glue.d.ts`, declaration);
 }
 
 /**
@@ -162,8 +159,8 @@ export async function buildModules(builds, { isDevelopment }) {
 
   const glueOf = (/** @type {string} */ name) =>
     fs.readFileSync(join(folder, name, "core.js"), "utf8");
-  for (const build of builds) {
-    checkGlueServes(glueOf(build.glueFrom), glueOf(build.name), build.name);
+  for (const { name, glueFrom } of builds) {
+    if (glueFrom) checkGlueServes(glueOf(glueFrom), glueOf(name), name);
   }
   for (const build of outdated) fs.writeFileSync(stampOf(build), hash);
   return join(folder, "modules");

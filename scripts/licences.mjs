@@ -6,7 +6,7 @@ import { ask, root } from "./shell.mjs";
 import { TARGET, toolchain } from "./toolchain.mjs";
 
 /** The crates that are compiled to wasm. */
-const WASM_CRATES = ["zarr-wasm", "zarr-wasm-plugins"];
+const WASM_CRATES = ["zarr-wasm", "zarr-wasm-plugins", "zarr-wasm-unpacker"];
 /** The library, its worker and the command line. The viewer has a file of notices of its own. */
 const ENTRY_POINTS = ["js/api/index.ts", "js/runtime/worker.ts", "js/cli/main.ts"];
 

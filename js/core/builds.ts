@@ -7,7 +7,7 @@ import { once } from "../base/once.js";
 import { codecHost } from "./codec-host.js";
 import { compileDownloaded, compileEmbedded } from "./compile.js";
 import type * as Generated from "./generated/full.js";
-import createGlue from "./generated/full-glue.js";
+import createReadGlue from "./generated/read-glue.js";
 import readBuild from "./generated/read-wasm.js";
 import { Instance } from "./instance.js";
 
@@ -16,18 +16,25 @@ export type Bindings = typeof Generated;
 
 let current: Instance<Bindings> | undefined;
 
-/** Switches this thread to a build. A worker is sent its build by the thread that started it. */
-export function useBuild(module: WebAssembly.Module): Instance<Bindings> {
+/** Switches this thread to a build. */
+export function useBuild(
+  module: WebAssembly.Module,
+  createGlue: () => Bindings,
+): Instance<Bindings> {
   current = new Instance(module, createGlue, (wasm) => wasm.setCodecHost(codecHost));
   return current;
 }
 
 export function core(): Instance<Bindings> {
-  return current ?? useBuild(compileEmbedded(readBuild));
+  return current ?? useBuild(compileEmbedded(readBuild), createReadGlue);
 }
 
 export const loadFullBuild: () => Promise<void> = /* @__PURE__ */ once(async () => {
-  useBuild(await compileDownloaded(import("./generated/full-wasm.js")));
+  const { module, createGlue } = await compileDownloaded(
+    import("./generated/full-wasm.js"),
+    import("./generated/full-glue.js"),
+  );
+  useBuild(module, createGlue);
 });
 
 /** The module of the build in use, for a worker. */

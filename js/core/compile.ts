@@ -1,6 +1,5 @@
-import { decompress } from "fzstd";
-import { fromBase64 } from "../base/bytes.js";
 import { messageOf, ZarrError } from "../base/errors.js";
+import { unpack } from "./unpack.js";
 
 function loadFailure(cause: unknown): ZarrError {
   const needs = "WebAssembly SIMD and, under a Content Security Policy, 'wasm-unsafe-eval'";
@@ -8,19 +7,21 @@ function loadFailure(cause: unknown): ZarrError {
   return new ZarrError("UNSUPPORTED", message, { cause });
 }
 
-/** Compiles a module from the text that the build embeds it as: Zstandard, in base64. */
+/** Compiles a module from the text that the build embeds it as. */
 export function compileEmbedded(text: string): WebAssembly.Module {
   try {
-    return new WebAssembly.Module(decompress(fromBase64(text)) as Uint8Array<ArrayBuffer>);
+    return new WebAssembly.Module(unpack(text));
   } catch (cause) {
     throw loadFailure(cause);
   }
 }
 
-/** Like `compileEmbedded`, for a module that has to be downloaded first. */
-export async function compileDownloaded(
-  download: Promise<{ default: string }>,
-): Promise<WebAssembly.Module> {
-  const embedded = await download.catch((cause) => Promise.reject(loadFailure(cause)));
-  return compileEmbedded(embedded.default);
+/** Like `compileEmbedded`, for a module and its glue that have to be downloaded first. */
+export async function compileDownloaded<Glue>(
+  wasmDownload: Promise<{ default: string }>,
+  glueDownload: Promise<{ default: () => Glue }>,
+): Promise<{ module: WebAssembly.Module; createGlue: () => Glue }> {
+  const downloads = Promise.all([wasmDownload, glueDownload]);
+  const [wasm, glue] = await downloads.catch((cause) => Promise.reject(loadFailure(cause)));
+  return { module: compileEmbedded(wasm.default), createGlue: glue.default };
 }

@@ -5,7 +5,7 @@ import { jsonText } from "../base/json-text.js";
 import { once } from "../base/once.js";
 import { loadedPlugins } from "./codec-registry.js";
 import { compileDownloaded } from "./compile.js";
-import createGlue from "./generated/bz2-glue.js";
+import type * as PluginBindings from "./generated/bz2.js";
 import { Instance } from "./instance.js";
 
 const MOST_IDLE_BYTES = 64 << 20;
@@ -26,7 +26,11 @@ function asCoreError(thrown: unknown): unknown {
 }
 
 /** Adds a compiled plug-in to this thread's registry. */
-export function usePlugin(name: string, module: WebAssembly.Module): void {
+export function usePlugin(
+  name: string,
+  module: WebAssembly.Module,
+  createGlue: () => typeof PluginBindings,
+): void {
   const instance = new Instance(module, createGlue);
   loadedPlugins.set(name, {
     module,
@@ -48,12 +52,17 @@ export function usePlugin(name: string, module: WebAssembly.Module): void {
   });
 }
 
+async function loadPlugin(name: string): Promise<void> {
+  // The plug-ins all have the same interface, so they share one glue.
+  const glueDownload = import("./generated/bz2-glue.js");
+  const { module, createGlue } = await compileDownloaded(DOWNLOADS[name](), glueDownload);
+  usePlugin(name, module, createGlue);
+}
+
 /** Downloads those of these plug-ins that this thread does not have yet. */
 export async function loadPlugins(names: readonly string[]): Promise<void> {
   for (const name of names) {
-    const load =
-      loaders.get(name) ??
-      once(async () => usePlugin(name, await compileDownloaded(DOWNLOADS[name]())));
+    const load = loaders.get(name) ?? once(() => loadPlugin(name));
     loaders.set(name, load);
     await load();
   }

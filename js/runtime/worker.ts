@@ -3,8 +3,8 @@ import { alignedLength } from "../base/bytes.js";
 import { ZarrError } from "../base/errors.js";
 import { builtin } from "../base/platform.js";
 import { settings } from "../base/settings.js";
-import { releaseCoreMemory, useBuild } from "../core/builds.js";
-import { usePlugin } from "../core/plugins.js";
+import { releaseCoreMemory } from "../core/builds.js";
+import { useSentBuild, useSentPlugin } from "../core/sent-modules.js";
 import type { Location } from "../storage/location.js";
 import type { BlockingFolder } from "../stores/file-system/blocking-folder.js";
 import {
@@ -76,8 +76,8 @@ async function perform(task: Task, reply: TaskReply, emit: OutputConsumer, signa
 
 async function answer(request: TaskRequest): Promise<void> {
   const { id, task, buffers } = request;
-  if (request.build) useBuild(request.build);
-  for (const [name, module] of Object.entries(request.plugins)) usePlugin(name, module);
+  if (request.build) useSentBuild(request.build);
+  for (const [name, module] of Object.entries(request.plugins)) useSentPlugin(name, module);
   settings.concurrency = request.concurrency;
 
   const reply: TaskReply = { kind: "reply", id, outputs: [], indexes: [], buffers };

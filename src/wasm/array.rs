@@ -171,7 +171,7 @@ impl WasmArray {
     #[wasm_bindgen(js_name = describeElements)]
     pub fn describe_elements(&self) -> Ts<ElementDescription> {
         let (dtype, size) = match &self.conversion {
-            Some(conversion) => (&conversion.dtype, conversion.dtype.size()),
+            Some(conversion) => (conversion.dtype(), conversion.dtype().size()),
             None => (&self.layout.dtype, self.layout.size()),
         };
         to_js(&ElementDescription {

@@ -67,7 +67,7 @@ impl CfCoding {
 pub struct Conversion {
     from: Coding,
     to: Option<Coding>,
-    pub dtype: DataType,
+    dtype: DataType,
     subject: String,
     #[cfg_attr(
         not(feature = "encode"),
@@ -85,6 +85,11 @@ impl Conversion {
             subject: spec.subject,
             are_labels: spec.are_labels == Some(true),
         })
+    }
+
+    /// The type of the converted elements.
+    pub fn dtype(&self) -> &DataType {
+        &self.dtype
     }
 
     /// Converts packed elements. Narrow floats among them must have been widened to float32.

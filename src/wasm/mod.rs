@@ -13,6 +13,7 @@ mod boundary;
 mod cf;
 mod chunks;
 mod codec_host;
+#[cfg_attr(not(feature = "wasm-views"), path = "no_conversion.rs")]
 mod conversion;
 #[cfg(feature = "encode")]
 mod copying;

@@ -82,7 +82,8 @@ test("importing the package compiles no WebAssembly and starts no worker", async
     console.log(made.length);
     await zarr.open("examples/weather.zarr");
     console.log(made.join());`;
-  assert.equal(await runNode(program), "0\nModule\n");
+  // Opening compiles the unpacker, and then the core.
+  assert.equal(await runNode(program), "0\nModule,Module\n");
 });
 
 test("an uncaught error prints a short report", () => {

@@ -11,7 +11,7 @@ import { pixelAt, settled, startViewer } from "../support/viewer.mjs";
 import { EXERCISED, installPackage } from "./installed.mjs";
 import { promisedLines, samplesOf } from "./samples.mjs";
 
-/** Only the wasm makes strings this long. The colour scales of the viewer are far shorter. */
+/** Only embedded code makes strings this long. The colour scales of the viewer are far shorter. */
 const LONG_BASE64 = /(?<=["`])[\w+/]{10000,}=*/g;
 
 const { tarball, app, inApp, dist } = await installPackage();
@@ -83,26 +83,27 @@ test("the exports and their members are the documented ones", async () => {
   assert.deepEqual(lines, documented.trim().split("\n"));
 });
 
-/** The bytes of each distinct wasm module in these scripts, as the library itself unpacks them. */
-async function embeddedWasmIn(t, scripts) {
-  const outfile = join(app, "compile.mjs");
-  const entryPoints = [join(root, "js/core/compile.ts")];
+/** The bytes of each distinct thing that these scripts embed, as the library itself unpacks them. */
+async function embeddedIn(scripts) {
+  const outfile = join(app, "unpack.mjs");
+  const entryPoints = [join(root, "js/core/unpack.ts")];
   await build({ entryPoints, bundle: true, format: "esm", outfile });
-  const { compileEmbedded } = await import(outfile);
+  const { unpack } = await import(outfile);
 
   const texts = new Set(scripts.flatMap((script) => script.match(LONG_BASE64) ?? []));
-  const { mock } = t.mock.method(WebAssembly, "Module");
-  for (const text of texts) compileEmbedded(text);
-  return mock.calls.map((call) => Buffer.from(call.arguments[0]));
+  return Array.from(texts, (text) => {
+    const bytes = Buffer.from(text, "base64");
+    // The unpacker itself is not packed.
+    return WebAssembly.validate(bytes) ? bytes : Buffer.from(unpack(text));
+  });
 }
 
-test("no script, and no wasm inside one, names the machine that built it", async (t) => {
+test("no script, and no wasm inside one, names the machine that built it", async () => {
   const scripts = textsBelow(dist, ".js");
-  const modules = await embeddedWasmIn(t, scripts);
-  assert.equal(modules.length, BUILDS.length);
-  for (const wasm of modules) assert.ok(WebAssembly.validate(wasm));
+  const embedded = await embeddedIn(scripts);
+  assert.equal(embedded.filter((bytes) => WebAssembly.validate(bytes)).length, BUILDS.length);
   for (const path of [root, toolCache, ".cargo", ".rustup"]) {
-    assert.ok(!modules.some((wasm) => wasm.includes(path)), `a wasm module names ${path}`);
+    assert.ok(!embedded.some((bytes) => bytes.includes(path)), `embedded code names ${path}`);
     assert.ok(!scripts.some((script) => script.includes(path)), `a script names ${path}`);
   }
 });
@@ -110,7 +111,7 @@ test("no script, and no wasm inside one, names the machine that built it", async
 test("the notices cover the crates of the core and the plug-ins, and the bundled packages", () => {
   const ofCore = ["serde-wasm-bindgen", "structured-zstd", "zlib-rs"];
   const ofPlugins = ["libbz2-rs-sys", "lzma-rust2", "pco"];
-  const ofLibrary = [...ofCore, ...ofPlugins, "client-zip", "fzstd"];
+  const ofLibrary = [...ofCore, ...ofPlugins, "client-zip"];
   const ofViewer = [...ofLibrary, "preact", "uplot"];
   for (const [folder, names] of [
     [dist, ofLibrary],
