@@ -52,13 +52,14 @@ function buildDeclarations() {
   writeFileSync(join(folder, "full.d.ts"), bindings.replace(/^.*Symbol\.dispose.*\n/gm, ""));
 }
 
+/** What the entry needs at once compresses better as one file than as many. */
+const LIBRARY_GROUP = { name: "library", tags: [/** @type {const} */ ("$initial")] };
+
 /**
  * The library is not minified, so that stack traces and `console.log` show real names and short
  * lines. Rolldown bundles it, because esbuild renames a class that refers to itself.
  */
-export async function buildLibrary() {
-  await buildWorkerSource();
-  rmSync(join(root, "dist"), { recursive: true, force: true });
+async function buildEntry() {
   const bundle = await rolldown({
     cwd: root,
     input: "js/api/index.ts",
@@ -66,19 +67,37 @@ export async function buildLibrary() {
     // The embedded wasm is one long line, which must stay out of the files that hold code.
     optimization: { inlineConst: false },
   });
+  const wasmGroup = { name: "read-wasm", test: /(read|unpacker)-wasm/, priority: 1 };
   await bundle.write({
     dir: "dist",
-    format: "esm",
     // The declarations carry the documentation.
     comments: { legal: false, jsdoc: false, annotation: true },
-    codeSplitting: {
-      groups: [
-        { name: "read-wasm", test: /(read|unpacker)-wasm/, priority: 1 },
-        // What the entry needs at once compresses better as one file than as many.
-        { name: "library", tags: ["$initial"] },
-      ],
-    },
+    codeSplitting: { groups: [wasmGroup, LIBRARY_GROUP] },
   });
   await bundle.close();
+}
+
+/** For pages that have no bundler to minify the library. It shares the files of embedded code. */
+async function buildMinifiedEntry() {
+  const bundle = await rolldown({
+    cwd: join(root, "dist"),
+    input: "index.js",
+    external: /-wasm-|worker-source-/,
+  });
+  await bundle.write({
+    dir: ".",
+    minify: { mangle: { keepNames: { class: true, function: false } } },
+    entryFileNames: "index.min.js",
+    chunkFileNames: "[name].[hash].min.js",
+    codeSplitting: { groups: [LIBRARY_GROUP] },
+  });
+  await bundle.close();
+}
+
+export async function buildLibrary() {
+  await buildWorkerSource();
+  rmSync(join(root, "dist"), { recursive: true, force: true });
+  await buildEntry();
+  await buildMinifiedEntry();
   buildDeclarations();
 }

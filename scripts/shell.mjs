@@ -78,9 +78,11 @@ const LOCK_FILE_LAG_MS = 5000;
 function arePackagesCurrent() {
   const installed = join(root, "node_modules", ".package-lock.json");
   const lock = join(root, "package-lock.json");
-  if (!existsSync(installed)) return false;
   // Worktrees may link to one folder of packages, which `npm ci` would empty under the others.
-  if (!existsSync(lock) || lstatSync(join(root, "node_modules")).isSymbolicLink()) return true;
+  const folder = lstatSync(join(root, "node_modules"), { throwIfNoEntry: false });
+  if (folder?.isSymbolicLink()) return true;
+  if (!existsSync(installed)) return false;
+  if (!existsSync(lock)) return true;
   return statSync(installed).mtimeMs >= statSync(lock).mtimeMs - LOCK_FILE_LAG_MS;
 }
 

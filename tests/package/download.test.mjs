@@ -50,7 +50,7 @@ async function expectSmallDownload(t, scripts) {
 }
 
 test("a page that reads Blosc and zstd downloads at most 260 KB gzipped, with no bundler", (t) => {
-  const reader = Buffer.from(readerImporting("./index.js"));
+  const reader = Buffer.from(readerImporting("./index.min.js"));
   const library = onDisk({ "/": dist });
   return expectSmallDownload(t, {
     get: (key) => (key === "/reader.js" ? reader : library.get(key)),
