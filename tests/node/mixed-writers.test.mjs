@@ -20,12 +20,15 @@ const ZARR_FORMAT = 2 + (SEED % 2);
 const WRITER = new URL("../support/mixed-writer.mjs", import.meta.url);
 const VARIABLES = ["v0", "v1", "v2"];
 const FIRST_LABELS = [1, 2, 3];
-const STEPS = 30;
+const STEPS = 20;
 /** Some kinds are listed more than once, so that they are drawn more often. */
 const KINDS = [
-  ...["append", "append", "append", "set", "set", "set", "region", "updateAttrs", "log", "log"],
+  ...["append", "append", "setToEnd", "setToEnd", "set", "region", "updateAttrs", "log", "log"],
   ...["readDataset", "readArray", "readCopy"],
 ];
+const CHUNK_LENGTH = 8;
+/** No run makes the dataset longer than this. */
+const MOST_ROWS = 1000;
 /** An append renames 4 chunks or more, its mark, 4 shapes, the group's file and 4 shapes again. */
 const APPEND_RENAMES = 14;
 
@@ -78,7 +81,8 @@ class Writer {
   hasSeenStall = false;
   stallCount = 0;
 
-  constructor(folder, all) {
+  constructor(folder, { all = [], onStall } = {}) {
+    this.onStall = onStall;
     this.folder = folder;
     this.all = all;
   }
@@ -102,6 +106,7 @@ class Writer {
   #stall() {
     this.isStopped = true;
     this.stallCount++;
+    this.onStall?.();
     for (const writer of this.all) writer.#tellClock();
     const goals = this.all.map((writer) => writer.finishedCount + 3);
     const hasGoneOn = (writer, index) =>
@@ -159,6 +164,16 @@ function draw(kind, { own, value, random, model }) {
     };
     return { kind, labels: append.labels, apply };
   }
+  if (kind === "setToEnd") {
+    // It covers all that the array has of its last chunk, which is therefore not read first.
+    const start = model.leastLength - (model.leastLength % CHUNK_LENGTH);
+    const apply = (hasLanded, stop = MOST_ROWS) => {
+      for (let index = start; index < stop; index++) {
+        model.write(`${name}[${index}]`, -value, hasLanded);
+      }
+    };
+    return { kind, name, start, value: -value, apply };
+  }
   if (kind === "set" || kind === "region") {
     // These are the last cells, in the chunk that an append fills.
     const stop = model.leastLength;
@@ -207,25 +222,30 @@ function checkRead(columns, { own, leastLength, model }) {
 }
 
 /** Each process is killed in an append, stopped in another, and meets either in some other write. */
-function faultsByStep(random) {
+function faultsByStep(random, own) {
   const inAppend = (signal) => ({
     kind: "append",
     fault: { signal, renamesLeft: random.int(0, APPEND_RENAMES - 1) },
   });
+  // Some arrays then have their new shape, and the append has not committed.
+  const amongShapes = {
+    kind: "append",
+    fault: { signal: "SIGSTOP", awaitsMark: true, renamesLeft: random.int(2, 5) },
+  };
   const inOtherWrite = {
     kind: random.pick(["set", "region", "updateAttrs", "log"]),
     fault: { signal: random.pick(["SIGKILL", "SIGSTOP", "SIGSTOP"]), renamesLeft: 0 },
   };
   return new Map([
-    [random.int(1, 8), inAppend("SIGSTOP")],
-    [random.int(9, 16), inAppend("SIGKILL")],
-    [random.int(17, 24), inOtherWrite],
+    [random.int(1, 6), own === 0 ? amongShapes : inAppend("SIGSTOP")],
+    [random.int(7, 12), inAppend("SIGKILL")],
+    [random.int(13, 18), inOtherWrite],
   ]);
 }
 
 async function work(writer, { own, model }) {
   const random = seeded(SEED * VARIABLES.length + own);
-  const faults = faultsByStep(random);
+  const faults = faultsByStep(random, own);
   // A write may lose its lock before it gets as far as its fault, which then stays due.
   const dueFaults = [];
   for (let step = 0; (step < STEPS || dueFaults.length > 0) && !writer.isDone; step++) {
@@ -246,7 +266,7 @@ async function work(writer, { own, model }) {
     // A copy cannot tell an attribute edit together with an append from a replacement, in v2.
     const isCopyRefused = kind === "readCopy" && /while it was being copied/.test(error?.message);
     assert.ok(!error || hasLostLock || isCopyRefused, `${operation.kind}: ${error?.stack}`);
-    if (apply) apply(!error && !isKilled);
+    if (apply) apply(!error && !isKilled, result);
     else if (!error) checkRead(result, { own, leastLength, model });
   }
   writer.end();
@@ -299,23 +319,27 @@ test(`processes that are killed and stopped keep a v${ZARR_FORMAT} dataset true 
   const column = { dims: ["t"], data: FIRST_LABELS };
   const variables = Object.fromEntries(VARIABLES.map((name) => [name, column]));
   const first = zarr.dataset({ variables, coords: { t: FIRST_LABELS } });
-  const group = await first.save(folder, { zarrFormat: ZARR_FORMAT, chunks: { t: 8 } });
+  const group = await first.save(folder, { zarrFormat: ZARR_FORMAT, chunks: { t: CHUNK_LENGTH } });
   const logLayout = { shape: [VARIABLES.length], chunks: [4], dimensionNames: ["entry"] };
   await group.createArray("log", { ...logLayout, dtype: "int32" });
 
   const model = new Model();
   const writers = [];
-  for (const _ of VARIABLES) writers.push(new Writer(folder, writers));
+  // This process reads one array by its own path, just when a writer has stopped.
+  const readings = [];
+  const onStall = () => readings.push(zarr.openArray(join(folder, "t")).then(values));
+  for (const _ of VARIABLES) writers.push(new Writer(folder, { all: writers, onStall }));
   t.after(() => {
     for (const writer of writers) writer.end();
   });
   await Promise.all(writers.map((writer, own) => work(writer, { own, model })));
+  model.seenLabels.push(...(await Promise.all(readings)));
   await checkEnd(folder, model);
 
   // Whatever has been left behind, one more append lands.
-  const last = new Writer(folder, []);
+  const last = new Writer(folder);
   t.after(() => last.end());
-  const { apply, ...append } = draw("append", { value: 9000, random: seeded(SEED), model });
+  const { apply, ...append } = draw("append", { value: 90_000, random: seeded(SEED), model });
   assert.deepEqual(await last.run(append), {});
   apply(true);
   await checkEnd(folder, model);

@@ -1,12 +1,14 @@
 // A process that does what tests/node/mixed-writers.test.mjs tells it, one operation at a time.
 import fs from "node:fs";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import * as zarr from "zarr-wasm";
 
 const folder = process.argv[2];
 const VARIABLES = ["v0", "v1", "v2"];
 /** While another process is stopped, this one's clock runs faster, so that locks expire sooner. */
 const FAST_CLOCK_RATE = 10;
+const PAUSE_BEFORE_MARK_MS = 100;
 
 zarr.configure({ workers: 0 });
 
@@ -14,11 +16,19 @@ const realNow = performance.now.bind(performance);
 const clock = { rate: 1, realSince: realNow(), shownSince: realNow() };
 performance.now = () => clock.shownSince + (realNow() - clock.realSince) * clock.rate;
 
-/** `{ signal, renamesLeft }`. Every write ends in a rename, after its locks have been checked. */
+/**
+ * `{ signal, renamesLeft, awaitsMark }`. Every write ends in a rename, after its locks have been
+ * checked. With `awaitsMark`, the count starts at an append's mark.
+ */
 let fault;
 const { rename } = fs.promises;
-fs.promises.rename = (from, to) => {
-  if (fault && fault.renamesLeft-- === 0) {
+fs.promises.rename = async (from, to) => {
+  if (to.endsWith(".zarr-wasm.append")) {
+    // The values are now stored and no shape shows them, which gives others a chance to lose them.
+    await setTimeout(PAUSE_BEFORE_MARK_MS);
+    if (fault) fault.awaitsMark = false;
+  }
+  if (fault && !fault.awaitsMark && fault.renamesLeft-- === 0) {
     fs.writeSync(1, `${fault.signal}\n`);
     process.kill(process.pid, fault.signal);
   }
@@ -43,6 +53,16 @@ const OPERATIONS = {
   },
   async set({ name, start, stop, value }) {
     await (await openArray(name)).set([zarr.slice(start, stop)], value);
+  },
+  /** It keeps at it for a while, so that it meets the appends of the others. */
+  async setToEnd({ name, start, value }) {
+    let array;
+    for (let round = 0; round < 3; round++) {
+      await setTimeout(PAUSE_BEFORE_MARK_MS / 2);
+      array = await openArray(name);
+      await array.set([zarr.slice(start, array.shape[0])], value);
+    }
+    return array.shape[0];
   },
   async region({ name, start, stop, value }) {
     const variables = { [name]: { dims: ["t"], data: Array(stop - start).fill(value) } };
