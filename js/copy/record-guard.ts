@@ -1,5 +1,5 @@
-// Over HTTP a copy takes no lease, since one that could lapse behind slow uploads would end a copy of
-// hours. Its record shows instead that the target is still its own.
+// Over HTTP a copy takes no lease, since one that could lapse behind slow uploads would end a copy
+// of hours. Its record shows instead that the target is still its own.
 import { ZarrError } from "../base/errors.js";
 import { isMetadataKey } from "../base/metadata-files.js";
 import { mechanismOf } from "../storage/coordinator.js";

@@ -115,7 +115,7 @@ export function modelOf({ location, metadata }: Omit<StoredNode, "options">): Ar
   }
 }
 
-/** To describe an array that is open, which a limit that has been lowered since must not prevent. */
+/** For describing an array that is open, even if a limit has been lowered since. */
 export function knownModelOf(node: Omit<StoredNode, "options">): ArrayModel {
   return modelsByFiles.get(node.metadata.files)?.model ?? modelOf(node);
 }

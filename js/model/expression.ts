@@ -42,10 +42,15 @@ interface Derivation {
   make(from: Expression, signal?: AbortSignal): Promise<Expression>;
 }
 
-export type Expression = {
-  axes: Axis[];
-} /** `unitsFrom` is the array whose units of time it is decoded by, if it has none of its own. */ & (
-  | { op: "array"; node: StoredNode; unitsFrom?: StoredNode }
+interface WholeArray {
+  op: "array";
+  node: StoredNode;
+  /** The array whose units of time it is decoded by, if it has none of its own. */
+  unitsFrom?: StoredNode;
+}
+
+export type Expression = { axes: Axis[] } & (
+  | WholeArray
   | IndexMap
   | ValueNode
   /** Stands for what `load` gives, where finding that out takes a read or a download. */

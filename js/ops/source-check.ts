@@ -1,7 +1,7 @@
 // Makes sure that an array which is read from start to end stays the same array meanwhile.
 //
-// It may grow, and its other attributes may be edited. Metadata alone cannot tell that from an array
-// that has been replaced by a like one, so this also looks at what else there is to go by.
+// It may grow, and its other attributes may be edited. Metadata alone cannot tell that from an
+// array that has been replaced by a like one, so this also looks at what else there is to go by.
 
 import { sameBytes } from "../base/bytes.js";
 import { hasCode, show, ZarrError } from "../base/errors.js";

@@ -188,7 +188,7 @@ export class Transaction {
   }
 
   /**
-   * Lets a task write or move these keys itself, which it must do under this transaction's `claims`.
+   * Lets a task write or move these keys itself, under this transaction's `claims`.
    * A node whose metadata is among them counts as replaced.
    */
   delegate(location: Location, names: string[], write: () => Promise<void>): Promise<void> {

@@ -129,7 +129,7 @@ for (const zarrFormat of [2, 3]) {
   const cuts = await everyCut(zarrFormat);
   const isCommitted = async (cut) => (await zarr.openDataset(cut)).sizes.t === NEW.t.length;
 
-  test(`readers of a v${zarrFormat} append that was cut short see the committed state`, async () => {
+  test(`readers of a v${zarrFormat} append that is cut short see the committed state`, async () => {
     assert.ok(cuts.some((cut) => ownShape(cut, "a")[0] !== ownShape(cut, "b")[0]));
     for (const cut of cuts) {
       const state = await stateOf(cut);
@@ -142,7 +142,7 @@ for (const zarrFormat of [2, 3]) {
   });
 
   for (const [name, write] of Object.entries(LATER_WRITES)) {
-    test(`${name} after a cut-short v${zarrFormat} append starts from the committed state`, async () => {
+    test(`${name} after a cut-short v${zarrFormat} append sees what was committed`, async () => {
       for (const [index, cut] of cuts.entries()) {
         const store = new Map(cut);
         const wanted = await write(store, (await isCommitted(cut)) ? NEW : OLD);
@@ -214,7 +214,7 @@ test("an append works on stores that cannot list, or cannot delete", async () =>
   }
 });
 
-test("a failed append goes back to the stored shapes, not to a stale consolidated copy", async () => {
+test("a failed append restores the stored shapes, not a stale consolidated copy", async () => {
   const store = spyStore();
   await steps([0]).save(store, { chunks: { t: 4, x: 2 } });
   const stale = store.map.get("/zarr.json");
@@ -244,7 +244,7 @@ test("a damaged mark is dropped, unless the shapes cannot be known without it", 
   }
 });
 
-test("over HTTP, appends, sets of the edge chunk and attribute edits keep each other", async (t) => {
+test("over HTTP, appends, sets of the edge and attribute edits keep each other", async (t) => {
   const { url, files } = await serveDuring(t);
   await saveOld(url);
   // Without addresses, stores share no lock in memory, just as separate programs share none.

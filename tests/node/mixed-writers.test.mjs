@@ -221,7 +221,7 @@ function checkRead(columns, { own, leastLength, model }) {
   model.checkColumn(VARIABLES[own], columns[VARIABLES[own]] ?? [], columns.t);
 }
 
-/** Each process is killed in an append, stopped in another, and meets either in some other write. */
+/** Each process is killed in an append, stopped in another, and meets either in a third write. */
 function faultsByStep(random, own) {
   const inAppend = (signal) => ({
     kind: "append",
@@ -314,7 +314,7 @@ async function checkEnd(folder, model) {
   }
 }
 
-test(`processes that are killed and stopped keep a v${ZARR_FORMAT} dataset true (seed ${SEED})`, async (t) => {
+test(`killed and stopped writers lose no data (v${ZARR_FORMAT}, seed ${SEED})`, async (t) => {
   const folder = tempFolder();
   const column = { dims: ["t"], data: FIRST_LABELS };
   const variables = Object.fromEntries(VARIABLES.map((name) => [name, column]));

@@ -65,7 +65,7 @@ const COPIES = {
 
 for (const place of Object.keys(PLACES)) {
   for (const [what, change] of Object.entries(CHANGES)) {
-    test(`${place}, a copy of what was ${what} is of what is stored now, or NOT_FOUND`, async () => {
+    test(`${place}, a copy of what was ${what} is up to date, or NOT_FOUND`, async () => {
       for (const [zarrFormat, writer] of [
         [2, "own"],
         [2, "other"],
@@ -122,7 +122,7 @@ test("on disk, a source that is replaced by a longer one is told from one that g
   }
 });
 
-test("a copy that is resumed keeps nothing that it read while its source was replaced", async () => {
+test("a resumed copy keeps nothing that it read while its source was replaced", async () => {
   const { own } = await prepare("in memory", 3);
   const target = spyStore();
   let isReplaced = false;

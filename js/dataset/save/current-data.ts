@@ -3,8 +3,8 @@ import { Refresher } from "../../copy/current-source.js";
 import type { DatasetData, Variables } from "../dataset-data.js";
 
 /**
- * The same dataset, on its arrays as they are stored now. It is NOT_FOUND if one of them is gone, or
- * no longer has the type, the scale, the mask or the units that the dataset took from it.
+ * The same dataset, on its arrays as they are stored now. It is NOT_FOUND if one of them is gone,
+ * or no longer has the type, the scale, the mask or the units that the dataset took from it.
  */
 export async function currentData(data: DatasetData, signal?: AbortSignal): Promise<DatasetData> {
   const refresher = new Refresher({ keepsMeaning: true, signal });
