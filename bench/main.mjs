@@ -4,6 +4,7 @@
 //   npm run bench -- release --against PATH [--only PATTERN] [--rounds N]
 //
 // With no section it runs all but `release`, which needs the folder of another built checkout.
+// --only is a regular expression for the names of rows, as in `small --only "Node, write"`.
 import { writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
@@ -11,12 +12,14 @@ import { root } from "../scripts/shell.mjs";
 import { inChromium } from "./browser.mjs";
 import { chart } from "./chart.mjs";
 import { memorySection, startSection } from "./footprint.mjs";
+import { jobsSection } from "./jobs.mjs";
 import { MAX_LONG_ROUNDS } from "./measure.mjs";
 import { besideTensorStore } from "./native.mjs";
 import { rechunkerSection, rechunkFullSection } from "./rechunk.mjs";
 import { releaseSection } from "./release.mjs";
 import { printRace, printTable, speedUps } from "./report.mjs";
 import { scaleSection } from "./scale.mjs";
+import { smallSection } from "./small.mjs";
 import { stackSection } from "./stack.mjs";
 import { reads, writes } from "./suites.mjs";
 import { listWorkloads, loadStore } from "./workloads.mjs";
@@ -66,6 +69,8 @@ const DEFAULT_SECTIONS = {
   writes: async () => report("Node", "Writes", await writes(options)),
   "chromium-reads": async () => report("Chromium", "Reads", await inChromium("reads", options)),
   "chromium-writes": async () => report("Chromium", "Writes", await inChromium("writes", options)),
+  small: () => smallSection({ only, rounds }),
+  jobs: () => jobsSection({ only, rounds }),
   async latency() {
     report("Chromium", "HTTP with 20 ms added", await inChromium("latency", options));
   },
@@ -79,7 +84,7 @@ const DEFAULT_SECTIONS = {
   "rechunk-full": rechunkFullSection,
   stack: stackSection,
   scale: scaleSection,
-  rechunker: () => rechunkerSection(Math.min(rounds, MAX_LONG_ROUNDS)),
+  rechunker: () => rechunkerSection({ only, rounds: Math.min(rounds, MAX_LONG_ROUNDS) }),
   async "chromium-rechunk"() {
     const title = "A staged rechunk from HTTP into IndexedDB in Chromium";
     const row = await inChromium("rechunk", options);

@@ -19,6 +19,11 @@
  */
 
 /**
+ * One line of a table that sets zarr-wasm beside one peer.
+ * @typedef {Omit<Row, "group">} Duel
+ */
+
+/**
  * @typedef {object} Contestant
  * @property {() => Promise<any>} run The work that is timed.
  * @property {() => unknown} [before] Untimed preparation for each run.

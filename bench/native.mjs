@@ -1,29 +1,12 @@
 // The same reads beside native TensorStore, with files on disk for both.
-import { spawn } from "node:child_process";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
 import * as zarr from "zarr-wasm";
 import { python } from "../scripts/python.mjs";
 import { root } from "../scripts/shell.mjs";
+import { startChild } from "./child.mjs";
 import { race, storeLabel } from "./measure.mjs";
 import { readChecker, readGroupOf, toSelection } from "./suites.mjs";
 import { workloadFolder } from "./workloads.mjs";
-
-/** Starts tensorstore_reader.py. `ask` sends it a request and gives the line that it answers. */
-function startTensorStore() {
-  const child = spawn(python(), [join(root, "bench/tensorstore_reader.py")], {
-    stdio: ["pipe", "pipe", "inherit"],
-  });
-  const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
-  return {
-    /** @param {unknown} request */
-    async ask(request) {
-      child.stdin.write(`${JSON.stringify(request)}\n`);
-      return (await lines.next()).value;
-    },
-    stop: () => child.stdin.end(),
-  };
-}
 
 /**
  * Times the reads of the compressed stores.
@@ -31,7 +14,7 @@ function startTensorStore() {
  * @param {number} rounds
  */
 export async function besideTensorStore(workloads, rounds) {
-  const tensorStore = startTensorStore();
+  const tensorStore = startChild(python(), [join(root, "bench/tensorstore_reader.py")]);
   zarr.configure({ workers: undefined });
   const rows = [];
   for (const workload of workloads) {

@@ -186,12 +186,13 @@ function usageCells(usage, baseline) {
 
 /**
  * Prints a tenth of the job, with a tenth of the budgets, beside rechunker.
- * @param {number} rounds
+ * @param {{ only: RegExp, rounds: number }} options `only` picks budgets, such as "51 MB".
  */
-export async function rechunkerSection(rounds) {
+export async function rechunkerSection({ only, rounds }) {
   const source = await rechunkSource(Math.round(DAYS / 10));
   const rows = [];
   for (const maxMem of [300e6, 51.2e6]) {
+    if (!only.test(megabytes(maxMem))) continue;
     const sides = {
       theirs: () => measureRechunker(source, maxMem),
       ours: () => measureRechunk(source, maxMem),
@@ -199,9 +200,10 @@ export async function rechunkerSection(rounds) {
     const runs = await takeTurns(sides, rounds);
     const theirs = medianUsage(runs.theirs);
     const ours = medianUsage(runs.ours);
-    rows.push([megabytes(maxMem), "rechunker", ...usageCells(theirs)]);
-    rows.push([megabytes(maxMem), "zarr-wasm", ...usageCells(ours, theirs)]);
+    const speedUp = (theirs.seconds / ours.seconds).toFixed(2);
+    rows.push([megabytes(maxMem), "rechunker", ...usageCells(theirs), ""]);
+    rows.push([megabytes(maxMem), "zarr-wasm", ...usageCells(ours, theirs), speedUp]);
   }
-  const heading = ["maxMem", "", "time", "peak resident", "resident growth"];
+  const heading = ["maxMem", "", "time", "peak resident", "resident growth", "times as fast"];
   printTable("Rechunking 0.88 GB beside rechunker", heading, rows);
 }

@@ -1,7 +1,7 @@
 // Prints results as Markdown.
 import { geometricMean } from "./measure.mjs";
 
-/** @import { Row } from "./measure.mjs" */
+/** @import { Duel, Row } from "./measure.mjs" */
 
 /**
  * A time as text, with a decimal if it is short.
@@ -72,4 +72,27 @@ export function printRace(title, rows) {
     ...writers.map(() => ""),
   ]);
   printTable(title, ["", baseline, ...others, ...sizeHeadings], [...results, ...summaries]);
+}
+
+/**
+ * Prints the times of a peer and of zarr-wasm, and their ratio. Rows that write also get the ratio
+ * of the stored sizes, since compressing less is a way to be faster.
+ * @param {string} title
+ * @param {string} peer
+ * @param {Duel[]} rows
+ */
+export function printDuels(title, peer, rows) {
+  if (rows.length === 0) {
+    console.log(`### ${title}\n\nNo row matches --only.\n`);
+    return;
+  }
+  const heading = ["", peer, "zarr-wasm", `times as fast as ${peer}`, `size, zarr-wasm / ${peer}`];
+  const cells = rows.map(({ name, ms, bytes }) => [
+    name,
+    milliseconds(ms[peer]),
+    milliseconds(ms["zarr-wasm"]),
+    (ms[peer] / ms["zarr-wasm"]).toFixed(2),
+    bytes ? (bytes["zarr-wasm"] / bytes[peer]).toFixed(2) : "",
+  ]);
+  printTable(title, heading, cells);
 }

@@ -1,11 +1,13 @@
 // Finds or makes a Python environment with the reference implementations.
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { ask, root, run, toolCache } from "./shell.mjs";
 
 /** zarr-python writes v3 `struct` from 3.4 on, which needs Python 3.12. */
 const SUITABILITY_CHECK = "import sys, ensurepip; assert sys.version_info >= (3, 12)";
+
+const TEST_REQUIREMENTS = join(root, "tests", "requirements.txt");
 
 /** @param {string} program */
 function isSuitable(program) {
@@ -30,9 +32,11 @@ function baseInterpreter() {
  * The path of a `python` that has these requirements. Each version of a requirements file has an
  * environment of its own, which is made on first use.
  */
-export function python(requirements = join(root, "tests", "requirements.txt")) {
+export function python(requirements = TEST_REQUIREMENTS) {
   const hash = createHash("sha256").update(readFileSync(requirements)).digest("hex");
-  const folder = join(toolCache, `venv-${hash.slice(0, 12)}`);
+  const name =
+    requirements === TEST_REQUIREMENTS ? "venv" : `${basename(requirements, ".txt")}-venv`;
+  const folder = join(toolCache, `${name}-${hash.slice(0, 12)}`);
   const program = join(folder, "bin", "python");
   // It is written last, so an installation that was cut short is started again.
   const stamp = join(folder, "complete");
