@@ -6,7 +6,7 @@
 // may not have taken effect. One that succeeded must have.
 //
 // The seed decides the format, the operations and the faults, but not how the processes interleave.
-// To try another, set ZARR_WASM_SEED.
+// It runs two in a row, which is one for each format. To start at another, set ZARR_WASM_SEED.
 import assert from "node:assert/strict";
 import { fork } from "node:child_process";
 import { join } from "node:path";
@@ -15,12 +15,12 @@ import * as zarr from "zarr-wasm";
 import { tempFolder, values } from "../support/kit.mjs";
 import { seeded } from "../support/random.mjs";
 
-const SEED = Number(process.env.ZARR_WASM_SEED ?? 1);
-const ZARR_FORMAT = 2 + (SEED % 2);
+const FIRST_SEED = Number(process.env.ZARR_WASM_SEED ?? 1);
 const WRITER = new URL("../support/mixed-writer.mjs", import.meta.url);
 const VARIABLES = ["v0", "v1", "v2"];
 const FIRST_LABELS = [1, 2, 3];
 const STEPS = 20;
+const MOST_STEPS = 100;
 /** Some kinds are listed more than once, so that they are drawn more often. */
 const KINDS = [
   ...["append", "append", "setToEnd", "setToEnd", "set", "region", "updateAttrs", "log", "log"],
@@ -243,12 +243,16 @@ function faultsByStep(random, own) {
   ]);
 }
 
-async function work(writer, { own, model }) {
-  const random = seeded(SEED * VARIABLES.length + own);
+async function work(writer, { own, model, seed }) {
+  const random = seeded(seed * VARIABLES.length + own);
   const faults = faultsByStep(random, own);
   // A write may lose its lock before it gets as far as its fault, which then stays due.
   const dueFaults = [];
   for (let step = 0; (step < STEPS || dueFaults.length > 0) && !writer.isDone; step++) {
+    assert.ok(
+      step < MOST_STEPS,
+      "a fault was never reached; does each write still end in a rename?",
+    );
     if (faults.has(step)) dueFaults.push(faults.get(step));
     const { kind = random.pick(KINDS), fault } = dueFaults[0] ?? {};
     const { stallCount } = writer;
@@ -314,12 +318,12 @@ async function checkEnd(folder, model) {
   }
 }
 
-test(`killed and stopped writers lose no data (v${ZARR_FORMAT}, seed ${SEED})`, async (t) => {
+async function runWriters(t, { seed, zarrFormat }) {
   const folder = tempFolder();
   const column = { dims: ["t"], data: FIRST_LABELS };
   const variables = Object.fromEntries(VARIABLES.map((name) => [name, column]));
   const first = zarr.dataset({ variables, coords: { t: FIRST_LABELS } });
-  const group = await first.save(folder, { zarrFormat: ZARR_FORMAT, chunks: { t: CHUNK_LENGTH } });
+  const group = await first.save(folder, { zarrFormat, chunks: { t: CHUNK_LENGTH } });
   const logLayout = { shape: [VARIABLES.length], chunks: [4], dimensionNames: ["entry"] };
   await group.createArray("log", { ...logLayout, dtype: "int32" });
 
@@ -332,15 +336,21 @@ test(`killed and stopped writers lose no data (v${ZARR_FORMAT}, seed ${SEED})`, 
   t.after(() => {
     for (const writer of writers) writer.end();
   });
-  await Promise.all(writers.map((writer, own) => work(writer, { own, model })));
+  await Promise.all(writers.map((writer, own) => work(writer, { own, model, seed })));
   model.seenLabels.push(...(await Promise.all(readings)));
   await checkEnd(folder, model);
 
   // Whatever has been left behind, one more append lands.
   const last = new Writer(folder);
   t.after(() => last.end());
-  const { apply, ...append } = draw("append", { value: 90_000, random: seeded(SEED), model });
+  const { apply, ...append } = draw("append", { value: 90_000, random: seeded(seed), model });
   assert.deepEqual(await last.run(append), {});
   apply(true);
   await checkEnd(folder, model);
-});
+}
+
+for (const seed of [FIRST_SEED, FIRST_SEED + 1]) {
+  const zarrFormat = 2 + (seed % 2);
+  test(`killed and stopped writers lose no data (v${zarrFormat}, seed ${seed})`, (t) =>
+    runWriters(t, { seed, zarrFormat }));
+}
