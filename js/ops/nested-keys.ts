@@ -20,6 +20,9 @@ import { canList, listKeys } from "../stores/store.js";
 /** How the stored chunks are named. With both kinds they are flat, as they are to zarr-python. */
 type Spelling = "flat" | "nested" | "none";
 
+/** How many of a folder's keys are looked at. It is one page of a listing on S3. */
+const SAMPLED_KEYS = 1000;
+
 /** What is known of each handle's keys. A handle keeps its location when its metadata changes. */
 const spellings = new WeakMap<Location, Spelling>();
 /** The metadata of arrays that had no chunk, and so are looked at again once that is renewed. */
@@ -38,24 +41,28 @@ export function mayHaveNestedKeys(node: StoredNode): boolean {
   return modelOf(node).shape.length > 1 && canList(location.store);
 }
 
-/** It stops at the first flat key, so an ordinary array costs one page of a listing. */
+/** It stops at the first flat key, and goes by the first entries of a folder that has many. */
 async function listSpelling(node: StoredNode, signal?: AbortSignal): Promise<Spelling> {
   const { store, prefix } = node.location;
   const { coreArray } = modelOf(node).stored;
-  const keysIn = (folder: string, options: { shallow: boolean }) =>
-    store.list
-      ? store.list(folder, { ...options, followLinks: true, signal })
-      : listKeys(store, folder);
+  async function* firstNamesIn(folder: string, { shallow }: { shallow: boolean }) {
+    const options = { shallow, followLinks: true, limit: SAMPLED_KEYS, signal };
+    const keys = await (store.list?.(prefix + folder, options) ?? listKeys(store, prefix + folder));
+    // Only a listing that is still arriving costs more for each key.
+    let keysLeft = Symbol.iterator in keys ? Infinity : SAMPLED_KEYS;
+    for await (const key of keys) {
+      yield key.slice(prefix.length);
+      if (--keysLeft === 0) return;
+    }
+  }
   const folders = new Set<string>();
-  for await (const key of await keysIn(prefix, { shallow: true })) {
-    const name = key.slice(prefix.length);
+  for await (const name of firstNamesIn("", { shallow: true })) {
     if (coreArray.chunkCoords(name)) return "flat";
     const folder = /^\d+\//.exec(name)?.[0];
     if (folder) folders.add(folder);
   }
   for (const folder of folders) {
-    for await (const key of await keysIn(prefix + folder, { shallow: false })) {
-      const name = key.slice(prefix.length);
+    for await (const name of firstNamesIn(folder, { shallow: false })) {
       if (!name.includes(".") && coreArray.chunkCoords(name.replaceAll("/", "."))) return "nested";
     }
   }
@@ -80,7 +87,7 @@ export async function hasNestedKeys(node: StoredNode, signal?: AbortSignal): Pro
 export class NestedKeyFallback {
   /** The reader puts absent chunks here, in place of filling them. */
   readonly missed = new Set<ChunkProjection>();
-  #hasNestedKeys: Promise<boolean> | undefined;
+  #triesNestedKeys: Promise<boolean | undefined> | undefined;
 
   constructor(private readonly node: StoredNode) {}
 
@@ -99,8 +106,9 @@ export class NestedKeyFallback {
     let absent = spellings.get(location) === "nested" ? objects : await absentAmong(objects);
     if (absent.length < objects.length) spellings.set(location, "flat");
     if (absent.length === 0) return [];
-    this.#hasNestedKeys ??= hasNestedKeys(this.node, signal);
-    if (await this.#hasNestedKeys) {
+    // Without a listing, asking for the nested key gives the right answer too.
+    this.#triesNestedKeys ??= unlessCode(hasNestedKeys(this.node, signal), "STORE_FAILED");
+    if ((await this.#triesNestedKeys) ?? true) {
       const nested = absent.map((object) => ({ ...object, key: nestedKey(object.key) }));
       absent = await absentAmong(nested);
     }

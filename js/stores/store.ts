@@ -35,6 +35,8 @@ export interface ListOptions extends StoreOptions {
   shallow?: boolean;
   /** Includes the keys behind symbolic links, but for links that lead in a circle. */
   followLinks?: boolean;
+  /** Any this many keys are enough: the store may stop there. */
+  limit?: number;
 }
 
 export interface LockOptions extends StoreOptions {
@@ -125,7 +127,9 @@ export async function listKeys(
     // Awaiting each key of a large Map would be slow.
     for (const key of listed) keys.push(key);
   } else {
-    for await (const key of listed) keys.push(key);
+    for await (const key of listed) {
+      if (keys.push(key) === options?.limit) break;
+    }
   }
   return keys.filter((key) => key.startsWith(prefix));
 }

@@ -137,3 +137,86 @@ test("verify decodes nested chunks, and reports every key that it cannot place",
     assert.ok(out.includes(`${key} is named like a chunk`), out);
   }
 });
+
+/** A store with a chunk in each of a million rows, whose listing counts the keys that it gives. */
+function hugeStore(separator) {
+  const files = legacyFiles(separator, { shape: [2e6, 4] });
+  const store = { listedCount: 0, get: (key) => files.get(key) };
+  store.list = async function* (prefix) {
+    for (let row = 1; row < (prefix === "/" ? 1e6 : 2); row++) {
+      store.listedCount++;
+      if (prefix !== "/") yield `${prefix}0`;
+      else yield separator === "/" ? `/${row}/` : `/${row}.0`;
+    }
+  };
+  return store;
+}
+
+test("only the first of a million chunks are listed, also through a cache", async () => {
+  for (const separator of ["/", "."]) {
+    for (const wrap of [(store) => store, (store) => new zarr.CachedStore(store, new Map())]) {
+      const store = hugeStore(separator);
+      const array = await zarr.openArray(wrap(store));
+      assert.deepEqual([await array.get([0, 0]), await array.get([3, 3])], [9, 8]);
+      assert.ok(store.listedCount <= 1001, `${store.listedCount} keys were listed`);
+    }
+  }
+});
+
+test("a read whose listing fails asks for the nested key instead", async () => {
+  for (const separator of ["/", "."]) {
+    const store = spyStore(legacyFiles(separator), ({ kind }) => {
+      if (kind === "list") throw new Error("listing is forbidden");
+    });
+    const array = await zarr.openArray(store);
+    assert.equal(await array.get([0, 0]), 9);
+    assert.deepEqual(await values(array), CELLS);
+  }
+});
+
+test("a sparse array that was cached without being listed reads offline", async () => {
+  const store = spyStore(legacyFiles("."));
+  const cached = new zarr.CachedStore(store, new Map());
+  const online = await zarr.openArray(cached);
+  await online.get([3, 3]);
+  await online.get();
+  assert.equal(listings(store), 0);
+  store.before = () => {
+    throw new Error("offline");
+  };
+  const offline = await zarr.openArray(cached);
+  assert.equal(await offline.get([0, 0]), 9);
+  assert.deepEqual(await values(offline), CELLS);
+});
+
+function datasetFiles(separator) {
+  const files = new Map([
+    ...legacyFiles(separator, { prefix: "/v/" }),
+    ...legacyFiles(separator, { prefix: "/w/" }),
+  ]);
+  return files.set("/.zgroup", encodeJson({ zarr_format: 2 }));
+}
+
+const squareOf = (dims) => ({ dims, shape: [4, 4], data: count(16) });
+
+test("a region lists only the arrays that it writes, and those once", async () => {
+  const store = spyStore(datasetFiles("."));
+  await zarr.dataset({ variables: { v: squareOf(["y", "x"]) } }).save(store, { region: "auto" });
+  const listed = store.log.filter(({ kind, key }) => kind === "list" && key !== "/");
+  assert.deepEqual(
+    listed.map(({ key }) => key),
+    ["/v/"],
+  );
+});
+
+test("a cut-short append is completed under the keys that its arrays have", async () => {
+  const files = datasetFiles("/").set("/v/.zattrs", encodeJson({ _ARRAY_DIMENSIONS: ["t", "x"] }));
+  const variables = { v: squareOf(["t", "x"]), w: squareOf(["y", "x"]) };
+  let cut;
+  const store = spyStore(files, ({ kind, key }) => {
+    if (kind === "set" && key.startsWith("/w/0")) cut ??= new Map(files);
+  });
+  await zarr.dataset({ variables }).save(store, { appendDim: "t" });
+  await (await zarr.openGroup(cut)).consolidate();
+  assert.deepEqual(await values(await zarr.openArray(cut, { path: "w" })), [...count(16)]);
+});

@@ -53,7 +53,7 @@ export async function openTargetDataset(
     const options = { zarrFormat: metadata.format, consolidated: false, fresh: true };
     const own = await requireNode(member, { ...options, signal: ownSignal });
     const array = standalone({ location: member, metadata: own, options: {} });
-    opened.set(name, await withKeysAsStored(expectKind(array, "array"), ownSignal));
+    opened.set(name, expectKind(array, "array"));
   });
   const ownArrays = new Map(names.map((name) => [name, opened.get(name) as StoredNode]));
   const inheritance = await inheritedCoordinates(group, ownArrays, signal);
@@ -85,6 +85,10 @@ export async function withArraysLocked<T>(
   const outcome = await inNodeTransactions(locations, { outer, scope, signal }, async (held) => {
     const target = await openTargetDataset(location, options);
     if (!sameItems(touchedArrays(target, data), names)) return { changed: target };
+    await forEachConcurrent(names, { signal }, async (name, ownSignal) => {
+      const array = target.arrays.get(name) as StoredNode;
+      target.arrays.set(name, await withKeysAsStored(array, ownSignal));
+    });
     const byName = new Map(names.map((name, index) => [name, held[index]]));
     const transactionOf = (name: string): Transaction => byName.get(name) as Transaction;
     return { result: await work({ target, transaction: outer, transactionOf }) };

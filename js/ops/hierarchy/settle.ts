@@ -16,6 +16,7 @@ import { fileNamed, type NodeMetadata, parseMetadata, withFile } from "../../sto
 import { findNode } from "../../storage/probe.js";
 import type { Transaction } from "../../storage/transaction.js";
 import { isFlagged, withFlag, withoutFlag } from "../../storage/undecided.js";
+import { withKeysAsStored } from "../nested-keys.js";
 import { APPEND_MARK, type AppendMark, readMark, STAGED_FOLDER } from "./append-mark.js";
 import { findAncestor, updateConsolidated, updateConsolidatedAncestors } from "./consolidated.js";
 import { chunkKeys } from "./keys.js";
@@ -168,7 +169,8 @@ export async function settleLocked(location: Location, outer: Transaction): Prom
       const own = await findUnsettled();
       if (!own) return;
       if (isStagedDue && stagedArrays.has(name)) {
-        await applyStaged(own, location.child(STAGED_FOLDER).child(name), transaction);
+        const array = await withKeysAsStored({ ...own, options: {} });
+        await applyStaged(array, location.child(STAGED_FOLDER).child(name), transaction);
       }
       await storeShape(own, modelOf(committed).shape, { transaction, isUndecided: false });
     });

@@ -46,6 +46,11 @@ export class ItemCache {
     return this.#itemsById.get(id) ?? [];
   }
 
+  /** The items whose ids start like this. */
+  itemsBelow(idPrefix: string): CacheItem[] {
+    return [...this.#itemsByAge].filter(({ id }) => id.startsWith(idPrefix));
+  }
+
   /** An item's bytes, or undefined if it has gone, as when another tab has evicted it. */
   async read(item: CacheItem): Promise<Uint8Array | undefined> {
     const isTracked = this.#itemsByAge.delete(item);

@@ -137,19 +137,33 @@ export class ReadThroughCache {
     return cached.bytes;
   }
 
-  /** Lists the store. Shallow listings are kept, so that groups can be browsed offline. */
+  /** The keys below `prefix` whose bytes are in the cache, but for metadata. */
+  #cachedChunkKeys(prefix: string): string[] {
+    const folderId = this.#idOf(prefix);
+    return this.#cache
+      .itemsBelow(folderId)
+      .filter(({ size }) => size > 0)
+      .map(({ id }) => prefix + id.slice(folderId.length))
+      .filter((key) => !isMetadataKey(key));
+  }
+
+  /** Lists the store. Shallow and limited listings are kept, so that they also work offline. */
   async list(prefix: string, options: ListOptions = {}): Promise<string[]> {
-    if (!options.shallow) return listKeys(this.#store, prefix, options);
-    const id = `list ${this.#idOf(prefix)}`;
+    const { shallow, limit } = options;
+    if (!shallow && !limit) return listKeys(this.#store, prefix, options);
+    // A part of a listing must not pass for the whole.
+    const id = `${limit ? "sample" : "list"} ${this.#idOf(prefix)}`;
     let keys: string[];
     try {
       keys = await listKeys(this.#store, prefix, options);
     } catch (error) {
       const [item] = this.#cache.itemsOf(id);
-      if (!item || options.signal?.aborted) throw error;
-      const keptListing = await this.#cache.read(item);
-      if (!keptListing) throw error;
-      return JSON.parse(decodeUtf8(keptListing));
+      if (options.signal?.aborted) throw error;
+      const keptListing = item && (await this.#cache.read(item));
+      if (keptListing) return JSON.parse(decodeUtf8(keptListing));
+      const cachedKeys = limit ? this.#cachedChunkKeys(prefix) : [];
+      if (cachedKeys.length === 0) throw error;
+      return cachedKeys;
     }
     const listing = encodeUtf8(JSON.stringify(keys));
     await this.#cache.put({ id, slot: SLOT.whole, size: listing.length }, listing);

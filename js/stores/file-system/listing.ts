@@ -1,4 +1,5 @@
 // Lists a folder on disk, with or without following its symbolic links.
+import type { Dirent } from "node:fs";
 import { hasCode, unlessCode } from "../../base/errors.js";
 import type { ListOptions } from "../store.js";
 import { isScratch, nodeModules, pathOfKey } from "./files.js";
@@ -40,10 +41,14 @@ export async function* listFolder(
   prefix: string,
   options: ListOptions = {},
 ): AsyncIterable<string> {
-  const { shallow, followLinks } = options;
+  const { shallow, followLinks, limit } = options;
   const folder = pathOfKey(root, prefix);
-  const reading = nodeModules().fs.promises.readdir(folder, { withFileTypes: true });
-  for (const entry of (await unlessCode(reading, "ENOENT", "ENOTDIR")) ?? []) {
+  const { opendir, readdir } = nodeModules().fs.promises;
+  // Reading a folder at once is quicker, unless only its first entries are wanted.
+  const reading: Promise<Iterable<Dirent> | AsyncIterable<Dirent>> = limit
+    ? opendir(folder)
+    : readdir(folder, { withFileTypes: true });
+  for await (const entry of (await unlessCode(reading, "ENOENT", "ENOTDIR")) ?? []) {
     if (isScratch(entry.name)) continue;
     const key = prefix + entry.name;
     let isFolder = shallow ? !entry.isFile() : entry.isDirectory();

@@ -75,9 +75,9 @@ export class Database {
   }
 
   /** The keys that start with `prefix`. */
-  async list(prefix: string): Promise<string[]> {
+  async list(prefix: string, limit?: number): Promise<string[]> {
     const tables = await this.#begin("readonly");
-    return tables.list(prefix);
+    return tables.list(prefix, limit);
   }
 
   /**

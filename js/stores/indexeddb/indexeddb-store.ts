@@ -56,8 +56,8 @@ export class IndexedDBStore implements Store {
     return this.#database.write({ key, bytes, expectedTag: expected });
   }
 
-  list(prefix = "/", _options?: ListOptions): Promise<string[]> {
-    return this.#database.list(prefix);
+  list(prefix = "/", options?: ListOptions): Promise<string[]> {
+    return this.#database.list(prefix, options?.limit);
   }
 
   /** Undefined outside secure contexts, where conditional writes stand in for it. */

@@ -99,8 +99,8 @@ export class Tables {
   }
 
   /** The keys that start with `prefix`. */
-  async list(prefix: string): Promise<string[]> {
+  async list(prefix: string, limit?: number): Promise<string[]> {
     const keysWithPrefix = IDBKeyRange.bound(prefix, `${prefix}\uffff`);
-    return (await resultOf(this.#entries.getAllKeys(keysWithPrefix))) as string[];
+    return (await resultOf(this.#entries.getAllKeys(keysWithPrefix, limit))) as string[];
   }
 }
