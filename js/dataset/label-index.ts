@@ -28,6 +28,8 @@ export interface LabelSpan extends KeySpan {
   isPeriod?: boolean;
   /** If the label is a rounded number, the keys that may have been meant by it. */
   unrounded?: KeySpan;
+  /** Whether `get` gives this number for all of those, so that an exact match settles nothing. */
+  isReadForAll?: boolean;
 }
 
 /** Its errors continue a sentence that starts with the coordinate's name. */
@@ -134,6 +136,19 @@ function numberIndex(keys: Float64Array, coordinate: VariableData, stored: DataT
   };
 }
 
+/** The integers whose nearest float64 is this one, which lies beyond 2^53. */
+function integersReadAs(float: number): { first: bigint; last: bigint } {
+  const farthest = (direction: bigint): bigint => {
+    let integer = BigInt(float);
+    // Floats below 2^64 are at most 2048 apart.
+    for (let step = 1024n; step > 0n; step /= 2n) {
+      if (Number(integer + direction * step) === float) integer += direction * step;
+    }
+    return integer;
+  };
+  return { first: farthest(-1n), last: farthest(1n) };
+}
+
 /** For integers beyond 2^53. */
 function integerIndex(integers: ExactKeys, coordinate: VariableData): LabelIndex {
   const keys = integers.map((integer) => integer * KEYS_PER_INTEGER);
@@ -143,7 +158,16 @@ function integerIndex(integers: ExactKeys, coordinate: VariableData): LabelIndex
     keyAt: (position) => keys.at(position) as bigint,
     spanOf(label) {
       checkNumber(label, holds);
-      return exactly(scaledKey(label, KEYS_PER_INTEGER));
+      const span = exactly(scaledKey(label, KEYS_PER_INTEGER));
+      const isLargeFloat = Number.isInteger(label) && !Number.isSafeInteger(label);
+      if (!isLargeFloat || coordinate.dtype.kind !== "float") return span;
+      // A mask makes `get` round the integers.
+      const { first, last } = integersReadAs(label as number);
+      const unrounded = {
+        low: scaledKey(first, KEYS_PER_INTEGER),
+        high: scaledKey(last, KEYS_PER_INTEGER),
+      };
+      return { ...span, unrounded, isReadForAll: true };
     },
     distanceOf: (tolerance) => scaledDistance(tolerance, KEYS_PER_INTEGER),
     describe: (positions) => positions.map((position) => show(integers.at(position))),
@@ -195,7 +219,8 @@ function timeIndex(
     if (typeof milliseconds === "bigint") return exactly(key);
     // `get` gives the nearest float64, which is off by at most one part in 2^53.
     const error = (key < 0n ? -key : key) >> 53n;
-    return { ...exactly(key), unrounded: { low: key - error, high: key + error } };
+    const unrounded = { low: key - error, high: key + error };
+    return { ...exactly(key), unrounded, isReadForAll: true };
   };
 
   return {

@@ -58,11 +58,11 @@ class LabelSearch {
     private readonly options: SelOptions,
   ) {}
 
-  /** The keys that a label may be the rounded form of. None if it is a key itself. */
-  #keysRoundedTo({ low, unrounded }: LabelSpan): Key[] {
+  /** The keys that a label may be the rounded form of. None if it is plainly a key itself. */
+  #keysRoundedTo({ low, unrounded, isReadForAll }: LabelSpan): Key[] {
     if (!unrounded) return [];
     const keys = new Set(Array.from(this.index.search.between(unrounded), this.index.keyAt));
-    return keys.has(low) ? [] : [...keys];
+    return keys.has(low) && !isReadForAll ? [] : [...keys];
   }
 
   #spanOfEnd(end: Label | null | undefined): LabelSpan | undefined {
@@ -109,7 +109,7 @@ class LabelSearch {
     if (meant.length > 1 && this.options.method !== "nearest") {
       refuseSelection(
         `has ${meant.length} labels that all read as ${showLabel(label)}, or round to it; ` +
-          "give an exact one, and a time as text",
+          "give an exact one, such as a bigint, or a time as text",
       );
     }
     return meant.length === 1 ? exactly(meant[0]) : span;

@@ -27,5 +27,5 @@ export function withFlag(bytes: Uint8Array): Uint8Array {
 }
 
 export function withoutFlag(bytes: Uint8Array): Uint8Array {
-  return endsInFlag(bytes) ? bytes.slice(0, -FLAG.length) : bytes;
+  return endsInFlag(bytes) ? withoutFlag(bytes.slice(0, -FLAG.length)) : bytes;
 }

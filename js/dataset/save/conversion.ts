@@ -136,7 +136,11 @@ export function convertVariable(
   const recoding = (dtype: DataType, encoding: Attributes): ConversionSpec | undefined => {
     if (!isRecoded) return undefined;
     const conventions = conventionsOf({ attrs: variable.attrs, encoding }, dtype);
-    return recodingOf({ dtype, conventions }, target, subject);
+    const spec = recodingOf({ dtype, conventions }, target, subject);
+    // A label that was rounded would name another place, but packing is meant to round.
+    const isPacked =
+      (target.conventions.scale_factor ?? target.conventions.add_offset) !== undefined;
+    return spec && variable.isCoord && !isPacked ? { ...spec, areLabels: true } : spec;
   };
   try {
     const cast = isRecoded ? undefined : castOf(stored, target.dtype, subject);

@@ -46,7 +46,8 @@ async function editOwnFiles(
       throw new ZarrError("NOT_FOUND", `${location.label(mainFile)} has been deleted`);
     }
     // Over HTTP attributes are edited without a lease, so an append may have begun meanwhile.
-    if (endsInFlag(before) && !isFlagged(metadata)) throw new UndecidedArray();
+    const canBeFlagged = metadata.kind === "array" && name === mainFile;
+    if (canBeFlagged && endsInFlag(before) && !isFlagged(metadata)) throw new UndecidedArray();
     const edited = previewEdit(withFile(files, name, before && withoutFlag(before)), edit);
     const after = fileNamed(edited.files, name);
     files = withFile(files, name, after);
