@@ -6,12 +6,13 @@ import { pathToFileURL } from "node:url";
 /**
  * The URL of the module that `import "zarr-wasm"` gives in a built checkout.
  * @param {string} checkout Its folder.
+ * @param {"node" | "browser"} condition Where it is to run.
  */
-export function libraryUrlOf(checkout) {
+export function libraryUrlOf(checkout, condition) {
   const manifest = join(checkout, "package.json");
   if (!existsSync(manifest)) throw new Error(`${checkout} is not a checkout of zarr-wasm`);
   const { exports } = JSON.parse(readFileSync(manifest, "utf8"));
-  const entry = resolve(checkout, exports["."].default);
+  const entry = resolve(checkout, exports["."][condition] ?? exports["."].default);
   if (!existsSync(entry)) throw new Error(`${entry} is missing: run npm run build in ${checkout}`);
   return pathToFileURL(entry).href;
 }

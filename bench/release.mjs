@@ -16,6 +16,7 @@ import { loadStore, workloadFolder } from "./workloads.mjs";
 /**
  * @typedef {object} Comparison
  * @property {Record<string, string>} libraryUrls The two builds, by name.
+ * @property {Record<string, string>} browserUrls Their entries for browsers.
  * @property {Record<string, Library>} libraries The same builds, imported.
  * @property {Workload[]} workloads Those that `only` has kept.
  * @property {RegExp} only Picks the jobs that are not workloads, by their names.
@@ -73,7 +74,7 @@ async function inNode({ libraries, workloads, rounds }) {
 }
 
 /** @param {Comparison} comparison */
-async function inBrowser({ libraryUrls, workloads, rounds }) {
+async function inBrowser({ browserUrls: libraryUrls, workloads, rounds }) {
   if (workloads.length === 0) return [];
   return labelled("Chromium", await inChromium("release", { workloads, rounds, libraryUrls }));
 }
@@ -151,8 +152,11 @@ function printResults(title, results) {
  * @param {Pick<Comparison, "workloads" | "only" | "rounds">} options
  */
 export async function releaseSection(against, options) {
-  const libraryUrls = { [BASELINE]: libraryUrlOf(against), [THIS_BUILD]: libraryUrlOf(root) };
-  const comparison = { ...options, libraryUrls, libraries: await importLibraries(libraryUrls) };
+  const checkouts = { [BASELINE]: against, [THIS_BUILD]: root };
+  const libraryUrls = mapValues(checkouts, (checkout) => libraryUrlOf(checkout, "node"));
+  const browserUrls = mapValues(checkouts, (checkout) => libraryUrlOf(checkout, "browser"));
+  const libraries = await importLibraries(libraryUrls);
+  const comparison = { ...options, libraryUrls, browserUrls, libraries };
   /** @type {Result[]} */
   const results = [];
   for (const part of [inNode, inBrowser, rechunks, stacks, startUp]) {

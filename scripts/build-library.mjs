@@ -56,20 +56,34 @@ function buildDeclarations() {
 const LIBRARY_GROUP = { name: "library", tags: [/** @type {const} */ ("$initial")] };
 
 /**
+ * Swaps the compressed wasm, and the code that unpacks it, for their plain forms.
+ * @type {import("rolldown").Plugin}
+ */
+const withPlainWasm = {
+  name: "with-plain-wasm",
+  resolveId(source, importer) {
+    if (!/(-wasm|\/unpack)\.js$/.test(source)) return null;
+    return this.resolve(source.replace(/\.js$/, "-plain.js"), importer);
+  },
+};
+
+/**
  * The library is not minified, so that stack traces and `console.log` show real names and short
  * lines. Rolldown bundles it, because esbuild renames a class that refers to itself.
+ * @param {{ folder: string, plugins: import("rolldown").Plugin[] }} options
  */
-async function buildEntry() {
+async function buildEntry({ folder, plugins }) {
   const bundle = await rolldown({
     cwd: root,
     input: "js/api/index.ts",
+    plugins,
     transform: { target: TARGET },
     // The embedded wasm is one long line, which must stay out of the files that hold code.
     optimization: { inlineConst: false },
   });
   const wasmGroup = { name: "read-wasm", test: /(read|unpacker)-wasm/, priority: 1 };
   await bundle.write({
-    dir: "dist",
+    dir: folder,
     // The declarations carry the documentation.
     comments: { legal: false, jsdoc: false, annotation: true },
     codeSplitting: { groups: [wasmGroup, LIBRARY_GROUP] },
@@ -97,7 +111,8 @@ async function buildMinifiedEntry() {
 export async function buildLibrary() {
   await buildWorkerSource();
   rmSync(join(root, "dist"), { recursive: true, force: true });
-  await buildEntry();
+  await buildEntry({ folder: "dist", plugins: [] });
+  await buildEntry({ folder: "dist/node", plugins: [withPlainWasm] });
   await buildMinifiedEntry();
   buildDeclarations();
 }

@@ -22,7 +22,7 @@ export async function buildCommandLine() {
         name: "library",
         setup: ({ onResolve }) =>
           onResolve({ filter: /^\.\.\/api\/index\.js$/ }, () => ({
-            path: "./index.js",
+            path: "./node/index.js",
             external: true,
           })),
       },

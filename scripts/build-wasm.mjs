@@ -104,8 +104,8 @@ async function optimize(wasm, build) {
 }
 
 /**
- * Turns a compiled build into modules. NAME-wasm.js embeds the wasm, NAME-glue.js makes instances
- * of it, and NAME.d.ts declares what they offer.
+ * Turns a compiled build into modules. NAME-wasm.js embeds the wasm compressed, and
+ * NAME-wasm-plain.js as it is. NAME-glue.js makes instances, and NAME.d.ts declares what they offer.
  * @param {Build} build
  * @param {string} compiled
  * @param {{ folder: string, isDevelopment: boolean, bindgen: Promise<string> }} options
@@ -122,6 +122,7 @@ async function writeModules(build, compiled, { folder, isDevelopment, bindgen })
   await runAsync(await bindgen, [compiled, bindings]);
   if (!isDevelopment) await optimize(wasm, build);
   writeTextModule(`${stem}-wasm`, pack(fs.readFileSync(wasm)));
+  writeTextModule(`${stem}-wasm-plain`, fs.readFileSync(wasm, "base64"));
 
   fs.cpSync(join(bindings, "core.d.ts"), `${stem}.d.ts`);
   fs.writeFileSync(`${stem}-glue.js`, glueFactory(join(bindings, "core.js")));

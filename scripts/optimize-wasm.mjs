@@ -37,7 +37,10 @@ if (isSmall) replaceWithTraps(module, PANIC_FORMATTER);
 // overflows.
 binaryen.setLowMemoryUnused(true);
 binaryen.setOptimizeLevel(2);
-binaryen.setShrinkLevel(isSmall ? 2 : 1);
+binaryen.setShrinkLevel(isSmall ? 2 : 0);
+// Inlining every function that has one caller merges zstd's loops into one huge function, which
+// engines then run a fifth slower.
+binaryen.setOneCallerInlineMaxSize(0);
 binaryen.setDebugInfo(Boolean(process.env.ZARR_WASM_NAMES));
 module.optimize();
 module.runPasses(["strip-producers", "strip-target-features"]);

@@ -82,13 +82,16 @@ fn stopping_early_gives_the_bytes_that_are_needed() {
     let mut state = fast::State::default();
     for level in [1, 3, 19] {
         let frame = ::zstd::bulk::compress(&data, level).unwrap();
-        for needed in (1..data.len() - BLOCK).step_by(BLOCK / 2 - 1) {
+        let mut stop_count = 0;
+        for needed in (1..data.len()).step_by(BLOCK / 2 - 1) {
             let mut output = vec![0; data.len()];
-            let has_stopped = state.decompress_start(&frame, &mut output, needed);
-            assert_eq!(has_stopped, Ok(true), "level {level}, {needed} bytes");
-            assert!(output[..needed] == data[..needed], "level {level}");
-            assert!(output != data, "level {level}: all was decoded");
+            if state.decompress_start(&frame, &mut output, needed).unwrap() {
+                assert!(output[..needed] == data[..needed], "level {level}");
+                assert!(output != data, "level {level}: all was decoded");
+                stop_count += 1;
+            }
         }
+        assert!(stop_count > data.len() / BLOCK, "level {level}");
     }
 }
 

@@ -10,7 +10,7 @@ import { toolchain } from "../../scripts/toolchain.mjs";
 import { sampleProject } from "./samples.mjs";
 
 const RUST_SOURCES = [
-  ...["Cargo.toml", "Cargo.lock", "rustfmt.toml", ".cargo", "src", "plugins"],
+  ...["Cargo.toml", "Cargo.lock", "rustfmt.toml", ".cargo", "src", "plugins", "unpacker"],
   ...["tests/bare", "tests/rust", "tests/wasm"],
   ...["scripts/bindgen/Cargo.toml", "scripts/bindgen/Cargo.lock", "scripts/bindgen/src"],
 ];

@@ -56,8 +56,8 @@ impl State {
 
     /// Decodes at least the first `needed` bytes and stops.
     ///
-    /// Returns false, having done nothing, if that would save too little. It does the same unless
-    /// the input is one whole frame of exactly the output's size, with no checksum to verify.
+    /// Returns false if the input has to be decoded whole after all. That is so unless it is one
+    /// whole frame of exactly the output's size, with no checksum to verify.
     pub fn decompress_start(
         &mut self,
         input: &[u8],
@@ -68,11 +68,8 @@ impl State {
         let is_shortened = shorten_frame(input, output.len(), needed, &mut short_frame);
         let outcome = is_shortened.then(|| self.decompress(&short_frame, output));
         self.short_frame = short_frame;
-        match outcome.transpose()? {
-            None => Ok(false),
-            Some(Some(written)) if written >= needed => Ok(true),
-            Some(_) => Err(damaged(FrameDecoderError::TargetTooSmall)),
-        }
+        let written = outcome.transpose()?.flatten();
+        Ok(written.is_some_and(|written| written >= needed))
     }
 
     /// Compresses `input` to one frame that states its size. Level 0 is zstd's default, 3.

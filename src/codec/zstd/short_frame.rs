@@ -18,7 +18,8 @@ const LAST_BLOCK: u8 = 1;
 /// The type of a block that repeats one byte. Its header states the decoded size.
 const RUN_LENGTH_BLOCK: u32 = 1;
 
-/// Writes to `short_frame` a frame that decodes to at least the first `needed` bytes of `frame`.
+/// Writes to `short_frame` the blocks of `frame` that hold its first `needed` bytes. They may
+/// fall short, though only if the encoder has cut a block among them short.
 ///
 /// Returns false if no block can be left out. It does the same unless `frame` is one whole frame
 /// that states `decoded_size` as its size, and has no checksum to verify.
@@ -28,9 +29,11 @@ pub(super) fn shorten_frame(
     needed: usize,
     short_frame: &mut Vec<u8>,
 ) -> bool {
-    // No block holds more than the maximum, so this many at the end cannot be needed.
-    let spare_count = decoded_size.saturating_sub(needed) / MAX_BLOCK_SIZE as usize;
-    if spare_count == 0 {
+    // Blocks are full as a rule, but for the last. Then this many at the end are not needed.
+    let block_bytes = MAX_BLOCK_SIZE as usize;
+    let needed_count = needed.div_ceil(block_bytes);
+    let spare_count = decoded_size.div_ceil(block_bytes).saturating_sub(needed_count);
+    if spare_count == 0 || needed_count == 0 {
         return false;
     }
     let Some(starts) = block_starts(frame, decoded_size) else {
