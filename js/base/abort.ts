@@ -34,7 +34,7 @@ export function abortable<T>(
   signal: AbortSignal | undefined,
   { graceMs = 0 }: { graceMs?: number } = {},
 ): Promise<T> {
-  if (!signal) return promise;
+  if (!signal || signal === idleSignal) return promise;
   return new Promise((resolve, reject) => {
     let timer: ReturnType<typeof setTimeout> | undefined;
     const settled = promise.then(resolve, reject);
@@ -85,4 +85,12 @@ export function linkedController(signal: AbortSignal | undefined): {
   const controller = new AbortController();
   const unlink = onAbort(signal, () => controller.abort(signal?.reason));
   return { controller, unlink };
+}
+
+let idleSignal: AbortSignal | undefined;
+
+/** For steps that need a signal, in a call that was given none. */
+export function neverAborted(): AbortSignal {
+  idleSignal ??= new AbortController().signal;
+  return idleSignal;
 }

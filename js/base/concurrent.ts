@@ -69,7 +69,8 @@ export async function forEachConcurrent<T>(
 
 /** Like `Promise.all`, but waits for every promise before it throws. */
 export async function allFinished<T>(promises: Promise<T>[]): Promise<T[]> {
-  if (promises.length > 1) await Promise.allSettled(promises);
+  if (promises.length === 1) return [await promises[0]];
+  await Promise.allSettled(promises);
   return Promise.all(promises);
 }
 

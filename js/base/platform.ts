@@ -55,5 +55,5 @@ export function uniqueName(): string {
 
 /** Whether the bytes lie in memory that other threads can write to. */
 export function isShared(bytes: Uint8Array): boolean {
-  return Object.prototype.toString.call(bytes.buffer) === "[object SharedArrayBuffer]";
+  return bytes.buffer[Symbol.toStringTag] === "SharedArrayBuffer";
 }

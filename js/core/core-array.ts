@@ -6,10 +6,10 @@ import type { CallOptions } from "./instance.js";
 import {
   type ChunkProjection,
   type ObjectPlan,
+  objectPlanAt,
   type Range,
   ShardIndex,
   unpackBox,
-  unpackObjectPlan,
   unpackRanges,
 } from "./packed.js";
 import type { ArrayDescription, ArraySpec, CoreSelection, ElementDescription } from "./types.js";
@@ -20,6 +20,8 @@ export interface ByteProducer {
   length: number;
   /** It may leave unwritten the bytes that will not be looked at. */
   writeTo(target: Uint8Array): void;
+  /** Some of the bytes that will be looked at, if they lie ready in one place. */
+  subarray?(start: number, end: number): Uint8Array | undefined;
 }
 
 export type ByteInput = Uint8Array | ByteProducer;
@@ -103,6 +105,12 @@ export class CoreArray {
   /** At most `count` boxes that cover the array and share no stored object. */
   partition(count: number): Box[] {
     return this.#call((array) => array.partition(count)).map(unpackBox);
+  }
+
+  /** The smallest box of whole objects around a selection from `shape`, unless it is empty. */
+  objectBounds(selection: CoreSelection, shape: readonly number[]): Box | undefined {
+    const packed = this.#call((array) => array.objectBounds(selection, Float64Array.from(shape)));
+    return packed && unpackBox(packed);
   }
 
   /** The stored objects that two or more of the regions touch. */
@@ -197,6 +205,6 @@ export class CoreArray {
     const kept = Float64Array.from(shapes.kept);
     const outer = Float64Array.from(shapes.outer);
     const packed = this.#call((array) => array.planTrim(kept, outer, key));
-    return packed && unpackObjectPlan(packed);
+    return packed && objectPlanAt(key, packed, 0);
   }
 }

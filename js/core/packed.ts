@@ -3,6 +3,7 @@
 import type { Box } from "../base/shape.js";
 import { core } from "./builds.js";
 import type { Runs } from "./runs.js";
+import type { CoreSelection } from "./types.js";
 
 /** How much of a chunk or stored object a selection covers. They compare as numbers. */
 export const Cover = {
@@ -21,6 +22,8 @@ export interface ChunkProjection {
   cover: number;
   selectedCount: number;
   chunkElementCount: number;
+  /** Where in the chunk its elements start, if they are neighbours there and in order. Else -1. */
+  contiguousStart: number;
   /** Further projections of the same chunk, which a view may have. */
   siblings?: ChunkProjection[];
 }
@@ -38,20 +41,85 @@ export interface ObjectPlan {
 
 const COVER_WORD = 2;
 
-export function unpackObjectPlan([key, words]: [string, Float64Array]): ObjectPlan {
-  const shapeEnd = 3 + words[2];
+/** The projection whose words start at `start`. */
+export function projectionAt(words: Float64Array, start: number): ChunkProjection {
+  return {
+    words: words.subarray(start, start + words[start]),
+    slot: words[start + 1],
+    cover: words[start + COVER_WORD],
+    selectedCount: words[start + 3],
+    chunkElementCount: words[start + 4],
+    contiguousStart: words[start + 5],
+    siblings: undefined,
+  };
+}
+
+/** The plan whose words start at `start`. */
+export function objectPlanAt(key: string, words: Float64Array, start: number): ObjectPlan {
+  const shapeStart = start + 4;
+  const shapeEnd = shapeStart + words[start + 3];
   const projections: ChunkProjection[] = [];
-  for (let start = shapeEnd; start < words.length; start += words[start]) {
-    projections.push({
-      words: words.subarray(start, start + words[start]),
-      slot: words[start + 1],
-      cover: words[start + COVER_WORD],
-      selectedCount: words[start + 3],
-      chunkElementCount: words[start + 4],
-    });
+  for (let position = shapeEnd; position < start + words[start]; position += words[position]) {
+    projections.push(projectionAt(words, position));
   }
-  const shape = words.subarray(3, shapeEnd);
-  return { key, shape, cover: words[0], touchesAllChunks: words[1] === 1, projections };
+  return {
+    key,
+    shape: words.subarray(shapeStart, shapeEnd),
+    cover: words[start + 1],
+    touchesAllChunks: words[start + 2] === 1,
+    projections,
+  };
+}
+
+/** Each key is followed by a space. */
+export function unpackObjectPlans([keys, words]: [string, Float64Array]): ObjectPlan[] {
+  const plans: ObjectPlan[] = [];
+  let keyStart = 0;
+  for (let start = 0; start < words.length; start += words[start]) {
+    const keyEnd = keys.indexOf(" ", keyStart);
+    plans.push(objectPlanAt(keys.slice(keyStart, keyEnd), words, start));
+    keyStart = keyEnd + 1;
+  }
+  return plans;
+}
+
+export interface PlanSummary {
+  /** The shape of the result. */
+  shape: number[];
+  /** Whether the selection has only integers. */
+  isScalar: boolean;
+  objectCount: number;
+  /** Whether it may cover all of an edge chunk that lies within the array. */
+  mayCoverEdge: boolean;
+}
+
+export function unpackSummary(words: Float64Array): PlanSummary {
+  const shape: number[] = [];
+  for (let position = 4; position < words.length; position++) shape.push(words[position]);
+  return { shape, isScalar: words[0] === 1, objectCount: words[1], mayCoverEdge: words[2] === 1 };
+}
+
+/** Undefined unless the selection has only indices and slices, and goes by position. */
+export function packBasicSelection({ selectors, dimensions }: CoreSelection): number[] | undefined {
+  if (dimensions.length > 0) return undefined;
+  const words: number[] = [];
+  for (const selector of selectors) {
+    if (selector === "ellipsis") return undefined;
+    if ("index" in selector) {
+      words.push(1, selector.index, NaN, NaN);
+    } else if ("slice" in selector) {
+      const { start, stop, step } = selector.slice;
+      words.push(0, start ?? NaN, stop ?? NaN, step ?? NaN);
+    } else {
+      return undefined;
+    }
+  }
+  return words;
+}
+
+/** The bindings only copy the numbers that they are given, and a plain list is quicker to make. */
+export function asWords(numbers: readonly number[]): Float64Array {
+  return numbers as unknown as Float64Array;
 }
 
 /** Adds another projection of the same chunk. The chunk is then decoded whole, for all of them. */
@@ -65,10 +133,15 @@ export function withSiblings(projection: ChunkProjection): ChunkProjection[] {
   return projection.siblings ? [projection, ...projection.siblings] : [projection];
 }
 
-/** A copy that shares no buffer with its neighbours, which `postMessage` would send along. */
-export function detachedProjection(projection: ChunkProjection): ChunkProjection {
-  const siblings = projection.siblings?.map(detachedProjection);
-  return { ...projection, words: projection.words.slice(), siblings };
+/** The first projection of each chunk, in order. */
+export function projectionsOf(objects: readonly ObjectPlan[]): ChunkProjection[] {
+  if (objects.length === 1) return objects[0].projections;
+  const projections: ChunkProjection[] = [];
+  // A loop, because `flatMap` takes about as long as decoding a small chunk.
+  for (const object of objects) {
+    for (const projection of object.projections) projections.push(projection);
+  }
+  return projections;
 }
 
 /** The elements in the chunks that the projections lie in. */

@@ -1,7 +1,15 @@
 import { type Bindings, core } from "./builds.js";
 import type { CoreArray } from "./core-array.js";
-import type { PlanSummary, ResolvedSelection, WasmPlan } from "./generated/full.js";
-import { type ObjectPlan, type Piece, unpackObjectPlan } from "./packed.js";
+import type { ResolvedSelection, WasmPlan } from "./generated/full.js";
+import {
+  asWords,
+  type ObjectPlan,
+  type Piece,
+  type PlanSummary,
+  packBasicSelection,
+  unpackObjectPlans,
+  unpackSummary,
+} from "./packed.js";
 import type { CoreSelection } from "./types.js";
 import { WasmObjectHandle } from "./wasm-objects.js";
 
@@ -14,7 +22,7 @@ export function resolveSelection(
 }
 
 /**
- * The stored objects that a selection touches, each planned only when its turn comes. If the core
+ * The stored objects that a selection touches, planned a few at a time. If the core
  * is replaced on the way, the plan is rebuilt where it stood. It must be closed.
  */
 export class SelectionPlan implements Iterable<ObjectPlan> {
@@ -30,13 +38,19 @@ export class SelectionPlan implements Iterable<ObjectPlan> {
       if (this.#takenCount > 0) plan.skip(this.#takenCount);
       return plan;
     });
-    this.summary = this.#handle.use((plan) => plan.summary());
+    this.summary = unpackSummary(this.#handle.use((plan) => plan.summary()));
   }
 
   /** `shape` is the one that the caller saw, which may no longer be the array's. */
   static of(array: CoreArray, selection: CoreSelection, shape: readonly number[]): SelectionPlan {
-    const lengths = Float64Array.from(shape);
-    return new SelectionPlan((wasm) => array.wasmArrayIn(wasm).plan(selection, lengths));
+    const lengths = asWords(shape);
+    const basic = packBasicSelection(selection);
+    return new SelectionPlan((wasm) => {
+      const wasmArray = array.wasmArrayIn(wasm);
+      return basic
+        ? wasmArray.planBasic(asWords(basic), lengths)
+        : wasmArray.plan(selection, lengths);
+    });
   }
 
   /** The plan of one piece of a view. Its elements go where the view puts them. */
@@ -52,11 +66,15 @@ export class SelectionPlan implements Iterable<ObjectPlan> {
     this.#valueShape = lengths;
   }
 
+  #take(): ObjectPlan[] {
+    const objects = unpackObjectPlans(this.#handle.use((plan) => plan.take()));
+    this.#takenCount += objects.length;
+    return objects;
+  }
+
   *[Symbol.iterator](): Iterator<ObjectPlan> {
     while (this.#takenCount < this.summary.objectCount) {
-      const packed = this.#handle.use((plan) => plan.take()) as [string, Float64Array];
-      this.#takenCount++;
-      yield unpackObjectPlan(packed);
+      yield* this.#take();
     }
   }
 

@@ -60,7 +60,11 @@ function checkFields(fields: unknown): void {
 function buildModel({ layoutJson }: NodeMetadata): ArrayModel {
   const common = { layoutJson, customCodecs: customCodecNames(), limits: coreLimits() };
   const layouts = new Map<string, ElementLayout>();
+  let usualLayout: ElementLayout | undefined;
   const elementLayout = ({ fields, widenFloats = false, conversion }: LayoutOptions) => {
+    // Nearly every read asks for this one, and finding it by name takes a while.
+    const isUsual = widenFloats && fields === undefined && conversion === undefined;
+    if (isUsual && usualLayout) return usualLayout;
     checkFields(fields);
     const fieldsJson = jsonText(fields, "fields");
     const name = `${widenFloats} ${fieldsJson} ${JSON.stringify(conversion)}`;
@@ -70,6 +74,7 @@ function buildModel({ layoutJson }: NodeMetadata): ArrayModel {
     const layout = { ...coreArray.describeElements(), coreArray };
     if (layouts.size >= MOST_KEPT_LAYOUTS) layouts.clear();
     layouts.set(name, layout);
+    if (isUsual) usualLayout = layout;
     return layout;
   };
 

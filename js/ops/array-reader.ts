@@ -8,13 +8,14 @@ import {
   type ChunkProjection,
   chunkElementsOf,
   type ObjectPlan,
+  projectionsOf,
   runsOf,
   withSiblings,
 } from "../core/packed.js";
 import type { Reservation } from "../runtime/budget.js";
 import { BufferReleaser } from "../runtime/buffer-releaser.js";
 import { ChunkFetcher, sparseChunk } from "../runtime/chunk-fetcher.js";
-import type { PoolLimits } from "../runtime/job.js";
+import type { Job, PoolLimits } from "../runtime/job.js";
 import { StoreUnreachable } from "../runtime/messages.js";
 import { paced } from "../runtime/pacing.js";
 import { pool } from "../runtime/pool.js";
@@ -53,14 +54,20 @@ export interface ReaderOptions {
   writtenByStage: number | undefined;
 }
 
-/** The chunks that were fetched from one object, and the projections that they are for. */
+/** What fetching some objects has given. */
 interface Fetched {
-  object: ObjectPlan;
-  chunks: Map<ChunkProjection, ByteInput>;
+  /** The objects with only the projections whose chunks are stored. */
+  objects: ObjectPlan[];
+  /** The chunk of each of those. */
+  stored: ByteInput[];
+  absent: ChunkProjection[];
 }
 
 /** Objects whose chunks the calling thread has, or one that a task fetches itself. */
 type TaskInput = Pick<Task, "objects" | "stored" | "location">;
+
+/** Small chunks are read in batches, as long as each request in flight has this many to do. */
+const BATCHES_PER_REQUEST = 2;
 
 export class ArrayReader {
   readonly #array: TaskArray;
@@ -79,7 +86,8 @@ export class ArrayReader {
   ) {
     const { model, layout } = source;
     const { cache, allowance, writtenByStage } = options;
-    this.#array = { ...taskArrayOf(model, layout), writtenByStage };
+    this.#array = taskArrayOf(model, layout);
+    this.#array.writtenByStage = writtenByStage;
     const fitsCache = cache && product(model.chunks) * model.storedSize <= cache.maxBytes;
     this.#cache = fitsCache ? cache : undefined;
     this.#servedLimits = allowance?.limits ?? pool.defaultLimits({ areTasksWhole: false });
@@ -118,20 +126,26 @@ export class ArrayReader {
     return elements * model.footprint.element;
   }
 
+  /** The weight at which a batch is full. With 0, each object is a batch of its own. */
+  #batchBytes(share: number): number {
+    const { model, objectCount } = this.source;
+    const mostBytes = Math.min(TASK_BYTES, share / 2);
+    if (this.#taskLocation?.store.kind === "folder") return mostBytes;
+    const isSmall = model.footprint.object < LEAST_WORKER_BYTES;
+    if (this.#cache || this.#taskLocation || !isSmall) return 0;
+    // A batch fetches its objects in turn, so there must be enough batches to keep requests going.
+    const mostObjects = Math.floor(objectCount / (BATCHES_PER_REQUEST * settings.concurrency));
+    return Math.min(mostBytes, mostObjects * COST_OF_OBJECT_BYTES);
+  }
+
   /** The objects in the groups that are read together. Under an allowance, shards may be cut up. */
-  *batches(): Iterable<ObjectPlan[]> {
+  batches(): Iterable<ObjectPlan[]> {
     const { node, objects } = this.source;
     const { allowance } = this.options;
     const share = allowance ? allowance.budget.bytes / (allowance.limits.workers + 1) : Infinity;
     const parts = allowance && node.location.hasRanges ? this.#splitShards(share) : objects;
-    // Objects that are fetched asynchronously each take their own time, so they are not grouped.
-    const batchBytes =
-      this.#taskLocation?.store.kind === "folder" ? Math.min(TASK_BYTES, share / 2) : 0;
-    yield* inBatches(
-      parts,
-      batchBytes,
-      (part) => this.budgetedBytes([part]) + COST_OF_OBJECT_BYTES,
-    );
+    const weigh = (part: ObjectPlan): number => this.budgetedBytes([part]) + COST_OF_OBJECT_BYTES;
+    return inBatches(parts, this.#batchBytes(share), weigh);
   }
 
   *#splitShards(budgetedBytes: number): Iterable<ObjectPlan> {
@@ -141,23 +155,30 @@ export class ArrayReader {
     for (const object of this.source.objects) yield* splitObject(object, this.#array, decodedBytes);
   }
 
-  async read(objects: ObjectPlan[], reservation: Reservation, signal: AbortSignal): Promise<void> {
+  read(objects: ObjectPlan[], reservation: Reservation, signal: AbortSignal): Promise<void> {
+    if (!this.#fallback) return this.#readObjects(objects, reservation, signal);
     const readObjects = (some: ObjectPlan[]) => this.#readObjects(some, reservation, signal);
-    if (!this.#fallback) return readObjects(objects);
-    await this.#fill(await this.#fallback.read(objects, readObjects, signal), signal);
+    const reading = this.#fallback.read(objects, readObjects, signal);
+    return reading.then((absent) => this.#fill(absent, signal));
   }
 
-  async #readObjects(objects: ObjectPlan[], reservation: Reservation, signal: AbortSignal) {
+  #readObjects(
+    objects: ObjectPlan[],
+    reservation: Reservation,
+    signal: AbortSignal,
+  ): Promise<void> {
     const location = this.#taskLocation;
     const decodedBytes = decodedBytesOf(objects, this.#array);
     const { isOnlyObject, allowance } = this.options;
     this.#isSmallCall = isOnlyObject && !allowance && decodedBytes <= TASK_BYTES;
+    if (this.#cache) return this.#readThroughCache(objects[0], this.#cache, signal);
     const fitsOneTask =
       decodedBytes <= MOST_WHOLE_TASK_BYTES ||
       objects.every(({ projections }) => projections.length === 1);
-    if (location && fitsOneTask && (await this.#readWhole(objects, location, signal))) return;
-    if (this.#cache) await this.#readThroughCache(objects[0], this.#cache, signal);
-    else await this.#readServed(objects, reservation, signal);
+    if (!location || !fitsOneTask) return this.#readServed(objects, reservation, signal);
+    return this.#readWhole(objects, location, signal).then((isDone) =>
+      isDone ? undefined : this.#readServed(objects, reservation, signal),
+    );
   }
 
   /** Returns false, having read nothing, if workers cannot reach the store. */
@@ -181,31 +202,67 @@ export class ArrayReader {
     return node.location.request({ verb: "read", name: key, signal, count }, run);
   }
 
+  #about(key: string, signal: AbortSignal, error: unknown): unknown {
+    return signal.aborted ? error : aboutReadKey(this.source.node.location, key, error);
+  }
+
   async #naming<T>(key: string, signal: AbortSignal, step: Promise<T>): Promise<T> {
     try {
       return await step;
     } catch (error) {
-      throw signal.aborted ? error : aboutReadKey(this.source.node.location, key, error);
+      throw this.#about(key, signal, error);
     }
   }
 
-  async #fetch(fetcher: ChunkFetcher, object: ObjectPlan, signal: AbortSignal): Promise<Fetched> {
-    const stored = await this.#naming(object.key, signal, fetcher.fetch(object, signal));
-    const chunks = new Map<ChunkProjection, ByteInput>();
-    for (const [index, chunk] of stored.entries()) {
-      if (chunk) chunks.set(object.projections[index], chunk);
+  /** Fetches the objects in turn, and sorts their chunks into those that are stored and the rest. */
+  async #fetch(
+    fetcher: ChunkFetcher,
+    objects: ObjectPlan[],
+    signal: AbortSignal,
+  ): Promise<Fetched> {
+    const fetched: Fetched = { objects: [], stored: [], absent: [] };
+    for (const object of objects) {
+      let chunks: (ByteInput | undefined)[];
+      try {
+        chunks = await fetcher.fetch(object, signal);
+      } catch (error) {
+        throw this.#about(object.key, signal, error);
+      }
+      const projections: ChunkProjection[] = [];
+      for (let index = 0; index < chunks.length; index++) {
+        const chunk = chunks[index];
+        (chunk ? projections : fetched.absent).push(object.projections[index]);
+        if (chunk) fetched.stored.push(chunk);
+      }
+      if (projections.length === chunks.length) fetched.objects.push(object);
+      else if (projections.length > 0) fetched.objects.push({ ...object, projections });
     }
-    return { object, chunks };
+    return fetched;
   }
 
-  /** The object's stored chunks, as the inputs of tasks of a good size. */
-  #servedInputs({ object, chunks }: Fetched): TaskInput[] {
-    if (chunks.size === 0) return [];
-    const present = { ...object, projections: [...chunks.keys()] };
-    return splitObject(present, this.#array, TASK_BYTES).map((part) => ({
-      objects: [part],
-      stored: part.projections.map((projection) => chunks.get(projection)),
-    }));
+  /** The stored chunks as the inputs of tasks of a good size. A batch is of such a size already. */
+  #servedInputs({ objects, stored }: Fetched): TaskInput[] {
+    if (objects.length === 0) return [];
+    if (objects.length > 1 || stored.length === 1) return [{ objects, stored }];
+    let end = 0;
+    return splitObject(objects[0], this.#array, TASK_BYTES).map((part) => {
+      const start = end;
+      end += part.projections.length;
+      return { objects: [part], stored: stored.slice(start, end) };
+    });
+  }
+
+  /** A served task cannot say which of its objects is at fault, so then each is tried alone. */
+  async #blame({ objects, stored }: Fetched, signal: AbortSignal, error: unknown): Promise<never> {
+    if (objects.length === 1 || signal.aborted) throw this.#about(objects[0].key, signal, error);
+    let end = 0;
+    for (const object of objects) {
+      const start = end;
+      end += object.projections.length;
+      const input = { objects: [object], stored: stored.slice(start, end) };
+      await this.#naming(object.key, signal, this.#place("read", input, signal));
+    }
+    throw error;
   }
 
   async #readServed(objects: ObjectPlan[], reservation: Reservation, signal: AbortSignal) {
@@ -213,22 +270,16 @@ export class ArrayReader {
     const ownsBuffers = this.options.allowance && location.capabilities.givesAwayBuffers;
     const releaser = ownsBuffers ? new BufferReleaser() : undefined;
     const fetcher = new ChunkFetcher(location, this.#array, { releaser });
-    let fetchedBytes = 0;
-    const readObject = async (object: ObjectPlan): Promise<void> => {
-      const fetched = await this.#fetch(fetcher, object, signal);
-      for (const chunk of fetched.chunks.values()) fetchedBytes += chunk.length;
-      reservation.growTo(fetchedBytes);
-      if (fetched.chunks.size < object.projections.length) {
-        const absent = object.projections.filter((projection) => !fetched.chunks.has(projection));
-        await this.#noteAbsent(absent, signal);
-      }
-      const placing = this.#servedInputs(fetched).map((input) =>
-        this.#place("read", input, signal),
-      );
-      await this.#naming(object.key, signal, allFinished(placing));
-    };
     try {
-      await allFinished(objects.map(readObject));
+      const fetched = await this.#fetch(fetcher, objects, signal);
+      reservation.growTo(fetched.stored.reduce((sum, chunk) => sum + chunk.length, 0));
+      if (fetched.absent.length > 0) await this.#noteAbsent(fetched.absent, signal);
+      const inputs = this.#servedInputs(fetched);
+      try {
+        await allFinished(inputs.map((input) => this.#place("read", input, signal)));
+      } catch (error) {
+        await this.#blame(fetched, signal, error);
+      }
     } finally {
       releaser?.releaseAll();
     }
@@ -278,14 +329,14 @@ export class ArrayReader {
     signal: AbortSignal,
   ): Promise<void> {
     const fetcher = new ChunkFetcher(this.source.node.location, this.#array, { wholeChunks: true });
-    const fetched = await this.#fetch(fetcher, object, signal);
+    const fetched = await this.#fetch(fetcher, [object], signal);
     const decoding = this.#servedInputs(fetched).map((input) => {
       const [{ projections }] = input.objects;
       const consume: OutputConsumer = (index, chunk) => {
         decoded.set(projections[index], chunk?.slice());
       };
       const outputBytes = decodedBytesOf(input.objects, this.#array) + 8 * projections.length;
-      return this.#run({ operation: "decode", ...input }, { consume, outputBytes, signal });
+      return this.#run("decode", input, { consume, outputBytes, signal });
     });
     await this.#naming(object.key, signal, allFinished(decoding));
   }
@@ -312,7 +363,10 @@ export class ArrayReader {
   #place(operation: "read" | "extract", input: TaskInput, signal: AbortSignal): Promise<void> {
     const { sink } = this;
     const { shared } = sink;
-    const projections = input.objects.flatMap((object) => object.projections.flatMap(withSiblings));
+    const firsts = projectionsOf(input.objects);
+    const projections = firsts.some((first) => first.siblings)
+      ? firsts.flatMap(withSiblings)
+      : firsts;
     const runs = shared ? [] : projections.map(runsOf);
     const consume: OutputConsumer = (index, elements) => {
       if (elements) {
@@ -327,19 +381,24 @@ export class ArrayReader {
     for (const { selectedCount } of shared ? [] : projections) {
       outputBytes += alignedLength(selectedCount * this.#array.elementSize);
     }
-    return this.#run({ operation, ...input, shared }, { consume, outputBytes, signal });
+    return this.#run(operation, input, { consume, outputBytes, signal });
   }
 
   #run(
-    task: Omit<Task, "array">,
-    job: { consume: OutputConsumer; outputBytes: number; signal: AbortSignal },
+    operation: Task["operation"],
+    { objects, stored, location }: TaskInput,
+    { consume, outputBytes, signal }: Pick<Job, "consume" | "outputBytes" | "signal">,
   ): Promise<void> {
-    const { allowance } = this.options;
     const array = this.#array;
+    const shared = operation === "decode" ? undefined : this.sink.shared;
+    const reservedChunkBytes = this.options.allowance?.chunkBytes;
     return schedule({
-      ...job,
-      task: { ...task, array, reservedChunkBytes: allowance?.chunkBytes },
-      limits: task.location ? this.#wholeLimits : this.#servedLimits,
+      task: { operation, array, objects, stored, location, shared, reservedChunkBytes },
+      consume,
+      outputBytes,
+      signal,
+      decodedBytes: decodedBytesOf(objects, array),
+      limits: location ? this.#wholeLimits : this.#servedLimits,
       location: this.source.node.location,
       isSmallCall: this.#isSmallCall,
     });

@@ -1,13 +1,15 @@
 // The one evaluator. It serves `get`, `blocks`, `copy` and `save`, which differ only in their sink.
+
+import { neverAborted } from "../base/abort.js";
 import { forEachConcurrent, type Progress, progressCounter } from "../base/concurrent.js";
 import type { ObjectPlan } from "../core/packed.js";
-import { Budget } from "../runtime/budget.js";
+import { Budget, type Reservation } from "../runtime/budget.js";
 import { paced } from "../runtime/pacing.js";
 import { pool } from "../runtime/pool.js";
 import type { Allowance } from "../runtime/scheduler.js";
 import type { ChunkCache } from "../storage/chunk-cache.js";
 import { ArrayReader } from "./array-reader.js";
-import type { Evaluation, Hole } from "./evaluation.js";
+import type { Evaluation, Hole, SourceRead } from "./evaluation.js";
 import type { Sink } from "./sink.js";
 
 export interface EvaluateOptions {
@@ -26,6 +28,8 @@ interface Batch {
   objects: ObjectPlan[];
 }
 
+const UNLIMITED: Reservation = { growTo() {} };
+
 async function fillHole({ element, runs }: Hole, sink: Sink, signal: AbortSignal): Promise<void> {
   if (sink.isFilledWith(element)) return;
   for (const pieceRuns of runs) await paced(() => sink.fill(element, pieceRuns), signal);
@@ -43,20 +47,19 @@ export async function evaluate(
   sink: Sink,
   options: EvaluateOptions,
 ): Promise<void> {
-  const { signal, allowance, writtenByStage } = options;
+  const { signal, allowance } = options;
   const objectCount = evaluation.reads.reduce((sum, read) => sum + read.objectCount, 0);
   const advance = progressCounter(objectCount, options.onProgress);
-  const budget = allowance?.budget ?? defaultBudget(evaluation);
-
+  const isOnlyObject = objectCount === 1;
+  const readerOf = (read: SourceRead): ArrayReader => {
+    const cache =
+      (options.cache === undefined ? read.node.options.cache : options.cache) ?? undefined;
+    const { writtenByStage } = options;
+    return new ArrayReader(read, sink, { cache, allowance, writtenByStage, isOnlyObject });
+  };
   function* batches(): Iterable<Batch> {
     for (const read of evaluation.reads) {
-      const cache = options.cache === undefined ? read.node.options.cache : options.cache;
-      const reader = new ArrayReader(read, sink, {
-        cache: cache ?? undefined,
-        allowance,
-        writtenByStage,
-        isOnlyObject: objectCount === 1,
-      });
+      const reader = readerOf(read);
       for (const objects of reader.batches()) yield { reader, objects };
     }
   }
@@ -66,6 +69,16 @@ export async function evaluate(
       fillHole(hole, sink, holeSignal),
     );
   }
+  if (isOnlyObject && !allowance && evaluation.reads.length === 1) {
+    // A lone object has no others to wait for or to cancel, and setting that up would double the
+    // cost of reading a small one.
+    const [read] = evaluation.reads;
+    await readerOf(read).read([...read.objects], UNLIMITED, signal ?? neverAborted());
+    signal?.throwIfAborted();
+    advance();
+    return;
+  }
+  const budget = allowance?.budget ?? defaultBudget(evaluation);
   await forEachConcurrent(batches(), { signal }, ({ reader, objects }, batchSignal) =>
     budget.reserve(reader.budgetedBytes(objects), batchSignal, async (reservation) => {
       await reader.read(objects, reservation, batchSignal);

@@ -64,9 +64,9 @@ export class Evaluation {
     readonly isScalar: boolean,
   ) {}
 
-  addPlan(source: OpenSource, plan: SelectionPlan): void {
+  addPlan({ node, model, layout }: OpenSource, plan: SelectionPlan): void {
     this.#plans.push(plan);
-    this.reads.push({ ...source, objects: plan, objectCount: plan.summary.objectCount });
+    this.reads.push({ node, model, layout, objects: plan, objectCount: plan.summary.objectCount });
   }
 
   close(): void {

@@ -8,6 +8,7 @@ import {
   Cover,
   HANDLE_BYTES,
   type ObjectPlan,
+  projectionsOf,
   runsOf,
   variableElementWriter,
 } from "../core/packed.js";
@@ -58,6 +59,8 @@ export interface WriterOptions {
    * empty ones. Otherwise each object is changed under its lock, and deleted if it is empty.
    */
   inNewArray?: Exclude<EmptyObjects, "delete">;
+  /** Set if the transaction's own lock covers all the objects, so that they need none each. */
+  areObjectsLocked?: boolean;
   /** How many objects the whole call writes. */
   objectCount: number;
   allowance?: Allowance;
@@ -129,6 +132,10 @@ export class ObjectWriter {
     this.budget = allowance?.budget ?? Budget.byDefault({ stepBytes, threads });
   }
 
+  get #needsLocks(): boolean {
+    return !this.options.inNewArray && !this.options.areObjectsLocked;
+  }
+
   /** Whether the object's old bytes are needed. */
   mustRead(object: ObjectPlan): boolean {
     return object.cover < this.#settings.replacesFrom;
@@ -146,14 +153,15 @@ export class ObjectWriter {
   /** Undefined if the calling thread is to store these objects. */
   #locationForWholeTasks(elements: Elements, transaction: Transaction): TaskLocation | undefined {
     const { footprint, isPlain, isSharded } = this.model;
-    const { objectCount, inNewArray } = this.options;
+    const { objectCount } = this.options;
     const workerCount = pool.workerCountFor(this.#limits.whole);
     if (workerCount === 0 || objectCount < 2 || !transaction.isCheckableInWorkers) return undefined;
     const areValuesShared = !Array.isArray(elements) && isShared(elements);
-    // Sending a worker values that it only has to store would be one more copy.
-    if (isPlain && !areValuesShared) return undefined;
+    // Sending a worker many values that it only has to store would be one more copy.
+    const isLarge = footprint.object >= LEAST_WORKER_BYTES;
+    if (isPlain && isLarge && !areValuesShared) return undefined;
     // Objects that need their own locks cannot be grouped, and one small one is not worth sending.
-    if (!inNewArray && footprint.object < LEAST_WORKER_BYTES) return undefined;
+    if (this.#needsLocks && !isLarge) return undefined;
     // The chunks of a large shard, or of a few, are better shared out between the threads.
     const isLargeShard = footprint.object > MOST_WHOLE_TASK_BYTES && !areValuesShared;
     if (isSharded && (isLargeShard || objectCount < workerCount)) return undefined;
@@ -168,8 +176,7 @@ export class ObjectWriter {
     elements: Elements,
     transaction: Transaction,
   ): Iterable<ObjectPlan[]> {
-    const areGrouped =
-      this.options.inNewArray && this.#locationForWholeTasks(elements, transaction);
+    const areGrouped = !this.#needsLocks && this.#locationForWholeTasks(elements, transaction);
     const share = this.budget.bytes / (this.#limits.whole.workers + 1);
     const batchBytes = areGrouped ? Math.min(TASK_BYTES, share / 2) : 0;
     const weigh = (object: ObjectPlan): number =>
@@ -178,7 +185,7 @@ export class ObjectWriter {
   }
 
   #valuesFor(objects: ObjectPlan[], elements: Elements): Pick<Task, "values" | "shared"> {
-    const projections = objects.flatMap((object) => object.projections);
+    const projections = projectionsOf(objects);
     if (Array.isArray(elements)) {
       return { values: projections.map((projection) => packedVariableShare(elements, projection)) };
     }
@@ -215,7 +222,8 @@ export class ObjectWriter {
         chunks[part.projections[index].slot] = output?.slice();
       };
       const limits = this.#limits.served;
-      return schedule({ task, consume, signal, limits, outputBytes: 0, isSmallCall });
+      const decodedBytes = decodedBytesOf([part], array);
+      return schedule({ task, consume, signal, limits, decodedBytes, outputBytes: 0, isSmallCall });
     };
     if (object.projections.length === 0) return;
     await allFinished(splitObject(object, array, TASK_BYTES).map(run));
@@ -299,9 +307,19 @@ export class ObjectWriter {
       reservedChunkBytes: this.options.allowance?.chunkBytes,
     };
     const limits = this.#limits.whole;
+    const decodedBytes = decodedBytesOf(objects, this.#array);
     const keys = objects.map((object) => object.key);
     await transaction.delegate(location, keys, () =>
-      schedule({ task, consume() {}, signal, limits, outputBytes: 0, location, transaction }),
+      schedule({
+        task,
+        consume() {},
+        signal,
+        limits,
+        decodedBytes,
+        outputBytes: 0,
+        location,
+        transaction,
+      }),
     );
   }
 
@@ -309,7 +327,7 @@ export class ObjectWriter {
   write(objects: ObjectPlan[], elements: Elements, writing: Writing): Promise<void> {
     const { transaction: outer, signal } = writing;
     return this.budget.reserve(this.budgetedBytes(objects), signal, () => {
-      if (this.options.inNewArray) return this.#writeInTransaction(objects, elements, writing);
+      if (!this.#needsLocks) return this.#writeInTransaction(objects, elements, writing);
       // Even an object that is replaced whole takes its lock, or a slower partial write undoes it.
       return inTransaction(this.node.location, objects[0].key, { outer, signal }, (transaction) =>
         this.#writeInTransaction(objects, elements, { transaction, signal }),

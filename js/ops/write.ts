@@ -1,16 +1,18 @@
 // Writing a value to a selection.
 import { forEachConcurrent, type Progress, progressCounter } from "../base/concurrent.js";
 import { ZarrError } from "../base/errors.js";
+import { product, sameItems } from "../base/shape.js";
 import { Cover } from "../core/packed.js";
 import { SelectionPlan } from "../core/selection-plan.js";
 import type { CoreSelection } from "../core/types.js";
-import { elementLayoutOf, type Fields, modelOf } from "../model/array-model.js";
+import { elementLayoutOf, type Fields, modelOf, objectShapeOf } from "../model/array-model.js";
 import { toCoreSelection } from "../model/selection.js";
 import { type Elements, type EncodedValue, encodeValue, fitValue } from "../model/value.js";
 import { mechanismOf } from "../storage/coordinator.js";
 import { mayBeOutdated } from "../storage/freshness.js";
 import type { StoredNode } from "../storage/node.js";
 import type { Transaction } from "../storage/transaction.js";
+import type { RegionClaim } from "../stores/file-system/claim-names.js";
 import { rereadArray } from "./current-array.js";
 import { decided, inArrayTransaction } from "./hierarchy/settle.js";
 import { withKeysAsStored } from "./nested-keys.js";
@@ -86,7 +88,8 @@ export async function writeSelection(
     const { elements, shape: valueShape } = fitValue(value, layout, plan.summary.shape);
     plan.broadcast(valueShape);
     const replacesFrom = isShapeHeld ? Cover.inBounds : Cover.whole;
-    const writer = new ObjectWriter(node, { fields, replacesFrom, objectCount });
+    const areObjectsLocked = transaction.claims.some((claim) => claim.holdsRegion);
+    const writer = new ObjectWriter(node, { fields, replacesFrom, objectCount, areObjectsLocked });
     if (options.aligned) checkAligned(writer, plan);
     if (writer.model.refusesValues && objectCount > 1) {
       await rehearse(writer, plan, elements, options);
@@ -101,6 +104,23 @@ export async function writeSelection(
   } finally {
     plan.close();
   }
+}
+
+/** Locking each object would take longer than writing it, if there are this many small ones. */
+const LEAST_OBJECTS_UNDER_ONE_LOCK = 16;
+const MOST_SMALL_OBJECT_BYTES = 1 << 20;
+
+/** What a write on disk claims of its array. */
+function regionOf(
+  node: StoredNode,
+  selection: CoreSelection,
+  objectCount: number,
+): RegionClaim | undefined {
+  if (node.location.capabilities.root === undefined) return undefined;
+  const model = modelOf(node);
+  const box = model.stored.coreArray.objectBounds(selection, model.shape);
+  const areSmall = product(objectShapeOf(model)) * model.storedSize < MOST_SMALL_OBJECT_BYTES;
+  return box && { box, isExclusive: areSmall && objectCount >= LEAST_OBJECTS_UNDER_ONE_LOCK };
 }
 
 /**
@@ -125,12 +145,30 @@ export async function set(
   const mechanism = mechanismOf(node.location);
   // A lease is too slow to take for every write, so with conditional writes edge chunks are read.
   const isShapeHeld = trial.summary.mayCoverEdge && mechanism !== "conditional";
-  await inArrayTransaction(node.location, { scope: "shared", signal }, async (transaction) => {
-    // A store with locks is near at hand and shared, so there a check is cheap and worth it.
-    const needsCheck = isShapeHeld || mechanism === "locks" || mayBeOutdated(node);
-    const checked = needsCheck ? decided(await rereadArray(node, signal)) : node;
-    const current = await withKeysAsStored(checked, signal);
-    checkArrayWritable(current);
-    await writeSelection(current, { selection, shape, value, isShapeHeld, transaction }, options);
-  });
+  /** Returns false, having written nothing, if the region does not fit the array's grid any more. */
+  const writeIn = (region: RegionClaim | undefined): Promise<boolean> =>
+    inArrayTransaction(
+      node.location,
+      { scope: "shared", signal, regionClaim: region },
+      async (transaction) => {
+        // A store with locks is near at hand and shared, so there a check is cheap and worth it.
+        const needsCheck = isShapeHeld || mechanism === "locks" || mayBeOutdated(node);
+        const checked = needsCheck ? decided(await rereadArray(node, signal)) : node;
+        const hasSameGrid = sameItems(
+          objectShapeOf(modelOf(checked)),
+          objectShapeOf(modelOf(node)),
+        );
+        if (region && !hasSameGrid) return false;
+        const current = await withKeysAsStored(checked, signal);
+        checkArrayWritable(current);
+        await writeSelection(
+          current,
+          { selection, shape, value, isShapeHeld, transaction },
+          options,
+        );
+        return true;
+      },
+    );
+  const isWritten = await writeIn(regionOf(node, selection, trial.summary.objectCount));
+  if (!isWritten) await writeIn(undefined);
 }

@@ -59,7 +59,11 @@ export function sparseChunk(length: number, needed: Range[], extents: Extent[]):
       target.set(bytes.subarray(start - offset, end - offset), start);
     }
   };
-  return { length, writeTo };
+  const subarray = (start: number, end: number): Uint8Array | undefined => {
+    const { offset, bytes } = extentAt(extents, start);
+    return end - offset <= bytes.length ? bytes.subarray(start - offset, end - offset) : undefined;
+  };
+  return { length, writeTo, subarray };
 }
 
 /** The answers as extents, if they are all complete and all of the given version. */
@@ -83,11 +87,16 @@ function toByteRange({ start, end }: Range): ByteRange {
 }
 
 export class ChunkFetcher {
+  /** Whether its requests are shared with other readers. That costs more than a read from memory. */
+  readonly #sharesRequests: boolean;
+
   constructor(
     private readonly location: Location,
     private readonly array: TaskArray,
     private readonly options: FetchOptions = {},
-  ) {}
+  ) {
+    this.#sharesRequests = !options.releaser && !location.capabilities.isInMemory;
+  }
 
   async #getRanges(
     key: string,
@@ -96,8 +105,7 @@ export class ChunkFetcher {
   ): Promise<Answers> {
     const { location } = this;
     const { releaser } = this.options;
-    // Sharing a request costs more than a read from memory does.
-    if (!releaser && !location.capabilities.isInMemory) {
+    if (this.#sharesRequests) {
       return getRangesShared(location, key, ranges, { layoutJson: this.array.layoutJson, signal });
     }
     const answers = await location.getRanges(key, ranges, { signal });
@@ -108,7 +116,9 @@ export class ChunkFetcher {
   }
 
   async #getWhole(key: string, signal: AbortSignal): Promise<Uint8Array | undefined> {
-    const [answer] = await this.#getRanges(key, [undefined], signal);
+    if (this.#sharesRequests) return (await this.#getRanges(key, [undefined], signal))[0]?.bytes;
+    const answer = await this.location.get(key, { signal });
+    if (answer) this.options.releaser?.add(answer.bytes);
     return answer?.bytes;
   }
 

@@ -26,6 +26,8 @@ export interface Job {
   decodedBytes: number;
   /** The expected size of its outputs, or 0 if that is not known. */
   outputBytes: number;
+  /** The whole call is so small that it is over before a worker would answer. */
+  isSmallCall?: boolean;
   /** For a whole task: its folder, and the transaction that it writes in. */
   location?: Location;
   transaction?: Transaction;

@@ -1,13 +1,13 @@
 // What the pool and its workers say to each other.
 import { type ErrorCode, ZarrError } from "../base/errors.js";
-import type { Task } from "./task.js";
+import type { TaskMessage } from "./task-message.js";
 
 /** What an instance of the core may keep once a copy's stage is over. */
 export const KEPT_BYTES_AFTER_COPY = 16 << 20;
 
 /** Both travel with a task and come back with its reply, to be used again. */
 export interface TransferBuffers {
-  /** The task's stored chunks and values lie in this. */
+  /** The task's plans, stored chunks and values lie in this. */
   inputs: ArrayBuffer;
   /** Its outputs lie in this, as far as they fit. */
   outputs: ArrayBuffer;
@@ -16,7 +16,7 @@ export interface TransferBuffers {
 export interface TaskRequest {
   kind: "task";
   id: number;
-  task: Task;
+  task: TaskMessage;
   buffers: TransferBuffers;
   /** The `concurrency` setting. */
   concurrency: number;

@@ -1,12 +1,9 @@
-// The pool's side of one worker. It packs tasks into buffers that can be transferred, and matches
+// The pool's side of one worker. It sends tasks in buffers that can be transferred, and matches
 // the replies with their jobs.
 import { onAbort } from "../base/abort.js";
-import { alignedLength } from "../base/bytes.js";
 import { settings } from "../base/settings.js";
 import { currentBuild } from "../core/builds.js";
 import { loadedPlugins } from "../core/codec-registry.js";
-import { type ByteInput, writeInput } from "../core/core-array.js";
-import { detachedProjection } from "../core/packed.js";
 import type { Job } from "./job.js";
 import {
   fromErrorReport,
@@ -15,7 +12,8 @@ import {
   type TaskReply,
   type TransferBuffers,
 } from "./messages.js";
-import { type Task, waitsForServer } from "./task.js";
+import { waitsForServer } from "./task.js";
+import { packedBytesOf, packTask } from "./task-message.js";
 import { startThread, type Thread } from "./thread.js";
 import { Watchdog } from "./watchdog.js";
 
@@ -41,33 +39,6 @@ const TIMEOUT_MS_PER_MB = { decoding: 500, encoding: 2000 };
 function timeoutOf({ task, decodedBytes }: Job): number {
   const perMegabyte = task.write ? TIMEOUT_MS_PER_MB.encoding : TIMEOUT_MS_PER_MB.decoding;
   return LEAST_TASK_TIMEOUT_MS + (decodedBytes / 1e6) * perMegabyte;
-}
-
-function inputBytesOf({ stored = [], values = [] }: Task): number {
-  return [...stored, ...values].reduce((sum, input) => sum + alignedLength(input?.length ?? 0), 0);
-}
-
-/**
- * The task with its inputs copied into `buffer`. They are not transferred, because they may be a
- * store's, and because the task may have to run again.
- */
-function packTask(task: Task, buffer: ArrayBuffer): Task {
-  let offset = 0;
-  const pack = (input: ByteInput): Uint8Array => {
-    const target = new Uint8Array(buffer, offset, input.length);
-    offset += alignedLength(input.length);
-    return writeInput(input, target);
-  };
-  return {
-    ...task,
-    objects: task.objects.map((object) => ({
-      ...object,
-      shape: object.shape.slice(),
-      projections: object.projections.map(detachedProjection),
-    })),
-    stored: task.stored?.map((input) => input && pack(input)),
-    values: task.values?.map(pack),
-  };
 }
 
 export class PoolWorker {
@@ -112,7 +83,7 @@ export class PoolWorker {
         ? buffer
         : new ArrayBuffer(Math.ceil(length * BUFFER_SLACK));
     return {
-      inputs: atLeast(spare?.inputs, inputBytesOf(task)),
+      inputs: atLeast(spare?.inputs, packedBytesOf(task)),
       outputs: atLeast(spare?.outputs, outputBytes),
     };
   }
@@ -141,7 +112,7 @@ export class PoolWorker {
     ]);
 
     // Any other task is over before a worker would get to the message.
-    const abortSignal = waitsForServer(task) ? job.signal : undefined;
+    const abortSignal = waitsForServer(job.task) ? job.signal : undefined;
     const unsubscribe = onAbort(abortSignal, () => this.#thread.post({ kind: "abort", id }));
     this.pending.set(id, { job, unsubscribe });
     if (this.pending.size === 1) {

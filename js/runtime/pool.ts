@@ -204,7 +204,7 @@ class WorkerPool {
         if (this.#deathCount < MOST_DEATHS) this.#deathCount = 0;
         resolve();
       };
-      this.#queue.push({ ...job, resolve: succeed, reject });
+      this.#queue.push(Object.assign(job, { resolve: succeed, reject }));
       this.#dispatch();
     });
   }

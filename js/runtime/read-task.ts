@@ -1,6 +1,6 @@
 // The tasks that read: from stored chunks to packed elements.
 import { type ByteInput, CoreArray } from "../core/core-array.js";
-import { type ChunkProjection, runsOf, withSiblings } from "../core/packed.js";
+import { type ChunkProjection, projectionsOf, runsOf, withSiblings } from "../core/packed.js";
 import { scatter } from "../core/runs.js";
 import type { Location } from "../storage/location.js";
 import { BufferReleaser } from "./buffer-releaser.js";
@@ -20,7 +20,19 @@ class ChunkReader {
     this.#array = new CoreArray(task.array.specJson);
   }
 
+  /** The elements, if they lie ready in the stored bytes. They then need not pass through wasm. */
+  #readyElementsOf(projection: ChunkProjection, stored: ByteInput): Uint8Array | undefined {
+    const { isAsStored, elementSize } = this.task.array;
+    const { contiguousStart, selectedCount, chunkElementCount, siblings } = projection;
+    if (!isAsStored || contiguousStart < 0 || siblings) return undefined;
+    if (stored.length !== chunkElementCount * elementSize) return undefined;
+    const start = contiguousStart * elementSize;
+    return stored.subarray?.(start, start + selectedCount * elementSize);
+  }
+
   #elementsOf(projection: ChunkProjection, stored: ByteInput, isSibling: boolean): Uint8Array {
+    const ready = isSibling ? undefined : this.#readyElementsOf(projection, stored);
+    if (ready) return ready;
     if (this.task.operation === "extract") return this.#array.extract(projection, stored);
     return isSibling ? this.#array.readSibling(projection) : this.#array.read(projection, stored);
   }
@@ -57,8 +69,7 @@ class ChunkReader {
 }
 
 export function readServed(task: Task, host: TaskHost): Promise<void> {
-  const projections = task.objects.flatMap((object) => object.projections);
-  return new ChunkReader(task, host).read(projections, task.stored ?? []);
+  return new ChunkReader(task, host).read(projectionsOf(task.objects), task.stored ?? []);
 }
 
 export async function readWhole(task: Task, host: TaskHost): Promise<void> {

@@ -5,7 +5,7 @@ import type { StoredNode } from "../storage/node.js";
 import type { Budget } from "./budget.js";
 import { type Job, type PoolLimits, runOnThisThread } from "./job.js";
 import { pool } from "./pool.js";
-import type { Task, TaskArray, TaskLocation } from "./task.js";
+import type { TaskArray, TaskLocation } from "./task.js";
 
 /** Small chunks travel together, in tasks of about this many decoded bytes. */
 export const TASK_BYTES = 1 << 20;
@@ -32,6 +32,7 @@ export function decodedBytesOf(objects: ObjectPlan[], array: TaskArray): number 
 
 /** Cuts an object's plan into plans of a few of its chunks each. */
 export function splitObject(object: ObjectPlan, array: TaskArray, bytes: number): ObjectPlan[] {
+  if (object.projections.length === 1) return [object];
   const weigh = ({ chunkElementCount }: { chunkElementCount: number }): number =>
     chunkElementCount * array.storedSize;
   const batches = [...inBatches(object.projections, bytes, weigh)];
@@ -61,7 +62,8 @@ export function taskLocationOf(
 }
 
 /** Whether a task is done sooner, or at all, only on the calling thread. */
-function belongsHere(task: Task, decodedBytes: number, limits: PoolLimits): boolean {
+function belongsHere({ task, decodedBytes, limits, isSmallCall }: Job): boolean {
+  if (isSmallCall) return true;
   if (task.location) return false;
   if (task.array.hasCustomCodecs || pool.workerCountFor(limits) === 0) return true;
   // Without codecs the task is only a copy, and sending it would be two more.
@@ -69,15 +71,7 @@ function belongsHere(task: Task, decodedBytes: number, limits: PoolLimits): bool
   return decodedBytes < LEAST_WORKER_BYTES || (isOnlyCopy && !limits.isStrict);
 }
 
-export type JobRequest = Omit<Job, "decodedBytes"> & {
-  /** The whole call is so small that it is over before a worker would answer. */
-  isSmallCall?: boolean;
-};
-
 /** Runs a task on a worker or on the calling thread. */
-export function schedule(request: JobRequest): Promise<void> {
-  const { task, limits, isSmallCall } = request;
-  const job = { ...request, decodedBytes: decodedBytesOf(task.objects, task.array) };
-  const runsHere = isSmallCall || belongsHere(task, job.decodedBytes, limits);
-  return runsHere ? runOnThisThread(job) : pool.submit(job);
+export function schedule(job: Job): Promise<void> {
+  return belongsHere(job) ? runOnThisThread(job) : pool.submit(job);
 }

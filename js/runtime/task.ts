@@ -16,6 +16,8 @@ export interface TaskArray
   specJson: string;
   /** The bytes of a packed element in that layout. */
   elementSize: number;
+  /** Whether those are just the bytes that a chunk is stored as. */
+  isAsStored: boolean;
   /**
    * Set for a copy's intermediate array, which has a key for every chunk: an empty one where the
    * chunk holds only the fill value. A key that is missing is then an error.
@@ -34,6 +36,8 @@ export function taskArrayOf(model: ArrayModel, layout: ElementLayout): TaskArray
     hasCustomCodecs,
     specJson: layout.coreArray.specJson,
     elementSize: layout.size,
+    isAsStored: layout.isAsStored,
+    writtenByStage: undefined,
   };
 }
 

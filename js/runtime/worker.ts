@@ -17,6 +17,7 @@ import {
 } from "./messages.js";
 import { runTask } from "./run-task.js";
 import { type OutputConsumer, type Task, waitsForServer } from "./task.js";
+import { unpackTask } from "./task-message.js";
 import { openTaskLocation } from "./worker-stores.js";
 
 const HEARTBEAT_MS = 500;
@@ -75,7 +76,8 @@ async function perform(task: Task, reply: TaskReply, emit: OutputConsumer, signa
 }
 
 async function answer(request: TaskRequest): Promise<void> {
-  const { id, task, buffers } = request;
+  const { id, buffers } = request;
+  const task = unpackTask(request.task, buffers.inputs);
   if (request.build) useSentBuild(request.build);
   for (const [name, module] of Object.entries(request.plugins)) useSentPlugin(name, module);
   settings.concurrency = request.concurrency;

@@ -1,6 +1,6 @@
 // The tasks that write: from packed values to the new bytes of stored objects.
 import { type ByteInput, type Change, CoreArray } from "../core/core-array.js";
-import { type ChunkProjection, type ObjectPlan, runsOf } from "../core/packed.js";
+import { type ChunkProjection, type ObjectPlan, projectionsOf, runsOf } from "../core/packed.js";
 import { gather } from "../core/runs.js";
 import type { Location } from "../storage/location.js";
 import { releaseBuffer } from "./buffer-releaser.js";
@@ -45,7 +45,7 @@ function changeChunk(
 }
 
 export function writeServed(task: Task, host: TaskHost): Promise<void> {
-  const projections = task.objects.flatMap((object) => object.projections);
+  const projections = projectionsOf(task.objects);
   return computeEach(task, host, projections.length, (index) => {
     const projection = projections[index];
     const change = changeChunk(task, { index, projection, stored: task.stored?.[index] });

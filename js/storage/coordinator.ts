@@ -1,4 +1,5 @@
 // Keeps the writers of one store from undoing each other's work.
+import type { RegionClaim } from "../stores/file-system/claim-names.js";
 import { HeldClaim } from "../stores/file-system/claims.js";
 import type { Store } from "../stores/store.js";
 import { Lease } from "./lease.js";
@@ -31,6 +32,8 @@ export interface TransactionOptions extends WriteContext {
    * - `shared`: that nobody holds the lock for either of those meanwhile.
    */
   scope?: "key" | "folder" | "shared";
+  /** For the shared lock of an array: where in it the work is. Only locks on disk can use this. */
+  regionClaim?: RegionClaim;
 }
 
 type Work<T> = (transaction: Transaction) => Promise<T>;
@@ -61,7 +64,7 @@ class Coordinator {
   async #underStoreLock<T>(
     location: Location,
     name: string,
-    { signal, outer, scope }: TransactionOptions,
+    { signal, outer, scope, regionClaim: region }: TransactionOptions,
     work: Work<T>,
   ): Promise<T> {
     let hasWorkFailed = false;
@@ -75,7 +78,8 @@ class Coordinator {
       }
     };
     try {
-      const options = scope === "shared" ? { shared: true, signal } : { signal };
+      const options =
+        scope === "shared" ? { shared: true, signal, ...(region && { region }) } : { signal };
       return (await this.store.lock?.(location.prefix + name, task, options)) as T;
     } catch (cause) {
       throw hasWorkFailed ? cause : location.failure({ verb: "lock", name, signal }, cause);

@@ -161,27 +161,40 @@ export class Location {
 
   /** Undefined if the key does not exist. */
   async get(name: string, options: GetOptions = {}): Promise<VersionedBytes | undefined> {
-    const [answer] = await this.getRanges(name, [undefined], options);
-    return answer;
+    const { signal } = options;
+    const { requests } = this.#state;
+    // This is `request` written out. It runs once for every chunk, where each promise counts.
+    if (!requests.tryAcquire(1)) await requests.acquire(1, signal);
+    try {
+      signal?.throwIfAborted();
+      const answer = this.#getOne(name, undefined, options);
+      return answer instanceof Promise ? await abortable(answer, signal) : answer;
+    } catch (cause) {
+      throw this.failure({ verb: "read", name, signal }, cause);
+    } finally {
+      requests.release(1);
+    }
   }
 
-  async #getOne(
+  /** It answers at once if the store does. */
+  #getOne(
     name: string,
     range: ByteRange | undefined,
     { signal, fresh }: GetOptions,
-  ): Promise<VersionedBytes | undefined> {
+  ): VersionedBytes | undefined | Promise<VersionedBytes | undefined> {
     let version: Version | undefined;
     const onVersion = (reported: Version): void => {
       version = reported;
     };
+    const withVersion = (answer: unknown): VersionedBytes | undefined =>
+      answer === undefined || answer === null ? undefined : { bytes: toBytes(answer), version };
     const key = this.prefix + name;
     const options = { signal, fresh, onVersion };
-    const answer = await (range
+    const answer = range
       ? this.store.getRange?.(key, range, options)
-      : this.store.get(key, options));
-    return answer === undefined || answer === null
-      ? undefined
-      : { bytes: toBytes(answer), version };
+      : this.store.get(key, options);
+    const isReady = answer === undefined || ArrayBuffer.isView(answer);
+    return isReady ? withVersion(answer) : Promise.resolve(answer).then(withVersion);
   }
 
   /** Ranges of one key, where undefined stands for all of it. Any other needs `hasRanges`. */
@@ -190,13 +203,17 @@ export class Location {
     ranges: (ByteRange | undefined)[],
     options: GetOptions,
   ): Promise<(VersionedBytes | undefined)[]> {
+    if (ranges.length === 1 && !ranges[0]) return [await this.get(name, options)];
     const { signal } = options;
     const answers: (VersionedBytes | undefined)[] = [];
     // Queueing costs more than a read from memory does, so the ranges queue together.
     while (answers.length < ranges.length) {
       const batch = ranges.slice(answers.length, answers.length + settings.concurrency);
       const getAll = (): Promise<(VersionedBytes | undefined)[]> =>
-        abortable(Promise.all(batch.map((range) => this.#getOne(name, range, options))), signal);
+        abortable(
+          Promise.all(batch.map(async (range) => this.#getOne(name, range, options))),
+          signal,
+        );
       const request = { verb: "read", name, signal, count: batch.length } as const;
       for (const answer of await this.request(request, getAll)) answers.push(answer);
     }

@@ -64,15 +64,19 @@ impl Coding {
     /// Appends floats of `size` bytes, with NaN for what is missing. Times become milliseconds
     /// since 1970.
     pub fn decode(&self, stored: &[u8], size: usize, out: &mut Vec<u8>) {
-        let stored_size = self.kind.size();
         let start = out.len();
-        out.resize(start + stored.len() / stored_size * size, 0);
+        out.resize(start + stored.len() / self.kind.size() * size, 0);
+        self.decode_into(stored, size, &mut out[start..]);
+    }
 
+    /// Like [`decode`](Self::decode), into a slice of just the right length.
+    pub fn decode_into(&self, stored: &[u8], size: usize, out: &mut [u8]) {
+        let stored_size = self.kind.size();
         let mut missing = vec![0.0; self.missing.len() / stored_size];
         self.kind.load_floats(&self.missing, &mut missing);
         let mut buffer = [0.0; BATCH_ELEMENTS];
         let stored_batches = stored.chunks(BATCH_ELEMENTS * stored_size);
-        let out_batches = out[start..].chunks_mut(BATCH_ELEMENTS * size);
+        let out_batches = out.chunks_mut(BATCH_ELEMENTS * size);
         for (stored, out) in stored_batches.zip(out_batches) {
             let values = &mut buffer[..stored.len() / stored_size];
             if self.time.is_some() {

@@ -94,7 +94,7 @@ pub fn conflicts(array: &Array, selections: &[Selection]) -> Result<Vec<(String,
 }
 
 /// The smallest box of whole objects around a selection, or `None` if it is empty.
-fn object_bounds(array: &Array, selection: &Selection) -> Option<Region> {
+pub fn object_bounds(array: &Array, selection: &Selection) -> Option<Region> {
     let mut bounds = selection.bounds()?;
     for (range, edges) in bounds.iter_mut().zip(&array.layout.objects.axes) {
         *range = edges.locate(range.start).start..edges.locate(range.end - 1).end();

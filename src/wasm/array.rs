@@ -5,7 +5,7 @@ use super::conversion::{Conversion, ConversionSpec};
 use super::metadata::CoreLimits;
 use super::scratch::OutputBuffers;
 use crate::Array;
-use crate::dtype::{ElementLayout, description};
+use crate::dtype::{DataType, ElementLayout, description};
 use crate::metadata::Node;
 use crate::plan::Footprint;
 use crate::prelude::*;
@@ -93,6 +93,8 @@ pub struct ElementDescription {
     /// What an element counts for in a memory budget.
     budgeted_size: u64,
     has_all_fields: bool,
+    /// Whether they are just the bytes that a chunk is stored as, and so need no decoding.
+    is_as_stored: bool,
 }
 
 #[wasm_bindgen]
@@ -103,6 +105,12 @@ pub struct WasmArray {
 }
 
 impl WasmArray {
+    fn is_as_stored(&self) -> bool {
+        // A boolean may be stored as any byte but 0, and is read as 1.
+        let is_presented_as_is = self.layout.is_identity() && self.layout.dtype != DataType::Bool;
+        self.array.codec_count() == 0 && is_presented_as_is && self.conversion.is_none()
+    }
+
     /// Turns packed stored elements into those that the caller asked for.
     pub(super) fn present<'a>(
         &self,
@@ -180,6 +188,7 @@ impl WasmArray {
             size,
             budgeted_size: Footprint::of_element(dtype, size),
             has_all_fields: self.layout.is_whole(),
+            is_as_stored: self.is_as_stored(),
         })
     }
 

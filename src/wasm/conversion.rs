@@ -94,10 +94,10 @@ impl Conversion {
 
     /// Converts packed elements. Narrow floats among them must have been widened to float32.
     pub fn apply<'a>(&self, elements: &'a [u8], output: &'a mut Vec<u8>) -> Result<&'a [u8]> {
-        output.clear();
         let count = elements.len() / self.from.kind.size();
+        let length = count.saturating_mul(self.dtype.size());
         if output
-            .try_reserve(count.saturating_mul(self.dtype.size()))
+            .try_reserve(length.saturating_sub(output.len()))
             .is_err()
         {
             fail!(
@@ -106,11 +106,20 @@ impl Conversion {
             );
         }
         match (&self.to, &self.dtype) {
-            (Some(target), _) => self
-                .recode(elements, target, output)
-                .map_err(|error| error.with_context(&self.subject))?,
-            (None, DataType::Float(_)) => self.from.decode(elements, self.dtype.size(), output),
-            (None, DataType::Raw(_)) => self.from.decode_keys(elements, output),
+            (Some(target), _) => {
+                output.clear();
+                let recoded = self.recode(elements, target, output);
+                recoded.map_err(|error| error.with_context(&self.subject))?;
+            }
+            (None, DataType::Float(_)) => {
+                // The last chunk's bytes are overwritten, which saves clearing them.
+                output.resize(length, 0);
+                self.from.decode_into(elements, self.dtype.size(), output);
+            }
+            (None, DataType::Raw(_)) => {
+                output.clear();
+                self.from.decode_keys(elements, output);
+            }
             // `_Unsigned` and xarray's booleans only read the same bytes as another type.
             (None, _) => return Ok(elements),
         }

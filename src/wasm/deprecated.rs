@@ -52,8 +52,15 @@ pub mod values {
 #[deprecated(note = "renamed to `packed`")]
 pub mod words {
     pub use crate::wasm::packed::{
-        pack_object_plan as from_task, push_list as put_list, push_offsets as put_offsets,
-        push_projection as put_part, take_list, unpack_offsets as to_offsets,
-        unpack_projection as to_part,
+        push_list as put_list, push_offsets as put_offsets, push_projection as put_part, take_list,
+        unpack_offsets as to_offsets, unpack_projection as to_part,
     };
+    use js_sys::{Array, Float64Array};
+
+    /// `[key, words]`, where the words lack their count.
+    pub fn from_task(task: &crate::plan::Task) -> wasm_bindgen::JsValue {
+        let mut words = alloc::vec::Vec::new();
+        crate::wasm::packed::push_object_plan(&mut words, task);
+        Array::of2(&task.key.as_str().into(), &Float64Array::from(&words[1..])).into()
+    }
 }

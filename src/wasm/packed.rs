@@ -6,9 +6,13 @@
 //! | A list         | Its length, then its items                                                 |
 //! | Ranges         | `start, end` for each                                                      |
 //! | Runs           | `start, length, count, step` for each                                      |
-//! | A projection   | `word count, slot, cover, elements selected, elements in chunk`, then more |
-//! | An object plan | `cover, touches all`, its shape as a list, then its projections            |
+//! | A projection   | `word count, slot, cover, selected count, chunk's count, start`, then more |
+//! | An object plan | `word count, cover, touches all`, its shape as a list, its projections     |
+//! | A summary      | `is scalar, object count, may cover edge`, then its shape as a list        |
+//! | A selection    | `is index, start, stop, step` for each axis, with NaN for what is absent   |
 //! | A piece        | `source id`, then more                                                     |
+//!
+//! A projection's `start` is its first element in the chunk, or -1 unless the others follow it.
 
 use super::boundary::to_lengths;
 use crate::index::{Offsets, Run, Selector, product};
@@ -16,12 +20,10 @@ use crate::plan::{ChunkProjection, Cover, Task};
 use crate::prelude::*;
 use crate::view::{Factor, Piece};
 use core::ops::Range;
-use js_sys::{Array, Float64Array};
-use wasm_bindgen::JsValue;
 
 /// Stands where a list would have its length, and announces `start, step, count` instead.
 const STRIDE: f64 = -1.0;
-const PROJECTION_HEADER_WORDS: usize = 5;
+const PROJECTION_HEADER_WORDS: usize = 6;
 
 pub fn take_word(words: &mut &[f64]) -> f64 {
     *words.split_off_first().expect("the words are complete")
@@ -92,7 +94,7 @@ pub fn unpack_offsets(mut words: &[f64]) -> Vec<Offsets> {
 
 pub fn push_projection(words: &mut Vec<f64>, projection: &ChunkProjection) {
     let start = words.len();
-    let header: [u64; PROJECTION_HEADER_WORDS] = [
+    let header: [u64; PROJECTION_HEADER_WORDS - 1] = [
         0,
         projection.slot,
         projection.cover as u64,
@@ -100,6 +102,8 @@ pub fn push_projection(words: &mut Vec<f64>, projection: &ChunkProjection) {
         product(&projection.shape),
     ];
     words.extend(header.map(|number| number as f64));
+    let contiguous = projection.contiguous();
+    words.push(contiguous.map_or(-1.0, |range| range.start as f64));
     push_list(words, &projection.shape);
     for offsets in projection.source.iter().chain(&projection.target) {
         push_offsets(words, offsets);
@@ -122,14 +126,14 @@ pub fn unpack_projection(words: &[f64]) -> ChunkProjection {
     }
 }
 
-/// `[key, words]`.
-pub fn pack_object_plan(task: &Task) -> JsValue {
-    let mut words = vec![(task.cover as u8).into(), task.touches_all.into()];
-    push_list(&mut words, &task.shape);
+pub fn push_object_plan(words: &mut Vec<f64>, task: &Task) {
+    let start = words.len();
+    words.extend([0.0, (task.cover as u8).into(), task.touches_all.into()]);
+    push_list(words, &task.shape);
     for projection in &task.parts {
-        push_projection(&mut words, projection);
+        push_projection(words, projection);
     }
-    Array::of2(&task.key.as_str().into(), &Float64Array::from(&words[..])).into()
+    words[start] = (words.len() - start) as f64;
 }
 
 /// After its source's id, a piece has the number of its factors, the factors, and its output

@@ -11,17 +11,8 @@ use serde::Serialize;
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
-#[derive(Tsify, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct PlanSummary {
-    /// The shape of the result.
-    shape: Vec<u64>,
-    /// Whether the selection has only integers.
-    is_scalar: bool,
-    object_count: f64,
-    /// Whether it may cover all of an edge chunk that lies within the array.
-    may_cover_edge: bool,
-}
+/// Objects are planned several at a time, until their plans have about this many words.
+const BATCH_WORDS: usize = 2048;
 
 /// A stored object that several regions touch.
 #[derive(Tsify, Serialize)]
@@ -39,8 +30,16 @@ pub struct WasmPlan {
 }
 
 impl WasmArray {
-    fn resolve(&self, selection: &Ts<CoreSelection>, shape: &[u64]) -> Result<Selection> {
-        from_js(selection).resolve(shape, self.array.metadata.dimension_names.as_deref())
+    fn resolve(&self, selection: CoreSelection, shape: &[u64]) -> Result<Selection> {
+        selection.resolve(shape, self.array.metadata.dimension_names.as_deref())
+    }
+
+    fn plan_selection(&self, selection: CoreSelection, shape: &[f64]) -> Result<WasmPlan> {
+        let selection = self.resolve(selection, &to_lengths(shape))?;
+        Ok(WasmPlan {
+            is_scalar: selection.scalar,
+            plan: Plan::new(&self.array, selection)?,
+        })
     }
 }
 
@@ -48,11 +47,13 @@ impl WasmArray {
 impl WasmArray {
     /// `shape` is the one that the caller saw when it made the selection.
     pub fn plan(&self, selection: Ts<CoreSelection>, shape: &[f64]) -> Result<WasmPlan> {
-        let selection = self.resolve(&selection, &to_lengths(shape))?;
-        Ok(WasmPlan {
-            is_scalar: selection.scalar,
-            plan: Plan::new(&self.array, selection)?,
-        })
+        self.plan_selection(from_js(&selection), shape)
+    }
+
+    /// Like `plan`, for a packed selection of only indices and slices, which crosses far sooner.
+    #[wasm_bindgen(js_name = planBasic)]
+    pub fn plan_basic(&self, selection: &[f64], shape: &[f64]) -> Result<WasmPlan> {
+        self.plan_selection(CoreSelection::unpack_basic(selection), shape)
     }
 
     /// Plans a packed piece of a view, whose elements go where the view puts them.
@@ -80,10 +81,23 @@ impl WasmArray {
         boxes
     }
 
+    /// The smallest box of whole objects around a selection, as packed ranges, unless it is empty.
+    #[cfg(feature = "encode")]
+    #[wasm_bindgen(js_name = objectBounds)]
+    pub fn object_bounds(
+        &self,
+        selection: Ts<CoreSelection>,
+        shape: &[f64],
+    ) -> Result<Option<Vec<f64>>> {
+        let selection = self.resolve(from_js(&selection), &to_lengths(shape))?;
+        let bounds = partition::object_bounds(&self.array, &selection);
+        Ok(bounds.map(|bounds| packed::pack_ranges(&mut bounds.into_iter())))
+    }
+
     pub fn conflicts(&self, regions: Vec<Ts<CoreSelection>>) -> Result<Vec<Ts<Conflict>>> {
         let mut selections = Vec::with_capacity(regions.len());
         for region in &regions {
-            selections.push(self.resolve(region, &self.array.metadata.shape)?);
+            selections.push(self.resolve(from_js(region), &self.array.metadata.shape)?);
         }
         let conflicts = partition::conflicts(&self.array, &selections)?.into_iter();
         Ok(conflicts
@@ -94,13 +108,15 @@ impl WasmArray {
 
 #[wasm_bindgen]
 impl WasmPlan {
-    pub fn summary(&self) -> Ts<PlanSummary> {
-        to_js(&PlanSummary {
-            shape: self.plan.shape(),
-            is_scalar: self.is_scalar,
-            object_count: self.plan.total() as f64,
-            may_cover_edge: self.plan.may_cover_edge(),
-        })
+    /// The packed summary.
+    pub fn summary(&self) -> Vec<f64> {
+        let mut words = vec![
+            self.is_scalar.into(),
+            self.plan.total() as f64,
+            self.plan.may_cover_edge().into(),
+        ];
+        packed::push_list(&mut words, &self.plan.shape());
+        words
     }
 
     /// Takes the elements from a value of this shape, which is broadcast as in NumPy.
@@ -115,12 +131,19 @@ impl WasmPlan {
         }
     }
 
-    /// The next object's key, and its packed plan.
-    #[wasm_bindgen(unchecked_return_type = "[string, Float64Array] | undefined")]
-    pub fn take(&mut self) -> JsValue {
-        self.plan
-            .next()
-            .map_or(JsValue::UNDEFINED, |task| packed::pack_object_plan(&task))
+    /// The next few objects: their keys with a space after each, and their packed plans.
+    #[wasm_bindgen(unchecked_return_type = "[string, Float64Array]")]
+    pub fn take(&mut self) -> Array {
+        let mut keys = String::new();
+        let mut words = Vec::new();
+        while words.len() < BATCH_WORDS
+            && let Some(task) = self.plan.next()
+        {
+            keys.push_str(&task.key);
+            keys.push(' ');
+            packed::push_object_plan(&mut words, &task);
+        }
+        Array::of2(&keys.as_str().into(), &Float64Array::from(&words[..]))
     }
 }
 

@@ -112,6 +112,25 @@ impl CoreSelector {
 }
 
 impl CoreSelection {
+    /// Reads the packed form of a selection that has only indices and slices, by position.
+    pub fn unpack_basic(words: &[f64]) -> Self {
+        let given = |word: f64| (!word.is_nan()).then_some(word);
+        let selector = |&[is_index, start, stop, step]: &[f64; 4]| {
+            if is_index == 1.0 {
+                return CoreSelector::Index(start);
+            }
+            CoreSelector::Slice {
+                start: given(start),
+                stop: given(stop),
+                step: given(step),
+            }
+        };
+        Self {
+            selectors: words.as_chunks().0.iter().map(selector).collect(),
+            dimensions: Vec::new(),
+        }
+    }
+
     /// Checks it against axes of these lengths and names.
     pub fn resolve(self, shape: &[u64], names: Option<&[Option<String>]>) -> Result<Selection> {
         let spanned_axes: usize = self.selectors.iter().map(CoreSelector::rank).sum();

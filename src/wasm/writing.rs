@@ -81,13 +81,14 @@ impl WasmArray {
     }
 
     /// The packed plan of what stays in the object with this key, if anything in it must go.
-    #[wasm_bindgen(
-        js_name = planTrim,
-        unchecked_return_type = "[string, Float64Array] | undefined"
-    )]
-    pub fn plan_trim(&self, kept: &[f64], outer: &[f64], key: &str) -> Result<JsValue> {
+    #[wasm_bindgen(js_name = planTrim)]
+    pub fn plan_trim(&self, kept: &[f64], outer: &[f64], key: &str) -> Result<Option<Vec<f64>>> {
         let task = self.with_trim(kept, outer, |trim| trim.task(key))?;
-        Ok(task.map_or(JsValue::UNDEFINED, |task| packed::pack_object_plan(&task)))
+        Ok(task.map(|task| {
+            let mut words = Vec::new();
+            packed::push_object_plan(&mut words, &task);
+            words
+        }))
     }
 }
 

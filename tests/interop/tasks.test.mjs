@@ -40,7 +40,7 @@ function watchChunkFiles(t) {
       .filter((argument) => typeof argument === "string" && /\/c\//.test(argument));
 }
 
-const keysOf = (tasks) => tasks.flatMap(({ task }) => task.objects.map(({ key }) => key)).sort();
+const keysOf = (tasks) => tasks.flatMap(({ task }) => task.keys).sort();
 const CHUNK_KEYS = ["c/0/0/0", "c/1/0/0", "c/2/0/0", "c/3/0/0"];
 
 test("workers read a folder's chunks themselves", async (t) => {

@@ -82,8 +82,7 @@ test("importing the package compiles no WebAssembly and starts no worker", async
     console.log(made.length);
     await zarr.open("examples/weather.zarr");
     console.log(made.join());`;
-  // Opening compiles the unpacker, and then the core.
-  assert.equal(await runNode(program), "0\nModule,Module\n");
+  assert.equal(await runNode(program), "0\nModule\n");
 });
 
 test("an uncaught error prints a short report", () => {

@@ -246,7 +246,7 @@ export async function whenDecided<T>(
 /** As `inNodeTransaction`, for work that passes the array it has read through `decided`. */
 export function inArrayTransaction<T>(
   location: Location,
-  options: Pick<TransactionOptions, "scope" | "signal">,
+  options: Pick<TransactionOptions, "scope" | "signal" | "regionClaim">,
   work: (transaction: Transaction) => Promise<T>,
 ): Promise<T> {
   // An array is only undecided if the group above it has been found.

@@ -102,13 +102,26 @@ export class BlockingFolder implements Store {
     }
   }
 
-  /** The folders that this leaves empty are pruned when the key's lock is given up. */
+  /** Also removes the folders that this leaves empty, as zarr-python warns of those. */
   #delete(file: string, claims: readonly Claim[]): void {
+    const { fs, path } = nodeModules();
     try {
-      nodeModules().fs.unlinkSync(fencedPath(file, claims));
+      fs.unlinkSync(fencedPath(file, claims));
     } catch (error) {
       if (!isAbsence(error)) throw error;
       checkClaims(claims);
+      return;
+    }
+    try {
+      for (
+        let folder = path.dirname(file);
+        folder.length > this.root.length;
+        folder = path.dirname(folder)
+      ) {
+        fs.rmdirSync(folder);
+      }
+    } catch {
+      // The folder is not empty, which is the usual end.
     }
   }
 }

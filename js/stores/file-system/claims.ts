@@ -13,6 +13,8 @@ export interface Claim {
   path: string;
   /** The folder of the locked key, ending in a separator. */
   lockedFolder: string;
+  /** Set if it keeps all other writers out of a region of an array. */
+  holdsRegion?: boolean;
 }
 
 /** What a `FileSystemStore` passes to the task of its `lock`. */

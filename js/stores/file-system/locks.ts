@@ -8,8 +8,14 @@
 import { backOff } from "../../base/abort.js";
 import { hasCode, unlessCode } from "../../base/errors.js";
 import { Lru } from "../../base/lru.js";
-import { builtin, inBackground, uniqueName } from "../../base/platform.js";
-import type { LockOptions } from "../store.js";
+import { inBackground } from "../../base/platform.js";
+import {
+  areInConflict,
+  type ClaimOptions,
+  machineName,
+  newClaimName,
+  outranks,
+} from "./claim-names.js";
 import type { Claim } from "./claims.js";
 import { nodeModules } from "./files.js";
 import { inFolder, pruneFolders } from "./folders.js";
@@ -17,28 +23,6 @@ import { inFolder, pruneFolders } from "./folders.js";
 const HEARTBEAT_MS = 2000;
 /** A claim is dead once a waiter has seen its timestamp stand still for this long. */
 const EXPIRY_MS = 10_000;
-
-let knownMachineName: string | undefined;
-
-/** Names the processes whose ids this one can check: a host, and on Linux a PID namespace. */
-function machineName(): string {
-  if (knownMachineName === undefined) {
-    const { fs } = nodeModules();
-    const link = "/proc/self/ns/pid";
-    const namespace = fs.existsSync(link) ? fs.readlinkSync(link) : "";
-    const name = `${builtin("os")?.hostname()}${namespace}`;
-    knownMachineName = name.replace(/[^a-z0-9]/gi, "").slice(-80);
-  }
-  return knownMachineName;
-}
-
-function newClaimName({ shared }: LockOptions): string {
-  return [shared ? "s" : "x", machineName(), process.pid, uniqueName()].join("-");
-}
-
-function isSharedClaim(name: string): boolean {
-  return name.startsWith("s");
-}
 
 function hasOwnerExited(claimName: string): boolean {
   const [, machine, processId] = claimName.split("-");
@@ -98,7 +82,7 @@ async function withdraw(claimPath: string): Promise<void> {
   }
 }
 
-async function acquire(claimPath: string, { shared, signal }: LockOptions): Promise<void> {
+async function acquire(claimPath: string, { signal }: ClaimOptions): Promise<void> {
   const { fs, path } = nodeModules();
   const lockPath = path.dirname(claimPath);
   const ownName = path.basename(claimPath);
@@ -106,10 +90,9 @@ async function acquire(claimPath: string, { shared, signal }: LockOptions): Prom
   for (let attempt = 0; ; attempt++) {
     await inFolder(lockPath, () => fs.promises.mkdir(claimPath, { recursive: true }));
     const names = (await unlessCode(fs.promises.readdir(lockPath), "ENOENT", "ENOTDIR")) ?? [];
-    const rivals = names.filter((name) => name !== ownName && !(shared && isSharedClaim(name)));
+    const rivals = names.filter((name) => name !== ownName && areInConflict(ownName, name));
     if (rivals.length === 0 && names.includes(ownName)) return;
-    // An exclusive claim stays while shared ones drain, so that they cannot starve it.
-    if (!rivals.every(isSharedClaim)) await withdraw(claimPath);
+    if (!rivals.every((rival) => outranks(ownName, rival))) await withdraw(claimPath);
     for (const rival of rivals) await removeIfDead(lockPath, rival, sightings);
     await backOff(attempt, { firstMs: 2, mostMs: 50, signal });
   }
@@ -120,7 +103,7 @@ async function acquire(claimPath: string, { shared, signal }: LockOptions): Prom
  */
 export async function withFileLock<T>(
   file: string,
-  options: LockOptions & { root: string },
+  options: ClaimOptions & { root: string },
   task: (claim: Claim) => Promise<T>,
 ): Promise<T> {
   const { fs, path } = nodeModules();
@@ -132,7 +115,8 @@ export async function withFileLock<T>(
   const heartbeat = inBackground(setInterval(beat, HEARTBEAT_MS));
   try {
     await acquire(claimPath, options);
-    return await task({ path: claimPath, lockedFolder: path.join(folder, path.sep) });
+    const lockedFolder = path.join(folder, path.sep);
+    return await task({ path: claimPath, lockedFolder, holdsRegion: options.region?.isExclusive });
   } finally {
     clearInterval(heartbeat);
     await withdraw(claimPath);

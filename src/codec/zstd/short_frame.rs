@@ -32,7 +32,9 @@ pub(super) fn shorten_frame(
     // Blocks are full as a rule, but for the last. Then this many at the end are not needed.
     let block_bytes = MAX_BLOCK_SIZE as usize;
     let needed_count = needed.div_ceil(block_bytes);
-    let spare_count = decoded_size.div_ceil(block_bytes).saturating_sub(needed_count);
+    let spare_count = decoded_size
+        .div_ceil(block_bytes)
+        .saturating_sub(needed_count);
     if spare_count == 0 || needed_count == 0 {
         return false;
     }
