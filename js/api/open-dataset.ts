@@ -15,7 +15,7 @@ import { ZarrArray } from "./array.js";
 import { Dataset } from "./dataset.js";
 import { ZarrGroup } from "./group.js";
 import { loadCopying, loadReading } from "./lazy.js";
-import { recovering } from "./recovering.js";
+import { completeAppend, recovering } from "./recovering.js";
 import { toLocation } from "./source.js";
 import { Variable } from "./variable.js";
 import { ZarrView } from "./view.js";
@@ -123,5 +123,7 @@ export async function openDataset(
   const settings = { ...(isGroup && source.node.options), ...options };
   const open = () => reading.openDataset(location, settings);
   const recovery = { signal: options?.signal, isGroup: () => true };
-  return new Dataset(await recovering(location, recovery, open));
+  const data = await recovering(location, recovery, open);
+  await completeAppend(location, options?.signal);
+  return new Dataset(data);
 }

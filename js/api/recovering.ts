@@ -1,5 +1,6 @@
-// Opens a node even if a crash has left it halfway through being replaced.
+// Opens a node even if a crash has left it halfway through being replaced or appended to.
 import { hasCode, unlessCode } from "../base/errors.js";
+import { readMark } from "../ops/hierarchy/append-mark.js";
 import type { OpenNode } from "../ops/hierarchy/group.js";
 import type { Location } from "../storage/location.js";
 import { loadWriting } from "./lazy.js";
@@ -43,11 +44,32 @@ export async function recovering<T>(
   return open();
 }
 
-/** `recovering`, for a node of either kind. */
-export function recoveringNode(
+/**
+ * Completes a committed append to the dataset that has yet to write over some variables. Looking
+ * for one costs a request, so that is done only where the store has locks, and is near at hand.
+ */
+export async function completeAppend(
+  group: Location | undefined,
+  signal: AbortSignal | undefined,
+): Promise<void> {
+  if (!group?.store.lock) return;
+  const mark = await readMark(group, signal);
+  if (typeof mark !== "object" || !mark.staged) return;
+  await (await loadWriting()).completeForReader(group, signal);
+}
+
+/** `recovering` and `completeAppend`, for a node of either kind. */
+export async function recoveringNode(
   location: Location,
   signal: AbortSignal | undefined,
   open: () => Promise<OpenNode>,
 ): Promise<OpenNode> {
-  return recovering(location, { signal, isGroup: (node) => node.metadata.kind === "group" }, open);
+  const isGroup = ({ metadata }: OpenNode): boolean => metadata.kind === "group";
+  const node = await recovering(location, { signal, isGroup }, open);
+  const { isUndecided, isConsolidatedCopy } = node.metadata;
+  if (isGroup(node)) await completeAppend(location, signal);
+  else if (isUndecided || isConsolidatedCopy) {
+    await completeAppend(location.parent()?.location, signal);
+  }
+  return node;
 }

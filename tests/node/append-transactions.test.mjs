@@ -170,6 +170,23 @@ for (const zarrFormat of [2, 3]) {
     }
   });
 
+  test(`on disk, opening completes a v${zarrFormat} append that has committed`, async () => {
+    const openers = [
+      async (folder) => (await zarr.openDataset(folder)).variable("fixed"),
+      async (folder) => (await zarr.openGroup(folder)).openArray("fixed"),
+      (folder) => zarr.openArray(join(folder, "fixed")),
+    ];
+    for (const cut of cuts.filter((map) => map.has(MARK))) {
+      for (const open of openers) {
+        const store = new zarr.FileSystemStore(tempFolder());
+        for (const [key, bytes] of cut) await store.set(key, bytes);
+        const hasCommitted = await isCommitted(cut);
+        assert.deepEqual(await values(await open(store.root)), (hasCommitted ? NEW : OLD).fixed);
+        if (!hasCommitted) assert.ok(await store.get(MARK), "a reader took the append back");
+      }
+    }
+  });
+
   test(`zarr-python opens the arrays of a v${zarrFormat} append that was cut short`, async () => {
     const cut = cuts.find((map) => ownShape(map, "a")[0] !== ownShape(map, "b")[0]);
     const folder = tempFolder();
@@ -181,6 +198,23 @@ for (const zarrFormat of [2, 3]) {
     assert.deepEqual(await values(await zarr.openArray(join(folder, "a"))), OLD.a);
   });
 }
+
+test("a reader that cannot complete an append still opens the dataset", async () => {
+  const map = new Map();
+  await saveOld(map);
+  const lock = (_key, task) => task();
+  let sizes;
+  const store = spyStore(map, async ({ kind, key }) => {
+    if (kind !== "set" || !key.startsWith("/fixed/c/") || sizes) return;
+    sizes = [];
+    const readOnly = { get: (name) => map.get(name), lock };
+    // The append holds its lock until both have opened.
+    for (const source of [store, readOnly]) sizes.push((await zarr.openDataset(source)).sizes.t);
+  });
+  await appendNew(Object.assign(store, { lock }));
+  assert.deepEqual(sizes, [5, 5]);
+  assert.deepEqual(await stateOf(map), NEW);
+});
 
 test("an append that is refused at any variable changes none", async () => {
   const names = ["first", "second", "along"];

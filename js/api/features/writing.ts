@@ -5,6 +5,6 @@ export { updateAttributes } from "../../ops/hierarchy/edit.js";
 export { newArrayMetadata, newGroupMetadata } from "../../ops/hierarchy/new-metadata.js";
 export { deleteDescendant } from "../../ops/hierarchy/remove.js";
 export { recoverSwapAt } from "../../ops/hierarchy/replace.js";
-export { settleIfMarked } from "../../ops/hierarchy/settle.js";
+export { completeForReader, settleIfMarked } from "../../ops/hierarchy/settle.js";
 export { append, resize } from "../../ops/resize.js";
 export { set } from "../../ops/write.js";

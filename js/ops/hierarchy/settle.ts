@@ -1,7 +1,8 @@
 // Brings a dataset whose append was cut short to its committed state, which is the one in its
 // consolidated metadata. Whoever is about to change the dataset or one of its arrays does so first.
+import { linkedController } from "../../base/abort.js";
 import { forEachConcurrent } from "../../base/concurrent.js";
-import { show, ZarrError } from "../../base/errors.js";
+import { hasCode, show, ZarrError } from "../../base/errors.js";
 import { sameItems } from "../../base/shape.js";
 import { filesWithShape } from "../../core/editing.js";
 import type { Descendant } from "../../core/types.js";
@@ -21,6 +22,9 @@ import { APPEND_MARK, type AppendMark, readMark, STAGED_FOLDER } from "./append-
 import { findAncestor, updateConsolidated, updateConsolidatedAncestors } from "./consolidated.js";
 import { chunkKeys } from "./keys.js";
 import { catalogueOf } from "./members.js";
+
+/** How long a reader waits for the lock of an append that has committed. */
+const READER_WAIT_MS = 2000;
 
 /** An array, with its metadata at some moment. */
 export interface PlacedArray {
@@ -124,6 +128,16 @@ function lengthAlong(array: PlacedArray, dim: string): number | undefined {
   return shape[dimensionNames?.indexOf(dim) ?? -1];
 }
 
+/** Whether the mark's append has committed, and has set aside values that are to be moved in. */
+function areStagedValuesDue(
+  mark: AppendMark | "damaged" | undefined,
+  committed: Map<string, PlacedArray>,
+): boolean {
+  if (typeof mark !== "object" || !mark.staged) return false;
+  const { newLength } = mark.staged;
+  return [...committed.values()].some((array) => lengthAlong(array, mark.dim) === newLength);
+}
+
 /** Whether the array's own metadata is an append's doing, and may not be the committed one. */
 function isUnsettled(
   own: PlacedArray,
@@ -150,10 +164,9 @@ export async function settleLocked(location: Location, outer: Transaction): Prom
   const group = { location, format, transaction: outer };
   const mark = await readMark(location);
   const arrays = committedArrays(location, metadata);
-  const { dim = "", staged } = typeof mark === "object" ? mark : {};
+  const { staged } = typeof mark === "object" ? mark : {};
   const stagedArrays = new Map([...arrays].filter(([name]) => staged?.names.includes(name)));
-  const isStagedDue =
-    staged && [...arrays.values()].some((array) => lengthAlong(array, dim) === staged.newLength);
+  const isStagedDue = areStagedValuesDue(mark, arrays);
 
   const settled: string[] = [];
   for (const [name, committed] of arrays) {
@@ -205,7 +218,29 @@ export async function settleIfMarked(group: Location, signal?: AbortSignal): Pro
   if (await readMark(group, signal)) await settleDataset(group, signal);
 }
 
-/** The same for the dataset that an array belongs to, if there is one. */
+/**
+ * For a reader: settles the dataset if its append has committed and has yet to write over some
+ * variables. Those stay as they are if the reader may not write, or if the append is slow to end.
+ */
+export async function completeForReader(group: Location, signal?: AbortSignal): Promise<void> {
+  const metadata = await findNode(group, { kind: "group", fresh: true, signal });
+  const mark = await readMark(group, signal);
+  if (!metadata || !areStagedValuesDue(mark, committedArrays(group, metadata))) return;
+  const { controller, unlink } = linkedController(signal);
+  const timer = setTimeout(() => controller.abort(), READER_WAIT_MS);
+  try {
+    await settleDataset(group, controller.signal);
+  } catch (error) {
+    signal?.throwIfAborted();
+    const hasGivenUp = controller.signal.aborted && error === controller.signal.reason;
+    if (!hasGivenUp && !hasCode(error, "READ_ONLY", "STORE_FAILED")) throw error;
+  } finally {
+    clearTimeout(timer);
+    unlink();
+  }
+}
+
+/** `settleIfMarked`, for the dataset that an array belongs to, if there is one. */
 export async function settleAbove(array: PlacedArray, signal?: AbortSignal): Promise<void> {
   const { location, metadata } = array;
   const group = location.parent()?.location;
