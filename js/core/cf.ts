@@ -5,3 +5,13 @@ import { core } from "./builds.js";
 export function areRealDates(units: string, calendar: string): boolean | undefined {
   return core().call((wasm) => wasm.isRealTime(units, calendar));
 }
+
+export interface TimeUnits {
+  units: string;
+  calendar: string;
+}
+
+/** Whether every number stands for the same instant in both. False unless both are of time. */
+export function areSameTimeUnits(a: TimeUnits, b: TimeUnits): boolean {
+  return core().call((wasm) => wasm.areSameTimeUnits(a.units, a.calendar, b.units, b.calendar));
+}

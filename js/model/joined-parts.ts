@@ -2,9 +2,11 @@
 import { show, ZarrError } from "../base/errors.js";
 import { jsonText } from "../base/json-text.js";
 import { sameItems } from "../base/shape.js";
+import { areSameTimeUnits, type TimeUnits } from "../core/cf.js";
 import type { Attributes, StoredNode } from "../storage/node.js";
 import { modelOf } from "./array-model.js";
 import {
+  calendarOf,
   isNumeric,
   kindOfTime,
   PACKING_ATTRIBUTES,
@@ -34,23 +36,39 @@ export function arraysBeneath(view: Expression): StoredNode[] {
   return [...arrays];
 }
 
+/** Durations compare as the times since any one date do. */
+function timeUnitsOf(attrs: Attributes): TimeUnits {
+  const units = String(attrs.units);
+  if (hasReferenceDate(attrs)) return { units, calendar: calendarOf(attrs) };
+  return { units: `${units} since 1970-01-01`, calendar: "" };
+}
+
+function hasReferenceDate({ units }: Attributes): boolean {
+  return / since /i.test(String(units));
+}
+
 /** The attributes that give stored elements their meaning. Of units, only those of time do. */
 function meaningfulAttributes(attrs: Attributes): Attributes {
-  const isDuration = kindOfTime({ units: `${attrs.units} since 1970-01-01` }) !== undefined;
-  const countsTime = isDuration || / since /i.test(String(attrs.units));
+  const countsTime = hasReferenceDate(attrs) || kindOfTime({ ...timeUnitsOf(attrs) }) !== undefined;
   return pickAttributes(attrs, [...PACKING_ATTRIBUTES, ...(countsTime ? TIME_ATTRIBUTES : [])]);
 }
 
-/** What the attributes say, whichever way they spell it. */
-function meaningOf(dtype: DataType, attrs: Attributes): unknown[] {
+/** What the attributes say of scale, offset and masks, whichever way they spell it. */
+function packingOf(dtype: DataType, attrs: Attributes): unknown[] {
   if (!isNumeric(dtype)) return [jsonText([attrs._FillValue, attrs.missing_value], "a mask")];
-  const { kind, size, scale, offset, missing, calendar } = cfCodingOf(dtype, attrs);
+  const { kind, size, scale, offset, missing } = cfCodingOf(dtype, attrs);
   const masks = new Set<string>();
   for (let start = 0; start < missing.length; start += size) {
     masks.add(missing.slice(start, start + size).join());
   }
-  const isStandard = /^(standard|gregorian|)$/i.test(calendar);
-  return [kind, scale, offset, attrs.units, isStandard || calendar, ...[...masks].sort()];
+  return [kind, scale, offset, ...[...masks].sort()];
+}
+
+/** Units that cannot be read agree only if they are spelled alike. */
+function timesAgree(a: Attributes, b: Attributes): boolean {
+  if (TIME_ATTRIBUTES.every((name) => String(a[name]) === String(b[name]))) return true;
+  const areOfOneKind = hasReferenceDate(a) === hasReferenceDate(b);
+  return areOfOneKind && areSameTimeUnits(timeUnitsOf(a), timeUnitsOf(b));
 }
 
 /** Refuses arrays whose equal stored elements would stand for different things. */
@@ -65,7 +83,8 @@ export function checkPartsAgree(
   for (const part of others) {
     const own = meaningfulAttributes(attributesOf(part));
     if (jsonText(own, "an attribute") === jsonText(usual, "an attribute")) continue;
-    if (sameItems(meaningOf(dtype, own), meaningOf(dtype, usual))) continue;
+    const packingAgrees = sameItems(packingOf(dtype, own), packingOf(dtype, usual));
+    if (packingAgrees && (!isNumeric(dtype) || timesAgree(own, usual))) continue;
     const differences = Object.keys({ ...usual, ...own })
       .filter((name) => show(usual[name]) !== show(own[name]))
       .map((name) => `${name} ${show(usual[name])} and ${show(own[name])}`);

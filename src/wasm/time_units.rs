@@ -11,3 +11,22 @@ pub fn is_real_time(units: &str, calendar: &str) -> Option<bool> {
         .ok()
         .map(|_| calendar.is_real())
 }
+
+/// Whether every number stands for the same instant in both units, however they are spelled.
+#[wasm_bindgen(js_name = areSameTimeUnits)]
+pub fn are_same_time_units(
+    units: &str,
+    calendar: &str,
+    other_units: &str,
+    other_calendar: &str,
+) -> bool {
+    let parse = |units, calendar| TimeUnits::parse(units, Calendar::parse(calendar).ok()?).ok();
+    let (Some(own), Some(other)) = (parse(units, calendar), parse(other_units, other_calendar))
+    else {
+        return false;
+    };
+    let are_real = own.calendar.is_real() && other.calendar.is_real();
+    (are_real || own.calendar == other.calendar)
+        && own.epoch == other.epoch
+        && own.step == other.step
+}

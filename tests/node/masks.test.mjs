@@ -220,3 +220,45 @@ test("joined arrays may spell one encoding differently, or be given one", async 
   const { store } = await copied(joined, { path: "v", attrs: { scale_factor: 5 } });
   assert.deepEqual(await decodedValues(store), [15, 20, 0, 0, 5, 10, 0, 0]);
 });
+
+test("joined arrays may spell the same times differently", async () => {
+  const join = async (first, second) => {
+    const parts = [
+      await variable([1, 2], { attrs: first }),
+      await variable([3, 4], { attrs: second }),
+    ];
+    return zarr.concat(parts.map(({ array }) => array));
+  };
+  const units = "days since 2000-01-01";
+  for (const [first, second] of [
+    [{ units }, { units: "day since 2000-1-1 00:00:00" }],
+    [{ units }, { units: "days since 2000-01-01T01:00:00+01:00" }],
+    [{ units }, { units, calendar: "proleptic_gregorian" }],
+    [
+      { units, calendar: "noleap" },
+      { units, calendar: "365_day" },
+    ],
+    [{ units: "hours" }, { units: "hour" }],
+  ]) {
+    const v = await join(first, second);
+    const { array } = await copied(v, { path: "v" });
+    assert.deepEqual([await values(array), array.attrs], [[1, 2, 0, 0, 3, 4, 0, 0], first]);
+    assert.deepEqual(zarr.dataset({ variables: { v } }).variable("v").shape, [8]);
+  }
+  const ancient = "days since 1000-01-01";
+  for (const [first, second] of [
+    [{ units }, { units: "days since 2000-01-01 00:00:01" }],
+    [{ units: ancient }, { units: ancient, calendar: "proleptic_gregorian" }],
+    [{ units: "days" }, { units: "days since 1970-01-01" }],
+    [{ units: "days" }, {}],
+    [{ units: "days since then" }, { units: "days since now" }],
+  ]) {
+    await refuses(zarr.copy(await join(first, second), new Map()), "INVALID_VALUE", /differently/);
+  }
+});
+
+test("a v3 scalar that is copied as a v2 variable keeps its zero", async () => {
+  const scalar = await zarr.createArray(new Map(), { shape: [], dtype: "int16" });
+  const { store } = await copied(scalar, { path: "v", zarrFormat: 2, dimensionNames: [] });
+  assert.equal(await (await zarr.openDataset(store)).variable("v").get([]), 0);
+});
