@@ -106,6 +106,7 @@ export const rechunk: Command = {
       overwrite: Boolean(options.overwrite),
       // The intermediate array outlasts an interruption, so that `--resume` can use it.
       keepTemp: true,
+      onWarning: (message: string) => console.error(`zarr-wasm: ${escapeControls(message)}`),
     };
     const progressBar = options.quiet ? undefined : new ProgressBar();
     return copyUntilInterrupted(node, target, copyOptions, progressBar);

@@ -15,7 +15,7 @@ import { COPY_RECORD, isBookkeeping, REMOVAL_MARK } from "../ops/hierarchy/marks
 import { withKeysAsStored } from "../ops/nested-keys.js";
 import type { Location } from "../storage/location.js";
 import type { StoredNode } from "../storage/node.js";
-import { listThroughLinks } from "./listing.js";
+import type { UnreadableEntry } from "../stores/store.js";
 
 export interface FoundNode {
   /** Below the group. Empty for the group itself. */
@@ -45,6 +45,11 @@ const UNFINISHED_WORK = new Map([
   [COPY_RECORD, "copy"],
   [REMOVAL_MARK, "delete"],
 ]);
+const WHY_UNREADABLE: Record<UnreadableEntry, string> = {
+  loop: "a link that leads in a circle",
+  dangling: "a link to nothing",
+  special: "neither a file nor a folder",
+};
 
 /** The path of the folder that holds a key or a node. It is empty at the top. */
 export function folderOf(path: string): string {
@@ -79,10 +84,17 @@ async function addWithMembers(nodes: NodesByPath, found: FoundNode, signal?: Abo
 
 /** Undefined, with a warning, where the store cannot say what it holds. */
 async function listOrWarn(group: OpenNode, warnings: string[], signal?: AbortSignal) {
+  const { location } = group;
+  const unreadable = new Set<string>();
+  const onUnreadable = (storeKey: string, kind: UnreadableEntry): void => {
+    const key = storeKey.slice(location.prefix.length);
+    unreadable.add(key);
+    warnings.push(`${location.label(key)} is left out, as it is ${WHY_UNREADABLE[kind]}`);
+  };
   let cause = "its store cannot list";
   try {
-    const keys = await listThroughLinks(group.location, signal);
-    if (keys) return keys;
+    const keys = await location.list({ signal, onUnreadable });
+    if (keys) return keys.filter((key) => !unreadable.has(key));
   } catch (error) {
     // Consolidated metadata is there so that a group can be read without a listing.
     if (!hasCode(error, "STORE_FAILED") || !isConsolidated(group)) throw error;
@@ -90,7 +102,7 @@ async function listOrWarn(group: OpenNode, warnings: string[], signal?: AbortSig
   }
   warnings.push(
     `only the nodes that its consolidated metadata names are copied from ` +
-      `${group.location.label()}, and no other files that it may hold: ${cause}`,
+      `${location.label()}, and no other files that it may hold: ${cause}`,
   );
   return undefined;
 }
@@ -184,7 +196,6 @@ async function withoutNestedChunks(keys: string[], nodes: NodesByPath, signal?: 
 export async function contentsOf(group: OpenNode, signal?: AbortSignal): Promise<GroupContents> {
   const nodes: NodesByPath = new Map();
   const warnings: string[] = [];
-  // The listing comes first, since it refuses the links that would make the members endless.
   const listed = (await listOrWarn(group, warnings, signal)) ?? [];
   await addWithMembers(nodes, { path: "", node: group }, signal);
   const keys = await usersKeys(group.location, listed, { nodes, warnings, signal });

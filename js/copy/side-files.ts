@@ -54,13 +54,10 @@ async function read(
 ): Promise<Uint8Array> {
   const [stored] = await source.getRanges(key, [range], { signal });
   if (stored) return stored.bytes;
-  throw new ZarrError(
-    "NOT_FOUND",
-    `${source.label(key)} cannot be copied: it has been deleted, or is a link to nothing`,
-  );
+  throw new ZarrError("NOT_FOUND", `${source.label(key)} cannot be copied: it has been deleted`);
 }
 
-/** Refuses a file that is missing or too large, before anything is written. */
+/** Refuses a file that cannot be read or is too large, before anything is written. */
 export async function checkSideFiles(
   target: Location,
   { sideFiles }: HasSideFiles,

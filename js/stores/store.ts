@@ -30,6 +30,9 @@ export interface ReadOptions extends StoreOptions {
   fresh?: boolean;
 }
 
+/** A link that leads in a circle or to nothing, or a pipe, socket or device. */
+export type UnreadableEntry = "loop" | "dangling" | "special";
+
 export interface ListOptions extends StoreOptions {
   /** Only the first level is needed: the store may give each folder once, with a trailing `/`. */
   shallow?: boolean;
@@ -37,6 +40,11 @@ export interface ListOptions extends StoreOptions {
   followLinks?: boolean;
   /** Any this many keys are enough: the store may stop there. */
   limit?: number;
+  /**
+   * With `followLinks`, is told of each entry that has no bytes to read.
+   * @internal
+   */
+  onUnreadable?(key: string, kind: UnreadableEntry): void;
 }
 
 export interface LockOptions extends StoreOptions {

@@ -168,7 +168,7 @@ test("a copy that replaces a group on disk brings its side files, and none of th
   assert.ok(!filesIn(folder).includes("shapes/outdated"));
 });
 
-test("links are followed, but not one to nothing or to a folder that holds it", async () => {
+test("links are followed, and one to nothing or in a circle is reported", async () => {
   const source = toFolder(await hierarchy());
   const outside = toFolder(new Map([["/folder/file", Uint8Array.of(7)]]));
   symlinkSync(join(outside, "folder"), join(source, "linked"));
@@ -178,12 +178,16 @@ test("links are followed, but not one to nothing or to a folder that holds it", 
   for (const key of ["/linked/file", "/shapes/annexed"])
     assert.deepEqual([...target.get(key)], [7]);
 
-  const untouched = new Map();
   symlinkSync(join(outside, "gone"), join(source, "dangling"));
-  await refuses(zarr.copy(source, untouched), "NOT_FOUND", /dangling/);
   symlinkSync(source, join(source, "shapes/loop"));
-  await refuses(zarr.copy(source, untouched), "INVALID_VALUE", /loop/);
-  assert.equal(untouched.size, 0);
+  symlinkSync("itself", join(source, "itself"));
+  const second = new Map();
+  const warnings = (await warningsOfCopy(source, second)).sort();
+  assert.equal(warnings.length, 3);
+  assert.match(warnings[0], /dangling is left out, as it is a link to nothing/);
+  assert.match(warnings[1], /itself is left out, .* in a circle/);
+  assert.match(warnings[2], /loop is left out, .* in a circle/);
+  assert.deepEqual(second, target);
 });
 
 /** A target whose copy of `source` has failed at its `failingWrite`th write. */

@@ -1,7 +1,7 @@
 // Lists a folder on disk, with or without following its symbolic links.
-import type { Dirent } from "node:fs";
+import type { Dirent, Stats } from "node:fs";
 import { hasCode, unlessCode } from "../../base/errors.js";
-import type { ListOptions } from "../store.js";
+import type { ListOptions, UnreadableEntry } from "../store.js";
 import { isScratch, nodeModules, pathOfKey } from "./files.js";
 
 /** Whether a link in the folder `prefix` leads to, or above, a folder on the way to that link. */
@@ -17,17 +17,20 @@ async function leadsBack(root: string, prefix: string, link: string): Promise<bo
   return false;
 }
 
-/** A link that points at nothing counts as a file, which reads as absent. */
-async function kindOfLink(
-  root: string,
-  prefix: string,
-  name: string,
-): Promise<"file" | "folder" | "loop"> {
+type EntryKind = "file" | "folder" | UnreadableEntry;
+
+function kindOf(entry: Dirent | Stats): EntryKind {
+  if (entry.isDirectory()) return "folder";
+  return entry.isFile() ? "file" : "special";
+}
+
+async function kindBehindLink(root: string, prefix: string, name: string): Promise<EntryKind> {
   const link = pathOfKey(root, prefix + name);
   const { fs } = nodeModules();
   try {
     const stats = await unlessCode(fs.promises.stat(link), "ENOENT", "ENOTDIR");
-    if (!stats?.isDirectory()) return "file";
+    if (!stats) return "dangling";
+    if (!stats.isDirectory()) return kindOf(stats);
   } catch (error) {
     if (hasCode(error, "ELOOP")) return "loop";
     throw error;
@@ -43,6 +46,7 @@ export async function* listFolder(
 ): AsyncIterable<string> {
   const { shallow, followLinks, limit } = options;
   const folder = pathOfKey(root, prefix);
+  options.signal?.throwIfAborted();
   const { opendir, readdir } = nodeModules().fs.promises;
   // Reading a folder at once is quicker, unless only its first entries are wanted.
   const reading: Promise<Iterable<Dirent> | AsyncIterable<Dirent>> = limit
@@ -52,9 +56,12 @@ export async function* listFolder(
     if (isScratch(entry.name)) continue;
     const key = prefix + entry.name;
     let isFolder = shallow ? !entry.isFile() : entry.isDirectory();
-    if (followLinks && entry.isSymbolicLink()) {
-      const kind = await kindOfLink(root, prefix, entry.name);
-      if (kind === "loop") continue;
+    if (followLinks) {
+      const isLink = entry.isSymbolicLink();
+      const kind = isLink ? await kindBehindLink(root, prefix, entry.name) : kindOf(entry);
+      if (kind !== "file" && kind !== "folder") options.onUnreadable?.(key, kind);
+      // A link to nothing reads as absent. It stays listed, so that `resize` can delete it.
+      if (kind === "loop" || kind === "special") continue;
       isFolder = kind === "folder";
     }
     if (!isFolder) yield key;
