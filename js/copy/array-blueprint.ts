@@ -21,8 +21,10 @@ export interface ArrayBlueprint {
   isMetadataOnly?: boolean;
   /** Says what the array cannot keep of its source. */
   warning?: string;
-  /** Set if its mask was moved: its metadata without that, as version 0.1.0 wrote it. */
-  literalMetadata?: NodeMetadata;
+  /** Its metadata as version 0.1.0 wrote it, where that put the mask elsewhere. */
+  releasedMetadata?: NodeMetadata;
+  /** Set if version 0.1.0 stored other elements for the same call, perhaps under this metadata. */
+  hasCorrectedElements?: boolean;
 }
 
 /** `attrs` are all the attributes. What is left out follows from the view and its first array. */

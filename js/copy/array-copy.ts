@@ -56,7 +56,7 @@ export class ArrayCopy {
    * copy with another plan finds none.
    */
   async #intermediate(stageIndex: number): Promise<StoredNode> {
-    const { source, metadata: like, literalMetadata, path, stages } = this.array;
+    const { source, metadata: like, releasedMetadata, path, stages } = this.array;
     const { chunks } = stages[stageIndex];
     const metadata = newArrayMetadata(
       {
@@ -72,7 +72,7 @@ export class ArrayCopy {
     const temp = await this.context.temp.open();
     // Empty chunks that version 0.1.0 left there may stand for another fill value.
     const { fill } = modelOfMetadata(like);
-    const isRefilled = !sameBytes(fill, modelOfMetadata(literalMetadata ?? like).fill);
+    const isRefilled = !sameBytes(fill, modelOfMetadata(releasedMetadata ?? like).fill);
     const name = [path, stageIndex, chunks, ...(isRefilled ? ["refilled"] : [])].join();
     const location = temp.child(digest(name));
     return { location, metadata: neverStored(metadata), options: {} };

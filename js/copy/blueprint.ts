@@ -59,7 +59,7 @@ export function asReleased(blueprint: Blueprint): Blueprint {
   const isReached = ({ isUnreached }: NodeBlueprint): boolean => !isUnreached;
   const arrays = blueprint.arrays
     .filter(isReached)
-    .map((array) => ({ ...array, metadata: array.literalMetadata ?? array.metadata }));
+    .map((array) => ({ ...array, metadata: array.releasedMetadata ?? array.metadata }));
   return { ...blueprint, groups: blueprint.groups.filter(isReached), arrays };
 }
 

@@ -60,7 +60,9 @@ export async function copiedArrayBlueprint(
   const wasVariable = isVariable(source, array);
   const names = options.dimensionNames === undefined ? namesOf(expression) : options.dimensionNames;
   const staysNamed = names !== null && !names.includes(null);
-  const becomesVariable = staysNamed && (wasVariable || names.length > 0);
+  // A scalar has no axes to name, so only an explicit `dimensionNames: []` makes it a variable.
+  const isNamed = (names?.length ?? 0) > 0 || options.dimensionNames !== undefined;
+  const becomesVariable = staysNamed && (wasVariable || isNamed);
   const losesFillValue = zarrFormat === 2 && options.fillValue !== undefined;
   const movesMask = zarrFormat !== source.metadata.format || losesFillValue;
   if (!movesMask || !(wasVariable || becomesVariable)) return literal;
@@ -76,5 +78,5 @@ export async function copiedArrayBlueprint(
   if (zarrFormat === 2 && becomesVariable) dimensionNames = names;
   const changes = { fillValue, dimensionNames, attrs: placed.attrs };
   const blueprint = await arrayBlueprint(path, expression, { ...options, ...changes });
-  return { ...blueprint, warning: placed.warning, literalMetadata: literal.metadata };
+  return { ...blueprint, warning: placed.warning, releasedMetadata: literal.metadata };
 }

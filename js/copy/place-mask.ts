@@ -26,7 +26,7 @@ export interface PlacedMask {
 }
 
 /** How xarray spells a float in `_FillValue`. */
-function toBase64Float(value: number): string {
+export function toBase64Float(value: number): string {
   return btoa(String.fromCharCode(...bytesOf(Float64Array.of(value))));
 }
 

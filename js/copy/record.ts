@@ -34,6 +34,8 @@ function jobOf(blueprint: Blueprint): Job {
     ...nodes.map(({ path, metadata }) => digest(path, ...metadata.files.map(({ bytes }) => bytes))),
     ...blueprint.arrays.map(({ source }) => digest(source.view.words)),
     ...sources.map(({ metadata }) => digest(metadata.layoutJson)),
+    // This keeps what version 0.1.0 wrote of such an array from being resumed.
+    ...blueprint.arrays.filter((array) => array.hasCorrectedElements).map(({ path }) => path),
   ];
   const addresses = sources.map(({ location }) => location.store.locate?.(location.prefix));
   return {

@@ -10,6 +10,7 @@ import { recordCache } from "./scenarios/cache.mjs";
 import { recordConversions } from "./scenarios/conversions.mjs";
 import { recordCopies } from "./scenarios/copies.mjs";
 import { dumpDatabase, fillDatabase, LARGE } from "./scenarios/indexeddb.mjs";
+import { recordSaves } from "./scenarios/saves.mjs";
 
 const BLANK_PAGE = { status: 200, headers: { "content-type": "text/html" }, body: "" };
 
@@ -38,6 +39,7 @@ const zarr = await import(pathToFileURL(join(dist, "index.js")));
 
 writeFixture(version, "copies", await recordCopies(zarr));
 writeFixture(version, "conversions", await recordConversions(zarr));
+writeFixture(version, "saves", await recordSaves(zarr));
 writeFixture(version, "appends", await recordAppends(zarr));
 writeFixture(version, "cache", await recordCache(zarr));
 writeFixture(version, "indexeddb", await recordIndexedDb(dist));

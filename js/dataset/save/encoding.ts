@@ -1,5 +1,6 @@
 // A variable as the array that xarray would write for it.
-import { show, withContext, ZarrError } from "../../base/errors.js";
+import { sameBytes } from "../../base/bytes.js";
+import { show, unlessCode, withContext, ZarrError } from "../../base/errors.js";
 import { type ArrayBlueprint, arrayBlueprint } from "../../copy/array-blueprint.js";
 import { checkChunkShapes, type LayoutOptions, requestedShape } from "../../copy/options.js";
 import { modelOf, modelOfMetadata } from "../../model/array-model.js";
@@ -16,11 +17,12 @@ import type { Scalar } from "../../model/data.js";
 import { type DataType, type DataTypeLike, sameDtype } from "../../model/dtype.js";
 import { chunksOf, shapeOf } from "../../model/expression.js";
 import { newArrayMetadata } from "../../ops/hierarchy/new-metadata.js";
-import type { Attributes } from "../../storage/node.js";
+import type { Attributes, NodeMetadata } from "../../storage/node.js";
 import { conventionsOf } from "../conventions.js";
 import { dimsOf, type VariableData } from "../dataset-data.js";
 import { convertVariable } from "./conversion.js";
-import { numericFill, otherFill } from "./fill.js";
+import { type Fill, numericFill, otherFill } from "./fill.js";
+import { releasedNumericFill, releasedOtherFill, releaseMissedMask } from "./released-fill.js";
 
 /**
  * How one variable is stored. What is left out is as it was in the source. CF's own spellings work
@@ -161,6 +163,12 @@ async function chooseStoredForm(variable: VariableData, options: EncodeOptions) 
   };
 }
 
+/** Whether chunks that were stored for one read the same in the other. A shard may have gaps. */
+function canShareChunks(a: NodeMetadata, b: NodeMetadata): boolean {
+  const model = modelOfMetadata(a);
+  return !model.shards || sameBytes(model.fill, modelOfMetadata(b).fill);
+}
+
 export async function encodeVariable(
   name: string,
   variable: VariableData,
@@ -178,21 +186,32 @@ export async function encodeVariable(
     const otherAttrs = omitAttributes(variable.attrs, isNumeric(stored) ? PACKING_ATTRIBUTES : []);
     const allAttrs = { ...otherAttrs, ...conventions };
     const request = { dtype, zarrFormat, attrs: allAttrs, source, holdsSameElements };
-    const { fillValue, attrs, warning } = conventions
-      ? numericFill(request)
-      : otherFill(request, encoding.fillValue);
     const dims = dimsOf(variable);
-    const blueprint = await arrayBlueprint(name, expression, {
-      ...layoutOf(name, variable, { ...options, guessedChunks: form.guessedChunks }),
-      dtype: dtypeOption,
-      fillValue,
-      attrs,
-      zarrFormat,
-      writeEmptyChunks,
-      signal,
-      dimensionNames: dims.length === 0 && zarrFormat === 3 ? undefined : dims,
-      cast,
-    });
-    return { ...blueprint, isMetadataOnly, warning };
+    const blueprintWith = ({ fillValue, attrs }: Fill): Promise<ArrayBlueprint> =>
+      arrayBlueprint(name, expression, {
+        ...layoutOf(name, variable, { ...options, guessedChunks: form.guessedChunks }),
+        dtype: dtypeOption,
+        fillValue,
+        attrs,
+        zarrFormat,
+        writeEmptyChunks,
+        signal,
+        dimensionNames: dims.length === 0 && zarrFormat === 3 ? undefined : dims,
+        cast,
+      });
+    const fill = conventions ? numericFill(request) : otherFill(request, encoding.fillValue);
+    const blueprint = { ...(await blueprintWith(fill)), isMetadataOnly, warning: fill.warning };
+
+    // The rest is for resuming a save that version 0.1.0 left unfinished.
+    if (conventions && !releaseMissedMask(variable.attrs, source)) return blueprint;
+    // It converted the mask that it missed like any other number.
+    if (conventions && !isUnchanged) return { ...blueprint, hasCorrectedElements: true };
+    const releasedFill = conventions
+      ? releasedNumericFill(request)
+      : releasedOtherFill(request, encoding.fillValue);
+    const describing = blueprintWith(releasedFill);
+    const released = await unlessCode(describing, "INVALID_VALUE", "INVALID_METADATA");
+    if (!released || !canShareChunks(blueprint.metadata, released.metadata)) return blueprint;
+    return { ...blueprint, releasedMetadata: released.metadata };
   });
 }
