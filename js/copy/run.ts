@@ -1,7 +1,7 @@
 // A whole copy, in this program.
 
 import { progressCounter } from "../base/concurrent.js";
-import { show, ZarrError } from "../base/errors.js";
+import { hasCode, show, ZarrError } from "../base/errors.js";
 import { TEMP_PREFIX } from "../ops/hierarchy/clearance.js";
 import { checkNodeNames } from "../ops/hierarchy/create.js";
 import { COPY_RECORD } from "../ops/hierarchy/marks.js";
@@ -145,7 +145,8 @@ export async function runCopy(request: CopyRequest, settings: RunSettings): Prom
       if (folder !== undefined && followsKilledRun) await removeStagedFiles(folder);
       await closeTarget({ target, workplace }, blueprint, { transaction: guarded, signal });
     } catch (error) {
-      const mayResume = keepTemp || signal?.aborted;
+      // A value that does not fit would be refused again, so that work is of no use.
+      const mayResume = keepTemp || !hasCode(error, "INVALID_VALUE");
       // The cause matters more than a failure to clean up after it.
       if (!mayResume) await discardStage(target, transaction).catch(() => {});
       throw error;

@@ -179,7 +179,7 @@ async function prepareWorkplace(
   await checkSourceSurvives(clearance, { content, sources }, options);
   const isOccupied = deletesAnything(clearance);
   if (isOccupied) await checkStoredName(target, context);
-  if (canSwap(clearance)) {
+  if (await canSwap(clearance)) {
     await discardStage(target, outer);
     return stageOf(target);
   }
@@ -194,11 +194,12 @@ async function prepareWorkplace(
   const deleteSuspected = async (): Promise<void> => {
     for (const { location, keys } of suspected) await deleteKeys(location, keys, options);
   };
-  if (!kind) await deleteSuspected();
+  const isUnfinishedCopy = !kind && unfinished === "copy";
+  if (isUnfinishedCopy) await deleteSuspected();
   await inNodeTransaction(target, context, (transaction) =>
     makeWay(target, content, { transaction, overwrite, restarts, signal }),
   );
-  if (kind) await deleteSuspected();
+  if (!isUnfinishedCopy) await deleteSuspected();
   return target;
 }
 

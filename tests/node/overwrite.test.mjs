@@ -16,6 +16,8 @@ import {
 
 const overwrite = true;
 const leftoversIn = (folder) => entriesIn(folder).filter((path) => path.includes(".zarr-wasm"));
+/** What a failed copy has built stays, for `resume`. */
+const isKeptWork = (path) => /\.zarr-wasm-swap($|\/new)/.test(path);
 
 /** Runs `action`, and calls `before` ahead of each rename of a swap. */
 async function atEachRename(before, action) {
@@ -122,7 +124,8 @@ for (const [name, { zarrFormat, prepare, replace }] of Object.entries(REPLACEMEN
         "STORE_FAILED",
         /busy/,
       );
-      assert.deepEqual([await memberOf(root), entriesIn(root)], before);
+      const entries = entriesIn(root).filter((path) => !isKeptWork(path));
+      assert.deepEqual([await memberOf(root), entries], before);
     }
   });
 }
@@ -276,6 +279,8 @@ for (const [name, makeTarget] of Object.entries(TARGETS)) {
       await refuses(attempt, code);
       assert.deepEqual(await contentOf(await zarr.open(target)), { "/v": [1, 2] });
     }
+    // Nothing stays of work that could never be finished.
+    await refuses(datasetOf([3, 400]).save(target, { encoding, overwrite }), "INVALID_VALUE");
     if (typeof target === "string") assert.deepEqual(leftoversIn(target), []);
   });
 }

@@ -161,7 +161,8 @@ class ClearancePlanner {
     const others = this.look(path, names).filter((name) => !isHarmless(name));
     const isArray = metadata.kind === "array";
     if (!isArray && (await this.#areLinkedMembers(path, others))) return;
-    const kept = isArray ? await this.#clearChunkKeys(path, metadata, others) : others;
+    const found = { names: others, hasKeepMark: names.includes(KEEP_MARK) };
+    const kept = isArray ? await this.#clearChunkKeys(path, metadata, found) : others;
     if (kept.length === 0) return;
     const copied = (this.content.files ?? []).filter((key) => key.startsWith(folder));
     this.keepMarks.set(path, {
@@ -174,7 +175,11 @@ class ClearancePlanner {
    * Removes the keys that would read as the new array's chunks, as an interrupted delete leaves
    * them. It returns the keys that stay although they look like some array's chunks.
    */
-  async #clearChunkKeys(path: string, metadata: NodeMetadata, names: string[]): Promise<string[]> {
+  async #clearChunkKeys(
+    path: string,
+    metadata: NodeMetadata,
+    { names, hasKeepMark }: { names: string[]; hasKeepMark: boolean },
+  ): Promise<string[]> {
     const { overwrite, signal } = this.options;
     const location = this.location.child(path);
     const folder = folderOf(path);
@@ -187,7 +192,7 @@ class ClearancePlanner {
     const isChunk = chunkKeyTest(metadata);
     const strays = keys.filter(isChunk);
     if (strays.length > 0) {
-      const isShared = !names.every(mayLeadToChunks) || !keys.every(mayLeadToChunks);
+      const isShared = hasKeepMark || !names.every(mayLeadToChunks) || !keys.every(mayLeadToChunks);
       if (isShared) {
         throw inTheWay(location, strays[0], "would read as a chunk, and lies among other files");
       }

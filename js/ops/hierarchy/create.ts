@@ -128,7 +128,7 @@ export async function createNode(
   if (overwrite) {
     const clearance = await planClearance(location, nodeAlone(metadata), { overwrite, signal });
     if (deletesAnything(clearance)) await checkStoredName(location, { signal });
-    if (canSwap(clearance)) return swapInNode(location, metadata, signal);
+    if (await canSwap(clearance)) return swapInNode(location, metadata, signal);
     await closeMembers(clearance, { signal });
   }
   return storeNode(location, metadata, { overwrite, signal });

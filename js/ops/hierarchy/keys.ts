@@ -2,7 +2,7 @@
 import { METADATA_FILES } from "../../base/metadata-files.js";
 import { modelOf } from "../../model/array-model.js";
 import type { Location } from "../../storage/location.js";
-import type { StoredNode } from "../../storage/node.js";
+import type { NodeMetadata, StoredNode } from "../../storage/node.js";
 import { findNode } from "../../storage/probe.js";
 import { planTrim } from "../trim.js";
 import { type Catalogue, catalogueOf, listMembers } from "./members.js";
@@ -26,12 +26,15 @@ export async function chunkKeys(
   return Array.from(objects, (object) => object.key);
 }
 
+/** The names of the files in which a node of this format may keep metadata. */
+export function metadataFilesOf({ format }: NodeMetadata): string[] {
+  return METADATA_FILES.filter((name) => (name === "zarr.json") === (format === 3));
+}
+
 async function keysOf(node: PlacedMetadata, options: KeySearchOptions): Promise<string[]> {
   const { location, metadata } = node;
   const { catalogue, signal } = options;
-  const ownFiles = METADATA_FILES.filter(
-    (name) => (name === "zarr.json") === (metadata.format === 3),
-  );
+  const ownFiles = metadataFilesOf(metadata);
   if (metadata.kind === "array") return [...ownFiles, ...(await chunkKeys(node, { signal }))];
   const keysOfMember = async (name: string, member: PlacedMetadata): Promise<string[]> => {
     const keys = await keysOf(member, { catalogue: catalogue?.below([name]), signal });

@@ -65,8 +65,12 @@ async function clearUnlisted(
   try {
     await removeUnlisted(location, options);
   } catch (error) {
-    // Nothing more can be found of a node whose metadata cannot be read.
-    if (kind !== "node" || !hasCode(error, "INVALID_METADATA")) throw error;
+    // Nothing more can be found of a node whose metadata cannot be read, or of a group whose copy
+    // ended before it had consolidated metadata.
+    const isUnreadable = kind === "node" && hasCode(error, "INVALID_METADATA");
+    const isHalfPublished =
+      kind === "group" && unfinished === "copy" && hasCode(error, "UNSUPPORTED");
+    if (!isUnreadable && !isHalfPublished) throw error;
     await deleteKeys(location, METADATA_FILES, options);
   }
   // Nor were chunks beyond the old shape found, as an interrupted append leaves them.
@@ -74,7 +78,7 @@ async function clearUnlisted(
     const finding = chunkKeys({ location, metadata }, { signal, mostKeys: MOST_BLIND_DELETES });
     await deleteKeys(location, (await unlessCode(finding, "UNSUPPORTED")) ?? [], options);
   }
-  if (unfinished) await transaction.delete(location, COPY_RECORD, { signal });
+  if (unfinished === "copy") await transaction.delete(location, COPY_RECORD, { signal });
 }
 
 /**

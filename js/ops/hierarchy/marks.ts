@@ -26,6 +26,10 @@ export interface RemovalMark {
   paths: string[];
   /** Whether the keys that look like chunks go too. They may be too many to name. */
   chunks: boolean;
+  /** Where the store cannot list: the array's main metadata file, which gives its chunks' keys. */
+  array?: { name: string; text: string };
+  /** Where the store cannot list: the group's members, of which each has a mark of its own. */
+  members?: string[];
 }
 
 /** What a copy record says of the keys that the copy writes. */
@@ -90,7 +94,9 @@ export function readRemovalMark(
   location: Location,
   signal?: AbortSignal,
 ): Promise<RemovalMark | undefined> {
-  return readMark(location, REMOVAL_MARK, { isValid: (mark) => arePaths(mark.paths), signal });
+  const isValid = (mark: Record<string, unknown>): boolean =>
+    arePaths(mark.paths) && arePaths(mark.members ?? []);
+  return readMark(location, REMOVAL_MARK, { isValid, signal });
 }
 
 /** Undefined if no copy is under way there. */

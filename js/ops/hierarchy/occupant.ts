@@ -77,7 +77,7 @@ export async function nodeAt(location: Location, signal?: AbortSignal): Promise<
 export async function withContents(node: Occupant, signal?: AbortSignal): Promise<Occupant> {
   const occupant = { ...node, names: await namesIn(node.location, signal) };
   if (await hasMark(occupant, COPY_RECORD, signal)) return { ...occupant, unfinished: "copy" };
-  const isHalfDeleted = occupant.names && (await hasMark(occupant, REMOVAL_MARK, signal));
+  const isHalfDeleted = await hasMark(occupant, REMOVAL_MARK, signal);
   return isHalfDeleted ? { ...occupant, unfinished: "overwrite" } : occupant;
 }
 

@@ -1,6 +1,6 @@
 // Deleting a node and all below it.
 import { forEachConcurrent } from "../../base/concurrent.js";
-import { ZarrError } from "../../base/errors.js";
+import { unlessCode, ZarrError } from "../../base/errors.js";
 import { isMetadataKey, METADATA_FILES } from "../../base/metadata-files.js";
 import { inNodeTransaction, inTransaction, type WriteContext } from "../../storage/coordinator.js";
 import type { Location } from "../../storage/location.js";
@@ -11,11 +11,12 @@ import { FolderSwap } from "../../stores/file-system/swap.js";
 import { updateConsolidatedAncestors } from "./consolidated.js";
 import { storedUnderOtherName } from "./folded-names.js";
 import { currentCatalogue, descendantLocation, type OpenNode } from "./group.js";
-import { type KeySearchOptions, possibleKeys } from "./keys.js";
+import type { KeySearchOptions } from "./keys.js";
 import { encodeMark, KEEP_MARK, REMOVAL_MARK } from "./marks.js";
 import { mayLeadToChunks, type Occupant, occupantOf, ownedPaths } from "./occupant.js";
 import { keysAt } from "./paths.js";
 import { recoverSwapsDownTo } from "./replace.js";
+import { unlistedNodes } from "./unlisted-nodes.js";
 
 export interface DeleteOptions {
   transaction: Transaction;
@@ -47,7 +48,7 @@ async function dropConsolidatedCopies(location: Location, outer: Transaction): P
 }
 
 /**
- * Deletes listed keys, under the node's lock. Metadata goes first, and its consolidated copies
+ * Deletes a node's keys, under its lock. Metadata goes first, and its consolidated copies
  * next, so that a half-deleted array cannot be read.
  */
 export async function removeKeys(
@@ -86,19 +87,34 @@ export function endRemoval(location: Location, { transaction }: DeleteOptions): 
   return transaction.delete(location, REMOVAL_MARK);
 }
 
+interface UnlistedOptions extends DeleteOptions, KeySearchOptions {
+  /** Whether to go on if the marks cannot be stored. A full store must still let go of a node. */
+  mayGoUnmarked?: boolean;
+}
+
 /** Deletes a node from a store that cannot list, and says whether there was one. */
 export async function removeUnlisted(
   location: Location,
-  options: DeleteOptions & KeySearchOptions,
+  options: UnlistedOptions,
 ): Promise<boolean> {
-  const keys = await possibleKeys(location, options);
-  if (keys.length === 0) return false;
+  const { transaction, signal } = options;
+  const nodes = await unlistedNodes(location, options);
+  if (nodes.length === 0) return false;
   checkCanDelete(location);
-  // The metadata is the only way to find the chunks again, so it goes last.
-  const chunks = keys.filter((key) => !isMetadataKey(key));
-  await deleteKeys(location, chunks, options);
-  await deleteKeys(location, keys.filter(isMetadataKey), options);
-  await dropConsolidatedCopies(location, options.transaction);
+  const marking = forEachConcurrent(nodes, { signal }, ({ folder, mark }, nodeSignal) =>
+    transaction.set(location, folder + REMOVAL_MARK, encodeMark(mark), { signal: nodeSignal }),
+  );
+  await (options.mayGoUnmarked ? unlessCode(marking, "STORE_FAILED") : marking);
+  const keys = nodes.flatMap((node) => node.keys.map((key) => node.folder + key));
+  await removeKeys(location, keys, options);
+  // A member's mark is found by its group's, so the deepest go first.
+  const marksByDepth: string[][] = [];
+  for (const { folder } of nodes) {
+    const depth = folder.split("/").length - 1;
+    marksByDepth[depth] ??= [];
+    marksByDepth[depth].push(folder + REMOVAL_MARK);
+  }
+  for (const marks of marksByDepth.reverse()) await deleteKeys(location, marks, options);
   return true;
 }
 
@@ -177,10 +193,14 @@ async function removeAll(location: Location, options: KeySearchOptions): Promise
   const hadDescendants = await closeDescendants(location, listed ?? [], { signal });
   return inNodeTransaction(location, { signal }, async (transaction) => {
     const keys = await list();
-    if (keys) await removeKeys(location, keys, { transaction, signal });
-    else if (await removeUnlisted(location, { ...options, transaction })) return true;
-    // A consolidated copy may be all that is left of it.
-    else await dropConsolidatedCopies(location, transaction);
+    if (keys) {
+      await removeKeys(location, keys, { transaction, signal });
+    } else {
+      const unlisted = { ...options, transaction, mayGoUnmarked: true };
+      if (await removeUnlisted(location, unlisted)) return true;
+      // A consolidated copy may be all that is left of it.
+      await dropConsolidatedCopies(location, transaction);
+    }
     const folder = location.pathOnDisk;
     if (folder !== undefined) await removeSwapFolders(folder);
     return hadDescendants || Boolean(keys?.length);

@@ -9,6 +9,7 @@ import type { Transaction } from "../../storage/transaction.js";
 import { checkClaims } from "../../stores/file-system/claims.js";
 import { FileSystemStore } from "../../stores/file-system/file-system-store.js";
 import { isScratch, nodeModules } from "../../stores/file-system/files.js";
+import { hasMountPointAt } from "../../stores/file-system/mounts.js";
 import { stoppingAtLinks } from "../../stores/file-system/on-disk.js";
 import { FolderSwap, makesNodeOpen, STAGE_SEGMENTS } from "../../stores/file-system/swap.js";
 import { type Clearance, type NewContent, planClearance, writeKeepMarks } from "./clearance.js";
@@ -29,13 +30,14 @@ export function swapOf(location: Location): FolderSwap | undefined {
 }
 
 /** Whether what goes is worth sparing until the new node is complete, and can be. */
-export function canSwap({ occupant, paths }: Clearance): boolean {
+export async function canSwap({ occupant, paths }: Clearance): Promise<boolean> {
   const folder = occupant.location.pathOnDisk;
   if (folder === undefined || paths.length === 0) return false;
   if (occupant.unfinished && !occupant.kind) return false;
   // A subclass of the store may keep its keys under other names.
   const { fs, path } = nodeModules();
-  return paths.some((own) => fs.existsSync(path.join(folder, withoutSlash(own))));
+  if (!paths.some((own) => fs.existsSync(path.join(folder, withoutSlash(own))))) return false;
+  return !(await hasMountPointAt(folder, new Set(paths.map((own) => own.split("/")[0]))));
 }
 
 /** What a copy keeps for its own use while it builds, and what a killed one has left. */

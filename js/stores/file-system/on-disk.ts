@@ -27,7 +27,7 @@ export async function realFolderPath(folder: string): Promise<string> {
 }
 
 /** There are none in a file, or in a folder that does not exist. */
-async function entriesOf(folder: string): Promise<Dirent[]> {
+export async function entriesOf(folder: string): Promise<Dirent[]> {
   const reading = nodeModules().fs.promises.readdir(folder, { withFileTypes: true });
   return (await unlessCode(reading, "ENOENT", "ENOTDIR", "ELOOP")) ?? [];
 }
