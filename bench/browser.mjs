@@ -42,18 +42,15 @@ function bundlePage() {
  * @param {import("./measure.mjs").Workload[]} options.workloads
  * @param {number} options.rounds
  * @param {Record<string, string>} [options.libraryUrls] Builds for the page to import, by name.
- * @param {import("./small-page.mjs").SmallJob} [options.small] The work of the section `small`.
- * @param {Record<string, string>} [options.extraMounts] More folders to serve, by URL prefix.
  * @returns {Promise<any>}
  */
-export async function inChromium(section, options) {
-  const { workloads, rounds, libraryUrls = {}, small, extraMounts } = options;
+export async function inChromium(section, { workloads, rounds, libraryUrls = {} }) {
   await bundlePage();
   const keys = Object.fromEntries(workloads.map(({ store }) => [store, keysOf(store)]));
   /** @type {import("./page.mjs").PageJob} */
-  const job = { workloads, keys, rounds, libraryUrls: {}, small };
+  const job = { workloads, keys, rounds, libraryUrls: {} };
   /** @type {Record<string, string>} */
-  const mounts = { "/data/": workloadFolder, "/slow/": workloadFolder, ...extraMounts };
+  const mounts = { "/data/": workloadFolder, "/slow/": workloadFolder };
   for (const [index, [name, url]] of Object.entries(libraryUrls).entries()) {
     const entry = fileURLToPath(url);
     const prefix = `/build-${index}/`;

@@ -6,7 +6,6 @@ import * as zarrita from "zarrita";
 import * as zarritaForFizarrita from "zarrita-0.6";
 import { checkHash, MAX_LONG_ROUNDS, race, settle, storeLabel } from "./measure.mjs";
 import { compareReads, compareWrites, importLibraries } from "./release-suites.mjs";
-import { raceSmallRead } from "./small-page.mjs";
 import { bothSettings, memoryStore, readChecker, reads, writes } from "./suites.mjs";
 
 /**
@@ -15,7 +14,6 @@ import { bothSettings, memoryStore, readChecker, reads, writes } from "./suites.
  * @property {Record<string, string[]>} keys The keys of each store.
  * @property {number} rounds
  * @property {Record<string, string>} libraryUrls The builds that `release` compares, by name.
- * @property {import("./small-page.mjs").SmallJob} [small] The work of the section `small`.
  */
 
 /**
@@ -157,22 +155,12 @@ async function releaseSection(job) {
 }
 
 /**
- * One read of small.zarr beside zarrita.
- * @param {PageJob} job
- */
-function smallSection({ small, rounds }) {
-  if (!small) throw new Error("the job does not say which read of small.zarr to time");
-  return raceSmallRead(small, rounds);
-}
-
-/**
  * What `inChromium` can run.
  * @type {Record<string, (job: PageJob) => Promise<unknown>>}
  */
 export const sections = {
   reads: readSection,
   writes: (job) => writes(suiteOptionsOf(job)),
-  small: smallSection,
   latency: latencySection,
   rechunk: rechunkSection,
   blocking: blockingSection,

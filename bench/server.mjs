@@ -1,8 +1,9 @@
 // A file server on the loopback interface, for the reads over HTTP and for the page.
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { join } from "node:path";
+import { extname, join } from "node:path";
 import { createInterface } from "node:readline";
+import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { startChild } from "./child.mjs";
 
@@ -10,6 +11,9 @@ import { startChild } from "./child.mjs";
 
 /** The latency that is added to every request below /slow/. */
 const ADDED_MS = 20;
+/** @type {Record<string, string>} */
+const CONTENT_TYPES = { ".js": "text/javascript", ".html": "text/html" };
+
 const thisFile = fileURLToPath(import.meta.url);
 
 /**
@@ -44,7 +48,7 @@ function sendFile(file, request, response) {
     body = body.subarray(range.start, range.end);
   }
   response.writeHead(range ? 206 : 200, {
-    "content-type": file.endsWith(".js") ? "text/javascript" : "application/octet-stream",
+    "content-type": CONTENT_TYPES[extname(file)] ?? "application/octet-stream",
     "content-length": body.length,
     "cache-control": "no-store",
   });
@@ -53,13 +57,14 @@ function sendFile(file, request, response) {
 
 /**
  * Serves an empty page at "/", the folders of `mounts` by their URL prefixes, and otherwise the
- * files of `folder`.
+ * files of `folder`. `posted` gives the body of the first POST request.
  * @param {string} folder
  * @param {Record<string, string>} [mounts]
  */
 export async function startServer(folder, mounts = {}) {
   const server = createServer((request, response) => {
     const { pathname } = new URL(request.url ?? "/", "http://localhost");
+    if (request.method === "POST") return;
     if (pathname === "/") {
       response.writeHead(200, { "content-type": "text/html" }).end("<!doctype html>");
       return;
@@ -69,13 +74,19 @@ export async function startServer(folder, mounts = {}) {
     if (prefix === "/slow/") setTimeout(() => sendFile(file, request, response), ADDED_MS);
     else sendFile(file, request, response);
   });
+  /** @type {Promise<string>} */
+  const posted = new Promise((resolve) => {
+    server.on("request", (request) => {
+      if (request.method === "POST") resolve(text(request));
+    });
+  });
   await new Promise((resolve) => server.listen(0, "127.0.0.1", () => resolve(undefined)));
   const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
   const stop = () => {
     server.closeAllConnections();
     server.close();
   };
-  return { url: `http://127.0.0.1:${port}/`, stop };
+  return { url: `http://127.0.0.1:${port}/`, posted, stop };
 }
 
 /**

@@ -5,8 +5,8 @@ import ZarritaFileStore from "@zarrita/storage/fs";
 import * as zarr from "zarr-wasm";
 import * as zarrita from "zarrita";
 import { root } from "../scripts/shell.mjs";
-import { inChromium } from "./browser.mjs";
 import { checkHash, mapValues, race } from "./measure.mjs";
+import { inPlainChromium } from "./plain-browser.mjs";
 import { printDuels } from "./report.mjs";
 import { startServerProcess } from "./server.mjs";
 import { httpRead, openWithZarrita, singleElements, wholeRead } from "./small-suites.mjs";
@@ -104,9 +104,9 @@ async function writeToDisk({ path, expected, rounds }) {
  */
 function readInChromium(read) {
   return async ({ path, expected, rounds }) => {
-    const small = { read, path: "/small", keys: keysOf(path), expected };
-    const options = { workloads: [], rounds, small, extraMounts: { "/small/": path } };
-    return { ms: await inChromium("small", options) };
+    const job = { read, path: "/small", keys: keysOf(path), expected };
+    const call = { module: "bench/small-page.mjs", name: "raceSmallRead", args: [job, rounds] };
+    return { ms: await inPlainChromium(call, { "/small/": path }) };
   };
 }
 
