@@ -65,8 +65,8 @@ export function wholeRead({ sha256 }, { ours, theirs, theirOptions }) {
 }
 
 /**
- * A whole read from a server. By default zarrita asks for every chunk at once, which Chromium
- * refuses and which is slower in Node, so it gets a queue.
+ * A whole read from a server, for which zarrita gets a queue. By default it asks for every chunk at
+ * once, which Chromium refuses.
  * @param {Expected} expected
  * @param {string} url
  */

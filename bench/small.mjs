@@ -40,11 +40,17 @@ async function readElements({ path, expected, rounds }) {
   return { ms: await race(singleElements(expected, await loadStore(path)), rounds) };
 }
 
-/** @type {Timing} */
+/**
+ * zarrita runs both with a queue and without, and the better of its two times counts.
+ * @type {Timing}
+ */
 async function readOverHttp({ path, expected, rounds }) {
   const server = await startServerProcess(path);
   try {
-    return { ms: await race(httpRead(expected, server.url), rounds) };
+    const theirs = new zarrita.FetchStore(server.url);
+    const unqueued = wholeRead(expected, { ours: server.url, theirs }).zarrita;
+    const ms = await race({ ...httpRead(expected, server.url), unqueued }, rounds);
+    return { ms: { zarrita: Math.min(ms.zarrita, ms.unqueued), "zarr-wasm": ms["zarr-wasm"] } };
   } finally {
     server.stop();
   }
