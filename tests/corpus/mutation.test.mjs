@@ -61,9 +61,8 @@ function damageJson(random, bytes) {
 
 async function read(store) {
   const array = await zarr.openArray(store);
-  const [corner, thin] = [zarr.slice(40), zarr.slice(1, 9, 3)].map((part) =>
-    array.shape.map(() => part),
-  );
+  const corner = array.shape.map(() => zarr.slice(40));
+  const thin = array.shape.map(() => zarr.slice(1, 9, 3));
   const results = [
     await array.get(corner, { raw: array.dtype.size !== null }),
     await array.get(thin),

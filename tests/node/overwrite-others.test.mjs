@@ -67,7 +67,8 @@ for (const [name, storeAt] of Object.entries(FOLDERS)) {
 }
 
 test("among documents, a copy replaces its own side files and no document", async () => {
-  const [source, folder] = [freshPath(), freshPath()];
+  const source = freshPath();
+  const folder = freshPath();
   await datasetOf([1]).save(source);
   writeFiles(source, ["table/part-0", "table/part-1"]);
   writeFiles(folder, DOCUMENTS);
@@ -133,7 +134,9 @@ test("overwrite clears what is left of an array that lost its metadata", async (
 
 test("only the link goes, wherever a replaced node links to", async () => {
   for (const storeAt of Object.values(FOLDERS)) {
-    const [source, target, disk] = [freshPath(), freshPath(), freshPath()];
+    const source = freshPath();
+    const target = freshPath();
+    const disk = freshPath();
     await datasetOf([1, 2]).save(source);
     await zarr.createGroup(target);
     fs.symlinkSync(join(source, "v"), join(target, "v"));
@@ -201,7 +204,8 @@ test("a source that needs anything in the target is refused, however it gets the
 });
 
 test("a copy writes nothing through a link into its source", async () => {
-  const [source, target] = [freshPath(), freshPath()];
+  const source = freshPath();
+  const target = freshPath();
   await arrayOf([0, 0], source);
   fs.mkdirSync(join(source, "c"));
   fs.mkdirSync(target);
@@ -236,7 +240,8 @@ test("a dataset that is written into itself is refused as a region, and appended
 });
 
 test("resize, verify and exportZip see a linked chunk folder, and links in a circle end", async () => {
-  const [root, disk] = [freshPath(), freshPath()];
+  const root = freshPath();
+  const disk = freshPath();
   const array = await arrayOf(Array(100).fill(7), root, { path: "g/a" });
   fs.renameSync(join(root, "g/a/c"), disk);
   fs.symlinkSync(disk, join(root, "g/a/c"));

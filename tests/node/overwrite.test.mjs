@@ -310,7 +310,8 @@ test("elsewhere a failure leaves the old node, none or the new, and can be repea
 });
 
 test("a link named like the swap folder is not followed", async () => {
-  const [target, elsewhere] = [freshPath(), freshPath()];
+  const target = freshPath();
+  const elsewhere = freshPath();
   await arrayOf([1], join(elsewhere, "incoming"));
   fs.mkdirSync(target);
   fs.symlinkSync(elsewhere, join(target, ".zarr-wasm-swap"));

@@ -161,7 +161,8 @@ test("starting a group's copy again deletes nothing that it did not write", asyn
 });
 
 test("a copy that was killed resumes in another process", async () => {
-  const [source, target] = ["source", "target"].map((name) => join(tempFolder(), name));
+  const source = join(tempFolder(), "source");
+  const target = join(tempFolder(), "target");
   await counting(SOURCE, source);
   const script = `
     import * as zarr from "zarr-wasm";
@@ -215,7 +216,8 @@ test("a plan's tasks run from its JSON, in any order and more than once, but not
 });
 
 test("the example runs one plan in several processes", async () => {
-  const [source, target] = ["source", "target"].map((name) => join(tempFolder(), name));
+  const source = join(tempFolder(), "source");
+  const target = join(tempFolder(), "target");
   await counting(SOURCE, source);
   const printed = await runProgram(process.execPath, [
     "examples/rechunk-in-processes.mjs",
