@@ -13,6 +13,7 @@ import { type GetOptions, read } from "../ops/read.js";
 import type { SetOptions } from "../ops/write.js";
 import { loadWriting } from "./lazy.js";
 import { ZarrNode } from "./node.js";
+import { INSPECT, type InspectArguments, printed } from "./printing.js";
 import { ZarrView } from "./view.js";
 
 /**
@@ -189,5 +190,14 @@ export class ZarrArray<Name extends DataTypeName = DataTypeName> extends ZarrNod
       throw new ZarrError("INVALID_VALUE", `a key must be a string, not ${show(key)}`);
     }
     return this.#model.stored.coreArray.chunkCoords(key);
+  }
+
+  /** @internal */
+  [INSPECT](...args: InspectArguments): string {
+    return printed(
+      this,
+      ["path", "dimensionNames", "shape", "chunks", "shards", "dtype", "attrs"],
+      args,
+    );
   }
 }

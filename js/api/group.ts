@@ -18,6 +18,7 @@ import type { NodeOptions } from "../storage/node.js";
 import { ZarrArray } from "./array.js";
 import { loadWriting } from "./lazy.js";
 import { ZarrNode } from "./node.js";
+import { INSPECT, type InspectArguments, printed } from "./printing.js";
 import { recoveringNode } from "./recovering.js";
 
 /** The array that `createArray` gives for a `dtype` argument. */
@@ -137,5 +138,10 @@ export class ZarrGroup extends ZarrNode {
   /** Reads the metadata again, and the consolidated metadata that its members are opened from. */
   override refresh(options: { signal?: AbortSignal } = {}): Promise<void> {
     return super.refresh(options);
+  }
+
+  /** @internal */
+  [INSPECT](...args: InspectArguments): string {
+    return printed(this, ["path", "zarrFormat", "attrs"], args);
   }
 }

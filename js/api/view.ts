@@ -7,6 +7,7 @@ import type { Block, BlockOptions } from "../ops/blocks.js";
 import { type GetOptions, read } from "../ops/read.js";
 import type { Attributes } from "../storage/node.js";
 import { loadReading } from "./lazy.js";
+import { INSPECT, type InspectArguments, printed } from "./printing.js";
 
 /** What a view takes from the first array beneath it. */
 interface FirstArray<Name extends DataTypeName> {
@@ -114,5 +115,10 @@ export class ZarrView<Name extends DataTypeName = DataTypeName> {
   async *blocks(options?: BlockOptions): AsyncGenerator<Block<DataOf<Name>>, void> {
     const { blocks } = await loadReading();
     yield* blocks(this.#expression, options ?? {}) as AsyncIterable<Block<DataOf<Name>>>;
+  }
+
+  /** @internal */
+  [INSPECT](...args: InspectArguments): string {
+    return printed(this, ["dimensionNames", "shape", "chunks", "dtype", "attrs"], args);
   }
 }

@@ -103,6 +103,15 @@ test("objects print under their real class names", async () => {
   for (const [name, exported] of Object.entries(zarr)) assert.equal(exported.name, name);
 });
 
+test("arrays, views and groups print what they hold", async () => {
+  const group = await zarr.createGroup(new Map(), { attrs: { title: "Survey" } });
+  const array = await group.createArray("a", { shape: [4, 6], chunks: [2, 3], dtype: "int8" });
+  assert.match(inspect(group), /^ZarrGroup .*path: '\/'.*title: 'Survey'/s);
+  assert.match(inspect(array), /path: '\/a'.*shape: \[ 4, 6 \].*chunks: \[ 2, 3 \].*'int8'/s);
+  assert.match(inspect(array.transpose(), { depth: null }), /^ZarrView .*shape: \[ 6, 4 \]/s);
+  assert.equal(inspect([array], { depth: 0 }), "[ [ZarrArray] ]");
+});
+
 test("chunkCoords places an array's own keys, and no others", async () => {
   const layout = { shape: [4, 6], chunks: [2, 2], dtype: "int8" };
   const v3 = await zarr.createArray(new Map(), layout);

@@ -5,7 +5,7 @@
 // may depend on more locks than one; `fencedPath` ties it to those too.
 import { nodeModules } from "./files.js";
 
-export const TAKEN_OVER = "its lock was taken over while this process was stalled; try again";
+const TAKEN_OVER = "its lock was taken over while this process was stalled; try again";
 
 /** Plain data, so that a worker can write under a lock that the calling thread holds. */
 export interface Claim {
