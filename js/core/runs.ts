@@ -80,6 +80,28 @@ const copyLong: CopyStretches = (source, from, fromStep, target, to, toStep, len
   }
 };
 
+const CACHE_LINE_BYTES = 64;
+/** In a buffer this large, short stretches that lie apart each miss the processor's caches. */
+const LEAST_UNCACHED_BYTES = 8 << 20;
+/** So many short stretches stay in the nearest cache between their fetch and their copy. */
+const STRETCHES_PER_FETCH = 64;
+
+/** Keeps the compiler from removing the reads of `prefetch`. */
+const prefetched = /* @__PURE__ */ new Uint8Array(1);
+
+/**
+ * Reads one byte of each cache line of some stretches. The processor waits for all these misses at
+ * once, where a copy would meet them one after another.
+ */
+function prefetch(bytes: Uint8Array, start: number, step: number, length: number, count: number) {
+  let seen = 0;
+  for (; count > 0; count--, start += step) {
+    for (let index = 0; index < length; index += CACHE_LINE_BYTES) seen |= bytes[start + index];
+    seen |= bytes[start + length - 1];
+  }
+  prefetched[0] = seen;
+}
+
 /** The same number, held as an integer if it fits one, so that loops do no float arithmetic. */
 function asSmallInteger(number: number): number {
   return (number | 0) === number ? number | 0 : number;
@@ -96,8 +118,10 @@ function move(
   elementSize: number,
 ): void {
   const [packed, spread] = asUnits(elementSize, [packedBytes, spreadBytes]);
-  const unitsPerElement = elementSize / packed.BYTES_PER_ELEMENT;
-  const copyIfShort = packed.BYTES_PER_ELEMENT === 4 ? copyShortInt32 : copyShort;
+  const unitBytes = packed.BYTES_PER_ELEMENT;
+  const unitsPerElement = elementSize / unitBytes;
+  const isUncached = spreadBytes.length >= LEAST_UNCACHED_BYTES;
+  const copyIfShort = unitBytes === 4 ? copyShortInt32 : copyShort;
   let position = 0;
   for (let run = 0; run < runs.length; run += WORDS_PER_RUN) {
     const start = asSmallInteger(runs[run] * unitsPerElement);
@@ -106,8 +130,18 @@ function move(
     const step = asSmallInteger(runs[run + 3] * unitsPerElement);
     const packedStep = direction === "repeat" ? 0 : length;
     const copy = length <= SHORT_STRETCH ? copyIfShort : copyLong;
-    if (direction === "gather") copy(spread, start, step, packed, position, length, length, count);
-    else copy(packed, position, packedStep, spread, start, step, length, count);
+    if (direction !== "gather") {
+      copy(packed, position, packedStep, spread, start, step, length, count);
+    } else if (isUncached && copy !== copyLong && Math.abs(step) * unitBytes > CACHE_LINE_BYTES) {
+      for (let done = 0; done < count; done += STRETCHES_PER_FETCH) {
+        const from = start + done * step;
+        const some = Math.min(count - done, STRETCHES_PER_FETCH);
+        prefetch(spreadBytes, from * unitBytes, step * unitBytes, length * unitBytes, some);
+        copy(spread, from, step, packed, position + done * length, length, length, some);
+      }
+    } else {
+      copy(spread, start, step, packed, position, length, length, count);
+    }
     position += packedStep * count;
   }
 }
