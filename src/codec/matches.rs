@@ -5,7 +5,10 @@ use core::ops::Range;
 
 /// How close to the end of the input the search goes. It reads 8 bytes at a time, and LZ4 requires
 /// the last 5 to be literals.
-const END_MARGIN: usize = 8 + 5;
+const END_MARGIN: usize = 8 + LAST_LITERALS;
+const LAST_LITERALS: usize = 5;
+/// A match that has grown this long is followed in larger steps.
+const LONG_MATCH: usize = 128;
 /// The table of earlier positions has 2 to this power of slots.
 const HASH_BITS: u32 = 13;
 /// The search moves on by one byte more for every so many misses in a row.
@@ -116,8 +119,25 @@ fn common_length(input: &[u8], source: usize, position: usize) -> usize {
     while differing_bits == 0 && position + length + END_MARGIN <= input.len() {
         differing_bits = word_at(input, source + length) ^ word_at(input, position + length);
         length += differing_bits.trailing_zeros() as usize / 8;
+        if length == LONG_MATCH && differing_bits == 0 {
+            let later = &input[position + length..input.len() - LAST_LITERALS];
+            length += equal_blocks_length(&input[source + length..], later);
+        }
     }
     length
+}
+
+/// How many bytes at the starts of two slices are equal, counting only whole blocks.
+#[inline(never)]
+fn equal_blocks_length(left: &[u8], right: &[u8]) -> usize {
+    const BLOCK_BYTES: usize = 32;
+    let are_equal = |(left, right): &(&[u8; BLOCK_BYTES], &[u8; BLOCK_BYTES])| {
+        let words = left.as_chunks().0.iter().zip(right.as_chunks().0);
+        let differences = words.map(|(&a, &b)| u64::from_ne_bytes(a) ^ u64::from_ne_bytes(b));
+        differences.fold(0, |all, bits| all | bits) == 0
+    };
+    let blocks = left.as_chunks().0.iter().zip(right.as_chunks().0);
+    BLOCK_BYTES * blocks.take_while(are_equal).count()
 }
 
 /// How many bytes at the ends of two slices are equal.
