@@ -105,7 +105,7 @@ async function optimize(wasm, build) {
 
 /**
  * Turns a compiled build into modules. NAME-wasm.js embeds the wasm compressed, and
- * NAME-wasm-plain.js as it is. NAME-glue.js makes instances, and NAME.d.ts declares what they offer.
+ * NAME-wasm-plain.js as it is. NAME-glue.js makes instances, and NAME.d.ts has their types.
  * @param {Build} build
  * @param {string} compiled
  * @param {{ folder: string, isDevelopment: boolean, bindgen: Promise<string> }} options

@@ -55,7 +55,10 @@ function totalsOf(arrays: PlannedArray[]): RechunkPlan {
   };
 }
 
-function planOfArray(array: PlannedArray, writeEmptyChunks: boolean): RechunkPlan {
+function planOfArray(
+  array: PlannedArray,
+  { writeEmptyChunks }: { writeEmptyChunks: boolean },
+): RechunkPlan {
   const { source, metadata } = array;
   const files = metadata.files.map(({ name, bytes }) => [name, decodeUtf8(bytes)]);
   const job = {
@@ -75,8 +78,8 @@ export function toPlanJson(
   { writeEmptyChunks = false }: { writeEmptyChunks?: boolean },
 ): RechunkPlan {
   const isOneArray = arrays[0]?.path === "";
-  if (isOneArray) return planOfArray(arrays[0], writeEmptyChunks);
-  const members = arrays.map((array) => [array.path, planOfArray(array, writeEmptyChunks)]);
+  if (isOneArray) return planOfArray(arrays[0], { writeEmptyChunks });
+  const members = arrays.map((array) => [array.path, planOfArray(array, { writeEmptyChunks })]);
   return { ...totalsOf(arrays), arrays: Object.fromEntries(members) };
 }
 

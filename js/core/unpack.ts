@@ -1,6 +1,6 @@
 // The wasm is embedded in the package as text: LZMA, in base64.
 //
-// A browser's own decompressors are asynchronous, and the core must also start in synchronous calls.
+// A browser's own decompressors are asynchronous, and synchronous calls must start the core too.
 import { fromBase64 } from "../base/bytes.js";
 import unpackerWasm from "./generated/unpacker-wasm.js";
 

@@ -214,7 +214,7 @@ export class ArrayReader {
     }
   }
 
-  /** Fetches the objects in turn, and sorts their chunks into those that are stored and the rest. */
+  /** Fetches the objects in turn, and sorts their chunks into the stored and the absent. */
   async #fetch(
     fetcher: ChunkFetcher,
     objects: ObjectPlan[],

@@ -145,7 +145,7 @@ export async function set(
   const mechanism = mechanismOf(node.location);
   // A lease is too slow to take for every write, so with conditional writes edge chunks are read.
   const isShapeHeld = trial.summary.mayCoverEdge && mechanism !== "conditional";
-  /** Returns false, having written nothing, if the region does not fit the array's grid any more. */
+  /** Returns false, having written nothing, if the region no longer fits the array's grid. */
   const writeIn = (region: RegionClaim | undefined): Promise<boolean> =>
     inArrayTransaction(
       node.location,

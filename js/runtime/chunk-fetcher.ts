@@ -87,7 +87,7 @@ function toByteRange({ start, end }: Range): ByteRange {
 }
 
 export class ChunkFetcher {
-  /** Whether its requests are shared with other readers. That costs more than a read from memory. */
+  /** Whether it shares requests with other readers. That costs more than a read from memory. */
   readonly #sharesRequests: boolean;
 
   constructor(

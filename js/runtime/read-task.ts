@@ -30,7 +30,9 @@ class ChunkReader {
     return stored.subarray?.(start, start + selectedCount * elementSize);
   }
 
-  #elementsOf(projection: ChunkProjection, stored: ByteInput, isSibling: boolean): Uint8Array {
+  /** `position` is the projection's place among those of its chunk. */
+  #elementsOf(projection: ChunkProjection, stored: ByteInput, position: number): Uint8Array {
+    const isSibling = position > 0;
     const ready = isSibling ? undefined : this.#readyElementsOf(projection, stored);
     if (ready) return ready;
     if (this.task.operation === "extract") return this.#array.extract(projection, stored);
@@ -51,10 +53,10 @@ class ChunkReader {
         this.host.emit(index, null);
       } else if (shared) {
         const runs = runsOf(projection);
-        const elements = this.#elementsOf(projection, stored, position > 0);
+        const elements = this.#elementsOf(projection, stored, position);
         scatter(elements, runs, shared, array.elementSize);
       } else {
-        this.host.emit(index, this.#elementsOf(projection, stored, position > 0));
+        this.host.emit(index, this.#elementsOf(projection, stored, position));
       }
     }
     this.#nextOutput += projections.length;

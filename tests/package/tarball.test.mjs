@@ -83,7 +83,7 @@ test("the exports and their members are the documented ones", async () => {
   assert.deepEqual(lines, documented.trim().split("\n"));
 });
 
-/** The bytes of each distinct thing that these scripts embed, as the library itself unpacks them. */
+/** The bytes of each distinct thing that these scripts embed, as the library unpacks them. */
 async function embeddedIn(scripts) {
   const outfile = join(app, "unpack.mjs");
   const entryPoints = [join(root, "js/core/unpack.ts")];
