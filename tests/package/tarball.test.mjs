@@ -91,11 +91,12 @@ async function embeddedIn(scripts) {
   const { unpack } = await import(outfile);
 
   const texts = new Set(scripts.flatMap((script) => script.match(LONG_BASE64) ?? []));
-  return Array.from(texts, (text) => {
+  const all = Array.from(texts, (text) => {
     const bytes = Buffer.from(text, "base64");
-    // The unpacker itself is not packed.
+    // The unpacker is not packed, and nor are the copies of the builds that Node loads.
     return WebAssembly.validate(bytes) ? bytes : Buffer.from(unpack(text));
   });
+  return all.filter((bytes, index) => all.findIndex((other) => other.equals(bytes)) === index);
 }
 
 test("no script, and no wasm inside one, names the machine that built it", async () => {
