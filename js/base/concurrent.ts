@@ -1,6 +1,7 @@
 // Running many asynchronous steps at once.
 import { linkedController } from "./abort.js";
 import { settings } from "./settings.js";
+import { giveTurn, isTurnOver } from "./turns.js";
 
 export interface Progress {
   done: number;
@@ -21,7 +22,7 @@ export function progressCounter(
 
 export interface ConcurrencyOptions {
   signal?: AbortSignal;
-  /** The most items at a time. The default is the `concurrency` setting. */
+  /** The most items at a time. The default is the `concurrency` setting. It may be a getter. */
   limit?: number;
 }
 
@@ -56,6 +57,7 @@ export async function forEachConcurrent<T>(
   try {
     for (const item of items) {
       while (running >= (options.limit ?? settings.concurrency)) await oneHasEnded();
+      if (isTurnOver()) await giveTurn();
       if (signal.aborted) break;
       void start(item);
     }

@@ -2,7 +2,8 @@
 //
 // An intermediate array has no metadata in its store, and has a key for every chunk: an empty one
 // where the chunk holds only the fill value. So the keys say how far a stage has come, and a chunk
-// that has gone missing is an error rather than fill values.
+// that has gone missing is an error rather than fill values. Only the blocks that a sparse copy
+// passes over leave no keys, and the next stage is told which those are.
 
 import { sameBytes } from "../base/bytes.js";
 import { hasCode } from "../base/errors.js";
@@ -17,6 +18,7 @@ import { neverStored, type StoredNode } from "../storage/node.js";
 import { digest } from "./digest.js";
 import { type PlannedArray, writeCountOf } from "./plan.js";
 import type { CopySource } from "./source.js";
+import { SparseStages } from "./sparse-stages.js";
 import { type HasKey, type StageContext, StageRun, type StageTarget } from "./stage.js";
 import type { TempStore } from "./temp-store.js";
 import { whileUnchanged } from "./watch-sources.js";
@@ -45,6 +47,8 @@ export interface StageOptions {
 }
 
 export class ArrayCopy {
+  readonly #sparseStages = new SparseStages();
+
   constructor(
     private readonly array: PlannedArray,
     private readonly target: StageTarget,
@@ -100,10 +104,15 @@ export class ArrayCopy {
   async runStage(index: number, options: StageOptions & { blocks?: number[] }): Promise<void> {
     const source = await this.#sourceOf(index);
     const target = await this.#targetOf(index, options);
-    const run = new StageRun(this.array.stages[index], source, target, this.context);
+    const stage = this.array.stages[index];
+    const context = { ...this.context, budget: this.array.budget };
     const { signal, blocks } = options;
+    const run = (): Promise<void> =>
+      blocks
+        ? new StageRun(stage, source, target, context).run(signal, blocks)
+        : this.#sparseStages.run({ stage, source, target, context }, signal);
     try {
-      await whileUnchanged(source.sources, signal, () => run.run(signal, blocks));
+      await whileUnchanged(source.sources, signal, run);
     } catch (error) {
       // What was copied may be of two arrays, and a resumed copy would keep it.
       const isSpoilt = index === 0 && hasCode(error, "NOT_FOUND") && target.inNewArray && !blocks;

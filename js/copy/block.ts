@@ -9,6 +9,7 @@ import { BytesSink, ListSink } from "../ops/result.js";
 import type { Sink } from "../ops/sink.js";
 import type { PlannedArray, Stage } from "./plan.js";
 import { blockLayoutOf, type CopySource } from "./source.js";
+import type { OnHeld } from "./string-blocks.js";
 
 /** The memory of blocks. One serves a whole copy, as nothing says when a dropped one is freed. */
 export class BlockMemory {
@@ -68,16 +69,28 @@ export function blockMemoryFor(arrays: PlannedArray[]): BlockMemory {
   return new BlockMemory({ size, isShared });
 }
 
+/** More fills than this are not kept waiting, as the note of a small chunk outweighs the chunk. */
+const MOST_WAITING_FILLS = 4096;
+
 /** Takes a block's elements. Fills wait until the end, so that an empty block costs nothing. */
 export class BlockSink implements Sink {
   readonly shared: Uint8Array | undefined;
+  /** How many chunks were absent, and how many elements they stood for. */
+  readonly absent = { chunks: 0, elements: 0 };
   readonly #inner: BytesSink | ListSink<Uint8Array>;
-  readonly #fills: { element: Uint8Array; runs: Runs }[] = [];
+  #waitingFills: { element: Uint8Array; runs: Runs }[] = [];
+  /** The element of the first fill, or null once there has been another. */
+  #onlyElement: Uint8Array | null | undefined;
+  readonly #held = { bytes: 0, count: 0 };
 
-  /** Without `memory`, the elements are strings of variable length, which move as their bytes. */
+  /**
+   * Without `memory`, the elements are strings of variable length, which move as their bytes.
+   * `onHeld` is told how much they take.
+   */
   constructor(
     private readonly count: number,
     memory: Uint8Array | undefined,
+    private readonly onHeld?: OnHeld,
   ) {
     this.#inner = memory
       ? new BytesSink(memory, { elementSize: memory.length / count, isZeroed: false })
@@ -86,11 +99,25 @@ export class BlockSink implements Sink {
   }
 
   place(elements: Uint8Array, runs: Runs): void {
+    if (this.onHeld) {
+      this.#held.bytes += elements.length;
+      this.#held.count += countPlaces(runs);
+      this.onHeld(this.#held);
+    }
     this.#inner.place(elements, runs);
   }
 
   fill(element: Uint8Array, runs: Runs): void {
-    this.#fills.push({ element, runs });
+    this.absent.chunks++;
+    this.absent.elements += countPlaces(runs);
+    if (this.#onlyElement === undefined) this.#onlyElement = element;
+    else if (this.#onlyElement && !sameBytes(this.#onlyElement, element)) this.#onlyElement = null;
+    if (this.#waitingFills.push({ element, runs }) > MOST_WAITING_FILLS) this.#fillWaiting();
+  }
+
+  #fillWaiting(): void {
+    for (const { element, runs } of this.#waitingFills) this.#inner.fill(element, runs);
+    this.#waitingFills = [];
   }
 
   isFilledWith(): boolean {
@@ -99,14 +126,12 @@ export class BlockSink implements Sink {
 
   /** Whether no chunk of it was stored, and all of it is this element. */
   holdsOnly(element: Uint8Array): boolean {
-    const filledCount = this.#fills.reduce((sum, { runs }) => sum + countPlaces(runs), 0);
-    return (
-      filledCount === this.count && this.#fills.every((fill) => sameBytes(fill.element, element))
-    );
+    const only = this.#onlyElement;
+    return this.absent.elements === this.count && !!only && sameBytes(only, element);
   }
 
   finish(): Elements {
-    for (const { element, runs } of this.#fills) this.#inner.fill(element, runs);
+    this.#fillWaiting();
     return this.#inner instanceof BytesSink ? this.#inner.bytes : this.#inner.items;
   }
 }

@@ -8,7 +8,8 @@ import type { ArrayBlueprint } from "./array-blueprint.js";
 import { ArrayCopy } from "./array-copy.js";
 import { blockMemoryFor } from "./block.js";
 import type { RunSettings } from "./options.js";
-import { planArrays, writeCountOf } from "./plan.js";
+import { writeCountOf } from "./plan.js";
+import { planArraysToRun } from "./plan-strings.js";
 import { tempStoreFor } from "./temp-store.js";
 
 export interface IntoArraysSettings extends RunSettings {
@@ -24,7 +25,7 @@ export async function copyIntoArrays(
   settings: IntoArraysSettings,
 ): Promise<void> {
   const { signal, writeEmptyChunks, transaction } = settings;
-  const arrays = planArrays(blueprints, settings.maxMem);
+  const arrays = await planArraysToRun(blueprints, settings);
   const context = {
     memory: blockMemoryFor(arrays),
     temp: tempStoreFor(settings.temp, uniqueName()),

@@ -34,6 +34,8 @@ export interface Stage {
 export interface PlannedArray extends ArrayBlueprint {
   stages: Stage[];
   origin: number[];
+  /** The `maxMem` that it was planned for, in bytes. A plan from JSON does not say. */
+  budget?: number;
 }
 
 const DEFAULT_BUDGET = 512e6;
@@ -90,12 +92,25 @@ export function planArrays(arrays: ArrayBlueprint[], maxMem: Size | undefined): 
     const budget =
       maxMem === undefined ? Math.max(DEFAULT_BUDGET, least) : parseSize(maxMem, "maxMem");
     try {
+      array.budget = budget;
       array.stages = planStages(description, budget);
     } catch (error) {
       throw array.path ? withContext(array.path, error) : error;
     }
   }
   return planned;
+}
+
+/** The array with a plan for strings `growth` times as large as was assumed. */
+export function replannedFor(array: PlannedArray, growth: number): PlannedArray {
+  const description = describeCopy(array);
+  const budget = Math.max((array.budget ?? DEFAULT_BUDGET) / growth, leastBudget(description) ?? 0);
+  const stages = planStages(description, budget).map((stage) => ({
+    ...stage,
+    transferBytes: stage.transferBytes * growth,
+    peakBytes: stage.peakBytes * growth,
+  }));
+  return { ...array, stages };
 }
 
 /** How many objects these arrays' stages write in all. */

@@ -16,7 +16,8 @@ import { type BlockMemory, blockMemoryFor } from "./block.js";
 import { type Blueprint, reportWarnings, sourceLocationsOf } from "./blueprint.js";
 import type { RunSettings } from "./options.js";
 import { checkApart } from "./overlap.js";
-import { type PlannedArray, planArrays, writeCountOf } from "./plan.js";
+import { type PlannedArray, writeCountOf } from "./plan.js";
+import { planArraysToRun } from "./plan-strings.js";
 import { isPublished, publish, publishedMetadata, publishMember } from "./publish.js";
 import { guardedByRecord } from "./record-guard.js";
 import { rehearse } from "./rehearsal.js";
@@ -115,7 +116,7 @@ export async function runCopy(request: CopyRequest, settings: RunSettings): Prom
   const { signal, overwrite, resume, keepTemp = resume } = settings;
   signal?.throwIfAborted();
   await checkCopy(request, settings);
-  const arrays = planArrays(blueprint.arrays, settings.maxMem);
+  const arrays = await planArraysToRun(blueprint.arrays, settings);
   await checkSideFiles(target, blueprint, settings);
   reportWarnings(blueprint, settings);
   const writeCount = writeCountOf(arrays) + (blueprint.sideFiles?.keys.length ?? 0);

@@ -20,6 +20,7 @@ export interface CopySource extends CompiledExpression {
   verbatimOrigin?: number[];
   /** Set for an intermediate array. */
   writtenByStage?: number;
+  storedKeysOf?: EvaluateOptions["storedKeysOf"];
 }
 
 /** The elements as they arrive in a block, before any cast. */
@@ -45,6 +46,7 @@ export async function readBox(
       ...options,
       cache: null,
       writtenByStage: source.writtenByStage,
+      storedKeysOf: source.storedKeysOf,
     });
   } finally {
     evaluation.close();

@@ -27,7 +27,8 @@ import {
   elementSizesOf,
 } from "./block.js";
 import type { Stage } from "./plan.js";
-import { type CopySource, readBox } from "./source.js";
+import { blockLayoutOf, type CopySource, readBox } from "./source.js";
+import { type OnHeld, StringBlocks } from "./string-blocks.js";
 
 export type HasKey = (key: string, signal: AbortSignal) => Promise<boolean>;
 
@@ -46,6 +47,16 @@ export interface StageContext {
   memory: BlockMemory;
   transaction: Transaction;
   onWritten(count: number): void;
+  /** The copy's `maxMem` in bytes, if that is known. Long strings may use what the plan left. */
+  budget?: number;
+}
+
+/** Of the budget, what strings may hold. The rest is for their chunks, and for their garbage. */
+const STRING_SHARE = 1 / 4;
+
+interface Reading {
+  signal: AbortSignal;
+  onHeld: OnHeld | undefined;
 }
 
 function* numbersBelow(count: number): Iterable<number> {
@@ -63,12 +74,16 @@ function allowanceOf(stage: Stage, source: CopySource): Allowance {
 }
 
 export class StageRun {
+  /** How much of the source has been read so far, and how much of that was not stored. */
+  readonly tally = { elements: 0, absentElements: 0, absentChunks: 0 };
   readonly #allowance: Allowance;
   readonly #writer: ObjectWriter;
   readonly #elementSizes: ElementSizes;
   readonly #blockBytes: ElementSizes;
   /** The offsets in the blocks' memory that no block is using. */
   readonly #freeOffsets: number[];
+  /** Set if the source has strings of variable length. */
+  readonly #strings: StringBlocks | undefined;
   /** Of the source, if its objects are copied as they are. */
   #hasNestedKeys: Promise<boolean> | undefined;
 
@@ -92,16 +107,33 @@ export class StageRun {
     const stride = this.#blockBytes.read + this.#blockBytes.cast;
     // The lowest are used first, so that memory which is never needed is never touched.
     this.#freeOffsets = Array.from(numbersBelow(stage.concurrency), (n) => n * stride).reverse();
+    const { dtype, budgetedSize } = blockLayoutOf(source);
+    if (dtype.size !== null) return;
+    const { read: blockBytes } = blockBytesOf(stage, source.view.shape, {
+      read: budgetedSize,
+      cast: 0,
+    });
+    this.#strings = new StringBlocks({
+      bytes: Math.max(blockBytes, STRING_SHARE * (context.budget ?? stage.peakBytes)),
+      nominalBytes: budgetedSize,
+      objectShape: stage.chunks,
+      origin: target.origin,
+    });
   }
 
   /** Runs the blocks with these numbers, or all. */
   async run(signal: AbortSignal | undefined, numbers?: Iterable<number>): Promise<void> {
     const { tasks, concurrency } = this.stage;
+    const strings = this.#strings;
+    const options = {
+      signal,
+      get limit() {
+        return Math.min(concurrency, strings?.mostBlocks ?? Infinity);
+      },
+    };
     try {
-      await forEachConcurrent(
-        numbers ?? numbersBelow(tasks),
-        { signal, limit: concurrency },
-        (number, blockSignal) => this.#runBlock(number, blockSignal),
+      await forEachConcurrent(numbers ?? numbersBelow(tasks), options, (number, blockSignal) =>
+        this.#runBlock(number, blockSignal),
       );
     } finally {
       pool.releaseReservedMemory(this.#allowance.limits);
@@ -118,7 +150,15 @@ export class StageRun {
         `there is no task ${number}: the stage has ${stage.tasks}`,
       );
     }
-    if (source.verbatimOrigin) return this.#copyObject(box, source.verbatimOrigin, signal);
+    if (!this.#strings) return this.#runBox(box, signal);
+    return this.#strings.run(box, signal, (...args) => this.#runBox(...args));
+  }
+
+  /** Fills and writes a block, or a part of one that holds whole objects. */
+  async #runBox(box: Box, signal: AbortSignal, onHeld?: OnHeld): Promise<void> {
+    const { origin } = this.target;
+    const { verbatimOrigin } = this.source;
+    if (verbatimOrigin) return this.#copyObject(box, verbatimOrigin, { signal, onHeld });
 
     const { layout, model } = this.#writer;
     const offset = box.offset.map((start, axis) => start + origin[axis]);
@@ -127,9 +167,13 @@ export class StageRun {
     const memoryOffset = this.#freeOffsets.pop() as number;
     try {
       const writtenKeys = await this.#writtenKeys(plan, signal);
+      const isWritten = writtenKeys.size === plan.summary.objectCount;
+      const elements = isWritten
+        ? undefined
+        : await this.#readBlock(box, memoryOffset, { signal, onHeld });
+      // Only now, since a block of strings may be read more than once.
       this.context.onWritten(writtenKeys.size);
-      if (writtenKeys.size === plan.summary.objectCount) return;
-      const elements = await this.#readBlock(box, memoryOffset, signal);
+      if (isWritten) return;
       function* unwritten(): Iterable<ObjectPlan> {
         for (const object of plan) {
           if (!writtenKeys.has(object.key)) yield object;
@@ -156,7 +200,11 @@ export class StageRun {
   }
 
   /** Undefined if nothing of the block is stored, and it may stay so. */
-  async #readBlock(box: Box, offset: number, signal: AbortSignal): Promise<Elements | undefined> {
+  async #readBlock(
+    box: Box,
+    offset: number,
+    { signal, onHeld }: Reading,
+  ): Promise<Elements | undefined> {
     const { source, target } = this;
     const { memory } = this.context;
     const count = product(box.shape);
@@ -164,8 +212,12 @@ export class StageRun {
     const sink = new BlockSink(
       count,
       sizes.read > 0 ? memory.take(offset, count * sizes.read) : undefined,
+      onHeld,
     );
     await readBox(source, box, sink, { signal, allowance: this.#allowance });
+    this.tally.elements += count;
+    this.tally.absentElements += sink.absent.elements;
+    this.tally.absentChunks += sink.absent.chunks;
     const mayStayAbsent =
       target.inNewArray && !target.node.options.writeEmptyChunks && !source.cast;
     if (mayStayAbsent && sink.holdsOnly(this.#writer.model.fill)) return undefined;
@@ -197,7 +249,7 @@ export class StageRun {
   }
 
   /** Copies a stored object as it is. Its box in the source's array starts at `sourceOrigin`. */
-  async #copyObject(box: Box, sourceOrigin: number[], signal: AbortSignal): Promise<void> {
+  async #copyObject(box: Box, sourceOrigin: number[], { signal, onHeld }: Reading): Promise<void> {
     const { location } = this.target.node;
     const key = this.#writer.layout.coreArray.keyAt(box.offset);
     if (!(await this.target.isWritten?.(key, signal))) {
@@ -207,7 +259,14 @@ export class StageRun {
       this.#hasNestedKeys ??= hasNestedKeys(node, signal);
       const storedKey = (await this.#hasNestedKeys) ? nestedKey(sourceKey) : sourceKey;
       const stored = await node.location.get(storedKey, { signal });
-      if (stored) {
+      const count = product(box.shape);
+      this.tally.elements += count;
+      if (!stored) {
+        this.tally.absentElements += count;
+        this.tally.absentChunks++;
+      } else {
+        onHeld?.({ bytes: stored.bytes.length, count });
+        signal.throwIfAborted();
         // The target may keep or transfer what it is given, so it must not be the source's own.
         const isOwn = node.location.capabilities.givesAwayBuffers;
         const bytes = isOwn ? stored.bytes : stored.bytes.slice();

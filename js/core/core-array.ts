@@ -184,9 +184,8 @@ export class CoreArray {
     }, ON_STORED_BYTES);
   }
 
-  /** The index of a shard that holds these chunks, by slot and in that order. */
-  encodeShardIndex(shardShape: Float64Array, chunks: (Uint8Array | undefined)[]): Uint8Array {
-    const lengths = Float64Array.from(chunks, (chunk) => chunk?.length ?? -1);
+  /** The index of a shard with chunks of these lengths, by slot and in that order. -1 is none. */
+  encodeShardIndex(shardShape: Float64Array, lengths: Float64Array): Uint8Array {
     return this.#call((array) => array.encodeShardIndex(shardShape, lengths));
   }
 

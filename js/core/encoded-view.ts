@@ -1,7 +1,7 @@
 import type { Box } from "../base/shape.js";
 import { core } from "./builds.js";
 import type { WasmView } from "./generated/full.js";
-import { type Piece, packBox, unpackPiece } from "./packed.js";
+import { type Piece, packBox, unpackBox, unpackPiece } from "./packed.js";
 import { packView, type ViewNode } from "./packed-view.js";
 import type { ViewGrain, ViewTile } from "./types.js";
 import { WasmObjectCache, WasmObjectHandle } from "./wasm-objects.js";
@@ -28,6 +28,12 @@ export class EncodedView {
   pieces(box: Box): Piece[] {
     const pieces = core().call((wasm) => wasmViews.get(wasm, this.words).pieces(packBox(box)));
     return pieces.map(unpackPiece);
+  }
+
+  /** Boxes of the sources that hold every element of a box of the view, and perhaps others. */
+  reach(box: Box): { sourceId: number; box: Box }[] {
+    const reached = core().call((wasm) => wasmViews.get(wasm, this.words).reach(packBox(box)));
+    return reached.map(([sourceId, words]) => ({ sourceId, box: unpackBox(words) }));
   }
 
   /** The regular grid that best stands for the chunks beneath. */

@@ -37,6 +37,11 @@ export interface ObjectPlan {
   /** Whether every chunk in the object is needed. */
   touchesAllChunks: boolean;
   projections: ChunkProjection[];
+  /**
+   * Set for a shard of very many chunks. It gives their projections so many at a time, whereas
+   * reading `projections` would make them all at once. The plan must still be open.
+   */
+  portions?(chunkCount: number): Iterable<ChunkProjection[]>;
 }
 
 const COVER_WORD = 2;
@@ -54,25 +59,41 @@ export function projectionAt(words: Float64Array, start: number): ChunkProjectio
   };
 }
 
+/** The projections whose words lie from `start` to `end`. */
+export function projectionsBetween(words: Float64Array, start: number, end: number) {
+  const projections: ChunkProjection[] = [];
+  for (let position = start; position < end; position += words[position]) {
+    projections.push(projectionAt(words, position));
+  }
+  return projections;
+}
+
 /** The plan whose words start at `start`. */
 export function objectPlanAt(key: string, words: Float64Array, start: number): ObjectPlan {
   const shapeStart = start + 4;
   const shapeEnd = shapeStart + words[start + 3];
-  const projections: ChunkProjection[] = [];
-  for (let position = shapeEnd; position < start + words[start]; position += words[position]) {
-    projections.push(projectionAt(words, position));
-  }
   return {
     key,
     shape: words.subarray(shapeStart, shapeEnd),
     cover: words[start + 1],
     touchesAllChunks: words[start + 2] === 1,
-    projections,
+    projections: projectionsBetween(words, shapeEnd, start + words[start]),
   };
 }
 
+/** How many of a shard's chunks are planned at a time, where it has `portions`. */
+export const PORTION_CHUNKS = 1024;
+
+/** The object's plan, cut into plans of a few chunks each if it has `portions`. */
+export function* inPortions(object: ObjectPlan, chunkCount = PORTION_CHUNKS): Iterable<ObjectPlan> {
+  const { key, shape, cover, touchesAllChunks } = object;
+  for (const projections of object.portions?.(chunkCount) ?? [object.projections]) {
+    yield { key, shape, cover, touchesAllChunks, projections };
+  }
+}
+
 /** Each key is followed by a space. */
-export function unpackObjectPlans([keys, words]: [string, Float64Array]): ObjectPlan[] {
+export function unpackObjectPlans(keys: string, words: Float64Array): ObjectPlan[] {
   const plans: ObjectPlan[] = [];
   let keyStart = 0;
   for (let start = 0; start < words.length; start += words[start]) {

@@ -3,10 +3,13 @@ import type { CoreArray } from "./core-array.js";
 import type { ResolvedSelection, WasmPlan } from "./generated/full.js";
 import {
   asWords,
+  type ChunkProjection,
   type ObjectPlan,
   type Piece,
   type PlanSummary,
+  PORTION_CHUNKS,
   packBasicSelection,
+  projectionsBetween,
   unpackObjectPlans,
   unpackSummary,
 } from "./packed.js";
@@ -66,8 +69,35 @@ export class SelectionPlan implements Iterable<ObjectPlan> {
     this.#valueShape = lengths;
   }
 
+  *#portionsFrom(start: Float64Array, chunkCount: number): Iterable<ChunkProjection[]> {
+    let next: Float64Array | undefined = start;
+    while (next) {
+      const cursor: Float64Array = next;
+      const [words, rest] = this.#handle.use((plan) => plan.takeProjections(cursor, chunkCount));
+      next = rest;
+      yield projectionsBetween(words, 0, words.length);
+    }
+  }
+
+  /** The object, with projections that are made from the cursor only when they are asked for. */
+  #deferred(object: ObjectPlan, cursor: Float64Array): ObjectPlan {
+    const portions = (chunkCount: number) => this.#portionsFrom(cursor, chunkCount);
+    let all: ChunkProjection[] | undefined;
+    const deferred = {
+      ...object,
+      get projections() {
+        all ??= [...portions(PORTION_CHUNKS)].flat();
+        return all;
+      },
+    };
+    // It is not enumerable, so that a copy which is given other projections does not take it along.
+    return Object.defineProperty(deferred, "portions", { value: portions });
+  }
+
   #take(): ObjectPlan[] {
-    const objects = unpackObjectPlans(this.#handle.use((plan) => plan.take()));
+    const [keys, words, cursor] = this.#handle.use((plan) => plan.take());
+    const objects = unpackObjectPlans(keys, words);
+    if (cursor) objects.push(this.#deferred(objects.pop() as ObjectPlan, cursor));
     this.#takenCount += objects.length;
     return objects;
   }

@@ -1,12 +1,12 @@
 // Reads one array's share of an evaluation into the sink.
 import { alignedLength } from "../base/bytes.js";
-import { allFinished, inBatches } from "../base/concurrent.js";
+import { allFinished } from "../base/concurrent.js";
 import { settings } from "../base/settings.js";
 import { product } from "../base/shape.js";
+import { giveTurn, isTurnOver } from "../base/turns.js";
 import type { ByteInput } from "../core/core-array.js";
 import {
   type ChunkProjection,
-  chunkElementsOf,
   type ObjectPlan,
   projectionsOf,
   runsOf,
@@ -20,7 +20,6 @@ import { StoreUnreachable } from "../runtime/messages.js";
 import { paced } from "../runtime/pacing.js";
 import { pool } from "../runtime/pool.js";
 import {
-  type Allowance,
   COST_OF_OBJECT_BYTES,
   decodedBytesOf,
   LEAST_WORKER_BYTES,
@@ -40,18 +39,19 @@ import {
 } from "../runtime/task.js";
 import { aboutReadKey } from "../runtime/task-host.js";
 import type { ChunkCache } from "../storage/chunk-cache.js";
-import { now } from "../storage/writes-log.js";
 import type { SourceRead } from "./evaluation.js";
 import { mayHaveNestedKeys, NestedKeyFallback } from "./nested-keys.js";
+import { type BatchOptions, ReadBatches } from "./read-batches.js";
 import type { Sink } from "./sink.js";
 
-export interface ReaderOptions {
+export interface ReaderOptions extends BatchOptions {
   cache: ChunkCache | undefined;
-  allowance: Allowance | undefined;
   /** Whether the whole evaluation reads just one object. */
   isOnlyObject: boolean;
   /** See `TaskArray.writtenByStage`. */
   writtenByStage: number | undefined;
+  /** Set if it is known that only some keys can be stored. The others are not asked for. */
+  mayBeStored: ((key: string) => boolean) | undefined;
 }
 
 /** What fetching some objects has given. */
@@ -66,11 +66,9 @@ interface Fetched {
 /** Objects whose chunks the calling thread has, or one that a task fetches itself. */
 type TaskInput = Pick<Task, "objects" | "stored" | "location">;
 
-/** Small chunks are read in batches, as long as each request in flight has this many to do. */
-const BATCHES_PER_REQUEST = 2;
-
 export class ArrayReader {
   readonly #array: TaskArray;
+  readonly #batches: ReadBatches;
   readonly #cache: ChunkCache | undefined;
   readonly #servedLimits: PoolLimits;
   readonly #wholeLimits: PoolLimits;
@@ -88,6 +86,7 @@ export class ArrayReader {
     const { cache, allowance, writtenByStage } = options;
     this.#array = taskArrayOf(model, layout);
     this.#array.writtenByStage = writtenByStage;
+    this.#batches = new ReadBatches(source, this.#array, options);
     const fitsCache = cache && product(model.chunks) * model.storedSize <= cache.maxBytes;
     this.#cache = fitsCache ? cache : undefined;
     this.#servedLimits = allowance?.limits ?? pool.defaultLimits({ areTasksWhole: false });
@@ -103,7 +102,7 @@ export class ArrayReader {
     const cost = objectCount * (model.footprint.chunk + COST_OF_OBJECT_BYTES);
     // A copy's plan has settled that workers are worth it, however small this one block is.
     const isWorthWorkers = allowance !== undefined || (!isOnlyObject && cost > TASK_BYTES);
-    if (this.#cache || !isWorthWorkers) return undefined;
+    if (this.#cache || !isWorthWorkers || this.options.mayBeStored) return undefined;
     if (pool.workerCountFor(this.#wholeLimits) === 0) return undefined;
     // A worker would only copy a large uncompressed chunk, for this thread to copy again.
     const isLargeAndPlain = model.isPlain && model.footprint.chunk >= LEAST_WORKER_BYTES;
@@ -117,45 +116,33 @@ export class ArrayReader {
 
   /** What reading these objects holds at once. */
   budgetedBytes(objects: ObjectPlan[]): number {
-    const { node, model } = this.source;
-    const fetchesWholeShards = model.isSharded && !node.location.hasRanges;
-    let elements = 0;
-    for (const { shape, projections } of objects) {
-      elements += fetchesWholeShards ? product(shape) : chunkElementsOf(projections);
-    }
-    return elements * model.footprint.element;
+    return this.#batches.budgetedBytes(objects);
   }
 
-  /** The weight at which a batch is full. With 0, each object is a batch of its own. */
-  #batchBytes(share: number): number {
-    const { model, objectCount } = this.source;
-    const mostBytes = Math.min(TASK_BYTES, share / 2);
-    if (this.#taskLocation?.store.kind === "folder") return mostBytes;
-    const isSmall = model.footprint.object < LEAST_WORKER_BYTES;
-    if (this.#cache || this.#taskLocation || !isSmall) return 0;
-    // A batch fetches its objects in turn, so there must be enough batches to keep requests going.
-    const mostObjects = Math.floor(objectCount / (BATCHES_PER_REQUEST * settings.concurrency));
-    return Math.min(mostBytes, mostObjects * COST_OF_OBJECT_BYTES);
-  }
-
-  /** The objects in the groups that are read together. Under an allowance, shards may be cut up. */
+  /** The objects in the groups that are read together. */
   batches(): Iterable<ObjectPlan[]> {
-    const { node, objects } = this.source;
-    const { allowance } = this.options;
-    const share = allowance ? allowance.budget.bytes / (allowance.limits.workers + 1) : Infinity;
-    const parts = allowance && node.location.hasRanges ? this.#splitShards(share) : objects;
-    const weigh = (part: ObjectPlan): number => this.budgetedBytes([part]) + COST_OF_OBJECT_BYTES;
-    return inBatches(parts, this.#batchBytes(share), weigh);
+    const usesCache = this.#cache !== undefined;
+    return this.#batches.batches({ usesCache, taskLocation: this.#taskLocation });
   }
 
-  *#splitShards(budgetedBytes: number): Iterable<ObjectPlan> {
-    const { footprint, storedSize } = this.source.model;
-    const chunkCount = Math.max(Math.floor(budgetedBytes / footprint.chunk), 1);
-    const decodedBytes = (chunkCount * footprint.chunk * storedSize) / footprint.element;
-    for (const object of this.source.objects) yield* splitObject(object, this.#array, decodedBytes);
+  /** Reads shards of very many chunks a few chunks at a time, and fetches nothing twice. */
+  async #readInPortions(objects: ObjectPlan[], reservation: Reservation, signal: AbortSignal) {
+    const cache = this.#cache;
+    for (const object of objects) {
+      const { location } = this.source.node;
+      const fetcher = new ChunkFetcher(location, this.#array, { keepsShard: true });
+      for (const portion of this.#batches.portionsOf(object)) {
+        if (cache) await this.#readThroughCache(portion, cache, signal, fetcher);
+        else await this.#readServed([portion], reservation, signal, fetcher);
+        if (isTurnOver()) await giveTurn(signal);
+      }
+    }
   }
 
   read(objects: ObjectPlan[], reservation: Reservation, signal: AbortSignal): Promise<void> {
+    if (objects.some((object) => object.portions)) {
+      return this.#readInPortions(objects, reservation, signal);
+    }
     if (!this.#fallback) return this.#readObjects(objects, reservation, signal);
     const readObjects = (some: ObjectPlan[]) => this.#readObjects(some, reservation, signal);
     const reading = this.#fallback.read(objects, readObjects, signal);
@@ -224,7 +211,10 @@ export class ArrayReader {
     for (const object of objects) {
       let chunks: (ByteInput | undefined)[];
       try {
-        chunks = await fetcher.fetch(object, signal);
+        const isAbsent = this.options.mayBeStored?.(object.key) === false;
+        chunks = isAbsent
+          ? object.projections.map(() => undefined)
+          : await fetcher.fetch(object, signal);
       } catch (error) {
         throw this.#about(object.key, signal, error);
       }
@@ -265,11 +255,16 @@ export class ArrayReader {
     throw error;
   }
 
-  async #readServed(objects: ObjectPlan[], reservation: Reservation, signal: AbortSignal) {
+  async #readServed(
+    objects: ObjectPlan[],
+    reservation: Reservation,
+    signal: AbortSignal,
+    shardFetcher?: ChunkFetcher,
+  ) {
     const { location } = this.source.node;
     const ownsBuffers = this.options.allowance && location.capabilities.givesAwayBuffers;
     const releaser = ownsBuffers ? new BufferReleaser() : undefined;
-    const fetcher = new ChunkFetcher(location, this.#array, { releaser });
+    const fetcher = shardFetcher ?? new ChunkFetcher(location, this.#array, { releaser });
     try {
       const fetched = await this.#fetch(fetcher, objects, signal);
       reservation.growTo(fetched.stored.reduce((sum, chunk) => sum + chunk.length, 0));
@@ -285,7 +280,12 @@ export class ArrayReader {
     }
   }
 
-  async #readThroughCache(object: ObjectPlan, cache: ChunkCache, signal: AbortSignal) {
+  async #readThroughCache(
+    object: ObjectPlan,
+    cache: ChunkCache,
+    signal: AbortSignal,
+    shardFetcher?: ChunkFetcher,
+  ) {
     const { node, model, layout } = this.source;
     const objectId = node.location.id(object.key);
     const addressOf = ({ slot }: ChunkProjection) => ({
@@ -302,10 +302,13 @@ export class ArrayReader {
     }
 
     if (missed.length > 0) {
-      const readAt = now();
       const touchesAllChunks = object.touchesAllChunks && decoded.size === 0;
       const wanted = { ...object, projections: missed, touchesAllChunks };
-      await this.#decodeInto(decoded, wanted, signal);
+      const fetcher =
+        shardFetcher ?? new ChunkFetcher(node.location, this.#array, { wholeChunks: true });
+      await this.#decodeInto(decoded, wanted, fetcher, signal);
+      // A fetcher that keeps a shard may give what it read for an earlier portion.
+      const readAt = fetcher.createdAt;
       for (const projection of missed) {
         cache.keep(addressOf(projection), { decoded: decoded.get(projection), readAt });
       }
@@ -326,9 +329,9 @@ export class ArrayReader {
   async #decodeInto(
     decoded: Map<ChunkProjection, Uint8Array | undefined>,
     object: ObjectPlan,
+    fetcher: ChunkFetcher,
     signal: AbortSignal,
   ): Promise<void> {
-    const fetcher = new ChunkFetcher(this.source.node.location, this.#array, { wholeChunks: true });
     const fetched = await this.#fetch(fetcher, [object], signal);
     const decoding = this.#servedInputs(fetched).map((input) => {
       const [{ projections }] = input.objects;
@@ -370,6 +373,8 @@ export class ArrayReader {
     const runs = shared ? [] : projections.map(runsOf);
     const consume: OutputConsumer = (index, elements) => {
       if (elements) {
+        const count = projections[index].selectedCount;
+        this.options.strings?.noteSize({ bytes: elements.length, count });
         sink.place(elements, runs[index]);
       } else if (this.#fallback) {
         this.#fallback.missed.add(projections[index]);

@@ -3,11 +3,13 @@ import { linkedController } from "../base/abort.js";
 import { ZarrError } from "../base/errors.js";
 import { parseSize, type Size, settings } from "../base/settings.js";
 import { product } from "../base/shape.js";
+import { giveTurn, isTurnOver } from "../base/turns.js";
 import type { ViewTile } from "../core/types.js";
 import { decodedShapeOf, modelOf } from "../model/array-model.js";
 import { type CompiledExpression, compile } from "../model/compile.js";
 import type { Chunk, Data } from "../model/data.js";
 import type { Expression } from "../model/expression.js";
+import { Budget } from "../runtime/budget.js";
 import { ChunkCache } from "../storage/chunk-cache.js";
 import type { StoredNode } from "../storage/node.js";
 import { type ElementOptions, openSource, planBox } from "./evaluation.js";
@@ -20,7 +22,7 @@ export interface Block<D = Data> extends Chunk<D> {
 }
 
 export interface BlockOptions extends Pick<GetOptions, "fields" | "raw" | "signal"> {
-  /** Bounds the blocks that are held at once, those read ahead included. The default is 256 MB. */
+  /** Bounds the blocks that are held or read ahead, and their stored bytes. The default is 256 MB. */
   maxMem?: Size;
 }
 
@@ -34,6 +36,13 @@ interface Streaming {
   /** What an element, and the largest chunk, count for in the budget. */
   elementBytes: number;
   chunkBytes: number;
+  hasStrings: boolean;
+}
+
+/** Whether reading any chunk of a shard means fetching all of it, or decoding a large index. */
+function isCostlyToOpen(node: StoredNode): boolean {
+  const { hasRanges, capabilities } = node.location;
+  return (!hasRanges && !capabilities.isInMemory) || modelOf(node).footprint.index > 0;
 }
 
 async function prepare(
@@ -54,15 +63,17 @@ async function prepare(
       `the smallest maxMem that holds one chunk is ${chunkBytes} bytes`,
     );
   }
-  const elementBytes = (await openSource(sources[0], options)).layout.budgetedSize;
-  // A shard is one block if it fits, since it then takes one request.
+  const { budgetedSize: elementBytes, dtype } = (await openSource(sources[0], options)).layout;
+  // A shard is one block if it fits, since it then takes one request. Whether its strings fit is
+  // not known. One that is costly to open is cut into as few blocks as can be.
   const unitOf = (node: StoredNode): number[] => {
     const model = modelOf(node);
-    const shardFits = model.shards && product(model.shards) * elementBytes <= budget / 2;
-    return shardFits ? (model.shards as number[]) : decodedShapeOf(model);
+    if (!model.shards) return decodedShapeOf(model);
+    const fits = dtype.size !== null && product(model.shards) * elementBytes <= budget / 2;
+    return fits || isCostlyToOpen(node) ? model.shards : decodedShapeOf(model);
   };
   const compiled = await compile(expression, { signal: options.signal, unitOf });
-  return { compiled, budget, elementBytes, chunkBytes };
+  return { compiled, budget, elementBytes, chunkBytes, hasStrings: dtype.size === null };
 }
 
 /** Every element once, as boxes that follow the chunks beneath. */
@@ -74,25 +85,38 @@ export async function* blocks(
   const { signal } = controller;
   const elementOptions = { fields, widenFloats: !raw, signal };
   try {
-    const { compiled, budget, elementBytes, chunkBytes } = await prepare(
+    const { compiled, budget, elementBytes, chunkBytes, hasStrings } = await prepare(
       expression,
       maxMem,
       elementOptions,
     );
     // It holds at least two chunks, for a box that straddles them.
     const sharedChunks = new ChunkCache({ maxBytes: Math.max(2 * chunkBytes, budget / 2) });
+    // Half of the budget is for blocks, and half for the stored bytes that they are read from.
+    const transfers = new Budget(budget / 2);
+    const { strings } = transfers;
     const readBlock = async (tile: ViewTile): Promise<Block> => {
       const cache = tile.sharesChunk ? sharedChunks : undefined;
       const plan = () => planBox(compiled, tile, elementOptions);
-      const { chunk } = await collect(plan, { raw, signal, cache });
+      const { chunk } = await collect(plan, { raw, signal, cache, budget: transfers });
       return { ...chunk, offset: chunk.shape.map((_, axis) => tile.offset[axis] ?? 0) };
     };
 
-    const ahead: { bytes: number; block: Promise<Block> }[] = [];
-    /** Gives out blocks until those that are left hold at most `bytes`. */
-    async function* drainTo(bytes: number): AsyncGenerator<Block, void> {
-      const heldBytes = (): number => ahead.reduce((sum, read) => sum + read.bytes, 0);
-      while (ahead.length > 0 && (heldBytes() > bytes || ahead.length >= settings.concurrency)) {
+    const bytesOf = (elementCount: number): number =>
+      elementCount * strings.bytesEach(elementBytes);
+    const ahead: { elementCount: number; block: Promise<Block> }[] = [];
+    const heldBytes = (): number =>
+      bytesOf(ahead.reduce((sum, read) => sum + read.elementCount, 0));
+    const hasRoomFor = (tile: ViewTile): boolean => {
+      const bytes = bytesOf(product(tile.shape));
+      const readAhead = Math.min(budget / 2, Math.max(AMPLE_READ_AHEAD_BYTES, 2 * bytes));
+      const mostAhead = hasStrings ? strings.mostSteps : settings.concurrency;
+      // Boxes from one chunk are read in turn, so that the later ones find it decoded.
+      return !tile.sharesChunk && heldBytes() + bytes <= readAhead && ahead.length < mostAhead;
+    };
+    /** Gives out blocks until there is room for the next tile, or without one until the end. */
+    async function* drainFor(next?: ViewTile): AsyncGenerator<Block, void> {
+      while (ahead.length > 0 && !(next && hasRoomFor(next))) {
         const block = await ahead[0].block;
         signal.throwIfAborted();
         ahead.shift();
@@ -101,16 +125,15 @@ export async function* blocks(
     }
 
     for (const tile of compiled.view.tiles(Math.max(budget / elementBytes, 1))) {
-      const bytes = product(tile.shape) * elementBytes;
-      const readAhead = Math.min(budget / 2, Math.max(AMPLE_READ_AHEAD_BYTES, 2 * bytes));
-      // Boxes from one chunk are read in turn, so that the later ones find it decoded.
-      yield* drainTo(tile.sharesChunk ? 0 : readAhead - bytes);
+      yield* drainFor(tile);
+      if (isTurnOver()) await giveTurn(signal);
       const block = readBlock(tile);
       // Its failure is reported when its turn comes.
       block.catch(() => {});
-      ahead.push({ bytes: Math.max(bytes, chunkBytes), block });
+      const elementCount = Math.max(product(tile.shape), chunkBytes / elementBytes);
+      ahead.push({ elementCount, block });
     }
-    yield* drainTo(0);
+    yield* drainFor();
   } finally {
     controller.abort();
     unlink();

@@ -8,6 +8,7 @@ import { paced } from "../runtime/pacing.js";
 import { pool } from "../runtime/pool.js";
 import type { Allowance } from "../runtime/scheduler.js";
 import type { ChunkCache } from "../storage/chunk-cache.js";
+import type { Location } from "../storage/location.js";
 import { ArrayReader } from "./array-reader.js";
 import type { Evaluation, Hole, SourceRead } from "./evaluation.js";
 import type { Sink } from "./sink.js";
@@ -19,8 +20,12 @@ export interface EvaluateOptions {
   /** In place of the arrays' own. Null is none. */
   cache?: ChunkCache | null;
   allowance?: Allowance;
+  /** One that several evaluations share, where there is no allowance. */
+  budget?: Budget;
   /** Set if what is read is a copy's intermediate array. */
   writtenByStage?: number;
+  /** For an array of which only some keys can be stored: gives the test of a key. */
+  storedKeysOf?(location: Location): ((key: string) => boolean) | undefined;
 }
 
 interface Batch {
@@ -51,11 +56,25 @@ export async function evaluate(
   const objectCount = evaluation.reads.reduce((sum, read) => sum + read.objectCount, 0);
   const advance = progressCounter(objectCount, options.onProgress);
   const isOnlyObject = objectCount === 1;
+  // A lone object has no others to wait for or to cancel, and setting that up would double the
+  // cost of reading a small one.
+  const isAlone = isOnlyObject && !allowance && evaluation.reads.length === 1;
+  const budget =
+    allowance?.budget ?? options.budget ?? (isAlone ? undefined : defaultBudget(evaluation));
+  const strings = evaluation.layout.dtype.size === null ? budget?.strings : undefined;
   const readerOf = (read: SourceRead): ArrayReader => {
     const cache =
       (options.cache === undefined ? read.node.options.cache : options.cache) ?? undefined;
     const { writtenByStage } = options;
-    return new ArrayReader(read, sink, { cache, allowance, writtenByStage, isOnlyObject });
+    const mayBeStored = options.storedKeysOf?.(read.node.location);
+    return new ArrayReader(read, sink, {
+      cache,
+      allowance,
+      writtenByStage,
+      isOnlyObject,
+      strings,
+      mayBeStored,
+    });
   };
   function* batches(): Iterable<Batch> {
     for (const read of evaluation.reads) {
@@ -69,19 +88,28 @@ export async function evaluate(
       fillHole(hole, sink, holeSignal),
     );
   }
-  if (isOnlyObject && !allowance && evaluation.reads.length === 1) {
-    // A lone object has no others to wait for or to cancel, and setting that up would double the
-    // cost of reading a small one.
+  if (isAlone || !budget) {
     const [read] = evaluation.reads;
-    await readerOf(read).read([...read.objects], UNLIMITED, signal ?? neverAborted());
+    const reader = readerOf(read);
+    const objects = [...read.objects];
+    const ownSignal = signal ?? neverAborted();
+    const step = (reservation: Reservation) => reader.read(objects, reservation, ownSignal);
+    await (budget?.reserve(reader.budgetedBytes(objects), ownSignal, step) ?? step(UNLIMITED));
+    strings?.noteStepEnded();
     signal?.throwIfAborted();
     advance();
     return;
   }
-  const budget = allowance?.budget ?? defaultBudget(evaluation);
-  await forEachConcurrent(batches(), { signal }, ({ reader, objects }, batchSignal) =>
+  const concurrency = {
+    signal,
+    get limit() {
+      return strings?.mostSteps;
+    },
+  };
+  await forEachConcurrent(batches(), concurrency, ({ reader, objects }, batchSignal) =>
     budget.reserve(reader.budgetedBytes(objects), batchSignal, async (reservation) => {
       await reader.read(objects, reservation, batchSignal);
+      strings?.noteStepEnded();
       for (const _ of objects) {
         if (!batchSignal.aborted) advance();
       }

@@ -1,9 +1,11 @@
 // Works out which chunks an expression needs, and where their elements go. Nothing is fetched.
 import { type Box, wholeBox } from "../base/shape.js";
+import { giveTurn, isTurnOver } from "../base/turns.js";
 import { loadedPlugins } from "../core/codec-registry.js";
 import {
   addSibling,
   type ChunkProjection,
+  inPortions,
   type ObjectPlan,
   type Piece,
   runsOfPiece,
@@ -93,20 +95,33 @@ export async function openSource(
 }
 
 /** Joins the plans of several pieces by key, so that each chunk is fetched and decoded once. */
-function mergedObjects({ layout }: OpenSource, pieces: Piece[], shape: number[]): ObjectPlan[] {
+async function mergedObjects(
+  { layout }: OpenSource,
+  pieces: Piece[],
+  { shape, signal }: { shape: number[]; signal?: AbortSignal },
+): Promise<ObjectPlan[]> {
   const byKey = new Map<string, { object: ObjectPlan; bySlot: Map<number, ChunkProjection> }>();
+  const merge = (object: ObjectPlan): void => {
+    const entry = byKey.get(object.key) ?? { object, bySlot: new Map() };
+    byKey.set(object.key, entry);
+    for (const projection of object.projections) {
+      const first = entry.bySlot.get(projection.slot);
+      if (first) addSibling(first, projection);
+      else entry.bySlot.set(projection.slot, projection);
+    }
+  };
   for (const piece of pieces) {
     const plan = SelectionPlan.ofPiece(layout.coreArray, piece, shape);
-    for (const object of plan) {
-      const entry = byKey.get(object.key) ?? { object, bySlot: new Map() };
-      byKey.set(object.key, entry);
-      for (const projection of object.projections) {
-        const first = entry.bySlot.get(projection.slot);
-        if (first) addSibling(first, projection);
-        else entry.bySlot.set(projection.slot, projection);
+    try {
+      for (const object of plan) {
+        for (const portion of inPortions(object)) {
+          if (isTurnOver()) await giveTurn(signal);
+          merge(portion);
+        }
       }
+    } finally {
+      plan.close();
     }
-    plan.close();
   }
   return Array.from(byKey.values(), ({ object, bySlot }) => ({
     ...object,
@@ -128,7 +143,10 @@ async function addPieces(
   } else if (pieces.length === 1) {
     evaluation.addPlan(opened, SelectionPlan.ofPiece(coreArray, pieces[0], source.shape));
   } else {
-    const objects = mergedObjects(opened, pieces, source.shape);
+    const objects = await mergedObjects(opened, pieces, {
+      shape: source.shape,
+      signal: options.signal,
+    });
     evaluation.reads.push({ ...opened, objects, objectCount: objects.length });
   }
 }
@@ -150,6 +168,7 @@ export async function planBox(
   const evaluation = new Evaluation(box.shape, layout, options.isScalar ?? false);
   try {
     for (const [source, pieces] of piecesBySource) {
+      if (isTurnOver()) await giveTurn(options.signal);
       await addPieces(evaluation, source, pieces, options);
     }
     return evaluation;

@@ -7,6 +7,7 @@ import {
   type ChunkProjection,
   Cover,
   HANDLE_BYTES,
+  inPortions,
   type ObjectPlan,
   projectionsOf,
   runsOf,
@@ -23,6 +24,7 @@ import {
 import type { Elements } from "../model/value.js";
 import { Budget } from "../runtime/budget.js";
 import { releaseBuffer } from "../runtime/buffer-releaser.js";
+import { draftOf, type ObjectDraft } from "../runtime/object-draft.js";
 import { pool } from "../runtime/pool.js";
 import {
   type Allowance,
@@ -35,7 +37,6 @@ import {
   TASK_BYTES,
   taskLocationOf,
 } from "../runtime/scheduler.js";
-import { ShardFormat } from "../runtime/shard-format.js";
 import {
   type EmptyObjects,
   type Task,
@@ -100,6 +101,20 @@ function packedVariableShare(elements: Uint8Array[], projection: ChunkProjection
   return { length, writeTo };
 }
 
+/** The bytes of the strings of variable length that go into these objects. */
+function stringBytesOf(objects: ObjectPlan[], elements: Elements): number {
+  if (!Array.isArray(elements)) return 0;
+  let bytes = 0;
+  for (const object of objects) {
+    for (const { projections } of inPortions(object)) {
+      for (const projection of projections) {
+        bytes += packedVariableShare(elements, projection).length;
+      }
+    }
+  }
+  return bytes;
+}
+
 export class ObjectWriter {
   readonly model: ArrayModel;
   readonly layout: ElementLayout;
@@ -142,12 +157,14 @@ export class ObjectWriter {
   }
 
   /** What writing these objects holds at once. */
-  budgetedBytes(objects: ObjectPlan[]): number {
+  budgetedBytes(objects: ObjectPlan[], elements: Elements): number {
     const { modifying, replacing } = this.model.footprint;
-    return objects.reduce(
+    const planned = objects.reduce(
       (sum, object) => sum + (this.mustRead(object) ? modifying : replacing),
       0,
     );
+    // Strings are held as they are packed, and again as they are stored.
+    return Math.max(planned, 2 * stringBytesOf(objects, elements));
   }
 
   /** Undefined if the calling thread is to store these objects. */
@@ -180,7 +197,7 @@ export class ObjectWriter {
     const share = this.budget.bytes / (this.#limits.whole.workers + 1);
     const batchBytes = areGrouped ? Math.min(TASK_BYTES, share / 2) : 0;
     const weigh = (object: ObjectPlan): number =>
-      this.budgetedBytes([object]) + COST_OF_OBJECT_BYTES;
+      this.budgetedBytes([object], elements) + COST_OF_OBJECT_BYTES;
     return inBatches(objects, batchBytes, weigh);
   }
 
@@ -194,20 +211,23 @@ export class ObjectWriter {
     return { values: projections.map((projection) => packedShare(elements, size, projection)) };
   }
 
-  /** Runs the operation on some of an object's chunks, and puts what it gives into `chunks`. */
+  /** Runs the operation on some of an object's chunks, and puts what it gives into the draft. */
   async #changeChunks(
     operation: "write" | "trim",
     object: ObjectPlan,
-    chunks: (Uint8Array | undefined)[],
+    draft: ObjectDraft,
     { elements, signal }: { elements?: Elements; signal: AbortSignal },
   ): Promise<void> {
     const { objectCount, allowance } = this.options;
     const array = this.#array;
     const isSmallCall =
-      objectCount === 1 && !allowance && decodedBytesOf([object], array) <= TASK_BYTES;
+      objectCount === 1 &&
+      !allowance &&
+      !object.portions &&
+      decodedBytesOf([object], array) <= TASK_BYTES;
     const run = (part: ObjectPlan): Promise<void> => {
       const stored = part.projections.map(({ slot, cover }) =>
-        elements && cover >= this.#settings.replacesFrom ? undefined : chunks[slot],
+        elements && cover >= this.#settings.replacesFrom ? undefined : draft.get(slot),
       );
       const task: Task = {
         operation,
@@ -219,18 +239,16 @@ export class ObjectWriter {
         reservedChunkBytes: allowance?.chunkBytes,
       };
       const consume = (index: number, output: Uint8Array | null): void => {
-        chunks[part.projections[index].slot] = output?.slice();
+        draft.set(part.projections[index].slot, output);
       };
       const limits = this.#limits.served;
       const decodedBytes = decodedBytesOf([part], array);
       return schedule({ task, consume, signal, limits, decodedBytes, outputBytes: 0, isSmallCall });
     };
-    if (object.projections.length === 0) return;
-    await allFinished(splitObject(object, array, TASK_BYTES).map(run));
-  }
-
-  #shardFormatOf(object: ObjectPlan): ShardFormat | undefined {
-    return this.model.isSharded ? new ShardFormat(this.#array, object.shape) : undefined;
+    for (const portion of inPortions(object)) {
+      if (portion.projections.length === 0) return;
+      await allFinished(splitObject(portion, array, TASK_BYTES).map(run));
+    }
   }
 
   /** The object's bytes once the values are in it, or null if it then holds only the fill value. */
@@ -239,10 +257,9 @@ export class ObjectWriter {
     before: Uint8Array | undefined,
     options: { elements: Elements; signal: AbortSignal },
   ): Promise<Uint8Array | null> {
-    const shard = this.#shardFormatOf(object);
-    const chunks = shard ? shard.split(before) : [before];
-    await this.#changeChunks("write", object, chunks, options);
-    return shard ? shard.join(chunks) : (chunks[0] ?? null);
+    const draft = draftOf(this.#array, object.shape, before);
+    await this.#changeChunks("write", object, draft, options);
+    return draft.finish();
   }
 
   /** The object with all but its plan's projections reset to the fill value. */
@@ -252,14 +269,13 @@ export class ObjectWriter {
     signal: AbortSignal,
   ): Promise<Change> {
     if (!before) return undefined;
-    const shard = this.#shardFormatOf(object);
-    const oldChunks = shard ? shard.split(before) : [before];
-    const chunks: typeof oldChunks = oldChunks.map(() => undefined);
-    for (const { slot } of object.projections) chunks[slot] = oldChunks[slot];
-    const cut = object.projections.filter(({ slot, cover }) => cover < Cover.whole && chunks[slot]);
-    await this.#changeChunks("trim", { ...object, projections: cut }, chunks, { signal });
-    if (chunks.every((chunk, slot) => chunk === oldChunks[slot])) return undefined;
-    return shard ? shard.join(chunks) : (chunks[0] ?? null);
+    const draft = draftOf(this.#array, object.shape, before);
+    draft.keepOnly(object.projections.map(({ slot }) => slot));
+    const cut = object.projections.filter(
+      ({ slot, cover }) => cover < Cover.whole && draft.get(slot),
+    );
+    await this.#changeChunks("trim", { ...object, projections: cut }, draft, { signal });
+    return draft.isChanged ? draft.finish() : undefined;
   }
 
   /** Runs `step`, and names the object's key if it fails. */
@@ -290,7 +306,7 @@ export class ObjectWriter {
     const { location } = this.node;
     const { transaction, signal } = writing;
     const taskLocation = this.#locationForWholeTasks(elements, transaction);
-    if (!taskLocation) {
+    if (!taskLocation || objects.some((object) => object.portions)) {
       for (const object of objects) {
         await this.naming(object, signal, () => this.#writeServed(object, elements, writing));
       }
@@ -326,7 +342,7 @@ export class ObjectWriter {
   /** Writes one of `batches`. */
   write(objects: ObjectPlan[], elements: Elements, writing: Writing): Promise<void> {
     const { transaction: outer, signal } = writing;
-    return this.budget.reserve(this.budgetedBytes(objects), signal, () => {
+    return this.budget.reserve(this.budgetedBytes(objects, elements), signal, () => {
       if (!this.#needsLocks) return this.#writeInTransaction(objects, elements, writing);
       // Even an object that is replaced whole takes its lock, or a slower partial write undoes it.
       return inTransaction(this.node.location, objects[0].key, { outer, signal }, (transaction) =>

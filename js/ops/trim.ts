@@ -1,6 +1,7 @@
 // Removes what is stored outside a shape.
 import { forEachConcurrent } from "../base/concurrent.js";
 import { ZarrError } from "../base/errors.js";
+import { giveTurn, isTurnOver } from "../base/turns.js";
 import type { TrimShapes } from "../core/core-array.js";
 import { Cover, type ObjectPlan } from "../core/packed.js";
 import { modelOf } from "../model/array-model.js";
@@ -33,9 +34,15 @@ export async function planTrim(
         `${candidates.count} would have to be tried; a resize can skip this with { clear: false }`,
     );
   }
+  // The other keys are passed over here, where that can wait for its turn.
+  const affected: string[] = [];
+  for (const key of listed ?? []) {
+    if (isTurnOver()) await giveTurn(signal);
+    if (coreArray.planTrim(shapes, key)) affected.push(key);
+  }
   function* plans(): Iterable<ObjectPlan> {
-    for (let index = 0; index < (listed?.length ?? candidates.count); index++) {
-      const object = coreArray.planTrim(shapes, listed?.[index] ?? candidates.keyAt(index));
+    for (let index = 0; index < (listed ? affected.length : candidates.count); index++) {
+      const object = coreArray.planTrim(shapes, affected[index] ?? candidates.keyAt(index));
       if (object) yield object;
     }
   }

@@ -2,6 +2,7 @@
 import { forEachConcurrent, type Progress, progressCounter } from "../base/concurrent.js";
 import { ZarrError } from "../base/errors.js";
 import { product, sameItems } from "../base/shape.js";
+import { giveTurn, isTurnOver } from "../base/turns.js";
 import { Cover } from "../core/packed.js";
 import { SelectionPlan } from "../core/selection-plan.js";
 import type { CoreSelection } from "../core/types.js";
@@ -41,8 +42,13 @@ export interface WriteRequest {
   transaction: Transaction;
 }
 
-function checkAligned({ node, model, layout }: ObjectWriter, plan: SelectionPlan): void {
+async function checkAligned(
+  { node, model, layout }: ObjectWriter,
+  plan: SelectionPlan,
+  signal: AbortSignal | undefined,
+): Promise<void> {
   for (const { key, cover } of plan) {
+    if (isTurnOver()) await giveTurn(signal);
     if (cover !== Cover.partial && layout.hasAllFields) continue;
     throw new ZarrError(
       "UNSAFE_WRITE",
@@ -62,7 +68,7 @@ async function rehearse(
 ): Promise<void> {
   const { location } = writer.node;
   await forEachConcurrent(plan, { signal: options.signal }, (object, signal) =>
-    writer.budget.reserve(writer.budgetedBytes([object]), signal, async () => {
+    writer.budget.reserve(writer.budgetedBytes([object], elements), signal, async () => {
       const before = writer.mustRead(object)
         ? await location.get(object.key, { signal })
         : undefined;
@@ -90,7 +96,7 @@ export async function writeSelection(
     const replacesFrom = isShapeHeld ? Cover.inBounds : Cover.whole;
     const areObjectsLocked = transaction.claims.some((claim) => claim.holdsRegion);
     const writer = new ObjectWriter(node, { fields, replacesFrom, objectCount, areObjectsLocked });
-    if (options.aligned) checkAligned(writer, plan);
+    if (options.aligned) await checkAligned(writer, plan, options.signal);
     if (writer.model.refusesValues && objectCount > 1) {
       await rehearse(writer, plan, elements, options);
     }

@@ -1,4 +1,5 @@
 import { Semaphore } from "../base/semaphore.js";
+import { StringSizes } from "./string-sizes.js";
 
 /** What a read or a write may have in flight, besides its result or its value. */
 const DEFAULT_BYTES = 64 << 20;
@@ -13,6 +14,7 @@ export interface Reservation {
  * fetches anything, so nothing more is fetched until earlier chunks have been dealt with.
  */
 export class Budget {
+  readonly strings = new StringSizes();
   readonly #semaphore: Semaphore;
 
   constructor(readonly bytes: number) {

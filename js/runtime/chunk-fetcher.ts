@@ -27,6 +27,11 @@ export interface FetchOptions {
   wholeChunks?: boolean;
   /** Given the buffers that are fetched, which are then shared with no other reader. */
   releaser?: BufferReleaser;
+  /**
+   * It is asked only for portions of one shard, and keeps that or its index between them. If the
+   * shard is rewritten meanwhile, the later portions are of the new one.
+   */
+  keepsShard?: boolean;
 }
 
 interface KnownIndex {
@@ -87,8 +92,12 @@ function toByteRange({ start, end }: Range): ByteRange {
 }
 
 export class ChunkFetcher {
+  /** A moment of the writes log. Nothing that it gives was read before then. */
+  readonly createdAt = now();
   /** Whether it shares requests with other readers. That costs more than a read from memory. */
   readonly #sharesRequests: boolean;
+  #keptIndex: KnownIndex | undefined;
+  #keptChunks: ((slot: number) => Uint8Array | undefined) | undefined;
 
   constructor(
     private readonly location: Location,
@@ -175,6 +184,7 @@ export class ChunkFetcher {
     format: ShardFormat,
     signal: AbortSignal,
   ): Promise<FetchedChunks | undefined> {
+    if (this.#keptIndex) return this.#fetchByIndex(object, this.#keptIndex, signal);
     const { store } = this.location;
     const { layoutJson } = this.array;
     const objectId = this.location.id(object.key);
@@ -191,9 +201,13 @@ export class ChunkFetcher {
 
     const readAt = now();
     const [stored] = await this.#getRanges(object.key, [format.indexRange], signal);
-    if (!stored) return object.projections.map(() => undefined);
+    if (!stored) {
+      if (this.options.keepsShard) this.#keptChunks = () => undefined;
+      return object.projections.map(() => undefined);
+    }
     const { version } = stored;
     const known = { index: format.decodeIndex(stored.bytes), version, layoutJson, readAt };
+    if (this.options.keepsShard) this.#keptIndex = known;
     if (version?.strong) {
       indexes.set(objectId, known, known.index.byteLength + INDEX_OVERHEAD_BYTES);
     }
@@ -202,12 +216,13 @@ export class ChunkFetcher {
 
   async #fetchFromShard(object: ObjectPlan, signal: AbortSignal): Promise<FetchedChunks> {
     const format = new ShardFormat(this.array, object.shape);
-    if (this.location.hasRanges && !object.touchesAllChunks) {
+    if (this.location.hasRanges && !object.touchesAllChunks && !this.#keptChunks) {
       const chunks = await this.#fetchPartOfShard(object, format, signal);
       if (chunks) return chunks;
     }
     // One request cannot see two versions, so this also gets past a shard that is being rewritten.
-    const chunkAt = format.chunksOf(await this.#getWhole(object.key, signal));
+    const chunkAt = this.#keptChunks ?? format.chunksOf(await this.#getWhole(object.key, signal));
+    if (this.options.keepsShard) this.#keptChunks = chunkAt;
     return object.projections.map(({ slot }) => chunkAt(slot));
   }
 

@@ -1,5 +1,4 @@
-// Takes shards apart and puts them together.
-import { concatBytes } from "../base/bytes.js";
+// The index of a shard, and the chunks that it points at.
 import { ZarrError } from "../base/errors.js";
 import { CoreArray } from "../core/core-array.js";
 import type { Range, ShardIndex } from "../core/packed.js";
@@ -12,12 +11,17 @@ export interface Extent {
   bytes: Uint8Array;
 }
 
-/** The inner chunk in this slot, which lies at `range` in the shard. */
-export function innerChunk({ offset, bytes }: Extent, range: Range, slot: number): Uint8Array {
+/** Where in the extent the inner chunk in this slot is, which lies at `range` in the shard. */
+export function chunkRange({ offset, bytes }: Extent, range: Range, slot: number): Range {
   if (range.end - offset > bytes.length) {
     throw new ZarrError("CORRUPT_CHUNK", `inner chunk ${slot} lies past the end of the shard`);
   }
-  return bytes.subarray(range.start - offset, range.end - offset);
+  return { start: range.start - offset, end: range.end - offset };
+}
+
+export function innerChunk(extent: Extent, range: Range, slot: number): Uint8Array {
+  const { start, end } = chunkRange(extent, range, slot);
+  return extent.bytes.subarray(start, end);
 }
 
 export class ShardFormat {
@@ -30,6 +34,14 @@ export class ShardFormat {
   ) {
     this.#array = new CoreArray(array.specJson);
     this.#index = this.#array.shardIndexLayout(shardShape);
+  }
+
+  get slotCount(): number {
+    return this.#index.slotCount;
+  }
+
+  get isIndexAtStart(): boolean {
+    return this.#index.isAtStart;
   }
 
   get indexRange(): ByteRange {
@@ -54,22 +66,8 @@ export class ShardFormat {
     };
   }
 
-  /** Every inner chunk of a whole shard, by slot. */
-  split(shard: Uint8Array | undefined): (Uint8Array | undefined)[] {
-    const chunkAt = this.chunksOf(shard);
-    return Array.from({ length: this.#index.slotCount }, (_, slot) => chunkAt(slot));
-  }
-
-  /** A new shard that holds these chunks, or null if there are none. It needs the full build. */
-  join(chunks: (Uint8Array | undefined)[]): Uint8Array | null {
-    const present = chunks.filter((chunk) => chunk !== undefined);
-    if (present.length === 0) return null;
-    const index = this.#array.encodeShardIndex(this.shardShape, chunks);
-    try {
-      return concatBytes(this.#index.isAtStart ? [index, ...present] : [...present, index]);
-    } catch (cause) {
-      const message = "there is no memory to assemble the shard; use smaller shards";
-      throw new ZarrError("LIMIT_EXCEEDED", message, { cause });
-    }
+  /** The index for chunks of these lengths, where -1 is none. It needs the full build. */
+  encodeIndex(lengths: Float64Array): Uint8Array {
+    return this.#array.encodeShardIndex(this.shardShape, lengths);
   }
 }

@@ -4,7 +4,7 @@ import { type ChunkProjection, type ObjectPlan, projectionsOf, runsOf } from "..
 import { gather } from "../core/runs.js";
 import type { Location } from "../storage/location.js";
 import { releaseBuffer } from "./buffer-releaser.js";
-import { ShardFormat } from "./shard-format.js";
+import { draftOf } from "./object-draft.js";
 import type { EmptyObjects, Task, WriteSettings } from "./task.js";
 import { aboutKey, computeEach, type TaskHost } from "./task-host.js";
 
@@ -65,8 +65,8 @@ async function writeObject(
     object.cover < replacesFrom
       ? await host.location?.get(key, { signal: host.signal, fresh: true })
       : undefined;
-  const shard = task.array.isSharded ? new ShardFormat(task.array, object.shape) : undefined;
-  const chunks = shard ? shard.split(before?.bytes) : [before?.bytes];
+  const draft = draftOf(task.array, object.shape, before?.bytes);
+  const { isSharded } = task.array;
   const put = (bytes: Uint8Array | null | undefined): Promise<void> | undefined => {
     const change = bytes ?? changeForEmpty(emptyObjects);
     return change === undefined ? undefined : host.put?.(key, change);
@@ -75,14 +75,14 @@ async function writeObject(
   let storing: Promise<void> | undefined;
   await computeEach(task, host, projections.length, (position) => {
     const projection = projections[position];
-    const old = projection.cover >= replacesFrom ? undefined : chunks[projection.slot];
+    const old = projection.cover >= replacesFrom ? undefined : draft.get(projection.slot);
     const change = changeChunk(task, { index: firstIndex + position, projection, stored: old });
     // A lone chunk is stored straight from wasm memory.
-    if (shard) chunks[projection.slot] = change?.slice();
+    if (isSharded) draft.set(projection.slot, change);
     else storing = put(change);
   });
-  if (shard) {
-    const joined = shard.join(chunks);
+  if (isSharded) {
+    const joined = draft.finish();
     await put(joined);
     if (joined) releaseBuffer(joined);
   }

@@ -18,6 +18,7 @@
 
 mod footprint;
 pub mod partition;
+mod portions;
 mod projection;
 mod ranges;
 #[cfg(feature = "encode")]
@@ -28,6 +29,7 @@ mod tasks;
 mod walk;
 
 pub use footprint::Footprint;
+pub use portions::ChunkCursor;
 pub use projection::{ChunkProjection, Cover};
 pub use ranges::coalesce;
 pub use tasks::{Plan, Task};

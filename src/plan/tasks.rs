@@ -17,7 +17,7 @@ use crate::prelude::*;
 use core::ops::Range;
 
 /// A range of positions in one group's walk.
-type Span = Range<u64>;
+pub(super) type Span = Range<u64>;
 
 /// The work on one stored object.
 #[derive(Debug, Clone, PartialEq)]
@@ -37,14 +37,14 @@ pub struct Task {
 /// An iterator over the tasks of a selection. It holds only its place among them, so a plan for a
 /// vast array costs no more than one for a small array.
 pub struct Plan {
-    layout: Layout,
+    pub(super) layout: Layout,
     array_shape: Vec<u64>,
     /// One for each group of the selection.
-    walks: Vec<GroupWalk>,
+    pub(super) walks: Vec<GroupWalk>,
     /// See [`Self::set_output_offsets`].
     output_offsets: Vec<Offsets>,
     /// Each group's span in the next object, or `None` at the end.
-    next_spans: Option<Vec<Span>>,
+    pub(super) next_spans: Option<Vec<Span>>,
 }
 
 impl Plan {
@@ -90,7 +90,7 @@ impl Plan {
     /// The number of tasks in all.
     pub fn total(&self) -> u64 {
         self.walks.iter().fold(1, |total, walk| {
-            total.saturating_mul(walk.object_count(&self.layout))
+            total.saturating_mul(walk.cell_count(&self.layout, Level::Object, &(0..walk.len())))
         })
     }
 
@@ -166,7 +166,7 @@ impl Plan {
     }
 
     /// The span of each group that begins at the position that `start` gives for it.
-    fn first_spans(&self, level: Level, start: &dyn Fn(usize) -> u64) -> Vec<Span> {
+    pub(super) fn first_spans(&self, level: Level, start: &dyn Fn(usize) -> u64) -> Vec<Span> {
         let walks = self.walks.iter().enumerate();
         walks
             .map(|(group, walk)| walk.span_from(&self.layout, level, start(group)))
@@ -175,7 +175,12 @@ impl Plan {
 
     /// Moves `spans` on like an odometer, each within the `bounds` of its group. Returns false once
     /// they have all wrapped round.
-    fn advance(&self, level: Level, spans: &mut [Span], bounds: &dyn Fn(usize) -> Span) -> bool {
+    pub(super) fn advance(
+        &self,
+        level: Level,
+        spans: &mut [Span],
+        bounds: &dyn Fn(usize) -> Span,
+    ) -> bool {
         for (group, span) in spans.iter_mut().enumerate().rev() {
             let bounds = bounds(group);
             let wraps = span.end >= bounds.end;
@@ -189,7 +194,7 @@ impl Plan {
     }
 
     /// Returns the spans of the next object, and moves on to the one after it.
-    fn take_object_spans(&mut self) -> Option<Vec<Span>> {
+    pub(super) fn take_object_spans(&mut self) -> Option<Vec<Span>> {
         let current = self.next_spans.take()?;
         let mut next = current.clone();
         let whole_walk = |group: usize| 0..self.walks[group].len();
@@ -199,7 +204,7 @@ impl Plan {
     }
 
     /// The cell along each axis of the object or chunk that holds these spans.
-    fn cells(&self, level: Level, spans: &[Span]) -> Vec<Cell> {
+    pub(super) fn cells(&self, level: Level, spans: &[Span]) -> Vec<Cell> {
         let mut cells = Vec::with_capacity(self.array_shape.len());
         for (walk, span) in self.walks.iter().zip(spans) {
             walk.push_cells(&self.layout, level, span.start, &mut cells);
@@ -223,8 +228,8 @@ impl Plan {
         slot
     }
 
-    /// How much of a chunk one group's span covers, along that group's axes.
-    fn group_cover(&self, walk: &GroupWalk, span: &Span, chunk: &[Cell]) -> Cover {
+    /// How much of a chunk or object one group's span covers, along that group's axes.
+    pub(super) fn group_cover(&self, walk: &GroupWalk, span: &Span, chunk: &[Cell]) -> Cover {
         let mut in_bounds = 1;
         let mut whole = 1u64;
         for axis in walk.group.axes.clone() {
@@ -241,7 +246,7 @@ impl Plan {
     }
 
     /// The projection of the chunk that holds `spans`, which is in the object with these cells.
-    fn project(&self, spans: &[Span], object: &[Cell]) -> ChunkProjection {
+    pub(super) fn project(&self, spans: &[Span], object: &[Cell]) -> ChunkProjection {
         let chunk = self.cells(Level::Chunk, spans);
         let shape = cell_lengths(&chunk);
         let order = &self.layout.order;
@@ -274,15 +279,20 @@ impl Plan {
     }
 
     /// How much of an object would be covered if each of the chunks that are touched were.
-    fn cover_by_chunks(&self, object: &[Cell], projections: &[ChunkProjection]) -> Cover {
+    pub(super) fn cover_by_chunks(
+        &self,
+        object: &[Cell],
+        chunk_shape: &[u64],
+        touched: u64,
+    ) -> Cover {
         let mut chunks_in_bounds = 1;
         let mut chunks_in_all = 1;
-        for (axis, &chunk_length) in projections[0].shape.iter().enumerate() {
+        for (axis, &chunk_length) in chunk_shape.iter().enumerate() {
             let cell = &object[axis];
             chunks_in_bounds *= self.length_in_bounds(axis, cell).div_ceil(chunk_length);
             chunks_in_all *= cell.length.div_ceil(chunk_length);
         }
-        if projections.len() as u64 != chunks_in_bounds {
+        if touched != chunks_in_bounds {
             Cover::Partial
         } else if chunks_in_bounds < chunks_in_all {
             Cover::InBounds
@@ -306,7 +316,8 @@ impl Iterator for Plan {
             projections.push(self.project(&spans, &object));
         }
 
-        let mut cover = self.cover_by_chunks(&object, &projections);
+        let touched = projections.len() as u64;
+        let mut cover = self.cover_by_chunks(&object, &projections[0].shape, touched);
         let touches_all = cover != Cover::Partial;
         for projection in &projections {
             cover = cover.min(projection.cover);
@@ -321,7 +332,7 @@ impl Iterator for Plan {
     }
 }
 
-fn grid_coordinates(cells: &[Cell]) -> Vec<u64> {
+pub(super) fn grid_coordinates(cells: &[Cell]) -> Vec<u64> {
     cells.iter().map(|cell| cell.index).collect()
 }
 

@@ -16,7 +16,7 @@
 
 use super::Layout;
 use crate::index::sort::{SortEntry, sort_entries};
-use crate::index::{Cell, Edges, Grid, Group, Offsets, Pick, last_position, step_from, unravel};
+use crate::index::{Cell, Edges, Grid, Group, Offsets, Pick, step_from, unravel};
 use crate::prelude::*;
 use core::ops::Range;
 
@@ -118,23 +118,23 @@ impl GroupWalk {
         first..(first + count).min(self.len())
     }
 
-    /// How many objects the group touches.
-    pub fn object_count(&self, layout: &Layout) -> u64 {
-        let edges = &layout.objects.axes[self.group.axes.start];
-        if let Pick::Range { start, step, count } = self.group.pick
-            && let Some(object_length) = edges.uniform()
-            && count > 0
+    /// How many objects or chunks the positions of `span` touch.
+    pub fn cell_count(&self, layout: &Layout, level: Level, span: &Range<u64>) -> u64 {
+        let edges = &layout.grid(level).axes[self.group.axes.start];
+        if let Pick::Range { start, step, .. } = self.group.pick
+            && let Some(cell_length) = edges.uniform()
+            && !span.is_empty()
         {
-            // A slice touches every object from its first to its last, unless its step is so long
-            // that each element has an object of its own.
-            let first_object = start / object_length;
-            let last_object = last_position(start, step, count) / object_length;
-            return (first_object.abs_diff(last_object) + 1).min(count);
+            // A slice touches every cell from its first to its last, unless its step is so long
+            // that each element has a cell of its own.
+            let first_cell = step_from(start, step, span.start) / cell_length;
+            let last_cell = step_from(start, step, span.end - 1) / cell_length;
+            return (first_cell.abs_diff(last_cell) + 1).min(span.end - span.start);
         }
         let mut count = 0;
-        let mut position = 0;
-        while position < self.len() {
-            position = self.span_from(layout, Level::Object, position).end;
+        let mut position = span.start;
+        while position < span.end {
+            position = self.span_from(layout, level, position).end;
             count += 1;
         }
         count

@@ -29,6 +29,8 @@ mod locality;
 mod piece;
 mod points;
 mod progression;
+#[cfg(feature = "encode")]
+mod reach;
 mod reshape;
 mod resolve;
 mod select;

@@ -73,6 +73,8 @@ pub struct ArrayFootprint {
     pub chunk: f64,
     /// A whole stored object: a shard, or else a chunk.
     pub object: f64,
+    /// The index of a shard, while the shard is taken apart or put together.
+    pub index: f64,
     /// Writing a whole object.
     pub replacing: f64,
     /// Changing part of an object.
@@ -170,6 +172,7 @@ impl WasmArray {
                 element: footprint.element as f64,
                 chunk: footprint.chunk as f64,
                 object: footprint.object as f64,
+                index: footprint.index as f64,
                 replacing: footprint.replacing() as f64,
                 modifying: footprint.modifying() as f64,
             },

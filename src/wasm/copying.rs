@@ -67,7 +67,7 @@ impl From<CopyDescription> for Job {
                 footprint.object
             };
             source.chunk_bytes = source.chunk_bytes.max((footprint.chunk * growth) as u64);
-            source.fetch_bytes = source.fetch_bytes.max(fetched as u64);
+            source.fetch_bytes = source.fetch_bytes.max((fetched + footprint.index) as u64);
             source.codecs = source.codecs.max(codec_count);
         }
         Job {

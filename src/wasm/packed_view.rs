@@ -16,6 +16,9 @@ const SPREAD: u8 = 6;
 const INDEX: i64 = -1;
 const RANGE: i64 = 0;
 
+/// The most parts that one node joins.
+const MAX_CONCAT_PARTS: usize = 32;
+
 fn take_choice(words: &mut &[f64]) -> Choice {
     match take_word(words) as i64 {
         INDEX => Choice::Index(take_word(words) as u64),
@@ -29,6 +32,32 @@ fn take_choice(words: &mut &[f64]) -> Choice {
 
 fn take_child(words: &mut &[f64]) -> Box<View> {
     Box::new(take_view(words))
+}
+
+/// Finding a position goes through all the parts of a concatenation. So a long one becomes a tree
+/// of short ones, in which that takes logarithmic time.
+fn take_concat(words: &mut &[f64], part_count: usize, axis: usize) -> Op {
+    let group_size = part_count.div_ceil(MAX_CONCAT_PARTS);
+    let mut parts = Vec::new();
+    let mut parts_left = part_count;
+    while parts_left > 0 {
+        let count = group_size.min(parts_left);
+        parts_left -= count;
+        parts.push(match count {
+            1 => take_view(words),
+            _ => concat_view(take_concat(words, count, axis)),
+        });
+    }
+    Op::Concat { parts, axis }
+}
+
+fn concat_view(op: Op) -> View {
+    let Op::Concat { parts, axis } = &op else {
+        unreachable!("`take_concat` gives a concatenation")
+    };
+    let mut shape = parts[0].shape.clone();
+    shape[*axis] = parts.iter().map(|part| part.shape[*axis]).sum();
+    View { shape, op }
 }
 
 pub fn take_view(words: &mut &[f64]) -> View {
@@ -58,10 +87,7 @@ pub fn take_view(words: &mut &[f64]) -> View {
         RESHAPE => Op::Reshape(take_child(words)),
         CONCAT => {
             let part_count = take_word(words) as usize;
-            Op::Concat {
-                axis: argument,
-                parts: (0..part_count).map(|_| take_view(words)).collect(),
-            }
+            take_concat(words, part_count, argument)
         }
         TILED => Op::Tiled {
             axis: argument,

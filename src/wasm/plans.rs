@@ -4,7 +4,7 @@ use super::boundary::{from_js, to_js, to_lengths};
 use super::selections::CoreSelection;
 use super::{WasmArray, packed};
 use crate::index::{Selection, for_each_run};
-use crate::plan::{self, Plan, partition};
+use crate::plan::{self, ChunkCursor, Plan, partition};
 use crate::prelude::*;
 use js_sys::{Array, Float64Array};
 use serde::Serialize;
@@ -13,6 +13,25 @@ use wasm_bindgen::prelude::*;
 
 /// Objects are planned several at a time, until their plans have about this many words.
 const BATCH_WORDS: usize = 2048;
+/// A shard of which more chunks are touched is planned in portions.
+const MAX_CHUNKS_AT_ONCE: u64 = 2048;
+
+/// A cursor's words are the ranges of its object, and then those of its chunk.
+fn pack_cursor(cursor: Option<ChunkCursor>) -> JsValue {
+    let Some(ChunkCursor { object, chunk }) = cursor else {
+        return JsValue::UNDEFINED;
+    };
+    let words = packed::pack_ranges(&mut object.into_iter().chain(chunk));
+    Float64Array::from(&words[..]).into()
+}
+
+fn unpack_cursor(words: &[f64]) -> ChunkCursor {
+    let (object, chunk) = words.split_at(words.len() / 2);
+    ChunkCursor {
+        object: packed::unpack_ranges(object),
+        chunk: packed::unpack_ranges(chunk),
+    }
+}
 
 /// A stored object that several regions touch.
 #[derive(Tsify, Serialize)]
@@ -132,18 +151,37 @@ impl WasmPlan {
     }
 
     /// The next few objects: their keys with a space after each, and their packed plans.
-    #[wasm_bindgen(unchecked_return_type = "[string, Float64Array]")]
+    /// If there is a cursor, the last of them has no projections; see `takeProjections`.
+    #[wasm_bindgen(unchecked_return_type = "[string, Float64Array, Float64Array | undefined]")]
     pub fn take(&mut self) -> Array {
         let mut keys = String::new();
         let mut words = Vec::new();
+        let mut last_cursor = None;
         while words.len() < BATCH_WORDS
-            && let Some(task) = self.plan.next()
+            && last_cursor.is_none()
+            && let Some((task, cursor)) = self.plan.next_bounded(MAX_CHUNKS_AT_ONCE)
         {
+            last_cursor = cursor;
             keys.push_str(&task.key);
             keys.push(' ');
             packed::push_object_plan(&mut words, &task);
         }
-        Array::of2(&keys.as_str().into(), &Float64Array::from(&words[..]))
+        let words = Float64Array::from(&words[..]);
+        Array::of3(&keys.as_str().into(), &words, &pack_cursor(last_cursor))
+    }
+
+    /// Up to `count` packed projections from a cursor on, and the cursor of any that are left.
+    #[wasm_bindgen(
+        js_name = takeProjections,
+        unchecked_return_type = "[Float64Array, Float64Array | undefined]"
+    )]
+    pub fn take_projections(&self, cursor: &[f64], count: f64) -> Array {
+        let mut words = Vec::new();
+        let push = &mut |projection| packed::push_projection(&mut words, &projection);
+        let rest = self
+            .plan
+            .next_projections(unpack_cursor(cursor), count as u64, push);
+        Array::of2(&Float64Array::from(&words[..]), &pack_cursor(rest))
     }
 }
 

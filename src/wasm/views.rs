@@ -27,6 +27,15 @@ pub struct WasmView {
     selected: View,
 }
 
+impl WasmView {
+    fn view(&self) -> &View {
+        let Op::Select(view, _) = &self.selected.op else {
+            unreachable!("`new` made a selection")
+        };
+        view
+    }
+}
+
 #[wasm_bindgen]
 impl WasmView {
     #[wasm_bindgen(constructor)]
@@ -63,11 +72,22 @@ impl WasmView {
         Ok(pieces)
     }
 
+    /// Boxes of the sources that hold all of this box: each a source's id, and packed ranges.
+    #[cfg(feature = "encode")]
+    #[wasm_bindgen(unchecked_return_type = "[number, Float64Array][]")]
+    pub fn reach(&self, ranges: &[f64]) -> Array {
+        let boxes = Array::new();
+        let bounds = packed::unpack_ranges(ranges);
+        self.view().reach(&bounds, &mut |source_id, reached| {
+            let words = packed::pack_ranges(&mut reached.iter().cloned());
+            let id = JsValue::from(source_id as f64);
+            boxes.push(&Array::of2(&id, &Float64Array::from(&words[..])));
+        });
+        boxes
+    }
+
     pub fn grain(&self) -> Ts<ViewGrain> {
-        let Op::Select(view, _) = &self.selected.op else {
-            unreachable!("`new` made a selection")
-        };
-        let grain = view.grain();
+        let grain = self.view().grain();
         to_js(&ViewGrain {
             lengths: grain.lengths,
             phase: grain.phase,

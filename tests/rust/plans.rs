@@ -61,6 +61,37 @@ fn a_plan_over_a_vast_array_is_lazy() {
 }
 
 #[test]
+fn a_plan_in_portions_has_the_tasks_of_a_whole_one() {
+    let array = array(r#"{"shape": [17, 13], "chunks": [2, 1], "shards": [8, 6], "dtype": "u1"}"#);
+    for seed in 0..500 {
+        let mut next = random(seed);
+        let mut random_selector = |length: u64| match next(3) {
+            0 => Selector::ALL,
+            _ => Selector::Slice {
+                start: Some(next(length) as i64),
+                stop: None,
+                step: Some([1, 1, 2, 3, -1, -5][next(6) as usize]),
+            },
+        };
+        let selectors = vec![random_selector(17), random_selector(13)];
+        let new_plan = || {
+            let selection = Selection::new(&array.metadata.shape, selectors.clone()).unwrap();
+            Plan::new(&array, selection).unwrap()
+        };
+
+        let mut plan = new_plan();
+        let mut tasks = Vec::new();
+        while let Some((mut task, mut cursor)) = plan.next_bounded(3) {
+            while let Some(start) = cursor {
+                cursor = plan.next_projections(start, 5, &mut |part| task.parts.push(part));
+            }
+            tasks.push(task);
+        }
+        assert_eq!(tasks, new_plan().collect::<Vec<_>>(), "seed {seed}");
+    }
+}
+
+#[test]
 fn an_empty_slice_at_the_start_has_no_tasks_and_covers_no_edge() {
     let array = array(r#"{"shape": [5], "chunks": [2], "dtype": "u1"}"#);
     let empty = Selector::Slice {

@@ -272,3 +272,28 @@ fn a_grain_fits_in_its_view_and_starts_within_its_first_cell() {
         }
     }
 }
+
+#[test]
+fn the_reach_of_a_box_holds_every_element_of_it() {
+    for seed in SEEDS {
+        let modelled = random_view(seed);
+        let mut next = crate::random(seed);
+        let random_range = |&length: &u64| {
+            let start = next(length + 1);
+            start..start + next(length - start + 1)
+        };
+        let bounds: Vec<_> = modelled.view.shape.iter().map(random_range).collect();
+        let mut reached = Vec::new();
+        let visit = &mut |id, ranges: &[std::ops::Range<u64>]| reached.push((id, ranges.to_vec()));
+        modelled.view.reach(&bounds, visit);
+
+        for point in points_in(&bounds) {
+            let element = modelled.element(&point);
+            let is_reached = reached.iter().any(|(id, ranges)| {
+                let mut axes = ranges.iter().zip(&element.point);
+                *id == element.array && axes.all(|(range, index)| range.contains(index))
+            });
+            assert!(is_reached, "seed {seed}: {element:?} is not in {reached:?}");
+        }
+    }
+}

@@ -5,6 +5,7 @@ import { makeZip } from "client-zip";
 import { type Progress, progressCounter } from "../../base/concurrent.js";
 import { ZarrError } from "../../base/errors.js";
 import { isMetadataKey } from "../../base/metadata-files.js";
+import { giveTurn, isTurnOver } from "../../base/turns.js";
 import { loadFullBuild } from "../../core/builds.js";
 import type { Location } from "../../storage/location.js";
 import type { VersionedBytes } from "../../stores/store.js";
@@ -43,6 +44,7 @@ export async function zipFolder(
   async function* entries(): AsyncIterable<{ name: string; input: Uint8Array }> {
     const ahead = keys.slice(0, KEYS_READ_AHEAD).map(startReading);
     for (const [index, name] of keys.entries()) {
+      if (isTurnOver()) await giveTurn(signal);
       const stored = await ahead.shift();
       const nextKey = keys[index + KEYS_READ_AHEAD];
       if (nextKey !== undefined) ahead.push(startReading(nextKey));

@@ -1,5 +1,6 @@
 // The keys that a node may have, for a store that cannot list them.
 import { METADATA_FILES } from "../../base/metadata-files.js";
+import { giveTurn, isTurnOver } from "../../base/turns.js";
 import { modelOf } from "../../model/array-model.js";
 import type { Location } from "../../storage/location.js";
 import type { NodeMetadata, StoredNode } from "../../storage/node.js";
@@ -23,7 +24,12 @@ export async function chunkKeys(
   const { shape, stored } = modelOf(array);
   if (shape.length === 0) return [stored.coreArray.keyAt([])];
   const objects = await planTrim(array, { kept: shape.map(() => 0), outer: shape }, options);
-  return Array.from(objects, (object) => object.key);
+  const keys: string[] = [];
+  for (const { key } of objects) {
+    if (isTurnOver()) await giveTurn(options.signal);
+    keys.push(key);
+  }
+  return keys;
 }
 
 /** The names of the files in which a node of this format may keep metadata. */

@@ -3,7 +3,8 @@
 //! The peak is the sum of three things:
 //!
 //! - *Blocks*: the decoded elements of each task that is under way.
-//! - *Transfers*: stored bytes on their way from the source or to the target.
+//! - *Transfers*: stored bytes on their way from the source or to the target, and the indexes of
+//!   their shards.
 //! - *Threads*: the codecs' scratch buffers, and for a worker also its own heap and its messages.
 //!
 //! For example, take chunks of 1 MiB with one codec on each side, blocks of 8 MiB and no workers.

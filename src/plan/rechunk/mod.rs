@@ -31,6 +31,7 @@ pub use route::least_budget;
 pub use stage::Stage;
 
 use crate::index::show;
+use crate::plan::Footprint;
 use crate::prelude::*;
 
 /// How a stage's input is stored. Sizes are of decoded elements, which stored bytes hardly ever
@@ -44,6 +45,7 @@ pub struct Source {
     /// The most that is decoded at once.
     pub chunk_bytes: u64,
     /// The most that is fetched at once: a chunk, or a shard where the store has no ranges.
+    /// It includes the shard's index.
     pub fetch_bytes: u64,
     /// How many codecs change a chunk's bytes.
     pub codecs: u64,
@@ -99,9 +101,15 @@ pub fn plan(job: &Job, budget: u64) -> Result<Vec<Stage>> {
     {
         return Ok(stages);
     }
+    let target = &job.target;
+    let footprint = Footprint::new(target.element_size, &target.chunks, &target.objects);
+    let remedy = if footprint.index > least / 2 {
+        "fewer chunks to a shard"
+    } else {
+        "smaller chunks or shards"
+    };
     fail!(
         LimitExceeded,
-        "the smallest maxMem that fits this copy is {least} bytes; allow that much, or use \
-         smaller chunks or shards"
+        "the smallest maxMem that fits this copy is {least} bytes; allow that much, or use {remedy}"
     )
 }

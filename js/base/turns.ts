@@ -1,0 +1,30 @@
+// Gives timers, input and aborts their turn during long work. Awaiting a promise that is already
+// settled, as a store in memory returns, does not.
+import { nextTurn } from "./platform.js";
+
+/** The longest that steps run one after another before timers and input get a turn. */
+const SLICE_MS = 10;
+
+let currentSlice: { startMs: number; ended: Promise<void> } | undefined;
+
+function startSlice(): NonNullable<typeof currentSlice> {
+  const ended = new Promise<void>((resolve) => {
+    nextTurn(() => {
+      currentSlice = undefined;
+      resolve();
+    });
+  });
+  return { startMs: performance.now(), ended };
+}
+
+/** Whether this turn has had its share. A loop asks at each step, and if so awaits `giveTurn`. */
+export function isTurnOver(): boolean {
+  currentSlice ??= startSlice();
+  return performance.now() - currentSlice.startMs > SLICE_MS;
+}
+
+/** Waits for a turn that has time left, and throws if the signal has been aborted meanwhile. */
+export async function giveTurn(signal?: AbortSignal): Promise<void> {
+  while (isTurnOver()) await currentSlice?.ended;
+  signal?.throwIfAborted();
+}
