@@ -1,6 +1,8 @@
 // The sections on the memory of reads and on start-up, which fresh-process.mjs measures.
 import { execFileSync } from "node:child_process";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
+import * as zarr from "zarr-wasm";
 import { root } from "../scripts/shell.mjs";
 import { mapValues, median, takeTurns } from "./measure.mjs";
 import { megabytes, printTable } from "./report.mjs";
@@ -9,30 +11,51 @@ import { workloadFolder } from "./workloads.mjs";
 /** The store whose first value ends start-up. */
 export const START_STORE = "image-blosc-zstd";
 
+/** @param {string} store Its name without ".zarr". */
+const pathOf = (store) => join(workloadFolder, `${store}.zarr`);
+
 /**
  * @param {"peak" | "repeated" | "start"} measurement
- * @param {string} store Its name without ".zarr".
+ * @param {string} path
  * @param {string} [argument]
  */
-function inFreshProcess(measurement, store, argument = "") {
+function inFreshProcess(measurement, path, argument = "") {
   const script = join(root, "bench/fresh-process.mjs");
-  const path = join(workloadFolder, `${store}.zarr`);
   const args = ["--expose-gc", script, measurement, path, argument];
   return JSON.parse(execFileSync(process.execPath, args, { encoding: "utf8" }));
 }
 
+/**
+ * Writes a store that holds another's values ten times over, along the first axis.
+ * @param {string} path
+ * @param {string} target
+ */
+async function writeTenfold(path, target) {
+  const array = await zarr.openArray(path);
+  const { chunks, shards } = array;
+  const options = { chunks, shards: shards ?? undefined, overwrite: true };
+  await zarr.copy(zarr.concat(new Array(10).fill(array), 0), target, options);
+}
+
 /** Prints the memory that whole reads need, and whether small reads leak any. */
-export function memorySection() {
-  const peaks = ["field-zstd", "image-blosc-zstd", "labels-sharded-zstd"].map((store) => [
-    store,
-    megabytes(inFreshProcess("peak", store, "1")),
-    megabytes(inFreshProcess("peak", store, "10")),
-  ]);
-  printTable("Peak memory beyond the result", ["", "66 MB read", "660 MB read"], peaks);
+export async function memorySection() {
+  const tenfold = join(root, ".cache", "tenfold.zarr");
+  const peaks = [];
+  for (const store of ["field-zstd", "field-blosc-lz4", "labels-sharded-zstd"]) {
+    await writeTenfold(pathOf(store), tenfold);
+    for (const storeKind of ["folder", "wrapper"]) {
+      const peakOf = (/** @type {string} */ path) => inFreshProcess("peak", path, storeKind);
+      const cells = [pathOf(store), tenfold].map((path) => megabytes(peakOf(path)));
+      peaks.push([store, storeKind, ...cells]);
+    }
+  }
+  rmSync(tenfold, { recursive: true });
+  printTable("Peak memory beyond the result", ["", "store", "66 MB read", "660 MB read"], peaks);
 
   const store = "labels-sharded-zstd";
   const heading = ["reads", "2,500", "5,000", "7,500", "10,000"];
-  printTable("Memory after small reads", heading, [[store, ...inFreshProcess("repeated", store)]]);
+  const samples = inFreshProcess("repeated", pathOf(store));
+  printTable("Memory after small reads", heading, [[store, ...samples]]);
 }
 
 /**
@@ -42,9 +65,9 @@ export function memorySection() {
  * @param {number} rounds
  */
 export async function timeStartUp(libraries, rounds) {
-  const expected = inFreshProcess("start", START_STORE, "zarrita").value;
+  const expected = inFreshProcess("start", pathOf(START_STORE), "zarrita").value;
   const sides = mapValues(libraries, (library) => () => {
-    const { ms, value } = inFreshProcess("start", START_STORE, library);
+    const { ms, value } = inFreshProcess("start", pathOf(START_STORE), library);
     if (value !== expected) throw new Error(`${library} read ${value}, not ${expected}`);
     return /** @type {number} */ (ms);
   });

@@ -8,25 +8,14 @@ const READS_PER_SAMPLE = 2500;
 /**
  * The peak resident memory of a whole read, beyond its result.
  * @param {string} path
- * @param {string} repeats How many times the array is repeated along its first axis.
+ * @param {string} storeKind "folder", or "wrapper" for a user's own store around that folder.
  */
-async function peak(path, repeats) {
+async function peak(path, storeKind) {
   const zarr = await import("zarr-wasm");
   const files = new zarr.FileSystemStore(path);
-  const { metadata, shape, chunks, shards, zarrFormat } = await zarr.openArray(files);
-  const metadataKey = zarrFormat === 3 ? "/zarr.json" : "/.zarray";
-  const repeatedShape = shape.with(0, shape[0] * Number(repeats));
-  const document = Buffer.from(JSON.stringify({ ...metadata, shape: repeatedShape }));
-  const objectsPerRepeat = shape[0] / (shards ?? chunks)[0];
-  const repeatingStore = {
-    /** @param {string} key */
-    get(key) {
-      if (key === metadataKey) return document;
-      return files.get(key.replace(/\d+/, (index) => String(Number(index) % objectsPerRepeat)));
-    },
-  };
+  const wrapper = { get: (/** @type {string} */ key) => files.get(key) };
   const residentBefore = process.memoryUsage.rss();
-  const array = await zarr.openArray(repeatingStore);
+  const array = await zarr.openArray(storeKind === "wrapper" ? wrapper : files);
   const { data } = await array.get(null, { raw: true });
   return peakResident() - residentBefore - data.length;
 }

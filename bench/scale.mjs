@@ -104,6 +104,50 @@ export async function largeResult(zarr, size) {
   checkSample((await array.get()).data, size * rowLength, valueAt);
 }
 
+/** @type {ScaledJob} */
+export async function regionOfManyVariables(zarr, size) {
+  const names = Array.from({ length: size }, (_, index) => `v${index}`);
+  /** @param {number[]} values */
+  const datasetOf = (values) => {
+    const variable = { dims: ["x"], data: Int32Array.from(values) };
+    return zarr.dataset({ variables: Object.fromEntries(names.map((name) => [name, variable])) });
+  };
+  const store = new Map();
+  await datasetOf([1, 1, 1, 1]).save(store);
+  await datasetOf([2, 2]).save(store, { region: { x: zarr.slice(2, 4) } });
+  const { data } = await (await zarr.openArray(store, { path: names[size - 1] })).get();
+  checkSample(/** @type {Int32Array} */ (data), 4, (index) => (index < 2 ? 1 : 2));
+}
+
+/** @type {ScaledJob} */
+export async function blocksOfLongConcat(zarr, size) {
+  const parts = [];
+  for (let index = 0; index < size; index++) {
+    const part = await zarr.createArray(new Map(), { shape: [4], dtype: "int32" });
+    await part.set(null, index + 1);
+    parts.push(part);
+  }
+  let count = 0;
+  for await (const { offset, data } of zarr.concat(parts, 0).blocks()) {
+    checkSample(data, data.length, (index) => ((offset[0] + index) >> 2) + 1);
+    count += data.length;
+  }
+  if (count !== 4 * size) throw new Error(`the blocks held ${count} elements`);
+}
+
+/** @type {ScaledJob} */
+export async function sparseCopy(zarr, size) {
+  const array = await zarr.createArray(new Map(), {
+    shape: [size, 100],
+    chunks: [1, 100],
+    dtype: "int32",
+  });
+  const rows = Array.from({ length: 1000 }, (_, index) => index * (size / 1000));
+  await array.set([rows], 7);
+  const copy = await zarr.copy(array, new Map());
+  checkSample((await copy.get([rows])).data, 100 * rows.length, () => 7);
+}
+
 /** The jobs are exported because a fresh process finds each by its name. */
 const JOBS = [
   { run: manyChunks, largeSize: 1e6, label: "chunks, written and read" },
@@ -111,6 +155,9 @@ const JOBS = [
   { run: longIndexList, largeSize: 1e6, label: "entries in an index list" },
   { run: manyStrings, largeSize: 1e6, label: "strings, written and read" },
   { run: largeResult, largeSize: 2400, label: "MB in one result" },
+  { run: regionOfManyVariables, largeSize: 2000, label: "variables, saved and saved to a region" },
+  { run: blocksOfLongConcat, largeSize: 1e4, label: "arrays, written and streamed as a concat" },
+  { run: sparseCopy, largeSize: 1e8, label: "chunks of which 1,000 are stored, copied" },
 ];
 
 /**
