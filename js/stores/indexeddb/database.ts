@@ -1,5 +1,6 @@
-// The connection to an IndexedDB database, and the batching of writes into transactions.
+// The connection to an IndexedDB database, and the batching of requests into transactions.
 import { messageOf, show, ZarrError } from "../../base/errors.js";
+import { nextTurn } from "../../base/platform.js";
 import type { ByteRange, ReadOptions } from "../store.js";
 import { LAYOUT_VERSION, resultOf, TABLE_NAMES, Tables, type Write } from "./tables.js";
 
@@ -59,6 +60,8 @@ export class Database {
   #connection: Promise<IDBDatabase> | undefined;
   readonly #pendingWrites: PendingWrite[] = [];
   #isFlushing = false;
+  /** The transaction that is about to begin, which a read that starts now shares. */
+  #nextReading: Promise<Tables> | undefined;
 
   constructor(name: string) {
     this.#name = name;
@@ -70,7 +73,8 @@ export class Database {
     range: ByteRange,
     options?: ReadOptions,
   ): Promise<Uint8Array | undefined> {
-    const tables = await this.#begin("readonly");
+    this.#nextReading ??= this.#beginReading();
+    const tables = await this.#nextReading;
     return tables.read(key, range, options);
   }
 
@@ -114,6 +118,13 @@ export class Database {
     });
     const connection = await this.#connection;
     return new Tables(connection.transaction(TABLE_NAMES, mode));
+  }
+
+  /** A transaction costs more than a small read, so the reads of one turn share one. */
+  async #beginReading(): Promise<Tables> {
+    await new Promise<void>(nextTurn);
+    this.#nextReading = undefined;
+    return this.#begin("readonly");
   }
 
   async #flush(): Promise<void> {

@@ -55,13 +55,24 @@ export class Tables {
     return resultOf(this.#entries.get(key));
   }
 
+  async #pagesBetween(key: string, first: number, last: number): Promise<Uint8Array[]> {
+    if (last < first) return [];
+    const pageKeys = IDBKeyRange.bound([key, first], [key, last]);
+    return resultOf(this.#pages.getAll(pageKeys));
+  }
+
   /** A range of the key's bytes, or undefined if it does not exist. */
   async read(
     key: string,
     range: ByteRange,
     options?: ReadOptions,
   ): Promise<Uint8Array | undefined> {
-    const entry = await this.#entry(key);
+    // Most values have one page, so that is asked for without waiting for the entry.
+    const startsAtZero = "offset" in range && range.offset === 0;
+    const [entry, pageZero] = await Promise.all([
+      this.#entry(key),
+      startsAtZero ? resultOf<Uint8Array | undefined>(this.#pages.get([key, 0])) : undefined,
+    ]);
     if (!entry) return undefined;
     options?.onVersion?.({ tag: entry.tag, strong: true });
     const [start, end] = bounds(range, entry.size);
@@ -69,8 +80,9 @@ export class Tables {
 
     const firstPage = Math.floor(start / PAGE_BYTES);
     const lastPage = Math.floor((end - 1) / PAGE_BYTES);
-    const pageKeys = IDBKeyRange.bound([key, firstPage], [key, lastPage]);
-    const pages = await resultOf<Uint8Array[]>(this.#pages.getAll(pageKeys));
+    const pages = pageZero
+      ? [pageZero, ...(await this.#pagesBetween(key, 1, lastPage))]
+      : await this.#pagesBetween(key, firstPage, lastPage);
     if (pages.length !== lastPage - firstPage + 1) {
       throw new Error("the database has lost some of its pages");
     }
