@@ -78,6 +78,8 @@ export interface ResultOptions {
 
 export interface Result {
   sink: Sink;
+  /** The sink's memory, if it was allocated for this result. */
+  newBytes?: Uint8Array;
   /** The data, once the sink has been filled. */
   finish(): Data;
 }
@@ -144,7 +146,8 @@ export function createResult(
   if (dtype.size !== null) {
     const bytes = out ? checkedOut(layout, count, options) : allocate(count * size);
     const sink = new BytesSink(bytes, { elementSize: size, isZeroed: !out });
-    return { sink, finish: () => out ?? (raw ? bytes : toData(dtype, bytes)) };
+    if (out) return { sink, finish: () => out };
+    return { sink, newBytes: bytes, finish: () => (raw ? bytes : toData(dtype, bytes)) };
   }
   if (raw || out) {
     throw new ZarrError(

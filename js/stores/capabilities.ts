@@ -9,6 +9,8 @@ export type StoreDescription =
 export interface Capabilities {
   /** It answers from this thread's memory, so a request costs next to nothing. */
   isInMemory?: boolean;
+  /** It answers over a network, so this thread has time to spare while it waits. */
+  isRemote?: boolean;
   /** It keeps no buffer that it returns or is given, so the engine may free them. */
   givesAwayBuffers?: boolean;
   /** The path of its folder on this machine's disk. */

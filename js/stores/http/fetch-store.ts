@@ -84,7 +84,7 @@ export class FetchStore implements Store {
 
   /** @internal */
   [DECLARE_CAPABILITIES](): Capabilities {
-    return { description: this.#describe() };
+    return { isRemote: true, description: this.#describe() };
   }
 
   /**
