@@ -10,7 +10,7 @@ import { runPythonFile } from "../support/kit.mjs";
  */
 export async function corpus(script, seed = 0) {
   const hash = createHash("sha256");
-  for (const name of [script, "make_corpus.py", "../requirements.txt"])
+  for (const name of [script, "corpus_writer.py", "../requirements.txt"])
     hash.update(readFileSync(join(root, "tests/corpus", name)));
   const folder = join(root, ".cache", "corpus", `${hash.digest("hex").slice(0, 12)}-${seed}`);
   if (!existsSync(folder)) {

@@ -12,7 +12,7 @@ import ml_dtypes
 import numcodecs as nc
 import numpy as np
 import zarr
-from make_corpus import CHUNKS, HEADERS, LITTLE, SHAPE, Corpus, grid, shard
+from corpus_writer import CHUNKS, HEADERS, LITTLE, SHAPE, Corpus, grid, shard
 from zarr import codecs as zc
 from zarr.codecs import numcodecs as znc
 

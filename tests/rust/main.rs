@@ -3,6 +3,7 @@
 mod cf;
 mod codecs;
 mod floats;
+mod label_index;
 mod labels;
 mod plans;
 mod rechunk;

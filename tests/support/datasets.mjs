@@ -1,5 +1,6 @@
 // Runs xarray, and describes datasets in a form that can be compared with its results.
-import { indentOf, runPython } from "./kit.mjs";
+import * as zarr from "zarr-wasm";
+import { count, indentOf, runPython, spyStore } from "./kit.mjs";
 
 const XARRAY_IMPORTS = [
   "sys.path.insert(0, 'tests/interop')",
@@ -39,4 +40,19 @@ export async function describe(dataset, skip = []) {
       return [name, { dims, values: await listed(dataset, name) }];
     });
   return Object.fromEntries(await Promise.all(entries));
+}
+
+/** v(x, y, z) = 0, 1, 2, ..., with labels 10 times the positions along x. */
+export async function cube(shape, chunks, store = spyStore()) {
+  const dims = ["x", "y", "z"].slice(0, shape.length);
+  const data = count(
+    shape.reduce((a, b) => a * b),
+    Float64Array,
+  );
+  const coords = { x: count(shape[0]).map((at) => 10 * at) };
+  await zarr
+    .dataset({ variables: { v: { dims, shape, data } }, coords })
+    .save(store, { encoding: { v: { chunks } } });
+  store.log.length = 0;
+  return { ds: await zarr.openDataset(store), store };
 }
