@@ -81,6 +81,16 @@ function toSpec(
   }
 }
 
+/** Variables under any other key, such as xarray's `data_vars`, would be left out unnoticed. */
+function checkVariablesAreFound({ variables, coords, attrs, ...others }: DatasetInit): void {
+  const misplaced = Object.entries(others).find(([, value]) => value && typeof value === "object");
+  if (variables !== undefined || !misplaced) return;
+  throw new ZarrError(
+    "INVALID_VALUE",
+    `a dataset is made of variables, coords and attrs, not ${show(misplaced[0])}`,
+  );
+}
+
 /**
  * A dataset of values in memory. Dates become times.
  *
@@ -91,6 +101,7 @@ function toSpec(
  * });
  */
 export function dataset(init?: DatasetInit): Dataset {
+  checkVariablesAreFound(init ?? {});
   const specs = [
     ...Object.entries(init?.coords ?? {}).map(([name, given]) =>
       toSpec(name, given, { isCoord: true }),
