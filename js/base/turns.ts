@@ -19,12 +19,22 @@ function startSlice(): NonNullable<typeof currentSlice> {
 
 /** Whether this turn has had its share. A loop asks at each step, and if so awaits `giveTurn`. */
 export function isTurnOver(): boolean {
-  currentSlice ??= startSlice();
-  return performance.now() - currentSlice.startMs > SLICE_MS;
+  if (currentSlice) return performance.now() - currentSlice.startMs > SLICE_MS;
+  // The first step of a turn always runs, however slow the machine is.
+  currentSlice = startSlice();
+  return false;
 }
 
 /** Waits for a turn that has time left, and throws if the signal has been aborted meanwhile. */
 export async function giveTurn(signal?: AbortSignal): Promise<void> {
   while (isTurnOver()) await currentSlice?.ended;
   signal?.throwIfAborted();
+}
+
+/** Runs `step` now, or in a later turn if this one has had its share. */
+export async function paced(step: () => void, signal: AbortSignal): Promise<void> {
+  // Many steps may be waiting. Each looks at the time only once those before it have run.
+  while (isTurnOver()) await currentSlice?.ended;
+  signal.throwIfAborted();
+  step();
 }

@@ -3,7 +3,7 @@ import { alignedLength } from "../base/bytes.js";
 import { allFinished } from "../base/concurrent.js";
 import { settings } from "../base/settings.js";
 import { product } from "../base/shape.js";
-import { giveTurn, isTurnOver } from "../base/turns.js";
+import { giveTurn, isTurnOver, paced } from "../base/turns.js";
 import type { ByteInput } from "../core/core-array.js";
 import {
   type ChunkProjection,
@@ -17,7 +17,6 @@ import { BufferReleaser } from "../runtime/buffer-releaser.js";
 import { ChunkFetcher, sparseChunk } from "../runtime/chunk-fetcher.js";
 import type { Job, PoolLimits } from "../runtime/job.js";
 import { StoreUnreachable } from "../runtime/messages.js";
-import { paced } from "../runtime/pacing.js";
 import { pool } from "../runtime/pool.js";
 import {
   COST_OF_OBJECT_BYTES,

@@ -2,9 +2,9 @@
 
 import { neverAborted } from "../base/abort.js";
 import { forEachConcurrent, type Progress, progressCounter } from "../base/concurrent.js";
+import { paced } from "../base/turns.js";
 import type { ObjectPlan } from "../core/packed.js";
 import { Budget, type Reservation } from "../runtime/budget.js";
-import { paced } from "../runtime/pacing.js";
 import { pool } from "../runtime/pool.js";
 import type { Allowance } from "../runtime/scheduler.js";
 import type { ChunkCache } from "../storage/chunk-cache.js";

@@ -1,7 +1,8 @@
 // A task together with what stays on the calling thread: where its outputs go, and its signal.
+
+import { paced } from "../base/turns.js";
 import type { Location } from "../storage/location.js";
 import type { Transaction } from "../storage/transaction.js";
-import { paced } from "./pacing.js";
 import { runTask } from "./run-task.js";
 import type { OutputConsumer, Task } from "./task.js";
 
