@@ -208,7 +208,12 @@ export function unpackRanges(words: Float64Array): Range[] {
 
 /** Joins byte ranges that lie close together, so that fewer requests fetch them. */
 export function coalesceRanges(ranges: Range[]): Range[] {
-  const words = Float64Array.from(ranges.flatMap(({ start, end }) => [start, end]));
+  if (ranges.length < 2) return ranges;
+  const words = new Float64Array(2 * ranges.length);
+  for (let index = 0; index < ranges.length; index++) {
+    words[2 * index] = ranges[index].start;
+    words[2 * index + 1] = ranges[index].end;
+  }
   return unpackRanges(core().call((wasm) => wasm.coalesceRanges(words)));
 }
 

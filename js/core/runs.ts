@@ -9,7 +9,7 @@ export type Runs = ArrayLike<number>;
 const WORDS_PER_RUN = 4;
 
 /** Up to this length a loop beats making a view for `set`. Views cost more in Node 20. */
-const SHORT_STRETCH = "process" in globalThis ? 64 : 24;
+const SHORT_STRETCH = "process" in globalThis ? 40 : 24;
 /** The most bytes of a repeated element that are laid out at once. */
 const MOST_PATTERN_BYTES = 65_536;
 
@@ -83,6 +83,8 @@ const copyLong: CopyStretches = (source, from, fromStep, target, to, toStep, len
 const CACHE_LINE_BYTES = 64;
 /** In a buffer this large, short stretches that lie apart each miss the processor's caches. */
 const LEAST_UNCACHED_BYTES = 8 << 20;
+/** The processor fetches ahead by itself along a longer stretch. */
+const MOST_PREFETCHED_BYTES = 2 * CACHE_LINE_BYTES;
 /** So many short stretches stay in the nearest cache between their fetch and their copy. */
 const STRETCHES_PER_FETCH = 64;
 
@@ -130,9 +132,11 @@ function move(
     const step = asSmallInteger(runs[run + 3] * unitsPerElement);
     const packedStep = direction === "repeat" ? 0 : length;
     const copy = length <= SHORT_STRETCH ? copyIfShort : copyLong;
+    const areShortAndApart =
+      length * unitBytes <= MOST_PREFETCHED_BYTES && Math.abs(step) * unitBytes > CACHE_LINE_BYTES;
     if (direction !== "gather") {
       copy(packed, position, packedStep, spread, start, step, length, count);
-    } else if (isUncached && copy !== copyLong && Math.abs(step) * unitBytes > CACHE_LINE_BYTES) {
+    } else if (isUncached && areShortAndApart) {
       for (let done = 0; done < count; done += STRETCHES_PER_FETCH) {
         const from = start + done * step;
         const some = Math.min(count - done, STRETCHES_PER_FETCH);

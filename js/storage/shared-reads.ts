@@ -31,6 +31,11 @@ function requestsOf(store: Store): Map<string, SharedRequest> {
   return requests;
 }
 
+function describeRange(range: ByteRange | undefined): string {
+  if (!range) return "all";
+  return "suffixLength" in range ? `-${range.suffixLength}` : `${range.offset}+${range.length}`;
+}
+
 /** As `Location.getRanges`. A request is aborted only when all its readers have been. */
 export async function getRangesShared(
   location: Location,
@@ -41,7 +46,7 @@ export async function getRangesShared(
   signal.throwIfAborted();
   const requests = requestsOf(location.store);
   const objectId = location.id(name);
-  const requestId = JSON.stringify(ranges) + objectId;
+  const requestId = `${ranges.map(describeRange).join()} ${objectId}`;
   let request = requests.get(requestId);
   if (request?.layoutJson !== layoutJson || isWrittenSince(objectId, request.startedAt)) {
     const controller = new AbortController();
