@@ -76,7 +76,7 @@ const MOST_SHOWN_ITEMS = 8;
 export function show(value: unknown): string {
   if (typeof value === "string") {
     const isLong = value.length > MOST_SHOWN_CHARACTERS;
-    return JSON.stringify(isLong ? `${value.slice(0, MOST_SHOWN_CHARACTERS)}…` : value);
+    return JSON.stringify(isLong ? `${value.slice(0, MOST_SHOWN_CHARACTERS)}\u2026` : value);
   }
   if (typeof value === "function") return "a function";
   if (typeof value !== "object" || value === null) return String(value);
