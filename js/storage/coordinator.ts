@@ -152,7 +152,9 @@ export function inNodeTransactions<T>(
   // Descending, so that a node's lock comes before that of its group.
   const inOrder = [...locations.entries()].sort(([, a], [, b]) => (pathOf(a) < pathOf(b) ? 1 : -1));
   const transactions: Transaction[] = [];
-  const lockFrom = (position: number): Promise<T> => {
+  const lockFrom = async (position: number): Promise<T> => {
+    // A free lock calls back at once, so without this thousands of them would overflow the stack.
+    await Promise.resolve();
     if (position === inOrder.length) return work(transactions);
     const [index, location] = inOrder[position];
     return inNodeTransaction(location, options, (transaction) => {

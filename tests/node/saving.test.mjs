@@ -155,3 +155,19 @@ test("appends take turns, re-encode their times, and need every variable", async
   const v = await listed(await zarr.openDataset(store), "v");
   assert.deepEqual([times.toSorted(), v], [[0, 1, 2, 3, 4, 5], times.map((n) => n + 1)]);
 });
+
+test("a dataset of thousands of variables takes a region and an append", async () => {
+  const names = Array.from(count(2000), (index) => `v${index}`);
+  const datasetOf = (data) =>
+    zarr.dataset({
+      variables: Object.fromEntries(names.map((name) => [name, { dims: ["x"], data }])),
+    });
+  const store = new Map();
+  await datasetOf([1, 1]).save(store);
+  await datasetOf([2]).save(store, { region: { x: slice(1, 2) } });
+  await datasetOf([3]).save(store, { appendDim: "x" });
+  const saved = await zarr.openDataset(store);
+  for (const name of [names[0], names.at(-1)]) {
+    assert.deepEqual(await values(saved.variable(name)), [1, 2, 3]);
+  }
+});
