@@ -22,7 +22,7 @@ export interface Block<D = Data> extends Chunk<D> {
 }
 
 export interface BlockOptions extends Pick<GetOptions, "fields" | "raw" | "signal"> {
-  /** Bounds the blocks that are held or read ahead, and their stored bytes. The default is 256 MB. */
+  /** Bounds the blocks held or read ahead, and their stored bytes. The default is 256 MB. */
   maxMem?: Size;
 }
 

@@ -1,6 +1,6 @@
 import { settings } from "../base/settings.js";
 
-/** How much of the estimate is kept at each measurement, so that a few long strings are forgotten. */
+/** How much of the estimate each measurement keeps, so that a few long strings are forgotten. */
 const KEPT_SHARE = 0.95;
 
 /**
