@@ -20,6 +20,11 @@ export function stridesOf(shape: readonly number[]): number[] {
   return strides;
 }
 
+/** The position of a point in an array with these strides. */
+export function positionOf(point: readonly number[], strides: readonly number[]): number {
+  return point.reduce((position, index, axis) => position + index * strides[axis], 0);
+}
+
 /** Whether two lists, such as shapes or names of dimensions, are equal. Absent ones are too. */
 export function sameItems<T>(
   a: readonly T[] | null | undefined,

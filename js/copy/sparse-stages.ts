@@ -3,7 +3,7 @@
 // A copy starts by visiting every block, so a small or dense array is never listed. Once most of
 // what it reads has proved absent, it lists the source. From then on each stage halves its grid of
 // blocks again and again, and drops each half that no stored object reaches into.
-import { type Box, stridesOf } from "../base/shape.js";
+import { type Box, positionOf, stridesOf } from "../base/shape.js";
 import { giveTurn, isTurnOver } from "../base/turns.js";
 import { type BlockGrid, blockAt } from "../core/copy-planner.js";
 import { modelOf } from "../model/array-model.js";
@@ -37,7 +37,7 @@ class BlockNumbers {
   }
 
   at(place: number[]): number {
-    return place.reduce((number, index, axis) => number + index * this.#strides[axis], 0);
+    return positionOf(place, this.#strides);
   }
 
   /** The box from the block with the number `first` to the one with the number `last`. */

@@ -1,11 +1,11 @@
 // Which of an array's objects are stored, from a listing that can be trusted to be whole.
 import { abortable } from "../base/abort.js";
 import { unlessCode } from "../base/errors.js";
-import { type Box, product, stridesOf } from "../base/shape.js";
+import { type Box, positionOf, product, stridesOf } from "../base/shape.js";
 import { giveTurn, isTurnOver } from "../base/turns.js";
 import { modelOf, objectShapeOf } from "../model/array-model.js";
 import type { StoredNode } from "../storage/node.js";
-import { canList, listKeys } from "../stores/store.js";
+import { canList, streamKeys } from "../stores/store.js";
 
 /** An array of this many objects is read about as quickly as it is listed. */
 const FEW_OBJECTS = 64;
@@ -28,7 +28,7 @@ class ObjectGrid {
     const { coreArray } = modelOf(this.node).stored;
     const place = coreArray.chunkCoords(key) ?? coreArray.chunkCoords(key.replaceAll("/", "."));
     if (!place?.every((index, axis) => index < this.shape[axis])) return undefined;
-    return place.reduce((number, index, axis) => number + index * this.#strides[axis], 0);
+    return positionOf(place, this.#strides);
   }
 
   overlaps(number: number, { offset, shape }: Box): boolean {
@@ -85,8 +85,7 @@ async function listNumbers(
 ): Promise<number[] | undefined> {
   const { store, prefix } = location;
   // No `limit` is given, since a store may then answer with any part of its keys.
-  const keys = await (store.list?.(prefix, { followLinks: true, signal }) ??
-    listKeys(store, prefix));
+  const keys = await streamKeys(store, prefix, { followLinks: true, signal });
   const numbers: number[] = [];
   let keyCount = 0;
   let hasMetadata = false;

@@ -15,7 +15,7 @@ import {
   type StoredNode,
   withFile,
 } from "../storage/node.js";
-import { canList, listKeys } from "../stores/store.js";
+import { canList, streamKeys } from "../stores/store.js";
 
 /** How the stored chunks are named. With both kinds they are flat, as they are to zarr-python. */
 type Spelling = "flat" | "nested" | "none";
@@ -47,7 +47,7 @@ async function listSpelling(node: StoredNode, signal?: AbortSignal): Promise<Spe
   const { coreArray } = modelOf(node).stored;
   async function* firstNamesIn(folder: string, { shallow }: { shallow: boolean }) {
     const options = { shallow, followLinks: true, limit: SAMPLED_KEYS, signal };
-    const keys = await (store.list?.(prefix + folder, options) ?? listKeys(store, prefix + folder));
+    const keys = await streamKeys(store, prefix + folder, options);
     // Only a listing that is still arriving costs more for each key.
     let keysLeft = Symbol.iterator in keys ? Infinity : SAMPLED_KEYS;
     for await (const key of keys) {

@@ -141,3 +141,12 @@ export async function listKeys(
   }
   return keys.filter((key) => key.startsWith(prefix));
 }
+
+/** Like `listKeys`, but as the store gives them, for a caller that may stop before the end. */
+export async function streamKeys(
+  store: Store,
+  prefix: string,
+  options: ListOptions,
+): Promise<Iterable<string> | AsyncIterable<string>> {
+  return store.list?.(prefix, options) ?? listKeys(store, prefix);
+}
