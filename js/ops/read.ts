@@ -13,7 +13,7 @@ import { latestArray } from "./current-array.js";
 import { type EvaluateOptions, evaluate } from "./evaluate.js";
 import { type Evaluation, planSelection } from "./evaluation.js";
 import { createResult, type ResultOptions } from "./result.js";
-import { touchingPages } from "./touch-pages.js";
+import { isWorthTouching, touchingPages } from "./touch-pages.js";
 
 export interface GetOptions {
   /** For records: a list of names gives records of those fields, and one name gives that column. */
@@ -35,9 +35,10 @@ async function collectOnce(
   try {
     const { layout } = evaluation;
     const result = createResult(layout, evaluation.shape, options);
+    const { newBytes } = result;
     const evaluating = evaluate(evaluation, result.sink, options);
-    const isRemote = evaluation.reads.some(({ node }) => node.location.capabilities.isRemote);
-    await (isRemote && result.newBytes ? touchingPages(result.newBytes, evaluating) : evaluating);
+    const touchesPages = newBytes && isWorthTouching(newBytes, evaluation);
+    await (touchesPages ? touchingPages(newBytes, evaluating) : evaluating);
     const shape = [...evaluation.shape, ...layout.fieldShape];
     const data = result.finish();
     if (typedArrayName(data) === "Uint8Array") noteReadAs(layout.dtype, data as Uint8Array);
