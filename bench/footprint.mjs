@@ -11,6 +11,9 @@ import { workloadFolder } from "./workloads.mjs";
 /** The store whose first value ends start-up. */
 export const START_STORE = "image-blosc-zstd";
 
+/** The stores whose whole reads have their memory measured. */
+const PEAK_STORES = ["field-zstd", "field-blosc-lz4", "image-blosc-zstd", "labels-sharded-zstd"];
+
 /** @param {string} store Its name without ".zarr". */
 const pathOf = (store) => join(workloadFolder, `${store}.zarr`);
 
@@ -41,7 +44,7 @@ async function writeTenfold(path, target) {
 export async function memorySection() {
   const tenfold = join(root, ".cache", "tenfold.zarr");
   const peaks = [];
-  for (const store of ["field-zstd", "field-blosc-lz4", "labels-sharded-zstd"]) {
+  for (const store of PEAK_STORES) {
     await writeTenfold(pathOf(store), tenfold);
     for (const storeKind of ["folder", "wrapper"]) {
       const peakOf = (/** @type {string} */ path) => inFreshProcess("peak", path, storeKind);
