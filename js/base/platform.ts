@@ -1,6 +1,7 @@
 // What differs between Node and browsers.
 
 interface NodeModules {
+  buffer: typeof import("node:buffer");
   fs: typeof import("node:fs");
   os: typeof import("node:os");
   path: typeof import("node:path");

@@ -1,4 +1,5 @@
 // Moves packed elements to and from their places in a result or a value, which live outside wasm.
+import { builtin, isShared } from "../base/platform.js";
 
 /**
  * Where some elements lie, as four numbers for each run: `start, length, count, step`. A run is
@@ -80,6 +81,35 @@ const copyLong: CopyStretches = (source, from, fromStep, target, to, toStep, len
   }
 };
 
+/** Only Node's own `Buffer` will do. Deno's `fill` is a loop over bytes. */
+const NodeBuffer = "Deno" in globalThis ? undefined : builtin("buffer")?.Buffer;
+
+/** In shared memory, a loop beats `copyLongInNode` up to this length. */
+const SHORT_SHARED_STRETCH = 128;
+
+/**
+ * On shared memory, V8's `set` copies a word or even a byte at a time. Node's `fill`, given a
+ * pattern as long as the range, is a plain `memcpy` and three times as fast.
+ */
+const copyLongInNode: CopyStretches = (
+  source,
+  from,
+  fromStep,
+  target,
+  to,
+  toStep,
+  length,
+  count,
+) => {
+  const { buffer, byteOffset, BYTES_PER_ELEMENT: unitBytes } = source;
+  const Bytes = NodeBuffer as BufferConstructor;
+  const targetBytes = Bytes.from(target.buffer, target.byteOffset, target.byteLength);
+  for (; count > 0; count--, from += fromStep, to += toStep) {
+    const stretch = new Uint8Array(buffer, byteOffset + from * unitBytes, length * unitBytes);
+    targetBytes.fill(stretch, to * unitBytes, (to + length) * unitBytes);
+  }
+};
+
 const CACHE_LINE_BYTES = 64;
 /** In a buffer this large, short stretches that lie apart each miss the processor's caches. */
 const LEAST_UNCACHED_BYTES = 8 << 20;
@@ -124,6 +154,9 @@ function move(
   const unitsPerElement = elementSize / unitBytes;
   const isUncached = spreadBytes.length >= LEAST_UNCACHED_BYTES;
   const copyIfShort = unitBytes === 4 ? copyShortInt32 : copyShort;
+  const usesNode = NodeBuffer !== undefined && isShared(spreadBytes);
+  const copyIfLong = usesNode ? copyLongInNode : copyLong;
+  const shortStretch = usesNode ? SHORT_SHARED_STRETCH : SHORT_STRETCH;
   let position = 0;
   for (let run = 0; run < runs.length; run += WORDS_PER_RUN) {
     const start = asSmallInteger(runs[run] * unitsPerElement);
@@ -131,7 +164,7 @@ function move(
     const count = asSmallInteger(runs[run + 2]);
     const step = asSmallInteger(runs[run + 3] * unitsPerElement);
     const packedStep = direction === "repeat" ? 0 : length;
-    const copy = length <= SHORT_STRETCH ? copyIfShort : copyLong;
+    const copy = length <= shortStretch ? copyIfShort : copyIfLong;
     const areShortAndApart =
       length * unitBytes <= MOST_PREFETCHED_BYTES && Math.abs(step) * unitBytes > CACHE_LINE_BYTES;
     if (direction !== "gather") {
