@@ -3,16 +3,19 @@
 use crate::prelude::*;
 use core::ops::Range;
 
-/// How close to the end of the input the search goes. It reads 8 bytes at a time, and LZ4 requires
-/// the last 5 to be literals.
-const END_MARGIN: usize = 8 + LAST_LITERALS;
+/// How many bytes are compared at a time. Most matches are shorter, so the loop that measures one
+/// usually ends after one round, which the processor predicts.
+const COMPARED_BYTES: usize = 16;
+/// LZ4 requires this many bytes at the end to be literals.
 const LAST_LITERALS: usize = 5;
+/// How close to the end of the input the search goes.
+const END_MARGIN: usize = COMPARED_BYTES + LAST_LITERALS;
 /// A match that has grown this long is followed in larger steps.
 const LONG_MATCH: usize = 128;
 /// The table of earlier positions has 2 to this power of slots.
 const HASH_BITS: u32 = 13;
 /// The search moves on by one byte more for every so many misses in a row.
-const MISSES_PER_EXTRA_BYTE: usize = 16;
+const MISSES_PER_EXTRA_BYTE: usize = 8;
 
 /// Bytes that repeat earlier ones.
 #[derive(Clone, Copy)]
@@ -102,6 +105,15 @@ fn word_at(input: &[u8], position: usize) -> u64 {
     }
 }
 
+/// The bytes to compare at `position` as a little-endian number, or 0 if there are too few.
+#[inline(always)]
+fn compared_bytes_at(input: &[u8], position: usize) -> u128 {
+    match input[position..].first_chunk::<COMPARED_BYTES>() {
+        Some(&bytes) => u128::from_le_bytes(bytes),
+        None => 0,
+    }
+}
+
 /// Hashes the first six bytes of `word`. Six bytes tell runs apart far better than four.
 #[inline(always)]
 fn hash(word: u64) -> usize {
@@ -115,11 +127,14 @@ fn hash(word: u64) -> usize {
 #[inline(always)]
 fn common_length(input: &[u8], source: usize, position: usize) -> usize {
     let mut length = 0;
-    let mut differing_bits = 0;
-    while differing_bits == 0 && position + length + END_MARGIN <= input.len() {
-        differing_bits = word_at(input, source + length) ^ word_at(input, position + length);
-        length += differing_bits.trailing_zeros() as usize / 8;
-        if length == LONG_MATCH && differing_bits == 0 {
+    while position + length + END_MARGIN <= input.len() {
+        let differing_bits =
+            compared_bytes_at(input, source + length) ^ compared_bytes_at(input, position + length);
+        if differing_bits != 0 {
+            return length + differing_bits.trailing_zeros() as usize / 8;
+        }
+        length += COMPARED_BYTES;
+        if length == LONG_MATCH {
             let later = &input[position + length..input.len() - LAST_LITERALS];
             length += equal_blocks_length(&input[source + length..], later);
         }
