@@ -4,6 +4,7 @@ import { type Bindings, core } from "./builds.js";
 import type { ShardIndexLayout, WasmArray } from "./generated/full.js";
 import type { CallOptions } from "./instance.js";
 import {
+  asWords,
   type ChunkProjection,
   type ObjectPlan,
   objectPlanAt,
@@ -99,7 +100,7 @@ export class CoreArray {
 
   /** The key of the stored object that holds the element at `point`. */
   keyAt(point: readonly number[]): string {
-    return this.#call((array) => array.keyAt(Float64Array.from(point)));
+    return this.#call((array) => array.keyAt(asWords(point)));
   }
 
   /** At most `count` boxes that cover the array and share no stored object. */
@@ -128,6 +129,14 @@ export class CoreArray {
     return this.#call((array, wasm) => {
       putStored(wasm, stored);
       return array.read(projection.words);
+    }, ON_STORED_BYTES);
+  }
+
+  /** The element at `point`, from the stored bytes of the chunk that holds it. */
+  readElement(point: readonly number[], stored: ByteInput): Uint8Array {
+    return this.#call((array, wasm) => {
+      putStored(wasm, stored);
+      return array.readElement(asWords(point));
     }, ON_STORED_BYTES);
   }
 

@@ -12,6 +12,7 @@ import { isEditedSince, isRemovedSince } from "../storage/freshness.js";
 import { latestArray } from "./current-array.js";
 import { type EvaluateOptions, evaluate } from "./evaluate.js";
 import { type Evaluation, planSelection } from "./evaluation.js";
+import { readElement } from "./read-element.js";
 import { createResult, type ResultOptions } from "./result.js";
 import { isWorthTouching, touchingPages } from "./touch-pages.js";
 
@@ -85,6 +86,10 @@ export async function read(
 ): Promise<Chunk | Scalar> {
   const { fields, raw, out, signal, onProgress } = options;
   signal?.throwIfAborted();
+  if (expression.op === "array" && fields === undefined && !raw && !out && !onProgress) {
+    const element = await readElement(expression.node, selection, signal);
+    if (element !== undefined) return element;
+  }
   const elementOptions = { fields, widenFloats: !raw, signal };
   const plan = (): Promise<Evaluation> => planSelection(expression, selection, elementOptions);
   const { chunk, evaluation } = await collect(plan, { raw, out, signal, onProgress });

@@ -124,7 +124,8 @@ export class ChunkFetcher {
     return answers;
   }
 
-  async #getWhole(key: string, signal: AbortSignal): Promise<Uint8Array | undefined> {
+  /** All the bytes of a key, or undefined if it is not stored. */
+  async fetchWhole(key: string, signal: AbortSignal): Promise<Uint8Array | undefined> {
     if (this.#sharesRequests) return (await this.#getRanges(key, [undefined], signal))[0]?.bytes;
     const answer = await this.location.get(key, { signal });
     if (answer) this.options.releaser?.add(answer.bytes);
@@ -138,7 +139,9 @@ export class ChunkFetcher {
   ): Promise<ByteInput | undefined> {
     const length = projection.chunkElementCount * this.array.storedSize;
     const needed = new CoreArray(this.array.specJson).neededRanges(projection);
-    if (this.location.hasRanges && length >= LEAST_RANGED_BYTES && needed.length > 0) {
+    // A store in memory hands over a whole chunk without copying it, so ranges would save nothing.
+    const savesByRanges = this.location.hasRanges && !this.location.capabilities.isInMemory;
+    if (savesByRanges && length >= LEAST_RANGED_BYTES && needed.length > 0) {
       const requests = coalesceRanges(needed);
       const requestedBytes = requests.reduce((sum, { start, end }) => sum + end - start, 0);
       if (requestedBytes < MOST_RANGED_SHARE * length) {
@@ -151,7 +154,7 @@ export class ChunkFetcher {
         }
       }
     }
-    const bytes = await this.#getWhole(key, signal);
+    const bytes = await this.fetchWhole(key, signal);
     // One of another length goes to the core as it is, which says what is wrong with it.
     if (bytes?.length !== length) return bytes;
     return sparseChunk(length, needed, [{ offset: 0, bytes }]);
@@ -221,13 +224,13 @@ export class ChunkFetcher {
       if (chunks) return chunks;
     }
     // One request cannot see two versions, so this also gets past a shard that is being rewritten.
-    const chunkAt = this.#keptChunks ?? format.chunksOf(await this.#getWhole(object.key, signal));
+    const chunkAt = this.#keptChunks ?? format.chunksOf(await this.fetchWhole(object.key, signal));
     if (this.options.keepsShard) this.#keptChunks = chunkAt;
     return object.projections.map(({ slot }) => chunkAt(slot));
   }
 
   async #fetchIntermediate(key: string, signal: AbortSignal): Promise<Uint8Array | undefined> {
-    const bytes = await this.#getWhole(key, signal);
+    const bytes = await this.fetchWhole(key, signal);
     if (bytes) return bytes.length > 0 ? bytes : undefined;
     throw new ZarrError(
       "STORE_FAILED",
@@ -244,6 +247,6 @@ export class ChunkFetcher {
     if (this.array.isPlain && !this.options.wholeChunks) {
       return [await this.#fetchUncompressed(object.key, object.projections[0], signal)];
     }
-    return [await this.#getWhole(object.key, signal)];
+    return [await this.fetchWhole(object.key, signal)];
   }
 }

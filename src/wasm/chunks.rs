@@ -4,6 +4,8 @@ use super::boundary::{to_js, to_lengths};
 use super::scratch::{view_of, with_scratch};
 use super::{WasmArray, packed};
 use crate::codec::inflate_bare;
+use crate::index::{Selection, Selector};
+use crate::plan::{ChunkProjection, Plan};
 use crate::prelude::*;
 use js_sys::Uint8Array;
 use serde::Serialize;
@@ -20,17 +22,43 @@ pub struct ShardIndexLayout {
     slot_count: usize,
 }
 
+impl WasmArray {
+    fn read_projection(&self, projection: &ChunkProjection) -> Result<Uint8Array> {
+        with_scratch(|scratch| {
+            let elements = scratch
+                .workspace
+                .read(&self.array, projection, &scratch.stored)?;
+            self.present(elements, &mut scratch.output).map(view_of)
+        })
+    }
+}
+
 #[wasm_bindgen]
 impl WasmArray {
     /// A projection's elements from the stored chunk, of which no more is decoded than they need.
     pub fn read(&self, projection: &[f64]) -> Result<Uint8Array> {
-        let projection = packed::unpack_projection(projection);
-        with_scratch(|scratch| {
-            let elements = scratch
-                .workspace
-                .read(&self.array, &projection, &scratch.stored)?;
-            self.present(elements, &mut scratch.output).map(view_of)
-        })
+        self.read_projection(&packed::unpack_projection(projection))
+    }
+
+    /// The key of the stored object that holds the element at `point`.
+    #[wasm_bindgen(js_name = keyAt)]
+    pub fn key_at(&self, point: &[f64]) -> String {
+        let layout = &self.array.layout;
+        let positions = layout.objects.axes.iter().zip(to_lengths(point));
+        let coordinates: Vec<u64> = positions
+            .map(|(edges, position)| edges.locate(position).index)
+            .collect();
+        layout.keys.key(&coordinates)
+    }
+
+    /// The element at `point`, from the stored chunk that holds it.
+    #[wasm_bindgen(js_name = readElement)]
+    pub fn read_element(&self, point: &[f64]) -> Result<Uint8Array> {
+        let selectors = point.iter().map(|&index| Selector::Index(index as i64));
+        let selection = Selection::new(&self.array.metadata.shape, selectors.collect())?;
+        let mut plan = Plan::new(&self.array, selection)?;
+        let task = plan.next().expect("an element lies in an object");
+        self.read_projection(&task.parts[0])
     }
 
     /// Another projection's elements from the chunk that the last `read` decoded whole.

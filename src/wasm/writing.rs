@@ -57,17 +57,6 @@ impl WasmArray {
         with_scratch(|scratch| index.encode(&lengths, &mut scratch.workspace.context))
     }
 
-    /// The key of the stored object that holds the element at `point`.
-    #[wasm_bindgen(js_name = keyAt)]
-    pub fn key_at(&self, point: &[f64]) -> String {
-        let layout = &self.array.layout;
-        let positions = layout.objects.axes.iter().zip(to_lengths(point));
-        let coordinates: Vec<u64> = positions
-            .map(|(edges, position)| edges.locate(position).index)
-            .collect();
-        layout.keys.key(&coordinates)
-    }
-
     /// How many objects may hold cells that lie inside the shape `outer` but outside `kept`.
     #[wasm_bindgen(js_name = trimCandidateCount)]
     pub fn trim_candidate_count(&self, kept: &[f64], outer: &[f64]) -> f64 {
