@@ -23,8 +23,11 @@ import { type HasKey, type StageContext, StageRun, type StageTarget } from "./st
 import type { TempStore } from "./temp-store.js";
 import { whileUnchanged } from "./watch-sources.js";
 
-/** Fast both ways, and it keeps a compressible array from filling the disk. */
-const INTERMEDIATE_CODECS = [{ id: "blosc", cname: "lz4", clevel: 1, shuffle: 1 }];
+/**
+ * This keeps a sparse or repetitive array from filling the disk. There is no shuffle, so that LZ4
+ * gives up at once on noisy floats, where it would spend much time to save little.
+ */
+const INTERMEDIATE_CODECS = [{ id: "blosc", cname: "lz4", clevel: 1, shuffle: 0 }];
 
 /** Asks whether a key is there: of a listing that is made once, or else of the store each time. */
 export async function keyLookUp(location: Location, signal?: AbortSignal): Promise<HasKey> {
