@@ -2,8 +2,8 @@ import { abortableWrite } from "../base/abort.js";
 import { show, ZarrError } from "../base/errors.js";
 import { wholeNumber } from "../base/settings.js";
 import { type ArrayModel, fillValueOf, modelOf } from "../model/array-model.js";
-import type { Chunk, DataOf, Scalar, StructArray } from "../model/data.js";
-import type { DataType, DataTypeName } from "../model/dtype.js";
+import type { Chunk, DataOf, Scalar, ScalarOf, StructArray } from "../model/data.js";
+import { type DataType, type DataTypeName, isDtype } from "../model/dtype.js";
 import { arrayExpression } from "../model/expression.js";
 import { type Selection, type Slice, slicesOf, toCoreSelection } from "../model/selection.js";
 import type { Value } from "../model/value.js";
@@ -14,16 +14,21 @@ import type { SetOptions } from "../ops/write.js";
 import { loadWriting } from "./lazy.js";
 import { ZarrNode } from "./node.js";
 import { INSPECT, type InspectArguments, printed } from "./printing.js";
+import type { EveryIndex, NamesFor, ScalarOptions } from "./read-types.js";
 import { ZarrView } from "./view.js";
 
 /**
- * An array in a store. `Name` is the name of its data type; see `is`.
+ * An array in a store. `Name` is the name of its data type; see `is`. `Dims` are the names of its
+ * dimensions, where the compiler knows them.
  *
  * @example
  * const array = await zarr.openArray("data.zarr/temperature");
  * const { data, shape } = await array.get([0, zarr.slice(10, 20)]);
  */
-export class ZarrArray<Name extends DataTypeName = DataTypeName> extends ZarrNode {
+export class ZarrArray<
+  Name extends DataTypeName = DataTypeName,
+  Dims extends string = string,
+> extends ZarrNode {
   readonly kind = "array";
   /** It is kept, so that the array can still be described after a limit has been lowered. */
   #lastModel: ArrayModel;
@@ -69,19 +74,27 @@ export class ZarrArray<Name extends DataTypeName = DataTypeName> extends ZarrNod
   }
 
   /**
-   * Checks the name of the data type, and narrows the type of what `get` returns.
+   * Checks the name of the data type, and narrows the type of what `get` returns. `"number"` stands
+   * for every type that is read as JavaScript numbers, which 64-bit integers are not.
    *
    * @example
    * if (array.is("float32")) {
    *   const { data } = await array.get(); // Float32Array
    * }
    */
-  is<Other extends DataTypeName>(name: Other): this is ZarrArray<Name & Other> {
-    return this.#model.dtype.name === name;
+  is<Wanted extends DataTypeName | "number">(
+    wanted: Wanted,
+  ): this is ZarrArray<Name & NamesFor<Wanted>, Dims> {
+    return isDtype(this.#model.dtype, wanted);
   }
 
   /** Reads a selection, or everything. One of only integers gives a scalar, as does a 0-d array. */
+  get(selection: EveryIndex<Dims>, options?: ScalarOptions): Promise<ScalarOf<Name>>;
   get(selection: Selection, options: GetOptions & { raw: true }): Promise<Chunk<Uint8Array>>;
+  get(
+    selection: readonly (number | bigint)[],
+    options?: GetOptions & { fields?: undefined },
+  ): Promise<ScalarOf<Name> | Chunk<DataOf<Name>>>;
   get(
     selection: readonly (number | bigint)[],
     options?: GetOptions,
@@ -92,7 +105,7 @@ export class ZarrArray<Name extends DataTypeName = DataTypeName> extends ZarrNod
   ): Promise<Chunk<StructArray>>;
   get(selection: Selection, options: GetOptions & { fields: string }): Promise<Chunk>;
   get(selection?: Selection, options?: GetOptions): Promise<Chunk<DataOf<Name>>>;
-  async get(selection?: Selection, options: GetOptions = {}): Promise<Chunk<unknown> | Scalar> {
+  async get(selection?: unknown, options: GetOptions = {}): Promise<Chunk<unknown> | Scalar> {
     return read(arrayExpression(this.node), selection, options);
   }
 
@@ -112,8 +125,15 @@ export class ZarrArray<Name extends DataTypeName = DataTypeName> extends ZarrNod
     return this.view().reshape(shape);
   }
 
+  /** A lazy view of one field of records. The axes of a sub-array field come last. */
+  field(name: string): ZarrView {
+    return this.view().field(name);
+  }
+
   /** Every element once, a chunk or shard at a time. */
-  blocks(options?: BlockOptions): AsyncGenerator<Block<DataOf<Name>>, void> {
+  blocks(options: BlockOptions & { raw: true }): AsyncGenerator<Block<Uint8Array>, void>;
+  blocks(options?: BlockOptions): AsyncGenerator<Block<DataOf<Name>>, void>;
+  blocks(options?: BlockOptions): AsyncGenerator<Block<unknown>, void> {
     return this.view().blocks(options);
   }
 

@@ -2,23 +2,25 @@
 
 import { abortableWrite } from "../base/abort.js";
 import { hasCode, show, ZarrError } from "../base/errors.js";
-import type { CopyInput } from "../copy/blueprint.js";
+import type { Blueprint, CopyInput } from "../copy/blueprint.js";
 import type { CopyOptions, LayoutOptions } from "../copy/options.js";
 import type { RechunkPlan } from "../copy/plan-json.js";
 import type { DataTypeName } from "../model/dtype.js";
 import type { Expression } from "../model/expression.js";
 import { nodeOptions, standalone } from "../ops/hierarchy/group.js";
 import type { CreateArrayOptions } from "../ops/hierarchy/new-metadata.js";
+import type { Location } from "../storage/location.js";
 import type { Source } from "../stores/source.js";
 import { ZarrArray } from "./array.js";
 import { toHandle, ZarrGroup } from "./group.js";
 import { loadCopying } from "./lazy.js";
 import { createArray, open } from "./open.js";
 import { toLocation, withTempOpened } from "./source.js";
+import { Variable } from "./variable.js";
 import { ZarrView } from "./view.js";
 
-/** An open node or view, or where to open one. */
-export type Copyable = ZarrArray | ZarrView | ZarrGroup | Source;
+/** An open node, a view or a variable, or where to open a node. */
+export type Copyable = ZarrArray | ZarrView | ZarrGroup | Variable | Source;
 
 /** An array that need not exist. */
 export type Outline = Pick<
@@ -38,6 +40,9 @@ async function toCopyInput(source: Copyable, signal?: AbortSignal): Promise<Copy
   if (source instanceof ZarrGroup) return { group: await currentGroup(source.node, signal) };
   if (source instanceof ZarrArray) return currentArray(source.node, signal);
   if (source instanceof ZarrView) return currentView(source.expression, signal);
+  if (source instanceof Variable) {
+    throw new ZarrError("INVALID_VALUE", "a job copies stored arrays; copy the variable first");
+  }
   return toCopyInput(await open(source, { signal }), signal);
 }
 
@@ -46,8 +51,24 @@ function layoutOf(options: CopyOptions): LayoutOptions {
   return layout;
 }
 
+/** What the copy will make, and the group that it reads, if it reads one. */
+async function prepareCopy(
+  source: Copyable,
+  options: CopyOptions,
+): Promise<{ blueprint: Blueprint; sourceGroup?: Location }> {
+  const { blueprintOf, variableBlueprint } = await loadCopying();
+  if (source instanceof Variable) {
+    const { name, variableData: variable } = source;
+    return { blueprint: await variableBlueprint({ name, variable }, layoutOf(options)) };
+  }
+  const input = await toCopyInput(source, options.signal);
+  const blueprint = await blueprintOf(input, layoutOf(options));
+  return { blueprint, sourceGroup: "group" in input ? input.group.location : undefined };
+}
+
 /**
- * Copies an array, a view or a group, and returns the copy. It opens only once it is whole.
+ * Copies an array, a view, a group or a variable, and returns the copy. It opens only once it is
+ * whole. The copy of a variable holds its decoded values.
  *
  * @example
  * await zarr.copy(array.view([[0, 9]]), "rows.zarr", { zarrFormat: 2 });
@@ -58,15 +79,10 @@ export async function copy<From extends Copyable>(
   options?: CopyOptions,
 ): Promise<CopyOf<From>> {
   const given = options ?? {};
-  const { blueprintOf, runCopy } = await loadCopying();
-  const input = await toCopyInput(source, given.signal);
+  const { runCopy } = await loadCopying();
   const location = toLocation(target, given.path);
   const keptOptions = nodeOptions(given);
-  const request = {
-    target: location,
-    blueprint: await blueprintOf(input, layoutOf(given)),
-    sourceGroup: "group" in input ? input.group.location : undefined,
-  };
+  const request = { target: location, ...(await prepareCopy(source, given)) };
   const metadata = await abortableWrite(runCopy(request, withTempOpened(given)), given.signal);
   return toHandle(standalone({ location, metadata, options: keptOptions })) as CopyOf<From>;
 }
@@ -99,12 +115,12 @@ export async function planRechunk(
   options?: CopyOptions,
 ): Promise<RechunkPlan> {
   const given = options ?? {};
-  const { blueprintOf, planArrays, reportWarnings, toPlanJson } = await loadCopying();
-  const isOutline = Object.hasOwn(Object(source), "shape");
+  const { planArrays, reportWarnings, toPlanJson } = await loadCopying();
+  const isOutline = Object.hasOwn(Object(source), "shape") && !(source instanceof Variable);
   const copyable = isOutline
     ? await createArray(new Map(), source as Outline)
     : (source as Copyable);
-  const blueprint = await blueprintOf(await toCopyInput(copyable, given.signal), layoutOf(given));
+  const { blueprint } = await prepareCopy(copyable, given);
   reportWarnings(blueprint, given);
   return toPlanJson(planArrays(blueprint.arrays, given.maxMem), given);
 }

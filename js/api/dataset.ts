@@ -1,23 +1,29 @@
 import { show } from "../base/errors.js";
 import { isel, pick, transpose } from "../dataset/arrange.js";
-import { type DatasetData, lookUp, sizesOf } from "../dataset/dataset-data.js";
+import { type DatasetData, sizesOf } from "../dataset/dataset-data.js";
+import { drop, expandDims, rename } from "../dataset/edit.js";
 import type { Labels, SelOptions } from "../dataset/labels.js";
+import type { Row, RowOptions } from "../dataset/rows.js";
 import type { SaveOptions } from "../dataset/save/options.js";
+import type { PointLabels, SelPointsOptions } from "../dataset/sel-points.js";
+import type { SortOptions } from "../dataset/sort.js";
 import { stack } from "../dataset/stack.js";
 import { summaryOf } from "../dataset/summary.js";
 import { unstack } from "../dataset/unstack.js";
 import { refuseSelection, type Selector } from "../model/selection.js";
 import type { Attributes } from "../storage/node.js";
 import type { Source } from "../stores/source.js";
+import { assigned, entriesOf } from "./assign.js";
 import { ZarrGroup } from "./group.js";
 import { loadCopying, loadReading } from "./lazy.js";
 import { settleSwap } from "./recovering.js";
 import { toLocation, withTempOpened } from "./source.js";
 import { Variable } from "./variable.js";
+import type { CoordinateLike, VariableLike } from "./variable-init.js";
 
 /**
  * Variables that share named dimensions, with coordinates to select them by, as in xarray. Its
- * methods return new datasets, and only `sel` and `save` read anything.
+ * methods return new datasets, and only those that return a promise read anything.
  *
  * @example
  * const ds = await zarr.openDataset("weather.zarr");
@@ -29,6 +35,8 @@ export class Dataset {
   /** The data variables. */
   readonly variableNames: string[] = [];
   readonly coordNames: string[] = [];
+  /** The arrays that could not be opened as variables, each with the reason. */
+  readonly omitted: Record<string, string>;
   readonly #data: DatasetData;
 
   /** @internal */
@@ -36,14 +44,21 @@ export class Dataset {
     this.#data = data;
     this.sizes = Object.fromEntries(sizesOf(data.variables));
     this.attrs = data.attrs;
+    const reasons = Array.from(data.omitted ?? [], ([name, { message }]) => [name, message]);
+    this.omitted = Object.fromEntries(reasons);
     for (const [name, { isCoord }] of data.variables) {
       (isCoord ? this.coordNames : this.variableNames).push(name);
     }
   }
 
+  /** @internal */
+  get datasetData(): DatasetData {
+    return this.#data;
+  }
+
   /** A data variable or a coordinate. */
   variable(name: string): Variable {
-    return new Variable(name, lookUp(this.#data.variables, name, "variable"));
+    return new Variable(name, this.#data);
   }
 
   /** Selects by position. An integer drops its dimension, and leaves its coordinate as a scalar. */
@@ -55,6 +70,72 @@ export class Dataset {
   async sel(labels: Record<string, Labels>, options?: SelOptions): Promise<Dataset> {
     const { sel } = await loadReading();
     return new Dataset(await sel(this.#data, labels ?? {}, options ?? {}));
+  }
+
+  /**
+   * Selects single points, by a label for each of them in each coordinate. Their dimension takes
+   * the place of those of the coordinates.
+   *
+   * @example
+   * const labels = { lat: [48.1, 40.7], lon: [11.6, -74] };
+   * const stations = await ds.selPoints(labels, { dim: "station", method: "nearest" });
+   */
+  async selPoints(labels: PointLabels, options?: SelPointsOptions): Promise<Dataset> {
+    const { selPoints } = await loadReading();
+    return new Dataset(await selPoints(this.#data, labels ?? {}, options ?? {}));
+  }
+
+  /** Sorts by one-dimensional variables. Later ones settle the ties of earlier ones. */
+  async sortBy(names: string | readonly string[], options?: SortOptions): Promise<Dataset> {
+    const { sortBy } = await loadReading();
+    return new Dataset(await sortBy(this.#data, [names].flat(), options ?? {}));
+  }
+
+  /**
+   * Adds variables, or replaces those of their names. One from another dataset must have this one's
+   * labels, which are compared when it is first read.
+   *
+   * @example
+   * const both = ds.assign({ rain: other.variable("pr") });
+   */
+  assign(variables: Record<string, VariableLike>): Dataset {
+    return new Dataset(assigned(this.#data, variables, { isCoord: false }));
+  }
+
+  /**
+   * As `assign`, for coordinates.
+   *
+   * @example
+   * const named = ds.assignCoords({ site: ["north", "south"] });
+   */
+  assignCoords(coords: Record<string, CoordinateLike>): Dataset {
+    return new Dataset(assigned(this.#data, coords, { isCoord: true }));
+  }
+
+  /** Gives variables and dimensions new names, as in `{ latitude: "lat" }`. */
+  rename(names: Record<string, string>): Dataset {
+    return new Dataset(rename(this.#data, new Map(entriesOf(names, "rename"))));
+  }
+
+  /** Without these variables or coordinates. A name may also be one of `omitted`. */
+  drop(names: string | readonly string[]): Dataset {
+    return new Dataset(drop(this.#data, [names].flat()));
+  }
+
+  /** Gives each data variable a first dimension of length 1. A scalar of that name labels it. */
+  expandDims(name: string): Dataset {
+    return new Dataset(expandDims(this.#data, name));
+  }
+
+  /**
+   * The dataset as a table, with a row for each combination of its dimensions.
+   *
+   * @example
+   * for await (const { time, lat, lon, t } of ds.rows()) console.log(time, lat, lon, t);
+   */
+  async *rows(options?: RowOptions): AsyncGenerator<Row, void> {
+    const { rows } = await loadReading();
+    yield* rows(this.#data, options ?? {});
   }
 
   /**

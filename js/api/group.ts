@@ -12,17 +12,25 @@ import {
   openDescendant,
   standalone,
 } from "../ops/hierarchy/group.js";
-import type { CreateArrayOptions, CreateGroupOptions } from "../ops/hierarchy/new-metadata.js";
+import type {
+  CreateArrayOptions,
+  CreateGroupOptions,
+  DimensionNames,
+} from "../ops/hierarchy/new-metadata.js";
 import type { Location } from "../storage/location.js";
 import type { NodeOptions } from "../storage/node.js";
 import { ZarrArray } from "./array.js";
 import { loadWriting } from "./lazy.js";
 import { ZarrNode } from "./node.js";
 import { INSPECT, type InspectArguments, printed } from "./printing.js";
+import type { DimsOf } from "./read-types.js";
 import { recoveringNode } from "./recovering.js";
 
 /** The array that `createArray` gives for a `dtype` argument. */
-export type ArrayOf<Type> = ZarrArray<Type extends DataTypeName ? Type : DataTypeName>;
+export type ArrayOf<Type, Dims extends string = string> = ZarrArray<
+  Type extends DataTypeName ? Type : DataTypeName,
+  Dims
+>;
 
 type MemberOptions = Omit<OpenOptions, "path">;
 
@@ -98,10 +106,14 @@ export class ZarrGroup extends ZarrNode {
   }
 
   /** Creates an array below this group, and any groups between the two. */
-  async createArray<const Type extends DataTypeLike>(
+  async createArray<
+    const Type extends DataTypeLike,
+    const Shape extends readonly number[] = readonly number[],
+    const Names extends DimensionNames = DimensionNames,
+  >(
     path: string,
-    options: Omit<CreateArrayOptions<Type>, "path">,
-  ): Promise<ArrayOf<Type>> {
+    options: Omit<CreateArrayOptions<Type, Shape, Names>, "path">,
+  ): Promise<ArrayOf<Type, DimsOf<Shape, Names>>> {
     return new ZarrArray(await this.#create(path, "array", options));
   }
 

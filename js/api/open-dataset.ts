@@ -1,84 +1,21 @@
 // The functions that make datasets.
-import { show, withContext, ZarrError } from "../base/errors.js";
-import {
-  buildDataset,
-  type LazyValues,
-  type VariableSpec,
-  valuesOfView,
-} from "../dataset/build.js";
+import { show, ZarrError } from "../base/errors.js";
+import { buildVariables } from "../dataset/build.js";
 import type { OpenDatasetOptions } from "../dataset/open.js";
-import type { Data, Scalar } from "../model/data.js";
-import { type DataTypeLike, isList } from "../model/dtype.js";
 import type { Attributes } from "../storage/node.js";
 import type { Source } from "../stores/source.js";
-import { ZarrArray } from "./array.js";
 import { Dataset } from "./dataset.js";
 import { ZarrGroup } from "./group.js";
-import { loadCopying, loadReading } from "./lazy.js";
+import { loadReading } from "./lazy.js";
+import { LAZY_STEPS } from "./lazy-steps.js";
 import { completeAppend, recovering } from "./recovering.js";
 import { toLocation } from "./source.js";
-import { Variable } from "./variable.js";
-import { ZarrView } from "./view.js";
-
-type Values = Data | readonly (Scalar | Date | object)[];
-type Lazy = ZarrArray | ZarrView | Variable;
-
-export interface VariableInit {
-  dims: readonly string[];
-  /**
-   * Flat in C order, and not copied; or something lazy. Without it, a `dtype` lays out a variable
-   * of fill values.
-   */
-  data?: Values | Scalar | Date | ZarrArray | ZarrView | Variable;
-  /** Needed where the other variables and the length of `data` do not settle it. */
-  shape?: readonly number[];
-  /** The default follows `data`. */
-  dtype?: DataTypeLike;
-  attrs?: Attributes;
-}
+import { type CoordinateLike, toSpec, type VariableLike } from "./variable-init.js";
 
 export interface DatasetInit {
-  /** A bare variable, array or view brings its values, dimensions and attributes. */
-  variables?: Record<string, VariableInit | ZarrArray | ZarrView | Variable>;
-  /** Bare values are a coordinate along the dimension of its own name. */
-  coords?: Record<string, VariableInit | Values | ZarrArray | ZarrView | Variable>;
+  variables?: Record<string, VariableLike>;
+  coords?: Record<string, CoordinateLike>;
   attrs?: Attributes;
-}
-
-function isLazy(data: unknown): data is Lazy {
-  return data instanceof Variable || data instanceof ZarrArray || data instanceof ZarrView;
-}
-
-function lazyValuesOf(data: Lazy, attrs: Attributes | undefined): LazyValues {
-  return data instanceof Variable ? data.variableData : valuesOfView(data.view(), attrs);
-}
-
-/** Something lazy that is given bare brings the names of its dimensions, if it has them. */
-function toInit(given: VariableInit | Values | Lazy): Partial<VariableInit> {
-  if (given instanceof Variable) return { dims: given.dims, data: given };
-  if (isLazy(given)) {
-    const names = given.shape.length === 0 ? [] : given.dimensionNames;
-    return { dims: (names ?? undefined) as string[] | undefined, data: given };
-  }
-  const init = (isList(given) ? { data: given } : (given ?? {})) as Partial<VariableInit>;
-  if (init.data === undefined && "encoding" in Object(init) && "chunks" in init) {
-    throw new ZarrError("INVALID_VALUE", "a spread variable has no values; give it as data");
-  }
-  return init;
-}
-
-function toSpec(
-  name: string,
-  given: VariableInit | Values | Lazy,
-  { isCoord }: { isCoord: boolean },
-): VariableSpec {
-  try {
-    const { dims = isCoord ? [name] : undefined, data, shape, dtype, attrs } = toInit(given);
-    const lazy = isLazy(data) ? lazyValuesOf(data, attrs) : undefined;
-    return { name, isCoord, dims, shape, dtype, attrs, data, lazy };
-  } catch (error) {
-    throw withContext(show(name), error);
-  }
 }
 
 /** Variables under any other key, such as xarray's `data_vars`, would be left out unnoticed. */
@@ -110,11 +47,8 @@ export function dataset(init?: DatasetInit): Dataset {
       toSpec(name, given, { isCoord: false }),
     ),
   ];
-  const data = buildDataset(specs, init?.attrs ?? {}, async (name, values) => {
-    const { inMemory } = await loadCopying();
-    return inMemory(name, values);
-  });
-  return new Dataset(data);
+  const variables = buildVariables(specs, { sizes: new Map(), steps: LAZY_STEPS });
+  return new Dataset({ variables, stacks: new Map(), attrs: { ...init?.attrs } });
 }
 
 /**

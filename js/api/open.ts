@@ -2,10 +2,15 @@
 import type { Progress } from "../base/concurrent.js";
 import type { DataTypeLike } from "../model/dtype.js";
 import { expectKind, type OpenNode, type OpenOptions, openNode } from "../ops/hierarchy/group.js";
-import type { CreateArrayOptions, CreateGroupOptions } from "../ops/hierarchy/new-metadata.js";
+import type {
+  CreateArrayOptions,
+  CreateGroupOptions,
+  DimensionNames,
+} from "../ops/hierarchy/new-metadata.js";
 import type { Source } from "../stores/source.js";
 import { ZarrArray } from "./array.js";
 import { type ArrayOf, createAt, toHandle, ZarrGroup } from "./group.js";
+import type { DimsOf } from "./read-types.js";
 import { recoveringNode, settleSwap } from "./recovering.js";
 import { toLocation } from "./source.js";
 
@@ -57,10 +62,14 @@ export async function openGroup(source: Source, options: OpenOptions = {}): Prom
  * const options = { shape: [100, 100], chunks: [10, 10], dtype: "float32" };
  * const array = await zarr.createArray("out.zarr", options);
  */
-export async function createArray<const Type extends DataTypeLike>(
+export async function createArray<
+  const Type extends DataTypeLike,
+  const Shape extends readonly number[] = readonly number[],
+  const Names extends DimensionNames = DimensionNames,
+>(
   target: Source,
-  options: CreateArrayOptions<Type>,
-): Promise<ArrayOf<Type>> {
+  options: CreateArrayOptions<Type, Shape, Names>,
+): Promise<ArrayOf<Type, DimsOf<Shape, Names>>> {
   const location = toLocation(target, options?.path);
   return new ZarrArray(await createAt(location, "array", { given: options ?? {} }));
 }

@@ -1,13 +1,15 @@
-import type { Chunk, DataOf, Scalar, StructArray } from "../model/data.js";
-import type { DataType, DataTypeName } from "../model/dtype.js";
+import type { Chunk, DataOf, Scalar, ScalarOf, StructArray } from "../model/data.js";
+import { type DataType, type DataTypeName, isDtype } from "../model/dtype.js";
 import { chunksOf, type Expression, namesOf, shapeOf } from "../model/expression.js";
 import { reshaped, selected, transposed } from "../model/index-maps.js";
 import type { Selection } from "../model/selection.js";
 import type { Block, BlockOptions } from "../ops/blocks.js";
 import { type GetOptions, read } from "../ops/read.js";
 import type { Attributes } from "../storage/node.js";
+import { selectField } from "./field.js";
 import { loadReading } from "./lazy.js";
 import { INSPECT, type InspectArguments, printed } from "./printing.js";
+import type { EveryIndex, NamesFor, ScalarOptions } from "./read-types.js";
 
 /** What a view takes from the first array beneath it. */
 interface FirstArray<Name extends DataTypeName> {
@@ -24,7 +26,7 @@ interface FirstArray<Name extends DataTypeName> {
  * const series = array.view({ lat: 10, lon: zarr.slice(0, 5) }).transpose();
  * const { data } = await series.get();
  */
-export class ZarrView<Name extends DataTypeName = DataTypeName> {
+export class ZarrView<Name extends DataTypeName = DataTypeName, Dims extends string = string> {
   readonly kind = "view";
   readonly #expression: Expression;
   readonly #firstArray: FirstArray<Name>;
@@ -72,8 +74,20 @@ export class ZarrView<Name extends DataTypeName = DataTypeName> {
     return names.some((name) => name !== null) ? names : null;
   }
 
+  /** As an array's `is`. */
+  is<Wanted extends DataTypeName | "number">(
+    wanted: Wanted,
+  ): this is ZarrView<Name & NamesFor<Wanted>, Dims> {
+    return isDtype(this.dtype, wanted);
+  }
+
   /** As an array's `get`. Only the chunks that hold the elements are fetched. */
+  get(selection: EveryIndex<Dims>, options?: ScalarOptions): Promise<ScalarOf<Name>>;
   get(selection: Selection, options: GetOptions & { raw: true }): Promise<Chunk<Uint8Array>>;
+  get(
+    selection: readonly (number | bigint)[],
+    options?: GetOptions & { fields?: undefined },
+  ): Promise<ScalarOf<Name> | Chunk<DataOf<Name>>>;
   get(
     selection: readonly (number | bigint)[],
     options?: GetOptions,
@@ -84,7 +98,7 @@ export class ZarrView<Name extends DataTypeName = DataTypeName> {
   ): Promise<Chunk<StructArray>>;
   get(selection: Selection, options: GetOptions & { fields: string }): Promise<Chunk>;
   get(selection?: Selection, options?: GetOptions): Promise<Chunk<DataOf<Name>>>;
-  async get(selection?: Selection, options?: GetOptions): Promise<Chunk<unknown> | Scalar> {
+  async get(selection?: unknown, options?: GetOptions): Promise<Chunk<unknown> | Scalar> {
     return read(this.#expression, selection, options ?? {});
   }
 
@@ -103,6 +117,12 @@ export class ZarrView<Name extends DataTypeName = DataTypeName> {
     return this.withExpression(reshaped(this.#expression, shape));
   }
 
+  /** One field of records. The axes of a sub-array field come last. */
+  field(name: string): ZarrView {
+    const { expression, field } = selectField(this, name, { namesAxes: false });
+    return new ZarrView(expression, { dtype: field.dtype, fillValue: null, attrs: {} });
+  }
+
   /**
    * Every element once, as boxes that follow the chunks beneath, so that each chunk is decoded
    * once.
@@ -112,9 +132,11 @@ export class ZarrView<Name extends DataTypeName = DataTypeName> {
    *   draw(offset, shape, data);
    * }
    */
-  async *blocks(options?: BlockOptions): AsyncGenerator<Block<DataOf<Name>>, void> {
+  blocks(options: BlockOptions & { raw: true }): AsyncGenerator<Block<Uint8Array>, void>;
+  blocks(options?: BlockOptions): AsyncGenerator<Block<DataOf<Name>>, void>;
+  async *blocks(options?: BlockOptions): AsyncGenerator<Block<unknown>, void> {
     const { blocks } = await loadReading();
-    yield* blocks(this.#expression, options ?? {}) as AsyncIterable<Block<DataOf<Name>>>;
+    yield* blocks(this.#expression, options ?? {});
   }
 
   /** @internal */

@@ -5,6 +5,7 @@ import { type ArrayModel, modelOf, modelOfMetadata, objectShapeOf } from "../mod
 import { compile, type Source } from "../model/compile.js";
 import type { DataTypeLike } from "../model/dtype.js";
 import { chunksOf, type Expression, namesOf, shapeOf } from "../model/expression.js";
+import { computationOf } from "../ops/computation.js";
 import { newArrayMetadata } from "../ops/hierarchy/new-metadata.js";
 import type { NodeMetadata } from "../storage/node.js";
 import { type LayoutOptions, requestedShape } from "./options.js";
@@ -23,6 +24,8 @@ export interface ArrayBlueprint {
   warning?: string;
   /** Its metadata as version 0.1.0 wrote it, where that put the mask elsewhere. */
   releasedMetadata?: NodeMetadata;
+  /** Set if version 0.1.0 gave it other chunks, so that none of those may be kept. */
+  hasOtherChunks?: boolean;
   /** Set if version 0.1.0 stored other elements for the same call, perhaps under this metadata. */
   hasCorrectedElements?: boolean;
 }
@@ -52,7 +55,7 @@ const ENCODING_OPTIONS = [
 async function originInArray(expression: Expression): Promise<number[] | undefined> {
   switch (expression.op) {
     case "array":
-      return expression.axes.map(() => 0);
+      return computationOf(expression.node) ? undefined : expression.axes.map(() => 0);
     case "lazy":
       return originInArray(await expression.load());
     case "decode":

@@ -9,6 +9,7 @@ import { arrayExpression } from "../model/expression.js";
 import { selected } from "../model/index-maps.js";
 import { slicesOf } from "../model/selection.js";
 import type { Elements } from "../model/value.js";
+import type { InputOptions } from "../ops/computation.js";
 import type { StoredNode } from "../storage/node.js";
 import { BlockSink } from "./block.js";
 import { blockLayoutOf, type CopySource, readBox } from "./source.js";
@@ -31,20 +32,28 @@ export function sameElement(a: unknown, b: unknown): boolean {
   return a === b || Object.is(a, b);
 }
 
-/** Each element of the source as an array of type `dtype` would store it. */
+/** A box of the source as an array of type `dtype` would store it. */
+export async function readElements(
+  source: CopySource,
+  box: Box,
+  { dtype, ...options }: InputOptions & { dtype: DataType },
+): Promise<Elements> {
+  const count = product(box.shape);
+  const { size } = blockLayoutOf(source).dtype;
+  const sink = new BlockSink(count, size === null ? undefined : new Uint8Array(count * size));
+  await readBox(source, box, sink, options);
+  const read = sink.finish();
+  return source.cast?.(read, new Uint8Array(count * (dtype.size ?? 0))) ?? read;
+}
+
+/** The same for all of it, in a form that can be compared. */
 export async function elementsAsStored(
   source: CopySource,
   dtype: DataType,
   signal?: AbortSignal,
 ): Promise<Comparable> {
-  const { shape } = source.view;
-  const count = product(shape);
-  const { size } = blockLayoutOf(source).dtype;
-  const sink = new BlockSink(count, size === null ? undefined : new Uint8Array(count * size));
-  await readBox(source, wholeBox(shape), sink, { signal });
-  const read = sink.finish();
-  const elements = source.cast?.(read, new Uint8Array(count * (dtype.size ?? 0))) ?? read;
-  return toComparable(dtype, elements);
+  const box = wholeBox(source.view.shape);
+  return toComparable(dtype, await readElements(source, box, { dtype, signal }));
 }
 
 /** The elements that an array stores in a box, or in all of it. */

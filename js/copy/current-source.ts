@@ -58,6 +58,10 @@ export class Refresher {
         const loaded = await this.#rebuild(await loading);
         return { op: "lazy", axes: expression.axes, load: async () => loaded };
       }
+      case "checked":
+        // A copy finds out before it writes anything.
+        await expression.check(signal);
+        return { ...(await this.#rebuild(expression.of)), axes: expression.axes };
       case "concat": {
         const parts = [...expression.parts];
         await forEachConcurrent(parts.keys(), { signal }, async (index) => {

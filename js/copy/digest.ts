@@ -1,5 +1,7 @@
 import { bytesOf } from "../base/bytes.js";
 import { encodeUtf8 } from "../base/text.js";
+import type { CompiledExpression } from "../model/compile.js";
+import { computationOf, withInputs } from "../ops/computation.js";
 
 /**
  * Sixteen hex digits from two hashes in the manner of FNV-1a. They tell honest mistakes apart, and
@@ -15,4 +17,14 @@ export function digest(...parts: (string | ArrayBufferView)[]): string {
     }
   }
   return [first, second].map((hash) => (hash >>> 0).toString(16).padStart(8, "0")).join("");
+}
+
+/** One for each computation beneath the expression. Stored arrays alone give none. */
+export function computationDigests({ sources }: CompiledExpression): string[] {
+  return withInputs(sources).flatMap(({ node }) => {
+    const computation = computationOf(node);
+    if (!computation) return [];
+    const views = computation.inputs.map(({ view }) => view.words);
+    return digest(computation.name, node.metadata.layoutJson, ...views);
+  });
 }

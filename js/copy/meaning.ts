@@ -1,8 +1,10 @@
 // What a copy must change in its metadata, so that its stored elements keep their meaning.
 import { fillValueOf, modelOf } from "../model/array-model.js";
+import { compile, type Source } from "../model/compile.js";
 import { type Expression, namesOf } from "../model/expression.js";
-import { arraysBeneath, checkPartsAgree } from "../model/joined-parts.js";
+import { checkPartsAgree } from "../model/joined-parts.js";
 import { canBeMasked, maskOf, namesEveryAxis } from "../model/mask.js";
+import { computationOf, storedArraysOf } from "../ops/computation.js";
 import type { Attributes, StoredNode } from "../storage/node.js";
 import { type ArrayBlueprint, arrayBlueprint } from "./array-blueprint.js";
 import type { LayoutOptions } from "./options.js";
@@ -36,16 +38,25 @@ function unmaskingFillValue(source: StoredNode): null | undefined {
   return isNaNFill ? undefined : null;
 }
 
+/** A computed array has no format or codecs of its own to pass on. */
+function withStoredDefaults(options: LayoutOptions, sources: Source[]): LayoutOptions {
+  const { zarrFormat = storedArraysOf(sources)[0].metadata.format, codecs, compressor } = options;
+  const usesDefault = codecs === undefined && compressor === undefined;
+  return { ...options, zarrFormat, ...(usesDefault && { compressor: "zstd" }) };
+}
+
 /**
  * The copy of an array or a view. A dataset's variable keeps its mask, which the formats hold in
  * different places. Any other array keeps its fill value. `options.attrs` are added to its own.
  */
 export async function copiedArrayBlueprint(
   array: CopiedArray,
-  options: LayoutOptions,
+  given: LayoutOptions,
 ): Promise<ArrayBlueprint> {
   const { path, expression } = array;
-  const parts = arraysBeneath(expression);
+  const { sources } = await compile(expression, { signal: given.signal });
+  const parts = sources.map(({ node }) => node);
+  const options = computationOf(parts[0]) ? withStoredDefaults(given, sources) : given;
   const attributesOf = (part: StoredNode, own = part.metadata.attrs): Attributes => ({
     ...own,
     ...(isVariable(part, array) && { _FillValue: maskOf(part) }),

@@ -3,6 +3,7 @@ import { ZarrError } from "../base/errors.js";
 import { isMetadataKey } from "../base/metadata-files.js";
 import { builtin, uniqueName } from "../base/platform.js";
 import { modelOf } from "../model/array-model.js";
+import { storedArraysOf } from "../ops/computation.js";
 import { type Clearance, deletesAnything, type NewContent } from "../ops/hierarchy/clearance.js";
 import { folded } from "../ops/hierarchy/folded-names.js";
 import { mayLeadToChunks } from "../ops/hierarchy/occupant.js";
@@ -220,7 +221,7 @@ export async function checkNotReadBack(
   arrays: ArrayBlueprint[],
   options: ProbeOptions,
 ): Promise<void> {
-  const sources = arrays.flatMap(({ source }) => source.sources.map(({ node }) => node));
+  const sources = arrays.flatMap(({ source }) => storedArraysOf(source.sources));
   const read = await Promise.all(sources.map(addressesOfArray));
   const files = await backingFilesOf(sources.map(({ location }) => location));
   const folders = new Set(files.map((url) => url.slice(0, url.lastIndexOf("/") + 1)));

@@ -3,9 +3,10 @@
 import { show, ZarrError } from "../base/errors.js";
 import { decodeUtf8, encodeUtf8 } from "../base/text.js";
 import type { CompiledExpression } from "../model/compile.js";
+import { storedArraysOf } from "../ops/computation.js";
 import { MEANING_ATTRIBUTES } from "../ops/current-array.js";
 import { metadataOf } from "../storage/node.js";
-import { digest } from "./digest.js";
+import { computationDigests, digest } from "./digest.js";
 import { type PlannedArray, type Stage, tempBytesOf } from "./plan.js";
 
 /** Plain JSON. */
@@ -35,13 +36,14 @@ export interface RechunkPlan {
 
 const VERSION = 1;
 
-function sourceDigest({ view, sources }: CompiledExpression): string {
-  return digest(view.words, ...sources.map(({ node }) => node.metadata.layoutJson));
+function sourceDigest(compiled: CompiledExpression): string {
+  const layouts = storedArraysOf(compiled.sources).map(({ metadata }) => metadata.layoutJson);
+  return digest(compiled.view.words, ...layouts, ...computationDigests(compiled));
 }
 
 function meaningDigest({ sources }: CompiledExpression): string {
-  const meanings = sources.map(({ node }) =>
-    MEANING_ATTRIBUTES.map((name) => String(node.metadata.attrs[name])),
+  const meanings = storedArraysOf(sources).map(({ metadata }) =>
+    MEANING_ATTRIBUTES.map((name) => String(metadata.attrs[name])),
   );
   return digest(JSON.stringify(meanings));
 }

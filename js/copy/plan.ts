@@ -6,6 +6,7 @@ import { product } from "../base/shape.js";
 import { leastBudget, planStages } from "../core/copy-planner.js";
 import type { CopyDescription } from "../core/types.js";
 import { decodedShapeOf, modelOf, modelOfMetadata, objectShapeOf } from "../model/array-model.js";
+import { withInputs } from "../ops/computation.js";
 import { MOST_DEFAULT_WORKERS } from "../runtime/pool.js";
 import type { ArrayBlueprint } from "./array-blueprint.js";
 
@@ -42,7 +43,7 @@ const DEFAULT_BUDGET = 512e6;
 
 function describeCopy({ source, metadata, origin }: PlannedArray): CopyDescription {
   const target = modelOfMetadata(metadata);
-  const sources = source.sources.map(({ node }) => ({
+  const sources = withInputs(source.sources).map(({ node }) => ({
     model: modelOf(node),
     hasRanges: node.location.hasRanges,
   }));
@@ -53,7 +54,10 @@ function describeCopy({ source, metadata, origin }: PlannedArray): CopyDescripti
   const { lengths: grain, phase } = source.view.grain();
   return {
     shape: source.view.shape,
-    elementSize: sources[0].model.footprint.element,
+    elementSize: source.sources.reduce(
+      (most, { node }) => Math.max(most, modelOf(node).footprint.element),
+      0,
+    ),
     // Numbers are converted chunk by chunk, so this allows them more than they need. Allowing less
     // would change the plans of unfinished copies, which would lose their intermediate arrays.
     castsBlocks: source.cast !== undefined || source.sources.some((from) => from.conversion),

@@ -1,11 +1,12 @@
 // The file that marks a target as unfinished. docs/formats.md describes it.
 import { encodeUtf8 } from "../base/text.js";
+import { storedArraysOf } from "../ops/computation.js";
 import { COPY_RECORD, type CopiedKeys, readCopyRecord } from "../ops/hierarchy/marks.js";
 import type { Location } from "../storage/location.js";
 import type { StoredNode } from "../storage/node.js";
 import type { Transaction } from "../storage/transaction.js";
 import { asReleased, type Blueprint, nodesOf } from "./blueprint.js";
-import { digest } from "./digest.js";
+import { computationDigests, digest } from "./digest.js";
 
 const VERSION = 1;
 
@@ -24,7 +25,7 @@ export interface CopyRecord extends CopiedKeys {
 type Job = Pick<CopyRecord, "job" | "source">;
 
 function sourcesOf({ arrays }: Blueprint): StoredNode[] {
-  return arrays.flatMap(({ source }) => source.sources.map(({ node }) => node));
+  return arrays.flatMap(({ source }) => storedArraysOf(source.sources));
 }
 
 function jobOf(blueprint: Blueprint): Job {
@@ -33,6 +34,7 @@ function jobOf(blueprint: Blueprint): Job {
   const parts = [
     ...nodes.map(({ path, metadata }) => digest(path, ...metadata.files.map(({ bytes }) => bytes))),
     ...blueprint.arrays.map(({ source }) => digest(source.view.words)),
+    ...blueprint.arrays.flatMap(({ source }) => computationDigests(source)),
     ...sources.map(({ metadata }) => digest(metadata.layoutJson)),
     // This keeps what version 0.1.0 wrote of such an array from being resumed.
     ...blueprint.arrays.filter((array) => array.hasCorrectedElements).map(({ path }) => path),

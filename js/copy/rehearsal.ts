@@ -2,6 +2,7 @@
 import { uniqueName } from "../base/platform.js";
 import { product } from "../base/shape.js";
 import { modelOfMetadata } from "../model/array-model.js";
+import { withInputs } from "../ops/computation.js";
 import { Location } from "../storage/location.js";
 import { ArrayCopy } from "./array-copy.js";
 import type { PlannedArray } from "./plan.js";
@@ -29,7 +30,8 @@ function bytesOf({ metadata }: PlannedArray): number {
 }
 
 function mayRefuseValues({ source, metadata }: PlannedArray): boolean {
-  const isConverted = source.cast !== undefined || source.sources.some((from) => from.conversion);
+  const isConverted =
+    source.cast !== undefined || withInputs(source.sources).some((from) => from.conversion);
   const isEncoded = source.verbatimOrigin === undefined;
   return isConverted || (isEncoded && modelOfMetadata(metadata).refusesValues);
 }

@@ -89,7 +89,8 @@ async function copyAndPublish({ target, blueprint }: CopyRequest, run: Run, sett
         onWritten(writeCountOf([array]));
         continue;
       }
-      const isWritten = isResumed ? await keyLookUp(location, signal) : undefined;
+      const keepsChunks = isResumed && !array.hasOtherChunks;
+      const isWritten = keepsChunks ? await keyLookUp(location, signal) : undefined;
       copy = new ArrayCopy(
         array,
         { ...newArrayTarget(location, array, settings), isWritten },

@@ -3,6 +3,7 @@ import type { Box } from "../base/shape.js";
 import { type ElementLayout, elementLayoutOf } from "../model/array-model.js";
 import type { CompiledExpression } from "../model/compile.js";
 import type { Elements } from "../model/value.js";
+import { storedArraysOf } from "../ops/computation.js";
 import { type EvaluateOptions, evaluate } from "../ops/evaluate.js";
 import { planBox } from "../ops/evaluation.js";
 import type { Sink } from "../ops/sink.js";
@@ -30,7 +31,7 @@ export function blockLayoutOf({ sources }: CopySource): ElementLayout {
 }
 
 export function locationsOf({ sources }: CopySource): Location[] {
-  return sources.map(({ node }) => node.location);
+  return storedArraysOf(sources).map(({ location }) => location);
 }
 
 /** Reads a box into the sink, with narrow floats as they are stored and through no cache. */
@@ -38,7 +39,7 @@ export async function readBox(
   source: CopySource,
   box: Box,
   sink: Sink,
-  options: Pick<EvaluateOptions, "signal" | "allowance">,
+  options: Pick<EvaluateOptions, "signal" | "allowance" | "budget">,
 ): Promise<void> {
   const evaluation = await planBox(source, box, { widenFloats: false, signal: options.signal });
   try {

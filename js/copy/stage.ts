@@ -11,6 +11,7 @@ import { SelectionPlan } from "../core/selection-plan.js";
 import { modelOf } from "../model/array-model.js";
 import { slicesOf, toCoreSelection } from "../model/selection.js";
 import type { Elements } from "../model/value.js";
+import { withInputs } from "../ops/computation.js";
 import { hasNestedKeys, nestedKey } from "../ops/nested-keys.js";
 import { ObjectWriter, type WriterOptions } from "../ops/object-writer.js";
 import { Budget } from "../runtime/budget.js";
@@ -64,7 +65,7 @@ function* numbersBelow(count: number): Iterable<number> {
 }
 
 function allowanceOf(stage: Stage, source: CopySource): Allowance {
-  const models = source.sources.map(({ node }) => modelOf(node));
+  const models = withInputs(source.sources).map(({ node }) => modelOf(node));
   const fixedModels = models.filter(({ dtype }) => dtype.size !== null);
   return {
     budget: new Budget(stage.transferBytes),

@@ -1,6 +1,7 @@
 import { forEachConcurrent } from "../base/concurrent.js";
 import { hasCode } from "../base/errors.js";
 import type { Source } from "../model/compile.js";
+import { storedArraysOf } from "../ops/computation.js";
 import { watchArray } from "../ops/source-check.js";
 
 /** Runs `read`, and fails with NOT_FOUND if any of the arrays has not stayed what it was. */
@@ -10,7 +11,7 @@ export async function whileUnchanged(
   read: () => Promise<void>,
 ): Promise<void> {
   const checks: (() => Promise<void>)[] = [];
-  await forEachConcurrent(new Set(sources.map(({ node }) => node)), { signal }, async (node) => {
+  await forEachConcurrent(new Set(storedArraysOf(sources)), { signal }, async (node) => {
     checks.push(await watchArray(node, signal));
   });
   const checkAll = (): Promise<void> => forEachConcurrent(checks, { signal }, (check) => check());

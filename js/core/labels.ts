@@ -36,13 +36,13 @@ export class ExactKeys {
     return key === MISSING_KEY ? undefined : key;
   }
 
+  toArray(): (bigint | undefined)[] {
+    return Array.from({ length: this.length }, (_, index) => this.at(index));
+  }
+
   /** Changes each key that is not missing. */
   map(change: (key: bigint) => bigint | undefined): ExactKeys {
-    const changed = Array.from({ length: this.length }, (_, index) => {
-      const key = this.at(index);
-      return key === undefined ? undefined : change(key);
-    });
-    return ExactKeys.from(changed);
+    return ExactKeys.from(this.toArray().map((key) => (key === undefined ? key : change(key))));
   }
 }
 

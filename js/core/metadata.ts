@@ -33,6 +33,11 @@ export function describeDtype(dtype: unknown, zarrFormat: unknown): DataType {
   return core().call((wasm) => wasm.describeDtype(dtypeJson, zarrFormat === 2 ? 2 : 3));
 }
 
+/** The type that holds the values of both, as NumPy chooses it, or undefined if there is none. */
+export function promoteDtypes(a: DataType, b: DataType): DataType | undefined {
+  return core().call((wasm) => wasm.promoteDtypes(JSON.stringify(a), JSON.stringify(b)));
+}
+
 /** The text of a document, in whichever of the accepted encodings it was saved. */
 export function decodeDocument(bytes: Uint8Array): string {
   return core().call((wasm) => wasm.decodeDocument(bytes));

@@ -9,10 +9,11 @@ import {
   mapVariables,
   sizesOf,
   type VariableData,
+  variableNamed,
 } from "./dataset-data.js";
 
 /** Without the stacks whose dimension has gone. */
-function withoutLostStacks(data: DatasetData): DatasetData {
+export function withoutLostStacks(data: DatasetData): DatasetData {
   const sizes = sizesOf(data.variables);
   return { ...data, stacks: new Map([...data.stacks].filter(([dim]) => sizes.has(dim))) };
 }
@@ -59,9 +60,11 @@ export function transpose(data: DatasetData, dims: readonly string[] | undefined
 
 /** These variables, and the coordinates that apply to them. */
 export function pick(data: DatasetData, names: readonly string[]): DatasetData {
-  const dims = names.flatMap((name) => dimsOf(lookUp(data.variables, name, "variable")));
+  const dims = names.flatMap((name) => dimsOf(variableNamed(data, name)));
   const applies = (variable: VariableData): boolean =>
     variable.isCoord && dimsOf(variable).every((dim) => dims.includes(dim));
   const kept = [...data.variables].filter(([name, own]) => names.includes(name) || applies(own));
-  return withoutLostStacks({ ...data, variables: new Map(kept) });
+  // Of what was left out, only the coordinates of these dimensions are still missed.
+  const omitted = [...(data.omitted ?? [])].filter(([name]) => dims.includes(name));
+  return withoutLostStacks({ ...data, variables: new Map(kept), omitted: new Map(omitted) });
 }

@@ -4,13 +4,20 @@ import { product } from "../base/shape.js";
 import { describeDtype } from "../core/metadata.js";
 import { EPOCH_MILLISECONDS, isNumeric } from "../model/cf-attributes.js";
 import { StructArray } from "../model/data.js";
-import { type DataType, type DataTypeLike, isList, typedArrayName } from "../model/dtype.js";
+import {
+  type DataType,
+  type DataTypeLike,
+  formatHolding,
+  isList,
+  typedArrayName,
+} from "../model/dtype.js";
 import { decoded, type Expression, lazyExpression, newAxis, shapeOf } from "../model/expression.js";
 import { onAxes } from "../model/index-maps.js";
 import { arraysBeneath, checkPartsAgree } from "../model/joined-parts.js";
 import { attributesAsVariable } from "../model/mask.js";
 import type { Attributes } from "../storage/node.js";
-import type { DatasetData, VariableData, Variables } from "./dataset-data.js";
+import type { VariableData, Variables } from "./dataset-data.js";
+import type { LazySteps } from "./lazy-steps.js";
 
 /** What an array, a view or a variable brings into a dataset. */
 export type LazyValues = Omit<VariableData, "isCoord">;
@@ -27,24 +34,11 @@ export interface VariableSpec {
   lazy?: LazyValues;
 }
 
-/**
- * Makes an array of values in memory. It is passed in because it is loaded only when it is needed.
- */
-export type MakeInMemory = (
-  name: string,
-  values: { shape: number[]; dtype: DataTypeLike; data: unknown },
-) => Promise<Expression>;
-
 const DTYPES_BY_JS_TYPE: Record<string, string> = {
   string: "string",
   boolean: "bool",
   bigint: "int64",
 };
-
-/** The format in which values of this type are held. v2 has every layout of records. */
-export function formatHolding(dtype: DataTypeLike): 2 | 3 {
-  return Array.isArray(dtype) || (dtype as DataType).kind === "struct" ? 2 : 3;
-}
 
 /**
  * The stored numbers of an array or a view, with the attributes that say what they stand for.
@@ -57,9 +51,9 @@ export function valuesOfView(
   const parts = arraysBeneath(expression);
   checkPartsAgree(parts, (part) => ({ ...attributesAsVariable(part), ...givenAttrs }));
   // A save finds the mask of any other type in the array itself.
-  const mask = isNumeric(dtype) ? attributesAsVariable(parts[0])._FillValue : undefined;
+  const mask = isNumeric(dtype) && parts[0] ? attributesAsVariable(parts[0])._FillValue : undefined;
   const masked = mask === undefined ? attrs : { ...attrs, _FillValue: mask };
-  return { expression, dtype, attrs: masked, encoding: {} };
+  return { expression, dtype, storedDtype: dtype, attrs: masked, encoding: {} };
 }
 
 function usualDtype(data: unknown): DataTypeLike {
@@ -78,7 +72,7 @@ function countElements(data: unknown, dtype: DataType): number | undefined {
   return dtype.kind === "complex" && !isList(data[0]) ? data.length / 2 : data.length;
 }
 
-/** The lengths that earlier variables have settled. One more follows from the count of values. */
+/** The lengths that other variables have settled. One more follows from the count of values. */
 function inferShape(
   dims: string[],
   count: number | undefined,
@@ -100,13 +94,13 @@ function describeValues({ name, dtype, data, lazy }: VariableSpec): DataType {
   }
 }
 
-/** The variable's shape, which must agree with its dimensions and its values. */
-function checkedShape(
+/** The variable's shape, as far as `sizes` settle it, and whether all agrees with that. */
+function shapeOfSpec(
   spec: VariableSpec,
   dtype: DataType,
-  { sizes, isNameTaken }: { sizes: Map<string, number>; isNameTaken: boolean },
-): number[] {
-  const { name, dims, data, lazy } = spec;
+  sizes: Map<string, number>,
+): { shape: number[]; count: number | undefined; agrees: boolean } {
+  const { dims, data, lazy } = spec;
   const lazyShape = lazy && shapeOf(lazy.expression);
   const count = lazyShape ? product(lazyShape) : countElements(data, dtype);
   const areDimsValid = Array.isArray(dims) && dims.every((dim) => typeof dim === "string");
@@ -118,49 +112,75 @@ function checkedShape(
     dims.length === shape.length &&
     shape.every((length) => Number.isInteger(length) && length >= 0) &&
     (count === undefined || count === product(shape));
-  if (agrees && !isNameTaken) return shape;
-  throw new ZarrError(
-    "INVALID_VALUE",
-    `${show(name)} needs a name of its own, and dims, shape and data that agree; ` +
-      `it has ${show(dims)}, ${show(shape)} and ${count ?? 0} values`,
-  );
+  return { shape, count, agrees };
+}
+
+/** Each variable's shape. One may need lengths that a later one settles, so this takes rounds. */
+function settleShapes(
+  dtypes: Map<VariableSpec, DataType>,
+  knownSizes: Map<string, number>,
+): Map<VariableSpec, number[]> {
+  const sizes = new Map(knownSizes);
+  const shapes = new Map<VariableSpec, number[]>();
+  while (shapes.size < dtypes.size) {
+    const settledCount = shapes.size;
+    let failure: string | undefined;
+    for (const [spec, dtype] of dtypes) {
+      if (shapes.has(spec)) continue;
+      const { shape, count, agrees } = shapeOfSpec(spec, dtype, sizes);
+      if (agrees) {
+        shapes.set(spec, shape);
+        for (const [axis, dim] of (spec.dims as string[]).entries()) sizes.set(dim, shape[axis]);
+      } else {
+        failure ??=
+          `${show(spec.name)} needs dims, shape and data that agree; ` +
+          `it has ${show(spec.dims)}, ${show(shape)} and ${count ?? 0} values`;
+      }
+    }
+    if (shapes.size === settledCount) throw new ZarrError("INVALID_VALUE", failure as string);
+  }
+  return shapes;
 }
 
 /** A datetime64 reads as milliseconds since 1970, like any other variable of times. */
-function withDatesDecoded(variable: VariableData): VariableData {
+export function withDatesDecoded(variable: VariableData): VariableData {
   if (variable.dtype.kind !== "datetime" || !isNumeric(variable.dtype)) return variable;
   const encoding = { units: EPOCH_MILLISECONDS.units, ...variable.encoding };
   const expression = decoded(variable.expression, encoding);
   return { ...variable, expression, encoding, dtype: describeDtype("float64", 3) };
 }
 
-export function buildDataset(
+/** `sizes` are those of the dataset that the variables will go into. */
+export function buildVariables(
   specs: VariableSpec[],
-  attrs: Attributes,
-  makeInMemory: MakeInMemory,
-): DatasetData {
+  { sizes, steps }: { sizes: Map<string, number>; steps: LazySteps },
+): Variables {
+  const dtypes = new Map(specs.map((spec) => [spec, describeValues(spec)]));
+  const shapes = settleShapes(dtypes, sizes);
   const variables: Variables = new Map();
-  const sizes = new Map<string, number>();
-  for (const spec of specs) {
+  for (const [spec, dtype] of dtypes) {
     const { name, data, lazy } = spec;
-    const dtype = describeValues(spec);
-    const shape = checkedShape(spec, dtype, { sizes, isNameTaken: variables.has(name) });
+    if (variables.has(name)) {
+      throw new ZarrError("INVALID_VALUE", `${show(name)} needs a name of its own`);
+    }
+    const shape = shapes.get(spec) as number[];
     const dims = spec.dims as string[];
     const axes = shape.map((length, axis) =>
       newAxis(length, lazy?.expression.axes[axis]?.chunk ?? length, dims[axis]),
     );
-    for (const [axis, dim] of dims.entries()) sizes.set(dim, shape[axis]);
     const inMemory = (): Promise<Expression> =>
-      makeInMemory(name, { shape, data, dtype: spec.dtype ?? usualDtype(data) });
+      steps.inMemory(name, { shape, data, dtype: spec.dtype ?? usualDtype(data) });
     const variable = {
       expression: lazy ? onAxes(lazy.expression, axes) : lazyExpression(axes, inMemory),
       dtype,
+      storedDtype: lazy?.storedDtype ?? dtype,
       attrs: { ...lazy?.attrs, ...spec.attrs },
       encoding: { ...lazy?.encoding },
       isCoord: spec.isCoord || (dims.length === 1 && dims[0] === name),
       isComputed: !lazy || lazy.isComputed,
+      isMixed: lazy?.isMixed,
     };
     variables.set(name, withDatesDecoded(variable));
   }
-  return { variables, stacks: new Map(), attrs: { ...attrs } };
+  return variables;
 }

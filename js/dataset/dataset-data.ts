@@ -1,5 +1,5 @@
 // What a dataset is made of. None of it changes: each operation builds a new one.
-import { show, ZarrError } from "../base/errors.js";
+import { show, withContext, ZarrError } from "../base/errors.js";
 import type { DataType } from "../model/dtype.js";
 import type { Expression } from "../model/expression.js";
 import type { Attributes, NodeMetadata } from "../storage/node.js";
@@ -10,12 +10,19 @@ export interface VariableData {
   expression: Expression;
   /** That of the values. */
   dtype: DataType;
+  /** That of the arrays beneath. */
+  storedDtype: DataType;
   attrs: Attributes;
   /** The CF attributes that the expression applies, and that are therefore not in `attrs`. */
   encoding: Attributes;
   isCoord: boolean;
   /** Set if it has no stored layout for a copy to inherit. */
   isComputed?: boolean;
+  /**
+   * Set if the arrays beneath are each stored in a way of their own. `storedDtype` and `encoding`
+   * are then those that a save starts from.
+   */
+  isMixed?: boolean;
 }
 
 export type Variables = Map<string, VariableData>;
@@ -35,6 +42,10 @@ export interface DatasetData {
   variables: Variables;
   stacks: Map<string, Stack>;
   attrs: Attributes;
+  /** The arrays that could not be opened as variables, each with the reason. */
+  omitted?: Map<string, ZarrError>;
+  /** Each array as it was opened: where it is, and its variable's values, if it became one. */
+  openedVariables?: Map<string, { id: string; expression: Expression | undefined }>;
   /** The group that it was opened from, whose attributes a save spells as they are there. */
   origin?: NodeMetadata;
   /** Why a group above that one, which may hold its coordinates, could not be read. */
@@ -76,6 +87,24 @@ export function lookUp<T>(known: Map<string, T>, name: string, what: string): T 
   if (known.has(name)) return known.get(name) as T;
   const names = JSON.stringify([...known.keys()]);
   throw new ZarrError("INVALID_SELECTION", `there is no ${what} ${show(name)}; there are ${names}`);
+}
+
+/** A variable that was left out gives the error that it was left out for. */
+export function variableNamed(data: DatasetData, name: string, what = "variable"): VariableData {
+  const reason = data.omitted?.get(name);
+  if (reason) throw withContext(`the ${what} ${show(name)} was left out`, reason);
+  return lookUp(data.variables, name, what);
+}
+
+/** The same values along dimensions of other names. */
+export function withRenamedAxes(
+  variable: VariableData,
+  newNameOf: (name: string) => string,
+): VariableData {
+  const { expression } = variable;
+  if (dimsOf(variable).every((dim) => newNameOf(dim) === dim)) return variable;
+  const axes = expression.axes.map((axis) => ({ ...axis, name: newNameOf(axis.name as string) }));
+  return { ...variable, expression: { ...expression, axes } };
 }
 
 /** Changes the expression of each variable that has any of `dims`. */

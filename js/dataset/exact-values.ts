@@ -1,12 +1,12 @@
 // A variable's times and 64-bit integers, without the rounding that reading them as floats brings.
 import { ExactKeys, formatTimes } from "../core/labels.js";
-import { calendarOf, isNumeric, kindOfTime } from "../model/cf-attributes.js";
+import { calendarOf, isDuration, isNumeric, kindOfTime } from "../model/cf-attributes.js";
 import { cfCodingOf } from "../model/cf-coding.js";
 import { type DataType, NOT_A_TIME } from "../model/dtype.js";
 import { recoded } from "../model/expression.js";
 import { readAll } from "../ops/read.js";
 import type { Attributes } from "../storage/node.js";
-import { conventionsOf, storedDtypeOf } from "./conventions.js";
+import { conventionsOf } from "./conventions.js";
 import type { VariableData } from "./dataset-data.js";
 
 export interface Times {
@@ -87,7 +87,7 @@ export async function timesOf(
   variable: VariableData,
   signal?: AbortSignal,
 ): Promise<Times | undefined> {
-  const stored = await storedDtypeOf(variable, signal);
+  const stored = variable.storedDtype;
   if (!isNumeric(stored)) {
     return stored.kind === "datetime" ? numpyTimesOf(variable, stored, signal) : undefined;
   }
@@ -104,6 +104,26 @@ export async function timesOf(
   };
 }
 
+/** Lengths of time in nanoseconds. Undefined if the variable does not hold any. */
+export async function durationsOf(
+  variable: VariableData,
+  signal?: AbortSignal,
+): Promise<ExactKeys | undefined> {
+  const { kind, unit = "", scaleFactor = 1 } = variable.storedDtype;
+  if (kind === "timedelta" && unit in NANOSECONDS_PER_UNIT) {
+    const step = NANOSECONDS_PER_UNIT[unit] * BigInt(scaleFactor);
+    return (await integersOf(variable, signal)).map((count) => count * step);
+  }
+  if (!isNumeric(variable.storedDtype) || !isDuration(variable.attrs)) return undefined;
+  // A duration counts the same nanoseconds as the time that long after 1970.
+  const asTimes = { units: `${variable.attrs.units} since 1970-01-01`, calendar: "" };
+  const conventionsFor = (dtype: DataType, encoding: Attributes): Attributes => ({
+    ...conventionsOf({ attrs: variable.attrs, encoding }, dtype),
+    ...asTimes,
+  });
+  return readKeys(variable, conventionsFor, signal);
+}
+
 /** ISO text for each of the times, rounded down to the nanosecond. */
 export function textOfTimes({ keys, keysPerNanosecond, calendar }: Times): string[] {
   const instantOf = (key: bigint): bigint =>
@@ -111,11 +131,31 @@ export function textOfTimes({ keys, keysPerNanosecond, calendar }: Times): strin
   return formatTimes(keysPerNanosecond === 1n ? keys : keys.map(instantOf), calendar);
 }
 
-/** The times as ISO text in their own calendar. */
+/** The decimals of a second that text is precise to: 0, 3, 6 or 9. For a bare date it is -1. */
+function precisionOf(text: string): number {
+  if (!text.includes("T") || text === "NaT") return -1;
+  const [, fraction = ""] = text.split(".");
+  return 3 * Math.ceil(fraction.length / 3);
+}
+
+/** The same time, to at least this precision. */
+function withPrecision(text: string, precision: number): string {
+  if (text === "NaT" || precisionOf(text) >= precision) return text;
+  const [whole, fraction = ""] = (text.includes("T") ? text : `${text}T00:00:00`).split(".");
+  return precision === 0 ? whole : `${whole}.${fraction.padEnd(precision, "0")}`;
+}
+
+/**
+ * The times as ISO text in their own calendar. Each is as precise as the most precise, since a bare
+ * date among hours would stand for all of its day.
+ */
 export async function datesOf(
   variable: VariableData,
   signal?: AbortSignal,
 ): Promise<string[] | undefined> {
   const times = await timesOf(variable, signal);
-  return times && textOfTimes(times);
+  if (!times) return undefined;
+  const texts = textOfTimes(times);
+  const precision = texts.reduce((most, text) => Math.max(most, precisionOf(text)), -1);
+  return texts.map((text) => withPrecision(text, precision));
 }

@@ -47,9 +47,11 @@ function countingArray(length: number): Expression {
 
 /** The coordinate 0, 1, 2, ... along one axis. */
 export function positionsAlong(axis: Axis): VariableData {
+  const dtype = describeDtype("int64", 3);
   return {
     expression: lazyExpression([axis], async () => countingArray(axis.length)),
-    dtype: describeDtype("int64", 3),
+    dtype,
+    storedDtype: dtype,
     attrs: {},
     encoding: {},
     isCoord: true,

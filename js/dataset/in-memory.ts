@@ -2,22 +2,15 @@
 import { show, withContext, ZarrError } from "../base/errors.js";
 import { product, stridesOf } from "../base/shape.js";
 import { describeDtype } from "../core/metadata.js";
-import type { DataTypeLike } from "../model/dtype.js";
+import { formatHolding } from "../model/dtype.js";
 import { arrayExpression, type Expression } from "../model/expression.js";
 import { encodeValue } from "../model/value.js";
 import { createNode } from "../ops/hierarchy/create.js";
 import { newArrayMetadata } from "../ops/hierarchy/new-metadata.js";
 import { set } from "../ops/write.js";
 import { Location } from "../storage/location.js";
-import { formatHolding } from "./build.js";
 import { GENERATED_CHUNK_BYTES, generatedArray } from "./generated-array.js";
-
-export interface MemoryValues {
-  shape: number[];
-  dtype: DataTypeLike;
-  /** Without it, the array holds only its fill value. */
-  data: unknown;
-}
+import type { MemoryValues } from "./lazy-steps.js";
 
 /** What a string of variable length is taken to need, when chunks are chosen. */
 const USUAL_STRING_BYTES = 64;

@@ -13,9 +13,9 @@ import { attributeNumber } from "../model/cf-attributes.js";
 import { type DataType, NOT_A_TIME, type TypedArray } from "../model/dtype.js";
 import { refuseSelection } from "../model/selection.js";
 import { readAll } from "../ops/read.js";
-import { storedDtypeOf } from "./conventions.js";
 import type { VariableData } from "./dataset-data.js";
 import {
+  durationsOf,
   integersOf,
   NANOSECONDS_PER_UNIT,
   type Times,
@@ -39,6 +39,8 @@ export interface LabelIndex {
   /** For a position that the search has given. */
   keyAt(position: number): Key;
   spanOf(label: unknown): LabelSpan;
+  /** Whether the keys are the labels themselves. */
+  holdsNumbers?: boolean;
   /**
    * A tolerance as a difference of keys, or NaN if it is none. Undefined where the keys only give
    * an order.
@@ -131,6 +133,7 @@ function numberIndex(keys: Float64Array, coordinate: VariableData, stored: DataT
       if (slack === 0 || !Number.isFinite(key)) return exactly(key);
       return { ...exactly(key), unrounded: { low: key - slack, high: key + slack } };
     },
+    holdsNumbers: true,
     distanceOf: Number,
     describe: (positions) => positions.map((position) => String(shortest(keys[position]))),
   };
@@ -246,12 +249,34 @@ function timeIndex(
   };
 }
 
+/** A number counts the coordinate's own units, as it does where no label is text. */
+function durationIndex(keys: ExactKeys, { attrs, storedDtype }: VariableData): LabelIndex {
+  const { unit, scaleFactor = 1 } = storedDtype;
+  const step = unit
+    ? NANOSECONDS_PER_UNIT[unit] * BigInt(scaleFactor)
+    : parseDuration(`1 ${attrs.units}`, "");
+  const keyOf = (label: unknown): bigint => {
+    if (typeof label === "string") return parseDuration(label, "");
+    checkNumber(label, "durations");
+    return scaledKey(label, step);
+  };
+  const describe = (position: number): string =>
+    `${Number(keys.at(position)) / Number(step)} ${unit ?? attrs.units}`;
+  return {
+    search: new KeySearch(keys),
+    keyAt: (position) => keys.at(position) as bigint,
+    spanOf: (label) => exactly(keyOf(label)),
+    distanceOf: keyOf,
+    describe: (positions) => positions.map(describe),
+  };
+}
+
 async function indexOfNumbers(
   values: TypedArray,
   coordinate: VariableData,
   signal?: AbortSignal,
 ): Promise<LabelIndex> {
-  const stored = await storedDtypeOf(coordinate, signal);
+  const stored = coordinate.storedDtype;
   const isMissing = (value: Key): boolean =>
     stored.unit ? value === NOT_A_TIME : Number.isNaN(value);
   const floats = Float64Array.from(values as ArrayLike<Key>, (value) =>
@@ -272,16 +297,20 @@ async function indexOfNumbers(
 }
 
 /**
- * Reads a coordinate. Times that `get` leaves as numbers are decoded if `labels` look like times.
+ * Reads a coordinate. Times and durations that `get` leaves as numbers are decoded if `labels` look
+ * like them.
  */
 export async function labelIndexOf(
   coordinate: VariableData,
-  { labels, signal }: { labels: unknown[]; signal?: AbortSignal },
+  { labels, tolerance, signal }: { labels: unknown[]; tolerance?: unknown; signal?: AbortSignal },
 ): Promise<LabelIndex> {
   const asksForTimes = labels.some((label) => typeof label === "string" || label instanceof Date);
   const readsAsMilliseconds = Boolean(coordinate.encoding.units);
   const times = readsAsMilliseconds || asksForTimes ? await timesOf(coordinate, signal) : undefined;
   if (times) return timeIndex(times, { readsAsMilliseconds });
+  const asksForDurations = asksForTimes || typeof tolerance === "string";
+  const durations = asksForDurations ? await durationsOf(coordinate, signal) : undefined;
+  if (durations) return durationIndex(durations, coordinate);
   const { kind, name } = coordinate.dtype;
   if (kind === "struct" || kind === "bytes" || kind === "complex") {
     refuseSelection(`holds ${name}, which cannot be a label`);

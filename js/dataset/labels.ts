@@ -15,12 +15,16 @@ import {
 } from "../model/selection.js";
 import type { VariableData } from "./dataset-data.js";
 import { exactly, type LabelIndex, type LabelSpan, labelIndexOf } from "./label-index.js";
+import { PeriodicLabels } from "./periodic.js";
 
-/** A time is a Date, ISO text of any precision, or the number that `get` gives for it. */
+/**
+ * A time is a Date, ISO text of any precision, or the number that `get` gives for it. A duration is
+ * text such as `"6h"`, or its stored number.
+ */
 export type Label = number | bigint | string | boolean | Date;
 
 /** Both ends are included, and it runs in the coordinate's direction. */
-type LabelRange = { start?: Label | null; stop?: Label | null; step?: number | null };
+export type LabelRange = { start?: Label | null; stop?: Label | null; step?: number | null };
 
 /**
  * One label, which drops the dimension; a list, or the result of a read; or a range. Booleans are a
@@ -36,6 +40,11 @@ export interface SelOptions {
   method?: "exact" | "nearest";
   /** How far the nearest may be. For times it is in milliseconds, or text such as `"6h"`. */
   tolerance?: number | string;
+  /**
+   * For coordinates that come round again, such as `{ lon: 360 }`. A range may then cross the seam,
+   * and -73 finds 287.
+   */
+  period?: Record<string, number>;
   signal?: AbortSignal;
 }
 
@@ -56,6 +65,7 @@ class LabelSearch {
   constructor(
     private readonly index: LabelIndex,
     private readonly options: SelOptions,
+    private readonly periodic: PeriodicLabels | undefined,
   ) {}
 
   /** The keys that a label may be the rounded form of. None if it is plainly a key itself. */
@@ -67,13 +77,18 @@ class LabelSearch {
 
   #spanOfEnd(end: Label | null | undefined): LabelSpan | undefined {
     if (end === null || end === undefined) return undefined;
-    const span = this.index.spanOf(end);
+    const span = this.index.spanOf(this.periodic?.unwrap(end) ?? end);
     return this.#keysRoundedTo(span).length > 0 ? span.unrounded : span;
   }
 
-  range({ start, stop, step }: LabelRange): Slice {
+  range({ start, stop, step }: LabelRange): Slice | number[] {
     if (!((step ?? 1) > 0)) {
       refuseSelection("takes a range only in its own direction; reverse it afterwards with isel");
+    }
+    const hasBothEnds = (start ?? undefined) !== undefined && (stop ?? undefined) !== undefined;
+    if (this.periodic && hasBothEnds) {
+      const positions = this.periodic.range(start, stop);
+      return asSliceIfContiguous(positions.filter((_, index) => index % (step ?? 1) === 0));
     }
     const found = this.index.search.range(this.#spanOfEnd(start), this.#spanOfEnd(stop));
     return slice(found.start, found.stop, step ?? 1);
@@ -104,7 +119,7 @@ class LabelSearch {
   }
 
   #spanOfLabel(label: unknown): LabelSpan {
-    const span = this.index.spanOf(label);
+    const span = this.index.spanOf(this.periodic?.unwrap(label) ?? label);
     const meant = this.#keysRoundedTo(span);
     if (meant.length > 1 && this.options.method !== "nearest") {
       refuseSelection(
@@ -115,15 +130,22 @@ class LabelSearch {
     return meant.length === 1 ? exactly(meant[0]) : span;
   }
 
-  /** The positions of all the labels, and whether each label stands for just one. */
-  find(labels: unknown[]): { positions: number[]; areSingle: boolean } {
+  /**
+   * The positions of all the labels, and whether each label stands for just one. With `areInstants`,
+   * text such as `"2020-03"` is only the instant at which it starts.
+   */
+  find(
+    labels: unknown[],
+    { areInstants = false } = {},
+  ): { positions: number[]; areSingle: boolean } {
     const { search, keyAt } = this.index;
     const isNearest = this.options.method === "nearest";
     const mostDistance = this.#mostDistance();
     const positions: number[] = [];
     let areSingle = true;
     for (const label of labels) {
-      const { low, high, isPeriod } = this.#spanOfLabel(label);
+      const { low, high, isPeriod: mayBePeriod } = this.#spanOfLabel(label);
+      const isPeriod = mayBePeriod && !areInstants;
       const isCloseEnough = (position: number): boolean =>
         keyAt(position) === low || distanceBetween(keyAt(position), low) <= mostDistance;
       const matches = isNearest
@@ -150,7 +172,9 @@ function asRange(given: unknown): LabelRange | undefined {
   refuseUnread(given);
   const isRangeKey = (key: string): boolean => ["start", "stop", "step"].includes(key);
   if (isPlainObject(given) && Object.keys(given).every(isRangeKey)) return given;
-  return refuseSelection(`takes a label, a list of them or { start, stop }, not ${show(given)}`);
+  const strayKey = isPlainObject(given) && Object.keys(given).find((key) => !isRangeKey(key));
+  const what = strayKey ? `an object with the key ${show(strayKey)}` : show(given);
+  return refuseSelection(`takes a label, a list of them or { start, stop }, not ${what}`);
 }
 
 /** A result of one axis as its list of labels, and one of no axes as its only label. */
@@ -159,43 +183,88 @@ function withoutShape(labels: Labels): unknown {
   return labels.shape.length === 1 ? labels.data : labels.data[0];
 }
 
+/** A one-dimensional coordinate. */
+interface NamedCoordinate {
+  name: string;
+  coordinate: VariableData;
+}
+
+/** Reads the coordinate in the way that `labels` need, and runs `use` on it. */
+async function searching<T>(
+  { name, coordinate }: NamedCoordinate,
+  options: SelOptions & { labels: unknown[] },
+  use: (search: LabelSearch) => T,
+): Promise<T> {
+  const index = await labelIndexOf(coordinate, options);
+  try {
+    const period = new Map(Object.entries(options.period ?? {})).get(name);
+    const [{ length }] = coordinate.expression.axes;
+    const periodic = period === undefined ? undefined : new PeriodicLabels(index, period, length);
+    return use(new LabelSearch(index, options, periodic));
+  } finally {
+    index.search.close();
+  }
+}
+
 async function positionsOf(
-  coordinate: VariableData,
+  named: NamedCoordinate,
   selector: Labels,
   options: SelOptions,
 ): Promise<Positions> {
   if (selector === null || selector === undefined) return slice();
   const given = withoutShape(selector);
-  const areLabels = coordinate.dtype.kind === "bool" && isList(given);
+  const areLabels = named.coordinate.dtype.kind === "bool" && isList(given);
   const mask = areLabels ? undefined : asMask(given);
   if (mask) return mask;
 
   const range = asRange(given);
   let labels: unknown[] = isList(given) ? Array.from(given) : [given];
   if (range) labels = [range.start, range.stop];
-  const index = await labelIndexOf(coordinate, { labels, signal: options.signal });
-  const search = new LabelSearch(index, options);
-  try {
+  return searching(named, { ...options, labels }, (search) => {
     if (range) return search.range(range);
     const { positions, areSingle } = search.find(labels);
     return areSingle && !isList(given) ? positions[0] : asSliceIfContiguous(positions);
-  } finally {
-    index.search.close();
-  }
+  });
 }
 
-/** The positions of labels in a one-dimensional coordinate. */
-export async function findLabels(
-  { name, coordinate }: { name: string; coordinate: VariableData },
-  labels: Labels,
-  options: SelOptions,
-): Promise<Positions> {
+async function pointPositionsOf(named: NamedCoordinate, list: Labels, options: SelOptions) {
+  const given = withoutShape(list);
+  if (!isList(given))
+    refuseSelection(`takes a list with a label for each point, not ${show(given)}`);
+  const labels = Array.from(given);
+  const { positions, areSingle } = await searching(named, { ...options, labels }, (search) =>
+    search.find(labels, { areInstants: true }),
+  );
+  if (!areSingle) refuseSelection("has one of these labels twice, and a point needs one place");
+  return positions;
+}
+
+/** Makes the errors of a search name the coordinate. */
+async function naming<T>({ name }: NamedCoordinate, search: Promise<T>): Promise<T> {
   try {
-    return await positionsOf(coordinate, labels, options);
+    return await search;
   } catch (cause) {
     // The core calls text that is no time an invalid value. Here it is part of a selection.
     const isBadLabel = cause instanceof ZarrError && hasCode(cause, "INVALID_VALUE");
     const error = isBadLabel ? new ZarrError("INVALID_SELECTION", messageOf(cause)) : cause;
     throw withContext(`the coordinate ${show(name)}`, error);
   }
+}
+
+/** The positions that a label, a list of them, a range or a mask stands for. */
+export function findLabels(
+  named: NamedCoordinate,
+  labels: Labels,
+  options: SelOptions,
+): Promise<Positions> {
+  return naming(named, positionsOf(named, labels, options));
+}
+
+/** One position for each label of a list. */
+export function findPoints(
+  named: NamedCoordinate,
+  labels: Labels,
+  options: SelOptions,
+): Promise<number[]> {
+  return naming(named, pointPositionsOf(named, labels, options));
 }

@@ -1,26 +1,10 @@
-// A group's arrays as a dataset's variables.
-
-import { forEachConcurrent } from "../base/concurrent.js";
-import { hasCode, withContext, ZarrError } from "../base/errors.js";
-import { modelOf } from "../model/array-model.js";
-import {
-  attributeNumber,
-  isNumeric,
-  kindOfTime,
-  nativeTimeAttributes,
-  omitAttributes,
-  PACKING_ATTRIBUTES,
-  pickAttributes,
-  TIME_ATTRIBUTES,
-} from "../model/cf-attributes.js";
-import { decodedDtype } from "../model/cf-coding.js";
-import { arrayExpression, decoded } from "../model/expression.js";
-import { maskOf } from "../model/mask.js";
+// Opens a group as a dataset.
+import { hasCode, show, withContext, ZarrError } from "../base/errors.js";
+import { omitAttributes } from "../model/cf-attributes.js";
 import { readMark } from "../ops/hierarchy/append-mark.js";
 import {
   expectKind,
   isConsolidated,
-  membersOf,
   type OpenNode,
   type OpenOptions,
   openDescendant,
@@ -28,15 +12,12 @@ import {
 } from "../ops/hierarchy/group.js";
 import type { Location } from "../storage/location.js";
 import type { Attributes, StoredNode } from "../storage/node.js";
-import {
-  type DatasetData,
-  dimsOf,
-  sizesOf,
-  type VariableData,
-  type Variables,
-} from "./dataset-data.js";
+import { withCharactersJoined } from "./characters.js";
+import { type DatasetData, dimsOf, sizesOf, type Variables } from "./dataset-data.js";
 import { namesIn, restoreStacks } from "./gathering.js";
+import { type MemberArrays, openMemberArrays } from "./member-arrays.js";
 import { groupsAbove, inheritedCoordinates, withInherited } from "./tree.js";
+import { toVariables } from "./variables.js";
 
 export interface OpenDatasetOptions extends OpenOptions {
   /**
@@ -44,93 +25,14 @@ export interface OpenDatasetOptions extends OpenOptions {
    * lists of indices.
    */
   decode?: boolean;
+  /** Variables to leave out. Names that the group does not have are ignored. */
+  drop?: string | readonly string[];
 }
 
-/** An array's attributes, with v2's fill value as `_FillValue`, and that as a number. */
-function attributesOf(array: StoredNode): Attributes {
-  const model = modelOf(array);
-  const attrs = omitAttributes(array.metadata.attrs, ["_ARRAY_DIMENSIONS"]);
-  if (!isNumeric(model.dtype) || model.dtype.kind === "datetime") return attrs;
-  const mask = maskOf(array);
-  if (mask === undefined) return omitAttributes(attrs, ["_FillValue"]);
-  const toNumber = (value: unknown): number | bigint => attributeNumber(value, "_FillValue");
-  const hasSeveral = Array.isArray(mask) && mask.length !== 1;
-  return { ...attrs, _FillValue: hasSeveral ? mask.map(toNumber) : toNumber(mask) };
-}
-
-function checkAxesAreNamed(array: StoredNode): void {
-  const { shape, dimensionNames } = modelOf(array);
-  if (shape.length === 0 || (dimensionNames && !dimensionNames.includes(null))) return;
-  const where = array.metadata.format === 2 ? "the attribute _ARRAY_DIMENSIONS" : "dimension_names";
-  throw new ZarrError(
-    "INVALID_METADATA",
-    `a dataset's arrays must name every axis, in ${where}; or use openGroup`,
-  );
-}
-
-/** Moves the CF attributes that xarray would apply from `attrs` into the expression. */
-function withDecoding(variable: VariableData): VariableData {
-  const { dtype, attrs } = variable;
-  if (!isNumeric(dtype)) return variable;
-  // xarray stores booleans as int8, and says so. They have no mask.
-  const isBool = attrs.dtype === "bool" && dtype.size === 1;
-  const timeNames = kindOfTime(attrs) === "real" ? TIME_ATTRIBUTES : [];
-  const applied = isBool ? ["dtype"] : [...PACKING_ATTRIBUTES, ...timeNames];
-  const encoding = { ...pickAttributes(attrs, applied), ...nativeTimeAttributes(dtype) };
-  return {
-    ...variable,
-    expression: decoded(variable.expression, encoding),
-    dtype: decodedDtype(dtype, encoding),
-    attrs: omitAttributes(attrs, [...applied, "_FillValue"]),
-    encoding,
-  };
-}
-
-/** The arrays as variables, none of which is marked as a coordinate yet. */
-export function toVariables(
-  arrays: Map<string, StoredNode>,
-  { decode }: { decode: boolean },
-): Variables {
-  // The bounds of a coordinate of times are in its units, without saying so.
-  const ownersOfBounds = new Map<unknown, StoredNode>();
-  for (const array of arrays.values()) {
-    ownersOfBounds.set(array.metadata.attrs.bounds, array);
-  }
-
-  const variables: Variables = new Map();
-  for (const [name, array] of arrays) {
-    const unitsFrom = ownersOfBounds.get(name);
-    const expression = { ...arrayExpression(array), unitsFrom };
-    try {
-      checkAxesAreNamed(array);
-      const owner = unitsFrom?.metadata.attrs ?? {};
-      const inherited = kindOfTime(owner) ? pickAttributes(owner, TIME_ATTRIBUTES) : {};
-      const attrs = { ...inherited, ...attributesOf(array) };
-      const { dtype } = modelOf(array);
-      const variable = { expression, dtype, attrs, encoding: {}, isCoord: false };
-      variables.set(name, decode ? withDecoding(variable) : variable);
-    } catch (error) {
-      throw withContext(array.location.label(), error);
-    }
-  }
-  return variables;
-}
-
-/** Opens all the arrays directly in a group, and gives them in the order of their names. */
-export async function openMemberArrays(
-  group: OpenNode,
-  options: Omit<OpenOptions, "path">,
-): Promise<Map<string, StoredNode>> {
-  const members = await membersOf(group, options.signal);
-  const names = members.filter(({ kind }) => kind === "array").map(({ name }) => name);
-  const opened = new Map<string, StoredNode>();
-  await forEachConcurrent(names, { signal: options.signal }, async (name, signal) => {
-    opened.set(
-      name,
-      expectKind(await openDescendant(group, name, { ...options, signal }), "array"),
-    );
-  });
-  return new Map(names.map((name) => [name, opened.get(name) as StoredNode]));
+function openOwnMembers(group: OpenNode, signal?: AbortSignal): Promise<MemberArrays> {
+  const open = async (name: string, ownSignal: AbortSignal): Promise<StoredNode> =>
+    expectKind(await openDescendant(group, name, { signal: ownSignal }), "array");
+  return openMemberArrays(group, open, signal);
 }
 
 /** Marks the variables that a `coordinates` attribute names, and leaves the attribute out. */
@@ -147,13 +49,13 @@ function takeCoordinates(owner: { attrs: Attributes }, variables: Variables): vo
 /** A group that cannot be listed is found in the consolidated metadata of a group above it. */
 async function openOwnArrays(group: OpenNode, signal?: AbortSignal) {
   try {
-    return await openMemberArrays(group, { signal });
+    return await openOwnMembers(group, signal);
   } catch (error) {
     if (!hasCode(error, "UNSUPPORTED") || isConsolidated(group)) throw error;
     for await (const { ancestor, path } of groupsAbove(group, signal)) {
       if (!isConsolidated(ancestor)) continue;
       const copy = await openDescendant(ancestor, path, { signal });
-      if (isConsolidated(copy)) return openMemberArrays(copy, { signal });
+      if (isConsolidated(copy)) return openOwnMembers(copy, signal);
     }
     throw error;
   }
@@ -166,33 +68,49 @@ async function isAppendAtWork(
   signal: AbortSignal | undefined,
 ): Promise<boolean> {
   if (await readMark(group.location, signal)) return true;
-  const again = await openMemberArrays(group, { signal });
+  const { arrays: again } = await openOwnMembers(group, signal);
   return [...seen].some(
     ([name, { metadata }]) => metadata.layoutJson !== again.get(name)?.metadata.layoutJson,
   );
 }
 
+function namesToDrop(drop: OpenDatasetOptions["drop"] = []): string[] {
+  const names = [drop].flat();
+  if (names.every((name) => typeof name === "string")) return names;
+  throw new ZarrError("INVALID_VALUE", `drop must be a name or a list of names, not ${show(drop)}`);
+}
+
 export async function openDataset(
   location: Location,
-  { decode = true, ...options }: OpenDatasetOptions,
+  options: OpenDatasetOptions,
 ): Promise<DatasetData> {
-  const { signal } = options;
+  const { decode = true, signal } = options;
+  const dropped = namesToDrop(options.drop);
   const group = expectKind(await openNode(location, options), "group");
-  const ownArrays = await openOwnArrays(group, signal);
+  const { arrays: ownArrays, unreadable } = await openOwnArrays(group, signal);
   const inheritance = await inheritedCoordinates(group, ownArrays, signal);
-  const variables = toVariables(withInherited(ownArrays, inheritance), { decode });
+  const found = toVariables(withInherited(ownArrays, inheritance), { decode });
+  const omitted = new Map([...unreadable, ...found.omitted].sort(([a], [b]) => (a < b ? -1 : 1)));
+  // A coordinate from above does not stand in for one that is here and cannot be read.
+  for (const name of [...dropped, ...omitted.keys()]) found.variables.delete(name);
+  for (const name of dropped) omitted.delete(name);
+  // A group of which nothing opens is most likely no dataset at all.
+  const [firstReason] = omitted.values();
+  if (firstReason && found.variables.size === 0) throw firstReason;
+  const variables = decode ? withCharactersJoined(found.variables) : found.variables;
   try {
     sizesOf(variables, "INVALID_METADATA");
   } catch (error) {
     // An append keeps the consolidated metadata true, and only there are its shapes of one moment.
     if (options.consolidated === false && (await isAppendAtWork(group, ownArrays, signal))) {
-      return openDataset(location, { ...options, decode, consolidated: true });
+      return openDataset(location, { ...options, consolidated: true });
     }
     throw withContext(location.label(), error);
   }
   const { metadata } = group;
-  const data = {
+  const data: DatasetData = {
     variables,
+    omitted,
     stacks: new Map(),
     attrs: { ...metadata.attrs },
     origin: metadata,
@@ -201,5 +119,11 @@ export async function openDataset(
   for (const [name, variable] of variables) variable.isCoord = dimsOf(variable).includes(name);
   for (const owner of [data, ...variables.values()]) takeCoordinates(owner, variables);
   if (decode) restoreStacks(data);
+  data.openedVariables = new Map(
+    [...ownArrays.keys(), ...unreadable.keys()].map((name) => [
+      name,
+      { id: location.id(`${name}/`), expression: variables.get(name)?.expression },
+    ]),
+  );
   return data;
 }

@@ -1,8 +1,8 @@
 // Selecting from a stacked dimension by the labels of its levels.
 import { show } from "../base/errors.js";
 import { product, stridesOf } from "../base/shape.js";
-import { type Axis, newAxis } from "../model/expression.js";
-import { onAxes, selected, takenAt } from "../model/index-maps.js";
+import { newAxis } from "../model/expression.js";
+import { selected, takenAt } from "../model/index-maps.js";
 import { refuseSelection, type Selector } from "../model/selection.js";
 import { readAll } from "../ops/read.js";
 import { isel } from "./arrange.js";
@@ -12,6 +12,7 @@ import {
   mapVariables,
   type VariableData,
   type Variables,
+  withRenamedAxes,
 } from "./dataset-data.js";
 import { positionsAlong } from "./generated-array.js";
 import { addStack, levelLengths, placesOf } from "./stack-points.js";
@@ -52,9 +53,11 @@ function keptPoints(oldPlaces: Float64Array, lengths: number[], renumberings: Re
 }
 
 function withDimensionRenamed(data: DatasetData, oldName: string, name: string): DatasetData {
-  const rename = (axis: Axis): Axis => (axis.name === oldName ? { ...axis, name } : axis);
-  const variables = mapVariables(data.variables, [oldName], ({ expression }) =>
-    onAxes(expression, expression.axes.map(rename)),
+  const newNameOf = (dim: string): string => (dim === oldName ? name : dim);
+  const variables = mapVariables(
+    data.variables,
+    [oldName],
+    (variable) => withRenamedAxes(variable, newNameOf).expression,
   );
   return { ...data, variables };
 }

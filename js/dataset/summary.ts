@@ -29,11 +29,13 @@ export function summaryOf(data: DatasetData): string {
     const line = `${name.padEnd(nameWidth)}  (${dims}) ${variable.dtype.name}`;
     (variable.isCoord ? coordLines : variableLines).push(note ? `${line} [${note}]` : line);
   }
+  const omittedLines = Array.from(data.omitted ?? [], ([name, why]) => `${name}: ${why.message}`);
   const sizes = Object.entries(Object.fromEntries(sizesOf(data.variables)));
   return [
     `Dataset (${pairs(sizes).join(", ")})`,
     section("Coordinates", coordLines),
     section("Variables", variableLines),
+    section("Left out", omittedLines),
     section("Attributes", pairs(Object.entries(data.attrs))),
   ].join("");
 }

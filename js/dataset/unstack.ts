@@ -5,13 +5,15 @@ import { show, ZarrError } from "../base/errors.js";
 import { product } from "../base/shape.js";
 import { loadFullBuild } from "../core/builds.js";
 import { narrowFloats } from "../core/floats.js";
+import { modelOf } from "../model/array-model.js";
 import { isNumeric } from "../model/cf-attributes.js";
 import { cfCodingOf } from "../model/cf-coding.js";
+import { compile } from "../model/compile.js";
 import { type DataType, isNarrowFloat, NOT_A_TIME, numberSize } from "../model/dtype.js";
 import { type Axis, type Expression, newAxis } from "../model/expression.js";
 import { reshaped } from "../model/index-maps.js";
 import { derivedExpression } from "../ops/remembered.js";
-import { conventionsOf, storedDtypeOf } from "./conventions.js";
+import { conventionsOf } from "./conventions.js";
 import {
   type DatasetData,
   dimsOf,
@@ -34,10 +36,14 @@ async function storedNaN(dtype: DataType): Promise<Uint8Array> {
 
 /** The stored element that reads as missing, or undefined for the array's fill value. */
 async function missingElement(variable: VariableData, signal?: AbortSignal) {
-  const dtype = await storedDtypeOf(variable, signal);
+  // The holes are read as elements of the first array beneath, whichever others there are.
+  const [{ node, conversion }] = (await compile(variable.expression, { signal })).sources;
+  const { dtype } = modelOf(node);
   if (dtype.kind === "float" || dtype.kind === "complex") return storedNaN(dtype);
   if (!isNumeric(dtype)) return undefined;
-  const { missing, size, kind, units } = cfCodingOf(dtype, conventionsOf(variable, dtype));
+  const ownCoding = variable.isMixed ? conversion?.from : undefined;
+  const { missing, size, kind, units } =
+    ownCoding ?? cfCodingOf(dtype, conventionsOf(variable, dtype));
   if (missing.length > 0) return Uint8Array.from(missing.slice(0, size));
   const isTime = units !== undefined || String(variable.attrs.dtype).startsWith("timedelta");
   if (isTime && kind === "int" && size === 8) return bytesOf(BigInt64Array.of(NOT_A_TIME));

@@ -91,6 +91,13 @@ export function kindOfTime(attrs: Attributes): "real" | "model" | undefined {
   return areReal ? "real" : "model";
 }
 
+/** Whether the attributes make numbers lengths of time, as `units: "hours"` does. */
+export function isDuration({ units }: Attributes): boolean {
+  // "W" and "S" are watts and siemens, though a unit of time may be in capitals.
+  if (typeof units !== "string" || units === "W" || units === "S") return false;
+  return kindOfTime({ units: `${units} since 1970-01-01` }) !== undefined;
+}
+
 /** A number in any of the spellings that attributes have. `what` names it in the error. */
 export function attributeNumber(given: unknown, what: string): number | bigint {
   const value = isList(given) && given.length === 1 ? given[0] : given;

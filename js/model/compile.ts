@@ -8,7 +8,7 @@ import type { ConversionSpec } from "../core/types.js";
 import type { Attributes, NodeMetadata, StoredNode } from "../storage/node.js";
 import { modelOf } from "./array-model.js";
 import { decodingOf } from "./cf-coding.js";
-import { chunksOf, type Expression, type Recoding, shapeOf } from "./expression.js";
+import { type Check, chunksOf, type Expression, type Recoding, shapeOf } from "./expression.js";
 
 /** Where some of an expression's elements come from. */
 export interface Source {
@@ -18,6 +18,8 @@ export interface Source {
   conversion: ConversionSpec | undefined;
   /** The arrays whose attributes it is decoded by. It cannot be read once those have changed. */
   decodedBy?: StoredNode[];
+  /** They must pass before it is read. */
+  checks?: Check[];
   /** Set if the array is not read, and every element is this stored one, or else its fill value. */
   hole?: { element: Uint8Array | undefined };
 }
@@ -39,10 +41,17 @@ interface Scope {
   depth: number;
   encoding?: Attributes;
   recoding?: Recoding;
+  /** Here all count. */
+  checks?: Check[];
 }
 
 /** The core walks a view by recursion. */
 const MOST_DEPTH = 1000;
+
+function firstSourceId(view: ViewNode): number {
+  if (view.op === "array") return view.sourceId;
+  return firstSourceId(view.op === "concat" ? view.parts[0] : view.of);
+}
 
 class Compiler {
   readonly sources: Source[] = [];
@@ -78,11 +87,17 @@ class Compiler {
         return this.viewOf(expression.of, { encoding: expression.encoding, ...scope });
       case "recode":
         return this.viewOf(expression.of, { recoding: expression.recoding, ...scope });
+      case "checked": {
+        const checks = [...(scope.checks ?? []), expression.check];
+        return this.viewOf(expression.of, { ...below, checks });
+      }
       case "array": {
         const sourceId = this.#sourceId(expression.node, shape, scope);
+        const source = this.sources[sourceId];
+        if (scope.checks) source.checks = [...(source.checks ?? []), ...scope.checks];
         if (scope.encoding) {
           const { node, unitsFrom } = expression;
-          this.sources[sourceId].decodedBy = unitsFrom ? [node, unitsFrom] : [node];
+          source.decodedBy = unitsFrom ? [node, unitsFrom] : [node];
         }
         const chunks = this.options.unitOf?.(expression.node) ?? chunksOf(expression);
         return { op: "array", shape, sourceId, chunks };
@@ -94,7 +109,10 @@ class Compiler {
       }
       case "spread": {
         const of = await this.viewOf(expression.of, below);
-        const holeSource = { ...this.sources[0], hole: { element: expression.hole } };
+        const holeSource = {
+          ...this.sources[firstSourceId(of)],
+          hole: { element: expression.hole },
+        };
         return { ...expression, shape, of, holeSourceId: this.sources.push(holeSource) - 1 };
       }
       default:

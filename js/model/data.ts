@@ -6,7 +6,13 @@ import type { DataType, Field, NarrowFloatName } from "../core/data-type.js";
 import { widenFloats } from "../core/floats.js";
 import { gather, singleRun } from "../core/runs.js";
 import { noteReadAs } from "./booleans.js";
-import { isNarrowFloat, type TypedArray, typedArrayClass } from "./dtype.js";
+import {
+  findField,
+  isNarrowFloat,
+  type NumberName,
+  type TypedArray,
+  typedArrayClass,
+} from "./dtype.js";
 import { decodeStringElement } from "./strings.js";
 
 /** Elements side by side, in C order. */
@@ -51,12 +57,35 @@ interface DataByName {
   struct: StructArray;
 }
 
+interface ScalarByName {
+  bool: boolean;
+  int64: bigint;
+  uint64: bigint;
+  "numpy.datetime64": bigint;
+  "numpy.timedelta64": bigint;
+  string: string;
+  fixed_length_utf32: string;
+  null_terminated_bytes: string;
+  bytes: Uint8Array;
+  raw_bytes: Uint8Array;
+  struct: Struct;
+}
+
 /** The `data` of a read, by the name of the data type. */
 export type DataOf<Name extends string> = Name extends keyof DataByName
   ? DataByName[Name]
   : Name extends NarrowFloatName | `complex_${string}`
     ? Float32Array
     : Data;
+
+/** One element of a read, by the name of the data type. */
+export type ScalarOf<Name extends string> = Name extends NumberName
+  ? number
+  : Name extends keyof ScalarByName
+    ? ScalarByName[Name]
+    : Name extends `complex${string}`
+      ? [number, number]
+      : Scalar;
 
 /** Aligned bytes as elements, without copying where it can. Narrow floats must be float32. */
 export function toData(dtype: DataType, bytes: Uint8Array): Data {
@@ -80,11 +109,16 @@ export function storedToData(dtype: DataType, bytes: Uint8Array): Data {
   return toData(dtype, isNarrowFloat(dtype) ? widenFloats(dtype, bytes) : bytes);
 }
 
+/** One element of `data`. */
+export function scalarAt(dtype: DataType, data: Data, index: number): Scalar {
+  if (data instanceof StructArray) return data.get(index);
+  if (dtype.kind === "complex") return [data[2 * index], data[2 * index + 1]] as [number, number];
+  return dtype.kind === "bool" ? data[index] !== 0 : data[index];
+}
+
 /** The only element of `data`. */
 export function toScalar(dtype: DataType, data: Data): Scalar {
-  if (data instanceof StructArray) return data.get(0);
-  if (dtype.kind === "complex") return [data[0], data[1]] as [number, number];
-  return dtype.kind === "bool" ? data[0] !== 0 : data[0];
+  return scalarAt(dtype, data, 0);
 }
 
 /** The bytes that a field takes in each record. */
@@ -131,14 +165,7 @@ export class StructArray implements Iterable<Struct> {
 
   /** A copy of one column: flat for a sub-array field, and a `StructArray` for a nested one. */
   field(name: string): Data {
-    const fields = this.dtype.fields ?? [];
-    const field = fields.find((candidate) => candidate.name === name);
-    if (field) return this.#column(field, 0, this.length);
-    const known = fields.map((candidate) => show(candidate.name)).join(", ");
-    throw new ZarrError(
-      "INVALID_SELECTION",
-      `there is no field ${show(name)}; the fields are ${known}`,
-    );
+    return this.#column(findField(this.dtype, name), 0, this.length);
   }
 
   /** One record. A negative index counts from the end. */

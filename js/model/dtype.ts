@@ -1,5 +1,6 @@
 // Data types, and the typed arrays that hold their numbers.
-import type { DataType, DataTypeName } from "../core/data-type.js";
+import { show, ZarrError } from "../base/errors.js";
+import type { DataType, DataTypeName, Field, NarrowFloatName } from "../core/data-type.js";
 
 export type { DataType, DataTypeName, Field } from "../core/data-type.js";
 
@@ -13,6 +14,18 @@ export type DataTypeLike =
   | { readonly name: string; readonly configuration?: object }
   | DataType
   | readonly (readonly (DataTypeLike | number | readonly number[])[])[];
+
+/** The data types whose elements are read as JavaScript numbers. 64-bit integers are not. */
+export type NumberName =
+  | "int8"
+  | "int16"
+  | "int32"
+  | "uint8"
+  | "uint16"
+  | "uint32"
+  | "float32"
+  | "float64"
+  | NarrowFloatName;
 
 export type NumberArray =
   | Int8Array
@@ -51,6 +64,31 @@ export function isNarrowFloat(dtype: DataType): boolean {
 
 export function sameDtype(a: DataType, b: DataType): boolean {
   return JSON.stringify(a) === JSON.stringify(b);
+}
+
+/** Whether it has this name or, for `"number"`, is one of `NumberName`. */
+export function isDtype({ name, kind, size }: DataType, wanted: string): boolean {
+  if (wanted !== "number") return name === wanted;
+  return kind === "float" || ((kind === "int" || kind === "uint") && size !== 8);
+}
+
+/** The format in which values of this type are held. v2 has every layout of records. */
+export function formatHolding(dtype: DataTypeLike): 2 | 3 {
+  return Array.isArray(dtype) || (dtype as DataType).kind === "struct" ? 2 : 3;
+}
+
+/** The core converts booleans as the integers that they are stored as. */
+export function boolAsInteger(dtype: DataType): DataType {
+  return dtype.kind === "bool" ? { name: "int8", kind: "int", size: 1 } : dtype;
+}
+
+/** The field of records that has this name. */
+export function findField({ name: typeName, fields }: DataType, name: string): Field {
+  const field = fields?.find((candidate) => candidate.name === name);
+  if (field) return field;
+  const known = fields?.map((candidate) => show(candidate.name)).join(", ");
+  const why = fields ? `the fields are ${known}` : `${typeName} has none`;
+  throw new ZarrError("INVALID_SELECTION", `there is no field ${show(name)}; ${why}`);
 }
 
 /** The typed array that holds the type's numbers. Undefined for strings, bytes and records. */

@@ -36,6 +36,9 @@ type ValueNode =
   /** Converts from the stored numbers in one exact step, in place of the decoding beneath. */
   | { op: "recode"; of: Expression; recoding: Recoding };
 
+/** Rejects if the elements beneath may not be used, such as where two files' coordinates differ. */
+export type Check = (signal?: AbortSignal) => Promise<void>;
+
 /** How a lazy expression follows from stored values, so that it can be made from newer ones. */
 interface Derivation {
   from: Expression;
@@ -53,6 +56,8 @@ export type Expression = { axes: Axis[] } & (
   | WholeArray
   | IndexMap
   | ValueNode
+  /** The same elements. The check runs before any of them is read. */
+  | { op: "checked"; of: Expression; check: Check }
   /** Stands for what `load` gives, where finding that out takes a read or a download. */
   | { op: "lazy"; load(signal?: AbortSignal): Promise<Expression>; derived?: Derivation }
 );
@@ -104,6 +109,10 @@ export function decoded(of: Expression, encoding: Attributes): Expression {
 
 export function recoded(of: Expression, recoding: Recoding): Expression {
   return { op: "recode", of, recoding, axes: of.axes };
+}
+
+export function checked(of: Expression, check: Check): Expression {
+  return { op: "checked", of, check, axes: of.axes };
 }
 
 /** The same elements as they are stored, whatever decoding lies beneath. */

@@ -7,8 +7,8 @@ import type { Attributes, StoredNode } from "../storage/node.js";
 import { modelOf } from "./array-model.js";
 import {
   calendarOf,
+  isDuration,
   isNumeric,
-  kindOfTime,
   PACKING_ATTRIBUTES,
   pickAttributes,
   TIME_ATTRIBUTES,
@@ -49,7 +49,7 @@ function hasReferenceDate({ units }: Attributes): boolean {
 
 /** The attributes that give stored elements their meaning. Of units, only those of time do. */
 function meaningfulAttributes(attrs: Attributes): Attributes {
-  const countsTime = hasReferenceDate(attrs) || kindOfTime({ ...timeUnitsOf(attrs) }) !== undefined;
+  const countsTime = hasReferenceDate(attrs) || isDuration(attrs);
   return pickAttributes(attrs, [...PACKING_ATTRIBUTES, ...(countsTime ? TIME_ATTRIBUTES : [])]);
 }
 
@@ -71,6 +71,24 @@ function timesAgree(a: Attributes, b: Attributes): boolean {
   return areOfOneKind && areSameTimeUnits(timeUnitsOf(a), timeUnitsOf(b));
 }
 
+/**
+ * The attributes by which equal stored elements stand for different things, each with its two
+ * values. There are none if the attributes mean the same.
+ */
+export function meaningDifferences(dtype: DataType, a: Attributes, b: Attributes): string[] {
+  const first = meaningfulAttributes(a);
+  const second = meaningfulAttributes(b);
+  if (jsonText(first, "an attribute") === jsonText(second, "an attribute")) return [];
+  const packingAgrees = sameItems(packingOf(dtype, first), packingOf(dtype, second));
+  if (packingAgrees && (!isNumeric(dtype) || timesAgree(first, second))) return [];
+  const names = Object.keys({ ...first, ...second });
+  const differing = names.filter((name) => String(first[name]) !== String(second[name]));
+  // Two values may print alike, as 1 and "1" do.
+  return (differing.length > 0 ? differing : names).map(
+    (name) => `${name} ${show(first[name])} and ${show(second[name])}`,
+  );
+}
+
 /** Refuses arrays whose equal stored elements would stand for different things. */
 export function checkPartsAgree(
   parts: StoredNode[],
@@ -79,20 +97,15 @@ export function checkPartsAgree(
   const [first, ...others] = parts;
   if (others.length === 0) return;
   const { dtype } = modelOf(first);
-  const usual = meaningfulAttributes(attributesOf(first));
+  const usual = attributesOf(first);
   for (const part of others) {
-    const own = meaningfulAttributes(attributesOf(part));
-    if (jsonText(own, "an attribute") === jsonText(usual, "an attribute")) continue;
-    const packingAgrees = sameItems(packingOf(dtype, own), packingOf(dtype, usual));
-    if (packingAgrees && (!isNumeric(dtype) || timesAgree(own, usual))) continue;
-    const differences = Object.keys({ ...usual, ...own })
-      .filter((name) => show(usual[name]) !== show(own[name]))
-      .map((name) => `${name} ${show(usual[name])} and ${show(own[name])}`);
+    const differences = meaningDifferences(dtype, usual, attributesOf(part));
+    if (differences.length === 0) continue;
     throw new ZarrError(
       "INVALID_VALUE",
       `the joined arrays ${first.location.label()} and ${part.location.label()} encode their ` +
-        `values differently: they have ${differences.join(", ")}; save one part as a dataset ` +
-        "and append the others, or give attrs that hold for them all",
+        `values differently: they have ${differences.join(", ")}; open them as datasets and ` +
+        "join those, or give attrs that hold for them all",
     );
   }
 }

@@ -51,6 +51,8 @@ export interface ReaderOptions extends BatchOptions {
   writtenByStage: number | undefined;
   /** Set if it is known that only some keys can be stored. The others are not asked for. */
   mayBeStored: ((key: string) => boolean) | undefined;
+  /** Set if the array is computed. It takes the place of a fetch. */
+  computeChunk: ((key: string, signal: AbortSignal) => Promise<Uint8Array>) | undefined;
 }
 
 /** What fetching some objects has given. */
@@ -115,7 +117,8 @@ export class ArrayReader {
 
   /** What reading these objects holds at once. */
   budgetedBytes(objects: ObjectPlan[]): number {
-    return this.#batches.budgetedBytes(objects);
+    // See `Budget.forInputs`.
+    return this.#batches.budgetedBytes(objects) * (this.options.computeChunk ? 2 : 1);
   }
 
   /** The objects in the groups that are read together. */
@@ -189,7 +192,9 @@ export class ArrayReader {
   }
 
   #about(key: string, signal: AbortSignal, error: unknown): unknown {
-    return signal.aborted ? error : aboutReadKey(this.source.node.location, key, error);
+    // The key of a computed chunk would mean nothing to the user.
+    if (signal.aborted || this.options.computeChunk) return error;
+    return aboutReadKey(this.source.node.location, key, error);
   }
 
   async #naming<T>(key: string, signal: AbortSignal, step: Promise<T>): Promise<T> {
@@ -206,14 +211,15 @@ export class ArrayReader {
     objects: ObjectPlan[],
     signal: AbortSignal,
   ): Promise<Fetched> {
+    const { computeChunk, mayBeStored } = this.options;
     const fetched: Fetched = { objects: [], stored: [], absent: [] };
     for (const object of objects) {
       let chunks: (ByteInput | undefined)[];
       try {
-        const isAbsent = this.options.mayBeStored?.(object.key) === false;
-        chunks = isAbsent
-          ? object.projections.map(() => undefined)
-          : await fetcher.fetch(object, signal);
+        if (computeChunk) chunks = [await computeChunk(object.key, signal)];
+        else if (mayBeStored?.(object.key) === false)
+          chunks = object.projections.map(() => undefined);
+        else chunks = await fetcher.fetch(object, signal);
       } catch (error) {
         throw this.#about(object.key, signal, error);
       }

@@ -6,22 +6,15 @@ import { paced } from "../base/turns.js";
 import type { ObjectPlan } from "../core/packed.js";
 import { Budget, type Reservation } from "../runtime/budget.js";
 import { pool } from "../runtime/pool.js";
-import type { Allowance } from "../runtime/scheduler.js";
-import type { ChunkCache } from "../storage/chunk-cache.js";
 import type { Location } from "../storage/location.js";
-import { ArrayReader } from "./array-reader.js";
+import { ArrayReader, type ReaderOptions } from "./array-reader.js";
+import { computationOf, type InputOptions } from "./computation.js";
 import type { Evaluation, Hole, SourceRead } from "./evaluation.js";
 import type { Sink } from "./sink.js";
 
-export interface EvaluateOptions {
-  signal?: AbortSignal;
+export interface EvaluateOptions extends InputOptions {
   /** Counts stored objects. */
   onProgress?: (progress: Progress) => void;
-  /** In place of the arrays' own. Null is none. */
-  cache?: ChunkCache | null;
-  allowance?: Allowance;
-  /** One that several evaluations share, where there is no allowance. */
-  budget?: Budget;
   /** Set if what is read is a copy's intermediate array. */
   writtenByStage?: number;
   /** For an array of which only some keys can be stored: gives the test of a key. */
@@ -44,6 +37,22 @@ function defaultBudget({ reads }: Evaluation): Budget {
   const stepBytes = reads.reduce((most, { model }) => Math.max(most, model.footprint.object), 0);
   const { workers } = pool.defaultLimits({ areTasksWhole: false });
   return Budget.byDefault({ stepBytes, threads: Math.max(workers, 1) + 1 });
+}
+
+/** Undefined for an array that is stored. */
+function chunkComputerOf(
+  { node }: SourceRead,
+  { cache, allowance }: InputOptions,
+  budget: Budget | undefined,
+): ReaderOptions["computeChunk"] {
+  const computation = computationOf(node);
+  if (!computation) return undefined;
+  const inputOptions = {
+    cache: cache === null ? null : undefined,
+    allowance: allowance && { ...allowance, budget: allowance.budget.forInputs },
+    budget: budget?.forInputs,
+  };
+  return (key, signal) => computation.chunkAt(key, { ...inputOptions, signal });
 }
 
 /** Fills the sink with the evaluation's elements. */
@@ -74,6 +83,7 @@ export async function evaluate(
       isOnlyObject,
       strings,
       mayBeStored,
+      computeChunk: chunkComputerOf(read, options, budget),
     });
   };
   function* batches(): Iterable<Batch> {

@@ -135,6 +135,7 @@ async function addPieces(
   pieces: Piece[],
   options: ElementOptions,
 ): Promise<void> {
+  for (const check of source.checks ?? []) await check(options.signal);
   const opened = await openSource(source, options);
   const { coreArray } = opened.layout;
   if (source.hole) {

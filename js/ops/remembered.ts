@@ -4,6 +4,7 @@ import type { Axis, Expression } from "../model/expression.js";
 import { isTouchedSince } from "../storage/freshness.js";
 import type { StoredNode } from "../storage/node.js";
 import { now } from "../storage/writes-log.js";
+import { storedArraysOf } from "./computation.js";
 
 /** Calls `make` at first, and again whenever this program has changed an array beneath `from`. */
 export function remembered<T>(
@@ -14,7 +15,7 @@ export function remembered<T>(
   return async (signal) => {
     const last = known;
     if (last && !last.arrays.some((array) => isTouchedSince(array, last.madeAt))) return last.value;
-    const arrays = (await compile(from, { signal })).sources.map(({ node }) => node);
+    const arrays = storedArraysOf((await compile(from, { signal })).sources);
     const madeAt = now();
     const value = await make(signal);
     known = { value, arrays, madeAt };

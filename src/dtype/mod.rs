@@ -14,12 +14,14 @@ mod float;
 pub mod named;
 mod number;
 pub mod numpy;
+mod promotion;
 mod record;
 
 pub use byte_order::Swaps;
 pub use element_layout::ElementLayout;
 pub use float::{Float, Rounding};
 pub use number::{Number, Numeric};
+pub use promotion::promote;
 pub use record::{Field, Record};
 
 use crate::prelude::*;

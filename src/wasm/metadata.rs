@@ -149,6 +149,17 @@ pub fn describe_dtype(dtype_json: &str, zarr_format: u8) -> Result<JsValue> {
     Ok(json_to_js(&description::describe(&dtype)))
 }
 
+/// The type that holds the values of both, as NumPy chooses it, or undefined if there is none.
+#[wasm_bindgen(js_name = promoteDtypes, unchecked_return_type = "DataType | undefined")]
+pub fn promote_dtypes(first_json: &str, second_json: &str) -> Result<JsValue> {
+    let (first, _) = description::parse(&parse_argument(first_json)?)?;
+    let (second, _) = description::parse(&parse_argument(second_json)?)?;
+    let joint = crate::dtype::promote(&first, &second);
+    Ok(joint.map_or(JsValue::UNDEFINED, |dtype| {
+        json_to_js(&description::describe(&dtype))
+    }))
+}
+
 /// The float type of this name, or of the parts of the complex type of this name.
 pub fn float_named(name: &str) -> Result<Float> {
     Float::named(name.trim_start_matches("complex_"))

@@ -141,7 +141,7 @@ test("NumPy's times keep their fill value, which masks nothing", async () => {
 
 test("a mask that v3 has no place for is reported", async () => {
   const fillValue = Uint8Array.of(0xff);
-  const source = await variable(["a", "b"], { zarrFormat: 2, dtype: "|S1", fillValue });
+  const source = await variable(["a", "b"], { zarrFormat: 2, dtype: "|S2", fillValue });
   const warnings = [];
   const options = { zarrFormat: 3, onWarning: (message) => warnings.push(message) };
   const { store } = await copied(source.store, options);

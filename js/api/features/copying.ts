@@ -5,5 +5,7 @@ export { planArrays } from "../../copy/plan.js";
 export { toPlanJson } from "../../copy/plan-json.js";
 export { runCopy } from "../../copy/run.js";
 export { SharedCopy } from "../../copy/shared-copy.js";
+export { convertedArray } from "../../dataset/converted-array.js";
 export { inMemory } from "../../dataset/in-memory.js";
 export { save } from "../../dataset/save/save.js";
+export { variableBlueprint } from "../../dataset/save/variable-copy.js";

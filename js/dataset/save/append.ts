@@ -2,6 +2,7 @@
 //
 // 1. It locks out other appends, and then every other writer of the arrays that it changes.
 // 2. It writes the values beyond the shapes. Those of variables that it replaces are set aside.
+//    With `ifExists: "replace"`, it then writes over the steps that were there, as a region does.
 // 3. It leaves a mark, and gives each array its new shape, flagged as undecided.
 // 4. It commits, by one write of the consolidated metadata.
 // 5. It moves in what it set aside, and removes the flags and the mark.
@@ -10,14 +11,13 @@
 // back or completes it; see js/ops/hierarchy/settle.ts.
 import { show, unlessCode, withContext, ZarrError } from "../../base/errors.js";
 import { sameItems } from "../../base/shape.js";
-import type { ArrayBlueprint } from "../../copy/array-blueprint.js";
 import { copyIntoArrays } from "../../copy/into-arrays.js";
+import { checkNotReadBack } from "../../copy/overlap.js";
 import { modelOf, modelOfMetadata } from "../../model/array-model.js";
 import {
   APPEND_MARK,
   type AppendMark,
   encodeMark,
-  readMark,
   STAGED_FOLDER,
 } from "../../ops/hierarchy/append-mark.js";
 import { consolidate, updateConsolidatedAncestors } from "../../ops/hierarchy/consolidated.js";
@@ -33,74 +33,15 @@ import {
 import { Location } from "../../storage/location.js";
 import type { StoredNode } from "../../storage/node.js";
 import { Transaction } from "../../storage/transaction.js";
-import { type DatasetData, dimsOf, sizesOf, type Variables } from "../dataset-data.js";
+import { type DatasetData, sizesOf } from "../dataset-data.js";
+import { type AppendPlan, planAppend } from "./append-plan.js";
 import type { SaveSettings } from "./options.js";
-import { placeVariables } from "./placement.js";
-import { renumberedVariables } from "./renumber.js";
 import {
   type LockedDataset,
-  openTargetDataset,
+  openSettledDataset,
   type TargetDataset,
   withArraysLocked,
 } from "./target-dataset.js";
-
-/** What an append will write, once all that can be checked beforehand has been. */
-interface AppendPlan {
-  dim: string;
-  oldLength: number;
-  newLength: number;
-  /** The arrays that have the dimension, with their new shapes. */
-  lengthened: ArrayBlueprint[];
-  /** The data variables that lack it, and are written over. */
-  replaced: ArrayBlueprint[];
-}
-
-function refuse(message: string): never {
-  throw new ZarrError("INVALID_VALUE", message);
-}
-
-function checkAllAreAppended(target: TargetDataset, appended: Variables, dim: string): void {
-  for (const [name, variable] of target.variables) {
-    const count = dimsOf(variable).filter((own) => own === dim).length;
-    if (count > 0 && !appended.has(name)) {
-      refuse(
-        `the stored variable ${show(name)} has ${show(dim)} too, so it must be appended to as well`,
-      );
-    }
-    if (count > 1) refuse(`${show(name)} has ${show(dim)} twice, so it cannot be appended to`);
-  }
-}
-
-/** It runs under the locks, so what it reads of the target holds until the commit. */
-async function planAppend(
-  data: DatasetData,
-  target: TargetDataset,
-  { dim, signal }: { dim: string; signal?: AbortSignal },
-): Promise<AppendPlan> {
-  const oldLength =
-    sizesOf(target.variables, "INVALID_METADATA").get(dim) ??
-    refuse(`the stored dataset has no dimension ${show(dim)} to append along`);
-  const inherited = target.inheritance.arrays.get(dim);
-  if (inherited) {
-    refuse(
-      `${show(dim)} has its coordinate in a group above, at ${inherited.location.label()}, ` +
-        "so this group alone cannot be appended to along it",
-    );
-  }
-  const variables = await renumberedVariables(data, { target, signal });
-  checkAllAreAppended(target, variables, dim);
-  const starts = new Map([[dim, oldLength]]);
-  const arrays = await placeVariables(variables, { target, starts, isAppending: true, signal });
-  const hasDim = ({ metadata }: ArrayBlueprint): boolean =>
-    modelOfMetadata(metadata).dimensionNames?.includes(dim) ?? false;
-  return {
-    dim,
-    oldLength,
-    newLength: oldLength + (sizesOf(data.variables).get(dim) as number),
-    lengthened: arrays.filter(hasDim),
-    replaced: arrays.filter((array) => !hasDim(array)),
-  };
-}
 
 /** Whether the consolidated metadata has the present shapes, so that it can be gone back to. */
 async function isConsolidatedAsStored({ group, arrays }: TargetDataset): Promise<boolean> {
@@ -155,6 +96,22 @@ class Append {
     const settings = { ...this.settings, writeEmptyChunks, transaction, placeOf };
     // An append only adds to what it may be reading, so its source may lie in its target.
     await copyIntoArrays(this.#location, [...lengthened, ...replaced], settings);
+  }
+
+  /** This is seen at once. If it is cut short, repeating the append completes it. */
+  async rewriteKnownSteps(): Promise<void> {
+    const { rewritten } = this.plan;
+    if (rewritten.length === 0) return;
+    const { transaction, transactionOf } = this.locked;
+    const placeOf = (path: string) => ({
+      location: this.#location.child(path),
+      transaction: transactionOf(path),
+    });
+    await checkNotReadBack(this.#location, rewritten, {
+      transaction,
+      signal: this.settings.signal,
+    });
+    await copyIntoArrays(this.#location, rewritten, { ...this.settings, transaction, placeOf });
   }
 
   async #storeShapes({ isUndecided }: { isUndecided: boolean }): Promise<void> {
@@ -224,14 +181,14 @@ class Append {
   }
 }
 
-/** The dataset in its committed state. */
-async function openSettled(location: Location, settings: SaveSettings, transaction: Transaction) {
-  if (await readMark(location, settings.signal)) await settleLocked(location, transaction);
-  const target = await openTargetDataset(location, settings);
-  if (![...target.arrays.values()].some(({ metadata }) => metadata.isUndecided)) return target;
-  // Somebody has deleted the mark.
-  await settleLocked(location, transaction);
-  return openTargetDataset(location, settings);
+export function checkCanAppend(data: DatasetData, { appendDim, ifExists }: SaveSettings): void {
+  const dim = appendDim as string;
+  const lacksLabels = ifExists !== undefined && !data.variables.has(dim);
+  if (sizesOf(data.variables).has(dim) && !lacksLabels) return;
+  const what = lacksLabels
+    ? "a coordinate of the dataset, as ifExists needs"
+    : "a dimension of the dataset";
+  throw new ZarrError("INVALID_VALUE", `appendDim is ${show(dim)}, which is not ${what}`);
 }
 
 export function saveAppending(
@@ -240,25 +197,24 @@ export function saveAppending(
   settings: SaveSettings,
 ): Promise<OpenNode> {
   const { signal } = settings;
-  const dim = settings.appendDim as string;
-  if (!sizesOf(data.variables).has(dim)) {
-    refuse(`appendDim is ${show(dim)}, which is not a dimension of the dataset`);
-  }
+  checkCanAppend(data, settings);
   location.checkWritable();
 
   return withAppendsLocked(location, signal, async (outer) => {
-    const found = await openSettled(location, settings, outer);
+    const found = await openSettledDataset(location, settings, outer);
     let isCommitting = false;
     const appendLocked = async (locked: LockedDataset): Promise<OpenNode> => {
-      const plan = await planAppend(data, locked.target, { dim, signal });
+      const plan = await planAppend(data, locked.target, settings);
       const append = new Append(locked, plan, settings);
       try {
         await append.writeValues();
+        await append.rewriteKnownSteps();
       } catch (error) {
         // The cause matters more than a failure to clean up after it.
         await append.discardStaged().catch(() => {});
         throw error;
       }
+      if (plan.lengthened.length === 0) return locked.target.group;
       isCommitting = true;
       return append.commit();
     };

@@ -2,7 +2,6 @@
 import { show, withContext, ZarrError } from "../../base/errors.js";
 import { sameItems } from "../../base/shape.js";
 import type { Cast } from "../../copy/source.js";
-import { describeDtype } from "../../core/metadata.js";
 import type { CfCoding, ConversionSpec } from "../../core/types.js";
 import {
   EPOCH_MILLISECONDS,
@@ -12,19 +11,14 @@ import {
 } from "../../model/cf-attributes.js";
 import { cfCodingOf } from "../../model/cf-coding.js";
 import { storedToData } from "../../model/data.js";
-import { type DataType, isNarrowFloat, sameDtype } from "../../model/dtype.js";
+import { boolAsInteger, type DataType, isNarrowFloat, sameDtype } from "../../model/dtype.js";
 import { encodeElements, encodeStringElement } from "../../model/encode-elements.js";
 import { type Expression, recoded } from "../../model/expression.js";
 import { decodeStringElement } from "../../model/strings.js";
 import type { Attributes } from "../../storage/node.js";
 import { conventionsOf } from "../conventions.js";
 import type { VariableData } from "../dataset-data.js";
-
-/** A stored type, and the CF attributes that say what its numbers mean. */
-export interface StoredForm {
-  dtype: DataType;
-  conventions: Attributes;
-}
+import type { StoredForm } from "../lazy-steps.js";
 
 export interface ConvertedVariable {
   /** Gives the target's numbers. For other types it gives the source's elements, for `cast`. */
@@ -70,10 +64,6 @@ function withComparableUnits(from: Attributes, to: Attributes): [Attributes, Att
   const asTimes = (attrs: Attributes) => ({ ...attrs, units: `${attrs.units} since 1970-01-01` });
   if (kindOfTime(asTimes(from)) && kindOfTime(asTimes(to))) return [asTimes(from), asTimes(to)];
   return [from, to];
-}
-
-function boolAsInteger(dtype: DataType): DataType {
-  return dtype.kind === "bool" ? describeDtype("int8", 3) : dtype;
 }
 
 /** Whether the core converts between the two. A number is not cut down to a boolean there. */
@@ -125,14 +115,20 @@ function castOf(from: DataType, to: DataType, subject: string): Cast | undefined
   };
 }
 
-/** A variable whose arrays have the type `stored`, as `target` stores it. Errors name it. */
+/** A variable as `target` stores it. Errors name it. */
 export function convertVariable(
   name: string,
   variable: VariableData,
-  { stored, target }: { stored: DataType; target: StoredForm },
+  target: StoredForm,
 ): ConvertedVariable {
+  const { storedDtype: stored } = variable;
   const subject = `the variable ${show(name)}`;
   const isRecoded = areNumbers(stored, target.dtype);
+  if (variable.isMixed && !isRecoded) {
+    refuse(
+      `${subject} holds ${variable.dtype.name}, which cannot be stored as ${target.dtype.name}`,
+    );
+  }
   const recoding = (dtype: DataType, encoding: Attributes): ConversionSpec | undefined => {
     if (!isRecoded) return undefined;
     const conventions = conventionsOf({ attrs: variable.attrs, encoding }, dtype);
@@ -144,7 +140,7 @@ export function convertVariable(
   };
   try {
     const cast = isRecoded ? undefined : castOf(stored, target.dtype, subject);
-    const isUnchanged = !cast && !recoding(stored, variable.encoding);
+    const isUnchanged = !cast && !recoding(stored, variable.encoding) && !variable.isMixed;
     return { expression: recoded(variable.expression, recoding), cast, isUnchanged };
   } catch (error) {
     throw withContext(subject, error);

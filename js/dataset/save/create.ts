@@ -1,5 +1,5 @@
 // Saving a dataset as a new group.
-import { show, ZarrError } from "../../base/errors.js";
+import { hasCode, show, unlessCode, ZarrError } from "../../base/errors.js";
 import { sameItems } from "../../base/shape.js";
 import type { ArrayBlueprint } from "../../copy/array-blueprint.js";
 import { checkChunkShapes } from "../../copy/options.js";
@@ -7,6 +7,7 @@ import { runCopy } from "../../copy/run.js";
 import { type OpenNode, standalone } from "../../ops/hierarchy/group.js";
 import { newGroupMetadata } from "../../ops/hierarchy/new-metadata.js";
 import { type Location, splitPath } from "../../storage/location.js";
+import { findNode } from "../../storage/probe.js";
 import { type DatasetData, dimsOf, type Variables } from "../dataset-data.js";
 import { gatheredVariables } from "../gathering.js";
 import { encodeVariable } from "./encoding.js";
@@ -20,7 +21,10 @@ function refuse(message: string): never {
  * Gives each data variable the attribute `coordinates`, which lists those that apply to it and are
  * not dimensions. Those that apply to none are returned, for the group to list.
  */
-function withCoordinatesListed(given: Variables): { variables: Variables; unlisted: string[] } {
+export function withCoordinatesListed(given: Variables): {
+  variables: Variables;
+  unlisted: string[];
+} {
   const auxiliary = [...given]
     .filter(([name, variable]) => variable.isCoord && !dimsOf(variable).includes(name))
     .map(([name, variable]) => ({ name, dims: dimsOf(variable) }))
@@ -46,19 +50,26 @@ function withCoordinatesListed(given: Variables): { variables: Variables; unlist
   return { variables, unlisted: [...unlisted] };
 }
 
-export async function saveAsNew(
-  data: DatasetData,
-  target: Location,
-  settings: SaveSettings,
-): Promise<OpenNode> {
-  const { zarrFormat = 3, chunks, metadataOnly = false, writeEmptyChunks, signal } = settings;
+/** The arrays that the variables become, in their order. */
+export async function encodeVariables(
+  variables: Variables,
+  settings: SaveSettings & { zarrFormat: 2 | 3 },
+): Promise<ArrayBlueprint[]> {
+  const {
+    zarrFormat,
+    chunks,
+    appendDim,
+    metadataOnly = false,
+    writeEmptyChunks,
+    signal,
+  } = settings;
   const encodings = new Map(Object.entries(settings.encoding ?? {}));
-  const { variables, unlisted } = withCoordinatesListed(gatheredVariables(data));
   for (const name of variables.keys()) {
     if (!sameItems(splitPath(name), [name])) refuse(`${show(name)} cannot name a stored variable`);
   }
   for (const name of encodings.keys()) {
-    if (!variables.has(name)) refuse(`encoding names ${show(name)}, which is not in the dataset`);
+    if (!variables.has(name))
+      refuse(`encoding names ${show(name)}, which is not among the variables to store`);
   }
   const axesByPath = Array.from(variables, ([path, { expression }]) => ({
     path,
@@ -66,17 +77,45 @@ export async function saveAsNew(
   }));
   checkChunkShapes({ chunks }, axesByPath);
 
-  const attrs =
-    unlisted.length > 0 ? { ...data.attrs, coordinates: unlisted.join(" ") } : data.attrs;
-  const root = { path: "", metadata: newGroupMetadata({ zarrFormat, attrs }, data.origin) };
+  const common = { zarrFormat, chunks, appendDim, writeEmptyChunks, signal };
   const arrays: ArrayBlueprint[] = [];
   for (const [name, variable] of variables) {
     const encoding = encodings.get(name) ?? {};
     const isMetadataOnly = metadataOnly && !variable.isCoord;
-    const options = { encoding, zarrFormat, chunks, isMetadataOnly, writeEmptyChunks, signal };
-    arrays.push(await encodeVariable(name, variable, options));
+    arrays.push(await encodeVariable(name, variable, { ...common, encoding, isMetadataOnly }));
   }
+  return arrays;
+}
+
+/** A copy's own refusal knows only of `overwrite`, which would delete the dataset that is there. */
+async function withSaferAdvice(error: unknown, target: Location, signal?: AbortSignal) {
+  if (!hasCode(error, "ALREADY_EXISTS")) return error;
+  const finding = findNode(target, { signal, consolidated: false });
+  const found = await unlessCode(finding, "INVALID_METADATA", "UNSUPPORTED");
+  if (found?.kind !== "group") return error;
+  return new ZarrError(
+    "ALREADY_EXISTS",
+    `${target.label()} already holds a group; pass { mode: "add" } to put new variables into it, ` +
+      "{ appendDim } to lengthen it, or { overwrite: true } to delete all that it holds",
+  );
+}
+
+export async function saveAsNew(
+  data: DatasetData,
+  target: Location,
+  settings: SaveSettings,
+): Promise<OpenNode> {
+  const { zarrFormat = 3, overwrite, signal } = settings;
+  const { variables, unlisted } = withCoordinatesListed(gatheredVariables(data));
+  const arrays = await encodeVariables(variables, { ...settings, zarrFormat });
+  const attrs =
+    unlisted.length > 0 ? { ...data.attrs, coordinates: unlisted.join(" ") } : data.attrs;
+  const root = { path: "", metadata: newGroupMetadata({ zarrFormat, attrs }, data.origin) };
   const blueprint = { groups: [root], arrays, isConsolidated: true };
-  const metadata = await runCopy({ target, blueprint }, settings);
-  return standalone({ location: target, metadata, options: {} });
+  try {
+    const metadata = await runCopy({ target, blueprint }, settings);
+    return standalone({ location: target, metadata, options: {} });
+  } catch (error) {
+    throw overwrite ? error : await withSaferAdvice(error, target, signal);
+  }
 }

@@ -3,7 +3,7 @@ import { sameBytes } from "../../base/bytes.js";
 import { show, unlessCode, withContext, ZarrError } from "../../base/errors.js";
 import { type ArrayBlueprint, arrayBlueprint } from "../../copy/array-blueprint.js";
 import { checkChunkShapes, type LayoutOptions, requestedShape } from "../../copy/options.js";
-import { modelOf, modelOfMetadata } from "../../model/array-model.js";
+import { modelOfMetadata } from "../../model/array-model.js";
 import {
   isNumeric,
   kindOfTime,
@@ -17,12 +17,18 @@ import type { Scalar } from "../../model/data.js";
 import { type DataType, type DataTypeLike, sameDtype } from "../../model/dtype.js";
 import { chunksOf, shapeOf } from "../../model/expression.js";
 import { newArrayMetadata } from "../../ops/hierarchy/new-metadata.js";
-import type { Attributes, NodeMetadata } from "../../storage/node.js";
+import {
+  type Attributes,
+  isNeverStored,
+  type NodeMetadata,
+  type StoredNode,
+} from "../../storage/node.js";
 import { conventionsOf } from "../conventions.js";
-import { dimsOf, type VariableData } from "../dataset-data.js";
+import { dimsOf, liesAlong, type VariableData } from "../dataset-data.js";
 import { convertVariable } from "./conversion.js";
 import { type Fill, numericFill, otherFill } from "./fill.js";
 import { releasedNumericFill, releasedOtherFill, releaseMissedMask } from "./released-fill.js";
+import { withJointUnits, withTextAsTimes } from "./times.js";
 
 /**
  * How one variable is stored. What is left out is as it was in the source. CF's own spellings work
@@ -53,13 +59,15 @@ export interface EncodeOptions {
   zarrFormat: 2 | 3;
   /** The dataset's, for a variable whose encoding has none. */
   chunks?: LayoutOptions["chunks"];
+  /** The dimension along which the dataset is going to grow, if that is known. */
+  appendDim?: string;
   /** Whether its values are left for later. */
   isMetadataOnly: boolean;
   writeEmptyChunks?: boolean;
   signal?: AbortSignal;
 }
 
-/** What an empty dimension is taken to grow to, when chunks are chosen for it. */
+/** What an empty or a growing dimension is taken to reach, when chunks are chosen for it. */
 const EXPECTED_LENGTH = 1024;
 const LAYOUT_KEYS = ["chunks", "shards", "compressor", "filters", "codecs", "order", "separator"];
 const CF_NAMES: Record<string, string> = {
@@ -103,17 +111,30 @@ function savedConventions(old: Attributes, requested: Attributes, newDtype?: Dat
   return Object.fromEntries(Object.entries(conventions).filter(([, value]) => value !== null));
 }
 
+/**
+ * Whether it is the coordinate of a dimension that will be appended to. In chunks as short as it is
+ * now, reading it would later take a request for every step.
+ */
+function willGrow(name: string, variable: VariableData, options: EncodeOptions): boolean {
+  const { encoding, appendDim } = options;
+  if (!liesAlong(variable, name) || (encoding.chunks ?? encoding.shards)) return false;
+  const [{ length }] = variable.expression.axes;
+  const isTime = name === "time" || kindOfTime(conventionsOf(variable, variable.storedDtype));
+  return name === appendDim ? length < EXPECTED_LENGTH : length === 1 && Boolean(isTime);
+}
+
 /** `guessedChunks` are for a variable that has no stored layout to inherit. */
 function layoutOf(
   name: string,
   { expression, isComputed }: VariableData,
-  options: EncodeOptions & { guessedChunks: number[] },
+  options: EncodeOptions & { guessedChunks: number[]; source: StoredNode },
 ): LayoutOptions {
-  const { encoding, guessedChunks } = options;
+  const { encoding, guessedChunks, source } = options;
+  const hasNoCodecs = isComputed || isNeverStored(source.metadata);
   const usualChunks = isComputed ? guessedChunks : chunksOf(expression);
   const shared = requestedShape(options.chunks, { path: name, axes: expression.axes }, usualChunks);
   return {
-    ...(isComputed && !encoding.codecs && { compressor: "zstd" }),
+    ...(hasNoCodecs && !encoding.codecs && { compressor: "zstd" }),
     chunks: shared ?? (isComputed && !encoding.shards ? guessedChunks : undefined),
     ...pickAttributes({ ...encoding }, LAYOUT_KEYS),
   };
@@ -139,7 +160,7 @@ async function chooseStoredForm(variable: VariableData, options: EncodeOptions) 
   checkChunkShapes(encoding, [{ path: "", axes: expression.axes }]);
 
   const [{ node: source }] = (await compile(expression, { signal })).sources;
-  const stored = modelOf(source).dtype;
+  const { storedDtype: stored } = variable;
   // Dates are stored as CF's numbers, which every reader knows.
   const areDates = stored.kind === "datetime" && isNumeric(stored);
   const dtypeOption = encoding.dtype ?? (areDates ? "int64" : stored);
@@ -154,7 +175,7 @@ async function chooseStoredForm(variable: VariableData, options: EncodeOptions) 
     source,
     stored,
     dtype,
-    dtypeOption: isRetyped ? dtypeOption : undefined,
+    dtypeOption: isRetyped || variable.isMixed ? dtypeOption : undefined,
     guessedChunks: guess.chunks,
     conventions: hasConventions
       ? savedConventions(old, requested, isRetyped ? dtype : undefined)
@@ -169,7 +190,41 @@ function canShareChunks(a: NodeMetadata, b: NodeMetadata): boolean {
   return !model.shards || sameBytes(model.fill, modelOfMetadata(b).fill);
 }
 
+/** Text is taken for times if its encoding or its attributes say how to store times. */
+async function withTimesPrepared(
+  name: string,
+  variable: VariableData,
+  { encoding, signal }: EncodeOptions,
+): Promise<{ variable: VariableData; encoding: Encoding }> {
+  const requested = pickAttributes({ ...encoding }, TIME_ATTRIBUTES);
+  const conventions = { ...pickAttributes(variable.attrs, TIME_ATTRIBUTES), ...requested };
+  const asksForTimes = Object.keys(requested).length > 0 || kindOfTime(conventions);
+  if (variable.dtype.kind !== "string" || !asksForTimes) {
+    return { variable: await withJointUnits(variable, signal), encoding };
+  }
+  const times = await withTextAsTimes(name, variable, { conventions, signal });
+  // Without units of its own, a store begun with whole days could not take an hour later.
+  const usual = { units: "milliseconds since 1970-01-01" };
+  return { variable: times, encoding: { ...encoding, ...usual, ...conventions } };
+}
+
 export async function encodeVariable(
+  name: string,
+  given: VariableData,
+  givenOptions: EncodeOptions,
+): Promise<ArrayBlueprint> {
+  const { variable, encoding } = await withTimesPrepared(name, given, givenOptions);
+  const options = { ...givenOptions, encoding };
+  if (!willGrow(name, variable, options)) return blueprintOf(name, variable, options);
+  const longChunks = { ...options, encoding: { ...encoding, chunks: [EXPECTED_LENGTH] } };
+  const blueprint = await blueprintOf(name, variable, longChunks);
+  // This is for resuming a save that version 0.1.0 left unfinished.
+  const short = await blueprintOf(name, variable, options);
+  const releasedMetadata = short.releasedMetadata ?? short.metadata;
+  return { ...blueprint, releasedMetadata, hasOtherChunks: true };
+}
+
+async function blueprintOf(
   name: string,
   variable: VariableData,
   options: EncodeOptions,
@@ -178,7 +233,7 @@ export async function encodeVariable(
   const form = await naming(name, () => chooseStoredForm(variable, options));
   const { source, stored, dtype, dtypeOption, conventions } = form;
   const target = { dtype, conventions: conventions ?? {} };
-  const { expression, cast, isUnchanged } = convertVariable(name, variable, { stored, target });
+  const { expression, cast, isUnchanged } = convertVariable(name, variable, target);
 
   return naming(name, async () => {
     const needsOwnFill = conventions !== undefined && (isMetadataOnly || form.asksForMask);
@@ -189,7 +244,7 @@ export async function encodeVariable(
     const dims = dimsOf(variable);
     const blueprintWith = ({ fillValue, attrs }: Fill): Promise<ArrayBlueprint> =>
       arrayBlueprint(name, expression, {
-        ...layoutOf(name, variable, { ...options, guessedChunks: form.guessedChunks }),
+        ...layoutOf(name, variable, { ...options, guessedChunks: form.guessedChunks, source }),
         dtype: dtypeOption,
         fillValue,
         attrs,

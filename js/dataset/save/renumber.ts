@@ -3,6 +3,7 @@
 import { show, ZarrError } from "../../base/errors.js";
 import { product, sameItems, stridesOf } from "../../base/shape.js";
 import { elementsAsStored, storedElements } from "../../copy/compare.js";
+import { describeDtype } from "../../core/metadata.js";
 import { modelOf } from "../../model/array-model.js";
 import { lazyExpression } from "../../model/expression.js";
 import type { StoredNode } from "../../storage/node.js";
@@ -89,7 +90,8 @@ export async function renumberedVariables(data: DatasetData, context: Context): 
     const values = { shape: [places.length], dtype: "float64", data: places };
     const expression = lazyExpression(points.expression.axes, () => inMemory(dim, values));
     for (const name of names) variables.delete(name);
-    variables.set(dim, { ...points, expression, encoding: {}, attrs: { compress } });
+    const storedDtype = describeDtype(values.dtype, 3);
+    variables.set(dim, { ...points, expression, storedDtype, encoding: {}, attrs: { compress } });
   }
   return variables;
 }

@@ -5,17 +5,20 @@ import { sameItems } from "../../base/shape.js";
 import type { CopySource } from "../../copy/source.js";
 import { modelOf } from "../../model/array-model.js";
 import { compile } from "../../model/compile.js";
-import { expectKind, membersOf, type OpenNode, standalone } from "../../ops/hierarchy/group.js";
+import { readMark } from "../../ops/hierarchy/append-mark.js";
+import { expectKind, type OpenNode, standalone } from "../../ops/hierarchy/group.js";
+import { settleLocked } from "../../ops/hierarchy/settle.js";
 import { withKeysAsStored } from "../../ops/nested-keys.js";
 import { inNodeTransactions, type TransactionOptions } from "../../storage/coordinator.js";
 import type { Location } from "../../storage/location.js";
 import type { StoredNode } from "../../storage/node.js";
 import { requireNode } from "../../storage/probe.js";
 import type { Transaction } from "../../storage/transaction.js";
-import { conventionsOf, storedDtypeOf } from "../conventions.js";
+import { conventionsOf } from "../conventions.js";
 import { type DatasetData, liesAlong, type VariableData, type Variables } from "../dataset-data.js";
-import { toVariables } from "../open.js";
+import { openMemberArrays } from "../member-arrays.js";
 import { type Inheritance, inheritedCoordinates, withInherited } from "../tree.js";
+import { toVariables } from "../variables.js";
 import { convertVariable } from "./conversion.js";
 import type { SaveSettings } from "./options.js";
 
@@ -24,6 +27,8 @@ export interface TargetDataset {
   /** As their own metadata has them now, whatever the consolidated copy says. */
   arrays: Map<string, StoredNode>;
   variables: Variables;
+  /** The members that are no variables, each with the reason. */
+  omitted: Map<string, ZarrError>;
   /** The coordinates among the variables that belong to groups above. They are only compared. */
   inheritance: Inheritance;
 }
@@ -44,21 +49,30 @@ export async function openTargetDataset(
   location.checkWritable();
   const metadata = await requireNode(location, { zarrFormat, signal, fresh: true });
   const group = expectKind(standalone({ location, metadata, options: {} }), "group");
-  const names = (await membersOf(group, signal))
-    .filter(({ kind }) => kind === "array")
-    .map(({ name }) => name);
-  const opened = new Map<string, StoredNode>();
-  await forEachConcurrent(names, { signal }, async (name, ownSignal) => {
+  const openOwn = async (name: string, ownSignal: AbortSignal): Promise<StoredNode> => {
     const member = location.child(name);
     const options = { zarrFormat: metadata.format, consolidated: false, fresh: true };
     const own = await requireNode(member, { ...options, signal: ownSignal });
-    const array = standalone({ location: member, metadata: own, options: {} });
-    opened.set(name, expectKind(array, "array"));
-  });
-  const ownArrays = new Map(names.map((name) => [name, opened.get(name) as StoredNode]));
-  const inheritance = await inheritedCoordinates(group, ownArrays, signal);
-  const variables = toVariables(withInherited(ownArrays, inheritance), { decode: true });
-  return { group, arrays: ownArrays, variables, inheritance };
+    return expectKind(standalone({ location: member, metadata: own, options: {} }), "array");
+  };
+  const { arrays, unreadable } = await openMemberArrays(group, openOwn, signal);
+  const inheritance = await inheritedCoordinates(group, arrays, signal);
+  const { variables, omitted } = toVariables(withInherited(arrays, inheritance), { decode: true });
+  return { group, arrays, variables, omitted: new Map([...unreadable, ...omitted]), inheritance };
+}
+
+/** The dataset in its committed state. `transaction` holds the lock on its appends. */
+export async function openSettledDataset(
+  location: Location,
+  settings: SaveSettings,
+  transaction: Transaction,
+): Promise<TargetDataset> {
+  if (await readMark(location, settings.signal)) await settleLocked(location, transaction);
+  const target = await openTargetDataset(location, settings);
+  if (![...target.arrays.values()].some(({ metadata }) => metadata.isUndecided)) return target;
+  // Somebody has deleted the mark.
+  await settleLocked(location, transaction);
+  return openTargetDataset(location, settings);
 }
 
 /** The array of a variable, which may be a coordinate in a group above. */
@@ -104,11 +118,13 @@ export async function sourceFor(
 ): Promise<{ source: CopySource; array: StoredNode }> {
   const array = storedArray(target, name);
   const old = target.variables.get(name);
+  const reason = target.omitted.get(name);
+  if (reason) throw reason;
   if (!array || !old) {
     if (variable.isCoord && target.inheritance.failure) throw target.inheritance.failure;
     throw new ZarrError(
       "NOT_FOUND",
-      `the stored dataset has no variable ${show(name)}; leave it out with pick`,
+      `the stored dataset has no variable ${show(name)}; drop it, or put it in with { mode: "add" }`,
     );
   }
   if (variable.attrs.compress !== old.attrs.compress) {
@@ -117,10 +133,9 @@ export async function sourceFor(
       `${show(name)} does not stack the levels that the stored one does`,
     );
   }
-  const stored = await storedDtypeOf(variable, signal);
   const { dtype } = modelOf(array);
   const form = { dtype, conventions: conventionsOf(old, dtype) };
-  const { expression, cast } = convertVariable(name, variable, { stored, target: form });
+  const { expression, cast } = convertVariable(name, variable, form);
   const compiled = await compile(expression, { signal });
   // A label that was rounded would name another place. Packing is meant to round, and may do so to
   // a coordinate that does not label a dimension.

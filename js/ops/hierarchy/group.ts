@@ -10,7 +10,7 @@ import {
 } from "../../storage/node.js";
 import { findNode, requireNode } from "../../storage/probe.js";
 import { isWrittenSince } from "../../storage/writes-log.js";
-import { type Catalogue, catalogueOf, listMembers } from "./members.js";
+import { type Catalogue, catalogueOf, listMembers, type OnMemberError } from "./members.js";
 
 export interface Member {
   name: string;
@@ -108,18 +108,28 @@ export async function refreshed(node: OpenNode, signal?: AbortSignal): Promise<O
 }
 
 /** The arrays and groups directly inside, by name. */
-export async function membersOf(group: OpenNode, signal?: AbortSignal): Promise<Member[]> {
+export async function membersOf(
+  group: OpenNode,
+  signal?: AbortSignal,
+  onError?: OnMemberError,
+): Promise<Member[]> {
   // A group that this program has deleted is NOT_FOUND, rather than empty.
   if (isRemovedSince(group, group.metadata.readAt)) await rereadMetadata(group, { signal });
   const catalogue = await currentCatalogue(group, signal);
   const members: Member[] = [];
   if (catalogue) {
     for (const name of catalogue.memberNames()) {
-      const copy = parseMetadata(catalogue.filesOf(name), { location: group.location.child(name) });
-      if (copy) members.push({ name, kind: copy.kind });
+      try {
+        const location = group.location.child(name);
+        const copy = parseMetadata(catalogue.filesOf(name), { location });
+        if (copy) members.push({ name, kind: copy.kind });
+      } catch (error) {
+        if (!onError) throw error;
+        onError(name, error);
+      }
     }
   } else {
-    for (const [name, { kind }] of await listMembers(group.location, { signal })) {
+    for (const [name, { kind }] of await listMembers(group.location, { signal, onError })) {
       members.push({ name, kind });
     }
   }

@@ -59,10 +59,17 @@ async function folderNames(group: Location, signal?: AbortSignal): Promise<strin
   return inFolders && [...new Set(inFolders.map((key) => key.slice(0, key.indexOf("/"))))];
 }
 
+/** Is told of a member that cannot be read. If it does not throw, that member is passed over. */
+export type OnMemberError = (name: string, error: unknown) => undefined;
+
 /** Each member as the store has it now. Where the store cannot list, `catalogue` names them. */
 export async function listMembers(
   group: Location,
-  { catalogue, signal }: { catalogue?: Catalogue; signal?: AbortSignal },
+  {
+    catalogue,
+    signal,
+    onError,
+  }: { catalogue?: Catalogue; signal?: AbortSignal; onError?: OnMemberError },
 ): Promise<Map<string, NodeMetadata>> {
   const names = (await folderNames(group, signal)) ?? catalogue?.memberNames();
   if (!names) {
@@ -75,7 +82,8 @@ export async function listMembers(
   const members = new Map<string, NodeMetadata>();
   await forEachConcurrent(names, { signal }, async (name, memberSignal) => {
     const options = { consolidated: false, signal: memberSignal, fresh: true };
-    const metadata = await findNode(group.child(name), options);
+    const finding = findNode(group.child(name), options);
+    const metadata = await (onError ? finding.catch((error) => onError(name, error)) : finding);
     if (metadata) members.set(name, metadata);
   });
   return members;

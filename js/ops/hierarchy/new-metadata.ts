@@ -28,9 +28,14 @@ export interface CreateGroupOptions extends NodeOptions {
   signal?: AbortSignal;
 }
 
-export interface CreateArrayOptions<Type extends DataTypeLike = DataTypeLike>
-  extends CreateGroupOptions {
-  shape: readonly number[];
+export type DimensionNames = readonly (string | null)[] | null;
+
+export interface CreateArrayOptions<
+  Type extends DataTypeLike = DataTypeLike,
+  Shape extends readonly number[] = readonly number[],
+  Names extends DimensionNames = DimensionNames,
+> extends CreateGroupOptions {
+  shape: Shape;
   dtype: Type;
   /** The default is zarr-python's guess. */
   chunks?: readonly number[];
@@ -46,7 +51,7 @@ export interface CreateArrayOptions<Type extends DataTypeLike = DataTypeLike>
   /** The order of elements within a stored chunk. Results and values are always in C order. */
   order?: "C" | "F";
   separator?: "/" | ".";
-  dimensionNames?: readonly (string | null)[] | null;
+  dimensionNames?: Names;
 }
 
 /** These say how a node is made and used, and are no part of its metadata. */

@@ -21,3 +21,39 @@ await zarr.createArray(new zarr.CachedStore(new zarr.FetchStore("/"), new Map())
 
 const node = await zarr.open("data.zarr");
 if (node.kind === "group") await node.members();
+
+const ds = await zarr.openDataset("weather.zarr");
+const heat = ds.variable("heat");
+if (heat.is("float32")) (await heat.get({ time: 0 })).data satisfies Float32Array;
+if (heat.is("number")) {
+  (await heat.get()).data[0] satisfies number;
+  for await (const { data } of heat.blocks()) data[0] satisfies number;
+  const element = await heat.get([0, 0]);
+  if (typeof element !== "number") element.data[0] satisfies number;
+}
+const turned = array.transpose();
+if (turned.is("number")) (await turned.get()).data[0] satisfies number;
+if (array.is("number")) (await array.get()).data[0] satisfies number;
+for await (const { data } of created.blocks({ raw: true })) data satisfies Uint8Array;
+for await (const { data } of heat.blocks({ raw: true })) data satisfies Uint8Array;
+// @ts-expect-error Integers may select a scalar, which has no data.
+(await heat.get([0, 0])).data;
+
+let named = await zarr.createArray(new Map(), {
+  shape: [2, 3],
+  dtype: "int64",
+  dimensionNames: ["y", "x"],
+});
+(await named.get({ y: 0, x: 1 })) satisfies bigint;
+(await named.get({ y: 0 })).data satisfies BigInt64Array;
+(await named.get({ y: 0, x: 1 }, { raw: true })).data satisfies Uint8Array;
+const single = await zarr.createArray(new Map(), { shape: [], dtype: "bool" });
+(await single.get()) satisfies boolean;
+single satisfies zarr.ZarrArray<"bool">;
+named satisfies zarr.ZarrArray;
+if (array.is("int64")) named = array;
+
+zarr.concat([ds, ds], "time") satisfies zarr.Dataset;
+zarr.concat([heat, heat], "time") satisfies zarr.Variable;
+zarr.concat([named, named.view()]) satisfies zarr.ZarrView<"int64">;
+(await zarr.copy(heat, new Map())) satisfies zarr.ZarrArray;

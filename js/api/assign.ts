@@ -1,0 +1,41 @@
+// What `assign` and `assignCoords` make of their argument.
+import { show, ZarrError } from "../base/errors.js";
+import { isPlainObject } from "../base/json-text.js";
+import { buildVariables, type VariableSpec } from "../dataset/build.js";
+import { type DatasetData, sizesOf, type Variables } from "../dataset/dataset-data.js";
+import { adopt, assign } from "../dataset/edit.js";
+import { LAZY_STEPS } from "./lazy-steps.js";
+import { Variable } from "./variable.js";
+import { type CoordinateLike, toSpec } from "./variable-init.js";
+
+/** `method` is the one that was given the object, for the error. */
+export function entriesOf<T>(byName: Record<string, T>, method: string): [string, T][] {
+  if (isPlainObject(byName)) return Object.entries(byName);
+  throw new ZarrError("INVALID_VALUE", `${method} takes an object of names, not ${show(byName)}`);
+}
+
+export function assigned(
+  data: DatasetData,
+  byName: Record<string, CoordinateLike>,
+  { isCoord }: { isCoord: boolean },
+): DatasetData {
+  const entries = entriesOf(byName, isCoord ? "assignCoords" : "assign");
+  const specs: VariableSpec[] = [];
+  const adopted: Variables = new Map();
+  let base = data;
+  for (const [name, given] of entries) {
+    if (!(given instanceof Variable)) {
+      specs.push(toSpec(name, given, { isCoord }));
+      continue;
+    }
+    const from = { data: given.datasetData, name: given.name };
+    const { variable, brought } = adopt(base, { from, name }, LAZY_STEPS);
+    adopted.set(name, { ...variable, isCoord });
+    const variables = new Map([...base.variables, ...brought.variables]);
+    base = { ...base, variables, stacks: new Map([...base.stacks, ...brought.stacks]) };
+  }
+  const staying = [...base.variables].filter(([name]) => !Object.hasOwn(byName, name));
+  const sizes = sizesOf(new Map([...staying, ...adopted]));
+  const made = new Map([...adopted, ...buildVariables(specs, { sizes, steps: LAZY_STEPS })]);
+  return assign(base, new Map(entries.map(([name]) => [name, made.get(name)])) as Variables);
+}

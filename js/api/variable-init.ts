@@ -1,0 +1,70 @@
+// The ways in which a user may give a variable.
+import { show, withContext, ZarrError } from "../base/errors.js";
+import { type LazyValues, type VariableSpec, valuesOfView } from "../dataset/build.js";
+import type { Data, Scalar } from "../model/data.js";
+import { type DataTypeLike, isList } from "../model/dtype.js";
+import type { Attributes } from "../storage/node.js";
+import { ZarrArray } from "./array.js";
+import { Variable } from "./variable.js";
+import { ZarrView } from "./view.js";
+
+/** Values in memory, flat in C order. */
+export type Values = Data | readonly (Scalar | Date | object)[];
+
+type Lazy = ZarrArray | ZarrView | Variable;
+
+export interface VariableInit {
+  dims: readonly string[];
+  /**
+   * Flat in C order, and not copied; or something lazy. Without it, a `dtype` lays out a variable
+   * of fill values.
+   */
+  data?: Values | Scalar | Date | ZarrArray | ZarrView | Variable;
+  /** Needed where the other variables and the length of `data` do not settle it. */
+  shape?: readonly number[];
+  /** The default follows `data`. */
+  dtype?: DataTypeLike;
+  attrs?: Attributes;
+}
+
+/** A bare variable, array or view brings its values, dimensions and attributes. */
+export type VariableLike = VariableInit | ZarrArray | ZarrView | Variable;
+
+/** Bare values are a coordinate along the dimension of its own name. */
+export type CoordinateLike = VariableLike | Values;
+
+function isLazy(data: unknown): data is Lazy {
+  return data instanceof Variable || data instanceof ZarrArray || data instanceof ZarrView;
+}
+
+function lazyValuesOf(data: Lazy, attrs: Attributes | undefined): LazyValues {
+  return data instanceof Variable ? data.variableData : valuesOfView(data.view(), attrs);
+}
+
+/** Something lazy that is given bare brings the names of its dimensions, if it has them. */
+function toInit(given: CoordinateLike): Partial<VariableInit> {
+  if (given instanceof Variable) return { dims: given.dims, data: given };
+  if (isLazy(given)) {
+    const names = given.shape.length === 0 ? [] : given.dimensionNames;
+    return { dims: (names ?? undefined) as string[] | undefined, data: given };
+  }
+  const init = (isList(given) ? { data: given } : (given ?? {})) as Partial<VariableInit>;
+  if (init.data === undefined && "encoding" in Object(init) && "chunks" in init) {
+    throw new ZarrError("INVALID_VALUE", "a spread variable has no values; give it as data");
+  }
+  return init;
+}
+
+export function toSpec(
+  name: string,
+  given: CoordinateLike,
+  { isCoord }: { isCoord: boolean },
+): VariableSpec {
+  try {
+    const { dims = isCoord ? [name] : undefined, data, shape, dtype, attrs } = toInit(given);
+    const lazy = isLazy(data) ? lazyValuesOf(data, attrs) : undefined;
+    return { name, isCoord, dims, shape, dtype, attrs, data, lazy };
+  } catch (error) {
+    throw withContext(show(name), error);
+  }
+}
