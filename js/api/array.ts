@@ -14,21 +14,18 @@ import type { SetOptions } from "../ops/write.js";
 import { loadWriting } from "./lazy.js";
 import { ZarrNode } from "./node.js";
 import { INSPECT, type InspectArguments, printed } from "./printing.js";
-import type { EveryIndex, NamesFor, ScalarOptions } from "./read-types.js";
+import type { NamesFor, ScalarOptions } from "./read-types.js";
 import { ZarrView } from "./view.js";
 
 /**
- * An array in a store. `Name` is the name of its data type; see `is`. `Dims` are the names of its
- * dimensions, where the compiler knows them.
+ * An array in a store. `Name` is the name of its data type; see `is`. `Point` is the selection
+ * that is sure to give a scalar, where the compiler knows the dimensions.
  *
  * @example
  * const array = await zarr.openArray("data.zarr/temperature");
  * const { data, shape } = await array.get([0, zarr.slice(10, 20)]);
  */
-export class ZarrArray<
-  Name extends DataTypeName = DataTypeName,
-  Dims extends string = string,
-> extends ZarrNode {
+export class ZarrArray<Name extends DataTypeName = DataTypeName, Point = never> extends ZarrNode {
   readonly kind = "array";
   /** It is kept, so that the array can still be described after a limit has been lowered. */
   #lastModel: ArrayModel;
@@ -84,17 +81,13 @@ export class ZarrArray<
    */
   is<Wanted extends DataTypeName | "number">(
     wanted: Wanted,
-  ): this is ZarrArray<Name & NamesFor<Wanted>, Dims> {
+  ): this is ZarrArray<Name & NamesFor<Wanted>, Point> {
     return isDtype(this.#model.dtype, wanted);
   }
 
   /** Reads a selection, or everything. One of only integers gives a scalar, as does a 0-d array. */
-  get(selection: EveryIndex<Dims>, options?: ScalarOptions): Promise<ScalarOf<Name>>;
+  get(selection: Point, options?: ScalarOptions): Promise<ScalarOf<Name>>;
   get(selection: Selection, options: GetOptions & { raw: true }): Promise<Chunk<Uint8Array>>;
-  get(
-    selection: readonly (number | bigint)[],
-    options?: GetOptions & { fields?: undefined },
-  ): Promise<ScalarOf<Name> | Chunk<DataOf<Name>>>;
   get(
     selection: readonly (number | bigint)[],
     options?: GetOptions,

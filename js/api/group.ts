@@ -23,16 +23,16 @@ import { ZarrArray } from "./array.js";
 import { loadWriting } from "./lazy.js";
 import { ZarrNode } from "./node.js";
 import { INSPECT, type InspectArguments, printed } from "./printing.js";
-import type { DimsOf } from "./read-types.js";
+import type { PointOf } from "./read-types.js";
 import { recoveringNode } from "./recovering.js";
 
 /** The array that `createArray` gives for a `dtype` argument. */
-export type ArrayOf<Type, Dims extends string = string> = ZarrArray<
+export type ArrayOf<Type, Point = never> = ZarrArray<
   Type extends DataTypeName ? Type : DataTypeName,
-  Dims
+  Point
 >;
 
-type MemberOptions = Omit<OpenOptions, "path">;
+export type MemberOptions = Omit<OpenOptions, "path">;
 
 /** Makes an array or a group. `inherited` are the options of the group that it is made through. */
 export async function createAt(
@@ -113,7 +113,7 @@ export class ZarrGroup extends ZarrNode {
   >(
     path: string,
     options: Omit<CreateArrayOptions<Type, Shape, Names>, "path">,
-  ): Promise<ArrayOf<Type, DimsOf<Shape, Names>>> {
+  ): Promise<ArrayOf<Type, PointOf<Shape, Names>>> {
     return new ZarrArray(await this.#create(path, "array", options));
   }
 

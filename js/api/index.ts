@@ -2,11 +2,23 @@
 export type { Progress } from "../base/concurrent.js";
 export { type ErrorCode, ZarrError } from "../base/errors.js";
 export type { Configuration, Limits, Size } from "../base/settings.js";
-export type { ChunkShape, CopyOptions, LayoutOptions, RunOptions } from "../copy/options.js";
+export type {
+  ChunkShape,
+  CopyOptions,
+  LayoutOptions,
+  Length,
+  RunOptions,
+} from "../copy/options.js";
 export type { Stage } from "../copy/plan.js";
 export type { RechunkPlan } from "../copy/plan-json.js";
-export { type CodecChunk, type CustomCodec, registerCodec } from "../core/codec-registry.js";
-export type { DataType, DataTypeName, Field } from "../core/data-type.js";
+export {
+  type CodecChunk,
+  type CodecConfig,
+  type CustomCodec,
+  type RegisteredCodec,
+  registerCodec,
+} from "../core/codec-registry.js";
+export type { DataType, DataTypeName, Field, NarrowFloatName } from "../core/data-type.js";
 export type { ConcatOptions } from "../dataset/concat.js";
 export type { Label, LabelRange, Labels, SelOptions } from "../dataset/labels.js";
 export type { OpenDatasetOptions } from "../dataset/open.js";
@@ -15,9 +27,19 @@ export type { Encoding } from "../dataset/save/encoding.js";
 export type { IfExists, SaveOptions } from "../dataset/save/options.js";
 export type { PointLabels, SelPointsOptions } from "../dataset/sel-points.js";
 export type { SortOptions } from "../dataset/sort.js";
-export { type Chunk, type Data, type Scalar, type Struct, StructArray } from "../model/data.js";
-export type { DataTypeLike } from "../model/dtype.js";
+export type { Fields } from "../model/array-model.js";
 export {
+  type Chunk,
+  type Data,
+  type DataOf,
+  type Scalar,
+  type ScalarOf,
+  type Struct,
+  StructArray,
+} from "../model/data.js";
+export type { DataTypeLike, NumberArray, NumberName, TypedArray } from "../model/dtype.js";
+export {
+  type Bound,
   type Mask,
   mask,
   type Points,
@@ -27,13 +49,14 @@ export {
   type Slice,
   slice,
 } from "../model/selection.js";
-export type { Value } from "../model/value.js";
+export type { FlatValue, Value } from "../model/value.js";
 export type { Block, BlockOptions } from "../ops/blocks.js";
-export type { OpenOptions } from "../ops/hierarchy/group.js";
+export type { Member, OpenOptions } from "../ops/hierarchy/group.js";
 export type {
   CodecLike,
   CreateArrayOptions,
   CreateGroupOptions,
+  DimensionNames,
 } from "../ops/hierarchy/new-metadata.js";
 export type { GetOptions } from "../ops/read.js";
 export type { SetOptions } from "../ops/write.js";
@@ -50,6 +73,7 @@ export type {
   ByteRange,
   ListOptions,
   LockOptions,
+  MaybePromise,
   ReadOptions,
   Store,
   StoreOptions,
@@ -61,6 +85,7 @@ export { concat } from "./concat.js";
 export { configure } from "./configure.js";
 export {
   type Copyable,
+  type CopyOf,
   copy,
   type Outline,
   planRechunk,
@@ -70,11 +95,11 @@ export {
   rechunkJob,
 } from "./copy.js";
 export { Dataset } from "./dataset.js";
-export { ZarrGroup } from "./group.js";
+export { type ArrayOf, type MemberOptions, ZarrGroup } from "./group.js";
 export type { ZarrNode } from "./node.js";
 export { createArray, createGroup, exportZip, open, openArray, openGroup } from "./open.js";
 export { type DatasetInit, dataset, openDataset } from "./open-dataset.js";
-export type { DimsOf, EveryIndex, NamesFor, ScalarOptions } from "./read-types.js";
+export type { NamesFor, NoSelection, PointOf, ScalarOptions } from "./read-types.js";
 export { CachedStore, type CachedStoreOptions } from "./stores/cached-store.js";
 export { type DirectorySource, DirectoryStore } from "./stores/directory-store.js";
 export { ReferenceStore } from "./stores/reference-store.js";

@@ -10,7 +10,7 @@ import type {
 import type { Source } from "../stores/source.js";
 import { ZarrArray } from "./array.js";
 import { type ArrayOf, createAt, toHandle, ZarrGroup } from "./group.js";
-import type { DimsOf } from "./read-types.js";
+import type { PointOf } from "./read-types.js";
 import { recoveringNode, settleSwap } from "./recovering.js";
 import { toLocation } from "./source.js";
 
@@ -69,7 +69,7 @@ export async function createArray<
 >(
   target: Source,
   options: CreateArrayOptions<Type, Shape, Names>,
-): Promise<ArrayOf<Type, DimsOf<Shape, Names>>> {
+): Promise<ArrayOf<Type, PointOf<Shape, Names>>> {
   const location = toLocation(target, options?.path);
   return new ZarrArray(await createAt(location, "array", { given: options ?? {} }));
 }

@@ -7,16 +7,9 @@ export type NamesFor<Wanted extends DataTypeName | "number"> = Wanted extends "n
   ? NumberName
   : Wanted;
 
-/**
- * The selection that is sure to give a scalar: an integer for each dimension, or nothing if there
- * are none. `Dims` is `string` where their names are not known, and then there is no such selection.
- */
-export type EveryIndex<Dims extends string> = string extends Dims
-  ? never
-  : [Dims] extends [never]
-    ? // biome-ignore lint/suspicious/noConfusingVoidType: Only `void` lets the argument be left out.
-      void | null
-    : { readonly [Dim in Dims]: number | bigint };
+/** The selection that gives the only element of something that has no dimensions. */
+// biome-ignore lint/suspicious/noConfusingVoidType: Only `void` lets the argument be left out.
+export type NoSelection = void | null;
 
 /** The options that leave a scalar as it is. */
 export type ScalarOptions = Pick<GetOptions, "signal" | "onProgress"> & {
@@ -25,9 +18,11 @@ export type ScalarOptions = Pick<GetOptions, "signal" | "onProgress"> & {
   fields?: undefined;
 };
 
-/** The names of a new array's dimensions, as far as the compiler can see them. */
-export type DimsOf<Shape, Names> = Shape extends readonly []
-  ? never
+/** For a new array, the selection that is sure to give a scalar, if the compiler can see one. */
+export type PointOf<Shape, Names> = Shape extends readonly []
+  ? NoSelection
   : Names extends readonly [string, ...string[]]
-    ? Names[number]
-    : string;
+    ? string extends Names[number]
+      ? never
+      : { readonly [Dim in Names[number]]: number | bigint }
+    : never;

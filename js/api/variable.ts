@@ -15,16 +15,16 @@ import { type GetOptions, read } from "../ops/read.js";
 import type { Attributes } from "../storage/node.js";
 import { selectField } from "./field.js";
 import { loadReading } from "./lazy.js";
-import type { EveryIndex, NamesFor, ScalarOptions } from "./read-types.js";
+import type { NamesFor, ScalarOptions } from "./read-types.js";
 
 /**
  * A dataset's variable or coordinate, with the coordinates that apply to it. Nothing is read until
- * it is asked for. `Name` and `Dims` are as for a `ZarrArray`.
+ * it is asked for. `Name` and `Point` are as for a `ZarrArray`.
  *
  * @example
  * const { data } = await ds.variable("temperature").get({ time: 0 });
  */
-export class Variable<Name extends DataTypeName = DataTypeName, Dims extends string = string> {
+export class Variable<Name extends DataTypeName = DataTypeName, Point = never> {
   readonly name: string;
   readonly dims: string[];
   readonly shape: number[];
@@ -74,12 +74,12 @@ export class Variable<Name extends DataTypeName = DataTypeName, Dims extends str
   /** As an array's `is`, for the type of the decoded values. */
   is<Wanted extends DataTypeName | "number">(
     wanted: Wanted,
-  ): this is Variable<Name & NamesFor<Wanted>, Dims> {
+  ): this is Variable<Name & NamesFor<Wanted>, Point> {
     return isDtype(this.dtype, wanted);
   }
 
   /** As an array's `get`, with the values decoded. */
-  get(selection: EveryIndex<Dims>, options?: ScalarOptions): Promise<ScalarOf<Name>>;
+  get(selection: Point, options?: ScalarOptions): Promise<ScalarOf<Name>>;
   get(selection: Selection, options: GetOptions & { raw: true }): Promise<Chunk<Uint8Array>>;
   get(
     selection: readonly (number | bigint)[],

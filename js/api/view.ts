@@ -9,7 +9,7 @@ import type { Attributes } from "../storage/node.js";
 import { selectField } from "./field.js";
 import { loadReading } from "./lazy.js";
 import { INSPECT, type InspectArguments, printed } from "./printing.js";
-import type { EveryIndex, NamesFor, ScalarOptions } from "./read-types.js";
+import type { NamesFor, ScalarOptions } from "./read-types.js";
 
 /** What a view takes from the first array beneath it. */
 interface FirstArray<Name extends DataTypeName> {
@@ -26,7 +26,7 @@ interface FirstArray<Name extends DataTypeName> {
  * const series = array.view({ lat: 10, lon: zarr.slice(0, 5) }).transpose();
  * const { data } = await series.get();
  */
-export class ZarrView<Name extends DataTypeName = DataTypeName, Dims extends string = string> {
+export class ZarrView<Name extends DataTypeName = DataTypeName, Point = never> {
   readonly kind = "view";
   readonly #expression: Expression;
   readonly #firstArray: FirstArray<Name>;
@@ -77,17 +77,13 @@ export class ZarrView<Name extends DataTypeName = DataTypeName, Dims extends str
   /** As an array's `is`. */
   is<Wanted extends DataTypeName | "number">(
     wanted: Wanted,
-  ): this is ZarrView<Name & NamesFor<Wanted>, Dims> {
+  ): this is ZarrView<Name & NamesFor<Wanted>, Point> {
     return isDtype(this.dtype, wanted);
   }
 
   /** As an array's `get`. Only the chunks that hold the elements are fetched. */
-  get(selection: EveryIndex<Dims>, options?: ScalarOptions): Promise<ScalarOf<Name>>;
+  get(selection: Point, options?: ScalarOptions): Promise<ScalarOf<Name>>;
   get(selection: Selection, options: GetOptions & { raw: true }): Promise<Chunk<Uint8Array>>;
-  get(
-    selection: readonly (number | bigint)[],
-    options?: GetOptions & { fields?: undefined },
-  ): Promise<ScalarOf<Name> | Chunk<DataOf<Name>>>;
   get(
     selection: readonly (number | bigint)[],
     options?: GetOptions,

@@ -8,7 +8,7 @@ import type { Location } from "../storage/location.js";
 import type { Source } from "../stores/source.js";
 
 /** -1 is the whole axis, and null leaves it as it is. */
-type Length = number | null;
+export type Length = number | null;
 
 /**
  * A length for each axis, or for some by dimension name. For a group, an array's path may stand for

@@ -2,7 +2,7 @@
 import { ZarrError } from "../base/errors.js";
 import type { DataType } from "./data-type.js";
 
-type CodecConfig = Record<string, unknown>;
+export type CodecConfig = Record<string, unknown>;
 
 /** What a codec is told about the chunk, as it is where the codec stands in the chain. */
 export interface CodecChunk {
@@ -28,7 +28,7 @@ export interface CustomCodec {
   ): Uint8Array | Promise<Uint8Array>;
 }
 
-type RegisteredCodec = CustomCodec | { fromConfig(config: never): CustomCodec };
+export type RegisteredCodec = CustomCodec | { fromConfig(config: never): CustomCodec };
 
 /** A built-in codec that is a download of its own. It answers at once, and only decodes. */
 export interface PluginCodec extends CustomCodec {

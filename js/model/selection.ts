@@ -80,7 +80,7 @@ function toBound(value: unknown): number | null {
   return value === Infinity || value === -Infinity ? (value as number) : toIndex(value);
 }
 
-type Bound = number | bigint | null;
+export type Bound = number | bigint | null;
 
 /**
  * Python's `slice`: one argument means `stop`, and the step may be negative.

@@ -14,7 +14,7 @@ import {
   isScalar,
 } from "./encode-elements.js";
 
-type FlatValue = Data | ArrayLike<Scalar | Date | object>;
+export type FlatValue = Data | ArrayLike<Scalar | Date | object>;
 
 /**
  * One element, flat data in C order, or data with a shape, which is broadcast as in NumPy.

@@ -52,7 +52,7 @@ export interface LockOptions extends StoreOptions {
   shared?: boolean;
 }
 
-type MaybePromise<T> = T | Promise<T>;
+export type MaybePromise<T> = T | Promise<T>;
 
 /**
  * Keys and their bytes. Keys start with `/`. Only `get` is required, so a `Map` and zarrita's
