@@ -31,8 +31,10 @@ export type { Fields } from "../model/array-model.js";
 export {
   type Chunk,
   type Data,
+  type DataByName,
   type DataOf,
   type Scalar,
+  type ScalarByName,
   type ScalarOf,
   type Struct,
   StructArray,

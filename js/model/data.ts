@@ -33,7 +33,7 @@ export interface Chunk<D = Data> {
   stride: number[];
 }
 
-interface DataByName {
+export interface DataByName {
   bool: Uint8Array;
   int8: Int8Array;
   int16: Int16Array;
@@ -57,7 +57,7 @@ interface DataByName {
   struct: StructArray;
 }
 
-interface ScalarByName {
+export interface ScalarByName {
   bool: boolean;
   int64: bigint;
   uint64: bigint;
