@@ -7,6 +7,7 @@ export type {
   CopyOptions,
   LayoutOptions,
   Length,
+  Lengths,
   RunOptions,
 } from "../copy/options.js";
 export type { Stage } from "../copy/plan.js";

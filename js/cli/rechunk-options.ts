@@ -8,9 +8,18 @@ const AXIS_LENGTH = /^\s*(?:(?<name>.+?)\s*[=:])?\s*(?<length>-1|[1-9]\d*)\s*$/;
 const NAMED_CODEC = /^(?<id>[\w.-]+)(?::(?<level>-?\d+))?$/;
 const SIZE = /^\d+(\.\d+)? *([kmgt]i?)?b?$/i;
 
-/** Parses `80,60,365` or `time=1,lat=-1`. `option` names the option in the error. */
+function parseJsonChunkShape(option: string, text: string): ChunkShape {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new UsageError(`--${option} takes JSON such as {"rain":{"time":-1}}, not ${text}`);
+  }
+}
+
+/** Parses `80,60,365`, `time=1,lat=-1` or JSON. `option` names the option in the error. */
 function parseChunkShape(option: string, text: string | undefined): ChunkShape | undefined {
   if (text === undefined) return undefined;
+  if (/^\s*[[{]/.test(text)) return parseJsonChunkShape(option, text);
   const invalid = (): UsageError =>
     new UsageError(`--${option} takes lengths such as 80,60,365 or time=1,lat=-1, not "${text}"`);
   const axes = text.split(",").map((item) => {

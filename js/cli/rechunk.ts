@@ -75,9 +75,9 @@ export const rechunk: Command = {
   options: {
     chunks: {
       valueName: "LENGTHS",
-      help: "Such as 80,60,365 or time=1,lat=-1, where -1 is the whole axis",
+      help: `Such as 80,60,365, time=1,lat=-1 or {"rain":{"time":1}}; -1 is the whole axis`,
     },
-    shards: { valueName: "LENGTHS", help: "Likewise, or none" },
+    shards: { valueName: "LENGTHS", help: "Likewise, or none. Given alone, it keeps the chunks" },
     compressor: { valueName: "CODEC", help: "none, a name such as zstd or zstd:5, or Zarr's JSON" },
     format: { valueName: "2|3", help: "The Zarr format to write" },
     "max-mem": { valueName: "SIZE", help: "The memory budget; 512MB by default" },

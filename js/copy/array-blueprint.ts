@@ -1,4 +1,5 @@
 // The metadata of one array that a copy makes, and whether its stored objects can go as they are.
+import { show } from "../base/errors.js";
 import { product, sameItems } from "../base/shape.js";
 import { sameEncoding } from "../core/editing.js";
 import { type ArrayModel, modelOf, modelOfMetadata, objectShapeOf } from "../model/array-model.js";
@@ -8,7 +9,7 @@ import { chunksOf, type Expression, namesOf, shapeOf } from "../model/expression
 import { computationOf } from "../ops/computation.js";
 import { newArrayMetadata } from "../ops/hierarchy/new-metadata.js";
 import type { NodeMetadata } from "../storage/node.js";
-import { type LayoutOptions, requestedShape } from "./options.js";
+import { type LayoutOptions, requestedShape, requestedShards } from "./options.js";
 import type { Cast, CopySource } from "./source.js";
 
 export interface ArrayBlueprint {
@@ -22,6 +23,8 @@ export interface ArrayBlueprint {
   isMetadataOnly?: boolean;
   /** Says what the array cannot keep of its source. */
   warning?: string;
+  /** Says that it has other chunks than its source, although none were asked for. */
+  chunksWarning?: string;
   /** Its metadata as version 0.1.0 wrote it, where that put the mask elsewhere. */
   releasedMetadata?: NodeMetadata;
   /** Set if version 0.1.0 gave it other chunks, so that none of those may be kept. */
@@ -136,8 +139,8 @@ export async function arrayBlueprint(
   const array = { path, axes: expression.axes };
   const usualChunks = origin ? source.chunks : sensibleChunks(expression, source);
   let chunks = requestedShape(options.chunks, array, usualChunks);
-  let shards = requestedShape(options.shards, array, chunks ?? usualChunks);
-  const keepsShards = !chunks && options.shards === undefined && !options.codecs;
+  let shards = requestedShards(options.shards, array, chunks ?? usualChunks);
+  const keepsShards = !chunks && !shards && options.shards !== null && !options.codecs;
   if (keepsShards && origin && zarrFormat === 3) shards = source.shards ?? undefined;
   // Where the usual chunks do not divide the shards, the core chooses others.
   const divideShards = usualChunks.every((length, axis) => !shards || shards[axis] % length === 0);
@@ -159,5 +162,10 @@ export async function arrayBlueprint(
   );
   const isVerbatim = mayBeVerbatim && sameEncoding(like.files, metadata.files);
   const verbatimOrigin = isVerbatim ? origin : undefined;
-  return { path, metadata, source: { ...compiled, cast, verbatimOrigin } };
+  const chunksWarning =
+    chunks || !origin
+      ? undefined
+      : `the chunks ${show(usualChunks)} do not divide the shards ${show(shards)}, so they ` +
+        `become ${show(modelOfMetadata(metadata).chunks)}; give chunks to choose others`;
+  return { path, metadata, chunksWarning, source: { ...compiled, cast, verbatimOrigin } };
 }

@@ -13,7 +13,12 @@ import type { Attributes, NodeMetadata } from "../storage/node.js";
 import type { ArrayBlueprint } from "./array-blueprint.js";
 import { contentsOf, type FoundNode, folderOf } from "./contents.js";
 import { copiedArrayBlueprint } from "./meaning.js";
-import { checkChunkShapes, type LayoutOptions, type RunOptions } from "./options.js";
+import {
+  checkChunkShapes,
+  type LayoutOptions,
+  partialListWarnings,
+  type RunOptions,
+} from "./options.js";
 import type { SideFiles } from "./side-files.js";
 import { locationsOf } from "./source.js";
 
@@ -73,8 +78,10 @@ export function reportWarnings(
   { onWarning = warnOnConsole }: Pick<RunOptions, "onWarning">,
 ): void {
   for (const warning of warnings) onWarning(warning);
-  for (const { path, warning } of arrays) {
-    if (warning !== undefined) onWarning(path === "" ? warning : `${path}: ${warning}`);
+  for (const { path, warning, chunksWarning } of arrays) {
+    for (const message of [chunksWarning, warning]) {
+      if (message !== undefined) onWarning(path === "" ? message : `${path}: ${message}`);
+    }
   }
 }
 
@@ -127,10 +134,9 @@ async function groupBlueprint(group: OpenNode, options: LayoutOptions): Promise<
   const arrayNodes = nodes
     .filter(({ node }) => node.metadata.kind === "array")
     .map((found) => ({ ...found, expression: arrayExpression(found.node) }));
-  checkChunkShapes(
-    options,
-    arrayNodes.map(({ path, expression }) => ({ path, axes: expression.axes })),
-  );
+  const namedAxes = arrayNodes.map(({ path, expression }) => ({ path, axes: expression.axes }));
+  checkChunkShapes(options, namedAxes);
+  warnings.push(...partialListWarnings(options, namedAxes));
 
   const { zarrFormat = group.metadata.format } = options;
   const groups: NodeBlueprint[] = [];

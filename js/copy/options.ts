@@ -1,21 +1,24 @@
 // The options of a copy, and the chunk shapes that they ask for.
 import type { Progress } from "../base/concurrent.js";
 import { show, ZarrError } from "../base/errors.js";
+import { isPlainObject } from "../base/json-text.js";
 import type { Size } from "../base/settings.js";
 import type { Axis } from "../model/expression.js";
 import type { CreateArrayOptions } from "../ops/hierarchy/new-metadata.js";
 import type { Location } from "../storage/location.js";
 import type { Source } from "../stores/source.js";
 
-/** -1 is the whole axis, and null leaves it as it is. */
+/** -1 is the whole axis, which a shard rounds up to whole chunks. Null leaves it as it is. */
 export type Length = number | null;
+
+/** A length for each axis, or for some by dimension name. */
+export type Lengths = readonly Length[] | { readonly [dimension: string]: Length };
 
 /**
  * A length for each axis, or for some by dimension name. For a group, an array's path may stand for
- * a list of its own.
+ * lengths of its own, in either form.
  */
-export type ChunkShape =
-  readonly Length[] | { readonly [name: string]: Length | readonly Length[] };
+export type ChunkShape = readonly Length[] | { readonly [name: string]: Length | Lengths };
 
 /** What is not given is as in the source. `attrs` are added to the source's. */
 export interface LayoutOptions
@@ -42,7 +45,7 @@ export interface RunOptions {
   signal?: AbortSignal;
   /** Counts the objects written, over all stages. */
   onProgress?: (progress: Progress) => void;
-  /** Is told what cannot be copied, before anything is written. The default is `console.warn`. */
+  /** Is told what cannot be done as asked, before anything is written. Default: `console.warn`. */
   onWarning?: (message: string) => void;
 }
 
@@ -61,18 +64,28 @@ export interface NamedAxes {
   axes: Axis[];
 }
 
+/** Whether an entry holds an array's own lengths, and not the length of a dimension. */
+function isForOneArray(entry: unknown): entry is object {
+  return Array.isArray(entry) || isPlainObject(entry);
+}
+
+function entryOf(lengths: object, name: string | null): unknown {
+  return name !== null && Object.hasOwn(lengths, name) ? Reflect.get(lengths, name) : undefined;
+}
+
 /** The lengths that `given` states for one array, or undefined if it says nothing about it. */
 function statedLengths(given: ChunkShape, { path, axes }: NamedAxes): unknown[] | undefined {
   const isInGroup = path !== "";
   if (Array.isArray(given)) return isInGroup && given.length !== axes.length ? undefined : given;
-  const entry = (name: string | null): unknown =>
-    name !== null && Object.hasOwn(given, name) ? Reflect.get(given, name) : undefined;
-  const ownList = entry(path);
-  if (isInGroup && Array.isArray(ownList)) return ownList;
-  // A list under a dimension's name is for the array of that name, not for the dimension.
-  const byDimension = axes.map(({ name }) =>
-    isInGroup && Array.isArray(entry(name)) ? undefined : entry(name),
-  );
+  const own = isInGroup ? entryOf(given, path) : undefined;
+  if (Array.isArray(own)) return own;
+  const byDimension = axes.map(({ name }) => {
+    const ownLength = isForOneArray(own) ? entryOf(own, name) : undefined;
+    if (ownLength !== undefined) return ownLength;
+    // Lengths under a dimension's name are for the array of that name, not for the dimension.
+    const shared = entryOf(given, name);
+    return isForOneArray(shared) ? undefined : shared;
+  });
   return byDimension.every((length) => length === undefined) ? undefined : byDimension;
 }
 
@@ -92,25 +105,57 @@ export function requestedShape(
   });
 }
 
+/** The same for shards. A whole axis is rounded up to whole chunks: 5 in chunks of 2 becomes 6. */
+export function requestedShards(
+  given: ChunkShape | null | undefined,
+  array: NamedAxes,
+  chunks: number[],
+): number[] | undefined {
+  if (given === undefined || given === null) return undefined;
+  const stated = statedLengths(given, array);
+  return requestedShape(given, array, chunks)?.map((length, axis) => {
+    const chunkLength = chunks[axis];
+    const isRounded = stated?.[axis] === -1 && Number.isInteger(chunkLength) && chunkLength > 0;
+    return isRounded ? Math.ceil(length / chunkLength) * chunkLength : length;
+  });
+}
+
+function refuse(message: string): never {
+  throw new ZarrError("INVALID_VALUE", message);
+}
+
+function checkDimension(option: string, name: string, arrays: NamedAxes[], owner: string): void {
+  if (arrays.some(({ axes }) => axes.some((axis) => axis.name === name))) return;
+  const dimensions = new Set(arrays.flatMap(({ axes }) => axes.flatMap((axis) => axis.name ?? [])));
+  const known = JSON.stringify([...dimensions]);
+  refuse(`${option} names ${show(name)}, which is not in ${owner}; its dimensions are ${known}`);
+}
+
+/** Checks the lengths that stand under an array's path. */
+function checkOwnLengths(option: string, path: string, own: object, arrays: NamedAxes[]): void {
+  const array = arrays.find((candidate) => candidate.path === path);
+  if (!array) {
+    const paths = arrays.map((candidate) => candidate.path);
+    const found = paths.includes("") ? "the source is one array" : `it has ${show(paths)}`;
+    refuse(`${option} names ${show(path)}, which is not in the source as an array; ${found}`);
+  }
+  if (Array.isArray(own)) return;
+  for (const name of Object.keys(own)) {
+    checkDimension(option, name, [array], `the array ${show(path)}`);
+  }
+}
+
 function checkChunkShape(option: string, given: ChunkShape, arrays: NamedAxes[]): void {
-  const refuse = (why: string): never => {
-    throw new ZarrError("INVALID_VALUE", `${option} ${why}`);
-  };
   if (typeof given !== "object") {
-    refuse(`must be a list of lengths, or an object of them, not ${show(given)}`);
+    refuse(`${option} must be a list of lengths, or an object of them, not ${show(given)}`);
   }
   if (Array.isArray(given)) {
     if (arrays.some(({ axes }) => axes.length === given.length)) return;
-    refuse(`${show(given)} has ${given.length} lengths, but no array has that many axes`);
+    refuse(`${option} ${show(given)} has ${given.length} lengths, but no array has that many axes`);
   }
-  const dimensions = new Set(arrays.flatMap(({ axes }) => axes.flatMap(({ name }) => name ?? [])));
-  for (const [name, length] of Object.entries(given)) {
-    const isKnown = Array.isArray(length)
-      ? arrays.some(({ path }) => path === name)
-      : dimensions.has(name);
-    if (isKnown) continue;
-    const known = JSON.stringify([...dimensions]);
-    refuse(`names ${show(name)}, which is not in the source; its dimensions are ${known}`);
+  for (const [name, entry] of Object.entries(given)) {
+    if (isForOneArray(entry)) checkOwnLengths(option, name, entry, arrays);
+    else checkDimension(option, name, arrays, "the source");
   }
 }
 
@@ -123,4 +168,22 @@ export function checkChunkShapes(
     const given = options[option];
     if (given !== undefined && given !== null) checkChunkShape(option, given, arrays);
   }
+}
+
+/** A warning for each list of lengths that fits only some of the arrays. Scalars need none. */
+export function partialListWarnings(
+  options: Pick<LayoutOptions, "chunks" | "shards">,
+  arrays: NamedAxes[],
+): string[] {
+  return (["chunks", "shards"] as const).flatMap((option) => {
+    const given = options[option];
+    if (!Array.isArray(given)) return [];
+    const leftAlone = arrays.filter(({ axes }) => axes.length > 0 && axes.length !== given.length);
+    if (leftAlone.length === 0) return [];
+    const paths = leftAlone.map(({ path }) => JSON.stringify(path)).join(", ");
+    return (
+      `${option} ${show(given)} does not apply to arrays with another number of axes, and ` +
+      `leaves these alone: ${paths}; to change them too, give lengths by dimension name`
+    );
+  });
 }
