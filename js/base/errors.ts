@@ -71,18 +71,34 @@ export function messageOf(error: unknown): string {
 
 const MOST_SHOWN_CHARACTERS = 60;
 const MOST_SHOWN_ITEMS = 8;
+/** Lists within lists are shown this deep, which also ends a circular one. */
+const MOST_SHOWN_DEPTH = 3;
 
-/** Describes any value briefly, for a message: `"text"`, `[1, 2]` or `a Map`. */
-export function show(value: unknown): string {
+function showItems<Item>(items: Item[], showItem: (item: Item) => string): string {
+  const shown = items.slice(0, MOST_SHOWN_ITEMS).map(showItem).join(", ");
+  return items.length > MOST_SHOWN_ITEMS ? `${shown}, \u2026` : shown;
+}
+
+function showNested(value: unknown, depth: number): string {
   if (typeof value === "string") {
     const isLong = value.length > MOST_SHOWN_CHARACTERS;
     return JSON.stringify(isLong ? `${value.slice(0, MOST_SHOWN_CHARACTERS)}\u2026` : value);
   }
   if (typeof value === "function") return "a function";
   if (typeof value !== "object" || value === null) return String(value);
-  if (Array.isArray(value) && value.length <= MOST_SHOWN_ITEMS) {
-    if (value.every((item) => typeof item !== "object")) return `[${value.map(show).join(", ")}]`;
+  if (Array.isArray(value)) {
+    if (depth === MOST_SHOWN_DEPTH) return "[\u2026]";
+    return `[${showItems(value, (item) => showNested(item, depth + 1))}]`;
   }
   const className = value.constructor?.name ?? "Object";
+  if (className === "Object") return `{${showItems(Object.keys(value), show)}}`;
   return `${/^[AEIO]/.test(className) ? "an" : "a"} ${className}`;
+}
+
+/**
+ * Describes any value briefly, for a message: `"text"`, `[[1, 2], [3]]`, `{"start", "end"}` or
+ * `a Map`. Of an object it shows only the keys, since a value may be a secret such as a header.
+ */
+export function show(value: unknown): string {
+  return showNested(value, 1);
 }

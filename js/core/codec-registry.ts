@@ -1,5 +1,5 @@
 // The codecs that live outside the core: users' own, and the built-in plug-ins.
-import { ZarrError } from "../base/errors.js";
+import { show, ZarrError } from "../base/errors.js";
 import type { DataType } from "./data-type.js";
 
 export type CodecConfig = Record<string, unknown>;
@@ -56,7 +56,7 @@ export function registerCodec(name: string, codec: RegisteredCodec): void {
   if (typeof name !== "string" || typeof (decode ?? fromConfig) !== "function") {
     throw new ZarrError(
       "INVALID_VALUE",
-      "registerCodec needs a name, and a codec with a decode function",
+      `registerCodec needs a name, and a codec with a decode function, not ${show([name, codec])}`,
     );
   }
   customCodecs.set(name, codec);

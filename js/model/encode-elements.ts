@@ -85,10 +85,12 @@ function encodeComplex(dtype: DataType, values: ArrayLike<unknown>): Uint8Array 
 function checkFieldNames(dtype: DataType, names: string[], options: EncodeOptions): void {
   const known = dtype.fields?.map((field) => field.name) ?? [];
   const missing = known.find((name) => !names.includes(name));
-  if (missing !== undefined) {
-    refuse(`a record lacks the field ${show(missing)}; to write only some, pass fields`);
-  }
   const extra = names.find((name) => !known.includes(name));
+  if (missing !== undefined) {
+    const hint =
+      extra === undefined ? "; to write only some, pass fields" : `, but has ${show(extra)}`;
+    refuse(`a record lacks the field ${show(missing)}${hint}`);
+  }
   if (extra !== undefined && !options.allowsExtraFields) {
     refuse(`a record has the field ${show(extra)}, which the array lacks`);
   }

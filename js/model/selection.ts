@@ -173,6 +173,18 @@ function maskSelector({ bits, shape }: Mask): CoreSelector {
   return { mask: { bits, shape: [...shape] } };
 }
 
+function isSliceKey(key: string): boolean {
+  return key === "start" || key === "stop" || key === "step";
+}
+
+/** Refuses an object that has a key of a slice and also another, such as `{ start, end }`. */
+function refuseMisspeltSlice(value: unknown): void {
+  const keys = Object.keys(Object(value));
+  const other = keys.find((key) => !isSliceKey(key));
+  if (other === undefined || !keys.some(isSliceKey)) return;
+  refuseSelection(`a slice has the keys start, stop and step, not ${show(other)}`);
+}
+
 /**
  * A slice or points, or undefined if the object is neither. They are told by their
  * members, so that they survive `postMessage`, and so that zarrita's slices work too.
@@ -183,8 +195,7 @@ function objectSelector(value: object): CoreSelector | undefined {
     return { points: { rank, coordinates: Float64Array.from(coordinates) } };
   }
   const keys = Object.keys(value);
-  const isSlice = keys.every((key) => key === "start" || key === "stop" || key === "step");
-  if (keys.length === 0 || !isSlice) return undefined;
+  if (keys.length === 0 || !keys.every(isSliceKey)) return undefined;
   const bound = (given: unknown): number | undefined => toBound(given) ?? undefined;
   return { slice: { start: bound(start), stop: bound(stop), step: bound(step) } };
 }
@@ -214,11 +225,11 @@ function toCoreSelector(selector: unknown): CoreSelector {
   if (isList(selector)) return listSelector(selector);
   if (isResult(selector)) return resultSelector(selector);
   refuseUnread(selector);
-  return (
-    (typeof selector === "object" ? objectSelector(selector) : undefined) ??
-    refuseSelection(
-      `${show(selector)} is not an index, a slice, a list, a mask, points, null or "..."`,
-    )
+  const sliceOrPoints = typeof selector === "object" && objectSelector(selector);
+  if (sliceOrPoints) return sliceOrPoints;
+  refuseMisspeltSlice(selector);
+  return refuseSelection(
+    `${show(selector)} is not an index, a slice, a list, a mask, points, null or "..."`,
   );
 }
 
@@ -245,10 +256,9 @@ export function toCoreSelection(
   const mayBeSelector = isSlice || "coordinates" in selection;
   const lone = mayBeSelector ? objectSelector(selection) : undefined;
   if (lone) return byPosition([lone]);
-  return {
-    selectors: Object.values(selection).map(toCoreSelector),
-    dimensions: Object.keys(selection),
-  };
+  const dimensions = Object.keys(selection);
+  if (!dimensions.some((name) => dimensionNames?.includes(name))) refuseMisspeltSlice(selection);
+  return { selectors: Object.values(selection).map(toCoreSelector), dimensions };
 }
 
 /** The slices that select a box. */

@@ -72,12 +72,21 @@ function checkedShape({ shape: given, stride }: ShapedValue, count: number): num
   return shape;
 }
 
+/** Refuses a value with a shape that has a misspelt key, such as `{ values, shape }`. */
+function checkShapedKeys(dtype: DataType, value: unknown): void {
+  if (dtype.fields || !isRecord(value) || !("data" in value || "shape" in value)) return;
+  const other = Object.keys(value).find((key) => !["data", "shape", "stride"].includes(key));
+  const problem = other === undefined ? ", of which shape is a list" : `, not ${show(other)}`;
+  refuse(`a value with a shape has the keys data and shape${problem}`);
+}
+
 export function encodeValue(
   dtype: DataType,
   value: unknown,
   options?: EncodeOptions,
 ): EncodedValue {
   const shaped = isShaped(dtype, value) ? value : undefined;
+  if (!shaped) checkShapedKeys(dtype, value);
   const data = shaped ? shaped.data : value;
   const isOneElement = !shaped && isScalar(dtype, value);
   let elements: Elements;

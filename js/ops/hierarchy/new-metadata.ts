@@ -81,7 +81,7 @@ function metadataOptions(options: object, known: string[]): Record<string, unkno
     if (known.includes(name)) continue;
     throw new ZarrError(
       "INVALID_VALUE",
-      `there is no option ${show(name)}; the options are ${known.join(", ")}`,
+      `there is no option ${show(name)}; those for the metadata are ${known.join(", ")}`,
     );
   }
   return Object.fromEntries(given);
