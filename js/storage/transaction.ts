@@ -4,7 +4,7 @@ import { isMetadataKey } from "../base/metadata-files.js";
 import type { Change } from "../core/core-array.js";
 import { type Claim, checkClaims } from "../stores/file-system/claims.js";
 import type { ClaimedWriteOptions } from "../stores/file-system/file-system-store.js";
-import type { VersionedBytes } from "../stores/store.js";
+import { deleteKey, type VersionedBytes } from "../stores/store.js";
 import type { Location } from "./location.js";
 import { loggingWrite, removalOf } from "./writes-log.js";
 
@@ -124,7 +124,7 @@ export class Transaction {
       );
     }
     await this.#write(location, { verb: "delete", name, signal }, (key, options) =>
-      location.store.delete?.(key, options),
+      deleteKey(location.store, key, options),
     );
   }
 

@@ -1,4 +1,5 @@
 // What a store is, and helpers for writing one.
+import { hasCode } from "../base/errors.js";
 
 /**
  * `length` bytes from `offset`, or the last `suffixLength`. A range that runs past the end gives
@@ -68,7 +69,7 @@ export interface Store {
   ): MaybePromise<Uint8Array | undefined>;
   /** Replaces the key's bytes, all at once. */
   set?(key: string, bytes: Uint8Array, options?: StoreOptions): unknown;
-  /** A key that does not exist is not an error. */
+  /** For a key that does not exist, it does nothing, or throws an error whose `code` is ENOENT. */
   delete?(key: string, options?: StoreOptions): unknown;
   /** The keys that start with `prefix`, which starts and ends with `/`. */
   list?(
@@ -114,6 +115,15 @@ export function sliceRange(bytes: Uint8Array, range: ByteRange): Uint8Array {
 
 export async function readBlob(blob: Blob, range: ByteRange): Promise<Uint8Array> {
   return new Uint8Array(await blob.slice(...bounds(range, blob.size)).arrayBuffer());
+}
+
+/** Deletes a key, which need not exist. A store that just calls `unlink` throws if it does not. */
+export async function deleteKey(store: Store, key: string, options?: StoreOptions): Promise<void> {
+  try {
+    await store.delete?.(key, options);
+  } catch (error) {
+    if (!hasCode(error, "ENOENT")) throw error;
+  }
 }
 
 /** A plain `Map` has no `list`, but has its keys. */

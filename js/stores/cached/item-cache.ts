@@ -1,6 +1,6 @@
 // Holds the items of a CachedStore in its cache store, within its size limit.
 import { isMetadataKey } from "../../base/metadata-files.js";
-import { listKeys, type Store } from "../store.js";
+import { deleteKey, listKeys, type Store } from "../store.js";
 import { CACHE_ROOT, type CacheItem, folderOfId, itemOfKey, keyOfItem } from "./items.js";
 
 /** An empty item still costs something. */
@@ -77,7 +77,7 @@ export class ItemCache {
       const key = keyOfItem(item);
       if (this.#itemsByAge.has(item)) await this.#store.set?.(key, bytes.slice());
       // It may have been evicted or outdated while it was being written.
-      if (!this.#isTracked(item.id, key)) await this.#store.delete?.(key);
+      if (!this.#isTracked(item.id, key)) await deleteKey(this.#store, key);
     } catch {
       await this.remove([item]).catch(() => {});
     }
@@ -87,7 +87,7 @@ export class ItemCache {
   async remove(items: CacheItem[]): Promise<void> {
     const tracked = items.filter((item) => this.#itemsByAge.has(item));
     for (const item of tracked) this.#untrack(item);
-    await Promise.all(tracked.map((item) => this.#store.delete?.(keyOfItem(item))));
+    await Promise.all(tracked.map((item) => deleteKey(this.#store, keyOfItem(item))));
   }
 
   /** Removes every item below an id that is not metadata. */
