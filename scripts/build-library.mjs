@@ -76,6 +76,7 @@ async function buildEntry({ folder, plugins }) {
   const bundle = await rolldown({
     cwd: root,
     input: "js/api/index.ts",
+    external: ["hyparquet"],
     plugins,
     transform: { target: TARGET },
     // The embedded wasm is one long line, which must stay out of the files that hold code.
@@ -96,7 +97,7 @@ async function buildMinifiedEntry() {
   const bundle = await rolldown({
     cwd: join(root, "dist"),
     input: "index.js",
-    external: /-wasm-|worker-source-/,
+    external: /-wasm-|worker-source-|^hyparquet$/,
   });
   await bundle.write({
     dir: ".",

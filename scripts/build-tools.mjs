@@ -41,6 +41,8 @@ export async function buildViewer(libraryNotices) {
     absWorkingDir: root,
     entryPoints: ["www/main.tsx", "www/main.css"],
     alias: { "zarr-wasm": "./dist/index.js" },
+    // The library's optional peer. `zarr-wasm view` reads Parquet references on the server.
+    external: ["hyparquet"],
     outdir,
     bundle: true,
     splitting: true,

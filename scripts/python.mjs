@@ -8,6 +8,8 @@ import { ask, root, run, toolCache } from "./shell.mjs";
 const SUITABILITY_CHECK = "import sys, ensurepip; assert sys.version_info >= (3, 12)";
 
 const TEST_REQUIREMENTS = join(root, "tests", "requirements.txt");
+/** The tools that write references and repositories. They have an environment of their own. */
+export const KERCHUNK_REQUIREMENTS = join(root, "tests", "kerchunk.txt");
 
 /** @param {string} program */
 function isSuitable(program) {

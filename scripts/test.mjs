@@ -2,7 +2,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { chromiumPath } from "./chromium.mjs";
-import { python } from "./python.mjs";
+import { KERCHUNK_REQUIREMENTS, python } from "./python.mjs";
 import { root, run } from "./shell.mjs";
 import { TARGET, toolchain, toolchainWithTestRunner } from "./toolchain.mjs";
 
@@ -34,6 +34,7 @@ async function testJavaScript(suites) {
   await import("./build.mjs");
   // These install what is missing, which test files that run side by side must not both try.
   python();
+  if (suites.includes("interop")) python(KERCHUNK_REQUIREMENTS);
   chromiumPath();
   const options = ["--test-reporter=spec", "--test-concurrency=2", "--test-timeout=600000"];
   run(process.execPath, ["--test", ...options, ...suites.flatMap(testFilesOf)]);

@@ -1,12 +1,19 @@
 // The functions that programs start from.
 import type { Progress } from "../base/concurrent.js";
 import type { DataTypeLike } from "../model/dtype.js";
-import { expectKind, type OpenNode, type OpenOptions, openNode } from "../ops/hierarchy/group.js";
+import {
+  expectKind,
+  isSelfContained,
+  type OpenNode,
+  type OpenOptions,
+  tryOpenNode,
+} from "../ops/hierarchy/group.js";
 import type {
   CreateArrayOptions,
   CreateGroupOptions,
   DimensionNames,
 } from "../ops/hierarchy/new-metadata.js";
+import type { Location } from "../storage/location.js";
 import type { Source } from "../stores/source.js";
 import { ZarrArray } from "./array.js";
 import { type ArrayOf, createAt, toHandle, ZarrGroup } from "./group.js";
@@ -14,9 +21,17 @@ import type { PointOf } from "./read-types.js";
 import { recoveringNode, settleSwap } from "./recovering.js";
 import { toLocation } from "./source.js";
 
+/** Most nodes open by their own metadata, without the code that looks further. */
+async function openNodeAt(location: Location, options: OpenOptions): Promise<OpenNode> {
+  const own = await tryOpenNode(location, options);
+  if (isSelfContained(own)) return own;
+  const { lookFurther } = await import("../ops/hierarchy/look-further.js");
+  return lookFurther(location, own, options);
+}
+
 function openAt(source: Source, options: OpenOptions): Promise<OpenNode> {
   const location = toLocation(source, options.path);
-  return recoveringNode(location, options.signal, () => openNode(location, options));
+  return recoveringNode(location, options.signal, () => openNodeAt(location, options));
 }
 
 /**

@@ -8,10 +8,16 @@ import { FetchStore } from "../stores/http/fetch-store.js";
 import { isPath } from "../stores/single-file.js";
 import type { Source } from "../stores/source.js";
 import type { Store } from "../stores/store.js";
+import { ReferenceStore } from "./stores/reference-store.js";
 import { ZipStore } from "./stores/zip-store.js";
 
 /** People often copy the address of the metadata file rather than that of its folder. */
 const METADATA_FILE_AT_END = /(^|[/\\])(zarr\.json|\.zarray|\.zgroup|\.zattrs|\.zmetadata)(?=$|\?)/;
+
+/** OME-Zarr names its zips `.ozx`. */
+const ZIP_NAME = /\.(zip|ozx)$/i;
+/** kerchunk's JSON, or its folder of Parquet files. */
+const REFERENCES_NAME = /\.(json|parq(uet)?[/\\]?)$/i;
 
 /** Each use of an address learns about its server afresh, but they share requests in flight. */
 function storeAtUrl(address: string): Store {
@@ -31,9 +37,10 @@ function toStore(source: Source): Store {
   }
   const address = String(source).replace(METADATA_FILE_AT_END, "$1") || ".";
   const isOnDisk = isPath(address);
-  // A folder may be named like a zip. A trailing slash then says that it is a folder.
+  // A folder may be named like a file. A trailing slash then says that it is a folder.
   const withoutQuery = isOnDisk ? address : address.split(/[?#]/)[0];
-  if (/\.zip$/i.test(withoutQuery)) return new ZipStore(address);
+  if (ZIP_NAME.test(withoutQuery)) return new ZipStore(address);
+  if (REFERENCES_NAME.test(withoutQuery)) return new ReferenceStore(address);
   return isOnDisk ? new FileSystemStore(address) : storeAtUrl(address);
 }
 

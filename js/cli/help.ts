@@ -26,7 +26,8 @@ export function programHelp(commands: Map<string, Command>): string {
 
 ${formatTable(rows)}
 
-A SOURCE is a folder, a .zip or a URL. For a command's options, run zarr-wasm COMMAND --help.
+A SOURCE is the path or URL of a folder, a .zip or .ozx, or kerchunk's .json or .parq.
+For a command's options, run zarr-wasm COMMAND --help.
 Exit codes: 0 success, 1 failure or damage found, 2 wrong usage, 130 interrupted.`;
 }
 

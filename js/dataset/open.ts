@@ -8,8 +8,8 @@ import {
   type OpenNode,
   type OpenOptions,
   openDescendant,
-  openNode,
 } from "../ops/hierarchy/group.js";
+import { openInHierarchy } from "../ops/hierarchy/look-further.js";
 import type { Location } from "../storage/location.js";
 import type { Attributes, StoredNode } from "../storage/node.js";
 import { withCharactersJoined } from "./characters.js";
@@ -86,7 +86,7 @@ export async function openDataset(
 ): Promise<DatasetData> {
   const { decode = true, signal } = options;
   const dropped = namesToDrop(options.drop);
-  const group = expectKind(await openNode(location, options), "group");
+  const group = expectKind(await openInHierarchy(location, options), "group");
   const { arrays: ownArrays, unreadable } = await openOwnArrays(group, signal);
   const inheritance = await inheritedCoordinates(group, ownArrays, signal);
   const found = toVariables(withInherited(ownArrays, inheritance), { decode });

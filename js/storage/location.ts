@@ -53,16 +53,16 @@ function stateOf(store: Store): StoreState {
   return state;
 }
 
-/** The segments of a path below a node. */
+/** The segments of a path below a node. `./a//b/` has the segments `a` and `b`. */
 export function splitPath(path: unknown): string[] {
   if (typeof path !== "string") {
     throw new ZarrError("INVALID_VALUE", `a path must be a string, not ${show(path)}`);
   }
-  const segments = path.split(/[/\\]/).filter((segment) => segment !== "");
-  if (segments.some((segment) => segment === "." || segment === ".." || segment.includes("\0"))) {
+  const segments = path.split(/[/\\]/).filter((segment) => segment !== "" && segment !== ".");
+  if (segments.some((segment) => segment === ".." || segment.includes("\0"))) {
     throw new ZarrError(
       "INVALID_VALUE",
-      `the path ${show(path)} may not hold "." or "..": a path cannot leave its store`,
+      `the path ${show(path)} may not hold ".." or NUL: a path cannot leave its store`,
     );
   }
   return segments;

@@ -84,3 +84,29 @@ test("a remote file's relative references resolve beside it, and headers stay on
     [["t", "t"], [undefined]],
   );
 });
+
+test("metadata that is held as objects keeps its 64-bit integers and its NaN", async () => {
+  const entries = String.raw`{
+    ".zarray": {"zarr_format": 2, "shape": [1], "chunks": [1], "dtype": "<u8",
+                "fill_value": 18446744073709551613},
+    ".zattrs": {"text": "} \" {\\", "nested": {"id": -9007199254740993}, "missing": NaN}}`;
+  const expected = { text: '} " {\\', nested: { id: -9007199254740993n }, missing: Number.NaN };
+  const parsed = {
+    ".zarray": { ...ZARRAY, shape: [1], dtype: "<u8", fill_value: 2n ** 64n - 3n },
+    ".zattrs": expected,
+  };
+  for (const source of [entries, `{"refs": ${entries}, "templates": {}, "version": 1}`, parsed]) {
+    const array = await zarr.openArray(new zarr.ReferenceStore(source));
+    assert.deepEqual([await array.get([0]), array.attrs], [2n ** 64n - 3n, expected]);
+  }
+});
+
+test("a 64-bit integer in a generator names its own file, and is refused in arithmetic", async (t) => {
+  const { url } = await serveDuring(t, new Map([["/1600000000000000001", BYTES]]));
+  const generating = (expression) => `{
+    "version": 1, "refs": {".zarray": ${JSON.stringify(ZARRAY)}},
+    "gen": [{"key": "0", "url": "${url}/{{${expression}}}", "offset": "4", "length": "2",
+             "dimensions": {"t": [1600000000000000001]}}]}`;
+  assert.deepEqual((await read(generating("t"))).slice(0, 3), [4, 5, 99]);
+  await refuses(read(generating("t + 1")), "UNSUPPORTED", /2\^53/);
+});

@@ -133,7 +133,7 @@ export function Opener({ src, onOpen, saveCount }: OpenerProps): JSX.Element {
         onChange={openPicked}
         {...{ webkitdirectory: true }}
       />
-      <input ref={zipInput} hidden type="file" accept=".zip" onChange={openPicked} />
+      <input ref={zipInput} hidden type="file" accept=".zip,.ozx" onChange={openPicked} />
       {isDragging && <div class="drop">Drop a Zarr folder or zip. It stays on this machine.</div>}
     </form>
   );

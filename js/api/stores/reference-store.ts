@@ -5,14 +5,14 @@ import type { ReferenceSet, ReferenceStoreOptions } from "../../stores/reference
 import {
   ALL,
   type ByteRange,
+  type ListOptions,
   type ReadOptions,
   type Store,
-  type StoreOptions,
 } from "../../stores/store.js";
 
 /**
- * A kerchunk reference set, version 0 or 1: keys whose bytes lie inside other files. It is
- * read-only.
+ * A kerchunk reference set, as JSON of version 0 or 1 or as Parquet: keys whose bytes lie inside
+ * other files. It is read-only.
  *
  * @example
  * const group = await zarr.openGroup(new zarr.ReferenceStore("https://example.org/refs.json"));
@@ -21,11 +21,11 @@ export class ReferenceStore implements Store {
   /** Loads the code for references and opens this set, on first use. */
   readonly #openReferences: () => Promise<ReferenceSet>;
 
-  /** `source` is the JSON, parsed or not, or its URL or path. */
+  /** `source` is the JSON, parsed or not, or the URL or path of that or of a Parquet folder. */
   constructor(source: object | string | URL, options: ReferenceStoreOptions = {}) {
     this.#openReferences = once(async () => {
-      const { ReferenceSet } = await import("../../stores/references/reference-set.js");
-      return ReferenceSet.open(source, options);
+      const { openReferences } = await import("../features/references.js");
+      return openReferences(source, options);
     });
   }
 
@@ -48,8 +48,8 @@ export class ReferenceStore implements Store {
     return references.read(key, range, options?.signal);
   }
 
-  async list(prefix = "/", options?: StoreOptions): Promise<string[]> {
+  async list(prefix = "/", options?: ListOptions): Promise<string[]> {
     const references = await abortable(this.#openReferences(), options?.signal);
-    return references.list(prefix);
+    return references.list(prefix, options);
   }
 }

@@ -1,8 +1,9 @@
 // Opening nodes, and finding what a group holds.
-import { show, ZarrError } from "../../base/errors.js";
+import { hasCode, show, ZarrError } from "../../base/errors.js";
 import { isRemovedSince, rereadMetadata } from "../../storage/freshness.js";
 import { type Location, splitPath } from "../../storage/location.js";
 import {
+  fileNamed,
   type NodeMetadata,
   type NodeOptions,
   parseMetadata,
@@ -62,6 +63,22 @@ export async function openNode(location: Location, given: OpenOptions): Promise<
   const { zarrFormat, consolidated, signal } = given;
   const metadata = await requireNode(location, { zarrFormat, consolidated, signal });
   return standalone({ location, metadata, options });
+}
+
+/** As `openNode`, but it returns the error that says that there is no node. */
+export function tryOpenNode(location: Location, given: OpenOptions): Promise<OpenNode | ZarrError> {
+  return openNode(location, given).catch((error) => {
+    if (hasCode(error, "NOT_FOUND")) return error;
+    throw error;
+  });
+}
+
+/** Whether the result of `tryOpenNode` is all that there is to find; see look-further.ts. */
+export function isSelfContained(own: OpenNode | ZarrError): own is OpenNode {
+  if (own instanceof ZarrError) return false;
+  const { kind, consolidated, files, mainFile } = own.metadata;
+  const mayBeCovered = kind === "group" && !consolidated && own.location.segments.length > 0;
+  return !mayBeCovered && fileNamed(files, mainFile) !== undefined;
 }
 
 /** Returns the node if it is of this kind. */

@@ -6,6 +6,11 @@ import type { Location } from "../../storage/location.js";
 import type { NodeMetadata } from "../../storage/node.js";
 import { findNode } from "../../storage/probe.js";
 
+/** A member named "." would be its own group. */
+function isMemberName(name: string): boolean {
+  return name !== "" && name !== "." && !name.includes("/");
+}
+
 /** The metadata files of a consolidated group's descendants, as one of the groups there sees it. */
 export class Catalogue {
   constructor(
@@ -32,7 +37,7 @@ export class Catalogue {
   }
 
   memberNames(): string[] {
-    return this.paths().filter((path) => path !== "" && !path.includes("/"));
+    return this.paths().filter(isMemberName);
   }
 }
 
@@ -55,8 +60,8 @@ export function catalogueOf({ consolidated }: NodeMetadata): Catalogue | undefin
 /** The names of the folders in a group, or undefined if the store cannot list. */
 async function folderNames(group: Location, signal?: AbortSignal): Promise<string[] | undefined> {
   const keys = await group.list({ shallow: true, signal });
-  const inFolders = keys?.filter((key) => key.indexOf("/") > 0);
-  return inFolders && [...new Set(inFolders.map((key) => key.slice(0, key.indexOf("/"))))];
+  const names = keys?.map((key) => key.slice(0, Math.max(key.indexOf("/"), 0)));
+  return names && [...new Set(names)].filter(isMemberName);
 }
 
 /** Is told of a member that cannot be read. If it does not throw, that member is passed over. */

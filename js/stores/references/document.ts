@@ -1,10 +1,12 @@
 // Parses the JSON of a kerchunk reference set: https://fsspec.github.io/kerchunk/spec.html
 import { messageOf, show, ZarrError } from "../../base/errors.js";
 import { decodeDocument } from "../../core/metadata.js";
+import { quoteInexactParts } from "./exact-json.js";
+import type { ReferenceTable } from "./table.js";
 import { renderTemplate, type Scope } from "./templates.js";
 
 /** What a reference set says, with its generators expanded. */
-export interface ReferenceDocument {
+interface ReferenceDocument {
   /** The entry for each key, which has no leading slash. An entry is checked when it is read. */
   entries: Map<string, unknown>;
   templates: Scope;
@@ -42,10 +44,14 @@ export function invalidReferences(problem: string, cause?: unknown): ZarrError {
   return new ZarrError("INVALID_METADATA", `the references ${problem}`, { cause });
 }
 
-/** Parses a reference set that is given as text, or as the bytes of a file. */
-export function parseReferenceJson(source: string | Uint8Array): unknown {
+/**
+ * Parses a reference set that is given as text, or as the bytes of a file. `entriesName` is the
+ * member that holds its entries, unless they stand at the top.
+ */
+export function parseReferenceJson(source: string | Uint8Array, entriesName = "refs"): unknown {
   try {
-    return JSON.parse(typeof source === "string" ? source.trim() : decodeDocument(source));
+    const text = typeof source === "string" ? source.trim() : decodeDocument(source);
+    return JSON.parse(quoteInexactParts(text, entriesName));
   } catch (cause) {
     throw invalidReferences(`are not JSON in UTF-8: ${messageOf(cause)}`, cause);
   }
@@ -57,6 +63,9 @@ function toDimension(name: string, values: DimensionValues): Dimension {
     return { name, length: values.length, valueAt: (index) => values[index] };
   }
   const { start = 0, stop, step = 1 } = values ?? {};
+  if ([start, stop].some((bound) => Math.abs(bound) > Number.MAX_SAFE_INTEGER)) {
+    throw new ZarrError("UNSUPPORTED", `the range of ${show(name)} in "gen" goes beyond 2^53`);
+  }
   const length = Math.max(Math.ceil((stop - start) / step), 0);
   return { name, length, valueAt: (index) => start + index * step };
 }
@@ -105,7 +114,7 @@ function addGenerated(document: ReferenceDocument, generator: ReferenceGenerator
 }
 
 /** Interprets parsed JSON as a reference set of version 0 or 1. */
-export function toReferenceDocument(json: unknown): ReferenceDocument {
+function toReferenceDocument(json: unknown): ReferenceDocument {
   if (typeof json !== "object" || json === null || Array.isArray(json)) {
     throw invalidReferences("must be a JSON object");
   }
@@ -121,4 +130,17 @@ export function toReferenceDocument(json: unknown): ReferenceDocument {
     for (const generator of gen) addGenerated(document, generator);
   }
   return document;
+}
+
+/** The table of a reference set whose JSON has been parsed. */
+export function jsonTable(json: unknown): ReferenceTable {
+  const { entries, templates } = toReferenceDocument(json);
+  return {
+    templates,
+    entryOf: (key) => entries.get(key),
+    keys: (prefix) => [...entries.keys()].filter((key) => key.startsWith(prefix)),
+    async visitEntries(visit) {
+      for (const [key, entry] of entries) visit(key, entry);
+    },
+  };
 }

@@ -1,17 +1,13 @@
 // Reads the keys of a kerchunk reference set, from the set itself or from the files it points at.
 import { fromBase64 } from "../../base/bytes.js";
 import { show, ZarrError } from "../../base/errors.js";
+import { jsonText } from "../../base/json-text.js";
 import { encodeUtf8 } from "../../base/text.js";
-import { FetchStore } from "../http/fetch-store.js";
 import type { FetchStoreOptions } from "../http/options.js";
 import { type FileLocation, isPath, locateFile } from "../single-file.js";
-import { ALL, type ByteRange, bounds, type Store, sliceRange } from "../store.js";
-import {
-  invalidReferences,
-  parseReferenceJson,
-  type ReferenceDocument,
-  toReferenceDocument,
-} from "./document.js";
+import { ALL, type ByteRange, bounds, type ListOptions, type Store, sliceRange } from "../store.js";
+import { invalidReferences } from "./document.js";
+import type { ReferenceTable } from "./table.js";
 import { renderTemplate } from "./templates.js";
 
 /** How a `ReferenceStore` reaches the reference file, and the files that it points at. */
@@ -21,6 +17,11 @@ export interface ReferenceStoreOptions extends FetchStoreOptions {
    * local file always may, and those from a URL never.
    */
   allowLocalFiles?: boolean;
+  /**
+   * The module `hyparquet`, which reads Parquet references. Pass it where this library cannot
+   * import it by name, as in webpack.
+   */
+  hyparquet?: object;
 }
 
 /** An entry that points into another file. */
@@ -34,9 +35,10 @@ const BASE64_PREFIX = "base64:";
 /** Starts with a scheme, a drive letter or a slash. */
 const ABSOLUTE_ADDRESS = /^([a-z][\w+.-]*:|[/\\])/i;
 
-/** The bytes of an entry that holds them itself: as text, as base64, or as any other JSON. */
+/** The bytes of an entry that holds them itself: as bytes, text, base64 or any other JSON. */
 function inlineBytes(key: string, entry: unknown): Uint8Array {
-  if (typeof entry !== "string") return encodeUtf8(JSON.stringify(entry));
+  if (entry instanceof Uint8Array) return entry;
+  if (typeof entry !== "string") return encodeUtf8(jsonText(entry, `the reference ${key}`));
   if (!entry.startsWith(BASE64_PREFIX)) return encodeUtf8(entry);
   try {
     return fromBase64(entry.slice(BASE64_PREFIX.length));
@@ -50,7 +52,9 @@ function isByteCount(value: unknown): value is number {
 }
 
 function parseFileReference(key: string, entry: unknown[]): FileReference {
-  const [urlTemplate, offset, length] = entry;
+  const [urlTemplate, offset, length] = entry.map((part) =>
+    typeof part === "bigint" ? Number(part) : part,
+  );
   if (typeof urlTemplate === "string") {
     if (entry.length === 1) return { urlTemplate };
     if (entry.length === 3 && isByteCount(offset) && isByteCount(length)) {
@@ -100,55 +104,34 @@ async function readTarget(
 
 /** An open reference set, which is what a `ReferenceStore` reads from. */
 export class ReferenceSet {
-  readonly #document: ReferenceDocument;
+  readonly #table: ReferenceTable;
   readonly #options: ReferenceStoreOptions;
-  /** The `file:` or HTTP URL of the reference file, if the references came from one. */
+  /** The `file:` or HTTP URL of the reference file or folder, if the references came from one. */
   readonly #documentUrl: string | undefined;
   readonly #storesByUrl = new Map<string, Store>();
 
-  private constructor(json: unknown, options: ReferenceStoreOptions, documentUrl?: string) {
-    this.#document = toReferenceDocument(json);
+  constructor(table: ReferenceTable, options: ReferenceStoreOptions, documentUrl?: string) {
+    this.#table = table;
     this.#options = options;
     this.#documentUrl = documentUrl;
   }
 
-  /** `source` is the JSON, parsed or not, or its URL or path. */
-  static async open(
-    source: object | string | URL,
-    options: ReferenceStoreOptions,
-  ): Promise<ReferenceSet> {
-    const isJsonText = typeof source === "string" && source.trim().startsWith("{");
-    if (isJsonText || source instanceof Uint8Array) {
-      return new ReferenceSet(parseReferenceJson(source), options);
-    }
-    const isAddress = typeof source === "string" || source instanceof URL;
-    if (!isAddress) return new ReferenceSet(source, options);
-
-    const { store, key } = locateFile(String(source), options);
-    const bytes = await store.get(key);
-    const address = store.locate?.(key);
-    if (!bytes) throw new ZarrError("NOT_FOUND", `there is no reference file at ${address}`);
-    const query = store instanceof FetchStore ? store.url.search : "";
-    return new ReferenceSet(parseReferenceJson(bytes), options, `${address}${query}`);
-  }
-
   /** The keys that start with `prefix`. */
-  list(prefix: string): string[] {
-    return [...this.#document.entries.keys()]
-      .map((key) => `/${key}`)
-      .filter((key) => key.startsWith(prefix));
+  async list(prefix: string, options: ListOptions = {}): Promise<string[]> {
+    const keys = await this.#table.keys(prefix.replace(/^\//, ""), options);
+    return keys.map((key) => `/${key}`);
   }
 
   /** The URLs of the reference file and of all that it points at. */
-  backingFiles(): string[] {
+  async backingFiles(): Promise<string[]> {
     const keysByTemplate = new Map<string, string>();
-    for (const [key, entry] of this.#document.entries) {
+    await this.#table.visitEntries((key, entry) => {
       if (Array.isArray(entry) && typeof entry[0] === "string") keysByTemplate.set(entry[0], key);
-    }
+    });
     const addresses = this.#documentUrl ? [this.#documentUrl] : [];
     for (const [template, key] of keysByTemplate) {
       try {
-        const file = this.#locateTarget(key, renderTemplate(template, this.#document.templates));
+        const file = this.#locateTarget(key, renderTemplate(template, this.#table.templates));
         addresses.push(file.store.locate?.(file.key) as string);
       } catch (error) {
         // A reference that cannot be followed needs no file, and says why when it is read.
@@ -160,12 +143,12 @@ export class ReferenceSet {
 
   /** A range of the key's bytes, or undefined if the set has no such key. */
   async read(key: string, range: ByteRange, signal?: AbortSignal): Promise<Uint8Array | undefined> {
-    const entry = this.#document.entries.get(key.slice(1));
+    const entry = await this.#table.entryOf(key.slice(1), signal);
     if (entry === undefined) return undefined;
     if (!Array.isArray(entry)) return sliceRange(inlineBytes(key, entry), range);
 
     const { urlTemplate, span } = parseFileReference(key, entry);
-    const target = this.#locateTarget(key, renderTemplate(urlTemplate, this.#document.templates));
+    const target = this.#locateTarget(key, renderTemplate(urlTemplate, this.#table.templates));
     if (!span) return readTarget(key, target, range, signal);
     const [start, end] = bounds(range, span.length);
     const rangeInFile = { offset: span.offset + start, length: end - start };

@@ -55,6 +55,7 @@ class Evaluator {
       const right = this.#expression(operator.precedence + 1, depth);
       if (typeof left !== "number" || typeof right !== "number") throw this.#unsupported();
       left = operator.apply(left, right);
+      if (Math.abs(left as number) > Number.MAX_SAFE_INTEGER) throw this.#unsupported();
     }
   }
 
@@ -67,7 +68,8 @@ class Evaluator {
       this.#expect(")");
       return value;
     }
-    if (/^\d+$/.test(token)) return Number(token);
+    // As text, a larger number keeps its digits.
+    if (/^\d+$/.test(token)) return Number.isSafeInteger(Number(token)) ? Number(token) : token;
     if (/^['"]./.test(token)) return token.slice(1, -1);
     if (!Object.hasOwn(this.#scope, token)) throw this.#unsupported();
     const value = this.#scope[token];
@@ -109,7 +111,8 @@ class Evaluator {
     const template = show(`{{${this.#source}}}`);
     return new ZarrError(
       "UNSUPPORTED",
-      `cannot evaluate the template ${template}; only names, calls and + - * // % are supported`,
+      `cannot evaluate the template ${template}; only names, calls and + - * // % are ` +
+        "supported, on integers below 2^53",
     );
   }
 }
