@@ -132,6 +132,18 @@ export class ZarrGroup extends ZarrNode {
   }
 
   /**
+   * Moves a descendant, and all below it, to a vacant path below this group. On disk that is a
+   * rename. If it is cut short, nothing is lost, and the same call finishes it.
+   *
+   * @example
+   * await group.move("draft", "published/2024");
+   */
+  async move(from: string, to: string, { signal }: { signal?: AbortSignal } = {}): Promise<void> {
+    const { moveDescendant } = await loadWriting();
+    await moveDescendant(this.node, { from, to, signal });
+  }
+
+  /**
    * Copies the metadata of all descendants into the group, so that the hierarchy opens in one
    * request. Later edits by this library keep the copies up to date. On a store that cannot list,
    * `paths` names the descendants.

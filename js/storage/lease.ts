@@ -11,7 +11,7 @@ import type { VersionedBytes } from "../stores/store.js";
 import type { Location } from "./location.js";
 import type { Transaction } from "./transaction.js";
 
-const LEASE_KEY = ".zarr-wasm.lease";
+export const LEASE_KEY = ".zarr-wasm.lease";
 const RENEWAL_MS = 2000;
 /** The holder stops writing well before anyone takes over, which allows for requests in flight. */
 const TRUST_MS = 12_000;

@@ -2,6 +2,7 @@
 export { consolidate } from "../../ops/hierarchy/consolidated.js";
 export { createNode } from "../../ops/hierarchy/create.js";
 export { updateAttributes } from "../../ops/hierarchy/edit.js";
+export { moveDescendant } from "../../ops/hierarchy/move/move.js";
 export { newArrayMetadata, newGroupMetadata } from "../../ops/hierarchy/new-metadata.js";
 export { deleteDescendant } from "../../ops/hierarchy/remove.js";
 export { recoverSwapAt } from "../../ops/hierarchy/replace.js";

@@ -1,5 +1,5 @@
 // Consolidated metadata: making it, and keeping the copies in it up to date.
-import { hasCode } from "../../base/errors.js";
+import { hasCode, show, ZarrError } from "../../base/errors.js";
 import { consolidatedFile } from "../../core/editing.js";
 import type { ConsolidatedChange, Descendant, MetadataFile } from "../../core/types.js";
 import { inNodeTransaction } from "../../storage/coordinator.js";
@@ -59,6 +59,8 @@ export interface AncestorUpdate {
   outer: Transaction;
   /** Whether the node is new or gone, so that the copies of all that was below it are dropped. */
   isReplaced?: boolean;
+  /** Drops the copies of a node that is about to go, although it is still there. */
+  isLeaving?: boolean;
   /** The descendants that have changed with it. */
   descendants?: Descendant[];
 }
@@ -83,12 +85,13 @@ export async function findAncestor(
  */
 export async function updateConsolidatedAncestors(
   location: Location,
-  { format, outer, isReplaced = false, descendants = [] }: AncestorUpdate,
+  { format, outer, isReplaced = false, isLeaving = false, descendants = [] }: AncestorUpdate,
 ): Promise<void> {
   // A replacement that is still being built is no member of the groups above it.
   if (location.segments.includes(SWAP_FOLDER)) return;
   const changeAt = async (path: string): Promise<ConsolidatedChange> => {
-    const node = await findNode(location, { zarrFormat: format, consolidated: false, fresh: true });
+    const options = { zarrFormat: format, consolidated: false, fresh: true };
+    const node = isLeaving ? undefined : await findNode(location, options);
     if (!node) return { removed: [path], added: [] };
     const below = descendants.map((member) => ({ ...member, path: `${path}/${member.path}` }));
     return { removed: isReplaced ? [path] : [], added: [{ path, files: node.files }, ...below] };
@@ -154,6 +157,9 @@ export function consolidate(
 ): Promise<NodeMetadata> {
   const { location, metadata } = group;
   location.checkWritable();
+  if (paths && typeof paths.map !== "function") {
+    throw new ZarrError("INVALID_VALUE", `paths must be a list of paths, not ${show(paths)}`);
+  }
   const catalogue = paths && catalogueOfPaths(paths);
   const change = async (): Promise<ConsolidatedChange> => ({
     removed: [""],

@@ -30,6 +30,10 @@ export interface RemovalMark {
   array?: { name: string; text: string };
   /** Where the store cannot list: the group's members, of which each has a mark of its own. */
   members?: string[];
+  /** At the target of a move that has not ended: the path in the store that it comes from. */
+  movedFrom?: string;
+  /** At the source of a move whose target is whole: the path in the store that it has gone to. */
+  movedTo?: string;
 }
 
 /** What a copy record says of the keys that the copy writes. */

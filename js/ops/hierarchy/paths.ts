@@ -7,7 +7,7 @@ export function withoutSlash(path: string): string {
 }
 
 /** The folders on the way to a path, from the top down, without their slashes. */
-function foldersAbove(path: string): string[] {
+export function foldersAbove(path: string): string[] {
   const segments = withoutSlash(path).split("/");
   return segments.slice(1).map((_, depth) => segments.slice(0, depth + 1).join("/"));
 }
@@ -27,7 +27,7 @@ export async function namesIn(
   const keys = await location.list({ shallow: true, followLinks: false, signal });
   // A store may list deeper than it was asked to.
   const names = keys?.map((key) => key.slice(0, key.indexOf("/") + 1) || key);
-  return names && [...new Set(names)].filter((name) => name !== "/" && name !== "");
+  return names && [...new Set(names)].filter((name) => !["", "/", "./"].includes(name));
 }
 
 /** The keys that a reader finds at or below one of `namesIn`, through links too. */

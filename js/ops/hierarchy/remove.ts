@@ -33,7 +33,7 @@ export function deleteKeys(
   );
 }
 
-function checkCanDelete(location: Location): void {
+export function checkCanDelete(location: Location): void {
   if (location.canDelete) return;
   throw new ZarrError(
     "UNSUPPORTED",
@@ -207,6 +207,18 @@ async function removeAll(location: Location, options: KeySearchOptions): Promise
   });
 }
 
+/** Refuses a path that leads from the group through an array, such as that of its chunks. */
+export async function checkOutsideArrays(
+  group: Location,
+  location: Location,
+  signal: AbortSignal | undefined,
+): Promise<void> {
+  for (const between of location.ancestors().slice(group.segments.length + 1)) {
+    if ((await findNode(between, { signal, consolidated: false }))?.kind !== "array") continue;
+    throw new ZarrError("NOT_FOUND", `${location.label()} lies inside an array, and is not a node`);
+  }
+}
+
 /** Deletes a descendant of a group, and all below it. */
 export async function deleteDescendant(
   group: OpenNode,
@@ -218,10 +230,7 @@ export async function deleteDescendant(
   location.checkWritable();
   await recoverSwapsDownTo(location, { signal });
   const catalogue = (await currentCatalogue(group, signal))?.below(location.segments.slice(depth));
-  for (const between of location.ancestors().slice(depth + 1)) {
-    if ((await findNode(between, { signal, consolidated: false }))?.kind !== "array") continue;
-    throw new ZarrError("NOT_FOUND", `${location.label()} lies inside an array, and is not a node`);
-  }
+  await checkOutsideArrays(group.location, location, signal);
   const otherName = await storedUnderOtherName(location, { signal });
   if (otherName) throw new ZarrError("NOT_FOUND", `there is nothing to delete: ${otherName}`);
   if (await removeIfLink(location)) return;

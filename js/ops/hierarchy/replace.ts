@@ -15,6 +15,7 @@ import { FolderSwap, makesNodeOpen, STAGE_SEGMENTS } from "../../stores/file-sys
 import { type Clearance, type NewContent, planClearance, writeKeepMarks } from "./clearance.js";
 import { descendantsOf, updateConsolidatedAncestors } from "./consolidated.js";
 import { COPY_RECORD } from "./marks.js";
+import { type Catalogue, catalogueOf } from "./members.js";
 import { nodeAt } from "./occupant.js";
 import { keysAt, withoutSlash } from "./paths.js";
 
@@ -46,7 +47,7 @@ function staysInStage(name: string): boolean {
 }
 
 /** Runs steps on the disk, and reports their failure as the store's. */
-async function onDisk(location: Location, steps: () => unknown): Promise<void> {
+export async function onDisk(location: Location, steps: () => unknown): Promise<void> {
   try {
     await steps();
   } catch (cause) {
@@ -65,14 +66,20 @@ async function updateCopies(
   }
 }
 
-/** The same, for whatever the folder holds now. */
-async function restoreCopies(location: Location, outer: Transaction): Promise<void> {
-  const isGroup = (await nodeAt(location)).kind === "group";
-  await updateCopies(location, outer, isGroup ? await descendantsOf(location, {}) : []);
+/** The same, for whatever the folder holds now. `catalogue` is for a store that cannot list. */
+export async function restoreCopies(
+  location: Location,
+  outer: Transaction,
+  catalogue?: Catalogue,
+): Promise<void> {
+  const { metadata } = await nodeAt(location);
+  const options = { catalogue: catalogue ?? (metadata && catalogueOf(metadata)) };
+  const isGroup = metadata?.kind === "group";
+  await updateCopies(location, outer, isGroup ? await descendantsOf(location, options) : []);
 }
 
 /** Runs `change`, so that no cache or handle goes on using what it had read of these keys. */
-async function changingKeys(
+export async function changingKeys(
   location: Location,
   { keys, transaction }: { keys: string[]; transaction: Transaction },
   change: () => Promise<void>,
@@ -134,8 +141,7 @@ function whileDescendantsRest(
   const below = keys.filter((key) => key.includes("/") && isMetadataKey(key));
   const folders = new Set(below.map((key) => key.slice(0, key.lastIndexOf("/"))));
   // A node is locked before its group, and siblings in the order of `inNodeTransactions`.
-  const rank = (folder: string): string => `${folder}/\uffff`;
-  const inLockOrder = [...folders].sort((a, b) => (rank(a) < rank(b) ? -1 : 1));
+  const inLockOrder = [...folders].sort().reverse();
   const lockFrom = (index: number): Promise<void> => {
     if (index === inLockOrder.length) return work();
     const id = location.child(inLockOrder[index]).id("zarr.json");

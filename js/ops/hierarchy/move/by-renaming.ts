@@ -1,0 +1,84 @@
+// Moves a node on disk by renaming its folder.
+//
+// No consolidated copy may outlive the rename, or the old path would open and read as fill values.
+// So the copies are dropped before it, and made again after it. A mark travels with the folder, by
+// which a repeated call makes them if this program is killed in between.
+import { hasCode } from "../../../base/errors.js";
+import { inNodeTransaction } from "../../../storage/coordinator.js";
+import type { Location } from "../../../storage/location.js";
+import type { Transaction } from "../../../storage/transaction.js";
+import { checkClaims } from "../../../stores/file-system/claims.js";
+import { FolderRename } from "../../../stores/file-system/rename.js";
+import { updateConsolidatedAncestors } from "../consolidated.js";
+import { encodeMark, REMOVAL_MARK } from "../marks.js";
+import { changingKeys, onDisk, restoreCopies } from "../replace.js";
+import { afterArrival } from "./by-copying.js";
+import type { LockedSource } from "./locks.js";
+import { type Move, occupied, pathInStore } from "./state.js";
+
+/** Undefined unless the source is a folder on disk. */
+export function renameOf({ source, target }: Move): FolderRename | undefined {
+  const from = source.pathOnDisk;
+  const to = target.pathOnDisk;
+  if (from === undefined || to === undefined) return undefined;
+  const rename = new FolderRename(from, to);
+  // A subclass of the store may keep its keys under other names.
+  return rename.hasNode ? rename : undefined;
+}
+
+/** Removes the dead locks and empty folders that would stand in the way of a rename. */
+export async function tidyTarget({ target, signal }: Move, rename: FolderRename): Promise<void> {
+  if (!rename.hasTarget) return;
+  await inNodeTransaction(target, { signal }, async () => {});
+  await onDisk(target, () => rename.removeEmptyTarget());
+}
+
+async function dropCopies(source: Location, outer: Transaction): Promise<void> {
+  for (const format of [2, 3] as const) {
+    await updateConsolidatedAncestors(source, { format, outer, isLeaving: true });
+  }
+}
+
+/**
+ * Returns false, having changed nothing, if the target is on another device. `outer` holds no lock
+ * inside the source, and so outlasts the rename.
+ */
+export async function moveByRenaming(
+  move: Move,
+  { inventory, transaction }: LockedSource,
+  { rename, outer }: { rename: FolderRename; outer: Transaction },
+): Promise<boolean> {
+  const { source, target, signal } = move;
+  const renameFolder = async (): Promise<void> => {
+    checkClaims(transaction.claims);
+    rename.run();
+  };
+  const change = { keys: inventory.keys, transaction };
+  signal?.throwIfAborted();
+  try {
+    const mark = { paths: [], chunks: false, movedFrom: pathInStore(source) };
+    await transaction.set(source, REMOVAL_MARK, encodeMark(mark));
+    await dropCopies(source, transaction);
+    await changingKeys(source, change, () => changingKeys(target, change, renameFolder));
+  } catch (cause) {
+    if (rename.isDone) throw afterArrival(move, cause);
+    // If this fails too, a repeated call or `consolidate` mends it. The first cause matters more.
+    await restoreCopies(source, outer).catch(() => {});
+    await outer.delete(source, REMOVAL_MARK).catch(() => {});
+    // Copying through a link would end by deleting what lies outside the store.
+    if (hasCode(cause, "EXDEV") && !(await rename.isOfLink())) return false;
+    if (hasCode(cause, "ENOTEMPTY", "EEXIST", "ENOTDIR")) throw occupied(target, "other files");
+    throw target.failure({ verb: "write", name: "" }, cause);
+  }
+  try {
+    // The source's locks have moved with it, and now keep other writers out of the target.
+    await restoreCopies(target, outer);
+    await restoreCopies(source, outer);
+    await outer.delete(target, REMOVAL_MARK);
+  } catch (error) {
+    throw afterArrival(move, error);
+  } finally {
+    await rename.releaseMovedClaims(transaction.claims);
+  }
+  return true;
+}
