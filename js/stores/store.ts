@@ -149,7 +149,9 @@ export async function listKeys(
       if (keys.push(key) === options?.limit) break;
     }
   }
-  return keys.filter((key) => key.startsWith(prefix));
+  // Icechunk's store lists its keys without the slash that its `get` takes.
+  const withSlash = store.list ? keys.map((key) => (key[0] === "/" ? key : `/${key}`)) : keys;
+  return withSlash.filter((key) => key.startsWith(prefix));
 }
 
 /** Like `listKeys`, but as the store gives them, for a caller that may stop before the end. */

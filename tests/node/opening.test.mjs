@@ -117,3 +117,13 @@ test("a .json is references, unless it is zarr.json or ends in a slash", async (
   assert.equal((await zarr.open(`${folder}/zarr.json`)).kind, "group");
   await refuses(zarr.open(folder), "STORE_FAILED", /named\.json.*folder.*slash/);
 });
+
+test("a store that lists all its keys without a slash, as Icechunk's does, has members", async () => {
+  const files = await hierarchy(3);
+  const store = {
+    get: async (key) => files.get(key) ?? null,
+    list: async () => Array.from(files.keys(), (key) => key.slice(1)),
+  };
+  const group = await zarr.openGroup(store, { path: "a", consolidated: false });
+  assert.deepEqual(await group.members(), [{ name: "b", kind: "group" }]);
+});
