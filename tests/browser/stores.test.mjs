@@ -113,3 +113,22 @@ test("IndexedDB in front of HTTP works offline after a reload", async (t) => {
   await load(page);
   assert.deepEqual(await page.evaluate(read, server.url), [0, 1, 2, 3]);
 });
+
+test("a group moves there and back, in IndexedDB and in OPFS", async () => {
+  const outcomes = await page.evaluate(async () => {
+    const { createArray, openGroup, DirectoryStore, IndexedDBStore } = await import("zarr-wasm");
+    const opfs = await navigator.storage.getDirectory();
+    const folder = await opfs.getDirectoryHandle("move", { create: true });
+    const found = [];
+    for (const store of [new IndexedDBStore("move"), new DirectoryStore(folder)]) {
+      await (await createArray(store, { path: "a/v", shape: [2], dtype: "int8" })).set(null, 7);
+      const root = await openGroup(store);
+      await root.move("a", "b");
+      await root.move("b", "a");
+      const names = (await root.members()).map(({ name }) => name);
+      found.push([names, await (await root.openArray("a/v")).get([1])]);
+    }
+    return found;
+  });
+  assert.deepEqual(outcomes, Array(2).fill([["a"], 7]));
+});

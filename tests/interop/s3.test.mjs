@@ -74,3 +74,15 @@ test("a write that another one overtakes is made again", async () => {
     ],
   );
 });
+
+test("a group moves, and leaves no key behind", async () => {
+  const store = signed("move.zarr");
+  const array = await zarr.createArray(store, { path: "a/v", shape: [2], dtype: "int8" });
+  await array.set(null, [1, 2]);
+  const root = await zarr.openGroup(store);
+  await root.move("a", "b");
+  assert.deepEqual(await values(await root.openArray("b/v")), [1, 2]);
+  const keys = [];
+  for await (const key of await store.list("/")) keys.push(key);
+  assert.deepEqual(keys.sort(), ["/b/v/c/0", "/b/v/zarr.json", "/b/zarr.json", "/zarr.json"]);
+});

@@ -288,6 +288,25 @@ test("between devices, the keys are copied instead", async (t) => {
   assert.deepEqual(comparable(contentOfFolder(folder)), await builtAs(2, { group: "moved" }));
 });
 
+test("a lock that appears at the target for a moment does not refuse the move, but a file does", async (t) => {
+  const folder = tempFolder();
+  const root = await build(folder, 3);
+  const { renameSync } = fs;
+  const beforeNextRename = (change) =>
+    t.mock.method(fs, "renameSync", (...paths) => {
+      t.mock.restoreAll();
+      change();
+      renameSync(...paths);
+    });
+  const lock = join(folder, "moved/.zarr.json.zarr-wasm-lock");
+  beforeNextRename(() => fs.mkdirSync(lock, { recursive: true }));
+  await root.move("array", "moved");
+  assert.deepEqual(comparable(contentOfFolder(folder)), await builtAs(3, { array: "moved" }));
+  beforeNextRename(() => fs.writeFileSync(join(folder, "file"), "1"));
+  await refuses(root.move("moved", "file"), "ALREADY_EXISTS");
+  assert.deepEqual(await values(await root.openArray("moved")), DATA);
+});
+
 test("a link moves as a link, unless it would then lead elsewhere", async () => {
   const folder = tempFolder();
   const root = await build(folder, 3);

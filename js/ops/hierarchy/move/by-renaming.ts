@@ -4,17 +4,17 @@
 // So the copies are dropped before it, and made again after it. A mark travels with the folder, by
 // which a repeated call makes them if this program is killed in between.
 import { hasCode } from "../../../base/errors.js";
-import { inNodeTransaction } from "../../../storage/coordinator.js";
+import { inNodeTransaction, inTransaction } from "../../../storage/coordinator.js";
 import type { Location } from "../../../storage/location.js";
 import type { Transaction } from "../../../storage/transaction.js";
 import { checkClaims } from "../../../stores/file-system/claims.js";
 import { FolderRename } from "../../../stores/file-system/rename.js";
 import { updateConsolidatedAncestors } from "../consolidated.js";
-import { encodeMark, REMOVAL_MARK } from "../marks.js";
+import { COPY_RECORD, encodeMark, REMOVAL_MARK } from "../marks.js";
 import { changingKeys, onDisk, restoreCopies } from "../replace.js";
 import { afterArrival } from "./by-copying.js";
 import type { LockedSource } from "./locks.js";
-import { type Move, occupied, pathInStore } from "./state.js";
+import { type Move, pathInStore } from "./state.js";
 
 /** Undefined unless the source is a folder on disk. */
 export function renameOf({ source, target }: Move): FolderRename | undefined {
@@ -29,6 +29,7 @@ export function renameOf({ source, target }: Move): FolderRename | undefined {
 /** Removes the dead locks and empty folders that would stand in the way of a rename. */
 export async function tidyTarget({ target, signal }: Move, rename: FolderRename): Promise<void> {
   if (!rename.hasTarget) return;
+  await inTransaction(target, COPY_RECORD, { signal }, async () => {});
   await inNodeTransaction(target, { signal }, async () => {});
   await onDisk(target, () => rename.removeEmptyTarget());
 }
@@ -40,14 +41,17 @@ async function dropCopies(source: Location, outer: Transaction): Promise<void> {
 }
 
 /**
- * Returns false, having changed nothing, if the target is on another device. `outer` holds no lock
- * inside the source, and so outlasts the rename.
+ * With the last two, nothing has changed. The target is `busy` if something has just appeared in
+ * it, which may only be the lock of a writer with a stale handle.
  */
+export type RenameOutcome = "moved" | "needs copying" | "busy";
+
+/** `outer` holds no lock inside the source, and so outlasts the rename. */
 export async function moveByRenaming(
   move: Move,
   { inventory, transaction }: LockedSource,
   { rename, outer }: { rename: FolderRename; outer: Transaction },
-): Promise<boolean> {
+): Promise<RenameOutcome> {
   const { source, target, signal } = move;
   const renameFolder = async (): Promise<void> => {
     checkClaims(transaction.claims);
@@ -66,8 +70,8 @@ export async function moveByRenaming(
     await restoreCopies(source, outer).catch(() => {});
     await outer.delete(source, REMOVAL_MARK).catch(() => {});
     // Copying through a link would end by deleting what lies outside the store.
-    if (hasCode(cause, "EXDEV") && !(await rename.isOfLink())) return false;
-    if (hasCode(cause, "ENOTEMPTY", "EEXIST", "ENOTDIR")) throw occupied(target, "other files");
+    if (hasCode(cause, "EXDEV") && !(await rename.isOfLink())) return "needs copying";
+    if (hasCode(cause, "ENOTEMPTY", "EEXIST", "ENOTDIR")) return "busy";
     throw target.failure({ verb: "write", name: "" }, cause);
   }
   try {
@@ -80,5 +84,5 @@ export async function moveByRenaming(
   } finally {
     await rename.releaseMovedClaims(transaction.claims);
   }
-  return true;
+  return "moved";
 }

@@ -11,13 +11,14 @@ import { descendantLocation, type OpenNode } from "../group.js";
 import { checkCanDelete, checkOutsideArrays } from "../remove.js";
 import { recoverSwapsDownTo, restoreCopies } from "../replace.js";
 import { clearFolder, deleteMarks, moveByCopying } from "./by-copying.js";
-import { moveByRenaming, renameOf, tidyTarget } from "./by-renaming.js";
+import { moveByRenaming, type RenameOutcome, renameOf, tidyTarget } from "./by-renaming.js";
 import { checkNoMoveInside, inventoryOf } from "./inventory.js";
 import { type LockedSource, withSourceLocked } from "./locks.js";
-import { isSourceReleased, type Move, type MoveState, pathInStore, stateOf } from "./state.js";
+import { isSourceReleased, type Move, type MoveState, occupied, pathInStore, stateOf } from "./state.js";
 
 /** The moves in a store take turns by the lock on this key of its root, which is never stored. */
 const MOVE_LOCK = ".zarr-wasm.move";
+const MOST_RENAME_ATTEMPTS = 10;
 
 export interface MoveRequest {
   from: string;
@@ -84,11 +85,16 @@ async function stateUnderLocks(move: Move): Promise<Exclude<MoveState, "arrived"
 async function tryRenaming(move: Move, outer: Transaction): Promise<boolean> {
   const rename = renameOf(move);
   if (!rename) return false;
-  await tidyTarget(move, rename);
-  return withSourceLocked(move, { outer, locksTarget: false }, async (locked) => {
-    const isFresh = (await stateUnderLocks(move)) === "fresh";
-    return isFresh && moveByRenaming(move, locked, { rename, outer });
-  });
+  const renameIfFresh = async (locked: LockedSource): Promise<RenameOutcome> => {
+    if ((await stateUnderLocks(move)) !== "fresh") return "needs copying";
+    return moveByRenaming(move, locked, { rename, outer });
+  };
+  for (let attempt = 0; attempt < MOST_RENAME_ATTEMPTS; attempt++) {
+    await tidyTarget(move, rename);
+    const outcome = await withSourceLocked(move, { outer, locksTarget: false }, renameIfFresh);
+    if (outcome !== "busy") return outcome === "moved";
+  }
+  throw occupied(move.target, "other files");
 }
 
 async function runMove(move: Move, outer: Transaction): Promise<void> {
