@@ -14,7 +14,15 @@ import { clearFolder, deleteMarks, moveByCopying } from "./by-copying.js";
 import { moveByRenaming, type RenameOutcome, renameOf, tidyTarget } from "./by-renaming.js";
 import { checkNoMoveInside, inventoryOf } from "./inventory.js";
 import { type LockedSource, withSourceLocked } from "./locks.js";
-import { isSourceReleased, type Move, type MoveState, occupied, pathInStore, stateOf } from "./state.js";
+import {
+  checkVacant,
+  isSourceReleased,
+  type Move,
+  type MoveState,
+  occupied,
+  pathInStore,
+  stateOf,
+} from "./state.js";
 
 /** The moves in a store take turns by the lock on this key of its root, which is never stored. */
 const MOVE_LOCK = ".zarr-wasm.move";
@@ -93,6 +101,7 @@ async function tryRenaming(move: Move, outer: Transaction): Promise<boolean> {
     await tidyTarget(move, rename);
     const outcome = await withSourceLocked(move, { outer, locksTarget: false }, renameIfFresh);
     if (outcome !== "busy") return outcome === "moved";
+    await checkVacant(move.target, move.signal);
   }
   throw occupied(move.target, "other files");
 }

@@ -4,6 +4,7 @@ import { LEASE_KEY } from "../../../storage/lease.js";
 import type { Location } from "../../../storage/location.js";
 import { COPY_RECORD, readRemovalMark } from "../marks.js";
 import { nodeAt, occupantOf } from "../occupant.js";
+import { namesIn } from "../paths.js";
 
 export interface Move {
   source: Location;
@@ -36,6 +37,9 @@ export async function checkVacant(target: Location, signal?: AbortSignal): Promi
   if (kind) throw occupied(target, `a Zarr ${kind}`);
   if (unfinished === "copy") throw occupied(target, "an unfinished copy");
   if (unfinished) throw occupied(target, "an unfinished move, overwrite or delete");
+  const parent = target.parent();
+  const siblings = parent && (await namesIn(parent.location, signal));
+  if (parent && siblings?.includes(parent.name)) throw occupied(target, "a file");
   if (!names?.length) return;
   // On disk, folders with nothing in them do not count.
   const keys = (await target.list({ followLinks: false, signal })) ?? [];
