@@ -18,6 +18,7 @@
 
 mod calendar;
 mod coding;
+mod duration;
 mod kind;
 mod lookup;
 mod recoding;
@@ -26,6 +27,7 @@ mod time;
 
 pub use calendar::Calendar;
 pub use coding::{Coding, MISSING_KEY, packing_slack};
+pub use duration::duration;
 pub use kind::Kind;
 pub use lookup::{Index, KeyIndex, float_key};
-pub use time::{TimeUnits, duration, format, milliseconds, period};
+pub use time::{TimeUnits, format, milliseconds, period};

@@ -1,7 +1,8 @@
 //! Reads the parts of a date from text: the date itself, the time of day and the time zone.
 //!
 //! The syntax is ISO 8601, loosened to what UDUNITS takes. So `2020-03-01T06:00Z`,
-//! `2020/3/1 6:0 UTC` and `20200301T0600` are all the same time.
+//! `2020/3/1 6:0 UTC` and `20200301T0600` are all the same time. So is `1 Mar 2020 06:00`, which
+//! pandas takes.
 //!
 //! A run of digits is never split except in the compact forms. UDUNITS and cftime do split them,
 //! and so take `01-01-2007` for the 20th of January in the year 1.
@@ -24,6 +25,17 @@ pub(super) struct TimeOfDay {
     pub precision: i128,
 }
 
+/// The number of the month whose English name starts with these three or more letters.
+fn month_number(word: &str) -> Option<u8> {
+    const NAMES: &[u8] =
+        b"january february march april may june july august september october november december";
+    let word = word.to_ascii_lowercase();
+    let index = NAMES
+        .split(|&byte| byte == b' ')
+        .position(|name| name.starts_with(word.as_bytes()))?;
+    (word.len() >= 3).then_some(index as u8 + 1)
+}
+
 /// Text that is being read from the front. A method returns `None` if the text is not as it should
 /// be.
 pub(super) struct Scanner<'a> {
@@ -31,9 +43,9 @@ pub(super) struct Scanner<'a> {
     pub rest: &'a str,
 }
 
-impl Scanner<'_> {
+impl<'a> Scanner<'a> {
     /// Passes over the next character if it is one of `choices`, and returns whether it was.
-    fn skip(&mut self, choices: &[char]) -> bool {
+    pub fn skip(&mut self, choices: &[char]) -> bool {
         let Some(rest) = self.rest.strip_prefix(choices) else {
             return false;
         };
@@ -41,15 +53,20 @@ impl Scanner<'_> {
         true
     }
 
+    /// Passes over all of the next characters that are among `choices`.
+    pub fn skip_all(&mut self, choices: &[char]) {
+        while self.skip(choices) {}
+    }
+
     /// Reads an optional sign, as 1 or -1.
-    fn sign(&mut self) -> i64 {
+    pub fn sign(&mut self) -> i64 {
         let is_negative = self.rest.starts_with('-');
         self.skip(&['+', '-']);
         if is_negative { -1 } else { 1 }
     }
 
     /// How many digits come next.
-    fn digits_ahead(&self) -> usize {
+    pub fn digits_ahead(&self) -> usize {
         self.rest.bytes().take_while(u8::is_ascii_digit).count()
     }
 
@@ -58,6 +75,15 @@ impl Scanner<'_> {
         let (digits, rest) = self.rest.split_at(self.digits_ahead().min(max_digits));
         self.rest = rest;
         digits.parse().ok()
+    }
+
+    /// Reads the letters that come next, if any. All that is not ASCII counts as a letter.
+    pub fn word(&mut self) -> &'a str {
+        let is_letter = |byte: &u8| byte.is_ascii_alphabetic() || !byte.is_ascii();
+        let length = self.rest.bytes().take_while(is_letter).count();
+        let (word, rest) = self.rest.split_at(length);
+        self.rest = rest;
+        word
     }
 
     /// Reads a number of two digits from a compact form, or else all of one or two digits.
@@ -86,11 +112,54 @@ impl Scanner<'_> {
             if !has_field {
                 break;
             }
+            // Fortran pads numbers with spaces, as in `2007- 1- 2`.
+            self.skip(&[' ']);
             *field = Some(self.field(is_compact)?);
         }
         // `200701` could be a year, a year and a month, or a date with a short year.
         let is_ambiguous = digits > 4 && date.month.is_none();
         (!is_ambiguous).then_some(date)
+    }
+
+    /// Reads a date whose month is a word, such as `2-Jan-2007` or `January 2, 2007`, or one such
+    /// as `2007.01.02` or `2007 01 02`. If there is none, nothing is read.
+    pub fn spelled_date(&mut self) -> Option<PartialDate> {
+        let mut ahead = Scanner { rest: self.rest };
+        let mut year = None;
+        let mut month = None;
+        let mut day = None;
+        let mut has_iso_separator = false;
+        let mut has_word = false;
+        for position in 0..3 {
+            match ahead.digits_ahead() {
+                0 if has_word && ahead.rest.is_empty() => break,
+                0 if month.is_none() => {
+                    month = Some(month_number(ahead.word())?);
+                    has_word = true;
+                }
+                4 if year.is_none() => year = ahead.number(4),
+                _ if position == 1 && year.is_some() && !has_iso_separator => {
+                    month = Some(ahead.field(false)?);
+                }
+                _ if day.is_none() => day = Some(ahead.field(false)?),
+                _ => return None,
+            }
+            // A number before a colon is an hour.
+            if ahead.rest.starts_with(':') {
+                return None;
+            }
+            if position < 2 {
+                has_iso_separator |= ahead.skip(&['-', '/']);
+                ahead.skip_all(&[' ', '.', ',']);
+            }
+        }
+        // pandas moves a year such as `0001` into this century.
+        let year = year.filter(|&year| year >= 1000)?;
+        if month.is_none() || (has_iso_separator && !has_word) {
+            return None;
+        }
+        self.rest = ahead.rest;
+        Some(PartialDate { year, month, day })
     }
 
     /// Reads the time that may follow a date. Without one, the date stands for the whole day.
@@ -99,9 +168,9 @@ impl Scanner<'_> {
             since_midnight: 0,
             precision: DAY,
         };
-        // cftime takes these two between a date and its time as well.
-        self.skip(&['-', ':']);
-        self.rest = self.rest.trim_start_matches([' ', 'T', 't', '_']);
+        // cftime or pandas takes these between a date and its time as well.
+        self.skip(&['-', ':', '/', ',']);
+        self.skip_all(&[' ', 'T', 't', '_']);
         let is_compact = match self.digits_ahead() {
             0 => return Some(time),
             1 | 2 => false,
@@ -147,13 +216,23 @@ impl Scanner<'_> {
         time.precision = precision.into();
     }
 
+    /// Passes over text such as `Z` or ` (UTC)`, and returns whether there was any. Any other word
+    /// is refused.
+    fn skip_names_of_utc(&mut self) -> Option<bool> {
+        let mut has_name = false;
+        loop {
+            self.skip_all(&[' ', '\t', '(', ')', ';']);
+            match self.word().to_ascii_lowercase().as_str() {
+                "" => return Some(has_name),
+                "utc" | "ut" | "gmt" | "z" => has_name = true,
+                _ => return None,
+            }
+        }
+    }
+
     /// Reads all the rest as a time zone, and returns the nanoseconds that it is ahead of UTC.
     pub fn zone_offset(&mut self) -> Option<i128> {
-        let rest = self.rest.trim_start();
-        let after_name = ["UTC", "utc", "GMT", "gmt", "Z", "z"]
-            .iter()
-            .find_map(|name| rest.strip_prefix(name));
-        self.rest = after_name.unwrap_or(rest).trim_start();
+        let mut names_utc = self.skip_names_of_utc()?;
         if self.rest.is_empty() {
             return Some(0);
         }
@@ -164,8 +243,9 @@ impl Scanner<'_> {
         let has_colon = self.skip(&[':']);
         let has_minutes = has_colon || self.digits_ahead() > 0;
         let minutes = if has_minutes { self.number(2)? } else { 0 };
+        names_utc |= self.skip_names_of_utc()?;
         // `UTC+1` is east of Greenwich to most people, and west of it to POSIX and pandas.
-        let is_ambiguous = after_name.is_some() && hours + minutes > 0;
+        let is_ambiguous = names_utc && hours + minutes > 0;
         if hours >= 24 || minutes >= 60 || is_ambiguous || !self.rest.is_empty() {
             return None;
         }

@@ -1,4 +1,4 @@
-//! Times as text: CF's units, ISO dates of any precision, and durations.
+//! Times as text: CF's units, and ISO dates of any precision.
 //!
 //! Instants and lengths of time are in nanoseconds. Instants count from 1970-01-01 in their own
 //! calendar.
@@ -16,12 +16,9 @@ pub(super) const MINUTE: i128 = 60 * SECOND;
 pub(super) const HOUR: i128 = 60 * MINUTE;
 pub(super) const DAY: i128 = 24 * HOUR;
 
-/// The most digits in the count of a duration.
-const MAX_DURATION_DIGITS: usize = 15;
-
 /// The length of a unit, by any of its UDUNITS names. Months and years have a length only in some
 /// calendars.
-fn unit_length(name: &str, calendar: Calendar) -> Option<i128> {
+pub(super) fn unit_length(name: &str, calendar: Calendar) -> Option<i128> {
     let name = name.to_ascii_lowercase();
     // The `s` of a symbol such as `ms` is no plural. There are two characters for micro.
     let singular = name
@@ -64,7 +61,7 @@ pub fn period(text: &str, calendar: Calendar) -> Result<Range<i128>> {
 fn parse_period(text: &str, calendar: Calendar) -> Option<Range<i128>> {
     let midnight = |date| Some(i128::from(calendar.day_number(date)?) * DAY);
     let mut scanner = Scanner { rest: text.trim() };
-    let date = scanner.date()?;
+    let date = scanner.spelled_date().or_else(|| scanner.date())?;
     let mut year = date.year;
     if year <= 0 && calendar.skips_year_zero() {
         if year == 0 {
@@ -128,20 +125,6 @@ pub(super) fn without_trailing_zeros(mut text: String) -> String {
         text.pop();
     }
     text
-}
-
-/// The nanoseconds in text such as `6h` or `2 days`.
-pub fn duration(text: &str, calendar: Calendar) -> Result<i128> {
-    let mut scanner = Scanner { rest: text.trim() };
-    if let Some(count) = scanner.number(MAX_DURATION_DIGITS)
-        && let Some(unit) = unit_length(scanner.rest.trim(), calendar)
-    {
-        return Ok(i128::from(count) * unit);
-    }
-    fail!(
-        InvalidValue,
-        "\"{text}\" is not a duration, such as \"6h\" or \"2 days\""
-    )
 }
 
 /// What the attributes `units` and `calendar` say of a time variable's numbers.

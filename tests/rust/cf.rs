@@ -264,6 +264,23 @@ fn durations_are_as_long_as_in_pandas() {
         ("7us", 7000),
         ("3ns", 3),
         ("1 hour", 3600000000000),
+        ("1m", 60000000000),
+        ("1 milli", 1000000),
+        ("+6h", 21600000000000),
+        ("- 6h", -21600000000000),
+        ("1.5h", 5400000000000),
+        ("1h,30m", 5400000000000),
+        ("-1h30min", -5400000000000),
+        ("-06:00:00", -21600000000000),
+        ("100:00:00", 360000000000000),
+        ("1 days 06:00:00", 108000000000000),
+        ("-1 days +06:00:00", -64800000000000),
+        ("-1 day, 6:00:00", -64800000000000),
+        ("PT6H", 21600000000000),
+        ("PT0.5S", 500000000),
+        ("P1W", 604800000000000),
+        ("P1DT0H0M0S", 86400000000000),
+        ("-P1DT6H", -108000000000000),
     ] {
         let duration = cf::duration(text, Calendar::Standard);
         assert_eq!(duration, Ok(nanoseconds), "{text}");
@@ -271,9 +288,16 @@ fn durations_are_as_long_as_in_pandas() {
 }
 
 #[test]
-fn a_duration_needs_a_whole_count_and_a_unit_of_fixed_length() {
+fn a_duration_needs_a_count_and_a_unit_of_fixed_length() {
     assert_eq!(cf::duration("2 months", Calendar::Day360), Ok(60 * DAY));
-    for text in ["", "6", "h", "1.5h", "-6h", "2 months"] {
+    assert_eq!(cf::duration("P1M", Calendar::Day360), Ok(30 * DAY));
+    assert_eq!(cf::duration("P0Y0M1D", Calendar::Standard), Ok(DAY));
+    #[rustfmt::skip]
+    let refused = [
+        "", "6", "h", ".h", "2 months", "1M", "P1M", "P", "PT", "P1H", "P1DT", "06:30", "1h30",
+        "1h -30min", "1 days -06:00:00", "1,000s", "1e3s", "1.5.5h", "1000000000000000000000s",
+    ];
+    for text in refused {
         let error = cf::duration(text, Calendar::Standard).unwrap_err();
         assert_eq!(error.kind, ErrorKind::InvalidValue, "{text}");
     }
