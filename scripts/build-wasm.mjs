@@ -31,6 +31,8 @@ export const BUILDS = [
   { name: "bz2", crate: "zarr-wasm-plugins", features: "bz2", glueFrom: "bz2" },
   { name: "lzma", crate: "zarr-wasm-plugins", features: "lzma", glueFrom: "bz2" },
   { name: "pcodec", crate: "zarr-wasm-plugins", features: "pcodec", glueFrom: "bz2" },
+  { name: "json2", crate: "zarr-wasm-plugins", features: "json2", glueFrom: "bz2" },
+  { name: "categorize", crate: "zarr-wasm-plugins", features: "categorize", glueFrom: "bz2" },
   { name: "unpacker", crate: "zarr-wasm-unpacker", features: "", isSmall: true },
 ];
 

@@ -1,5 +1,6 @@
 // Finds or installs Chromium, and starts it.
-import { ask, run } from "./shell.mjs";
+import { canInstallWithApt, installWithApt } from "./apt.mjs";
+import { ask } from "./shell.mjs";
 
 const PROGRAM_NAMES = ["chromium", "chromium-browser", "google-chrome", "chrome"];
 
@@ -7,20 +8,9 @@ function findChromium() {
   return process.env.CHROMIUM ?? PROGRAM_NAMES.map((name) => ask("which", [name])).find(Boolean);
 }
 
-function canInstallWithApt() {
-  const isRoot = process.getuid?.() === 0;
-  return isRoot && ask("which", ["apt-get"]) !== undefined;
-}
-
-function installWithApt() {
-  const env = { ...process.env, DEBIAN_FRONTEND: "noninteractive" };
-  run("apt-get", ["update", "-q"], env);
-  run("apt-get", ["install", "-y", "-q", "chromium"], env);
-}
-
 /** The path of the browser. It is installed if it is missing and that is possible. */
 export function chromiumPath() {
-  if (!findChromium() && canInstallWithApt()) installWithApt();
+  if (!findChromium() && canInstallWithApt()) installWithApt(["chromium"]);
   const path = findChromium();
   if (!path) {
     throw new Error("The browser tests need Chromium. Install it, or set CHROMIUM to its path.");

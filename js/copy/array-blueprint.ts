@@ -25,7 +25,7 @@ export interface ArrayBlueprint {
   warning?: string;
   /** Says that it has other chunks than its source, although none were asked for. */
   chunksWarning?: string;
-  /** Its metadata as version 0.1.0 wrote it, where that put the mask elsewhere. */
+  /** Its metadata as version 0.1.0 wrote it, with the mask elsewhere or another name of type. */
   releasedMetadata?: NodeMetadata;
   /** Set if version 0.1.0 gave it other chunks, so that none of those may be kept. */
   hasOtherChunks?: boolean;
@@ -156,10 +156,16 @@ export async function arrayBlueprint(
     ENCODING_OPTIONS.every((name) => options[name] === undefined);
   const { dimensionNames = usualDimensionNames(expression, source, zarrFormat) } = options;
   const shape = shapeOf(expression);
-  const metadata = newArrayMetadata(
-    { ...options, shape, chunks, shards, zarrFormat, dimensionNames },
-    { like, keepDocument },
-  );
+  const layout = { ...options, shape, chunks, shards, zarrFormat, dimensionNames };
+  const metadata = newArrayMetadata(layout, { like, keepDocument });
+  // Version 0.1.0 wrote `struct` in every document that it made.
+  const wasRespelled = !keepDocument && Object(metadata.document.data_type).name === "structured";
+  const releasedMetadata = wasRespelled
+    ? newArrayMetadata(
+        { ...layout, dtype: { name: "struct" } },
+        { like: options.dtype ? metadata : like },
+      )
+    : undefined;
   const isVerbatim = mayBeVerbatim && sameEncoding(like.files, metadata.files);
   const verbatimOrigin = isVerbatim ? origin : undefined;
   const chunksWarning =
@@ -167,5 +173,11 @@ export async function arrayBlueprint(
       ? undefined
       : `the chunks ${show(usualChunks)} do not divide the shards ${show(shards)}, so they ` +
         `become ${show(modelOfMetadata(metadata).chunks)}; give chunks to choose others`;
-  return { path, metadata, chunksWarning, source: { ...compiled, cast, verbatimOrigin } };
+  return {
+    path,
+    metadata,
+    releasedMetadata,
+    chunksWarning,
+    source: { ...compiled, cast, verbatimOrigin },
+  };
 }

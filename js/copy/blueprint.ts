@@ -6,6 +6,7 @@ import { fillValueOf, modelOf } from "../model/array-model.js";
 import { type DataType, sameDtype } from "../model/dtype.js";
 import { arrayExpression, type Expression, shapeOf } from "../model/expression.js";
 import { hasZeroFill, namesEveryAxis } from "../model/mask.js";
+import { isRecordSpelling, requestedRecordSpelling } from "../model/record-spelling.js";
 import { isConsolidated, type OpenNode } from "../ops/hierarchy/group.js";
 import { newGroupMetadata } from "../ops/hierarchy/new-metadata.js";
 import type { Location } from "../storage/location.js";
@@ -94,7 +95,9 @@ function checkKeepsShapeAndType(input: CopyInput, shape: unknown, dtype: unknown
     const ownShape = shapeOf(input.expression);
     const keepsShape = sameItems(Array.from((shape ?? ownShape) as number[]), ownShape);
     const keepsType =
-      dtype === undefined || sameDtype(describeDtype(dtype, 3), describeDtype(input.dtype, 3));
+      dtype === undefined ||
+      (!isRecordSpelling(dtype) &&
+        sameDtype(describeDtype(dtype, 3), describeDtype(input.dtype, 3)));
     if (keepsShape && keepsType) return;
   }
   throw new ZarrError(
@@ -178,8 +181,11 @@ async function groupBlueprint(group: OpenNode, options: LayoutOptions): Promise<
 }
 
 export async function blueprintOf(input: CopyInput, given: LayoutOptions): Promise<Blueprint> {
-  const { shape, dtype, ...options } = given as LayoutOptions & Record<"shape" | "dtype", unknown>;
-  checkKeepsShapeAndType(input, shape, dtype);
+  const { shape, dtype, ...layout } = given as LayoutOptions & Record<"shape" | "dtype", unknown>;
+  const mayHaveRecords = "group" in input || input.dtype.kind === "struct";
+  const isOnlySpelling = mayHaveRecords && isRecordSpelling(dtype);
+  checkKeepsShapeAndType(input, shape, isOnlySpelling ? undefined : dtype);
+  const options = { ...layout, dtype: requestedRecordSpelling(dtype) };
   if ("group" in input) return groupBlueprint(input.group, options);
   checkChunkShapes(options, [{ path: "", axes: input.expression.axes }]);
   const { expression, attrs } = input;

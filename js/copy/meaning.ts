@@ -4,6 +4,7 @@ import { compile, type Source } from "../model/compile.js";
 import { type Expression, namesOf } from "../model/expression.js";
 import { checkPartsAgree } from "../model/joined-parts.js";
 import { canBeMasked, maskOf, namesEveryAxis } from "../model/mask.js";
+import type { RecordSpelling } from "../model/record-spelling.js";
 import { computationOf, storedArraysOf } from "../ops/computation.js";
 import type { Attributes, StoredNode } from "../storage/node.js";
 import { type ArrayBlueprint, arrayBlueprint } from "./array-blueprint.js";
@@ -51,12 +52,14 @@ function withStoredDefaults(options: LayoutOptions, sources: Source[]): LayoutOp
  */
 export async function copiedArrayBlueprint(
   array: CopiedArray,
-  given: LayoutOptions,
+  given: LayoutOptions & { dtype?: RecordSpelling },
 ): Promise<ArrayBlueprint> {
   const { path, expression } = array;
   const { sources } = await compile(expression, { signal: given.signal });
   const parts = sources.map(({ node }) => node);
-  const options = computationOf(parts[0]) ? withStoredDefaults(given, sources) : given;
+  const layout = computationOf(parts[0]) ? withStoredDefaults(given, sources) : given;
+  // A group may hold other arrays besides those of records.
+  const options = { ...layout, dtype: modelOf(parts[0]).dtype.fields && given.dtype };
   const attributesOf = (part: StoredNode, own = part.metadata.attrs): Attributes => ({
     ...own,
     ...(isVariable(part, array) && { _FillValue: maskOf(part) }),

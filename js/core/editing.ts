@@ -49,6 +49,25 @@ export function filesWithAttributes(
   return core().call((wasm) => wasm.withAttributes(files, patchJson, removed));
 }
 
+/** The path of each of an array's dimensions, such as `/time`, if netCDF has recorded them. */
+export function netcdfDimensionPaths(array: MetadataFile[]): string[] {
+  return core().call((wasm) => wasm.netcdfDimensionPaths(array));
+}
+
+/** Whether this is the group from which netCDF's paths start. */
+export function isNetcdfRoot(group: MetadataFile[]): boolean {
+  return core().call((wasm) => wasm.isNetcdfRoot(group));
+}
+
+/** The file that changes when one of a group's netCDF dimensions gets this length, if any does. */
+export function withNetcdfDimension(
+  group: MetadataFile[],
+  name: string,
+  length: number,
+): MetadataFile | undefined {
+  return core().call((wasm) => wasm.withNetcdfDimension(group, name, length));
+}
+
 /** The file that holds a group's consolidated metadata after a change to it. */
 export function consolidatedFile(group: MetadataFile[], change: ConsolidatedChange): MetadataFile {
   return core().call((wasm) => wasm.consolidate(group, change));

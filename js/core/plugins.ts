@@ -12,6 +12,8 @@ const MOST_IDLE_BYTES = 64 << 20;
 
 const DOWNLOADS: Record<string, () => Promise<{ default: string }>> = {
   bz2: () => import("./generated/bz2-wasm.js"),
+  categorize: () => import("./generated/categorize-wasm.js"),
+  json2: () => import("./generated/json2-wasm.js"),
   lzma: () => import("./generated/lzma-wasm.js"),
   pcodec: () => import("./generated/pcodec-wasm.js"),
 };

@@ -1,5 +1,11 @@
 //! A codec plug-in: one function that decodes a chunk. `js/core/plugins.ts` is its only caller.
-#![cfg(any(feature = "bz2", feature = "lzma", feature = "pcodec"))]
+#![cfg(any(
+    feature = "bz2",
+    feature = "categorize",
+    feature = "json2",
+    feature = "lzma",
+    feature = "pcodec"
+))]
 
 use wasm_bindgen::prelude::*;
 use zarr_wasm::codec::{Size, rare};
@@ -7,6 +13,10 @@ use zarr_wasm::{Buffer, json};
 
 #[cfg(feature = "bz2")]
 use rare::decode_bz2 as decode_chunk;
+#[cfg(feature = "categorize")]
+use rare::decode_categorize as decode_chunk;
+#[cfg(feature = "json2")]
+use rare::decode_json2 as decode_chunk;
 #[cfg(feature = "lzma")]
 use rare::decode_lzma as decode_chunk;
 #[cfg(feature = "pcodec")]

@@ -1,7 +1,7 @@
 // The arguments of each run of cargo that checks the Rust code.
 import { TARGET } from "../toolchain.mjs";
 
-const PLUGINS = ["bz2", "lzma", "pcodec"];
+const PLUGINS = ["bz2", "lzma", "pcodec", "json2", "categorize"];
 const FOR_WASM = ["--locked", "--target", TARGET];
 
 /** The workspace, and the two crates that lie outside it. */
@@ -10,7 +10,7 @@ const MANIFESTS = ["Cargo.toml", "fuzz/Cargo.toml", "scripts/bindgen/Cargo.toml"
 /** Clippy sees only the code that a set of features turns on, so each set has a run of its own. */
 const CLIPPY_OPTIONS = [
   ["--locked"],
-  ["--locked", "--features", "encode,snappy,bz2,lzma,pcodec", "--lib", "--test", "core"],
+  ["--locked", "--features", `encode,snappy,${PLUGINS.join()}`, "--lib", "--test", "core"],
   [...FOR_WASM, "--package", "bare"],
   [...FOR_WASM, "--no-default-features", "--features", "wasm"],
   [...FOR_WASM, "--no-default-features", "--features", "panic-messages"],

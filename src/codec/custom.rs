@@ -49,8 +49,8 @@ pub trait CustomCodecs {
         self.run(call)
     }
 
-    /// Whether [`run_on_chunk`](Self::run_on_chunk) can decode the rare codec `name`, which is
-    /// `"bz2"`, `"lzma"` or `"pcodec"`. It is asked only if that codec's Cargo feature is off.
+    /// Whether [`run_on_chunk`](Self::run_on_chunk) can decode the rare codec `name`, such as
+    /// `"bz2"`. It is asked only if that codec's Cargo feature is off.
     #[allow(unused_variables)]
     fn provides_plugin(&self, name: &str) -> bool {
         false

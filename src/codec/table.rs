@@ -25,11 +25,14 @@ static CODECS: &[Entry] = &[
     array_to_bytes("packbits", packbits::build),
     array_to_bytes("pcodec", rare::build_pcodec),
     array_to_bytes("sharding_indexed", sharding::build),
+    array_to_bytes("vlen-array", vlen::build_array),
     array_to_bytes("vlen-bytes", vlen::build),
     array_to_bytes("vlen-utf8", vlen::build),
     bytes_to_bytes("blosc", blosc::build),
     bytes_to_bytes("bz2", rare::build_bz2),
+    bytes_to_bytes("categorize", rare::build_categorize),
     bytes_to_bytes("gzip", deflate::build_gzip),
+    bytes_to_bytes("json2", rare::build_json2),
     bytes_to_bytes("lz4", lz4::build),
     bytes_to_bytes("lzma", rare::build_lzma),
     bytes_to_bytes("zlib", deflate::build_zlib),
@@ -151,7 +154,10 @@ impl CodecSpec {
                 "the codec \"{name}\" is not supported; only bytes-to-bytes codecs can be added"
             );
         }
-        if !has_serializer {
+        if chain.is_empty() {
+            // Early drafts of v3 stored little-endian bytes unless a codec said otherwise.
+            chain.push(Self::new("bytes", Value::Null));
+        } else if !has_serializer {
             fail!(
                 InvalidMetadata,
                 "{what} needs an array-to-bytes codec such as \"bytes\""

@@ -1,14 +1,16 @@
 //! Stores variable-length elements: a `u32` count, then a `u32` length and the bytes of each.
 //!
 //! - Specification: <https://github.com/zarr-developers/zarr-extensions/tree/main/codecs/vlen-utf8>
-//! - Names: `vlen-utf8`, `vlen-bytes`
+//! - Names: `vlen-utf8`, `vlen-bytes`, `vlen-array`
+//!
+//! An element of `vlen-array` is the bytes of a NumPy array, whose type is the setting `dtype`.
 //!
 //! In memory, such elements are a table of handles followed by their bytes; see [`Elements`].
 
 use super::{Built, ChunkSpec, Codec, Context, Wanted, built};
-use crate::dtype::DataType;
+use crate::dtype::{DataType, numpy};
 use crate::index::Elements;
-use crate::json::Value;
+use crate::json::{self, Value};
 use crate::prelude::*;
 
 /// The size of a stored count or length.
@@ -19,15 +21,31 @@ const HANDLE_BYTES: usize = 8;
 struct VariableLength {
     element_count: usize,
     must_be_utf8: bool,
+    /// The length of each element is a multiple of this.
+    #[cfg(feature = "encode")]
+    item_size: usize,
 }
 
 pub(super) fn build(_: &Value, chunk: &mut ChunkSpec) -> Built {
+    build_with_item_size(1, chunk)
+}
+
+pub(super) fn build_array(config: &Value, chunk: &mut ChunkSpec) -> Built {
+    let (item_type, _big_endian) = numpy::parse(json::required(config, "dtype")?)?;
+    chunk.traits.refuses_values = true;
+    build_with_item_size(item_type.size(), chunk)
+}
+
+#[cfg_attr(not(feature = "encode"), allow(unused_variables))]
+fn build_with_item_size(item_size: usize, chunk: &mut ChunkSpec) -> Built {
     if !chunk.dtype.is_variable() {
         fail!(InvalidMetadata, "needs the data type string or bytes");
     }
     let codec = VariableLength {
         element_count: chunk.count(),
         must_be_utf8: chunk.dtype == DataType::String,
+        #[cfg(feature = "encode")]
+        item_size,
     };
     chunk.become_bytes(chunk.size);
     built(codec)
@@ -88,6 +106,14 @@ impl Codec for VariableLength {
         output.assign(&(self.element_count as u32).to_le_bytes())?;
         for index in 0..self.element_count {
             let content = Elements::content(input, index);
+            if !content.len().is_multiple_of(self.item_size) {
+                fail!(
+                    InvalidValue,
+                    "an element of {} bytes is not made of numbers of {} bytes",
+                    content.len(),
+                    self.item_size
+                );
+            }
             output.extend(&(content.len() as u32).to_le_bytes())?;
             output.extend(content)?;
         }

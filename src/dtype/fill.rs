@@ -185,8 +185,14 @@ pub fn print(dtype: &DataType, bytes: &[u8]) -> Result<Value> {
 /// The `fill_value` of a v2 record: base64 of its stored bytes.
 #[cfg(feature = "encode")]
 pub fn print_stored(dtype: &DataType, bytes: &[u8]) -> Value {
+    print_in_byte_order(dtype, bytes, false)
+}
+
+/// As [`print_stored`], for an array whose codecs may store it big-endian.
+#[cfg(feature = "encode")]
+pub(crate) fn print_in_byte_order(dtype: &DataType, bytes: &[u8], big_endian: bool) -> Value {
     let mut stored = bytes.to_vec();
-    Swaps::new(dtype, false).apply(&mut stored);
+    Swaps::new(dtype, big_endian).apply(&mut stored);
     STANDARD.encode(stored).into()
 }
 

@@ -149,6 +149,29 @@ pub fn print(dtype: &DataType) -> Result<Value> {
     Ok(json::from_extension(&name(dtype), config))
 }
 
+/// Whether a `data_type` has the name `structured`, which zarr-python used before `struct` was
+/// specified.
+#[cfg(feature = "encode")]
+pub(crate) fn is_legacy_record(spelling: &Value) -> bool {
+    json::text(spelling, "name") == Some("structured")
+}
+
+/// As [`print()`], with a record and those inside it spelled as `structured`.
+#[cfg(feature = "encode")]
+pub(crate) fn print_legacy(dtype: &DataType) -> Result<Value> {
+    let mut spelling = print(dtype)?;
+    if let DataType::Struct(record) = dtype {
+        let mut pairs = Vec::new();
+        for field in &record.fields {
+            let pair = vec![field.name.as_str().into(), print_legacy(&field.dtype)?];
+            pairs.push(Value::Array(pair));
+        }
+        let config = json::object([("fields", Value::Array(pairs))]);
+        spelling = json::from_extension("structured", config);
+    }
+    Ok(spelling)
+}
+
 fn print_field(field: &Field) -> Result<Value> {
     let name = field.name.as_str();
     if !field.shape.is_empty() {

@@ -19,6 +19,13 @@ pub fn parse(spelling: &Value) -> Result<(DataType, bool)> {
     }
 }
 
+/// Whether a `dtype` is that of Python objects, which [`parse`] refuses.
+pub(crate) fn is_object(spelling: &Value) -> bool {
+    spelling
+        .as_str()
+        .is_some_and(|text| matches!(text.trim_start_matches('|'), "O" | "O8" | "object"))
+}
+
 /// Reads a code such as `f4` or `M8[ms]`, or a name such as `float32`, after any byte order.
 fn parse_type_string(text: &str) -> Result<DataType> {
     let code = text.strip_prefix(['<', '>', '|', '=']).unwrap_or(text);

@@ -61,6 +61,9 @@ pub fn complete(codec: &CodecSpec, format: Format, stream: &mut Stream) -> Resul
     if format != Format::V3 && (V3_ONLY.contains(&id) || codec.name == "packbits") {
         fail!(Unsupported, "does not exist in Zarr v2; use zarrFormat 3");
     }
+    if format == Format::V3 && id == "vlen-array" {
+        fail!(Unsupported, "does not exist in Zarr v3; use zarrFormat 2");
+    }
     if rare::NAMES.contains(&id) {
         fail!(Unsupported, "can be read but not written; use zstd");
     }

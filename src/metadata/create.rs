@@ -3,7 +3,7 @@
 //! Stored digests depend on the text of these documents, so the order of members must not change.
 
 use super::node::DIMENSIONS_ATTRIBUTE;
-use super::{Format, Kind, Node, chunk_shape, codec_chain, parse_dimension_names, v2};
+use super::{Format, Kind, Node, chunk_shape, codec_chain, nczarr, parse_dimension_names, v2, v3};
 use crate::Array;
 use crate::codec::{CodecSpec, Role, parse_order};
 use crate::dtype::{DataType, description, fill, named, numpy};
@@ -41,7 +41,11 @@ fn parse_dtype(options: &Value) -> Result<(DataType, bool)> {
 /// Writes the documents and then opens them, so that no array is made that could not be used.
 fn checked_array(options: &Value, fill: Option<&[u8]>, custom: Vec<String>) -> Result<Node> {
     let node = NewArray::from_options(options)?.into_node(fill)?;
-    Array::new(node.array()?, custom)?.check_fill_encodes()?;
+    let array = Array::new(node.array()?, custom)?;
+    if let Some(name) = array.traits().rare {
+        fail!(Unsupported, "{name}: can be read but not written");
+    }
+    array.check_fill_encodes()?;
     Ok(node)
 }
 
@@ -116,6 +120,7 @@ impl<'a> NewArray<'a> {
     fn into_node(self, fill: Option<&[u8]>) -> Result<Node> {
         let options = self.options;
         let format = self.format;
+        let dtype = self.dtype.clone();
         let fill = match fill {
             Some(bytes) => bytes.to_vec(),
             None => self.fill_from_options()?,
@@ -131,6 +136,7 @@ impl<'a> NewArray<'a> {
         if format == Format::V2 && !names.is_null() {
             json::insert(&mut node.zattrs, DIMENSIONS_ATTRIBUTE, names.clone());
         }
+        nczarr::edit::respell_fill_value(&mut node, &dtype, &fill);
         Ok(node)
     }
 
@@ -163,7 +169,9 @@ impl<'a> NewArray<'a> {
         self.fold_transpose_into_order()?;
 
         let has_compressor = self.ends_in_compressor();
-        if self.dtype.is_variable() {
+        let names_serializer = self.dtype == DataType::Bytes
+            && self.codecs.first().map(CodecSpec::id) == Some("vlen-array");
+        if self.dtype.is_variable() && !names_serializer {
             self.codecs.insert(0, codec_chain::serializer(&self.dtype));
         }
         let mut filters = codec_chain::print_v2(&self.codecs, &self.dtype, self.big_endian)?;
@@ -232,22 +240,34 @@ impl<'a> NewArray<'a> {
 
     fn into_v3_document(self, fill: &[u8]) -> Result<Value> {
         let codecs = self.print_v3_codecs()?;
+        let (data_type, fill_value) = self.print_v3_type_and_fill(fill, &codecs)?;
         let stored_shape = self.shard_shape.as_ref().unwrap_or(&self.chunk_shape);
         let grid_config = json::object([("chunk_shape", json::from_lengths(stored_shape))]);
         let key_config = json::object([("separator", self.separator_or("/"))]);
         let key_encoding = json::from_extension("default", key_config);
         let mut document = json::object([
             ("shape", json::from_lengths(&self.shape)),
-            ("data_type", named::print(&self.dtype)?),
+            ("data_type", data_type),
             ("chunk_grid", json::from_extension("regular", grid_config)),
             ("chunk_key_encoding", key_encoding),
-            ("fill_value", fill::print(&self.dtype, fill)?),
+            ("fill_value", fill_value),
             ("codecs", codecs),
         ]);
         if let Some(names) = json::member(self.options, "dimensionNames") {
             json::insert(&mut document, "dimension_names", names.clone());
         }
         Ok(document)
+    }
+
+    /// The `data_type` and the `fill_value`. That of a `structured` record is its stored bytes.
+    fn print_v3_type_and_fill(&self, fill: &[u8], codecs: &Value) -> Result<(Value, Value)> {
+        let dtype = &self.dtype;
+        if !named::is_legacy_record(&self.options["dtype"]) {
+            return Ok((named::print(dtype)?, fill::print(dtype, fill)?));
+        }
+        let big_endian = v3::is_big_endian(&CodecSpec::parse_chain(codecs, "codecs")?);
+        let fill_value = fill::print_in_byte_order(dtype, fill, big_endian);
+        Ok((named::print_legacy(dtype)?, fill_value))
     }
 
     /// The v3 chain, in which the options `order` and `shards` are codecs too.

@@ -1,9 +1,9 @@
 //! The documents of a copy: what its options leave out is as in the source.
 
 use super::node::DIMENSIONS_ATTRIBUTE;
-use super::{ArrayMetadata, Format, Kind, Node, codec_chain, create};
+use super::{ArrayMetadata, Format, Kind, Node, codec_chain, create, nczarr};
 use crate::codec::{CodecSpec, Role, ShardConfig};
-use crate::dtype::{DataType, description};
+use crate::dtype::{DataType, description, named};
 use crate::json::{self, Value};
 use crate::prelude::*;
 
@@ -16,7 +16,8 @@ pub fn group(source: &Node, options: &Value) -> Result<Node> {
 
 /// As [`create::array`], with the source's data type, fill value, codecs and attributes unless
 /// `options` has others. Codecs that cannot be written, or not in the new format, give way to the
-/// default.
+/// default. A `dtype` that is only `{"name": "struct"}` or `{"name": "structured"}` chooses how v3
+/// spells the source's records.
 pub fn array(
     source: &Node,
     options: &Value,
@@ -28,13 +29,8 @@ pub fn array(
     let mut new_options = without_attributes(options);
 
     if similarity.same_dtype {
-        let spelling = match json::member(&source.document, "dtype") {
-            // v2's own spelling has the byte order.
-            Some(spelling) if similarity.stays_v2 && !metadata.dtype.is_variable() => {
-                spelling.clone()
-            }
-            _ => description::describe(&metadata.dtype),
-        };
+        check_keeps_item_type(&metadata, options)?;
+        let spelling = inherited_dtype(source, &metadata.dtype, options, similarity);
         json::insert(&mut new_options, "dtype", spelling);
     }
     let (dtype, _big_endian) = create::dtype(&new_options)?;
@@ -55,22 +51,64 @@ pub fn array(
 
     let inherited = inherited_chain(&metadata, similarity);
     let mut node = create_with_inherited_codecs(&new_options, inherited, fill, &custom)?;
+    let written = node.array()?;
     adopt_attributes(&mut node, source, &options["attrs"])?;
+    nczarr::edit::carry_over(source, &mut node, &written)?;
     Ok(node)
+}
+
+/// The `dtype` option that gives a copy the type of its source.
+fn inherited_dtype(
+    source: &Node,
+    dtype: &DataType,
+    options: &Value,
+    similarity: Similarity,
+) -> Value {
+    let is_spelling_true = !dtype.is_variable() && !nczarr::has_mislabelled_chars(&source.document);
+    // v2's own spelling has the byte order.
+    if similarity.stays_v2 && is_spelling_true {
+        return source.document["dtype"].clone();
+    }
+    let mut description = description::describe(dtype);
+    let named_like = json::member(options, "dtype").unwrap_or(&source.document["data_type"]);
+    if matches!(dtype, DataType::Struct(_)) && named::is_legacy_record(named_like) {
+        json::insert(&mut description, "name", "structured".into());
+    }
+    description
+}
+
+/// Whether a `dtype` option only chooses between the two names that v3 has for records.
+fn is_record_spelling(dtype: &Value) -> bool {
+    let is_only_a_name = dtype.as_object().is_some_and(|members| members.len() == 1);
+    is_only_a_name && matches!(json::text(dtype, "name"), Some("struct" | "structured"))
+}
+
+/// Refuses to turn the arrays of `vlen-array` into plain bytes, unless the options ask for that.
+fn check_keeps_item_type(source: &ArrayMetadata, options: &Value) -> Result<()> {
+    let has_arrays = source.codecs.iter().any(|codec| codec.id() == "vlen-array");
+    let names_codecs = options.get("filters").is_some() || !options["codecs"].is_null();
+    if has_arrays && !names_codecs && Format::from_options(options)? == Format::V3 {
+        fail!(
+            Unsupported,
+            "Zarr v3 has no vlen-array; use zarrFormat 2, or filters: [] to copy plain bytes"
+        );
+    }
+    Ok(())
 }
 
 /// The source's own document, with the `shape`, `dimensionNames` and `attrs` of `options`. It keeps
 /// everything that only reading supports, and so suits only a copy of stored bytes.
 pub fn twin(source: &Node, options: &Value) -> Result<Node> {
     let shape = json::lengths(&options["shape"], "shape")?;
-    let source_shape = source.array()?.shape;
+    let mut written = source.array()?;
     let mut node = source.clone();
-    if shape != source_shape {
+    if shape != written.shape {
         node.set_shape(&options["shape"])?;
+        written.shape = shape;
     }
 
     let names = options["dimensionNames"].clone();
-    create::check_dimension_names(&names, source_shape.len(), node.format)?;
+    create::check_dimension_names(&names, written.shape.len(), node.format)?;
     node.set_attributes(json::Object::default());
     match node.format {
         Format::V2 => json::insert(&mut node.zattrs, DIMENSIONS_ATTRIBUTE, names),
@@ -78,6 +116,7 @@ pub fn twin(source: &Node, options: &Value) -> Result<Node> {
         Format::V3 => json::insert(&mut node.document, "dimension_names", names),
     }
     adopt_attributes(&mut node, source, &options["attrs"])?;
+    nczarr::edit::carry_over(source, &mut node, &written)?;
     Ok(node)
 }
 
@@ -127,7 +166,7 @@ impl Similarity {
     fn new(source: &Node, metadata: &ArrayMetadata, options: &Value) -> Self {
         let same_rank = options["shape"].as_array().map(Vec::len) == Some(metadata.shape.len());
         Self {
-            same_dtype: options.get("dtype").is_none(),
+            same_dtype: options.get("dtype").is_none_or(is_record_spelling),
             same_axis_order: same_rank && json::member(options, "order").is_none(),
             stays_v2: source.format == Format::V2 && options["zarrFormat"] == 2,
         }
@@ -157,6 +196,8 @@ impl PortableChain {
             match (codec.id(), codec.role()) {
                 ("sharding_indexed", _) => return Self::inside_shard(&codec, chain.filters),
                 ("transpose", _) => chain.transposes.push(codec),
+                // Like filters, these say how elements are stored, and suit only their data type.
+                ("vlen-array" | "json2" | "categorize", _) => chain.filters.push(codec),
                 (_, Some(Role::ArrayToArray)) => chain.filters.push(codec),
                 (_, Some(Role::ArrayToBytes)) => chain.big_endian = writes_big_endian(&codec),
                 // A reader skips an unknown codec that is optional.

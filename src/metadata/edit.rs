@@ -1,6 +1,6 @@
 //! Edits to a node's documents. Whatever an edit does not name stays as it was.
 
-use super::{Files, Format, Node};
+use super::{Files, Format, Node, nczarr};
 use crate::index::show;
 use crate::json::{self, Object, Value};
 use crate::prelude::*;
@@ -48,6 +48,7 @@ impl Node {
             }
             attributes.insert(name.clone(), value.clone());
         }
+        nczarr::edit::forget_changed_types(self.attributes(), &mut attributes);
         self.set_attributes(attributes);
         Ok(())
     }

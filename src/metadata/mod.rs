@@ -18,6 +18,7 @@ pub mod derive;
 #[cfg(feature = "encode")]
 mod edit;
 mod keys;
+mod nczarr;
 mod node;
 mod v2;
 mod v3;
@@ -104,7 +105,7 @@ impl ArrayMetadata {
 
     /// As [`Self::parse`], refusing an array that is beyond `limits`.
     pub fn parse_within(document: &Value, limits: &Limits) -> Result<Self> {
-        let shape = json::lengths(json::required(document, "shape")?, "shape")?;
+        let shape = parse_shape(document, "shape")?;
         let rank = shape.len() as u64;
         limits::check("the number of axes", rank, limits.rank, "maxRank")?;
         match Format::from_document(document)? {
@@ -114,9 +115,18 @@ impl ArrayMetadata {
     }
 }
 
+/// Reads the member `key` of `object`: a list of lengths, or as old R packages wrote it for one
+/// axis, a bare number.
+fn parse_shape(object: &Value, key: &str) -> Result<Vec<u64>> {
+    match json::required(object, key)? {
+        length @ Value::Number(_) => Ok(vec![json::length(length, key)?]),
+        lengths => json::lengths(lengths, key),
+    }
+}
+
 /// Reads the regular grid whose chunk shape is the member `key` of `object`.
 fn parse_regular_grid(object: &Value, key: &str, shape: &[u64]) -> Result<Grid> {
-    let mut chunk_shape = json::lengths(json::required(object, key)?, key)?;
+    let mut chunk_shape = parse_shape(object, key)?;
     if chunk_shape.len() != shape.len() {
         fail!(
             InvalidMetadata,

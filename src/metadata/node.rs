@@ -1,6 +1,6 @@
 //! An array or group, as the metadata files in its folder describe it.
 
-use super::{ArrayMetadata, Format, parse_dimension_names, v3};
+use super::{ArrayMetadata, Format, nczarr, parse_dimension_names, v3};
 use crate::Limits;
 use crate::json::{self, Value};
 use crate::prelude::*;
@@ -146,16 +146,20 @@ impl Node {
             let names = &self.attributes()[DIMENSIONS_ATTRIBUTE];
             metadata.dimension_names = parse_dimension_names(names, metadata.shape.len());
         }
+        nczarr::apply(self, &mut metadata);
         Ok(metadata)
     }
 
     /// One small document from which [`Self::from_layout_json`] gives the same array, without
-    /// any attributes but xarray's dimension names.
+    /// any attributes but xarray's dimension names and netCDF's entry for the array.
     ///
     /// Stored digests depend on its text, so its members and their order must not change.
     pub fn layout_json(&self) -> Value {
         let names = self.attributes()[DIMENSIONS_ATTRIBUTE].clone();
-        let attributes = json::object([(DIMENSIONS_ATTRIBUTE, names)]);
+        let mut attributes = json::object([(DIMENSIONS_ATTRIBUTE, names)]);
+        if let Some(entry) = json::member(&self.zattrs, nczarr::ARRAY_KEY) {
+            json::insert(&mut attributes, nczarr::ARRAY_KEY, entry.clone());
+        }
         let mut document = self.document.clone();
         json::insert(&mut document, "attributes", attributes);
         document

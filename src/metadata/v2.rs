@@ -1,6 +1,6 @@
 //! Reads a `.zarray`: <https://zarr-specs.readthedocs.io/en/latest/v2/v2.0.html>
 
-use super::{ArrayMetadata, KeyEncoding, parse_regular_grid};
+use super::{ArrayMetadata, KeyEncoding, nczarr, parse_regular_grid};
 use crate::Limits;
 use crate::codec::CodecSpec;
 use crate::dtype::{DataType, fill, numpy};
@@ -14,15 +14,18 @@ use crate::prelude::*;
 pub fn parse(document: &Value, shape: Vec<u64>, limits: &Limits) -> Result<ArrayMetadata> {
     let mut codecs = parse_filters_and_compressor(document)?;
     let spelling = json::required(document, "dtype")?;
-    let (dtype, big_endian) = match variable_length_type(spelling, codecs.first())? {
+    // `json2` lists the elements in C order, however they lay in memory.
+    let follows_order = codecs.first().map(CodecSpec::id) != Some("json2");
+    let (dtype, big_endian) = match variable_length_type(spelling, &mut codecs)? {
         Some(dtype) => (dtype, false),
+        None if nczarr::has_mislabelled_chars(document) => (DataType::Chars(1), false),
         None => {
             let config = json::object([("dtype", spelling.clone())]);
             codecs.insert(0, CodecSpec::new("numpy.dtype", config));
             numpy::parse(spelling)?
         }
     };
-    if is_fortran_order(document)? {
+    if is_fortran_order(document)? && follows_order {
         let config = json::object([("order", "F".into())]);
         codecs.insert(0, CodecSpec::new("transpose", config));
     }
@@ -34,7 +37,13 @@ pub fn parse(document: &Value, shape: Vec<u64>, limits: &Limits) -> Result<Array
     }
 
     let grid = parse_regular_grid(document, "chunks", &shape)?;
-    let fill_value = &document["fill_value"];
+    let mut fill_value = &document["fill_value"];
+    // netCDF 4.8.0 puts it in a list. For a type of bytes, though, a list spells out the bytes.
+    if let Some([only]) = fill_value.as_array().map(Vec::as_slice)
+        && fill::parse(&dtype, fill_value, big_endian).is_err()
+    {
+        fill_value = only;
+    }
     let fill = fill::parse(&dtype, fill_value, big_endian)?;
     let keys = KeyEncoding::V2_DEFAULT.with_separator_from(document, "dimension_separator")?;
     Ok(ArrayMetadata {
@@ -84,16 +93,17 @@ fn parse_codec(config: &Value) -> Result<CodecSpec> {
 
 /// The type of an array of Python objects, which only its first codec tells. Gives `None` for an
 /// array whose `dtype` says what it holds.
-fn variable_length_type(
-    spelling: &Value,
-    first_codec: Option<&CodecSpec>,
-) -> Result<Option<DataType>> {
-    let is_object = spelling
-        .as_str()
-        .is_some_and(|text| matches!(text.trim_start_matches('|'), "O" | "O8" | "object"));
-    match first_codec.map(CodecSpec::id) {
+fn variable_length_type(spelling: &Value, codecs: &mut Vec<CodecSpec>) -> Result<Option<DataType>> {
+    let is_object = numpy::is_object(spelling);
+    match codecs.first().map(CodecSpec::id) {
         Some("vlen-utf8") => Ok(Some(DataType::String)),
         Some("vlen-bytes") => Ok(Some(DataType::Bytes)),
+        Some("vlen-array") if is_object => Ok(Some(DataType::Bytes)),
+        Some("json2" | "categorize") if is_object => {
+            // These two are decoded to what `vlen-utf8` stores.
+            codecs.insert(0, CodecSpec::new("vlen-utf8", Value::Null));
+            Ok(Some(DataType::String))
+        }
         Some("pickle") => fail!(
             Unsupported,
             "the codec \"pickle\" is refused, because unpickling runs code from the store"

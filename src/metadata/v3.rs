@@ -99,7 +99,7 @@ fn check_storage_transformers(document: &Value) -> Result<()> {
 }
 
 /// Whether the chain, or one inside a shard, stores elements big-endian.
-fn is_big_endian(codecs: &[CodecSpec]) -> bool {
+pub fn is_big_endian(codecs: &[CodecSpec]) -> bool {
     codecs.iter().any(|codec| match codec.id() {
         "sharding_indexed" => {
             ShardConfig::parse(&codec.config).is_ok_and(|shard| is_big_endian(&shard.codecs))

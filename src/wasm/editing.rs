@@ -84,6 +84,31 @@ pub fn with_attributes(
     Ok(files_of(&node))
 }
 
+/// The path of each of an array's dimensions, if netCDF has recorded them.
+#[wasm_bindgen(js_name = netcdfDimensionPaths)]
+pub fn netcdf_dimension_paths(array: Ts<MetadataFiles>) -> Result<Vec<String>> {
+    Ok(read_node(from_js(&array))?.netcdf_dimension_paths())
+}
+
+#[wasm_bindgen(js_name = isNetcdfRoot)]
+pub fn is_netcdf_root(group: Ts<MetadataFiles>) -> Result<bool> {
+    Ok(read_node(from_js(&group))?.is_netcdf_root())
+}
+
+/// The file that changes when one of a group's netCDF dimensions gets this length, if any does.
+#[wasm_bindgen(js_name = withNetcdfDimension)]
+pub fn with_netcdf_dimension(
+    group: Ts<MetadataFiles>,
+    name: &str,
+    length: f64,
+) -> Result<Option<Ts<MetadataFile>>> {
+    let mut group = read_node(from_js(&group))?;
+    let changed = group.set_netcdf_dimension(name, length as u64);
+    let mut files = group.files().into_iter();
+    let file = files.find(|(file_name, _)| Some(file_name.as_str()) == changed);
+    Ok(file.map(|(file_name, bytes)| to_js(&MetadataFile::new(&file_name, &bytes))))
+}
+
 #[derive(Tsify, Deserialize)]
 pub struct Descendant {
     path: String,

@@ -5,13 +5,13 @@ import { test } from "node:test";
 import { startBrowser } from "../support/browser.mjs";
 import { count, runPython, tempFolder } from "../support/kit.mjs";
 
-const PLUGINS = ["bz2", "lzma", "pcodec"];
+const PLUGINS = ["bz2", "lzma", "pcodec", "json2"];
 
 const folder = tempFolder();
 await runPython(
   `
   for name, codec in [("bz2", numcodecs.BZ2()), ("lzma", numcodecs.LZMA()),
-                      ("pcodec", numcodecs.PCodec())]:
+                      ("pcodec", numcodecs.PCodec()), ("json2", numcodecs.JSON())]:
       zarr.create_array(f"{path}/{name}", data=np.arange(100, dtype="i4"), chunks=(40,),
                         compressors=codec, zarr_format=2)`,
   folder,

@@ -101,7 +101,12 @@ test("metadata that is wrong or not understood is refused with its cause", async
     [openV3, { storage_transformers: [{ name: "vault" }] }, "UNSUPPORTED", /vault/],
     [openV3, { codecs: ["zfp", "gzip"] }, "UNSUPPORTED", /zfp/],
     [openV3, { codecs: ["gzip", "bytes"] }, "INVALID_METADATA", /gzip.*must follow/],
-    [openV3, { codecs: [] }, "INVALID_METADATA", /array-to-bytes/],
+    [
+      openV3,
+      { codecs: [{ name: "transpose", configuration: { order: [0] } }] },
+      "INVALID_METADATA",
+      /array-to-bytes/,
+    ],
     [openV3, { data_type: "string" }, "INVALID_METADATA", /vlen-utf8/],
     [openV3, { dimension_names: ["a", "b"] }, "INVALID_METADATA", /dimension_names/],
     [

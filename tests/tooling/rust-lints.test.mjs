@@ -47,7 +47,7 @@ for (const [file, argument] of [
 }
 
 for (const { argument, file, condition = "" } of [
-  ...["bz2", "lzma", "pcodec"].map((feature) => ({
+  ...["bz2", "lzma", "pcodec", "json2", "categorize"].map((feature) => ({
     argument: feature,
     file: PLUGINS_SOURCE,
     condition: `#[cfg(feature = "${feature}")]\n`,

@@ -15,6 +15,7 @@ import {
 import type { Transaction } from "../../storage/transaction.js";
 import { endsInFlag, isFlagged, withoutFlag } from "../../storage/undecided.js";
 import { updateConsolidated, updateConsolidatedAncestors } from "./consolidated.js";
+import { updateNetcdfDimensions } from "./netcdf-dimensions.js";
 import { decided, inArrayTransaction, settleAbove, UndecidedArray } from "./settle.js";
 
 /** A new shape, or attributes to set. Those that are undefined are removed. */
@@ -77,6 +78,12 @@ export async function editNode(
   } catch (error) {
     const state = `${location.label()} was changed, but not its consolidated copy`;
     throw withContext(`${state}; do not repeat an append, but call consolidate`, error);
+  }
+  try {
+    if ("shape" in edit) await updateNetcdfDimensions(node, edit.shape, transaction);
+  } catch (error) {
+    const state = `${location.label()} was changed, but not netCDF's record of its dimensions`;
+    throw withContext(`${state}; do not repeat an append, but resize to the new shape`, error);
   }
   return justStored(metadataOf(files));
 }

@@ -6,6 +6,7 @@ import { modelOfMetadata } from "../../model/array-model.js";
 import type { Scalar } from "../../model/data.js";
 import type { DataType, DataTypeLike } from "../../model/dtype.js";
 import { encodeScalar, encodeStringElement } from "../../model/encode-elements.js";
+import { isRecordSpelling } from "../../model/record-spelling.js";
 import {
   type Attributes,
   metadataOf,
@@ -114,7 +115,8 @@ export function newArrayMetadata(
   { like, keepDocument }: Template = {},
 ): NodeMetadata {
   const { fillValue, ...options } = metadataOptions(given, ARRAY_OPTIONS);
-  const wantedDtype = options.dtype ?? (like && modelOfMetadata(like).dtype);
+  const inheritsDtype = !options.dtype || isRecordSpelling(options.dtype);
+  const wantedDtype = like && inheritsDtype ? modelOfMetadata(like).dtype : options.dtype;
   const fill = encodeFillValue(describeDtype(wantedDtype, options.zarrFormat), fillValue);
   const files = newArrayFiles({
     options: { ...options, fillValue: fill ? 0 : fillValue },

@@ -22,6 +22,7 @@ import { APPEND_MARK, type AppendMark, readMark, STAGED_FOLDER } from "./append-
 import { findAncestor, updateConsolidated, updateConsolidatedAncestors } from "./consolidated.js";
 import { chunkKeys } from "./keys.js";
 import { catalogueOf } from "./members.js";
+import { updateNetcdfDimensions } from "./netcdf-dimensions.js";
 
 /** How long a reader waits for the lock of an append that has committed. */
 const READER_WAIT_MS = 2000;
@@ -40,18 +41,19 @@ export interface LockedGroup {
 }
 
 /** Stores a shape in the array's own file, and with `isUndecided` flags it as not committed. */
-export function storeShape(
+export async function storeShape(
   { location, metadata }: PlacedArray,
   shape: number[],
   { transaction, isUndecided }: { transaction: Transaction; isUndecided: boolean },
 ): Promise<void> {
   const { mainFile } = metadata;
-  return transaction.modify(location, mainFile, {}, (before) => {
+  await transaction.modify(location, mainFile, {}, (before) => {
     if (!before) throw new ZarrError("NOT_FOUND", `${location.label(mainFile)} has been deleted`);
     const files = filesWithShape(withFile(metadata.files, mainFile, withoutFlag(before)), shape);
     const after = fileNamed(files, mainFile) as Uint8Array;
     return isUndecided ? withFlag(after) : after;
   });
+  await updateNetcdfDimensions({ location, metadata }, shape, transaction);
 }
 
 function findAsStored(location: Location, format: 2 | 3): Promise<NodeMetadata | undefined> {

@@ -1,12 +1,19 @@
-//! The rare codecs: `bz2`, `lzma` and `pcodec`. They can be read but not written.
+//! The rare codecs: `bz2`, `lzma`, `pcodec`, `json2` and `categorize`. They can be read but not
+//! written.
 //!
-//! Each decoder is large, so it is compiled in only with the Cargo feature of the same name. An
+//! Few arrays need them, so each is compiled in only with the Cargo feature of the same name. An
 //! array that needs a missing one still opens. Its chunks are then decoded by the caller's plug-in,
 //! if [`CustomCodecs::provides_plugin`](super::CustomCodecs::provides_plugin) says that there is
 //! one. The functions here are what such a plug-in is built from.
 
 #[cfg(feature = "bz2")]
 mod bz2;
+#[cfg(feature = "categorize")]
+mod categorize;
+#[cfg(any(feature = "categorize", feature = "json2"))]
+mod elements;
+#[cfg(feature = "json2")]
+mod json2;
 #[cfg(feature = "lzma")]
 mod lzma;
 #[cfg(feature = "pcodec")]
@@ -14,6 +21,10 @@ mod pcodec;
 
 #[cfg(feature = "bz2")]
 pub use bz2::decode_bz2;
+#[cfg(feature = "categorize")]
+pub use categorize::decode_categorize;
+#[cfg(feature = "json2")]
+pub use json2::decode_json2;
 #[cfg(feature = "lzma")]
 pub use lzma::decode_lzma;
 #[cfg(feature = "pcodec")]
@@ -24,7 +35,7 @@ use super::{Built, ChunkSpec, Codec, Context, Size, Wanted, built};
 use crate::json::Value;
 use crate::prelude::*;
 
-/// The names of the rare codecs, without their `numcodecs.` prefix.
+/// The names of the rare compressors, without their `numcodecs.` prefix.
 #[cfg(feature = "encode")]
 pub(crate) const NAMES: [&str; 3] = ["bz2", "lzma", "pcodec"];
 
@@ -46,6 +57,16 @@ const PCODEC: Option<Decoder> = Some(decode_pcodec);
 #[cfg(not(feature = "pcodec"))]
 const PCODEC: Option<Decoder> = None;
 
+#[cfg(feature = "json2")]
+const JSON2: Option<Decoder> = Some(decode_json2);
+#[cfg(not(feature = "json2"))]
+const JSON2: Option<Decoder> = None;
+
+#[cfg(feature = "categorize")]
+const CATEGORIZE: Option<Decoder> = Some(decode_categorize);
+#[cfg(not(feature = "categorize"))]
+const CATEGORIZE: Option<Decoder> = None;
+
 struct RareCodec {
     name: &'static str,
     /// `None` if the codec's Cargo feature is off.
@@ -64,6 +85,21 @@ pub(super) fn build_lzma(config: &Value, chunk: &mut ChunkSpec) -> Built {
 
 pub(super) fn build_pcodec(config: &Value, chunk: &mut ChunkSpec) -> Built {
     build("pcodec", PCODEC, config, chunk)
+}
+
+pub(super) fn build_json2(config: &Value, chunk: &mut ChunkSpec) -> Built {
+    let has_fixed_size = matches!(chunk.size, Size::Exact(_));
+    let codec = build("json2", JSON2, config, chunk);
+    // As indented text, numbers outgrow the bound that holds for a compressor.
+    if has_fixed_size {
+        const MAX_GROWTH: u64 = 16;
+        chunk.size = chunk.size.map(|bytes| MAX_GROWTH * bytes);
+    }
+    codec
+}
+
+pub(super) fn build_categorize(config: &Value, chunk: &mut ChunkSpec) -> Built {
+    build("categorize", CATEGORIZE, config, chunk)
 }
 
 fn build(
