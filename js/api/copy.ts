@@ -100,7 +100,8 @@ export async function rechunk<From extends Copyable>(
   options: CopyOptions,
 ): Promise<CopyOf<From>> {
   if (options?.chunks ?? options?.shards) return copy(source, target, options);
-  throw new ZarrError("INVALID_VALUE", "rechunk needs chunks or shards; to keep them, use copy");
+  const message = `rechunk needs chunks or shards, not ${show(options)}; to keep them, use copy`;
+  throw new ZarrError("INVALID_VALUE", message);
 }
 
 /**

@@ -75,7 +75,7 @@ function warnOnConsole(message: string): void {
 
 /** Tells the user all that the copy cannot keep, or cannot know of. */
 export function reportWarnings(
-  { arrays, warnings = [] }: Blueprint,
+  { arrays, warnings = [] }: Pick<Blueprint, "arrays" | "warnings">,
   { onWarning = warnOnConsole }: Pick<RunOptions, "onWarning">,
 ): void {
   for (const warning of warnings) onWarning(warning);

@@ -43,8 +43,8 @@ export function checkCoordinatesFit(variables: Variables, names: Iterable<string
 }
 
 /**
- * A variable of another dataset, to go into `data` as `name`, and the coordinates that it brings and `data`
- * lacks. Those that both have must agree.
+ * A variable of another dataset, to go into `data` as `name`, and the coordinates that it brings
+ * and `data` lacks. Those that both have must agree.
  */
 export function adopt(
   data: DatasetData,

@@ -131,8 +131,8 @@ class LabelSearch {
   }
 
   /**
-   * The positions of all the labels, and whether each label stands for just one. With `areInstants`,
-   * text such as `"2020-03"` is only the instant at which it starts.
+   * The positions of all the labels, and whether each label stands for just one. With
+   * `areInstants`, text such as `"2020-03"` is only the instant at which it starts.
    */
   find(
     labels: unknown[],

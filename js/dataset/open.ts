@@ -1,6 +1,8 @@
 // Opens a group as a dataset.
 import { hasCode, show, withContext, ZarrError } from "../base/errors.js";
 import { omitAttributes } from "../model/cf-attributes.js";
+import { selected } from "../model/index-maps.js";
+import { isNetcdfScalar } from "../model/netcdf.js";
 import { readMark } from "../ops/hierarchy/append-mark.js";
 import {
   expectKind,
@@ -17,7 +19,7 @@ import { type DatasetData, dimsOf, sizesOf, type Variables } from "./dataset-dat
 import { namesIn, restoreStacks } from "./gathering.js";
 import { type MemberArrays, openMemberArrays } from "./member-arrays.js";
 import { groupsAbove, inheritedCoordinates, withInherited } from "./tree.js";
-import { toVariables } from "./variables.js";
+import { toVariables, withoutBookkeeping } from "./variables.js";
 
 export interface OpenDatasetOptions extends OpenOptions {
   /**
@@ -94,6 +96,11 @@ export async function openDataset(
   // A coordinate from above does not stand in for one that is here and cannot be read.
   for (const name of [...dropped, ...omitted.keys()]) found.variables.delete(name);
   for (const name of dropped) omitted.delete(name);
+  for (const [name, variable] of found.variables) {
+    const array = ownArrays.get(name);
+    if (!array || !isNetcdfScalar(array)) continue;
+    found.variables.set(name, { ...variable, expression: selected(variable.expression, [0]) });
+  }
   // A group of which nothing opens is most likely no dataset at all.
   const [firstReason] = omitted.values();
   if (firstReason && found.variables.size === 0) throw firstReason;
@@ -112,7 +119,7 @@ export async function openDataset(
     variables,
     omitted,
     stacks: new Map(),
-    attrs: { ...metadata.attrs },
+    attrs: withoutBookkeeping(metadata.attrs),
     origin: metadata,
     inheritanceFailure: inheritance.failure,
   };

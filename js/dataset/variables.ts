@@ -14,6 +14,7 @@ import {
 import { decodedDtype } from "../model/cf-coding.js";
 import { arrayExpression, decoded } from "../model/expression.js";
 import { maskOf } from "../model/mask.js";
+import { isNetcdfBookkeeping } from "../model/netcdf.js";
 import type { Attributes, StoredNode } from "../storage/node.js";
 import type { VariableData, Variables } from "./dataset-data.js";
 
@@ -23,10 +24,15 @@ export function isFaultOfArray(error: unknown): error is ZarrError {
   return error instanceof ZarrError && hasCode(error, ...codes);
 }
 
+/** Without the attributes in which netCDF describes its own layout. */
+export function withoutBookkeeping(attrs: Attributes): Attributes {
+  return omitAttributes(attrs, Object.keys(attrs).filter(isNetcdfBookkeeping));
+}
+
 /** An array's attributes, with v2's fill value as `_FillValue`, and that as a number. */
 function attributesOf(array: StoredNode): Attributes {
   const model = modelOf(array);
-  const attrs = omitAttributes(array.metadata.attrs, ["_ARRAY_DIMENSIONS"]);
+  const attrs = omitAttributes(withoutBookkeeping(array.metadata.attrs), ["_ARRAY_DIMENSIONS"]);
   if (!isNumeric(model.dtype) || model.dtype.kind === "datetime") return attrs;
   const mask = maskOf(array);
   if (mask === undefined) return omitAttributes(attrs, ["_FillValue"]);

@@ -119,7 +119,8 @@ const expected = await runXarray(
   from yearly_files import round_the_seam
   results = []
   for seed, steps in enumerate(${json(chains.map(({ code }) => code))}):
-      files = [xr.open_zarr(f"{path}/{seed}-{index}", chunks=None) for index in range(${FILE_COUNT})]
+      paths = [f"{path}/{seed}-{index}" for index in range(${FILE_COUNT})]
+      files = [xr.open_zarr(one, chunks=None) for one in paths]
       ds = xr.concat(files, "time", data_vars="all", coords="different", compat="equals")
       for step in steps:
           ds = eval(step)

@@ -1,13 +1,16 @@
-// Text that goes into a stored variable which holds it in another way: as times, or as characters.
+// Values that go into a stored variable which holds them in another way: text as times or as
+// characters, and a scalar as netCDF's array of one element.
 import { kindOfTime } from "../../model/cf-attributes.js";
+import { isNetcdfScalar } from "../../model/netcdf.js";
 import { byteStringType, holdsCharacters, splitArray } from "../characters.js";
 import { conventionsOf } from "../conventions.js";
 import { convertedArray } from "../converted-array.js";
-import type { VariableData, Variables } from "../dataset-data.js";
+import { dimsOf, type VariableData, type Variables } from "../dataset-data.js";
+import { withLeadingAxis } from "../edit.js";
 import type { TargetDataset } from "./target-dataset.js";
 import { withTextAsTimes } from "./times.js";
 
-async function adapted(
+async function adaptedText(
   name: string,
   variable: VariableData,
   { stored, signal }: { stored: VariableData; signal?: AbortSignal },
@@ -27,16 +30,21 @@ async function adapted(
   return { ...variable, expression, dtype: stored.dtype, storedDtype: stored.dtype };
 }
 
-/** The variables, with each one of text in the form of the stored variable of its name. */
-export async function withTextAdapted(
+/** The variables, each in the form of the stored variable of its name. */
+export async function inStoredForms(
   variables: Variables,
   { target, signal }: { target: TargetDataset; signal?: AbortSignal },
 ): Promise<Variables> {
   const result = new Map(variables);
   for (const [name, variable] of variables) {
     const stored = target.variables.get(name);
-    if (!stored || variable.dtype.kind !== "string") continue;
-    result.set(name, await adapted(name, variable, { stored, signal }));
+    const array = target.arrays.get(name);
+    if (!stored) continue;
+    if (array && isNetcdfScalar(array) && dimsOf(variable).length === 0) {
+      result.set(name, withLeadingAxis(variable, dimsOf(stored)[0]));
+    } else if (variable.dtype.kind === "string") {
+      result.set(name, await adaptedText(name, variable, { stored, signal }));
+    }
   }
   return result;
 }

@@ -8,7 +8,7 @@ import { withAppendsLocked } from "../../ops/hierarchy/settle.js";
 import type { Location } from "../../storage/location.js";
 import { type DatasetData, sizesOf, type Variables } from "../dataset-data.js";
 import { gatheredVariables, namesIn } from "../gathering.js";
-import { withTextAdapted } from "./adapt.js";
+import { inStoredForms } from "./adapt.js";
 import { encodeVariables, withCoordinatesListed } from "./create.js";
 import type { SaveSettings } from "./options.js";
 import { placeVariables } from "./placement.js";
@@ -39,7 +39,7 @@ async function variablesFor(target: TargetDataset, data: DatasetData, signal?: A
   const newStacks = new Map(stacks.filter(([dim]) => !storedStacks.has(dim)));
   const context = { target, signal };
   const variables = await renumberedVariables({ ...data, stacks: storedStacks }, context);
-  return withTextAdapted(gatheredVariables({ ...data, variables, stacks: newStacks }), context);
+  return inStoredForms(gatheredVariables({ ...data, variables, stacks: newStacks }), context);
 }
 
 function checkSizesAgree(added: Variables, target: TargetDataset): void {

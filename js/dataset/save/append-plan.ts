@@ -3,7 +3,7 @@ import { show, withContext, ZarrError } from "../../base/errors.js";
 import type { ArrayBlueprint } from "../../copy/array-blueprint.js";
 import { modelOf, modelOfMetadata } from "../../model/array-model.js";
 import { type DatasetData, dimsOf, sizesOf, type Variables } from "../dataset-data.js";
-import { withTextAdapted } from "./adapt.js";
+import { inStoredForms } from "./adapt.js";
 import { splitByLabels } from "./known-labels.js";
 import type { SaveSettings } from "./options.js";
 import { placeVariables } from "./placement.js";
@@ -67,7 +67,7 @@ export async function planAppend(
   const dim = appendDim as string;
   const context = { target, signal };
   const oldLength = lengthToAppendAt(target, dim);
-  const variables = await withTextAdapted(await renumberedVariables(data, context), context);
+  const variables = await inStoredForms(await renumberedVariables(data, context), context);
   checkAllAreAppended(target, variables, dim);
   const { fresh, known } = ifExists
     ? await splitByLabels(variables, { ...context, dim, ifExists })

@@ -2,7 +2,8 @@
 import { hasCode, show, unlessCode, ZarrError } from "../../base/errors.js";
 import { sameItems } from "../../base/shape.js";
 import type { ArrayBlueprint } from "../../copy/array-blueprint.js";
-import { checkChunkShapes } from "../../copy/options.js";
+import { reportWarnings } from "../../copy/blueprint.js";
+import { checkChunkShapes, partialListWarnings } from "../../copy/options.js";
 import { runCopy } from "../../copy/run.js";
 import { type OpenNode, standalone } from "../../ops/hierarchy/group.js";
 import { newGroupMetadata } from "../../ops/hierarchy/new-metadata.js";
@@ -76,6 +77,8 @@ export async function encodeVariables(
     axes: expression.axes,
   }));
   checkChunkShapes({ chunks }, axesByPath);
+  const warnings = partialListWarnings({ chunks }, axesByPath);
+  reportWarnings({ arrays: [], warnings }, settings);
 
   const common = { zarrFormat, chunks, appendDim, writeEmptyChunks, signal };
   const arrays: ArrayBlueprint[] = [];

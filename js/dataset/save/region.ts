@@ -14,7 +14,7 @@ import { inTransaction } from "../../storage/coordinator.js";
 import type { Location } from "../../storage/location.js";
 import type { Transaction } from "../../storage/transaction.js";
 import { type DatasetData, sizesOf, type Variables } from "../dataset-data.js";
-import { withTextAdapted } from "./adapt.js";
+import { inStoredForms } from "./adapt.js";
 import type { SaveSettings } from "./options.js";
 import { placeVariables } from "./placement.js";
 import { renumberedVariables } from "./renumber.js";
@@ -107,7 +107,7 @@ async function writeRegion(
   const { location } = target.group;
   for (const array of target.arrays.values()) decided(array);
   const renumbered = await renumberedVariables(data, { target, signal });
-  const variables = await withTextAdapted(renumbered, { target, signal });
+  const variables = await inStoredForms(renumbered, { target, signal });
   const starts = await regionStarts(region, variables, { target, signal });
   const arrays = await placeVariables(variables, { target, starts, isAppending: false, signal });
   await checkNotReadBack(location, arrays, { transaction, signal });

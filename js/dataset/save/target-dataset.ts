@@ -124,7 +124,7 @@ export async function sourceFor(
     if (variable.isCoord && target.inheritance.failure) throw target.inheritance.failure;
     throw new ZarrError(
       "NOT_FOUND",
-      `the stored dataset has no variable ${show(name)}; drop it, or put it in with { mode: "add" }`,
+      `the stored dataset has no variable ${show(name)}; drop it, or save with { mode: "add" }`,
     );
   }
   if (variable.attrs.compress !== old.attrs.compress) {

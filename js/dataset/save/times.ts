@@ -22,7 +22,7 @@ const UNITS = [
   ["nanoseconds", "ns"],
 ];
 
-/** The coarsest units in which all the instants are whole numbers. They count from the first day. */
+/** The coarsest units in which all the instants are whole numbers, counted from the first day. */
 function unitsHolding(instants: bigint[], calendar: string) {
   const [first = 0n] = instants;
   const day = NANOSECONDS_PER_UNIT.D;
