@@ -45,6 +45,7 @@ pub(super) struct Scanner<'a> {
 
 impl<'a> Scanner<'a> {
     /// Passes over the next character if it is one of `choices`, and returns whether it was.
+    #[inline(never)]
     pub fn skip(&mut self, choices: &[char]) -> bool {
         let Some(rest) = self.rest.strip_prefix(choices) else {
             return false;
@@ -54,6 +55,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Passes over all of the next characters that are among `choices`.
+    #[inline(never)]
     pub fn skip_all(&mut self, choices: &[char]) {
         while self.skip(choices) {}
     }
@@ -66,6 +68,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// How many digits come next.
+    #[inline(never)]
     pub fn digits_ahead(&self) -> usize {
         self.rest.bytes().take_while(u8::is_ascii_digit).count()
     }
@@ -87,6 +90,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Reads a number of two digits from a compact form, or else all of one or two digits.
+    #[inline(never)]
     fn field(&mut self, is_compact: bool) -> Option<u8> {
         if !is_compact && self.digits_ahead() > 2 {
             return None;

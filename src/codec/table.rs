@@ -96,6 +96,7 @@ pub struct CodecSpec {
 
 impl CodecSpec {
     /// A codec that is not optional.
+    #[inline(never)]
     pub fn new(name: &str, config: Value) -> Self {
         Self {
             name: name.into(),
@@ -105,6 +106,7 @@ impl CodecSpec {
     }
 
     /// The name without its `numcodecs.` prefix.
+    #[inline(never)]
     pub fn id(&self) -> &str {
         self.name.strip_prefix("numcodecs.").unwrap_or(&self.name)
     }

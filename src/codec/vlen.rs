@@ -8,9 +8,9 @@
 //! In memory, such elements are a table of handles followed by their bytes; see [`Elements`].
 
 use super::{Built, ChunkSpec, Codec, Context, Wanted, built};
-use crate::dtype::{DataType, numpy};
+use crate::dtype::DataType;
 use crate::index::Elements;
-use crate::json::{self, Value};
+use crate::json::Value;
 use crate::prelude::*;
 
 /// The size of a stored count or length.
@@ -26,18 +26,20 @@ struct VariableLength {
     item_size: usize,
 }
 
-pub(super) fn build(_: &Value, chunk: &mut ChunkSpec) -> Built {
-    build_with_item_size(1, chunk)
+pub(super) fn build_array(config: &Value, chunk: &mut ChunkSpec) -> Built {
+    chunk.traits.refuses_values = true;
+    build(config, chunk)
 }
 
-pub(super) fn build_array(config: &Value, chunk: &mut ChunkSpec) -> Built {
-    let (item_type, _big_endian) = numpy::parse(json::required(config, "dtype")?)?;
-    chunk.traits.refuses_values = true;
-    build_with_item_size(item_type.size(), chunk)
+/// The size of the numbers in an element of `vlen-array`, and otherwise 1.
+#[cfg(feature = "encode")]
+fn item_size(config: &Value) -> usize {
+    let item_type = crate::dtype::numpy::parse(&config["dtype"]);
+    item_type.map_or(1, |(dtype, _big_endian)| dtype.size())
 }
 
 #[cfg_attr(not(feature = "encode"), allow(unused_variables))]
-fn build_with_item_size(item_size: usize, chunk: &mut ChunkSpec) -> Built {
+pub(super) fn build(config: &Value, chunk: &mut ChunkSpec) -> Built {
     if !chunk.dtype.is_variable() {
         fail!(InvalidMetadata, "needs the data type string or bytes");
     }
@@ -45,7 +47,7 @@ fn build_with_item_size(item_size: usize, chunk: &mut ChunkSpec) -> Built {
         element_count: chunk.count(),
         must_be_utf8: chunk.dtype == DataType::String,
         #[cfg(feature = "encode")]
-        item_size,
+        item_size: item_size(config),
     };
     chunk.become_bytes(chunk.size);
     built(codec)

@@ -155,6 +155,7 @@ fn parse_regular_grid(object: &Value, key: &str, shape: &[u64]) -> Result<Grid> 
 }
 
 /// Gives `None` unless `names` is a list with a string or null for each axis.
+#[inline(never)]
 fn parse_dimension_names(names: &Value, rank: usize) -> Option<Vec<Option<String>>> {
     let names = names.as_array().filter(|names| names.len() == rank)?;
     let mut parsed = Vec::new();

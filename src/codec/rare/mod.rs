@@ -102,6 +102,7 @@ pub(super) fn build_categorize(config: &Value, chunk: &mut ChunkSpec) -> Built {
     build("categorize", CATEGORIZE, config, chunk)
 }
 
+#[inline(never)]
 fn build(
     name: &'static str,
     decoder: Option<Decoder>,

@@ -3,17 +3,17 @@
 //! Besides the entry of each array, a group has one with the lengths of its dimensions, and the
 //! attributes have one with their types. netCDF believes these over the rest of the metadata.
 
-use super::{ARRAY_KEY, array_entry, entry};
+use super::{ARRAY_KEY, ARRAY_KEYS, Spellings, array_entry, entry};
 use crate::dtype::{DataType, fill, numpy};
 use crate::json::{self, Object, Value};
 use crate::metadata::node::DIMENSIONS_ATTRIBUTE;
 use crate::metadata::{ArrayMetadata, Format, Node, parse_dimension_names};
 use crate::prelude::*;
 
-const GROUP_KEY: &str = "_nczarr_group";
+const GROUP_KEYS: Spellings = ["_nczarr_group", "_NCZARR_GROUP"];
 /// Only the root group has this entry.
-const ROOT_KEY: &str = "_nczarr_superblock";
-const ATTRIBUTE_TYPES_KEY: &str = "_nczarr_attr";
+const ROOT_KEYS: Spellings = ["_nczarr_superblock", "_NCZARR_SUPERBLOCK"];
+const ATTRIBUTE_TYPES_KEYS: Spellings = ["_nczarr_attr", "_NCZARR_ATTR"];
 
 /// Gives a copy the source's entry if that still describes it, and otherwise makes it plain Zarr.
 /// `written` is what the copy's document meant before it was given the source's attributes.
@@ -24,9 +24,9 @@ pub fn carry_over(source: &Node, copy: &mut Node, written: &ArrayMetadata) -> Re
     }
     remove_entry_from_document(copy);
     if stays_netcdfs(source, copy, written)? {
-        for key in both_cases(ARRAY_KEY) {
-            if let Some(entry) = json::member(&source.document, &key) {
-                json::insert(&mut copy.document, &key, entry.clone());
+        for key in ARRAY_KEYS {
+            if let Some(entry) = json::member(&source.document, key) {
+                json::insert(&mut copy.document, key, entry.clone());
             }
         }
     } else {
@@ -54,7 +54,7 @@ pub fn carry_over(source: &Node, copy: &mut Node, written: &ArrayMetadata) -> Re
 /// types, as a dataset's save does, is not meant to have the entry either.
 fn stays_netcdfs(source: &Node, copy: &Node, written: &ArrayMetadata) -> Result<bool> {
     let original = source.array()?;
-    let has_types = |node: &Node| entry(node.attributes(), ATTRIBUTE_TYPES_KEY).is_some();
+    let has_types = |node: &Node| entry(node.attributes(), ATTRIBUTE_TYPES_KEYS).is_some();
     let names = &copy.attributes()[DIMENSIONS_ATTRIBUTE];
     Ok(copy.format == Format::V2
         && has_types(copy) == has_types(source)
@@ -63,17 +63,13 @@ fn stays_netcdfs(source: &Node, copy: &Node, written: &ArrayMetadata) -> Result<
         && parse_dimension_names(names, written.shape.len()) == original.dimension_names)
 }
 
-fn both_cases(key: &str) -> [String; 2] {
-    [key.into(), key.to_ascii_uppercase()]
-}
-
 fn is_byte_string(dtype: &DataType) -> bool {
     matches!(dtype, DataType::Chars(_))
 }
 
 fn remove_entry_from_document(array: &mut Node) {
-    for key in both_cases(ARRAY_KEY) {
-        json::remove(&mut array.document, &key);
+    for key in ARRAY_KEYS {
+        json::remove(&mut array.document, key);
     }
 }
 
@@ -105,15 +101,15 @@ pub fn respell_fill_value(array: &mut Node, dtype: &DataType, fill: &[u8]) {
 /// Drops the recorded type of an attribute that is no longer of that type, so that netCDF does not
 /// read 0.5 as the integer 0. netCDF then infers a type from the value.
 pub fn forget_changed_types(before: &Value, after: &mut Object) {
-    for key in both_cases(ATTRIBUTE_TYPES_KEY) {
+    for key in ATTRIBUTE_TYPES_KEYS {
         let Some(mut types) = after
-            .get(&key)
+            .get(key)
             .and_then(|entry| entry["types"].as_object().cloned())
         else {
             continue;
         };
         // Types that come with the edit are taken to describe it.
-        if before[&key] != after[&key] {
+        if before[key] != after[key] {
             continue;
         }
         types.retain(
@@ -123,7 +119,7 @@ pub fn forget_changed_types(before: &Value, after: &mut Object) {
                 (_, None) => false,
             },
         );
-        after[&key]["types"] = Value::Object(types);
+        after[key]["types"] = Value::Object(types);
     }
 }
 
@@ -153,20 +149,20 @@ impl Node {
 
     /// Whether this is the group from which netCDF's paths start.
     pub fn is_netcdf_root(&self) -> bool {
-        entry(&self.document, ROOT_KEY).is_some() || entry(&self.zattrs, ROOT_KEY).is_some()
+        entry(&self.document, ROOT_KEYS).is_some() || entry(&self.zattrs, ROOT_KEYS).is_some()
     }
 
     /// Sets the length of a dimension that netCDF has defined in this group. Returns the name of
     /// the file that has changed, if one has.
     pub fn set_netcdf_dimension(&mut self, name: &str, length: u64) -> Option<&'static str> {
-        let is_in_document = entry(&self.document, GROUP_KEY).is_some();
+        let is_in_document = entry(&self.document, GROUP_KEYS).is_some();
         let (file_name, document) = if is_in_document {
             (self.file_name(), &mut self.document)
         } else {
             (".zattrs", &mut self.zattrs)
         };
-        let group = either_member(document, GROUP_KEY, &GROUP_KEY.to_ascii_uppercase())?;
-        let mut stored = either_member(group, "dims", "dimensions")?.get_mut(name)?;
+        let group = entry_mut(document, GROUP_KEYS)?;
+        let mut stored = entry_mut(group, ["dimensions", "dims"])?.get_mut(name)?;
         // An unlimited dimension is an object that has a size.
         if stored.is_object() {
             stored = stored.get_mut("size")?;
@@ -179,7 +175,7 @@ impl Node {
     }
 }
 
-fn either_member<'a>(object: &'a mut Value, key: &str, other_key: &str) -> Option<&'a mut Value> {
+fn entry_mut(object: &mut Value, [key, old_key]: Spellings) -> Option<&mut Value> {
     let has_key = object.get(key).is_some();
-    object.get_mut(if has_key { key } else { other_key })
+    object.get_mut(if has_key { key } else { old_key })
 }

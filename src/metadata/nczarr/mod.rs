@@ -12,16 +12,20 @@ use crate::dtype::DataType;
 use crate::json::{self, Value};
 use crate::prelude::*;
 
-/// The key of an array's entry. Up to version 4.9.0 it is in capitals.
+/// The key of an array's entry.
 pub(super) const ARRAY_KEY: &str = "_nczarr_array";
+
+/// The spellings of one of netCDF's keys: as it is now, and as earlier versions wrote it.
+type Spellings = [&'static str; 2];
+
+const ARRAY_KEYS: Spellings = [ARRAY_KEY, "_NCZARR_ARRAY"];
 
 /// netCDF stores a scalar with the shape `[1]`, and gives that axis this name.
 const SCALAR_DIMENSION: &str = "_scalar_";
 
-/// The member of `object` that has this key, in small letters or in capitals.
-#[inline(never)]
-fn entry<'a>(object: &'a Value, key: &str) -> Option<&'a Value> {
-    json::member(object, key).or_else(|| json::member(object, &key.to_ascii_uppercase()))
+/// The member of `object` that has either of these keys.
+fn entry(object: &Value, [key, old_key]: Spellings) -> Option<&Value> {
+    json::member(object, key).or(json::member(object, old_key))
 }
 
 /// The entry of an array, wherever it is kept.
@@ -29,7 +33,7 @@ fn array_entry(array: &Node) -> Option<&Value> {
     if array.format != Format::V2 {
         return None;
     }
-    entry(&array.document, ARRAY_KEY).or(json::member(&array.zattrs, ARRAY_KEY))
+    entry(&array.document, ARRAY_KEYS).or(json::member(&array.zattrs, ARRAY_KEY))
 }
 
 /// The paths of an array's dimensions, such as `"/forecast/time"`, as a JSON list.
@@ -39,8 +43,9 @@ fn dimension_paths(entry: &Value) -> &Value {
 
 /// Whether a `.zarray` holds netCDF's `char`, which is one byte although it is marked `<U1`.
 pub(super) fn has_mislabelled_chars(document: &Value) -> bool {
-    matches!(json::text(document, "dtype"), Some("<U1" | ">U1" | "|U1"))
-        && entry(document, ARRAY_KEY).is_some()
+    json::text(document, "dtype").and_then(|dtype| dtype.strip_prefix(['<', '>', '|']))
+        == Some("U1")
+        && entry(document, ARRAY_KEYS).is_some()
 }
 
 /// Adds what netCDF means to `metadata`, which has been read from `array` as plain Zarr.
