@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
 import * as zarr from "zarr-wasm";
+import { describe, runXarray } from "../support/datasets.mjs";
 import { runProgram, runPython, tempFolder, values } from "../support/kit.mjs";
 import { ncdump, netcdfFile, netcdfStore, netcdfUrl } from "../support/netcdf.mjs";
 
@@ -146,6 +147,42 @@ test("zarr-python reads the characters in a copy that is no longer netCDF's", as
     folder,
   );
   assert.deepEqual(read, Array(2).fill(letters("up", "low", "peak")));
+});
+
+test("a store opens as the dataset that its CDL describes, and xarray reads it once saved", async () => {
+  const dataset = await zarr.openDataset(
+    await netcdfStore(`netcdf survey {
+      dimensions: site = 2 ; letter = 4 ;
+      variables:
+        float heat(site) ; heat:_FillValue = -9.f ; heat:units = "K" ;
+        double height ;
+        char name(site, letter) ;
+        :title = "survey" ;
+      data: heat = 1.5, _ ; height = 7 ; name = "up", "peak" ;
+    }`),
+  );
+  const expected = {
+    heat: { dims: ["site"], values: [1.5, null] },
+    height: { dims: [], values: [7] },
+    name: { dims: ["site"], values: ["up", "peak"] },
+  };
+  assert.deepEqual(await describe(dataset), expected);
+  assert.deepEqual(dataset.attrs, { title: "survey" });
+  assert.deepEqual(dataset.variable("heat").attrs, { units: "K" });
+
+  const folder = tempFolder();
+  for (const zarrFormat of [2, 3]) {
+    const saved = await dataset.save(join(folder, `${zarrFormat}`), { zarrFormat });
+    assert.deepEqual(await describe(await zarr.openDataset(saved)), expected);
+  }
+  const read = await runXarray(
+    `
+    datasets = [xr.open_zarr(f"{path}/{version}", chunks=None) for version in (2, 3)]
+    print(json.dumps([[ds.heat.fillna(0).values.tolist(), ds.height.values.tolist(),
+                       ds["name"].values.astype(str).tolist()] for ds in datasets]))`,
+    folder,
+  );
+  assert.deepEqual(read, Array(2).fill([[1.5, 0], 7, ["up", "peak"]]));
 });
 
 const GRID = `netcdf grid {
