@@ -2,6 +2,7 @@
 import { ZarrError } from "../base/errors.js";
 import { isMetadataKey } from "../base/metadata-files.js";
 import { builtin, uniqueName } from "../base/platform.js";
+import { giveTurn, isTurnOver } from "../base/turns.js";
 import { modelOf } from "../model/array-model.js";
 import { storedArraysOf } from "../ops/computation.js";
 import { type Clearance, deletesAnything, type NewContent } from "../ops/hierarchy/clearance.js";
@@ -14,8 +15,11 @@ import type { Transaction } from "../storage/transaction.js";
 import { nodeModules } from "../stores/file-system/files.js";
 import { LinkTracer, realFolderPath, stoppingAtLinks } from "../stores/file-system/on-disk.js";
 import type { ArrayBlueprint } from "./array-blueprint.js";
+import { FolderIndex } from "./folder-index.js";
 
 const FILE_SCHEME = "file://";
+
+type PlacedArray = Omit<StoredNode, "options">;
 
 interface ProbeOptions {
   transaction: Transaction;
@@ -203,13 +207,47 @@ export async function checkSourceSurvives(
 }
 
 /** An array's folder and its first chunk, which shows where a linked chunk folder leads. */
-async function addressesOfArray(array: Omit<StoredNode, "options">): Promise<string[]> {
+async function addressesOfArray(array: PlacedArray): Promise<string[]> {
   const { location } = array;
   const own = await addressOf(location);
   if (diskPathOf(location) === undefined) return [own];
   const { shape, stored } = modelOf(array);
   if (shape.includes(0)) return [own];
   return [own, await addressOf(location, stored.coreArray.keyAt(shape.map(() => 0)))];
+}
+
+/**
+ * A store that hides where it keeps its keys can only be showing a written array if it looks alike.
+ * All are marked at once, so that each source is asked once.
+ */
+async function checkNoLookAlikeIsAlias(
+  written: PlacedArray[],
+  sources: PlacedArray[],
+  options: ProbeOptions,
+): Promise<void> {
+  const writtenLayouts = new Set(written.map(({ metadata }) => metadata.layoutJson));
+  const byFoldedPrefix = new FolderIndex<Location>();
+  for (const { location } of written) byFoldedPrefix.add(folded(location.prefix), location);
+  const lookAlikes = sources.filter(({ location, metadata }) => {
+    if (!writtenLayouts.has(metadata.layoutJson)) return false;
+    // The written arrays are all in one store, so any stands for those with other names.
+    const nearest = byFoldedPrefix.overlapping(folded(location.prefix)) ?? written[0].location;
+    return !haveComparableAddresses(location, nearest);
+  });
+
+  const layouts = new Set(lookAlikes.map(({ metadata }) => metadata.layoutJson));
+  const marked = written
+    .filter(({ metadata }) => layouts.has(metadata.layoutJson))
+    .map(({ location }) => location);
+  const searched = lookAlikes.map(({ location }) => ({ folder: location, source: location }));
+  const alias = await findAlias(marked, searched, options);
+  if (!alias) return;
+  // It remains to find which of them to name.
+  for (const location of marked) {
+    const isShown = await findAlias([location], [{ folder: alias, source: alias }], options);
+    if (isShown) refuseOverlap(location, alias);
+  }
+  refuseOverlap(marked[0], alias);
 }
 
 /**
@@ -221,25 +259,30 @@ export async function checkNotReadBack(
   arrays: ArrayBlueprint[],
   options: ProbeOptions,
 ): Promise<void> {
+  const written = arrays.map(({ path, metadata }) => ({ location: group.child(path), metadata }));
+  const byFolder = new FolderIndex<Location>();
+  const byFolderOrChunk = new FolderIndex<Location>();
+  for (const array of written) {
+    if (isTurnOver()) await giveTurn(options.signal);
+    const addresses = await addressesOfArray(array);
+    byFolder.add(addresses[0], array.location);
+    for (const address of addresses) byFolderOrChunk.add(address, array.location);
+  }
+
   const sources = arrays.flatMap(({ source }) => storedArraysOf(source.sources));
   const read = await Promise.all(sources.map(addressesOfArray));
+  for (const [index, addresses] of read.entries()) {
+    for (const address of addresses) {
+      const target = byFolderOrChunk.overlapping(address);
+      if (target) refuseOverlap(target, sources[index].location);
+    }
+  }
+
   const files = await backingFilesOf(sources.map(({ location }) => location));
   const folders = new Set(files.map((url) => url.slice(0, url.lastIndexOf("/") + 1)));
-  const backingFolders = await Promise.all(Array.from(folders, addressOfUrl));
-
-  for (const { path, metadata } of arrays) {
-    const location = group.child(path);
-    const written = await addressesOfArray({ location, metadata });
-    const isWritten = (address: string): boolean => written.some((own) => overlap(own, address));
-    // A store that hides where it keeps its keys can only be showing this array if it looks alike.
-    const lookAlikes = sources
-      .filter((source) => source.metadata.layoutJson === metadata.layoutJson)
-      .filter((source) => !haveComparableAddresses(source.location, location))
-      .map((source) => ({ folder: source.location, source: source.location }));
-    const reader =
-      sources.find((_, index) => read[index].some(isWritten))?.location ??
-      backingFolders.find((address) => address.startsWith(written[0])) ??
-      (await findAlias([location], lookAlikes, options));
-    if (reader) refuseOverlap(location, reader);
+  for (const address of await Promise.all(Array.from(folders, addressOfUrl))) {
+    const target = byFolder.holding(address);
+    if (target) refuseOverlap(target, address);
   }
+  await checkNoLookAlikeIsAlias(written, sources, options);
 }
