@@ -80,12 +80,19 @@ function encodeNarrowFloats(dtype: DataType, values: ArrayLike<unknown>): Uint8A
   return bytes;
 }
 
+/** Whether the memory of `values` holds the elements already. */
+export function needsNoConversion(dtype: DataType, values: ArrayLike<unknown>): boolean {
+  const View = typedArrayClass(dtype);
+  if (!View || isNarrowFloat(dtype) || dtype.kind === "bool") return false;
+  return typedArrayName(values) === View.name;
+}
+
 /** For any type that a typed array holds. The result may share memory with `values`. */
 export function encodeNumbers(dtype: DataType, values: ArrayLike<unknown>): Uint8Array {
   if (isNarrowFloat(dtype)) return encodeNarrowFloats(dtype, values);
   const View = typedArrayClass(dtype) as TypedArrayClass;
   const isBool = dtype.kind === "bool";
-  if (typedArrayName(values) === View.name && !isBool) return bytesOf(values as Uint8Array);
+  if (needsNoConversion(dtype, values)) return bytesOf(values as Uint8Array);
 
   const numbers = new View(values.length);
   const holdsBigInts = View.name.startsWith("Big");

@@ -1,10 +1,11 @@
 // The value of a write, which is checked and encoded before anything is stored.
 import { show, ZarrError } from "../base/errors.js";
 import { product, stridesOf } from "../base/shape.js";
+import { giveTurn, isTurnOver } from "../base/turns.js";
 import { repeatElement } from "../core/runs.js";
 import type { ElementLayout } from "./array-model.js";
 import { type Data, type Scalar, StructArray } from "./data.js";
-import { type DataType, isList } from "./dtype.js";
+import { type DataType, isList, type TypedArray } from "./dtype.js";
 import {
   type EncodeOptions,
   encodeElements,
@@ -13,6 +14,7 @@ import {
   isRecord,
   isScalar,
 } from "./encode-elements.js";
+import { needsNoConversion, refuseMisfit } from "./encode-numbers.js";
 
 export type FlatValue = Data | ArrayLike<Scalar | Date | object>;
 
@@ -80,25 +82,94 @@ function checkShapedKeys(dtype: DataType, value: unknown): void {
   refuse(`a value with a shape has the keys data and shape${problem}`);
 }
 
+/** A value, taken apart but not yet encoded. */
+interface ParsedValue {
+  data: unknown;
+  shaped: ShapedValue | undefined;
+  isOneElement: boolean;
+}
+
+function parseValue(dtype: DataType, value: unknown): ParsedValue {
+  if (isShaped(dtype, value)) return { data: value.data, shaped: value, isOneElement: false };
+  checkShapedKeys(dtype, value);
+  return { data: value, shaped: undefined, isOneElement: isScalar(dtype, value) };
+}
+
+function encodeData(
+  dtype: DataType,
+  { data, isOneElement }: Omit<ParsedValue, "shaped">,
+  options?: EncodeOptions,
+): Elements {
+  if (dtype.size !== null) {
+    return (isOneElement ? encodeScalar : encodeElements)(dtype, data, options);
+  }
+  const items = isOneElement || !isList(data) ? [data] : data;
+  return Array.from(items, (item) => encodeStringElement(dtype, item));
+}
+
+function toEncodedValue(dtype: DataType, parsed: ParsedValue, elements: Elements): EncodedValue {
+  const count = elements.length / (dtype.size ?? 1);
+  if (parsed.shaped) return { elements, count, shape: checkedShape(parsed.shaped, count) };
+  return { elements, count, shape: parsed.isOneElement ? [] : undefined };
+}
+
 export function encodeValue(
   dtype: DataType,
   value: unknown,
   options?: EncodeOptions,
 ): EncodedValue {
-  const shaped = isShaped(dtype, value) ? value : undefined;
-  if (!shaped) checkShapedKeys(dtype, value);
-  const data = shaped ? shaped.data : value;
-  const isOneElement = !shaped && isScalar(dtype, value);
-  let elements: Elements;
-  if (dtype.size === null) {
-    const items = isOneElement || !isList(data) ? [data] : data;
-    elements = Array.from(items, (item) => encodeStringElement(dtype, item));
-  } else {
-    elements = (isOneElement ? encodeScalar : encodeElements)(dtype, data, options);
+  const parsed = parseValue(dtype, value);
+  return toEncodedValue(dtype, parsed, encodeData(dtype, parsed, options));
+}
+
+/** How many items are encoded at a time. It is even, so that no complex number is split. */
+const SLAB_LENGTH = 1 << 13;
+
+type List = unknown[] | TypedArray;
+type PacedOptions = EncodeOptions & { signal?: AbortSignal };
+
+async function encodeInSlabs(
+  dtype: DataType,
+  list: List,
+  options: PacedOptions,
+): Promise<Elements> {
+  const strings: Uint8Array[] = [];
+  let bytes: Uint8Array | undefined;
+  for (let start = 0; start < list.length; start += SLAB_LENGTH) {
+    if (isTurnOver()) await giveTurn(options.signal);
+    const data = list.slice(start, start + SLAB_LENGTH);
+    const slab = encodeData(dtype, { data, isOneElement: false }, options);
+    if (Array.isArray(slab)) {
+      strings.push(...slab);
+      continue;
+    }
+    const bytesPerItem = slab.length / data.length;
+    bytes ??= new Uint8Array(list.length * bytesPerItem);
+    // Complex numbers may not be pairs in one slab and parts in another.
+    if (bytes.length !== list.length * bytesPerItem) refuseMisfit(dtype, data[0]);
+    bytes.set(slab, start * bytesPerItem);
   }
-  const count = elements.length / (dtype.size ?? 1);
-  if (shaped) return { elements, count, shape: checkedShape(shaped, count) };
-  return { elements, count, shape: isOneElement ? [] : undefined };
+  return bytes ?? strings;
+}
+
+/**
+ * Like `encodeValue`, but timers and aborts get their turn while a long list is converted. Any
+ * other value is encoded, or refused, before this returns.
+ */
+export function encodeValueInTurns(
+  dtype: DataType,
+  value: unknown,
+  options: PacedOptions,
+): EncodedValue | Promise<EncodedValue> {
+  const parsed = parseValue(dtype, value);
+  const { data } = parsed;
+  const isLong = isList(data) && data.length > SLAB_LENGTH && !parsed.isOneElement;
+  if (!isLong || needsNoConversion(dtype, data)) return encodeValue(dtype, value, options);
+  // The caller may change a plain list while the write is under way.
+  const list = Array.isArray(data) ? data.slice() : (data as TypedArray);
+  return encodeInSlabs(dtype, list, options).then((elements) =>
+    toEncodedValue(dtype, parsed, elements),
+  );
 }
 
 /** Flat data fills the selection, or else one sub-array field, or else is a row to broadcast. */

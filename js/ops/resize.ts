@@ -4,7 +4,7 @@ import { product, sameItems } from "../base/shape.js";
 import type { ObjectPlan } from "../core/packed.js";
 import { modelOf } from "../model/array-model.js";
 import { toCoreSelection } from "../model/selection.js";
-import { type EncodedValue, encodeValue } from "../model/value.js";
+import { type EncodedValue, encodeValueInTurns } from "../model/value.js";
 import type { NodeMetadata, StoredNode } from "../storage/node.js";
 import type { Transaction } from "../storage/transaction.js";
 import { rereadArray } from "./current-array.js";
@@ -141,8 +141,11 @@ export function append(
   const { signal, onProgress } = options;
   checkArrayWritable(node);
   const axis = appendAxis(node, options.axis);
-  const encoded = encodeValue(modelOf(node).dtype, givenValue);
+  const encoding = Promise.resolve(encodeValueInTurns(modelOf(node).dtype, givenValue, { signal }));
+  // It is awaited under the lock, so that a later, shorter append does not overtake this one.
+  encoding.catch(() => {});
   return withShapeLocked(node, signal, async (current, transaction) => {
+    const encoded = await encoding;
     const oldShape = modelOf(current).shape;
     const value = { ...encoded, shape: appendedShape(encoded, oldShape, axis) };
     const shape = oldShape.with(axis, oldShape[axis] + value.shape[axis]);

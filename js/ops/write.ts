@@ -8,7 +8,7 @@ import { SelectionPlan } from "../core/selection-plan.js";
 import type { CoreSelection } from "../core/types.js";
 import { elementLayoutOf, type Fields, modelOf, objectShapeOf } from "../model/array-model.js";
 import { toCoreSelection } from "../model/selection.js";
-import { type Elements, type EncodedValue, encodeValue, fitValue } from "../model/value.js";
+import { type Elements, type EncodedValue, encodeValueInTurns, fitValue } from "../model/value.js";
 import { mechanismOf } from "../storage/coordinator.js";
 import { mayBeOutdated } from "../storage/freshness.js";
 import type { StoredNode } from "../storage/node.js";
@@ -146,7 +146,8 @@ export async function set(
   const selection = toCoreSelection(givenSelection, dimensionNames);
   const trial = SelectionPlan.of(coreArray, selection, shape);
   trial.close();
-  const value = encodeValue(dtype, givenValue, { allowsExtraFields: fields !== undefined });
+  const allowsExtraFields = fields !== undefined;
+  const value = await encodeValueInTurns(dtype, givenValue, { allowsExtraFields, signal });
 
   const mechanism = mechanismOf(node.location);
   // A lease is too slow to take for every write, so with conditional writes edge chunks are read.
