@@ -3,6 +3,7 @@
 // A block reserves what its strings are expected to take. If they turn out longer and there is no
 // room, it is dropped and tried again: later, or in halves that hold whole objects of the target.
 import { linkedController } from "../base/abort.js";
+import { halvesOf } from "../base/halves.js";
 import { type Box, product } from "../base/shape.js";
 import { Budget } from "../runtime/budget.js";
 
@@ -34,22 +35,9 @@ export class StringBlocks {
   }
 
   /** Undefined if the box lies in one object. */
-  #halves({ offset, shape }: Box): Box[] | undefined {
+  #halves(box: Box): Box[] | undefined {
     const { objectShape, origin } = this.options;
-    for (const [axis, length] of objectShape.entries()) {
-      const phase = (origin[axis] + offset[axis]) % length;
-      const objectCount = Math.ceil((phase + shape[axis]) / length);
-      if (objectCount < 2) continue;
-      const cut = Math.floor(objectCount / 2) * length - phase;
-      return [
-        { offset, shape: shape.with(axis, cut) },
-        {
-          offset: offset.with(axis, offset[axis] + cut),
-          shape: shape.with(axis, shape[axis] - cut),
-        },
-      ];
-    }
-    return undefined;
+    return halvesOf(box, { lengths: objectShape, phase: origin });
   }
 
   /** Gives what the box held when it had to be dropped, or undefined once it is written. */

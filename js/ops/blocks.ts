@@ -1,6 +1,7 @@
 // Streams an expression as boxes, reading ahead within a budget.
 import { linkedController } from "../base/abort.js";
 import { ZarrError } from "../base/errors.js";
+import type { Grid } from "../base/halves.js";
 import { parseSize, type Size, settings } from "../base/settings.js";
 import { product } from "../base/shape.js";
 import { giveTurn, isTurnOver } from "../base/turns.js";
@@ -14,6 +15,7 @@ import { ChunkCache } from "../storage/chunk-cache.js";
 import type { StoredNode } from "../storage/node.js";
 import { type ElementOptions, openSource, planBox } from "./evaluation.js";
 import { collect, type GetOptions } from "./read.js";
+import { fitStringTiles } from "./string-tiles.js";
 
 /** A box of an array or view. */
 export interface Block<D = Data> extends Chunk<D> {
@@ -37,6 +39,8 @@ interface Streaming {
   elementBytes: number;
   chunkBytes: number;
   hasStrings: boolean;
+  /** Set if the tiles follow shards of strings, and so may have to be cut between these chunks. */
+  chunkGrid?: Grid;
 }
 
 /** Whether reading any chunk of a shard means fetching all of it, or decoding a large index. */
@@ -72,8 +76,15 @@ async function prepare(
     const fits = dtype.size !== null && product(model.shards) * elementBytes <= budget / 2;
     return fits || isCostlyToOpen(node) ? model.shards : decodedShapeOf(model);
   };
-  const compiled = await compile(expression, { signal: options.signal, unitOf });
-  return { compiled, budget, elementBytes, chunkBytes, hasStrings: dtype.size === null };
+  const { signal } = options;
+  const compiled = await compile(expression, { signal, unitOf });
+  const hasStrings = dtype.size === null;
+  const streaming = { compiled, budget, elementBytes, chunkBytes, hasStrings };
+  const hasShardTiles = sources.some(({ node }) => modelOf(node).isSharded && isCostlyToOpen(node));
+  if (!hasStrings || !hasShardTiles) return streaming;
+  const chunkOf = (node: StoredNode): number[] => decodedShapeOf(modelOf(node));
+  const { view } = await compile(expression, { signal, unitOf: chunkOf });
+  return { ...streaming, chunkGrid: view.grain() };
 }
 
 /** Every element once, as boxes that follow the chunks beneath. */
@@ -85,7 +96,7 @@ export async function* blocks(
   const { signal } = controller;
   const elementOptions = { fields, widenFloats: !raw, signal };
   try {
-    const { compiled, budget, elementBytes, chunkBytes, hasStrings } = await prepare(
+    const { compiled, budget, elementBytes, chunkBytes, hasStrings, chunkGrid } = await prepare(
       expression,
       maxMem,
       elementOptions,
@@ -124,7 +135,18 @@ export async function* blocks(
       }
     }
 
-    for (const tile of compiled.view.tiles(Math.max(budget / elementBytes, 1))) {
+    const wholeTiles = compiled.view.tiles(Math.max(budget / elementBytes, 1));
+    const tiles = chunkGrid
+      ? fitStringTiles(wholeTiles, {
+          chunkGrid,
+          // Two fit the half that is for blocks: the caller's, and the next.
+          mostBytes: budget / 4,
+          nominalBytes: elementBytes,
+          strings,
+          measure: (box) => readBlock({ ...box, sharesChunk: false }),
+        })
+      : wholeTiles;
+    for await (const tile of tiles) {
       yield* drainFor(tile);
       if (isTurnOver()) await giveTurn(signal);
       const block = readBlock(tile);

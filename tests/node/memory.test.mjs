@@ -33,3 +33,33 @@ test("a shard whose index does not fit maxMem is refused", async () => {
   const options = { chunks: [1, 1], shards: [1000, 1000], maxMem: "64MB" };
   await refuses(zarr.rechunk(array, new Map(), options), "LIMIT_EXCEEDED", /fewer chunks/);
 });
+
+test("a shard of long strings on a store without ranges is read a part at a time", () =>
+  checkGrowth("shardOfLongStrings", ["streamStringShard", "copyStringShard"]));
+
+test("blocks cuts a shard of strings between its chunks, and only if they are long", async () => {
+  const map = new Map();
+  const layout = { shape: [20, 12], chunks: [3, 4], shards: [12, 12], dtype: "string" };
+  const stored = await zarr.createArray(map, layout);
+  const view = (await zarr.openArray({ get: (key) => map.get(key) })).view([zarr.slice(1, null)]);
+  for (const length of [3, 5000]) {
+    const textAt = (index) => String(index).padEnd(length);
+    await stored.set(
+      null,
+      Array.from({ length: 240 }, (_, index) => textAt(index)),
+    );
+    const firstRows = [];
+    let count = 0;
+    for await (const { offset, shape, data } of view.blocks({ maxMem: 800_000 })) {
+      assert.ok(data.length * length <= 200_000);
+      for (const [index, text] of data.entries()) {
+        const row = 1 + offset[0] + Math.floor(index / shape[1]);
+        assert.equal(text, textAt(12 * row + offset[1] + (index % shape[1])));
+      }
+      firstRows.push(offset[0]);
+      count += data.length;
+    }
+    assert.equal(count, 19 * 12);
+    assert.deepEqual(firstRows, length === 3 ? [0, 11] : [0, 2, 5, 8, 11, 14, 17]);
+  }
+});

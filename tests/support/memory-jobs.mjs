@@ -45,6 +45,25 @@ const JOBS = {
     assert.equal(count, 6000);
   },
 
+  /** 400 MB of strings in one shard, which is small as it is stored. */
+  async shardOfLongStrings() {
+    const options = { shape: [4000], chunks: [10], shards: [4000], dtype: "string" };
+    await (await zarr.createArray(source, options)).set(null, "a".repeat(100_000));
+  },
+
+  async streamStringShard() {
+    let count = 0;
+    const array = await zarr.openArray(withoutRanges(source));
+    for await (const { data } of array.blocks({ maxMem: "64MB" })) count += data.length;
+    assert.equal(count, 4000);
+  },
+
+  async copyStringShard() {
+    const array = await zarr.openArray(withoutRanges(source));
+    const copy = await zarr.rechunk(array, target, { chunks: [20], shards: null, maxMem: "64MB" });
+    assert.equal((await copy.get([3999])).length, 100_000);
+  },
+
   /** 40 uncompressed shards of 16 MB. */
   async largeShards() {
     const layout = { shape: [40, 4000, 4000], chunks: [1, 500, 500], shards: [1, 4000, 4000] };
