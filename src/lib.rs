@@ -41,6 +41,7 @@ mod array;
 mod buffer;
 pub mod cf;
 pub mod codec;
+pub mod compute;
 pub mod dtype;
 pub mod index;
 pub mod json;

@@ -3,14 +3,29 @@ import { show, ZarrError } from "../base/errors.js";
 import { wholeNumber } from "../base/settings.js";
 import { type ArrayModel, fillValueOf, modelOf } from "../model/array-model.js";
 import type { Chunk, DataOf, Scalar, ScalarOf, StructArray } from "../model/data.js";
-import { type DataType, type DataTypeName, isDtype } from "../model/dtype.js";
+import {
+  type DataType,
+  type DataTypeLike,
+  type DataTypeName,
+  isDtype,
+  type NumberName,
+} from "../model/dtype.js";
 import { arrayExpression } from "../model/expression.js";
 import { type Selection, type Slice, slicesOf, toCoreSelection } from "../model/selection.js";
 import type { Value } from "../model/value.js";
 import type { Block, BlockOptions } from "../ops/blocks.js";
+import type { Histogram, HistogramOptions, QuantileOptions } from "../ops/compute/distribution.js";
 import type { OpenNode } from "../ops/hierarchy/group.js";
 import { type GetOptions, read } from "../ops/read.js";
 import type { SetOptions } from "../ops/write.js";
+import type {
+  CoarsenOptions,
+  Dims,
+  PointAfter,
+  ReduceOptions,
+  StdOptions,
+  WeightedOptions,
+} from "./computing/options.js";
 import { loadWriting } from "./lazy.js";
 import { ZarrNode } from "./node.js";
 import { INSPECT, type InspectArguments, printed } from "./printing.js";
@@ -128,6 +143,86 @@ export class ZarrArray<Name extends DataTypeName = DataTypeName, Point = never> 
   blocks(options?: BlockOptions): AsyncGenerator<Block<DataOf<Name>>, void>;
   blocks(options?: BlockOptions): AsyncGenerator<Block<unknown>, void> {
     return this.view().blocks(options);
+  }
+
+  /** The sum along some dimensions, or all. Integers are added in 64 bits. */
+  sum<const Reduced extends Dims = undefined>(
+    dims?: Reduced,
+    options?: WeightedOptions,
+  ): ZarrView<DataTypeName, PointAfter<Reduced>> {
+    return this.view().sum(dims, options);
+  }
+
+  /** The mean. It is NaN where there are no values. */
+  mean<const Reduced extends Dims = undefined>(
+    dims?: Reduced,
+    options?: WeightedOptions,
+  ): ZarrView<NumberName, PointAfter<Reduced>> {
+    return this.view().mean(dims, options);
+  }
+
+  /** The least value. */
+  min<const Reduced extends Dims = undefined>(
+    dims?: Reduced,
+    options?: ReduceOptions,
+  ): ZarrView<Name, PointAfter<Reduced>> {
+    return this.view().min(dims, options);
+  }
+
+  /** The greatest value. */
+  max<const Reduced extends Dims = undefined>(
+    dims?: Reduced,
+    options?: ReduceOptions,
+  ): ZarrView<Name, PointAfter<Reduced>> {
+    return this.view().max(dims, options);
+  }
+
+  /** The standard deviation. */
+  std<const Reduced extends Dims = undefined>(
+    dims?: Reduced,
+    options?: StdOptions,
+  ): ZarrView<NumberName, PointAfter<Reduced>> {
+    return this.view().std(dims, options);
+  }
+
+  /** How many values are not NaN. */
+  count<const Reduced extends Dims = undefined>(
+    dims?: Reduced,
+    options?: ReduceOptions,
+  ): ZarrView<"int64", PointAfter<Reduced>> {
+    return this.view().count(dims, options);
+  }
+
+  /**
+   * Reduces windows of neighbours, whose lengths are given by dimension. A last, short one counts.
+   *
+   * @example
+   * const half = image.coarsen({ y: 2, x: 2 }, { method: "max" });
+   */
+  coarsen(windows: Record<string, number>, options?: CoarsenOptions): ZarrView {
+    return this.view().coarsen(windows, options);
+  }
+
+  /** As another type of number. Integers wrap round as in NumPy, and NaN is refused as one. */
+  astype<const Type extends DataTypeLike>(
+    dtype: Type,
+  ): ZarrView<Type extends DataTypeName ? Type : DataTypeName> {
+    return this.view().astype(dtype);
+  }
+
+  /** Counts the values in even bins, as `np.histogram` does. NaN is in no bin. */
+  async histogram(options?: HistogramOptions): Promise<Histogram> {
+    return this.view().histogram(options);
+  }
+
+  /** The exact quantiles of the values that are not NaN, as `np.nanquantile` gives them. */
+  quantile(shares: ArrayLike<number>, options?: QuantileOptions): Promise<number[]>;
+  quantile(share: number, options?: QuantileOptions): Promise<number>;
+  async quantile(
+    shares: ArrayLike<number> | number,
+    options?: QuantileOptions,
+  ): Promise<number[] | number> {
+    return this.view().quantile(shares as number, options);
   }
 
   /**

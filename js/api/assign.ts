@@ -1,9 +1,17 @@
 // What `assign` and `assignCoords` make of their argument.
-import { show, ZarrError } from "../base/errors.js";
+import { show, withContext, ZarrError } from "../base/errors.js";
 import { isPlainObject } from "../base/json-text.js";
 import { buildVariables, type VariableSpec } from "../dataset/build.js";
-import { type DatasetData, sizesOf, type Variables } from "../dataset/dataset-data.js";
+import {
+  type DatasetData,
+  sizesOf,
+  type VariableData,
+  type Variables,
+} from "../dataset/dataset-data.js";
 import { adopt, assign } from "../dataset/edit.js";
+import { broadcastByName } from "./computing/broadcast.js";
+import { valuesOf } from "./computing/datasets.js";
+import { computeFormula, namesUsed, toVariableData } from "./computing/formulas.js";
 import { LAZY_STEPS } from "./lazy-steps.js";
 import { Variable } from "./variable.js";
 import { type CoordinateLike, toSpec } from "./variable-init.js";
@@ -14,9 +22,20 @@ export function entriesOf<T>(byName: Record<string, T>, method: string): [string
   throw new ZarrError("INVALID_VALUE", `${method} takes an object of names, not ${show(byName)}`);
 }
 
+/** `name` is that of the result, for errors. */
+function formulaOfVariables(name: string, text: string, variables: Variables): VariableData {
+  try {
+    const names = namesUsed(text, variables);
+    const used = new Map(names.map((own) => [own, valuesOf(variables.get(own) as VariableData)]));
+    return toVariableData(computeFormula(text, used, broadcastByName));
+  } catch (error) {
+    throw withContext(show(name), error);
+  }
+}
+
 export function assigned(
   data: DatasetData,
-  byName: Record<string, CoordinateLike>,
+  byName: Record<string, CoordinateLike | string>,
   { isCoord }: { isCoord: boolean },
 ): DatasetData {
   const entries = entriesOf(byName, isCoord ? "assignCoords" : "assign");
@@ -24,6 +43,12 @@ export function assigned(
   const adopted: Variables = new Map();
   let base = data;
   for (const [name, given] of entries) {
+    if (typeof given === "string") {
+      // The dataset's own variables come last, so that a formula never sees one that is replaced.
+      const variables = new Map([...adopted, ...data.variables]);
+      adopted.set(name, { ...formulaOfVariables(name, given, variables), isCoord });
+      continue;
+    }
     if (!(given instanceof Variable)) {
       specs.push(toSpec(name, given, { isCoord }));
       continue;

@@ -10,10 +10,22 @@ import type { SortOptions } from "../dataset/sort.js";
 import { stack } from "../dataset/stack.js";
 import { summaryOf } from "../dataset/summary.js";
 import { unstack } from "../dataset/unstack.js";
+import type { DataTypeLike } from "../model/dtype.js";
 import { refuseSelection, type Selector } from "../model/selection.js";
 import type { Attributes } from "../storage/node.js";
 import type { Source } from "../stores/source.js";
 import { assigned, entriesOf } from "./assign.js";
+import { castSubject, coarsenSubject, reduceSubject, type Subject } from "./computing/datasets.js";
+import type { Groups } from "./computing/groups.js";
+import {
+  type CoarsenOptions,
+  type Dims,
+  type ReduceOptions,
+  type ReduceRequest,
+  requestFor,
+  type StdOptions,
+  type WeightedOptions,
+} from "./computing/options.js";
 import { ZarrGroup } from "./group.js";
 import { loadCopying, loadReading } from "./lazy.js";
 import { settleSwap } from "./recovering.js";
@@ -56,6 +68,16 @@ export class Dataset {
     return this.#data;
   }
 
+  /** @internal */
+  get subject(): Subject {
+    return { data: this.#data };
+  }
+
+  /** @internal */
+  withData(data: DatasetData): Dataset {
+    return new Dataset(data);
+  }
+
   /** A data variable or a coordinate. */
   variable(name: string): Variable {
     return new Variable(name, this.#data);
@@ -93,12 +115,12 @@ export class Dataset {
 
   /**
    * Adds variables, or replaces those of their names. One from another dataset must have this one's
-   * labels, which are compared when it is first read.
+   * labels, which are compared when it is first read. Text is a formula of this one's variables.
    *
    * @example
-   * const both = ds.assign({ rain: other.variable("pr") });
+   * const both = ds.assign({ rain: other.variable("pr"), speed: "hypot(u, v)" });
    */
-  assign(variables: Record<string, VariableLike>): Dataset {
+  assign(variables: Record<string, VariableLike | string>): Dataset {
     return new Dataset(assigned(this.#data, variables, { isCoord: false }));
   }
 
@@ -108,7 +130,7 @@ export class Dataset {
    * @example
    * const named = ds.assignCoords({ site: ["north", "south"] });
    */
-  assignCoords(coords: Record<string, CoordinateLike>): Dataset {
+  assignCoords(coords: Record<string, CoordinateLike | string>): Dataset {
     return new Dataset(assigned(this.#data, coords, { isCoord: true }));
   }
 
@@ -183,6 +205,77 @@ export class Dataset {
   /** These variables, and the coordinates that apply to them. */
   pick(names: string | readonly string[]): Dataset {
     return new Dataset(pick(this.#data, [names].flat()));
+  }
+
+  #reduced(dims: Dims, request: ReduceRequest): Dataset {
+    const names = dims === undefined || dims === null ? undefined : ([dims].flat() as string[]);
+    return new Dataset(reduceSubject(this.subject, names, request));
+  }
+
+  /** Each data variable's sum along some dimensions, or all. Text and dates are dropped. */
+  sum(dims?: string | readonly string[] | null, options?: WeightedOptions): Dataset {
+    return this.#reduced(dims, requestFor("sum", options));
+  }
+
+  /** The mean. It is NaN where there are no values. */
+  mean(dims?: string | readonly string[] | null, options?: WeightedOptions): Dataset {
+    return this.#reduced(dims, requestFor("mean", options));
+  }
+
+  /** The least value. */
+  min(dims?: string | readonly string[] | null, options?: ReduceOptions): Dataset {
+    return this.#reduced(dims, requestFor("min", options));
+  }
+
+  /** The greatest value. */
+  max(dims?: string | readonly string[] | null, options?: ReduceOptions): Dataset {
+    return this.#reduced(dims, requestFor("max", options));
+  }
+
+  /** The standard deviation. */
+  std(dims?: string | readonly string[] | null, options?: StdOptions): Dataset {
+    return this.#reduced(dims, requestFor("std", options));
+  }
+
+  /** How many values are not NaN. */
+  count(dims?: string | readonly string[] | null, options?: ReduceOptions): Dataset {
+    return this.#reduced(dims, requestFor("count", options));
+  }
+
+  /** As a variable's `coarsen`, for each. Coordinates become the means of their windows. */
+  coarsen(windows: Record<string, number>, options?: CoarsenOptions): Dataset {
+    return new Dataset(coarsenSubject(this.subject, windows, options));
+  }
+
+  /** As a variable's `astype`, for each data variable. */
+  astype(dtype: DataTypeLike): Dataset {
+    return new Dataset(castSubject(this.subject, dtype));
+  }
+
+  /**
+   * Sorts a dimension into groups, by the values of a coordinate, or by the `year`, `season`,
+   * `month`, `day`, `dayofyear` or `hour` of its times. It reads only that coordinate.
+   *
+   * @example
+   * const climatology = (await ds.groupBy("time.month")).mean();
+   */
+  async groupBy(key: string, options?: { signal?: AbortSignal }): Promise<Groups<Dataset>> {
+    const { groupsBy } = await import("./computing/groups.js");
+    return groupsBy(this, key, options?.signal);
+  }
+
+  /**
+   * Sorts times into periods: each `"year"`, `"month"`, `"day"` or `"hour"`, or steps such as `"6h"`.
+   *
+   * @example
+   * const daily = (await ds.resample({ time: "day" })).max();
+   */
+  async resample(
+    periods: Record<string, string>,
+    options?: { signal?: AbortSignal },
+  ): Promise<Groups<Dataset>> {
+    const { periodsOf } = await import("./computing/groups.js");
+    return periodsOf(this, periods, options?.signal);
   }
 
   /**

@@ -54,6 +54,7 @@ export {
 } from "../model/selection.js";
 export type { FlatValue, Value } from "../model/value.js";
 export type { Block, BlockOptions } from "../ops/blocks.js";
+export type { Histogram, HistogramOptions, QuantileOptions } from "../ops/compute/distribution.js";
 export type { Member, OpenOptions } from "../ops/hierarchy/group.js";
 export type {
   CodecLike,
@@ -84,6 +85,16 @@ export type {
 } from "../stores/store.js";
 export type { ZipSource } from "../stores/zip/zip-file.js";
 export { ZarrArray } from "./array.js";
+export type { Constant } from "./computing/formulas.js";
+export type { Groups } from "./computing/groups.js";
+export type {
+  CoarsenOptions,
+  Dims,
+  PointAfter,
+  ReduceOptions,
+  StdOptions,
+  WeightedOptions,
+} from "./computing/options.js";
 export { concat } from "./concat.js";
 export { configure } from "./configure.js";
 export {
@@ -98,6 +109,7 @@ export {
   rechunkJob,
 } from "./copy.js";
 export { Dataset } from "./dataset.js";
+export { expr } from "./expr.js";
 export { type ArrayOf, type MemberOptions, ZarrGroup } from "./group.js";
 export type { ZarrNode } from "./node.js";
 export { createArray, createGroup, exportZip, open, openArray, openGroup } from "./open.js";

@@ -15,3 +15,6 @@ export const loadWriting: () => Promise<typeof import("./features/writing.js")> 
 
 export const loadCopying: () => Promise<typeof import("./features/copying.js")> =
   /* @__PURE__ */ once(() => withFullBuild(import("./features/copying.js")));
+
+export const loadComputing: () => Promise<typeof import("./features/computing.js")> =
+  /* @__PURE__ */ once(() => withFullBuild(import("./features/computing.js")));

@@ -12,7 +12,7 @@ export type NamesFor<Wanted extends DataTypeName | "number"> = Wanted extends "n
 export type NoSelection = void | null;
 
 /** The options that leave a scalar as it is. */
-export type ScalarOptions = Pick<GetOptions, "signal" | "onProgress"> & {
+export type ScalarOptions = Pick<GetOptions, "maxMem" | "signal" | "onProgress"> & {
   raw?: false;
   out?: undefined;
   fields?: undefined;

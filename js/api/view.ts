@@ -1,13 +1,30 @@
 import type { Chunk, DataOf, Scalar, ScalarOf, StructArray } from "../model/data.js";
-import { type DataType, type DataTypeName, isDtype } from "../model/dtype.js";
-import { chunksOf, type Expression, namesOf, shapeOf } from "../model/expression.js";
+import {
+  type DataType,
+  type DataTypeLike,
+  type DataTypeName,
+  isDtype,
+  type NumberName,
+} from "../model/dtype.js";
+import { chunksOf, type Expression, namesOf, type Operand, shapeOf } from "../model/expression.js";
 import { reshaped, selected, transposed } from "../model/index-maps.js";
 import type { Selection } from "../model/selection.js";
 import type { Block, BlockOptions } from "../ops/blocks.js";
+import type { Histogram, HistogramOptions, QuantileOptions } from "../ops/compute/distribution.js";
 import { type GetOptions, read } from "../ops/read.js";
 import type { Attributes } from "../storage/node.js";
+import {
+  type CoarsenOptions,
+  type Dims,
+  type PointAfter,
+  type ReduceOptions,
+  requestFor,
+  type StdOptions,
+  type WeightedOptions,
+} from "./computing/options.js";
+import { castView, coarsenView, computable, reduceView } from "./computing/views.js";
 import { selectField } from "./field.js";
-import { loadReading } from "./lazy.js";
+import { loadComputing, loadReading } from "./lazy.js";
 import { INSPECT, type InspectArguments, printed } from "./printing.js";
 import type { NamesFor, ScalarOptions } from "./read-types.js";
 
@@ -116,7 +133,7 @@ export class ZarrView<Name extends DataTypeName = DataTypeName, Point = never> {
   /** One field of records. The axes of a sub-array field come last. */
   field(name: string): ZarrView {
     const { expression, field } = selectField(this, name, { namesAxes: false });
-    return new ZarrView(expression, { dtype: field.dtype, fillValue: null, attrs: {} });
+    return computedView({ expression, dtype: field.dtype });
   }
 
   /**
@@ -135,8 +152,103 @@ export class ZarrView<Name extends DataTypeName = DataTypeName, Point = never> {
     yield* blocks(this.#expression, options ?? {});
   }
 
+  get #values(): Operand {
+    return { expression: this.#expression, dtype: this.dtype };
+  }
+
+  /** The sum along some dimensions, or all. Integers are added in 64 bits. */
+  sum<const Reduced extends Dims = undefined>(
+    dims?: Reduced,
+    options?: WeightedOptions,
+  ): ZarrView<DataTypeName, PointAfter<Reduced>> {
+    return computedView(reduceView(this.#values, dims, requestFor("sum", options)));
+  }
+
+  /** The mean. It is NaN where there are no values. */
+  mean<const Reduced extends Dims = undefined>(
+    dims?: Reduced,
+    options?: WeightedOptions,
+  ): ZarrView<NumberName, PointAfter<Reduced>> {
+    return computedView(reduceView(this.#values, dims, requestFor("mean", options)));
+  }
+
+  /** The least value. */
+  min<const Reduced extends Dims = undefined>(
+    dims?: Reduced,
+    options?: ReduceOptions,
+  ): ZarrView<Name, PointAfter<Reduced>> {
+    return computedView(reduceView(this.#values, dims, requestFor("min", options)));
+  }
+
+  /** The greatest value. */
+  max<const Reduced extends Dims = undefined>(
+    dims?: Reduced,
+    options?: ReduceOptions,
+  ): ZarrView<Name, PointAfter<Reduced>> {
+    return computedView(reduceView(this.#values, dims, requestFor("max", options)));
+  }
+
+  /** The standard deviation. */
+  std<const Reduced extends Dims = undefined>(
+    dims?: Reduced,
+    options?: StdOptions,
+  ): ZarrView<NumberName, PointAfter<Reduced>> {
+    return computedView(reduceView(this.#values, dims, requestFor("std", options)));
+  }
+
+  /** How many values are not NaN. */
+  count<const Reduced extends Dims = undefined>(
+    dims?: Reduced,
+    options?: ReduceOptions,
+  ): ZarrView<"int64", PointAfter<Reduced>> {
+    return computedView(reduceView(this.#values, dims, requestFor("count", options)));
+  }
+
+  /**
+   * Reduces windows of neighbours, whose lengths are given by dimension. A last, short one counts.
+   *
+   * @example
+   * const half = image.coarsen({ y: 2, x: 2 }, { method: "max" });
+   */
+  coarsen(windows: Record<string, number>, options?: CoarsenOptions): ZarrView {
+    return computedView(coarsenView(this.#values, windows, options));
+  }
+
+  /** As another type of number. Integers wrap round as in NumPy, and NaN is refused as one. */
+  astype<const Type extends DataTypeLike>(
+    dtype: Type,
+  ): ZarrView<Type extends DataTypeName ? Type : DataTypeName> {
+    return computedView(castView(this.#values, dtype));
+  }
+
+  /** Counts the values in even bins, as `np.histogram` does. NaN is in no bin. */
+  async histogram(options?: HistogramOptions): Promise<Histogram> {
+    const { histogram } = await loadComputing();
+    return histogram(computable(this.#values, "histogram"), options ?? {});
+  }
+
+  /** The exact quantiles of the values that are not NaN, as `np.nanquantile` gives them. */
+  quantile(shares: ArrayLike<number>, options?: QuantileOptions): Promise<number[]>;
+  quantile(share: number, options?: QuantileOptions): Promise<number>;
+  async quantile(
+    shares: ArrayLike<number> | number,
+    options?: QuantileOptions,
+  ): Promise<number[] | number> {
+    const { quantiles } = await loadComputing();
+    const found = await quantiles(computable(this.#values, "quantile"), shares, options ?? {});
+    return typeof shares === "number" ? found[0] : found;
+  }
+
   /** @internal */
   [INSPECT](...args: InspectArguments): string {
     return printed(this, ["dimensionNames", "shape", "chunks", "dtype", "attrs"], args);
   }
+}
+
+/** A view of values that are not stored, and so have no fill value or attributes. @internal */
+export function computedView<Name extends DataTypeName, Point = never>({
+  expression,
+  dtype,
+}: Operand): ZarrView<Name, Point> {
+  return new ZarrView(expression, { dtype: dtype as DataType<Name>, fillValue: null, attrs: {} });
 }

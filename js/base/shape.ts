@@ -43,3 +43,13 @@ export interface Box {
 export function wholeBox(shape: number[]): Box {
   return { offset: shape.map(() => 0), shape };
 }
+
+/** Multiplies the lengths, from the last on, until they make `least` elements or reach `limits`. */
+export function grownShape(lengths: number[], limits: number[], least: number): number[] {
+  const grown = [...lengths];
+  for (let axis = grown.length - 1; axis >= 0; axis--) {
+    const needed = Math.ceil(least / product(grown));
+    grown[axis] *= Math.max(Math.min(needed, Math.ceil(limits[axis] / grown[axis])), 1);
+  }
+  return grown;
+}

@@ -9,7 +9,7 @@ import { arrayExpression } from "../model/expression.js";
 import { selected } from "../model/index-maps.js";
 import { slicesOf } from "../model/selection.js";
 import type { Elements } from "../model/value.js";
-import type { InputOptions } from "../ops/computation.js";
+import type { EvaluateOptions } from "../ops/evaluate.js";
 import type { StoredNode } from "../storage/node.js";
 import { BlockSink } from "./block.js";
 import { blockLayoutOf, type CopySource, readBox } from "./source.js";
@@ -36,7 +36,7 @@ export function sameElement(a: unknown, b: unknown): boolean {
 export async function readElements(
   source: CopySource,
   box: Box,
-  { dtype, ...options }: InputOptions & { dtype: DataType },
+  { dtype, ...options }: EvaluateOptions & { dtype: DataType },
 ): Promise<Elements> {
   const count = product(box.shape);
   const { size } = blockLayoutOf(source).dtype;

@@ -24,6 +24,8 @@ export interface RefreshOptions {
 /** Rebuilds expressions on their arrays as they are now. It reads each array's metadata once. */
 export class Refresher {
   readonly #currentByMetadata = new Map<NodeMetadata, Promise<StoredNode>>();
+  /** One expression may lie beneath another many times over. */
+  readonly #rebuilt = new Map<Expression, Promise<Expression>>();
   #hasShrunkArray = false;
 
   constructor(private readonly options: RefreshOptions) {}
@@ -38,7 +40,13 @@ export class Refresher {
     return current;
   }
 
-  async #rebuild(expression: Expression): Promise<Expression> {
+  #rebuild(expression: Expression): Promise<Expression> {
+    const rebuilding = this.#rebuilt.get(expression) ?? this.#rebuildOnce(expression);
+    this.#rebuilt.set(expression, rebuilding);
+    return rebuilding;
+  }
+
+  async #rebuildOnce(expression: Expression): Promise<Expression> {
     const { signal } = this.options;
     // Yielding keeps the stack short, however deep the expression is.
     await undefined;
@@ -52,9 +60,9 @@ export class Refresher {
       }
       case "lazy": {
         const { derived } = expression;
-        const loading = derived
-          ? derived.make(await this.#rebuild(derived.from), signal)
-          : expression.load(signal);
+        const from: Expression[] = [];
+        for (const input of derived?.from ?? []) from.push(await this.#rebuild(input));
+        const loading = derived ? derived.make(from, signal) : expression.load(signal);
         const loaded = await this.#rebuild(await loading);
         return { op: "lazy", axes: expression.axes, load: async () => loaded };
       }

@@ -3,6 +3,7 @@ import type { Progress } from "../base/concurrent.js";
 import { show, ZarrError } from "../base/errors.js";
 import { isPlainObject } from "../base/json-text.js";
 import type { Size } from "../base/settings.js";
+import type { DataTypeLike } from "../model/dtype.js";
 import type { Axis } from "../model/expression.js";
 import type { CreateArrayOptions } from "../ops/hierarchy/new-metadata.js";
 import type { Location } from "../storage/location.js";
@@ -49,7 +50,11 @@ export interface RunOptions {
   onWarning?: (message: string) => void;
 }
 
-export type CopyOptions = LayoutOptions & RunOptions;
+export type CopyOptions = LayoutOptions &
+  RunOptions & {
+    /** A copy keeps its type. For records, `{ name: "structured" }` asks for that spelling of it. */
+    dtype?: DataTypeLike;
+  };
 
 /** Options once their temporary store has been opened. */
 export type WithTempOpened<Options> = Omit<Options, "temp"> & { temp?: Location };

@@ -6,7 +6,7 @@ import { product } from "../base/shape.js";
 import { leastBudget, planStages } from "../core/copy-planner.js";
 import type { CopyDescription } from "../core/types.js";
 import { decodedShapeOf, modelOf, modelOfMetadata, objectShapeOf } from "../model/array-model.js";
-import { withInputs } from "../ops/computation.js";
+import { computationOf } from "../ops/computation.js";
 import { MOST_DEFAULT_WORKERS } from "../runtime/pool.js";
 import type { ArrayBlueprint } from "./array-blueprint.js";
 
@@ -35,7 +35,7 @@ export interface Stage {
 export interface PlannedArray extends ArrayBlueprint {
   stages: Stage[];
   origin: number[];
-  /** The `maxMem` that it was planned for, in bytes. A plan from JSON does not say. */
+  /** Its share of the `maxMem` that it was planned for, in bytes. A plan from JSON does not say. */
   budget?: number;
 }
 
@@ -43,7 +43,7 @@ const DEFAULT_BUDGET = 512e6;
 
 function describeCopy({ source, metadata, origin }: PlannedArray): CopyDescription {
   const target = modelOfMetadata(metadata);
-  const sources = withInputs(source.sources).map(({ node }) => ({
+  const sources = source.sources.map(({ node }) => ({
     model: modelOf(node),
     hasRanges: node.location.hasRanges,
   }));
@@ -78,6 +78,11 @@ function describeCopy({ source, metadata, origin }: PlannedArray): CopyDescripti
   };
 }
 
+/** Where the source is computed, the other half is for that. */
+function shareOfBudget({ source }: PlannedArray): number {
+  return source.sources.some(({ node }) => computationOf(node)) ? 0.5 : 1;
+}
+
 /** Plans each array for the whole budget, as they are copied one after another. */
 export function planArrays(arrays: ArrayBlueprint[], maxMem: Size | undefined): PlannedArray[] {
   const planned = arrays.map((array): PlannedArray => {
@@ -88,7 +93,8 @@ export function planArrays(arrays: ArrayBlueprint[], maxMem: Size | undefined): 
     .filter((array) => !array.isMetadataOnly)
     .map((array) => {
       const description = describeCopy(array);
-      return { array, description, least: leastBudget(description) ?? Number.MAX_SAFE_INTEGER };
+      const least = (leastBudget(description) ?? Number.MAX_SAFE_INTEGER) / shareOfBudget(array);
+      return { array, description, least };
     });
   // The most demanding comes first, so that an error names a budget that does for all.
   copies.sort((a, b) => b.least - a.least);
@@ -96,9 +102,13 @@ export function planArrays(arrays: ArrayBlueprint[], maxMem: Size | undefined): 
     const budget =
       maxMem === undefined ? Math.max(DEFAULT_BUDGET, least) : parseSize(maxMem, "maxMem");
     try {
-      array.budget = budget;
-      array.stages = planStages(description, budget);
-    } catch (error) {
+      array.budget = budget * shareOfBudget(array);
+      array.stages = planStages(description, array.budget);
+    } catch (cause) {
+      const isShared = shareOfBudget(array) < 1;
+      const error = isShared
+        ? withContext("computing takes half of maxMem, so double this", cause)
+        : cause;
       throw array.path ? withContext(array.path, error) : error;
     }
   }

@@ -39,7 +39,7 @@ export async function readBox(
   source: CopySource,
   box: Box,
   sink: Sink,
-  options: Pick<EvaluateOptions, "signal" | "allowance" | "budget">,
+  options: Pick<EvaluateOptions, "signal" | "allowance" | "budget" | "computeBudget">,
 ): Promise<void> {
   const evaluation = await planBox(source, box, { widenFloats: false, signal: options.signal });
   try {

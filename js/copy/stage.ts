@@ -11,11 +11,11 @@ import { SelectionPlan } from "../core/selection-plan.js";
 import { modelOf } from "../model/array-model.js";
 import { slicesOf, toCoreSelection } from "../model/selection.js";
 import type { Elements } from "../model/value.js";
-import { withInputs } from "../ops/computation.js";
 import { hasNestedKeys, nestedKey } from "../ops/nested-keys.js";
 import { ObjectWriter, type WriterOptions } from "../ops/object-writer.js";
 import { Budget } from "../runtime/budget.js";
 import { releaseBuffer } from "../runtime/buffer-releaser.js";
+import { ComputeBudget, DEFAULT_COMPUTE_BYTES } from "../runtime/compute-budget.js";
 import { pool } from "../runtime/pool.js";
 import type { Allowance } from "../runtime/scheduler.js";
 import type { StoredNode } from "../storage/node.js";
@@ -65,7 +65,7 @@ function* numbersBelow(count: number): Iterable<number> {
 }
 
 function allowanceOf(stage: Stage, source: CopySource): Allowance {
-  const models = withInputs(source.sources).map(({ node }) => modelOf(node));
+  const models = source.sources.map(({ node }) => modelOf(node));
   const fixedModels = models.filter(({ dtype }) => dtype.size !== null);
   return {
     budget: new Budget(stage.transferBytes),
@@ -78,6 +78,7 @@ export class StageRun {
   /** How much of the source has been read so far, and how much of that was not stored. */
   readonly tally = { elements: 0, absentElements: 0, absentChunks: 0 };
   readonly #allowance: Allowance;
+  readonly #computeBudget: ComputeBudget;
   readonly #writer: ObjectWriter;
   readonly #elementSizes: ElementSizes;
   readonly #blockBytes: ElementSizes;
@@ -96,6 +97,8 @@ export class StageRun {
   ) {
     const { inNewArray } = target;
     this.#allowance = allowanceOf(stage, source);
+    const computeBytes = context.budget ?? DEFAULT_COMPUTE_BYTES / 2;
+    this.#computeBudget = new ComputeBudget(computeBytes, { mayRepeat: true });
     this.#writer = new ObjectWriter(target.node, {
       inNewArray,
       // In an array that exists, someone may have appended into the rest of an edge chunk.
@@ -215,7 +218,11 @@ export class StageRun {
       sizes.read > 0 ? memory.take(offset, count * sizes.read) : undefined,
       onHeld,
     );
-    await readBox(source, box, sink, { signal, allowance: this.#allowance });
+    await readBox(source, box, sink, {
+      signal,
+      allowance: this.#allowance,
+      computeBudget: this.#computeBudget,
+    });
     this.tally.elements += count;
     this.tally.absentElements += sink.absent.elements;
     this.tally.absentChunks += sink.absent.chunks;

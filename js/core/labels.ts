@@ -62,6 +62,23 @@ export function formatTimes(instants: ExactKeys, calendar: string): string[] {
   return core().call((wasm) => wasm.formatTimes(instants.bytes, calendar));
 }
 
+/** A part of the date of each instant, such as its `"month"`. It is NaN for a missing one. */
+export function dateParts(instants: ExactKeys, calendar: string, part: string): Float64Array {
+  return core().call((wasm) => wasm.dateParts(instants.bytes, calendar, part));
+}
+
+/** The start of each period that the instants span, and the period of each, or -1 for none. */
+export function periodsOf(
+  instants: ExactKeys,
+  calendar: string,
+  frequency: string,
+): { starts: ExactKeys; codes: Int32Array } {
+  return core().call((wasm) => {
+    const starts = wasm.periodStarts(instants.bytes, calendar, frequency);
+    return { starts: new ExactKeys(starts), codes: wasm.periodNumbers(instants.bytes, starts) };
+  });
+}
+
 /** How far a label may be from a value that was unpacked in this way, and still mean it. */
 export function packingSlack(label: number, packing: { scale: number; offset: number }): number {
   return core().call((wasm) => wasm.packingSlack(label, packing.scale, packing.offset));

@@ -3,7 +3,7 @@
 import type { Box } from "../base/shape.js";
 import { core } from "./builds.js";
 import type { Runs } from "./runs.js";
-import type { CoreSelection } from "./types.js";
+import type { Choice, CoreSelection } from "./types.js";
 
 /** How much of a chunk or stored object a selection covers. They compare as numbers. */
 export const Cover = {
@@ -186,6 +186,23 @@ export interface Piece {
 
 export function unpackPiece(words: Float64Array): Piece {
   return { sourceId: words[0], words };
+}
+
+/** What a piece takes from each axis of its source, or from several by points. */
+export function* selectorsOfPiece({ words }: Piece): Iterable<Exclude<Choice, { kind: "index" }>> {
+  let position = 2;
+  for (let left = words[1]; left > 0; left--) {
+    const rank = words[position++];
+    if (rank === 0) {
+      const [start, step, count] = words.subarray(position, position + 3);
+      position += 3;
+      yield { kind: "range", start, step, count };
+    } else {
+      const length = words[position++];
+      position += length;
+      yield { kind: "points", rank, coordinates: words.subarray(position - length, position) };
+    }
+  }
 }
 
 export function runsOfPiece(piece: Piece): Runs {

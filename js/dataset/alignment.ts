@@ -49,11 +49,16 @@ export function agreementCheck(
   };
 }
 
-/** The variable, which can be read only once all the checks have passed. */
-export function withChecks(variable: VariableData, checks: Check[]): VariableData {
-  if (checks.length === 0) return variable;
-  const checkAll: Check = async (signal) => {
+/** One check that runs them in turn, or undefined if there are none. */
+export function allChecks(checks: Check[]): Check | undefined {
+  if (checks.length === 0) return undefined;
+  return async (signal) => {
     for (const check of checks) await check(signal);
   };
-  return { ...variable, expression: checked(variable.expression, checkAll) };
+}
+
+/** The variable, which can be read only once all the checks have passed. */
+export function withChecks(variable: VariableData, checks: Check[]): VariableData {
+  const check = allChecks(checks);
+  return check ? { ...variable, expression: checked(variable.expression, check) } : variable;
 }

@@ -3,7 +3,7 @@ import { describeDtype } from "../core/metadata.js";
 import { compile } from "../model/compile.js";
 import type { DataType } from "../model/dtype.js";
 import { type Axis, type Expression, shapeOf } from "../model/expression.js";
-import { computedArray, readBytes } from "../ops/computed-array.js";
+import { computedArray, inputOptions, readBytes } from "../ops/compute/computed-array.js";
 import { derivedExpression } from "../ops/remembered.js";
 import { dimsOf, type VariableData, type Variables } from "./dataset-data.js";
 
@@ -29,7 +29,11 @@ async function joinedArray(characters: Expression, signal?: AbortSignal): Promis
     dtype: byteStringType(length),
     grain: { lengths: lengths.slice(0, -1), phase: phase.slice(0, -1) },
     read: (box, options) =>
-      readBytes(input, { offset: [...box.offset, 0], shape: [...box.shape, length] }, options),
+      readBytes(
+        input,
+        { offset: [...box.offset, 0], shape: [...box.shape, length] },
+        inputOptions(options),
+      ),
   });
 }
 
@@ -47,8 +51,10 @@ export async function splitArray(
     shape: [...shapeOf(strings), axis.length],
     dtype: byteStringType(1),
     grain: { lengths: [...lengths, axis.length], phase: [...phase, 0] },
-    read: ({ offset, shape }, options) =>
-      readBytes(input, { offset: offset.slice(0, -1), shape: shape.slice(0, -1) }, options),
+    read({ offset, shape }, options) {
+      const box = { offset: offset.slice(0, -1), shape: shape.slice(0, -1) };
+      return readBytes(input, box, inputOptions(options));
+    },
   });
 }
 

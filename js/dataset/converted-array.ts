@@ -3,7 +3,7 @@ import { readElements } from "../copy/compare.js";
 import { isDuration } from "../model/cf-attributes.js";
 import { compile } from "../model/compile.js";
 import { type Expression, shapeOf } from "../model/expression.js";
-import { computedArray } from "../ops/computed-array.js";
+import { computedArray, inputOptions } from "../ops/compute/computed-array.js";
 import type { Attributes } from "../storage/node.js";
 import type { VariableData } from "./dataset-data.js";
 import type { StoredForm } from "./lazy-steps.js";
@@ -29,6 +29,7 @@ export async function convertedArray(
     shape: shapeOf(expression),
     dtype,
     grain: input.view.grain(),
-    read: (box, options) => readElements({ ...input, cast }, box, { ...options, dtype }),
+    read: (box, options) =>
+      readElements({ ...input, cast }, box, { ...inputOptions(options), dtype }),
   });
 }

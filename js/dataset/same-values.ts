@@ -44,7 +44,7 @@ async function readValues(variable: VariableData, signal?: AbortSignal): Promise
 function valuesOf(variable: VariableData, signal?: AbortSignal): Promise<Values> {
   const { expression } = variable;
   const read =
-    readers.get(expression) ?? remembered(expression, (own) => readValues(variable, own));
+    readers.get(expression) ?? remembered([expression], (own) => readValues(variable, own));
   readers.set(expression, read);
   return read(signal);
 }
@@ -82,4 +82,18 @@ export async function describeDifference(
     return `its element ${index} is ${show(items[0])} in one, and ${show(items[1])} in the other`;
   }
   return undefined;
+}
+
+/** Each of the labels, with its position among others, or -1 where they lack it. */
+export async function positionsAmong(
+  labels: VariableData,
+  others: VariableData,
+  signal?: AbortSignal,
+): Promise<{ label: unknown; position: number }[]> {
+  const { items } = await valuesOf(others, signal);
+  const positions = new Map(Array.from(items, (item, position) => [String(item), position]));
+  return Array.from((await valuesOf(labels, signal)).items, (label) => ({
+    label,
+    position: positions.get(String(label)) ?? -1,
+  }));
 }

@@ -28,7 +28,7 @@ export async function placesOf(
 ): Promise<Float64Array> {
   const { expression } = points;
   const read =
-    placeReaders.get(expression) ?? remembered(expression, (own) => readPlaces(expression, own));
+    placeReaders.get(expression) ?? remembered([expression], (own) => readPlaces(expression, own));
   placeReaders.set(expression, read);
   const places = await read(signal);
   const invalid = places.find((place) => !(Number.isInteger(place) && place >= 0 && place < count));

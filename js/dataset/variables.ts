@@ -52,7 +52,7 @@ function checkAxesAreNamed(array: StoredNode): void {
 }
 
 /** Moves the CF attributes that xarray would apply from `attrs` into the expression. */
-function withDecoding(variable: VariableData): VariableData {
+export function withDecoding(variable: VariableData): VariableData {
   const { dtype, attrs } = variable;
   if (!isNumeric(dtype)) return variable;
   // xarray stores booleans as int8, and says so. They have no mask.

@@ -41,8 +41,8 @@ export type Check = (signal?: AbortSignal) => Promise<void>;
 
 /** How a lazy expression follows from stored values, so that it can be made from newer ones. */
 interface Derivation {
-  from: Expression;
-  make(from: Expression, signal?: AbortSignal): Promise<Expression>;
+  from: Expression[];
+  make(from: Expression[], signal?: AbortSignal): Promise<Expression>;
 }
 
 interface WholeArray {
@@ -52,7 +52,24 @@ interface WholeArray {
   unitsFrom?: StoredNode;
 }
 
-export type Expression = { axes: Axis[] } & (
+/** Values that are computed with, and their type. */
+export interface Operand {
+  expression: Expression;
+  dtype: DataType;
+}
+
+/**
+ * A formula, or a part of one. Its operands all have its rank. Where one has length 1 along an axis
+ * and the formula does not, it is repeated.
+ */
+export type Term =
+  Operand | { text: string; operands: Map<string, Term> } | { cast: Term; dtype: DataType };
+
+export type Expression = {
+  axes: Axis[];
+  /** Set if this formula gives the values, so that what uses them can compute them itself. */
+  term?: Term;
+} & (
   | WholeArray
   | IndexMap
   | ValueNode

@@ -47,7 +47,7 @@ export function takenAt(of: Expression, positions: Float64Array, axis: Axis): Ex
 }
 
 /** The number of an axis that is given by name or by number, which may count from the end. */
-function findAxis(of: Expression, given: unknown): number {
+export function findAxis(of: Expression, given: unknown): number {
   const rank = of.axes.length;
   if (typeof given === "string") {
     const axis = namesOf(of).indexOf(given);
@@ -55,7 +55,8 @@ function findAxis(of: Expression, given: unknown): number {
   } else if (Number.isInteger(given) && (given as number) >= -rank && (given as number) < rank) {
     return ((given as number) + rank) % rank;
   }
-  return refuseSelection(`there is no axis ${show(given)} in shape ${show(shapeOf(of))}`);
+  const names = typeof given === "string" ? `; the dimensions are ${show(namesOf(of))}` : "";
+  return refuseSelection(`there is no axis ${show(given)} in shape ${show(shapeOf(of))}${names}`);
 }
 
 /** With the axes, by number or name, in this order. Without an order they are reversed. */

@@ -117,8 +117,7 @@ export class ArrayReader {
 
   /** What reading these objects holds at once. */
   budgetedBytes(objects: ObjectPlan[]): number {
-    // See `Budget.forInputs`.
-    return this.#batches.budgetedBytes(objects) * (this.options.computeChunk ? 2 : 1);
+    return this.#batches.budgetedBytes(objects);
   }
 
   /** The objects in the groups that are read together. */

@@ -11,6 +11,7 @@ import { type CompiledExpression, compile } from "../model/compile.js";
 import type { Chunk, Data } from "../model/data.js";
 import type { Expression } from "../model/expression.js";
 import { Budget } from "../runtime/budget.js";
+import { ComputeBudget } from "../runtime/compute-budget.js";
 import { ChunkCache } from "../storage/chunk-cache.js";
 import type { StoredNode } from "../storage/node.js";
 import { type ElementOptions, openSource, planBox } from "./evaluation.js";
@@ -105,11 +106,18 @@ export async function* blocks(
     const sharedChunks = new ChunkCache({ maxBytes: Math.max(2 * chunkBytes, budget / 2) });
     // Half of the budget is for blocks, and half for the stored bytes that they are read from.
     const transfers = new Budget(budget / 2);
+    const computeBudget = new ComputeBudget(budget / 2, { mayRepeat: true });
     const { strings } = transfers;
     const readBlock = async (tile: ViewTile): Promise<Block> => {
       const cache = tile.sharesChunk ? sharedChunks : undefined;
       const plan = () => planBox(compiled, tile, elementOptions);
-      const { chunk } = await collect(plan, { raw, signal, cache, budget: transfers });
+      const { chunk } = await collect(plan, {
+        raw,
+        signal,
+        cache,
+        budget: transfers,
+        computeBudget,
+      });
       return { ...chunk, offset: chunk.shape.map((_, axis) => tile.offset[axis] ?? 0) };
     };
 

@@ -5,15 +5,27 @@ import { forEachConcurrent, type Progress, progressCounter } from "../base/concu
 import { paced } from "../base/turns.js";
 import type { ObjectPlan } from "../core/packed.js";
 import { Budget, type Reservation } from "../runtime/budget.js";
+import { ComputeBudget, DEFAULT_COMPUTE_BYTES } from "../runtime/compute-budget.js";
 import { pool } from "../runtime/pool.js";
+import type { Allowance } from "../runtime/scheduler.js";
+import type { ChunkCache } from "../storage/chunk-cache.js";
 import type { Location } from "../storage/location.js";
 import { ArrayReader, type ReaderOptions } from "./array-reader.js";
-import { computationOf, type InputOptions } from "./computation.js";
+import { type Computation, computationOf } from "./computation.js";
 import type { Evaluation, Hole, SourceRead } from "./evaluation.js";
 import type { Sink } from "./sink.js";
 
-export interface EvaluateOptions extends InputOptions {
-  /** Counts stored objects. */
+export interface EvaluateOptions {
+  signal?: AbortSignal;
+  /** In place of the arrays' own. Null is none. */
+  cache?: ChunkCache | null;
+  allowance?: Allowance;
+  /** One that several evaluations share, where there is no allowance. */
+  budget?: Budget;
+  /** For computed arrays. Without it, the evaluation has one of its own, of `maxMem` bytes. */
+  computeBudget?: ComputeBudget;
+  maxMem?: number;
+  /** Counts stored objects, and the steps of computed chunks. */
   onProgress?: (progress: Progress) => void;
   /** Set if what is read is a copy's intermediate array. */
   writtenByStage?: number;
@@ -39,20 +51,34 @@ function defaultBudget({ reads }: Evaluation): Budget {
   return Budget.byDefault({ stepBytes, threads: Math.max(workers, 1) + 1 });
 }
 
-/** Undefined for an array that is stored. */
+function stepCountOf({ node, objectCount }: SourceRead): number {
+  return objectCount * (computationOf(node)?.stepsPerChunk ?? 1);
+}
+
+/** Undefined if nothing is computed. */
+function ownComputeBudget({ reads }: Evaluation, maxMem?: number): ComputeBudget | undefined {
+  const computations = reads.flatMap(({ node }) => computationOf(node) ?? []);
+  if (computations.length === 0) return undefined;
+  const bytes = maxMem ?? computations[0].maxMem ?? DEFAULT_COMPUTE_BYTES;
+  return new ComputeBudget(bytes, { mayRepeat: false });
+}
+
+/** It reports all the steps of each chunk but the last, which is that of placing it. */
 function chunkComputerOf(
-  { node }: SourceRead,
-  { cache, allowance }: InputOptions,
-  budget: Budget | undefined,
+  { chunkAt, stepsPerChunk }: Computation,
+  options: Omit<Parameters<Computation["chunkAt"]>[1], "signal">,
 ): ReaderOptions["computeChunk"] {
-  const computation = computationOf(node);
-  if (!computation) return undefined;
-  const inputOptions = {
-    cache: cache === null ? null : undefined,
-    allowance: allowance && { ...allowance, budget: allowance.budget.forInputs },
-    budget: budget?.forInputs,
+  return async (key, signal) => {
+    let stepsLeft = stepsPerChunk - 1;
+    const onSteps = (count: number): void => {
+      const reported = Math.min(count, stepsLeft);
+      stepsLeft -= reported;
+      if (!signal.aborted) options.onSteps?.(reported);
+    };
+    const bytes = await chunkAt(key, { ...options, signal, onSteps });
+    onSteps(stepsLeft);
+    return bytes;
   };
-  return (key, signal) => computation.chunkAt(key, { ...inputOptions, signal });
 }
 
 /** Fills the sink with the evaluation's elements. */
@@ -63,27 +89,40 @@ export async function evaluate(
 ): Promise<void> {
   const { signal, allowance } = options;
   const objectCount = evaluation.reads.reduce((sum, read) => sum + read.objectCount, 0);
-  const advance = progressCounter(objectCount, options.onProgress);
+  const stepCount = evaluation.reads.reduce((sum, read) => sum + stepCountOf(read), 0);
+  const advance = progressCounter(stepCount, options.onProgress);
+  const computeBudget = options.computeBudget ?? ownComputeBudget(evaluation, options.maxMem);
   const isOnlyObject = objectCount === 1;
   // A lone object has no others to wait for or to cancel, and setting that up would double the
   // cost of reading a small one.
   const isAlone = isOnlyObject && !allowance && evaluation.reads.length === 1;
   const budget =
-    allowance?.budget ?? options.budget ?? (isAlone ? undefined : defaultBudget(evaluation));
+    allowance?.budget ??
+    options.budget ??
+    computeBudget?.outputs ??
+    (isAlone ? undefined : defaultBudget(evaluation));
   const strings = evaluation.layout.dtype.size === null ? budget?.strings : undefined;
   const readerOf = (read: SourceRead): ArrayReader => {
-    const cache =
-      (options.cache === undefined ? read.node.options.cache : options.cache) ?? undefined;
+    const computation = computationOf(read.node);
+    const cache = options.cache === undefined ? read.node.options.cache : options.cache;
     const { writtenByStage } = options;
     const mayBeStored = options.storedKeysOf?.(read.node.location);
     return new ArrayReader(read, sink, {
-      cache,
+      // Only part of a computed chunk may be right, so no other reader can be given it.
+      cache: computation ? undefined : (cache ?? undefined),
       allowance,
       writtenByStage,
       isOnlyObject,
       strings,
       mayBeStored,
-      computeChunk: chunkComputerOf(read, options, budget),
+      computeChunk:
+        computation &&
+        chunkComputerOf(computation, {
+          pieces: read.pieces,
+          computeBudget: computeBudget as ComputeBudget,
+          cache: cache === null ? null : undefined,
+          onSteps: advance,
+        }),
     });
   };
   function* batches(): Iterable<Batch> {

@@ -44,6 +44,8 @@ export interface OpenSource {
 export interface SourceRead extends OpenSource {
   objects: Iterable<ObjectPlan>;
   objectCount: number;
+  /** What a view selects of it. A computed array works out no more than that. */
+  pieces?: Piece[];
 }
 
 /** Places that no array has an element for, and the element that they get. */
@@ -66,9 +68,10 @@ export class Evaluation {
     readonly isScalar: boolean,
   ) {}
 
-  addPlan({ node, model, layout }: OpenSource, plan: SelectionPlan): void {
+  addPlan({ node, model, layout }: OpenSource, plan: SelectionPlan, pieces?: Piece[]): void {
     this.#plans.push(plan);
-    this.reads.push({ node, model, layout, objects: plan, objectCount: plan.summary.objectCount });
+    const { objectCount } = plan.summary;
+    this.reads.push({ node, model, layout, objects: plan, objectCount, pieces });
   }
 
   close(): void {
@@ -142,13 +145,13 @@ async function addPieces(
     const element = coreArray.presentElement(source.hole.element ?? opened.model.fill);
     evaluation.holes.push({ element, runs: pieces.map(runsOfPiece) });
   } else if (pieces.length === 1) {
-    evaluation.addPlan(opened, SelectionPlan.ofPiece(coreArray, pieces[0], source.shape));
+    evaluation.addPlan(opened, SelectionPlan.ofPiece(coreArray, pieces[0], source.shape), pieces);
   } else {
     const objects = await mergedObjects(opened, pieces, {
       shape: source.shape,
       signal: options.signal,
     });
-    evaluation.reads.push({ ...opened, objects, objectCount: objects.length });
+    evaluation.reads.push({ ...opened, objects, objectCount: objects.length, pieces });
   }
 }
 

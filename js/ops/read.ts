@@ -2,6 +2,7 @@
 
 import type { Progress } from "../base/concurrent.js";
 import { hasCode } from "../base/errors.js";
+import { parseSize, type Size } from "../base/settings.js";
 import { stridesOf } from "../base/shape.js";
 import { type Fields, modelOf } from "../model/array-model.js";
 import { noteReadAs } from "../model/booleans.js";
@@ -24,7 +25,9 @@ export interface GetOptions {
   /** Where to put the result: the array that `data` would be, of exactly its length. */
   out?: Data;
   signal?: AbortSignal;
-  /** Counts stored objects: chunks, or shards. */
+  /** Bounds what computing holds besides the result. The default is 512 MB. */
+  maxMem?: Size;
+  /** Counts stored objects, which are chunks or shards. Computing counts blocks of them. */
   onProgress?: (progress: Progress) => void;
 }
 
@@ -92,7 +95,8 @@ export async function read(
   }
   const elementOptions = { fields, widenFloats: !raw, signal };
   const plan = (): Promise<Evaluation> => planSelection(expression, selection, elementOptions);
-  const { chunk, evaluation } = await collect(plan, { raw, out, signal, onProgress });
+  const maxMem = options.maxMem === undefined ? undefined : parseSize(options.maxMem, "maxMem");
+  const { chunk, evaluation } = await collect(plan, { raw, out, maxMem, signal, onProgress });
   const isScalar = evaluation.isScalar && !raw && !out && chunk.shape.length === 0;
   return isScalar ? toScalar(evaluation.layout.dtype, chunk.data) : chunk;
 }

@@ -16,7 +16,6 @@ export interface Reservation {
 export class Budget {
   readonly strings = new StringSizes();
   readonly #semaphore: Semaphore;
-  #forInputs: Budget | undefined;
 
   constructor(readonly bytes: number) {
     this.#semaphore = new Semaphore(() => bytes);
@@ -25,15 +24,6 @@ export class Budget {
   /** For a call without `maxMem`. However large its steps are, it keeps every thread busy. */
   static byDefault({ stepBytes, threads }: { stepBytes: number; threads: number }): Budget {
     return new Budget(Math.max(DEFAULT_BYTES, stepBytes * threads));
-  }
-
-  /**
-   * The half in which computed chunks read their inputs. They keep to the other half themselves, by
-   * reserving double. With one budget for both, they could take it all and then wait for ever.
-   */
-  get forInputs(): Budget {
-    this.#forInputs ??= new Budget(this.bytes / 2);
-    return this.#forInputs;
   }
 
   /** Runs `step` once `bytes` are free. One that needs more than the whole budget runs alone. */

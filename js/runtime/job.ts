@@ -32,13 +32,16 @@ export interface Job {
   /** For a whole task: its folder, and the transaction that it writes in. */
   location?: Location;
   transaction?: Transaction;
+  /** See `TaskHost.sourceLocations`. */
+  sourceLocations?: (Location | undefined)[];
 }
 
 export function runOnThisThread(job: Job): Promise<void> {
-  const { task, consume, signal, location, transaction } = job;
+  const { task, consume, signal, location, sourceLocations, transaction } = job;
   return runTask(task, {
     signal,
     location,
+    sourceLocations,
     emit: consume,
     compute: (step) => paced(step, signal),
     put: (key, bytes) =>

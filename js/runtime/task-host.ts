@@ -11,6 +11,8 @@ export interface TaskHost {
   compute(step: () => void): void | Promise<void>;
   /** For a whole task: its folder, as this thread reaches it. */
   location?: Location;
+  /** For a task that computes: the folder of each source that it fetches from itself. */
+  sourceLocations?: (Location | undefined)[];
   /** For a whole task: sets a key, or with null deletes it. The bytes are valid only at once. */
   put?(key: string, bytes: Uint8Array | null): Promise<void> | undefined;
 }

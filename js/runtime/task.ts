@@ -2,6 +2,7 @@
 // same way on any thread.
 import type { ByteInput } from "../core/core-array.js";
 import type { ObjectPlan } from "../core/packed.js";
+import type { BlockSpec, KernelSpec } from "../core/types.js";
 import type { ArrayModel, ElementLayout } from "../model/array-model.js";
 import type { StoreDescription } from "../stores/capabilities.js";
 import type { Claim } from "../stores/file-system/claims.js";
@@ -65,6 +66,31 @@ export interface WriteSettings {
   emptyObjects: EmptyObjects;
 }
 
+/** One of the arrays that a task computes from. */
+export interface ComputeSource {
+  array: TaskArray;
+  /** Set if the task fetches its chunks itself. */
+  location: TaskLocation | undefined;
+  /** What goes before a key in a message. */
+  label: string;
+  /** One stored element. */
+  fill: Uint8Array;
+}
+
+export interface ComputeWork {
+  kernel: KernelSpec;
+  /** For a reduction, the shape of the cells that its blocks go to. */
+  cellShape: number[];
+  /** Whether the task gives results, rather than cells that are to be merged with others. */
+  finishes: boolean;
+  sources: ComputeSource[];
+  /**
+   * For each operand of a block, the source of each of its objects, which are the task's next ones.
+   * With null, its elements are the task's next `values`.
+   */
+  blocks: { spec: BlockSpec; sourcesByOperand: (number[] | null)[] }[];
+}
+
 export interface Task {
   /**
    * | Operation | Gives, for each projection                                          |
@@ -74,8 +100,11 @@ export interface Task {
    * | `extract` | As `read`, from the output of `decode`                              |
    * | `write`   | Its chunk with the values in it. Null if that holds only the fill.  |
    * | `trim`    | Its chunk with the rest cleared. Nothing if that changes nothing.   |
+   *
+   * `compute` has one output in all, which `ComputeWork` describes.
    */
-  operation: "read" | "decode" | "extract" | "write" | "trim";
+  operation: "read" | "decode" | "extract" | "write" | "trim" | "compute";
+  compute?: ComputeWork;
   array: TaskArray;
   objects: ObjectPlan[];
   /**

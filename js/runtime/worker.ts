@@ -66,10 +66,14 @@ async function perform(task: Task, reply: TaskReply, emit: OutputConsumer, signa
     reply.isStoreUnreachable = true;
     return;
   }
+  const opening = task.compute?.sources.map(
+    (own) => own.location && openTaskLocation(own.location),
+  );
   await runTask(task, {
     signal,
     emit,
     location,
+    sourceLocations: opening && (await Promise.all(opening)),
     compute: (step) => step(),
     put: (name, bytes) => void putFile(location as Location, task, name, bytes),
   });

@@ -19,6 +19,7 @@
 mod calendar;
 mod coding;
 mod duration;
+mod grouping;
 mod kind;
 mod lookup;
 mod recoding;
@@ -28,6 +29,7 @@ mod time;
 pub use calendar::Calendar;
 pub use coding::{Coding, MISSING_KEY, packing_slack};
 pub use duration::duration;
+pub use grouping::{DatePart, Frequency, MAX_PERIODS};
 pub use kind::Kind;
 pub use lookup::{Index, KeyIndex, float_key};
 pub use time::{TimeUnits, format, milliseconds, period};

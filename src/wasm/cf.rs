@@ -3,7 +3,7 @@
 //! Instants, durations and the keys of labels are 128-bit integers. They cross side by side, as
 //! little-endian bytes.
 
-use crate::cf::{self, Calendar, KeyIndex};
+use crate::cf::{self, Calendar, DatePart, Frequency, KeyIndex};
 use crate::prelude::*;
 use wasm_bindgen::prelude::*;
 
@@ -34,14 +34,48 @@ pub fn parse_duration(text: &str, calendar: &str) -> Result<Vec<u8>> {
 #[wasm_bindgen(js_name = formatTimes)]
 pub fn format_times(instants: &[u8], calendar: &str) -> Result<Vec<String>> {
     let calendar = Calendar::parse(calendar)?;
-    let text_of = |instant: i128| {
-        if instant.unsigned_abs() < MOST_NANOSECONDS {
-            cf::format(instant, calendar)
-        } else {
-            "NaT".into()
-        }
+    let text_of = |instant: Option<i128>| match instant {
+        Some(instant) => cf::format(instant, calendar),
+        None => "NaT".into(),
     };
-    Ok(keys_in(instants).map(text_of).collect())
+    Ok(instants_in(instants).map(text_of).collect())
+}
+
+/// `None` for a missing instant, or one that is too far from 1970.
+fn instants_in(bytes: &[u8]) -> impl Iterator<Item = Option<i128>> {
+    keys_in(bytes).map(|key| (key.unsigned_abs() < MOST_NANOSECONDS).then_some(key))
+}
+
+/// A part of the date of each instant, such as its `month`. It is NaN for a missing one.
+#[wasm_bindgen(js_name = dateParts)]
+pub fn date_parts(instants: &[u8], calendar: &str, part: &str) -> Result<Vec<f64>> {
+    let calendar = Calendar::parse(calendar)?;
+    let part = DatePart::parse(part)?;
+    let part_of = |instant| part.of(instant, calendar) as f64;
+    let parts = instants_in(instants).map(|instant| instant.map_or(f64::NAN, part_of));
+    Ok(parts.collect())
+}
+
+/// The start of each period, such as each `month`, from that of the earliest instant to that of
+/// the latest.
+#[wasm_bindgen(js_name = periodStarts)]
+pub fn period_starts(instants: &[u8], calendar: &str, frequency: &str) -> Result<Vec<u8>> {
+    let frequency = Frequency::parse(frequency)?;
+    let known = || instants_in(instants).flatten();
+    let (Some(earliest), Some(latest)) = (known().min(), known().max()) else {
+        return Ok(Vec::new());
+    };
+    let starts = frequency.period_starts([earliest, latest], Calendar::parse(calendar)?)?;
+    Ok(starts.into_iter().flat_map(i128::to_le_bytes).collect())
+}
+
+/// The number of the last of the starts that is not after each instant, or -1 for a missing one.
+#[wasm_bindgen(js_name = periodNumbers)]
+pub fn period_numbers(instants: &[u8], starts: &[u8]) -> Vec<i32> {
+    let starts: Vec<i128> = keys_in(starts).collect();
+    let number_of = |instant| starts.partition_point(|&start| start <= instant) as i32 - 1;
+    let numbers = instants_in(instants).map(|instant| instant.map_or(-1, number_of));
+    numbers.collect()
 }
 
 /// How far a label may be from an unpacked value, and still mean it.

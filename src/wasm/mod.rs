@@ -20,6 +20,9 @@ mod copying;
 mod deprecated;
 #[cfg(feature = "encode")]
 mod editing;
+mod formulas;
+#[cfg(feature = "wasm-views")]
+mod kernel;
 mod metadata;
 pub mod packed;
 #[cfg(feature = "wasm-views")]

@@ -7,4 +7,4 @@ export { sel } from "../../dataset/sel.js";
 export { selPoints } from "../../dataset/sel-points.js";
 export { sortBy } from "../../dataset/sort.js";
 export { blocks } from "../../ops/blocks.js";
-export { fieldArray } from "../../ops/field-array.js";
+export { fieldArray } from "../../ops/compute/field-array.js";

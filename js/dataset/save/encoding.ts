@@ -16,6 +16,7 @@ import { compile } from "../../model/compile.js";
 import type { Scalar } from "../../model/data.js";
 import { type DataType, type DataTypeLike, sameDtype } from "../../model/dtype.js";
 import { chunksOf, shapeOf } from "../../model/expression.js";
+import { isRecordSpelling, requestedRecordSpelling } from "../../model/record-spelling.js";
 import { newArrayMetadata } from "../../ops/hierarchy/new-metadata.js";
 import {
   type Attributes,
@@ -163,7 +164,8 @@ async function chooseStoredForm(variable: VariableData, options: EncodeOptions) 
   const { storedDtype: stored } = variable;
   // Dates are stored as CF's numbers, which every reader knows.
   const areDates = stored.kind === "datetime" && isNumeric(stored);
-  const dtypeOption = encoding.dtype ?? (areDates ? "int64" : stored);
+  const requestedDtype = isRecordSpelling(encoding.dtype) ? undefined : encoding.dtype;
+  const dtypeOption = requestedDtype ?? (areDates ? "int64" : stored);
   const shape = shapeOf(expression).map((length) => length || EXPECTED_LENGTH);
   const guess = modelOfMetadata(newArrayMetadata({ shape, dtype: dtypeOption, zarrFormat }));
   const { dtype } = guess;
@@ -245,7 +247,7 @@ async function blueprintOf(
     const blueprintWith = ({ fillValue, attrs }: Fill): Promise<ArrayBlueprint> =>
       arrayBlueprint(name, expression, {
         ...layoutOf(name, variable, { ...options, guessedChunks: form.guessedChunks, source }),
-        dtype: dtypeOption,
+        dtype: dtypeOption ?? (dtype.fields && requestedRecordSpelling(encoding.dtype)),
         fillValue,
         attrs,
         zarrFormat,
@@ -267,6 +269,6 @@ async function blueprintOf(
     const describing = blueprintWith(releasedFill);
     const released = await unlessCode(describing, "INVALID_VALUE", "INVALID_METADATA");
     if (!released || !canShareChunks(blueprint.metadata, released.metadata)) return blueprint;
-    return { ...blueprint, releasedMetadata: released.metadata };
+    return { ...blueprint, releasedMetadata: released.releasedMetadata ?? released.metadata };
   });
 }

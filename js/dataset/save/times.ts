@@ -4,12 +4,13 @@ import { ExactKeys, formatTimes, parsePeriod } from "../../core/labels.js";
 import { describeDtype } from "../../core/metadata.js";
 import { calendarOf, omitAttributes, TIME_ATTRIBUTES } from "../../model/cf-attributes.js";
 import { NOT_A_TIME } from "../../model/dtype.js";
-import { decoded, shapeOf } from "../../model/expression.js";
+import type { Axis } from "../../model/expression.js";
 import { readAll } from "../../ops/read.js";
 import type { Attributes } from "../../storage/node.js";
 import type { VariableData } from "../dataset-data.js";
 import { NANOSECONDS_PER_UNIT, timesOf } from "../exact-values.js";
 import { inMemory } from "../in-memory.js";
+import { withDecoding } from "../variables.js";
 
 /** From the coarsest, with NumPy's code for each. */
 const UNITS = [
@@ -48,6 +49,25 @@ export async function withJointUnits(
   return { ...variable, encoding: { units, calendar: times.calendar } };
 }
 
+/** A variable of these instants, in the coarsest units that hold them. `name` is for errors. */
+export async function timesVariable(
+  name: string,
+  instants: (bigint | undefined)[],
+  { calendar: given, axes }: { calendar: string; axes: Axis[] },
+): Promise<VariableData> {
+  const calendar = given || "standard";
+  const known = instants.filter((instant) => instant !== undefined);
+  const { units, epoch, step } = unitsHolding(known, calendar);
+  const counts = instants.map((instant) =>
+    instant === undefined ? NOT_A_TIME : (instant - epoch) / step,
+  );
+  const dtype = describeDtype("int64", 3);
+  const values = { shape: axes.map(({ length }) => length), dtype, data: counts };
+  const expression = { ...(await inMemory(name, values)), axes };
+  const stored = { expression, dtype, storedDtype: dtype, isCoord: false, isComputed: true };
+  return withDecoding({ ...stored, attrs: { units, calendar }, encoding: {} });
+}
+
 /** A variable of ISO text as times. `conventions` name the calendar. `name` is for errors. */
 export async function withTextAsTimes(
   name: string,
@@ -64,21 +84,8 @@ export async function withTextAsTimes(
   } catch (error) {
     throw withContext(`the variable ${show(name)}`, error);
   }
-  const known = instants.filter((instant) => instant !== undefined);
-  const { units, epoch, step } = unitsHolding(known, calendar);
-  const counts = instants.map((instant) =>
-    instant === undefined ? NOT_A_TIME : (instant - epoch) / step,
-  );
-  const values = { shape: shapeOf(variable.expression), dtype: "int64", data: counts };
-  const array = { ...(await inMemory(name, values)), axes: variable.expression.axes };
-  const encoding = { units, calendar };
-  return {
-    expression: decoded(array, encoding),
-    dtype: describeDtype("float64", 3),
-    storedDtype: describeDtype("int64", 3),
-    attrs: omitAttributes(variable.attrs, TIME_ATTRIBUTES),
-    encoding,
-    isCoord: variable.isCoord,
-    isComputed: true,
-  };
+  const { axes } = variable.expression;
+  const times = await timesVariable(name, instants, { calendar, axes });
+  const attrs = { ...omitAttributes(variable.attrs, TIME_ATTRIBUTES), ...times.attrs };
+  return { ...times, attrs, isCoord: variable.isCoord };
 }

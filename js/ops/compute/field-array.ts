@@ -1,8 +1,8 @@
 // One field of records, as an array of its own.
-import { compile } from "../model/compile.js";
-import type { Field } from "../model/dtype.js";
-import { type Expression, shapeOf } from "../model/expression.js";
-import { computedArray, readBytes } from "./computed-array.js";
+import { compile } from "../../model/compile.js";
+import type { Field } from "../../model/dtype.js";
+import { type Expression, shapeOf } from "../../model/expression.js";
+import { computedArray, inputOptions, readBytes } from "./computed-array.js";
 
 /** The axes of a sub-array field come after those of the records. */
 export async function fieldArray(
@@ -24,7 +24,7 @@ export async function fieldArray(
     },
     read({ offset, shape }, options) {
       const box = { offset: offset.slice(0, rank), shape: shape.slice(0, rank) };
-      return readBytes(input, box, { ...options, fields: field.name });
+      return readBytes(input, box, { ...inputOptions(options), fields: field.name });
     },
   });
 }

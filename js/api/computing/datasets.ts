@@ -1,0 +1,189 @@
+// Computing on variables and datasets, with their coordinates and attributes, as xarray does.
+import { show, withContext } from "../../base/errors.js";
+import { describeDtype } from "../../core/metadata.js";
+import { withoutLostStacks } from "../../dataset/arrange.js";
+import {
+  type DatasetData,
+  dimsOf,
+  lookUp,
+  sizesOf,
+  type VariableData,
+  type Variables,
+} from "../../dataset/dataset-data.js";
+import { mergeCoordinates } from "../../dataset/merge.js";
+import {
+  EPOCH_MILLISECONDS,
+  kindOfTime,
+  omitAttributes,
+  PACKING_ATTRIBUTES,
+  TIME_ATTRIBUTES,
+} from "../../model/cf-attributes.js";
+import { type DataTypeLike, NOT_A_TIME } from "../../model/dtype.js";
+import { checked, decoded, type Operand } from "../../model/expression.js";
+import { formula } from "../../model/terms.js";
+import { LAZY_STEPS } from "../lazy-steps.js";
+import { broadcastByName } from "./broadcast.js";
+import { toVariableData } from "./formulas.js";
+import {
+  computed,
+  isComputable,
+  type Reducible,
+  reduced,
+  reducedAlong,
+  windowsOf,
+} from "./operands.js";
+import {
+  type CoarsenOptions,
+  coarseningFor,
+  type Method,
+  type ReduceRequest,
+  refuse,
+} from "./options.js";
+import { castView, firstOfWindows, toWeights } from "./views.js";
+
+/** A dataset, or with `name` one variable among its coordinates. */
+export interface Subject {
+  data: DatasetData;
+  name?: string;
+}
+
+/** Changes each variable, or leaves it out. A lone variable counts as data even if it was not. */
+export function mapSubject(
+  { data, name: ownName }: Subject,
+  change: (variable: VariableData, name: string) => VariableData | undefined,
+): DatasetData {
+  const variables: Variables = new Map();
+  for (const [name, variable] of data.variables) {
+    try {
+      const changed = change(name === ownName ? { ...variable, isCoord: false } : variable, name);
+      if (changed) variables.set(name, changed);
+    } catch (error) {
+      throw withContext(`the variable ${show(name)}`, error);
+    }
+  }
+  const stacks = new Map([...data.stacks].filter(([dim]) => variables.has(dim)));
+  return withoutLostStacks({ ...data, variables, stacks });
+}
+
+function holdsDates({ encoding, attrs, dtype }: VariableData): boolean {
+  return Boolean(encoding.units || kindOfTime(attrs)) || dtype.kind === "datetime";
+}
+
+/** Whether the method has a meaning for the variable. A dataset's reduction drops it if not. */
+export function suits(variable: VariableData, method: Method): boolean {
+  if (method === "min" || method === "max" || method === "count") return true;
+  if (holdsDates(variable) && (method === "sum" || method === "std")) return false;
+  return !["string", "bytes", "struct"].includes(variable.dtype.kind);
+}
+
+/** xarray stores a missing duration as the least integer, which must not be taken for a number. */
+export function valuesOf({ expression, dtype, attrs }: VariableData): Operand {
+  const values = { expression, dtype };
+  if (dtype.name !== "int64" || !String(attrs.dtype).startsWith("timedelta")) return values;
+  return computed(formula(`where(x == ${NOT_A_TIME}, nan, x)`, { x: values }), expression.axes);
+}
+
+export function reducibleOf(variable: VariableData, method: Method): Reducible {
+  if (holdsDates(variable) && !suits(variable, method)) refuse(`dates have no ${method}`);
+  const values = valuesOf(variable);
+  return { values, dtype: values.dtype, axes: values.expression.axes };
+}
+
+/** The result keeps the attributes that are still true of it, and dates stay dates. */
+export function resultOf(variable: VariableData, result: Operand, method: Method): VariableData {
+  const isCount = method === "count";
+  const outdated = [...PACKING_ATTRIBUTES, ...(isCount ? [...TIME_ATTRIBUTES, "dtype"] : [])];
+  const own = { attrs: omitAttributes(variable.attrs, outdated), isCoord: variable.isCoord };
+  if (isCount || !variable.encoding.units) return { ...toVariableData(result), ...own };
+  const expression = decoded(result.expression, EPOCH_MILLISECONDS);
+  return { ...toVariableData(result), ...own, expression, encoding: EPOCH_MILLISECONDS };
+}
+
+/** What xarray makes of a variable that has none of the dimensions: mostly, it stays as it is. */
+export function withoutReducing(variable: VariableData, request: ReduceRequest): VariableData {
+  const { method } = request;
+  if (method !== "count" && (method !== "std" || !suits(variable, method))) return variable;
+  return resultOf(variable, reducedAlong(reducibleOf(variable, method), [], request), method);
+}
+
+/** The weights, and the coordinates that the result has once theirs are among them. */
+function withWeights(data: DatasetData, given: unknown, dims: string[]) {
+  const weights = toWeights(given, dims.length === 1 ? dims[0] : null);
+  const own: DatasetData | undefined = Object(given).datasetData;
+  if (!own) return { data, weights };
+  const comparison = { between: "the values and their weights", steps: LAZY_STEPS };
+  const { data: merged, check } = mergeCoordinates([data, own], comparison);
+  const variables = new Map([...merged.variables, ...data.variables]);
+  const expression = check ? checked(weights.expression, check) : weights.expression;
+  return { data: { ...data, variables }, weights: { ...weights, expression } };
+}
+
+/** Without `given`, all dimensions are reduced. */
+export function reduceSubject(
+  subject: Subject,
+  given: string[] | undefined,
+  request: ReduceRequest,
+): DatasetData {
+  const { method } = request;
+  const sizes = sizesOf(subject.data.variables);
+  for (const dim of given ?? []) lookUp(sizes, dim, "dimension");
+  const isReduced = (dim: string | null): boolean => given?.includes(dim as string) ?? true;
+  const { data, weights } = request.weights
+    ? withWeights(subject.data, request.weights, given ?? [...sizes.keys()])
+    : { data: subject.data, weights: undefined };
+
+  return mapSubject({ ...subject, data }, (variable, name) => {
+    const dims = dimsOf(variable);
+    if (variable.isCoord) return dims.some(isReduced) ? undefined : variable;
+    const isAlone = name === subject.name;
+    const canSpare = !isAlone && (!weights || !suits(variable, method));
+    const isUntouched = !dims.some(isReduced) && (dims.length > 0 || !suits(variable, method));
+    if (canSpare && isUntouched) return withoutReducing(variable, request);
+    if (!isAlone && !suits(variable, method)) return undefined;
+    let input = reducibleOf(variable, method);
+    if (weights) {
+      const { axes, operands } = broadcastByName([input.values as Operand, weights]);
+      input = { ...input, axes, values: operands[0], weights: operands[1] };
+    }
+    const reducedAxes = [...input.axes.keys()].filter((axis) => isReduced(input.axes[axis].name));
+    return resultOf(variable, reducedAlong(input, reducedAxes, request), method);
+  });
+}
+
+/** Each coordinate becomes the mean of its windows, or if it has none the first of each. */
+export function coarsenSubject(
+  subject: Subject,
+  factors: Record<string, number>,
+  options?: CoarsenOptions,
+): DatasetData {
+  const { widths: widthsByDim, request } = coarseningFor(factors, options);
+  const sizes = sizesOf(subject.data.variables);
+  for (const dim of widthsByDim.keys()) {
+    lookUp(sizes, dim, "dimension");
+    if (subject.data.stacks.has(dim)) refuse(`${show(dim)} is stacked; unstack it first`);
+  }
+  return mapSubject(subject, (variable, name) => {
+    const dims = dimsOf(variable);
+    if (!dims.some((dim) => widthsByDim.has(dim))) return variable;
+    const widths = dims.map((dim) => widthsByDim.get(dim) ?? 1);
+    const forCoordinate = isComputable(variable.dtype) ? ({ method: "mean" } as const) : "first";
+    const own = variable.isCoord ? forCoordinate : request;
+    if (own === "first")
+      return { ...variable, expression: firstOfWindows(variable.expression, widths) };
+    if (name !== subject.name && !suits(variable, own.method)) return undefined;
+    const input = reducibleOf(variable, own.method);
+    const binnings = input.axes.map((axis, index) => windowsOf(axis, widths[index]));
+    return resultOf(variable, reduced(input, binnings, own), own.method);
+  });
+}
+
+/** The coordinates stay as they are. Dates become the plain numbers that `get` gives. */
+export function castSubject(subject: Subject, given: DataTypeLike): DatasetData {
+  const dtype = describeDtype(given, 3);
+  return mapSubject(subject, (variable) => {
+    if (variable.isCoord) return variable;
+    const { expression, attrs } = variable;
+    const cast = castView({ expression, dtype: variable.dtype }, dtype);
+    return { ...toVariableData(cast), attrs: omitAttributes(attrs, ["dtype"]) };
+  });
+}

@@ -1,0 +1,99 @@
+// The arguments of the methods that compute.
+import { show, ZarrError } from "../../base/errors.js";
+import { isPlainObject } from "../../base/json-text.js";
+import type { Size } from "../../base/settings.js";
+import type { DataType } from "../../model/dtype.js";
+import type { NoSelection } from "../read-types.js";
+
+/** A dimension's name, an axis's number, or a list of them. Without any, all are meant. */
+export type Dims = string | number | readonly (string | number)[] | null | undefined;
+
+/** A reduction of all dimensions leaves none, and so reading it gives a scalar. */
+export type PointAfter<Reduced extends Dims> = [Reduced] extends [null | undefined]
+  ? NoSelection
+  : never;
+
+export interface ReduceOptions {
+  /** Whether NaN counts as no value, which is the default. If not, it makes the result NaN. */
+  skipNaN?: boolean;
+  /** The `maxMem` for a `get` of the result that has none of its own. */
+  maxMem?: Size;
+}
+
+export interface WeightedOptions extends ReduceOptions {
+  /**
+   * A variable, an array or a view, which is repeated along the dimensions that it lacks. A list of
+   * numbers runs along the one dimension that is reduced. Weights may not be NaN.
+   */
+  weights?: { readonly shape: number[]; readonly dtype: DataType } | ArrayLike<number>;
+}
+
+export interface StdOptions extends ReduceOptions {
+  /** What is taken from the count before dividing by it. The default is 0. */
+  ddof?: number;
+}
+
+export interface CoarsenOptions extends ReduceOptions {
+  /** The default is `"mean"`. Of values that are as common as each other, `"mode"` takes the least. */
+  method?: "mean" | "sum" | "min" | "max" | "mode" | "first";
+}
+
+export type Method = "sum" | "mean" | "min" | "max" | "std" | "count" | "mode";
+
+/** A reduction with all that any of them takes. */
+export interface ReduceRequest extends WeightedOptions, StdOptions {
+  method: Method;
+}
+
+const EXTRA_OPTIONS: Partial<Record<string, string>> = {
+  sum: "weights",
+  mean: "weights",
+  std: "ddof",
+  coarsen: "method",
+};
+const COARSENING_METHODS = ["mean", "sum", "min", "max", "mode", "first"];
+
+export function refuse(message: string): never {
+  throw new ZarrError("INVALID_VALUE", message);
+}
+
+/** A misspelt option, such as xarray's `skipna`, would otherwise change a result unnoticed. */
+function checkOptions(name: string, options: object): void {
+  const known = ["skipNaN", "maxMem", ...[EXTRA_OPTIONS[name] ?? []].flat()];
+  const stray = Object.entries(options).find(
+    ([key, value]) => value !== undefined && !known.includes(key),
+  );
+  if (stray) refuse(`${name} has no option ${show(stray[0])}; it has ${known.join(", ")}`);
+}
+
+export function requestFor(
+  method: Method,
+  given: WeightedOptions | StdOptions | undefined,
+): ReduceRequest {
+  const request: ReduceRequest = { ...given, method };
+  checkOptions(method, given ?? {});
+  if (!Number.isFinite(request.ddof ?? 0))
+    refuse(`ddof must be a number, not ${show(request.ddof)}`);
+  return request;
+}
+
+/** The window of each dimension or axis that `coarsen` is given, and what it makes of each. */
+export function coarseningFor(
+  factors: Record<string, number>,
+  options: CoarsenOptions = {},
+): { widths: Map<string, number>; request: ReduceRequest | "first" } {
+  checkOptions("coarsen", options);
+  const { method = "mean" } = options;
+  if (!COARSENING_METHODS.includes(method)) {
+    refuse(`method must be one of ${COARSENING_METHODS.join(", ")}, not ${show(method)}`);
+  }
+  if (!isPlainObject(factors) && !Array.isArray(factors)) {
+    refuse(`coarsen takes a window for each dimension, such as { x: 2 }, not ${show(factors)}`);
+  }
+  const widths = new Map(Object.entries(factors));
+  for (const [dim, width] of widths) {
+    if (Number.isSafeInteger(width) && width > 0) continue;
+    refuse(`the window of ${show(dim)} must be a whole number above 0, not ${show(width)}`);
+  }
+  return { widths, request: method === "first" ? method : { ...options, method } };
+}

@@ -1,0 +1,54 @@
+import { show } from "../base/errors.js";
+import type { Operand } from "../model/expression.js";
+import type { ZarrArray } from "./array.js";
+import { entriesOf } from "./assign.js";
+import { broadcastByPosition } from "./computing/broadcast.js";
+import { valuesOf } from "./computing/datasets.js";
+import {
+  type Constant,
+  computeFormula,
+  computeFormulaOfVariables,
+  namesUsed,
+} from "./computing/formulas.js";
+import { refuse } from "./computing/options.js";
+import { toOperand } from "./computing/views.js";
+import { Variable } from "./variable.js";
+import { computedView, type ZarrView } from "./view.js";
+
+function toValue(name: string, given: unknown): Operand | Constant {
+  if (["number", "bigint", "boolean"].includes(typeof given)) return given as Constant;
+  if (given instanceof Variable) return valuesOf(given.variableData);
+  const kinds = "an array, a view, a variable or a number";
+  return (
+    toOperand(given) ?? refuse(`the operand ${show(name)} must be ${kinds}, not ${show(given)}`)
+  );
+}
+
+/**
+ * A formula of arrays, views, variables and numbers, with Python's syntax and NumPy's types. It is
+ * lazy. With any variable among the operands they go together by the names of their dimensions, and
+ * the result is a variable. Otherwise they are broadcast as in NumPy, and it is a view.
+ *
+ * @example
+ * const speed = zarr.expr("hypot(u, v)", { u: ds.variable("u"), v: ds.variable("v") });
+ */
+export function expr(
+  text: string,
+  operands: Record<string, ZarrArray | ZarrView | Constant>,
+): ZarrView;
+export function expr(
+  text: string,
+  operands: Record<string, Variable | ZarrArray | ZarrView | Constant>,
+): Variable;
+export function expr(text: string, operands: Record<string, unknown>): Variable | ZarrView {
+  const entries = entriesOf(operands, "expr");
+  const values = new Map(entries.map(([name, given]) => [name, toValue(name, given)]));
+  const names = namesUsed(text, values);
+  const used = new Map(names.map((name) => [name, values.get(name) as Operand | Constant]));
+  if (!entries.some(([, given]) => given instanceof Variable)) {
+    return computedView(computeFormula(text, used, broadcastByPosition));
+  }
+  const variables = names.map((name) => operands[name]).filter((own) => own instanceof Variable);
+  const datasets = variables.map((variable) => variable.datasetData);
+  return new Variable(text, computeFormulaOfVariables(text, used, datasets));
+}

@@ -1,0 +1,47 @@
+//! The commonest value of a window, as a pyramid of labels needs it.
+
+use super::{Batch, Fold, OrderKeys};
+use crate::compute::lanes::Lane;
+
+/// A cell is how many values it has, and then their keys. NaN is passed over.
+pub(in crate::compute) struct Mode {
+    pub keys: OrderKeys,
+    /// The most values that a cell gets.
+    pub window_size: usize,
+}
+
+fn push(cell: &mut [f64], key: f64) {
+    cell[0] += 1.0;
+    cell[cell[0] as usize] = key;
+}
+
+impl Fold for Mode {
+    fn words(&self) -> usize {
+        1 + self.window_size
+    }
+
+    fn add_run(&self, cell: &mut [f64], run: Batch) {
+        for key in run.values.iter().filter_map(|&lane| self.keys.key_of(lane)) {
+            for _ in 0..run.repeats {
+                push(cell, key.into_lane());
+            }
+        }
+    }
+
+    fn merge(&self, cell: &mut [f64], other: &[f64]) {
+        for &key in &other[1..=other[0] as usize] {
+            push(cell, key);
+        }
+    }
+
+    /// Of values that are as common as each other, it gives the least.
+    fn finish(&self, cell: &mut [f64]) -> f64 {
+        let count = cell[0] as usize;
+        let keys = &mut cell[1..][..count];
+        keys.sort_unstable_by_key(|key| key.to_bits());
+        let runs = keys.chunk_by(|a, b| a.to_bits() == b.to_bits());
+        // `max_by_key` takes the last of equals.
+        let longest = runs.rev().max_by_key(|run| run.len());
+        longest.map_or(f64::NAN, |run| self.keys.lane_of(run[0].to_bits()))
+    }
+}

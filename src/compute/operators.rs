@@ -1,0 +1,166 @@
+//! The types of operators' results, as NumPy 2 has them.
+
+use super::functions::Function;
+use super::program::{FLOAT64, Lanes, Step, common_dtype, float_dtype};
+use super::{Program, Term};
+use crate::dtype::DataType;
+use crate::prelude::*;
+
+/// An operator, or a function of two arguments.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Operator {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    FloorDivide,
+    Remainder,
+    Power,
+    And,
+    Or,
+    Xor,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    Equal,
+    NotEqual,
+    /// These two give NaN if either argument is.
+    Minimum,
+    Maximum,
+    /// These two pass over NaN.
+    MinimumOfNumbers,
+    MaximumOfNumbers,
+    Hypot,
+    Arctan2,
+}
+
+impl Operator {
+    pub fn is_comparison(self) -> bool {
+        use Operator::{Equal, Greater, GreaterOrEqual, Less, LessOrEqual, NotEqual};
+        matches!(
+            self,
+            Less | LessOrEqual | Greater | GreaterOrEqual | Equal | NotEqual
+        )
+    }
+
+    /// What Python makes of two integers, or `None` if that is left to the step. Its integers do
+    /// not wrap round, so a result beyond 128 bits becomes the greatest.
+    fn on_plain_integers(self, a: i128, b: i128) -> Option<i128> {
+        Some(match self {
+            Self::Add => a + b,
+            Self::Subtract => a - b,
+            Self::Multiply => a.saturating_mul(b),
+            Self::Power => a.saturating_pow(u32::try_from(b).ok()?),
+            _ => return None,
+        })
+    }
+}
+
+fn argument(term: &Term) -> (usize, Lanes) {
+    (term.step, Lanes::of(&term.dtype))
+}
+
+/// The operator that is applied, and the type of its arguments and its result.
+fn resolve(operator: Operator, left: &Term, right: &Term) -> Result<(Operator, DataType)> {
+    let common = common_dtype(left, right);
+    let are_floats = Lanes::of(&common) == Lanes::Floats;
+    let has_negative_exponent = left.is_weak && right.integer.is_some_and(i128::is_negative);
+    Ok(match (operator, common) {
+        (Operator::Add, DataType::Bool) => (Operator::Or, DataType::Bool),
+        (Operator::Subtract, DataType::Bool) => {
+            fail!(InvalidValue, "booleans cannot be subtracted; use ^")
+        }
+        (Operator::FloorDivide | Operator::Remainder | Operator::Power, DataType::Bool) => {
+            (operator, DataType::Int(1))
+        }
+        (Operator::Divide, _) if !are_floats => (operator, FLOAT64),
+        (Operator::Power, _) if has_negative_exponent => (operator, FLOAT64),
+        (Operator::Hypot | Operator::Arctan2, common) if left.is_weak || right.is_weak => {
+            (operator, float_dtype(&common))
+        }
+        // NumPy takes the first float type that holds each argument.
+        (Operator::Hypot | Operator::Arctan2, _) => {
+            let [left, right] = [left, right].map(|term| Term {
+                dtype: float_dtype(&term.dtype),
+                ..*term
+            });
+            (operator, common_dtype(&left, &right))
+        }
+        (Operator::And | Operator::Or | Operator::Xor, _) if are_floats => fail!(
+            InvalidValue,
+            "&, | and ^ need booleans or integers; put each comparison in brackets"
+        ),
+        (_, common) => (operator, common),
+    })
+}
+
+impl Program {
+    pub(super) fn binary(&mut self, operator: Operator, left: &Term, right: &Term) -> Result<Term> {
+        if let (Some(a), Some(b)) = (left.integer, right.integer)
+            && let Some(integer) = operator.on_plain_integers(a, b)
+        {
+            return self.integer(integer);
+        }
+        // Integers are compared by their values, even where no one type holds them both.
+        if operator.is_comparison() && !left.is_float() && !right.is_float() {
+            let step = Step::Binary(operator, [argument(left), argument(right)]);
+            return Ok(self.add(step, DataType::Bool));
+        }
+        let (operator, dtype) = resolve(operator, left, right)?;
+        let base = argument(&self.convert(left, &dtype)?);
+        let other = argument(&self.convert(right, &dtype)?);
+        if operator.is_comparison() {
+            return Ok(self.add(Step::Binary(operator, [base, other]), DataType::Bool));
+        }
+        // NumPy has the same short cuts, and the root differs from `pow` at minus infinity.
+        let is_root = matches!(self.steps[right.step], Step::Constant(bits) if bits == HALF_BITS);
+        let step = match operator {
+            Operator::Power if right.integer == Some(2) => {
+                Step::Binary(Operator::Multiply, [base, base])
+            }
+            Operator::Power if is_root && right.is_float() => {
+                Step::Function(base.0, Function::Sqrt)
+            }
+            _ => Step::Binary(operator, [base, other]),
+        };
+        Ok(Term {
+            is_weak: left.is_weak && right.is_weak,
+            ..self.add_narrowed(step, dtype)
+        })
+    }
+
+    pub(super) fn negate(&mut self, term: &Term) -> Result<Term> {
+        if term.dtype == DataType::Bool {
+            fail!(InvalidValue, "booleans have no sign; use ~");
+        }
+        if !term.is_float() {
+            let zero = self.integer(0)?;
+            return self.binary(Operator::Subtract, &zero, term);
+        }
+        let step = Step::Function(term.step, Function::Negate);
+        Ok(Term {
+            is_weak: term.is_weak,
+            ..self.add(step, term.dtype.clone())
+        })
+    }
+
+    pub(super) fn invert(&mut self, term: &Term) -> Result<Term> {
+        if term.is_float() {
+            fail!(InvalidValue, "~ needs booleans or integers");
+        }
+        if let Some(integer) = term.integer {
+            return self.integer(!integer);
+        }
+        let ones = if term.dtype == DataType::Bool {
+            1
+        } else {
+            u64::MAX
+        };
+        let mask = self.add(Step::Constant(ones), term.dtype.clone());
+        let step = Step::Binary(Operator::Xor, [argument(term), argument(&mask)]);
+        Ok(self.add_narrowed(step, term.dtype.clone()))
+    }
+}
+
+const HALF_BITS: u64 = 0.5_f64.to_bits();

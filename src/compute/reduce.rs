@@ -1,0 +1,285 @@
+//! Folds the values of a program into the cells of a reduction, one block after another.
+
+use super::bins::CellWalk;
+use super::evaluate::BATCH_ELEMENTS;
+use super::fold::{
+    Batch, CompensatedSum, DigitTally, FloatExtreme, Fold, Histogram, IntegerExtreme, IntegerSum,
+    Mode, Moments, OrderKeys, Sum, ValueRange,
+};
+use super::program::{FLOAT64, Lanes};
+use super::{Bins, Block, Evaluator, Program, Term, lanes};
+use crate::dtype::DataType;
+use crate::prelude::*;
+
+/// What is worked out from the values of each cell.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Method {
+    /// Without weights, integers are added exactly.
+    Sum,
+    /// It is NaN where there are no values, or where their weights add up to 0.
+    Mean,
+    /// The least value.
+    Min,
+    /// The greatest value.
+    Max,
+    /// The standard deviation.
+    Std {
+        /// What is taken from the count before dividing by it.
+        ddof: f64,
+    },
+    /// The commonest value.
+    Mode {
+        /// The most values that a cell gets.
+        window_size: usize,
+    },
+    /// A cell is the least and the greatest value, as floats.
+    Range,
+    /// A cell is the count of each bin.
+    Histogram {
+        /// At least two, in ascending order.
+        edges: Vec<f64>,
+    },
+    /// For each prefix of an [`OrderKeys`] key, a cell has the count of each next digit.
+    Digits {
+        /// In ascending order.
+        prefixes: Vec<u64>,
+        /// How long each prefix is.
+        prefix_bits: u32,
+        /// How long a digit is.
+        digit_bits: u32,
+    },
+}
+
+/// A reduction of the terms of a program.
+pub struct Reduction {
+    /// What is worked out.
+    pub method: Method,
+    /// Whether NaN counts as no value. If not, it makes the result NaN.
+    pub skips_nan: bool,
+    /// What is reduced.
+    pub values: Term,
+    /// For a sum or a mean. They may not be NaN.
+    pub weights: Option<Term>,
+}
+
+/// The loops over many cells, which are compiled for each fold so that its methods are inlined.
+trait CellLoops {
+    fn cell_words(&self) -> usize;
+    fn prepare_all(&self, cells: &mut [f64]);
+    fn add_batch(&self, walk: &CellWalk, start: usize, batch: Batch, cells: &mut [f64]);
+    fn merge_all(&self, cells: &mut [f64], others: &[f64]);
+    fn finish_all(&self, cells: &mut [f64], results: &mut [f64]);
+}
+
+impl<F: Fold> CellLoops for F {
+    fn cell_words(&self) -> usize {
+        self.words()
+    }
+
+    fn prepare_all(&self, cells: &mut [f64]) {
+        for cell in cells.chunks_exact_mut(self.words()) {
+            self.prepare(cell);
+        }
+    }
+
+    fn add_batch(&self, walk: &CellWalk, start: usize, batch: Batch, cells: &mut [f64]) {
+        walk.add(self, start, batch, cells);
+    }
+
+    fn merge_all(&self, cells: &mut [f64], others: &[f64]) {
+        let others = others.chunks_exact(self.words());
+        for (cell, other) in cells.chunks_exact_mut(self.words()).zip(others) {
+            self.merge(cell, other);
+        }
+    }
+
+    fn finish_all(&self, cells: &mut [f64], results: &mut [f64]) {
+        for (result, cell) in results.iter_mut().zip(cells.chunks_exact_mut(self.words())) {
+            *result = self.finish(cell);
+        }
+    }
+}
+
+fn extreme_fold(lanes: Lanes, is_max: bool, skips_nan: bool) -> Box<dyn CellLoops> {
+    match (lanes, is_max, skips_nan) {
+        (Lanes::Floats, true, true) => Box::new(FloatExtreme::<true, true>),
+        (Lanes::Floats, true, false) => Box::new(FloatExtreme::<true, false>),
+        (Lanes::Floats, false, true) => Box::new(FloatExtreme::<false, true>),
+        (Lanes::Floats, false, false) => Box::new(FloatExtreme::<false, false>),
+        _ => Box::new(IntegerExtreme::new(is_max, lanes == Lanes::Unsigned)),
+    }
+}
+
+/// The fold of a reduction, and whether it takes integers as floats.
+fn fold_for(reduction: &Reduction) -> (Box<dyn CellLoops>, bool) {
+    let dtype = &reduction.values.dtype;
+    let lanes = Lanes::of(dtype);
+    let keys = OrderKeys::of(dtype);
+    let skips_nan = reduction.skips_nan;
+    let is_weighted = reduction.weights.is_some();
+    let gives_mean = reduction.method == Method::Mean;
+    match reduction.method.clone() {
+        Method::Sum if lanes != Lanes::Floats && !is_weighted => (Box::new(IntegerSum), false),
+        Method::Sum | Method::Mean if dtype.size() <= 4 && skips_nan && !is_weighted => {
+            (Box::new(Sum { gives_mean }), true)
+        }
+        Method::Sum | Method::Mean => {
+            let sum = CompensatedSum {
+                gives_mean,
+                skips_nan,
+            };
+            (Box::new(sum), true)
+        }
+        Method::Min => (extreme_fold(lanes, false, skips_nan), false),
+        Method::Max => (extreme_fold(lanes, true, skips_nan), false),
+        Method::Std { ddof } => (Box::new(Moments { ddof, skips_nan }), true),
+        Method::Mode { window_size } => (Box::new(Mode { keys, window_size }), false),
+        Method::Range => (Box::new(ValueRange), true),
+        Method::Histogram { edges } => (Box::new(Histogram { edges }), true),
+        Method::Digits {
+            prefixes,
+            prefix_bits,
+            digit_bits,
+        } => {
+            let tally = DigitTally {
+                keys,
+                prefixes,
+                prefix_bits,
+                digit_bits,
+            };
+            (Box::new(tally), false)
+        }
+    }
+}
+
+/// The block's shape without the axes along which nothing changes, and how many elements each of
+/// the remaining ones then stands for. An absent chunk is one fill value, and so costs little.
+fn collapse(block: &Block, bins: &[Bins]) -> (Vec<usize>, u64) {
+    let mut shape = block.shape.to_vec();
+    let mut repeats = 1;
+    for (axis, length) in shape.iter_mut().enumerate() {
+        let is_constant = block
+            .operands
+            .iter()
+            .all(|operand| operand.shape[axis] == 1);
+        if is_constant && bins[axis].is_one_cell(*length) {
+            repeats *= *length as u64;
+            *length = 1;
+        }
+    }
+    (shape, repeats)
+}
+
+/// A reduction that is ready to run. The caller keeps the cells, as words in C order.
+pub struct Reducer {
+    evaluator: Evaluator,
+    values: Term,
+    weights: Term,
+    is_weighted: bool,
+    fold: Box<dyn CellLoops>,
+}
+
+impl Reducer {
+    /// The reduction's terms must be those of `program`.
+    pub fn new(mut program: Program, reduction: Reduction) -> Result<Self> {
+        let (fold, takes_floats) = fold_for(&reduction);
+        let mut values = reduction.values;
+        if takes_floats {
+            values = program.cast(&values, &FLOAT64)?;
+        }
+        let weights = match &reduction.weights {
+            Some(weights) => program.cast(weights, &FLOAT64)?,
+            None => program.float(1.0),
+        };
+        Ok(Self {
+            evaluator: Evaluator::new(program, &[&values, &weights])?,
+            values,
+            weights,
+            is_weighted: reduction.weights.is_some(),
+            fold,
+        })
+    }
+
+    /// How many words a cell has.
+    pub fn cell_words(&self) -> usize {
+        self.fold.cell_words()
+    }
+
+    /// Makes `cells` so many that hold no values.
+    pub fn reset(&self, cells: &mut Vec<f64>, count: usize) -> Result<()> {
+        let words = count.saturating_mul(self.cell_words());
+        cells.clear();
+        if cells.try_reserve_exact(words).is_err() {
+            fail!(
+                LimitExceeded,
+                "there is no memory to reduce to {count} values"
+            );
+        }
+        cells.resize(words, 0.0);
+        self.fold.prepare_all(cells);
+        Ok(())
+    }
+
+    /// Folds a block into the cells, which have `cell_shape`. `bins` has one for each axis.
+    pub fn add(
+        &mut self,
+        block: &Block,
+        (bins, cell_shape): (&[Bins], &[usize]),
+        cells: &mut [f64],
+    ) -> Result<()> {
+        let (shape, repeats) = collapse(block, bins);
+        let block = Block {
+            shape: &shape,
+            operands: block.operands,
+        };
+        let count = block.count()?;
+        let Some(walk) = CellWalk::new(&shape, bins, cell_shape) else {
+            return Ok(());
+        };
+        self.evaluator.start(&block);
+        // Taking the same batch from each layer in turn keeps its cells in the processor's cache.
+        let layer_size = match count / walk.layer_count() {
+            size @ BATCH_ELEMENTS.. => size,
+            _ => count,
+        };
+        for offset in (0..layer_size).step_by(BATCH_ELEMENTS) {
+            let length = (layer_size - offset).min(BATCH_ELEMENTS);
+            for start in (offset..count).step_by(layer_size) {
+                self.evaluator.run(&block, start..start + length)?;
+                let batch = Batch {
+                    values: &self.evaluator.lanes_of(&self.values)[..length],
+                    weights: &self.evaluator.lanes_of(&self.weights)[..length],
+                    repeats,
+                };
+                let find_nan = |found, weight: &f64| found | weight.is_nan();
+                if self.is_weighted && batch.weights.iter().fold(false, find_nan) {
+                    fail!(
+                        InvalidValue,
+                        "weights may not be NaN; replace those by 0, as where(isnan(w), 0, w) does"
+                    );
+                }
+                self.fold.add_batch(&walk, start, batch, cells);
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds all that `others` hold to as many `cells`.
+    pub fn merge(&self, cells: &mut [f64], others: &[f64]) {
+        self.fold.merge_all(cells, others);
+    }
+
+    /// Puts the result of each cell in `output`. `dtype` must be a float type, unless the result is
+    /// an exact sum, an extreme or a mode of integers.
+    pub fn finish(&self, cells: &mut [f64], dtype: &DataType, output: &mut Buffer) -> Result<()> {
+        let words = self.cell_words();
+        let bytes = output.resize(cells.len() / words * dtype.size())?;
+        let batches = cells.chunks_mut(words.saturating_mul(BATCH_ELEMENTS));
+        let mut results = [0.0; BATCH_ELEMENTS];
+        for (batch, elements) in batches.zip(bytes.chunks_mut(dtype.size() * BATCH_ELEMENTS)) {
+            self.fold.finish_all(batch, &mut results);
+            lanes::store(dtype, &results, elements);
+        }
+        Ok(())
+    }
+}
