@@ -56,14 +56,16 @@ function buildDeclarations() {
 const LIBRARY_GROUP = { name: "library", tags: [/** @type {const} */ ("$initial")] };
 
 /**
- * Swaps the compressed wasm, and the code that unpacks it, for their plain forms.
+ * Swaps the compressed wasm, and the code that unpacks it, for their plain forms. It also swaps
+ * `read` for `node`, which has DEFLATE built in.
  * @type {import("rolldown").Plugin}
  */
 const withPlainWasm = {
   name: "with-plain-wasm",
   resolveId(source, importer) {
     if (!/(-wasm|\/unpack)\.js$/.test(source)) return null;
-    return this.resolve(source.replace(/\.js$/, "-plain.js"), importer);
+    const forNode = source.replace("/read-wasm", "/node-wasm");
+    return this.resolve(forNode.replace(/\.js$/, "-plain.js"), importer);
   },
 };
 
@@ -82,7 +84,7 @@ async function buildEntry({ folder, plugins }) {
     // The embedded wasm is one long line, which must stay out of the files that hold code.
     optimization: { inlineConst: false },
   });
-  const wasmGroup = { name: "read-wasm", test: /(read|unpacker)-wasm/, priority: 1 };
+  const wasmGroup = { name: "read-wasm", test: /(read|node|unpacker)-wasm/, priority: 1 };
   await bundle.write({
     dir: folder,
     // The declarations carry the documentation.

@@ -1,4 +1,4 @@
-// Compiles the two builds of the core and the codec plug-ins, into js/core/generated.
+// Compiles the builds of the core and the codec plug-ins, into js/core/generated.
 //
 // These variables help in development:
 // - ZARR_WASM_DEV=1 builds quickly, without optimising, and a panic shows its message and place.
@@ -21,13 +21,30 @@ import { checkGlueServes, glueFactory } from "./wasm-glue.mjs";
  * @property {string} [glueFrom] The build whose glue must serve this one too. Only the unpacker
  *   has no glue.
  * @property {boolean} [isSmall] Whether size matters more than the speed of the crate's own code.
+ * @property {boolean} [usesDeflatePlugin] Whether it leaves DEFLATE to the plug-in.
  */
 
 /** @type {Build[]} The slowest comes first, so that it is optimised while the others compile. */
 export const BUILDS = [
   { name: "full", crate: "zarr-wasm", features: "wasm-views,encode", glueFrom: "full" },
   // Most of this crate runs once for each array. The decompressors are built for speed either way.
-  { name: "read", crate: "zarr-wasm", features: "wasm", glueFrom: "full", isSmall: true },
+  {
+    name: "read",
+    crate: "zarr-wasm",
+    features: "wasm",
+    glueFrom: "full",
+    isSmall: true,
+    usesDeflatePlugin: true,
+  },
+  // It takes the place of `read` in the entry for Node, where nothing is downloaded.
+  { name: "node", crate: "zarr-wasm", features: "wasm", glueFrom: "read", isSmall: true },
+  {
+    name: "deflate",
+    crate: "zarr-wasm-plugins",
+    features: "deflate",
+    glueFrom: "deflate",
+    isSmall: true,
+  },
   { name: "bz2", crate: "zarr-wasm-plugins", features: "bz2", glueFrom: "bz2" },
   { name: "lzma", crate: "zarr-wasm-plugins", features: "lzma", glueFrom: "bz2" },
   { name: "pcodec", crate: "zarr-wasm-plugins", features: "pcodec", glueFrom: "bz2" },
@@ -87,7 +104,9 @@ async function compile(build, { folder, isDevelopment, env }) {
     ...["--profile", isOptimized ? "release" : "dev"],
     ...["--target", TARGET, "--target-dir", cargoFolder],
     ...pathRemapping(env),
-    ...(build.isSmall && isOptimized ? ["--", "-C", "opt-level=s"] : []),
+    "--",
+    ...(build.isSmall && isOptimized ? ["-C", "opt-level=s"] : []),
+    ...(build.usesDeflatePlugin ? ["--cfg", "deflate_plugin"] : []),
   ];
   await runAsync("cargo", args, env);
   const fileName = `${build.crate.replaceAll("-", "_")}.wasm`;

@@ -125,6 +125,11 @@ impl Array {
         names
     }
 
+    /// Whether the metadata says that the chunks use DEFLATE: gzip, zlib, or Blosc with zlib.
+    pub fn uses_deflate(&self) -> bool {
+        self.main_pipeline.uses_deflate()
+    }
+
     /// Whether chunks are stored element for element, so that parts of them can be read by range.
     pub fn is_plain(&self) -> bool {
         self.main_pipeline.keeps_positions()

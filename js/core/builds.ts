@@ -3,6 +3,7 @@
 // `read` comes with the package's entry and is compiled on first use. That lets synchronous calls,
 // such as selecting from a dataset that was built in memory, follow the core's rules too. `full`
 // adds views, labels and all that writes. It is downloaded when first needed, and then takes over.
+// In the entry for Node, the bundler swaps `read` for `node`, which also has DEFLATE built in.
 import { once } from "../base/once.js";
 import { codecHost } from "./codec-host.js";
 import { compileDownloaded, compileEmbedded } from "./compile.js";

@@ -6,6 +6,7 @@
 import { bytesOf } from "../base/bytes.js";
 import { hasCode, messageOf, show, ZarrError } from "../base/errors.js";
 import { type CodecChunk, customCodec, loadedPlugins, type PluginCodec } from "./codec-registry.js";
+import { deflateModule, inflateByPlugin } from "./deflate-plugin.js";
 import type { CodecCall, CoreError } from "./generated/full.js";
 
 /** One run of a step that uses custom codecs. */
@@ -16,6 +17,8 @@ interface Attempt {
   unanswered: Map<string, CodecCall>;
   /** The calls of each codec come in the same order in every attempt, so a count names them. */
   callCounts: Map<string, number>;
+  /** It met DEFLATE before that plug-in had loaded, which no answer can help. */
+  lacksDeflate?: boolean;
 }
 
 let currentAttempt: Attempt | undefined;
@@ -49,6 +52,15 @@ export const codecHost = {
       return answerByPlugin(call);
     }
     return answerFromEarlierAttempt(currentAttempt, call);
+  },
+
+  inflate(
+    input: Uint8Array,
+    mostBytes: number,
+    isBare: boolean,
+  ): Uint8Array | CoreError | undefined {
+    if (currentAttempt && !deflateModule()) currentAttempt.lacksDeflate = true;
+    return inflateByPlugin(input, mostBytes, isBare);
   },
 };
 
@@ -99,7 +111,7 @@ export async function replayWithCustomCodecs(
         }
       });
     } catch (error) {
-      if (!hasCode(error, "PENDING")) throw error;
+      if (!hasCode(error, "PENDING") || attempt.lacksDeflate) throw error;
     }
     for (const [callId, call] of attempt.unanswered) {
       answers.set(callId, await runCustomCodec(call));

@@ -3,7 +3,7 @@ import { type ErrorCode, messageOf, ZarrError } from "../base/errors.js";
 import type { CoreError } from "./generated/full.js";
 
 /** What wasm-bindgen writes for a module: its functions and classes, and a way to start it. */
-interface Glue {
+export interface Glue {
   initSync(options: { module: WebAssembly.Module }): { memory: WebAssembly.Memory };
 }
 

@@ -1,14 +1,15 @@
 // The built-in codecs that are too large or too rare for the core. Each is a WebAssembly module of
 // its own, built from plugins/ and downloaded when an array first needs it.
-import type { ErrorCode } from "../base/errors.js";
+import { hasCode } from "../base/errors.js";
 import { jsonText } from "../base/json-text.js";
 import { once } from "../base/once.js";
+import { core } from "./builds.js";
 import { loadedPlugins } from "./codec-registry.js";
 import { compileDownloaded } from "./compile.js";
+import { deflateModule, useDeflatePlugin } from "./deflate-plugin.js";
 import type * as PluginBindings from "./generated/bz2.js";
 import { Instance } from "./instance.js";
-
-const MOST_IDLE_BYTES = 64 << 20;
+import { callPlugin } from "./plugin-call.js";
 
 const DOWNLOADS: Record<string, () => Promise<{ default: string }>> = {
   bz2: () => import("./generated/bz2-wasm.js"),
@@ -19,13 +20,6 @@ const DOWNLOADS: Record<string, () => Promise<{ default: string }>> = {
 };
 
 const loaders = new Map<string, () => Promise<void>>();
-
-/** A plug-in throws a refusal as the text `"CODE message"`. */
-function asCoreError(thrown: unknown): unknown {
-  if (typeof thrown !== "string") return thrown;
-  const space = thrown.indexOf(" ");
-  return { code: thrown.slice(0, space) as ErrorCode, message: thrown.slice(space + 1) };
-}
 
 /** Adds a compiled plug-in to this thread's registry. */
 export function usePlugin(
@@ -38,24 +32,15 @@ export function usePlugin(
     module,
     decode(bytes, config, { mostDecodedBytes, isSizeExact }) {
       const configJson = jsonText(config, "the codec's configuration");
-      const decoded = instance.call(
-        (wasm) => {
-          try {
-            return wasm.decode(configJson, bytes, mostDecodedBytes, isSizeExact);
-          } catch (thrown) {
-            throw asCoreError(thrown);
-          }
-        },
-        { trapCode: "CORRUPT_CHUNK" },
+      return callPlugin(instance, (wasm) =>
+        wasm.decode(configJson, bytes, mostDecodedBytes, isSizeExact),
       );
-      instance.releaseIfAbove(MOST_IDLE_BYTES);
-      return decoded;
     },
   });
 }
 
 async function loadPlugin(name: string): Promise<void> {
-  // The plug-ins all have the same interface, so they share one glue.
+  // These plug-ins all have the same interface, so they share one glue.
   const glueDownload = import("./generated/bz2-glue.js");
   const { module, createGlue } = await compileDownloaded(DOWNLOADS[name](), glueDownload);
   usePlugin(name, module, createGlue);
@@ -68,4 +53,33 @@ export async function loadPlugins(names: readonly string[]): Promise<void> {
     loaders.set(name, load);
     await load();
   }
+}
+
+export const loadDeflate: () => Promise<void> = /* @__PURE__ */ once(async () => {
+  const { module, createGlue } = await compileDownloaded(
+    import("./generated/deflate-wasm.js"),
+    import("./generated/deflate-glue.js"),
+  );
+  useDeflatePlugin(new Instance(module, createGlue));
+});
+
+/** Whether this thread can decode DEFLATE now, by its build or by the plug-in. */
+export function canInflate(): boolean {
+  return deflateModule() !== undefined || core().call((wasm) => wasm.hasDeflate());
+}
+
+/** Whether a step failed only because it met DEFLATE before the plug-in had loaded. */
+export function lacksDeflate(error: unknown): boolean {
+  return hasCode(error, "PENDING");
+}
+
+/** Runs `step`. If that turns out to need the DEFLATE plug-in, loads it and runs `step` again. */
+export async function retryWithDeflate<T>(step: () => T | Promise<T>): Promise<T> {
+  try {
+    return await step();
+  } catch (error) {
+    if (!lacksDeflate(error)) throw error;
+  }
+  await loadDeflate();
+  return step();
 }

@@ -1,7 +1,10 @@
 // A worker is sent compiled modules. Its script holds the glue for any of them.
 import { useBuild } from "./builds.js";
+import { useDeflatePlugin } from "./deflate-plugin.js";
 import createPluginGlue from "./generated/bz2-glue.js";
+import createDeflateGlue from "./generated/deflate-glue.js";
 import createFullGlue from "./generated/full-glue.js";
+import { Instance } from "./instance.js";
 import { usePlugin } from "./plugins.js";
 
 /** The glue of `full` serves `read` too, which the build checks. */
@@ -10,5 +13,6 @@ export function useSentBuild(module: WebAssembly.Module): void {
 }
 
 export function useSentPlugin(name: string, module: WebAssembly.Module): void {
-  usePlugin(name, module, createPluginGlue);
+  if (name === "deflate") useDeflatePlugin(new Instance(module, createDeflateGlue));
+  else usePlugin(name, module, createPluginGlue);
 }

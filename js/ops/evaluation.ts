@@ -10,7 +10,7 @@ import {
   type Piece,
   runsOfPiece,
 } from "../core/packed.js";
-import { loadPlugins } from "../core/plugins.js";
+import { canInflate, loadDeflate, loadPlugins } from "../core/plugins.js";
 import type { Runs } from "../core/runs.js";
 import { SelectionPlan } from "../core/selection-plan.js";
 import {
@@ -89,6 +89,7 @@ export async function openSource(
   if (model.pluginCodecs.some((name) => !loadedPlugins.has(name))) {
     await loadPlugins(model.pluginCodecs);
   }
+  if (model.usesDeflate && !canInflate()) await loadDeflate();
   // Conversions compute on float32 and wider.
   const options = { fields, conversion, widenFloats: widenFloats || conversion !== undefined };
   return { node, model, layout: elementLayoutOf(node, options) };

@@ -2,6 +2,7 @@
 // cost three times as much as decoding the chunk.
 import { neverAborted } from "../base/abort.js";
 import { giveTurn, isTurnOver } from "../base/turns.js";
+import { canInflate, lacksDeflate } from "../core/plugins.js";
 import { type ArrayModel, elementLayoutOf, modelOf } from "../model/array-model.js";
 import { type Scalar, toData, toScalar } from "../model/data.js";
 import { ChunkFetcher } from "../runtime/chunk-fetcher.js";
@@ -21,7 +22,7 @@ function isPointWithin(selection: unknown, shape: number[]): selection is number
   });
 }
 
-/** Whether each key holds one small chunk of fixed-size elements, which the core alone decodes. */
+/** Whether each key holds one small chunk of fixed-size elements, and no rare or custom codec. */
 function hasSimpleChunks(model: ArrayModel): boolean {
   const isSmall = model.footprint.chunk < LEAST_WORKER_BYTES;
   const needsHost = model.hasCustomCodecs || model.pluginCodecs.length > 0;
@@ -38,6 +39,7 @@ export async function readElement(
   const model = modelOf(node);
   if (!isPointWithin(selection, model.shape)) return undefined;
   if (!hasSimpleChunks(model) || mayHaveNestedKeys(node)) return undefined;
+  if (model.usesDeflate && !canInflate()) return undefined;
 
   // The caller may reuse its list while the chunk is on its way.
   const point = [...selection];
@@ -57,6 +59,7 @@ export async function readElement(
       : coreArray.presentElement(model.fill);
     return toScalar(dtype, toData(dtype, bytes.slice()));
   } catch (error) {
+    if (lacksDeflate(error)) return undefined;
     throw signal.aborted ? error : aboutReadKey(node.location, key, error);
   }
 }

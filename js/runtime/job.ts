@@ -1,6 +1,7 @@
 // A task together with what stays on the calling thread: where its outputs go, and its signal.
 
 import { paced } from "../base/turns.js";
+import { loadDeflate } from "../core/plugins.js";
 import type { Location } from "../storage/location.js";
 import type { Transaction } from "../storage/transaction.js";
 import { runTask } from "./run-task.js";
@@ -41,6 +42,7 @@ export function runOnThisThread(job: Job): Promise<void> {
     location,
     emit: consume,
     compute: (step) => paced(step, signal),
+    loadDeflate,
     put: (key, bytes) =>
       transaction?.put(location as Location, key, bytes?.slice() ?? null, { signal }),
   });

@@ -4,6 +4,7 @@ import { onAbort } from "../base/abort.js";
 import { settings } from "../base/settings.js";
 import { currentBuild } from "../core/builds.js";
 import { loadedPlugins } from "../core/codec-registry.js";
+import { deflateModule } from "../core/deflate-plugin.js";
 import type { Job } from "./job.js";
 import {
   fromErrorReport,
@@ -105,6 +106,9 @@ export class PoolWorker {
       const module = this.#unlessSent(loadedPlugins.get(name)?.module);
       if (module) plugins[name] = module;
     }
+    // Any Blosc chunk may need this one, whatever its array's metadata says.
+    const deflate = this.#unlessSent(deflateModule());
+    if (deflate) plugins.deflate = deflate;
     const { concurrency } = settings;
     this.#thread.post({ kind: "task", id, task, buffers, concurrency, build, plugins }, [
       buffers.inputs,

@@ -1,6 +1,7 @@
 // Decides how one call's work on an array is cut into tasks, and where each runs.
 import { inBatches } from "../base/concurrent.js";
 import { chunkElementsOf, type ObjectPlan } from "../core/packed.js";
+import { retryWithDeflate } from "../core/plugins.js";
 import type { StoredNode } from "../storage/node.js";
 import type { Budget } from "./budget.js";
 import { type Job, type PoolLimits, runOnThisThread } from "./job.js";
@@ -73,5 +74,7 @@ function belongsHere({ task, decodedBytes, limits, isSmallCall }: Job): boolean 
 
 /** Runs a task on a worker or on the calling thread. */
 export function schedule(job: Job): Promise<void> {
-  return belongsHere(job) ? runOnThisThread(job) : pool.submit(job);
+  if (belongsHere(job)) return runOnThisThread(job);
+  // No output of a task that fails on a worker is consumed, so it can simply run again.
+  return retryWithDeflate(() => pool.submit(job));
 }

@@ -1,5 +1,6 @@
 import { hasCode, withContext } from "../base/errors.js";
 import { replayWithCustomCodecs } from "../core/codec-host.js";
+import { lacksDeflate } from "../core/plugins.js";
 import type { Location } from "../storage/location.js";
 import type { OutputConsumer, Task } from "./task.js";
 
@@ -9,6 +10,8 @@ export interface TaskHost {
   emit: OutputConsumer;
   /** Runs a stretch of computing. The calling thread may first let its other work have a turn. */
   compute(step: () => void): void | Promise<void>;
+  /** A worker cannot download, so it lacks this. Its task fails, and `schedule` sends it again. */
+  loadDeflate?(): Promise<void>;
   /** For a whole task: its folder, as this thread reaches it. */
   location?: Location;
   /** For a whole task: sets a key, or with null deletes it. The bytes are valid only at once. */
@@ -22,14 +25,23 @@ export async function computeEach(
   count: number,
   step: (index: number) => void,
 ): Promise<void> {
-  if (!array.hasCustomCodecs) {
-    return host.compute(() => {
-      for (let index = 0; index < count; index++) step(index);
-    });
-  }
-  const options = { pluginNames: array.pluginCodecs, schedule: host.compute };
-  for (let index = 0; index < count; index++) {
-    await replayWithCustomCodecs(() => step(index), options);
+  let index = 0;
+  const computeRest = async (): Promise<void> => {
+    if (!array.hasCustomCodecs) {
+      return host.compute(() => {
+        for (; index < count; index++) step(index);
+      });
+    }
+    const options = { pluginNames: array.pluginCodecs, schedule: host.compute };
+    for (; index < count; index++) await replayWithCustomCodecs(() => step(index), options);
+  };
+  try {
+    await computeRest();
+  } catch (error) {
+    if (!lacksDeflate(error) || !host.loadDeflate) throw error;
+    // The earlier chunks have given their outputs, so this goes on from the one that failed.
+    await host.loadDeflate();
+    await computeRest();
   }
 }
 

@@ -16,6 +16,7 @@ const CLIPPY_OPTIONS = [
   [...FOR_WASM, "--no-default-features", "--features", "panic-messages"],
   [...FOR_WASM, "--features", "wasm,wasm-views,encode", "--lib", "--test", "wasm"],
   [...FOR_WASM, "--package", "zarr-wasm-unpacker"],
+  [...FOR_WASM, "--package", "zarr-wasm-plugins", "--features", "deflate"],
   ...PLUGINS.map((name) => [...FOR_WASM, "--package", "zarr-wasm-plugins", "--features", name]),
   ["--locked", "--manifest-path", "scripts/bindgen/Cargo.toml"],
   // Without libFuzzer itself, which takes a C++ compiler and is not needed to check the targets.

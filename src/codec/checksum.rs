@@ -7,7 +7,7 @@
 use super::{Built, ChunkSpec, Codec, Context, Wanted, built, settings};
 use crate::json::Value;
 use crate::prelude::*;
-use crc::{CRC_32_ISCSI, Crc, Table};
+use crc::{CRC_32_ISCSI, CRC_32_ISO_HDLC, Crc, Table};
 
 const CHECKSUM_BYTES: usize = 4;
 
@@ -62,22 +62,33 @@ fn build(algorithm: Algorithm, location: Location, chunk: &mut ChunkSpec) -> Bui
     })
 }
 
-/// The 16 KB table of CRC-32C, which is computed on first use rather than downloaded.
+/// The 16 KB table of a CRC, which is computed on first use rather than downloaded.
 #[derive(Default)]
-pub(super) struct Crc32c {
+pub(super) struct CrcTable {
     table: Option<Box<Crc<u32, Table<16>>>>,
 }
 
-fn crc32c(bytes: &[u8], context: &mut Context) -> u32 {
-    let table = context.crc32c.table.get_or_insert_with(|| {
-        // Hiding the parameters keeps the compiler from computing the table ahead of time.
-        let parameters = core::hint::black_box(&CRC_32_ISCSI);
-        Box::new(Crc::<u32, Table<16>>::new(parameters))
-    });
-    table.checksum(bytes)
+impl CrcTable {
+    /// `parameters` must be the same in every call.
+    fn checksum(&mut self, parameters: &'static crc::Algorithm<u32>, bytes: &[u8]) -> u32 {
+        let table = self.table.get_or_insert_with(|| {
+            // Hiding the parameters keeps the compiler from computing the table ahead of time.
+            let parameters = core::hint::black_box(parameters);
+            Box::new(Crc::<u32, Table<16>>::new(parameters))
+        });
+        table.checksum(bytes)
+    }
 }
 
-fn crc32(bytes: &[u8], _: &mut Context) -> u32 {
+fn crc32c(bytes: &[u8], context: &mut Context) -> u32 {
+    context.crc32c.checksum(&CRC_32_ISCSI, bytes)
+}
+
+/// The CRC of gzip and zip. zlib's tables for it are used only in a build that has them anyway.
+pub(crate) fn crc32(bytes: &[u8], context: &mut Context) -> u32 {
+    if cfg!(deflate_plugin) {
+        return context.crc32.checksum(&CRC_32_ISO_HDLC, bytes);
+    }
     let initial_sum = 0;
     zlib_rs::crc32::crc32(initial_sum, bytes)
 }

@@ -10,7 +10,8 @@ pub struct Context {
     /// The caller's own codecs and plug-ins, if it has any.
     pub custom: Option<Box<dyn CustomCodecs>>,
     pub(super) zstd: zstd::State,
-    pub(super) crc32c: checksum::Crc32c,
+    pub(super) crc32c: checksum::CrcTable,
+    pub(super) crc32: checksum::CrcTable,
     spare_buffers: Vec<Buffer>,
 }
 

@@ -1,6 +1,7 @@
 //! Codecs that run outside the crate: the caller's own, and plug-ins for the
 //! [rare](super::rare) ones.
 
+use super::deflate::{Framing, inflate_streams};
 use super::{Built, ChunkSpec, Codec, Context, MAX_CHUNK_BYTES, Size, Wanted, built};
 use crate::dtype::DataType;
 use crate::json::Value;
@@ -54,6 +55,18 @@ pub trait CustomCodecs {
     #[allow(unused_variables)]
     fn provides_plugin(&self, name: &str) -> bool {
         false
+    }
+
+    /// Stands in for the DEFLATE decoder in the npm package's `read` build, and is called in no
+    /// other. Returns how many bytes it wrote, or `None` if they do not fit.
+    #[doc(hidden)]
+    fn inflate(
+        &mut self,
+        input: &[u8],
+        output: &mut [u8],
+        framing: Framing,
+    ) -> Result<Option<usize>> {
+        inflate_streams(input, output, framing)
     }
 }
 

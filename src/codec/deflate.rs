@@ -3,6 +3,8 @@
 //!
 //! - Specification: <https://zarr-specs.readthedocs.io/en/latest/v3/codecs/gzip/>
 //! - Names: `gzip` and `zlib`, each with or without `numcodecs.`
+//!
+//! The npm package's `read` build leaves the decompressor to a plug-in; see [`inflate`].
 
 #[cfg(feature = "encode")]
 use super::settings;
@@ -67,9 +69,9 @@ impl Codec for Deflate {
         input: &[u8],
         output: &mut Buffer,
         wanted: Wanted,
-        _: &mut Context,
+        context: &mut Context,
     ) -> Result<()> {
-        let mut attempt = |room: &mut [u8]| inflate(input, room);
+        let mut attempt = |room: &mut [u8]| inflate(input, room, Framing::Wrapped, context);
         wanted.size.decode_with(input, output, &mut attempt)
     }
 
@@ -78,18 +80,39 @@ impl Codec for Deflate {
         output.truncate(0);
         deflate(input, self.settings, output)
     }
+
+    fn uses_deflate(&self) -> bool {
+        true
+    }
 }
 
 /// Whether the streams to be decoded have a wrapper.
 #[derive(Clone, Copy)]
-enum Framing {
+pub enum Framing {
     Wrapped,
     Bare,
 }
 
+/// Decompresses with the built-in decoder, or with the plug-in in a build that has none. Returns
+/// how many bytes it wrote, or `None` if they do not fit.
+pub(crate) fn inflate(
+    input: &[u8],
+    output: &mut [u8],
+    framing: Framing,
+    context: &mut Context,
+) -> Result<Option<usize>> {
+    if !cfg!(deflate_plugin) {
+        return inflate_streams(input, output, framing);
+    }
+    let Some(codecs) = &mut context.custom else {
+        fail!(Unsupported, "no custom codecs were supplied")
+    };
+    codecs.inflate(input, output, framing)
+}
+
 /// Decompresses streams in either wrapper, since some writers put one under the other's name.
 /// Returns how many bytes it wrote, or `None` if they do not fit.
-pub(super) fn inflate(input: &[u8], output: &mut [u8]) -> Result<Option<usize>> {
+pub fn inflate_wrapped(input: &[u8], output: &mut [u8]) -> Result<Option<usize>> {
     inflate_streams(input, output, Framing::Wrapped)
 }
 
@@ -100,7 +123,11 @@ pub fn inflate_bare(input: &[u8], output: &mut [u8]) -> Result<Option<usize>> {
 }
 
 #[inline(never)]
-fn inflate_streams(mut input: &[u8], output: &mut [u8], framing: Framing) -> Result<Option<usize>> {
+pub(super) fn inflate_streams(
+    mut input: &[u8],
+    output: &mut [u8],
+    framing: Framing,
+) -> Result<Option<usize>> {
     let has_header = matches!(framing, Framing::Wrapped);
     let window_bits = match framing {
         Framing::Wrapped => WINDOW_BITS + DETECT_WRAPPER,

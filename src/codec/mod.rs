@@ -12,11 +12,11 @@ mod bitround;
 pub mod blosc;
 mod bytes;
 mod cast_value;
-mod checksum;
+pub(crate) mod checksum;
 mod context;
 mod conversion;
 mod custom;
-mod deflate;
+pub(crate) mod deflate;
 mod delta;
 mod fixed_scale_offset;
 mod lz4;
@@ -41,7 +41,7 @@ pub use context::Context;
 #[cfg(feature = "encode")]
 pub(crate) use conversion::TypeKeys;
 pub use custom::{CustomCall, CustomChunk, CustomCodecs};
-pub use deflate::inflate_bare;
+pub use deflate::{inflate_bare, inflate_wrapped};
 pub use pipeline::Pipeline;
 pub use shard_index::ShardIndex;
 pub use sharding::ShardConfig;
@@ -83,6 +83,11 @@ trait Codec {
 
     /// Adds each rare codec that this codec is or contains, unless `names` has it already.
     fn list_rare_codecs(&self, _names: &mut Vec<&'static str>) {}
+
+    /// Whether the metadata says that this codec, or one that it contains, uses DEFLATE.
+    fn uses_deflate(&self) -> bool {
+        false
+    }
 }
 
 /// What a codec's `build` function returns. It is `None` if the codec has nothing to do to the

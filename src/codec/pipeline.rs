@@ -79,6 +79,11 @@ impl Pipeline {
         }
     }
 
+    /// Whether the metadata says that one of its codecs uses DEFLATE, at any depth.
+    pub(crate) fn uses_deflate(&self) -> bool {
+        self.stages.iter().any(|stage| stage.codec.uses_deflate())
+    }
+
     /// Decodes a chunk. With `ranges`, only those bytes of the result are meaningful.
     ///
     /// The result is in `output`, or is `input` itself if there are no stages.

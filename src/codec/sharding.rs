@@ -169,6 +169,10 @@ impl Codec for Sharding {
         }
     }
 
+    fn uses_deflate(&self) -> bool {
+        self.inner_pipeline.uses_deflate()
+    }
+
     fn list_rare_codecs(&self, names: &mut Vec<&'static str>) {
         self.inner_pipeline.list_rare_codecs(names);
     }

@@ -58,6 +58,8 @@ pub struct ArrayDescription {
     codec_count: usize,
     /// The read-only codecs that it needs, which are downloads of their own.
     plugin_codecs: Vec<&'static str>,
+    /// Whether the metadata names DEFLATE. A Blosc chunk may use it even if not.
+    uses_deflate: bool,
     has_custom_codecs: bool,
     /// Whether a codec can refuse a value that the data type holds.
     refuses_values: bool,
@@ -166,6 +168,7 @@ impl WasmArray {
             stored_size: array.elements.size,
             codec_count: array.codec_count(),
             plugin_codecs: array.plugin_codecs(),
+            uses_deflate: array.uses_deflate(),
             has_custom_codecs: array.traits().custom,
             refuses_values: array.traits().refuses_values,
             footprint: ArrayFootprint {

@@ -3,7 +3,8 @@
 use super::boundary::{to_js, to_lengths};
 use super::scratch::{view_of, with_scratch};
 use super::{WasmArray, packed};
-use crate::codec::inflate_bare;
+use crate::codec::checksum::crc32;
+use crate::codec::deflate::{Framing, inflate};
 use crate::index::{Selection, Selector};
 use crate::plan::{ChunkProjection, Plan};
 use crate::prelude::*;
@@ -132,13 +133,14 @@ impl WasmArray {
 pub fn unzip(is_deflated: bool, size: f64, crc: u32) -> Result<Uint8Array> {
     let size = size as usize;
     with_scratch(|scratch| {
+        let context = &mut scratch.workspace.context;
         let mut content = &scratch.stored[..];
         if is_deflated {
             let inflated = scratch.values.resize(size)?;
-            let length = inflate_bare(content, inflated)?;
+            let length = inflate(content, inflated, Framing::Bare, context)?;
             content = &inflated[..length.unwrap_or(0)];
         }
-        if content.len() != size || zlib_rs::crc32::crc32(0, content) != crc {
+        if content.len() != size || crc32(content, context) != crc {
             fail!(
                 CorruptChunk,
                 "the zip entry does not match its size or checksum"

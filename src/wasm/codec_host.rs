@@ -2,6 +2,7 @@
 
 use super::boundary::{CoreError, from_js, json_to_js, to_js};
 use super::scratch::with_scratch;
+use crate::codec::deflate::Framing;
 use crate::codec::{CustomCall, CustomChunk, CustomCodecs, Size};
 use crate::dtype::description;
 use crate::prelude::*;
@@ -37,14 +38,25 @@ pub struct CodecCall {
 
 #[wasm_bindgen]
 extern "C" {
-    /// Gives the codec's output, its refusal, or undefined if the answer is not ready yet.
     #[wasm_bindgen(
-        typescript_type = "{ run(call: CodecCall): Uint8Array | CoreError | undefined }"
+        typescript_type = "{ run(call: CodecCall): Uint8Array | CoreError | undefined; \
+        inflate?(input: Uint8Array, mostBytes: number, isBare: boolean): \
+        Uint8Array | CoreError | undefined }"
     )]
     pub type CodecHost;
 
+    /// Gives the codec's output, its refusal, or undefined if the answer is not ready yet.
     #[wasm_bindgen(method, js_name = run)]
     fn answer(this: &CodecHost, call: JsValue) -> JsValue;
+
+    /// Gives the output, a refusal, or undefined if the output is longer than `most_bytes`.
+    #[wasm_bindgen(method, js_name = inflate)]
+    fn inflate_by_plugin(
+        this: &CodecHost,
+        input: &[u8],
+        most_bytes: usize,
+        is_bare: bool,
+    ) -> JsValue;
 }
 
 fn refusal(CoreError { code, message }: CoreError) -> Error {
@@ -52,11 +64,23 @@ fn refusal(CoreError { code, message }: CoreError) -> Error {
         ErrorKind::InvalidMetadata,
         ErrorKind::Unsupported,
         ErrorKind::LimitExceeded,
+        ErrorKind::Pending,
     ];
     let kind = kinds.into_iter().find(|kind| kind.code() == code);
     Error {
         kind: kind.unwrap_or(ErrorKind::CorruptChunk),
         message,
+    }
+}
+
+/// The bytes that the host has answered with, if any, or its refusal.
+fn output_of(answer: JsValue) -> Result<Option<Uint8Array>> {
+    if answer.is_undefined() {
+        return Ok(None);
+    }
+    match answer.dyn_into::<Uint8Array>() {
+        Ok(output) => Ok(Some(output)),
+        Err(error) => Err(refusal(from_js(&Ts::new_unchecked(error)))),
     }
 }
 
@@ -78,18 +102,34 @@ impl CustomCodecs for CodecHost {
             is_size_exact: matches!(chunk.decoded_size, Size::Exact(_)),
         };
         let answer = self.answer(to_js(&call).into());
-        if answer.is_undefined() {
-            return Ok(None);
-        }
-        match answer.dyn_into::<Uint8Array>() {
-            Ok(output) => Ok(Some(output.to_vec())),
-            Err(error) => Err(refusal(from_js(&Ts::new_unchecked(error)))),
-        }
+        Ok(output_of(answer)?.map(|output| output.to_vec()))
     }
 
     fn provides_plugin(&self, _: &str) -> bool {
         true
     }
+
+    fn inflate(
+        &mut self,
+        input: &[u8],
+        output: &mut [u8],
+        framing: Framing,
+    ) -> Result<Option<usize>> {
+        let is_bare = matches!(framing, Framing::Bare);
+        let answer = self.inflate_by_plugin(input, output.len(), is_bare);
+        let Some(inflated) = output_of(answer)? else {
+            return Ok(None);
+        };
+        let length = inflated.length() as usize;
+        inflated.copy_to(&mut output[..length]);
+        Ok(Some(length))
+    }
+}
+
+/// Whether this build has a DEFLATE decoder. If not, it calls the host's `inflate`.
+#[wasm_bindgen(js_name = hasDeflate)]
+pub fn has_deflate() -> bool {
+    !cfg!(deflate_plugin)
 }
 
 #[wasm_bindgen(js_name = setCodecHost)]

@@ -6,7 +6,7 @@ import { test } from "node:test";
 import * as zarr from "zarr-wasm";
 import { KERCHUNK_REQUIREMENTS, python } from "../../scripts/python.mjs";
 import { root } from "../../scripts/shell.mjs";
-import { refuses, runProgram, tempFolder, values } from "../support/kit.mjs";
+import { refuses, runNode, runProgram, tempFolder, values } from "../support/kit.mjs";
 import { onDisk, serveDuring } from "../support/server.mjs";
 
 const JSON_SETS = ["refs.json", "objects.json"];
@@ -117,4 +117,12 @@ test("an Icechunk repository of either format is named as one, with the store to
     }
   }
   await refuses(zarr.open(new Map([["/repo", Buffer.from("notes")]])), "NOT_FOUND");
+});
+
+test("Parquet with gzip pages reads with the browsers' entry, in which DEFLATE is a plug-in", async () => {
+  const printed = await runNode(`
+    import * as zarr from "./dist/index.js";
+    const store = new zarr.ReferenceStore(${JSON.stringify(join(folder, "gzip.parq"))});
+    console.log((await (await zarr.openArray(store, { path: "x" })).get()).data.join());`);
+  assert.equal(printed.trim(), expected.x.join());
 });

@@ -12,7 +12,7 @@ import { EXERCISED, installPackage } from "./installed.mjs";
 import { promisedLines, samplesOf } from "./samples.mjs";
 
 /** Only embedded code makes strings this long. The colour scales of the viewer are far shorter. */
-const LONG_BASE64 = /(?<=["`])[\w+/]{10000,}=*/g;
+const LONG_BASE64 = /(?<=["`])[\w+/]{2000,}=*/g;
 
 const { tarball, app, inApp, dist } = await installPackage();
 

@@ -2,6 +2,7 @@
 import { messageOf, ZarrError } from "../../base/errors.js";
 import { decodeUtf8, decodeUtf8Lossy } from "../../base/text.js";
 import { decompress } from "../../core/decompress.js";
+import { retryWithDeflate } from "../../core/plugins.js";
 import { invalidReferences } from "./document.js";
 
 /** The part of hyparquet that is used. It is declared here so that users need none of its types. */
@@ -55,11 +56,9 @@ export async function readEntries(
 ): Promise<unknown[]> {
   try {
     const file = new Uint8Array(bytes).buffer;
-    const rows = await hyparquet.parquetReadObjects({
-      file,
-      utf8: false,
-      compressors: COMPRESSORS,
-    });
+    const rows = await retryWithDeflate(() =>
+      hyparquet.parquetReadObjects({ file, utf8: false, compressors: COMPRESSORS }),
+    );
     const hasColumns = rows.length === 0 || "path" in rows[0] || "raw" in rows[0];
     if (!hasColumns) throw new Error('it has neither the column "path" nor "raw"');
     return rows.map(toEntry);

@@ -4,8 +4,9 @@ use super::blosclz;
 use super::header::{
     HEADER_SIZE, Header, Shuffle, WORD_SIZE, block_offset_position, flag, read_word, stream_format,
 };
+use crate::codec::deflate::{Framing, inflate};
 use crate::codec::shuffle::{unshuffle_bits, unshuffle_bytes};
-use crate::codec::{Context, Size, Wanted, deflate, lz4};
+use crate::codec::{Context, Size, Wanted, lz4};
 use crate::prelude::*;
 use core::ops::Range;
 
@@ -132,7 +133,7 @@ fn decompress_stream(
         stream_format::SNAPPY => snap::raw::Decoder::new().decompress(stream, target).ok(),
         #[cfg(not(feature = "snappy"))]
         stream_format::SNAPPY => fail!(Unsupported, "needs the Cargo feature \"snappy\""),
-        stream_format::ZLIB => deflate::inflate(stream, target)?,
+        stream_format::ZLIB => inflate(stream, target, Framing::Wrapped, context)?,
         stream_format::ZSTD => context.zstd.decompress(stream, target)?,
         _ => fail!(CorruptChunk, "there is no compressor number {format}"),
     };

@@ -28,13 +28,15 @@ struct Blosc {
     /// Decoding needs no settings, because the header holds them.
     #[cfg(feature = "encode")]
     settings: BloscSettings,
+    /// Whether the metadata names zlib. A chunk's header may still name another compressor.
+    names_zlib: bool,
 }
 
-#[cfg_attr(not(feature = "encode"), expect(unused_variables))]
 pub(super) fn build(config: &Value, chunk: &mut ChunkSpec) -> Built {
     let codec = Blosc {
         #[cfg(feature = "encode")]
         settings: BloscSettings::parse(config, chunk.dtype.size()),
+        names_zlib: config["cname"].as_str() == Some("zlib"),
     };
     chunk.compress();
     built(codec)
@@ -54,5 +56,9 @@ impl Codec for Blosc {
     #[cfg(feature = "encode")]
     fn encode(&self, input: &[u8], output: &mut Buffer, context: &mut Context) -> Result<()> {
         encode::encode(&self.settings, input, output, context)
+    }
+
+    fn uses_deflate(&self) -> bool {
+        self.names_zlib
     }
 }
