@@ -21,7 +21,7 @@ const folder = tempFolder();
 const json = JSON.stringify;
 
 const dimsOf = (x) => x.dims ?? Object.keys(x.sizes);
-const sizeAlong = (x, dim) => x.sizes?.[dim] ?? x.shape[x.dims.indexOf(dim)];
+const sizeAlong = (x, dim) => (x.dims ? x.shape[x.dims.indexOf(dim)] : x.sizes[dim]);
 const someOf = (random, items) => [...new Set([random.pick(items), random.pick(items)])];
 
 /** Each draws a step, and gives our result and xarray's code, or nothing if it does not apply. */

@@ -78,14 +78,14 @@ async function passesOver(
   };
 }
 
-/** NumPy's `linspace`, which for float32 values it rounds to float32. */
-function evenEdges([least, greatest]: number[], count: number, round: (edge: number) => number) {
+/** NumPy's `linspace`. It works in the precision of its ends, so `round` follows every step. */
+function evenEdges([least, greatest]: number[], count: number, round: (value: number) => number) {
   const margin = least === greatest ? 0.5 : 0;
-  const first = least - margin;
-  const last = greatest + margin;
-  const step = (last - first) / count;
+  const first = round(least - margin);
+  const last = round(greatest + margin);
+  const step = round(round(last - first) / count);
   return Float64Array.from({ length: count + 1 }, (_, index) =>
-    round(index === count ? last : index * step + first),
+    index === count ? last : round(round(index * step) + first),
   );
 }
 
@@ -127,9 +127,10 @@ export async function histogram(values: Operand, options: HistogramOptions): Pro
       : refuse("the values are not all finite; give a range");
   };
   const round = values.dtype.name === "float32" ? Math.fround : Number;
-  const edges = isList(bins)
-    ? checkedEdges(bins)
-    : evenEdges(range ? [...range] : await findRange(), bins as number, round);
+  let edges: Float64Array;
+  if (isList(bins)) edges = checkedEdges(bins);
+  else if (range) edges = evenEdges([...range], bins as number, Number).map(round);
+  else edges = evenEdges(await findRange(), bins as number, round);
   return { counts: await pass({ method: "histogram", edges }), edges };
 }
 
