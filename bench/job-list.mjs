@@ -36,9 +36,43 @@ async function stack(source, target) {
   await grid.stack({ px: ["x", "y"] }).save(target, { chunks: { px: 4096 }, maxMem });
 }
 
+/** xarray adds float32 values in float32, so its means are only this close to the true ones. */
+const MEAN_TOLERANCE = 1e-5;
+
+/**
+ * @param {(cube: zarr.Dataset) => zarr.Dataset | Promise<zarr.Dataset>} reduce
+ * @returns {LoadingJob}
+ */
+function meansOfCube(reduce) {
+  return {
+    store: "cube.zarr",
+    load: async (cube) => (await reduce(cube)).variable("t").get(),
+    tolerance: MEAN_TOLERANCE,
+  };
+}
+
+/** @param {zarr.Dataset} cube */
+function expression(cube) {
+  const squares = zarr.expr("(t - 273.15) ** 2", { t: cube.variable("t") });
+  return squares.max("time").get();
+}
+
+/**
+ * The jobs that compute, which also run in Chromium.
+ * @type {Record<string, LoadingJob>}
+ */
+export const COMPUTING_JOBS = {
+  "mean-map": meansOfCube((cube) => cube.mean("time")),
+  "mean-series": meansOfCube((cube) => cube.mean(["lat", "lon"])),
+  monthly: meansOfCube(async (cube) => (await cube.resample({ time: "month" })).mean()),
+  coarsen: meansOfCube((cube) => cube.coarsen({ lat: 4, lon: 4 })),
+  expression: { store: "cube.zarr", load: expression },
+};
+
 /** @type {Record<string, LoadingJob | SavingJob>} */
 export const JOBS = {
   "load-packed": { store: "packed.zarr", load: (dataset) => dataset.variable("t").get() },
   rechunk: { store: "cube.zarr", save: rechunk },
   stack: { store: "grid.zarr", save: stack },
+  ...COMPUTING_JOBS,
 };

@@ -1,9 +1,11 @@
 // Whole jobs on disk beside xarray and dask. Each side has a long-lived process, and times itself.
-import { mkdirSync, rmSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { mkdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { root } from "../scripts/shell.mjs";
 import { startChild } from "./child.mjs";
-import { JOBS } from "./job-list.mjs";
+import { COMPUTING_JOBS, JOBS } from "./job-list.mjs";
+import { startJobPage } from "./job-page-host.mjs";
 import { mapValues, median, settle, takeTurns } from "./measure.mjs";
 import { printDuels } from "./report.mjs";
 import { jobStoreFolder, storedBytes, xarrayPython } from "./workloads.mjs";
@@ -58,21 +60,60 @@ async function raceJob(processes, name, rounds) {
 }
 
 /**
- * Prints the times of the jobs whose names match `only`.
- * @param {{ only: RegExp, rounds: number }} options
+ * Times one job in a page. Its result must have the very bytes of Node's, which xarray checks.
+ * @param {Processes & { page: Awaited<ReturnType<typeof startJobPage>> }} sides
+ * @param {string} name
+ * @param {number} rounds
+ * @returns {Promise<import("./measure.mjs").Duel>}
  */
-export async function jobsSection({ only, rounds }) {
-  const names = Object.keys(JOBS).filter((name) => only.test(name));
+async function raceJobInPage({ page, ...processes }, name, rounds) {
+  await raceJob(processes, name, 0);
+  const sha256 = createHash("sha256").update(readFileSync(outPaths["zarr-wasm"])).digest("hex");
+  const sides = {
+    xarray: async () => Number(await processes.xarray.ask({ run: name })),
+    "zarr-wasm": () => page.timeJob(name, sha256),
+  };
+  const rested = mapValues(sides, (run) => () => settle(PAUSE_MS).then(run));
+  await rested["zarr-wasm"]();
+  return { name, ms: mapValues(await takeTurns(rested, rounds), median) };
+}
+
+/**
+ * Gives a row for each of the jobs whose names match `only`.
+ * @param {object} jobs
+ * @param {RegExp} only
+ * @param {(processes: Processes, name: string) => Promise<import("./measure.mjs").Duel>} race
+ */
+async function raceEach(jobs, only, race) {
+  const names = Object.keys(jobs).filter((name) => only.test(name));
+  if (names.length === 0) return [];
   const rows = [];
-  if (names.length > 0) {
-    mkdirSync(scratchFolder, { recursive: true });
-    const processes = startProcesses();
-    try {
-      for (const name of names) rows.push(await raceJob(processes, name, rounds));
-    } finally {
-      for (const side of Object.values(processes)) side.stop();
-    }
-    rmSync(scratchFolder, { recursive: true });
+  mkdirSync(scratchFolder, { recursive: true });
+  const processes = startProcesses();
+  try {
+    for (const name of names) rows.push(await race(processes, name));
+  } finally {
+    for (const side of Object.values(processes)) side.stop();
   }
+  rmSync(scratchFolder, { recursive: true });
+  return rows;
+}
+
+/** @param {{ only: RegExp, rounds: number }} options */
+export async function jobsSection({ only, rounds }) {
+  const rows = await raceEach(JOBS, only, (processes, name) => raceJob(processes, name, rounds));
   printDuels("Whole jobs on disk beside xarray and dask", "xarray", rows);
+}
+
+/** @param {{ only: RegExp, rounds: number }} options */
+export async function chromiumJobsSection({ only, rounds }) {
+  const page = await startJobPage(jobStoreFolder());
+  try {
+    const rows = await raceEach(COMPUTING_JOBS, only, (processes, name) =>
+      raceJobInPage({ ...processes, page }, name, rounds),
+    );
+    printDuels("Computing over HTTP in Chromium, beside xarray on disk", "xarray", rows);
+  } finally {
+    await page.stop();
+  }
 }

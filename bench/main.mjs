@@ -12,7 +12,8 @@ import { root } from "../scripts/shell.mjs";
 import { inChromium } from "./browser.mjs";
 import { chart } from "./chart.mjs";
 import { memorySection, startSection } from "./footprint.mjs";
-import { jobsSection } from "./jobs.mjs";
+import { chromiumJobsSection, jobsSection } from "./jobs.mjs";
+import { largeMeanSection } from "./large-mean.mjs";
 import { MAX_LONG_ROUNDS } from "./measure.mjs";
 import { besideTensorStore } from "./native.mjs";
 import { rechunkerSection, rechunkFullSection } from "./rechunk.mjs";
@@ -71,6 +72,8 @@ const DEFAULT_SECTIONS = {
   "chromium-writes": async () => report("Chromium", "Writes", await inChromium("writes", options)),
   small: () => smallSection({ only, rounds }),
   jobs: () => jobsSection({ only, rounds }),
+  "chromium-jobs": () => chromiumJobsSection({ only, rounds }),
+  "large-mean": largeMeanSection,
   async latency() {
     report("Chromium", "HTTP with 20 ms added", await inChromium("latency", options));
   },

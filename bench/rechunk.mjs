@@ -14,7 +14,7 @@ import { measureAlone } from "./resident.mjs";
 
 const ROWS = 176;
 const COLUMNS = 226;
-const DAYS = 55_115;
+export const DAYS = 55_115;
 
 /** A chunk of the source has this many rows and columns, and every day. */
 const SOURCE_CHUNK_SIDE = 20;
@@ -31,7 +31,7 @@ const targetPath = join(scratchFolder, "target.zarr");
  * @param {number} column
  * @param {number} day
  */
-function valueAt(row, column, day) {
+export function valueAt(row, column, day) {
   const noise = Math.imul((row * COLUMNS + column) ^ Math.imul(day, 0x9e3779b1), 0x85ebca6b) >>> 22;
   return 256 + Math.abs((day % 365) - 182) / 8 + (row + column) / 16 + noise / 256;
 }

@@ -51,6 +51,15 @@ const CODEC_OPTIONS: [&str; 9] = [
                   "crc32"]"#,
 ];
 
+/// Of the operands that targets/formula.rs has.
+const FORMULAS: [&str; 5] = [
+    "where((d > 0) & ~a, hypot(d, b), nan)",
+    "-c ** 2 // (b % 7) + 1_000 - 2.5e-3",
+    "clip(c, -1, 9223372036854775807) ^ b | True",
+    "isfinite(log1p(abs(d))) == (a != False)",
+    "minimum(sign(c), round(arctan2(pi, d))) / inf",
+];
+
 /// Documents that creating an array does not give: consolidated groups, and a rectilinear grid.
 const OTHER_DOCUMENTS: [&str; 3] = [
     r#"{"metadata": {".zgroup": {"zarr_format": 2}, "a/.zattrs": {"x": NaN}}}"#,
@@ -79,6 +88,7 @@ fn main() {
     save("blosclz", blosclz_seeds());
     save("shard_index", shard_seeds());
     save("vlen", vlen_seeds());
+    save("formula", FORMULAS.map(Vec::from).to_vec());
 }
 
 fn save(target: &str, seeds: Vec<Vec<u8>>) {

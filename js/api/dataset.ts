@@ -265,7 +265,7 @@ export class Dataset {
   }
 
   /**
-   * Sorts times into periods: each `"year"`, `"month"`, `"day"` or `"hour"`, or steps such as `"6h"`.
+   * Sorts times into periods: `"year"`, `"month"`, `"day"`, `"hour"`, or a step such as `"6h"`.
    *
    * @example
    * const daily = (await ds.resample({ time: "day" })).max();

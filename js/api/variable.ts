@@ -260,7 +260,7 @@ export class Variable<Name extends DataTypeName = DataTypeName, Point = never> {
   }
 
   /**
-   * Sorts times into periods: each `"year"`, `"month"`, `"day"` or `"hour"`, or steps such as `"6h"`.
+   * Sorts times into periods: `"year"`, `"month"`, `"day"`, `"hour"`, or a step such as `"6h"`.
    *
    * @example
    * const daily = (await ds.resample({ time: "day" })).max();

@@ -52,7 +52,7 @@ export interface RunOptions {
 
 export type CopyOptions = LayoutOptions &
   RunOptions & {
-    /** A copy keeps its type. For records, `{ name: "structured" }` asks for that spelling of it. */
+    /** A copy keeps its type. For records, `{ name: "structured" }` asks for that spelling. */
     dtype?: DataTypeLike;
   };
 

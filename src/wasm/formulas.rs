@@ -43,7 +43,10 @@ pub fn compile(
 }
 
 /// The data type of the last node, and the names of the operands that the formulas use.
-#[wasm_bindgen(js_name = describeFormula, unchecked_return_type = "{ dtype: DataType; names: string[] }")]
+#[wasm_bindgen(
+    js_name = describeFormula,
+    unchecked_return_type = "{ dtype: DataType; names: string[] }"
+)]
 pub fn describe_formula(nodes_json: &str) -> Result<JsValue> {
     let mut names: Vec<Value> = Vec::new();
     let nodes = parse_argument(nodes_json)?;

@@ -31,7 +31,8 @@ pub struct KernelSpec {
 #[serde(rename_all = "camelCase")]
 pub struct ReductionSpec {
     #[tsify(
-        type = r#""sum" | "mean" | "min" | "max" | "std" | "mode" | "range" | "histogram" | "digits""#
+        type = r#""sum" | "mean" | "min" | "max" | "std"
+            | "mode" | "range" | "histogram" | "digits""#
     )]
     method: String,
     skips_nan: bool,

@@ -77,7 +77,8 @@ const STEPS = {
     if (x.coordNames.includes(key.slice(5))) return undefined;
     const groups = await x.groupBy(key);
     const anomaly = zarr.expr("x - usual", { x, usual: groups.expand(groups.mean()) });
-    return [anomaly, `x.groupby("${key}") - x.groupby("${key}").mean()`];
+    // xarray would repeat the scalar coordinates of the means along the time.
+    return [anomaly, `x.groupby("${key}") - x.groupby("${key}").mean().reset_coords(drop=True)`];
   },
   formula(x, _, ds) {
     const fits = (dim) => !(dim in ds.sizes) || sizeAlong(x, dim) === ds.sizes[dim];
@@ -129,7 +130,8 @@ const expected = await runXarray(
   `
   from computing import describe_result
   xr.set_options(use_flox=False)
-  datasets = [xr.open_zarr(f"{path}/{seed}", chunks=None).load() for seed in range(${CALENDARS.length})]
+  seeds = range(${CALENDARS.length})
+  datasets = [xr.open_zarr(f"{path}/{seed}", chunks=None).load() for seed in seeds]
   results = []
   for seed, steps in enumerate(${json(programs.map(({ code }) => code))}):
       ds = datasets[seed % len(datasets)]

@@ -28,6 +28,9 @@ test("long strings count at their real size", () =>
 test("a thin read on a store without ranges holds few shards at once", () =>
   checkGrowth("largeShards", ["getAcrossShards", "streamAcrossShards"]));
 
+test("computing holds no intermediate of the input's size", () =>
+  checkGrowth("largeShards", ["reduceFormula", "streamMeans"]));
+
 test("a shard whose index does not fit maxMem is refused", async () => {
   const { array } = await counting({ shape: [1000, 1000], chunks: [1000, 1000] }, new Map());
   const options = { chunks: [1, 1], shards: [1000, 1000], maxMem: "64MB" };

@@ -2,6 +2,7 @@
 
 mod cf;
 mod codecs;
+mod compute;
 mod floats;
 mod label_index;
 mod labels;

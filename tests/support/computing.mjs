@@ -1,4 +1,4 @@
-// Compares computed values with those of NumPy and xarray, as `exact_json` in computing.py has them.
+// Compares computed values with those of NumPy and xarray, from `exact_json` in computing.py.
 import assert from "node:assert/strict";
 
 /** How far a value may be from the reference's, relative to its size or to 1. */

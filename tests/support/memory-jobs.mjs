@@ -71,6 +71,23 @@ const JOBS = {
     await array.set(null, 1);
   },
 
+  /** As float64, the formula's values would take 5 GB. */
+  async reduceFormula() {
+    const halves = zarr.expr("x / 2", { x: await zarr.openArray(source) });
+    assert.equal(await halves.sum(null, { maxMem: "64MB" }).get(), 320e6);
+  },
+
+  /** The running totals alone would take 256 MB. */
+  async streamMeans() {
+    const means = (await zarr.openArray(source)).view([zarr.slice(0, 8)]).mean(0);
+    let count = 0;
+    for await (const { data } of means.blocks({ maxMem: "64MB" })) {
+      assert.equal(data.at(-1), 1);
+      count += data.length;
+    }
+    assert.equal(count, 16e6);
+  },
+
   async getAcrossShards() {
     const array = await zarr.openArray(withoutRanges(source));
     assert.deepEqual((await array.get([null, 7, 7])).data, new Int8Array(40).fill(1));

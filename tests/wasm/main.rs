@@ -4,6 +4,7 @@
 use js_sys::JSON;
 use wasm_bindgen_test::wasm_bindgen_test;
 use zarr_wasm::codec::shuffle::{scalar, simd};
+use zarr_wasm::compute::fold::sum_kernels;
 use zarr_wasm::index::Offsets;
 use zarr_wasm::json;
 use zarr_wasm::plan::{ChunkProjection, Cover};
@@ -60,6 +61,26 @@ fn the_bit_kernels_match_their_scalar_twins() {
                 );
             }
         }
+    }
+}
+
+#[wasm_bindgen_test]
+fn the_sum_kernels_round_as_their_scalar_twins_do() {
+    let value_of = |byte: u8| match byte % 5 {
+        0 => f64::NAN,
+        _ => 1.3_f64.powi(i32::from(byte) - 128),
+    };
+    for count in [0, 1, 2, 3, 4, 7, 100, 1001] {
+        let values: Vec<f64> = noise(count).into_iter().map(value_of).collect();
+        assert_eq!(
+            sum_kernels::simd::total(&values),
+            sum_kernels::scalar::total(&values)
+        );
+        let mut fast = vec![[0.1, 2.0]; count];
+        let mut plain = fast.clone();
+        sum_kernels::simd::add_each(&mut fast, &values);
+        sum_kernels::scalar::add_each(&mut plain, &values);
+        assert_eq!(fast, plain);
     }
 }
 

@@ -57,7 +57,7 @@ export function broadcastByName(given: Operand[]): Broadcast {
       const known = axesByName.get(axis.name) ?? axis;
       if (known.length !== axis.length) {
         refuse(
-          `${show(axis.name)} has length ${known.length} in one operand, and ${axis.length} in another`,
+          `${show(axis.name)} has length ${known.length} in one operand, not ${axis.length}`,
         );
       }
       axesByName.set(axis.name, known);

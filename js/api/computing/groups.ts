@@ -28,7 +28,7 @@ import {
   suits,
   withoutReducing,
 } from "./datasets.js";
-import { computed, reduced, windowsOf } from "./operands.js";
+import { computed, isComputable, reduced, windowsOf } from "./operands.js";
 import {
   type ReduceOptions,
   type ReduceRequest,
@@ -51,7 +51,10 @@ function withGaps(variable: VariableData, axis: Axis, isPresent: Uint8Array): Va
   const presence = { expression: lazyExpression([axis], () => inMemory("groups", values)), dtype };
   const own = { expression: variable.expression, dtype: variable.dtype };
   const { axes, operands } = broadcastByName([own, presence]);
-  const term = formula("where(present, x, nan)", { x: operands[0], present: operands[1] });
+  // As in xarray, integers of up to 16 bits become float32.
+  const isNarrow = ["int8", "uint8", "int16", "uint16"].includes(own.dtype.name);
+  const x = isNarrow ? { cast: operands[0], dtype: describeDtype("float32", 3) } : operands[0];
+  const term = formula("where(present, x, nan)", { x, present: operands[1] });
   return resultOf(variable, computed(term, axes), "mean");
 }
 
@@ -99,7 +102,8 @@ export class Groups<Of> {
     const { method } = request;
     if (!dimsOf(variable).includes(dim)) {
       const own = withoutReducing(variable, request);
-      return { ...own, expression: broadcastToTrailingAxes(own, [groupAxis]) };
+      const repeated = { ...own, expression: broadcastToTrailingAxes(own, [groupAxis]) };
+      return isComputable(own.dtype) ? withGaps(repeated, groupAxis, this.#isFilled) : repeated;
     }
     if (this.#of.subject.name === undefined && !suits(variable, method)) return undefined;
     const input = reducibleOf(variable, method);

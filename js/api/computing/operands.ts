@@ -115,7 +115,7 @@ function asCounts(values: Term): Term {
   return { ...values, dtype: describeDtype("int64", 3) };
 }
 
-/** NaT is the least integer, so it must become the greatest where it is to win or lose otherwise. */
+/** NaT is the least integer, so it must become the greatest to win a max or to lose a min. */
 function extremeOfTimes(input: Reducible, binnings: Binning[], request: ReduceRequest): Operand {
   const swapsNaT = (request.method === "min") === (request.skipNaN ?? true);
   const swapped = (x: Term, from: bigint): Term =>

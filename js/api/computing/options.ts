@@ -34,7 +34,7 @@ export interface StdOptions extends ReduceOptions {
 }
 
 export interface CoarsenOptions extends ReduceOptions {
-  /** The default is `"mean"`. Of values that are as common as each other, `"mode"` takes the least. */
+  /** The default is `"mean"`. Of values that are equally common, `"mode"` takes the least. */
   method?: "mean" | "sum" | "min" | "max" | "mode" | "first";
 }
 

@@ -53,7 +53,7 @@ export function toWeights(given: unknown, name: string | null): Operand {
   return { expression: lazyExpression(axes, () => LAZY_STEPS.inMemory("weights", values)), dtype };
 }
 
-/** Weights go by their axes' names if those fit, else along a lone reduced axis, else as in NumPy. */
+/** Weights go by their axes' names, else along a lone reduced axis, else as in NumPy. */
 function placedWeights({ expression }: Operand, weights: Operand, reducedAxes: number[]): Operand {
   const shape = shapeOf(expression);
   const own = weights.expression.axes;

@@ -52,7 +52,7 @@ export function cellsOfPositions(binning: Binning, { start, end }: Range, within
   return cells;
 }
 
-/** For the core: where these positions go, among cells that are numbered from the first of `cells`. */
+/** For the core: where these positions go, counting from the first of `cells`. */
 export function binsOf(binning: Binning, { start, end }: Range, cells: Range): BinsSpec {
   if ("codes" in binning) {
     const toCell = (code: number) =>

@@ -36,7 +36,7 @@ export interface ComputedArraySpec
   dtype: DataType;
   /** The grid of its chunks. If that is the inputs' own, each of theirs is decoded only once. */
   grain: ViewGrain;
-  /** Whether a chunk costs far more than it holds, as a reduction's does, and so is worth keeping. */
+  /** Whether a chunk is worth keeping, since it costs far more than it holds. */
   isCostly?: boolean;
   /** Gives the elements of a box within a chunk. Only those that are `wanted` have to be right. */
   read(box: Box, options: ComputeOptions & { wanted: Wanted }): Promise<Elements>;

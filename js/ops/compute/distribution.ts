@@ -24,7 +24,7 @@ export interface QuantileOptions {
 export interface HistogramOptions extends QuantileOptions {
   /** How many even bins there are, or the edges of all the bins. The default is 256. */
   bins?: number | ArrayLike<number>;
-  /** The outer edges. Finding the default, the least and the greatest value, takes a second pass. */
+  /** The outer edges. By default a first pass finds the least and the greatest value. */
   range?: readonly [number, number];
 }
 
@@ -134,7 +134,7 @@ export async function histogram(values: Operand, options: HistogramOptions): Pro
   return { counts: await pass({ method: "histogram", edges }), edges };
 }
 
-/** A value that is looked for: the bits of its key that are known, and its rank among those keys. */
+/** A value that is looked for: the known bits of its key, and its rank among such keys. */
 interface Search {
   prefix: bigint;
   rank: number;

@@ -57,3 +57,17 @@ zarr.concat([ds, ds], "time") satisfies zarr.Dataset;
 zarr.concat([heat, heat], "time") satisfies zarr.Variable;
 zarr.concat([named, named.view()]) satisfies zarr.ZarrView<"int64">;
 (await zarr.copy(heat, new Map())) satisfies zarr.ZarrArray;
+
+heat.mean("time") satisfies zarr.Variable;
+ds.coarsen({ lat: 2 }, { method: "max" }) satisfies zarr.Dataset;
+(await named.max().get()) satisfies bigint;
+(await named.max("y").get()).data satisfies BigInt64Array;
+(await named.astype("uint8").get()).data satisfies Uint8Array;
+zarr.expr("a + b", { a: named, b: 1 }) satisfies zarr.ZarrView;
+zarr.expr("a + b", { a: heat, b: named }) satisfies zarr.Variable;
+const months = await ds.groupBy("time.month");
+months.expand(months.mean()) satisfies zarr.Dataset;
+(await heat.quantile([0.5])) satisfies number[];
+(await heat.histogram()).counts satisfies Float64Array;
+// @ts-expect-error Only sums and means take weights.
+heat.max("time", { weights: [1] });
