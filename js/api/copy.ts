@@ -15,7 +15,7 @@ import { ZarrArray } from "./array.js";
 import { toHandle, ZarrGroup } from "./group.js";
 import { loadCopying } from "./lazy.js";
 import { createArray, open } from "./open.js";
-import { toLocation, withTempOpened } from "./source.js";
+import { locateTarget, withTempOpened } from "./source.js";
 import { Variable } from "./variable.js";
 import { ZarrView } from "./view.js";
 
@@ -80,7 +80,7 @@ export async function copy<From extends Copyable>(
 ): Promise<CopyOf<From>> {
   const given = options ?? {};
   const { runCopy } = await loadCopying();
-  const location = toLocation(target, given.path);
+  const location = await locateTarget(target, given);
   const keptOptions = nodeOptions(given);
   const request = { target: location, ...(await prepareCopy(source, given)) };
   const metadata = await abortableWrite(runCopy(request, withTempOpened(given)), given.signal);
@@ -164,7 +164,7 @@ export async function rechunkJob(
       `a job copies one array, not the group ${show(path)}; make one for each of plan.arrays`,
     );
   }
-  const location = toLocation(target, given.path);
+  const location = await locateTarget(target, given);
   const openOn = (expression: Expression) =>
     SharedCopy.open(plan, expression, location, withTempOpened(given));
   const shared = await openOn(input.expression).catch((error) => {

@@ -29,7 +29,7 @@ import {
 import { ZarrGroup } from "./group.js";
 import { loadCopying, loadReading } from "./lazy.js";
 import { settleSwap } from "./recovering.js";
-import { toLocation, withTempOpened } from "./source.js";
+import { locateTarget, withTempOpened } from "./source.js";
 import { Variable } from "./variable.js";
 import type { CoordinateLike, VariableLike } from "./variable-init.js";
 
@@ -288,7 +288,7 @@ export class Dataset {
   async save(target: Source, options?: SaveOptions): Promise<ZarrGroup> {
     const given = options ?? {};
     const { save } = await loadCopying();
-    const location = toLocation(target, given.path);
+    const location = await locateTarget(target, given);
     await settleSwap(location, given.signal);
     return new ZarrGroup(await save(this.#data, location, withTempOpened(given)));
   }

@@ -9,7 +9,7 @@ import { ZarrGroup } from "./group.js";
 import { loadReading } from "./lazy.js";
 import { LAZY_STEPS } from "./lazy-steps.js";
 import { completeAppend, recovering } from "./recovering.js";
-import { toLocation } from "./source.js";
+import { locateSource } from "./source.js";
 import { type CoordinateLike, toSpec, type VariableLike } from "./variable-init.js";
 
 export interface DatasetInit {
@@ -64,7 +64,9 @@ export async function openDataset(
 ): Promise<Dataset> {
   const reading = await loadReading();
   const isGroup = source instanceof ZarrGroup;
-  const location = (isGroup ? source.node.location : toLocation(source)).child(options?.path ?? "");
+  const location = isGroup
+    ? source.node.location.child(options?.path ?? "")
+    : await locateSource(source, { path: options?.path ?? "", signal: options?.signal });
   const settings = { ...(isGroup && source.node.options), ...options };
   const open = () => reading.openDataset(location, settings);
   const recovery = { signal: options?.signal, isGroup: () => true };

@@ -19,7 +19,7 @@ import { ZarrArray } from "./array.js";
 import { type ArrayOf, createAt, toHandle, ZarrGroup } from "./group.js";
 import type { PointOf } from "./read-types.js";
 import { recoveringNode, settleSwap } from "./recovering.js";
-import { toLocation } from "./source.js";
+import { locateSource, locateTarget } from "./source.js";
 
 /** Most nodes open by their own metadata, without the code that looks further. */
 async function openNodeAt(location: Location, options: OpenOptions): Promise<OpenNode> {
@@ -29,8 +29,8 @@ async function openNodeAt(location: Location, options: OpenOptions): Promise<Ope
   return lookFurther(location, own, options);
 }
 
-function openAt(source: Source, options: OpenOptions): Promise<OpenNode> {
-  const location = toLocation(source, options.path);
+async function openAt(source: Source, options: OpenOptions): Promise<OpenNode> {
+  const location = await locateSource(source, options);
   return recoveringNode(location, options.signal, () => openNodeAt(location, options));
 }
 
@@ -85,7 +85,7 @@ export async function createArray<
   target: Source,
   options: CreateArrayOptions<Type, Shape, Names>,
 ): Promise<ArrayOf<Type, PointOf<Shape, Names>>> {
-  const location = toLocation(target, options?.path);
+  const location = await locateTarget(target, options ?? {});
   return new ZarrArray(await createAt(location, "array", { given: options ?? {} }));
 }
 
@@ -99,7 +99,7 @@ export async function createGroup(
   target: Source,
   options: CreateGroupOptions = {},
 ): Promise<ZarrGroup> {
-  const location = toLocation(target, options.path);
+  const location = await locateTarget(target, options);
   return new ZarrGroup(await createAt(location, "group", { given: options }));
 }
 
@@ -114,7 +114,7 @@ export async function exportZip(
   options: { path?: string; signal?: AbortSignal; onProgress?: (progress: Progress) => void } = {},
 ): Promise<ReadableStream<Uint8Array>> {
   const { zipFolder } = await import("../ops/hierarchy/export-zip.js");
-  const location = toLocation(source, options.path);
+  const location = await locateSource(source, options);
   await settleSwap(location, options.signal);
   return zipFolder(location, options);
 }

@@ -14,8 +14,11 @@ import { ZipStore } from "./stores/zip-store.js";
 /** People often copy the address of the metadata file rather than that of its folder. */
 const METADATA_FILE_AT_END = /(^|[/\\])(zarr\.json|\.zarray|\.zgroup|\.zattrs|\.zmetadata)(?=$|\?)/;
 
+const NODE_FILES = ["zarr.json", ".zarray", ".zgroup"];
+
+const ZIP_NAME = /\.zip$/i;
 /** OME-Zarr names its zips `.ozx`. */
-const ZIP_NAME = /\.(zip|ozx)$/i;
+const OME_ZIP_NAME = /\.ozx$/i;
 /** kerchunk's JSON, or its folder of Parquet files. */
 const REFERENCES_NAME = /\.(json|parq(uet)?[/\\]?)$/i;
 
@@ -27,8 +30,15 @@ function storeAtUrl(address: string): Store {
   return store;
 }
 
-function toStore(source: Source): Store {
-  if (typeof (source as Store | undefined)?.get === "function") return source as Store;
+/** What a source stands for. An address may leave that open, since a folder can have any name. */
+interface Candidates {
+  store: Store;
+  /** The read-only format that the name suggests, which is tried before `store`. */
+  suggested?: Store;
+}
+
+function candidatesFor(source: Source): Candidates {
+  if (typeof (source as Store | undefined)?.get === "function") return { store: source as Store };
   if ((typeof source !== "string" && !(source instanceof URL)) || source === "") {
     throw new ZarrError(
       "INVALID_VALUE",
@@ -37,19 +47,63 @@ function toStore(source: Source): Store {
   }
   const address = String(source).replace(METADATA_FILE_AT_END, "$1") || ".";
   const isOnDisk = isPath(address);
-  // A folder may be named like a file. A trailing slash then says that it is a folder.
   const withoutQuery = isOnDisk ? address : address.split(/[?#]/)[0];
-  if (ZIP_NAME.test(withoutQuery)) return new ZipStore(address);
-  if (REFERENCES_NAME.test(withoutQuery)) return new ReferenceStore(address);
-  return isOnDisk ? new FileSystemStore(address) : storeAtUrl(address);
+  if (ZIP_NAME.test(withoutQuery)) return { store: new ZipStore(address) };
+  const store = isOnDisk ? new FileSystemStore(address) : storeAtUrl(address);
+  if (OME_ZIP_NAME.test(withoutQuery)) return { store, suggested: new ZipStore(address) };
+  if (REFERENCES_NAME.test(withoutQuery)) return { store, suggested: new ReferenceStore(address) };
+  return { store };
 }
 
-export function toLocation(source: Source, path = ""): Location {
-  return new Location(toStore(source)).child(path);
+interface PlaceOptions {
+  path?: string;
+  signal?: AbortSignal;
+}
+
+function locate(store: Store, path = ""): Location {
+  return new Location(store).child(path);
+}
+
+/** Asking a zip or a reference set for a key that it cannot have only opens it. */
+async function opens(store: Store, signal: AbortSignal | undefined): Promise<boolean> {
+  try {
+    await store.get("/", { signal });
+    return true;
+  } catch {
+    signal?.throwIfAborted();
+    return false;
+  }
+}
+
+/** Whether a folder has an array or a group at `path`. */
+async function hasNode(store: Store, { path, signal }: PlaceOptions): Promise<boolean> {
+  const folder = locate(store, path);
+  const asks = NODE_FILES.map((name) => folder.getRanges(name, [undefined], { signal }));
+  const answers = await Promise.allSettled(asks);
+  return answers.some((answer) => answer.status === "fulfilled" && answer.value[0] !== undefined);
+}
+
+/** Where to read. If it is neither what its name suggests nor Zarr, the error is the former's. */
+export async function locateSource(source: Source, options: PlaceOptions = {}): Promise<Location> {
+  const { store, suggested } = candidatesFor(source);
+  if (!suggested) return locate(store, options.path);
+  const { path, signal } = options;
+  const isFolder =
+    !(await opens(suggested, signal)) &&
+    ((await hasNode(store, { signal })) || (await hasNode(store, { path, signal })));
+  return locate(isFolder ? store : suggested, path);
+}
+
+/** Where to write. That is a folder of any name, unless something read-only is there already. */
+export async function locateTarget(target: Source, options: PlaceOptions = {}): Promise<Location> {
+  const { store, suggested } = candidatesFor(target);
+  const isReadOnly = suggested !== undefined && (await opens(suggested, options.signal));
+  return locate(isReadOnly ? suggested : store, options.path);
 }
 
 export function withTempOpened<Options extends { temp?: Source }>(
   options: Options,
 ): WithTempOpened<Options> {
-  return { ...options, temp: options.temp === undefined ? undefined : toLocation(options.temp) };
+  const { temp } = options;
+  return { ...options, temp: temp === undefined ? undefined : locate(candidatesFor(temp).store) };
 }

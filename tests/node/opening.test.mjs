@@ -115,7 +115,38 @@ test("a .json is references, unless it is zarr.json or ends in a slash", async (
   const folder = join(tempFolder(), "named.json");
   await zarr.createGroup(`${folder}/`);
   assert.equal((await zarr.open(`${folder}/zarr.json`)).kind, "group");
-  await refuses(zarr.open(folder), "STORE_FAILED", /named\.json.*folder.*slash/);
+  await refuses(zarr.open(folder, { path: "absent" }), "NOT_FOUND", /named\.json/);
+});
+
+for (const name of ["a.json", "a.ozx", "a.parq", "a.parquet"]) {
+  test(`a Zarr folder named ${name} is made, opened and appended to like any other`, async (t) => {
+    for (const zarrFormat of [2, 3]) {
+      const array = join(tempFolder(), name);
+      await counting({ path: "deep/v", shape: [3], zarrFormat }, array);
+      const copy = join(tempFolder(), name);
+      const source = await zarr.openArray(array, { path: "deep/v" });
+      await zarr.copy(source, copy, { temp: join(tempFolder(), name) });
+      assert.deepEqual(await values(await zarr.openArray(copy)), [0, 1, 2]);
+
+      const saved = join(tempFolder(), name);
+      await zarr.dataset({ coords: { x: [1] } }).save(saved, { zarrFormat });
+      await zarr.dataset({ coords: { x: [2] } }).save(saved, { appendDim: "x" });
+      const zip = await new Response(await zarr.exportZip(saved)).blob();
+      const files = new Map();
+      await zarr.copy(saved, files);
+      const served = [...files].map(([key, bytes]) => [`/${name}${key}`, bytes]);
+      const { url } = await serveDuring(t, new Map(served));
+      for (const place of [saved, new zarr.ZipStore(zip), `${url}/${name}`]) {
+        assert.deepEqual(await values((await zarr.openDataset(place)).variable("x")), [1, 2]);
+      }
+    }
+  });
+}
+
+test("a file of references is not written over", async () => {
+  const file = join(tempFolder(), "refs.json");
+  fs.writeFileSync(file, encodeJson({ ".zgroup": { zarr_format: 2 } }));
+  await refuses(zarr.createGroup(file, { overwrite: true }), "READ_ONLY");
 });
 
 test("a store that lists all its keys without a slash, as Icechunk's does, has members", async () => {

@@ -52,7 +52,7 @@ async function openJsonFile(address: string, options: ReferenceStoreOptions) {
   const bytes = await Promise.resolve(store.get(key)).catch((cause) => {
     if (cause instanceof ZarrError) throw cause;
     const why = hasCode(cause, "EISDIR")
-      ? "it is a folder; to open it as Zarr, end its path with a slash"
+      ? "it is a folder, with no array or group at that path"
       : messageOf(cause);
     throw new ZarrError("STORE_FAILED", `could not read the references ${label}: ${why}`, {
       cause,
