@@ -42,6 +42,14 @@ export function checkCoordinatesFit(variables: Variables, names: Iterable<string
   }
 }
 
+/** Checks the names of added variables, and of the dimensions that come with them. */
+export function checkAdditionsFit(existing: Variables, added: Variables): void {
+  const all = new Map([...existing, ...added]);
+  const oldSizes = sizesOf(existing);
+  const newDims = [...sizesOf(added).keys()].filter((dim) => !oldSizes.has(dim));
+  checkCoordinatesFit(all, [...added.keys(), ...newDims.filter((dim) => all.has(dim))]);
+}
+
 /**
  * A variable of another dataset, to go into `data` as `name`, and the coordinates that it brings
  * and `data` lacks. Those that both have must agree.
@@ -86,7 +94,7 @@ export function assign(data: DatasetData, added: Variables): DatasetData {
     const isCoord = variable.isCoord || data.variables.get(name)?.isCoord === true;
     variables.set(name, { ...variable, isCoord: isCoord || liesAlong(variable, name) });
   }
-  checkCoordinatesFit(variables, added.keys());
+  checkAdditionsFit(data.variables, added);
   return { ...data, variables, omitted: withoutKeys(data.omitted, added.keys()) };
 }
 

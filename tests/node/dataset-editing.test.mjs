@@ -291,3 +291,19 @@ test("an add and an append at once leave every variable of one length", async ()
     assert.equal(sizes.lat, variableNames.includes("u") ? 2 : 4);
   }
 });
+
+test("an added variable and a dimension share a name only as its coordinate", async () => {
+  const { ds, store } = await stored(grid().drop("lon"));
+  const keys = [...(await zarr.openDataset(store)).coordNames, ...ds.variableNames];
+  const clashes = [
+    grid().isel({ lon: 1 }).rename({ t: "column" }),
+    zarr.dataset({ variables: { lon: { dims: ["lat"], data: [7, 8] } } }),
+    zarr.dataset({ variables: { along: { dims: ["t"], data: [7, 8] } } }),
+  ];
+  for (const clash of clashes) {
+    await refuses(clash.save(store, { mode: "add" }), "INVALID_VALUE", /is a dimension, so/);
+  }
+  const after = await zarr.openDataset(store);
+  assert.deepEqual([...after.coordNames, ...after.variableNames], keys);
+  assert.throws(() => ds.assign({ along: { dims: ["t"], data: [7, 8] } }), /"t" is a dimension/);
+});

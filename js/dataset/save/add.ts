@@ -7,6 +7,7 @@ import { membersOf, type OpenNode, refreshed } from "../../ops/hierarchy/group.j
 import { withAppendsLocked } from "../../ops/hierarchy/settle.js";
 import type { Location } from "../../storage/location.js";
 import { type DatasetData, sizesOf, type Variables } from "../dataset-data.js";
+import { checkAdditionsFit } from "../edit.js";
 import { gatheredVariables, namesIn } from "../gathering.js";
 import { inStoredForms } from "./adapt.js";
 import { encodeVariables, withCoordinatesListed } from "./create.js";
@@ -72,6 +73,7 @@ async function newVariables(target: TargetDataset, variables: Variables, signal?
     }
   }
   checkSizesAgree(added, target);
+  checkAdditionsFit(target.variables, added);
   await placeVariables(known, { target, starts: new Map(), isAppending: false, signal });
   return added;
 }
