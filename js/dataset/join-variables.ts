@@ -98,10 +98,15 @@ function countInDifferentUnits(parts: VariableData[]): boolean {
   const countsTime = ({ attrs }: VariableData): boolean =>
     kindOfTime(attrs) !== undefined || isDuration(attrs);
   const unitsOf = ({ attrs }: VariableData) => omitAttributes(attrs, PACKING_ATTRIBUTES);
-  const [first] = parts;
+  const counting = parts.filter(countsTime);
+  const [first] = counting;
   const differs = (part: VariableData): boolean =>
     meaningDifferences(first.storedDtype, unitsOf(first), unitsOf(part)).length > 0;
-  return parts.every(countsTime) && parts.some(differs);
+  if (!counting.some(differs)) return false;
+  const other = parts.find((part) => !countsTime(part));
+  if (!other) return true;
+  const itsUnits = other.attrs.units === undefined ? "no units" : show(other.attrs.units);
+  return refuse(`counts time in different units, and has ${itsUnits} in one part`);
 }
 
 /** For what the core cannot convert as it decodes, each part is made to look stored in `form`. */

@@ -205,3 +205,11 @@ test("selecting from many files reads each time once, and the rest of only those
   expected[151] = ["/lat/c/0", "/time/c/0", "/v/c/0/0"];
   assert.deepEqual(keys, expected);
 });
+
+test("durations in different units are not joined with a part that has none", () => {
+  const inUnits = (units) => zarr.dataset(series([12], { attrs: units ? { units } : {} }));
+  const parts = ["days", "hours", undefined].map(inUnits);
+  for (const ordered of [parts, parts.toReversed()]) {
+    assert.throws(() => zarr.concat(ordered, "time"), /"v".*different units.*no units/);
+  }
+});
