@@ -65,6 +65,15 @@ test("zarr-python 3.1 opens copies of its records, and those that ask for its sp
   assert.deepEqual(Object.values(await runPython(READ, out)), Array(7).fill(ROWS));
 });
 
+test("a dataset's encoding asks for the older spelling", async () => {
+  const struct = await zarr.copy(source, new Map(), { dtype: { name: "struct" } });
+  const out = tempFolder();
+  const dataset = await zarr.openDataset(struct);
+  await dataset.save(join(out, "kept"));
+  await dataset.save(join(out, "asked"), { encoding: { records: { dtype: STRUCTURED } } });
+  assert.deepEqual(JSON.parse(await runOldZarr(READ, out)), { kept: null, asked: ROWS });
+});
+
 test("the fill value of big-endian structured records reads back as it was given", async () => {
   const { dtype } = await zarr.openArray(source, { path: "records" });
   const array = await zarr.createArray(new Map(), {
