@@ -77,7 +77,7 @@ class LabelSearch {
 
   #spanOfEnd(end: Label | null | undefined): LabelSpan | undefined {
     if (end === null || end === undefined) return undefined;
-    const span = this.index.spanOf(this.periodic?.unwrap(end) ?? end);
+    const span = this.index.spanOf(this.periodic?.unwrapOnlyEnd(end) ?? end);
     return this.#keysRoundedTo(span).length > 0 ? span.unrounded : span;
   }
 

@@ -47,6 +47,18 @@ export class PeriodicLabels {
     return distanceOf(best) <= this.#slack ? (this.#nearestKey(best) as number) : best;
   }
 
+  /**
+   * The one end of an open range. It moves by whole periods only to a place among the labels, since
+   * beyond them the move would turn "all" into "none".
+   */
+  unwrapOnlyEnd(given: unknown): number {
+    const unwrapped = this.unwrap(given);
+    const { low } = this.index.spanOf(unwrapped);
+    const isAmongLabels =
+      this.#keys.some((key) => key <= low) && this.#keys.some((key) => key >= low);
+    return isAmongLabels ? unwrapped : Number(given);
+  }
+
   /** The key that an end of a range stands for, in the coordinate's own precision. */
   #keyOf(end: unknown): number {
     const { low, unrounded } = this.index.spanOf(this.unwrap(end));

@@ -83,6 +83,28 @@ test("a range crosses the seam, in the coordinate's direction", async () => {
   assert.deepEqual(await longitudes(east.toReversed(), { start: 100, stop: -100 }), [90, 0, 270]);
 });
 
+test("the one end of an open range moves by a period only to a place among the labels", async () => {
+  const east = [0, 90, 180, 270];
+  assert.deepEqual(await longitudes(east, { stop: 350 }), east);
+  assert.deepEqual(await longitudes(east, { stop: 450 }), [0, 90]);
+  assert.deepEqual(await longitudes(east, { start: 350 }), []);
+  assert.deepEqual(await longitudes(east, { start: -10 }), east);
+  assert.deepEqual(await longitudes([10, 20, 30], { stop: 350 }), [10, 20, 30]);
+  assert.deepEqual(await longitudes([10, 20, 30], { start: -170 }), [10, 20, 30]);
+  assert.deepEqual(await longitudes(east.toReversed(), { start: 350 }), east.toReversed());
+});
+
+test("a negative tolerance is refused, for times and for durations", async () => {
+  const lead = { dims: ["lead"], data: [0, 6], attrs: { units: "hours" } };
+  const ds = zarr.dataset({ coords: { time: [new Date("2020-01-01")], lead } });
+  for (const labels of [{ time: "2020-01-01" }, { lead: "6h" }]) {
+    for (const tolerance of ["-6h", "-PT6H", "-1ns", -1]) {
+      const selecting = ds.sel(labels, { method: "nearest", tolerance });
+      await refuses(selecting, "INVALID_SELECTION", /cannot have a tolerance of/);
+    }
+  }
+});
+
 test("a label finds its place a whole number of periods away, in any precision", async () => {
   for (const Type of [Float32Array, Float64Array]) {
     const lon = Type.from(count(3600), (tenths) => tenths / 10);
