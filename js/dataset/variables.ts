@@ -80,7 +80,8 @@ function toVariable(
     checkAxesAreNamed(array);
     // The bounds of a coordinate of times are in its units, without saying so.
     const owner = unitsFrom?.metadata.attrs ?? {};
-    const inherited = kindOfTime(owner) ? pickAttributes(owner, TIME_ATTRIBUTES) : {};
+    const countsTime = kindOfTime(owner) !== undefined && isNumeric(dtype);
+    const inherited = countsTime ? pickAttributes(owner, TIME_ATTRIBUTES) : {};
     const attrs = { ...inherited, ...attributesOf(array) };
     const variable = { expression, dtype, storedDtype: dtype, attrs, encoding: {}, isCoord: false };
     return decode ? withDecoding(variable) : variable;

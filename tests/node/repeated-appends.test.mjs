@@ -155,3 +155,21 @@ test("ISO text is appended in the stored calendar", async () => {
     }
   }
 });
+
+test("bounds that the first night stored as text are appended to as text", async () => {
+  const store = new Map();
+  const encoding = { time: { units: "days since 2000-01-01", calendar: "360_day" } };
+  const nights = [
+    ["2001-02-29", "2001-02-30"],
+    ["2001-02-30", "2001-03-01"],
+  ];
+  for (const ends of nights) {
+    const time = { dims: ["time"], data: [ends[0]], attrs: { bounds: "ends" } };
+    const variables = { ends: { dims: ["time", "end"], shape: [1, 2], data: ends } };
+    const night = zarr.dataset({ variables, coords: { time } });
+    await night.save(store, { appendDim: "time", ifExists: "skip", encoding });
+  }
+  const saved = await zarr.openDataset(store);
+  assert.deepEqual((await saved.variable("ends").get()).data, nights.flat());
+  assert.deepEqual(await saved.variable("time").dates(), ["2001-02-29", "2001-02-30"]);
+});
