@@ -51,6 +51,7 @@ export async function splitArray(
     shape: [...shapeOf(strings), axis.length],
     dtype: byteStringType(1),
     grain: { lengths: [...lengths, axis.length], phase: [...phase, 0] },
+    wholeAxisCount: 1,
     read({ offset, shape }, options) {
       const box = { offset: offset.slice(0, -1), shape: shape.slice(0, -1) };
       return readBytes(input, box, inputOptions(options));

@@ -38,6 +38,8 @@ export interface ComputedArraySpec
   grain: ViewGrain;
   /** Whether a chunk is worth keeping, since it costs far more than it holds. */
   isCostly?: boolean;
+  /** How many of the last axes are whole in every box that is read. The default is none. */
+  wholeAxisCount?: number;
   /** Gives the elements of a box within a chunk. Only those that are `wanted` have to be right. */
   read(box: Box, options: ComputeOptions & { wanted: Wanted }): Promise<Elements>;
 }
@@ -141,7 +143,10 @@ class ComputedChunks {
   }
 
   async #compute(chunk: Box, wanted: Wanted, options: ComputeOptions): Promise<Uint8Array> {
-    const box = boundsOf(wanted);
+    const { shape, wholeAxisCount = 0 } = this.spec;
+    const cutAxisCount = shape.length - wholeAxisCount;
+    const wholeAxes = allOf(wholeBox(shape.slice(cutAxisCount)));
+    const box = boundsOf([...wanted.slice(0, cutAxisCount), ...wholeAxes]);
     return chunkHolding(await this.spec.read(box, { ...options, wanted }), box, chunk);
   }
 

@@ -22,6 +22,7 @@ export async function fieldArray(
       lengths: [...lengths, ...field.shape],
       phase: [...phase, ...field.shape.map(() => 0)],
     },
+    wholeAxisCount: field.shape.length,
     read({ offset, shape }, options) {
       const box = { offset: offset.slice(0, rank), shape: shape.slice(0, rank) };
       return readBytes(input, box, { ...inputOptions(options), fields: field.name });
