@@ -51,11 +51,31 @@ impl Lane for bool {
     }
 }
 
+/// A loop takes so many lanes in each turn. In wasm a turn costs as much as a few operations, and
+/// the compiler does not unroll loops itself.
+const GROUP: usize = 8;
+
+/// Replaces each lane of `output` by what `apply` makes of it and of the input at the same place.
+/// The two have the same length.
+#[inline(always)]
+pub(super) fn update<A: Copy>(input: &[A], output: &mut [f64], apply: impl Fn(f64, A) -> f64) {
+    let (groups, rest) = output.as_chunks_mut::<GROUP>();
+    let (input_groups, input_rest) = input.as_chunks::<GROUP>();
+    for (group, &inputs) in groups.iter_mut().zip(input_groups) {
+        for index in 0..GROUP {
+            group[index] = apply(group[index], inputs[index]);
+        }
+    }
+    for (lane, &input) in rest.iter_mut().zip(input_rest) {
+        *lane = apply(*lane, input);
+    }
+}
+
 #[inline(always)]
 pub(super) fn map<A: Lane, R: Lane>(input: &[f64], output: &mut [f64], apply: impl Fn(A) -> R) {
-    for (result, &lane) in output.iter_mut().zip(input) {
-        *result = apply(A::from_lane(lane)).into_lane();
-    }
+    update(input, output, |_, lane| {
+        apply(A::from_lane(lane)).into_lane()
+    });
 }
 
 #[inline(always)]
@@ -64,8 +84,17 @@ pub(super) fn map_pairs<A: Lane, R: Lane>(
     output: &mut [f64],
     apply: impl Fn(A, A) -> R,
 ) {
-    for ((result, &a), &b) in output.iter_mut().zip(left).zip(right) {
-        *result = apply(A::from_lane(a), A::from_lane(b)).into_lane();
+    let apply = |a, b| apply(A::from_lane(a), A::from_lane(b)).into_lane();
+    let (groups, rest) = output.as_chunks_mut::<GROUP>();
+    let (left_groups, left_rest) = left.as_chunks::<GROUP>();
+    let (right_groups, right_rest) = right.as_chunks::<GROUP>();
+    for ((group, &a), &b) in groups.iter_mut().zip(left_groups).zip(right_groups) {
+        for index in 0..GROUP {
+            group[index] = apply(a[index], b[index]);
+        }
+    }
+    for ((lane, &a), &b) in rest.iter_mut().zip(left_rest).zip(right_rest) {
+        *lane = apply(a, b);
     }
 }
 
@@ -75,9 +104,8 @@ fn load_each<const SIZE: usize, R: Lane>(
     lanes: &mut [f64],
     read: impl Fn([u8; SIZE]) -> R,
 ) {
-    for (lane, &element) in lanes.iter_mut().zip(bytes.as_chunks().0) {
-        *lane = read(element).into_lane();
-    }
+    let elements = &bytes.as_chunks().0[..lanes.len()];
+    update(elements, lanes, |_, element| read(element).into_lane());
 }
 
 /// The bytes of an element as an operand has it, where a float16 has been widened to float32.
@@ -138,11 +166,43 @@ pub(super) fn store(dtype: &DataType, lanes: &[f64], bytes: &mut [u8]) {
     }
 }
 
+/// Rounds a group with SIMD. The compiler would see through two conversions in a row, and make
+/// scalar ones of them, so what lies between them is hidden from it.
+#[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+#[inline(always)]
+fn round_group(group: &[f64; GROUP]) -> [f64; GROUP] {
+    use core::arch::wasm32::{
+        f32x4_demote_f64x2_zero, f64x2, f64x2_extract_lane, f64x2_promote_low_f32x4,
+    };
+    let demote = |pair: usize| f32x4_demote_f64x2_zero(f64x2(group[2 * pair], group[2 * pair + 1]));
+    let narrow = core::hint::black_box([demote(0), demote(1), demote(2), demote(3)]);
+    let mut rounded = [0.0; GROUP];
+    for (pair, floats) in rounded.as_chunks_mut().0.iter_mut().zip(narrow) {
+        let wide = f64x2_promote_low_f32x4(floats);
+        *pair = [f64x2_extract_lane::<0>(wide), f64x2_extract_lane::<1>(wide)];
+    }
+    rounded
+}
+
+#[cfg(not(all(target_arch = "wasm32", target_feature = "simd128")))]
+fn round_group(group: &[f64; GROUP]) -> [f64; GROUP] {
+    group.map(|value| f64::from(value as f32))
+}
+
+fn round_to_float32(input: &[f64], output: &mut [f64]) {
+    let (groups, rest) = output.as_chunks_mut();
+    let (input_groups, input_rest) = input.as_chunks();
+    for (group, unrounded) in groups.iter_mut().zip(input_groups) {
+        *group = round_group(unrounded);
+    }
+    map(input_rest, rest, |value: f64| f64::from(value as f32));
+}
+
 /// Rounds floats, or wraps integers, to values of a type of under 64 bits.
 pub(super) fn narrow(dtype: &DataType, input: &[f64], output: &mut [f64]) {
     let unused_bits = 64 - 8 * dtype.size();
     match dtype {
-        DataType::Float(Float::F32) => map(input, output, |x: f64| f64::from(x as f32)),
+        DataType::Float(Float::F32) => round_to_float32(input, output),
         DataType::Float(float) => map(input, output, |x| float.round(x)),
         DataType::Int(_) => map(input, output, |x: i64| x << unused_bits >> unused_bits),
         _ => map(input, output, |x: u64| x << unused_bits >> unused_bits),

@@ -17,7 +17,7 @@ import { BlockTasks, decodedBytesOf, type TaskRequest } from "./block-tasks.js";
 import { boxOf, combinations, runsOfBox, type Wanted } from "./ranges.js";
 
 /** A task reads so many times what its cells hold, so that merging those costs little beside it. */
-const READ_PER_CELL_BYTE = 8;
+const READ_PER_CELL_BYTE = 16;
 const LEAST_TASK_BYTES = 1 << 20;
 const MOST_TASK_BYTES = 32 << 20;
 /** The calling thread merges and finishes this much at a time. */

@@ -1,7 +1,7 @@
 //! Least and greatest values.
 
 use super::{Batch, Fold};
-use crate::compute::lanes::Lane;
+use crate::compute::lanes::{Lane, update};
 
 /// So many extremes are kept side by side, which lets the compiler use SIMD.
 const SIDE_BY_SIDE: usize = 8;
@@ -39,9 +39,7 @@ macro_rules! fold_by_comparing {
         }
 
         fn add_each(&self, cells: &mut [f64], batch: Batch) {
-            for (cell, &value) in cells.iter_mut().zip(batch.values) {
-                *cell = self.better(*cell, value);
-            }
+            update(batch.values, cells, |best, value| self.better(best, value));
         }
 
         fn merge(&self, cell: &mut [f64], other: &[f64]) {
