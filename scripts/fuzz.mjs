@@ -15,7 +15,7 @@ function toolchainWithFuzzer() {
   const prefix = join(toolCache, "cargo-fuzz");
   const env = withPath(join(prefix, "bin"), toolchain());
   if (!ask("cargo", ["fuzz", "--version"], env)) {
-    run("cargo", ["install", "cargo-fuzz", "--root", prefix], env);
+    run("cargo", ["install", "--locked", "cargo-fuzz", "--root", prefix], env);
   }
   return env;
 }

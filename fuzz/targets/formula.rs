@@ -3,7 +3,7 @@
 
 use zarr_wasm::Buffer;
 use zarr_wasm::compute::{Block, Evaluator, Operand, Program};
-use zarr_wasm::dtype::DataType;
+use zarr_wasm::dtype::{DataType, Float};
 
 const NAMES: [&str; 4] = ["a", "b", "c", "d"];
 const SHAPE: [usize; 1] = [4];
@@ -13,7 +13,7 @@ fn run(text: &str) -> zarr_wasm::Result<()> {
         DataType::Bool,
         DataType::UInt(1),
         DataType::Int(8),
-        DataType::Float(4),
+        DataType::Float(Float::F32),
     ];
     let mut program = Program::default();
     let mut inputs = Vec::new();

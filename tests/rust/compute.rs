@@ -4,7 +4,7 @@ use super::random;
 use zarr_wasm::compute::{
     Block, Evaluator, MAX_FORMULA_DEPTH, MAX_FORMULA_LENGTH, Operand, Program,
 };
-use zarr_wasm::dtype::DataType;
+use zarr_wasm::dtype::{DataType, Float};
 use zarr_wasm::{Buffer, ErrorCode, Result};
 
 /// The value of a formula in which `x` is the int32 3.
@@ -12,7 +12,7 @@ fn evaluate(text: &str) -> Result<f64> {
     let mut program = Program::default();
     let x = program.input(0, &DataType::Int(4))?;
     let result = program.formula(text, &mut |name| Ok((name == "x").then(|| x.clone())))?;
-    let result = program.cast(&result, &DataType::Float(8))?;
+    let result = program.cast(&result, &DataType::Float(Float::F64))?;
     let operands = [Operand {
         bytes: &3_i32.to_le_bytes(),
         shape: &[1],
