@@ -30,10 +30,8 @@ pub struct KernelSpec {
 #[derive(Tsify, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ReductionSpec {
-    #[tsify(
-        type = r#""sum" | "mean" | "min" | "max" | "std"
-            | "mode" | "range" | "histogram" | "digits""#
-    )]
+    #[tsify(type = r#""sum" | "mean" | "min" | "max" | "std"
+            | "mode" | "range" | "histogram" | "digits""#)]
     method: String,
     skips_nan: bool,
     /// The JSON of the data type of the results.

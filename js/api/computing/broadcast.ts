@@ -56,9 +56,7 @@ export function broadcastByName(given: Operand[]): Broadcast {
     for (const axis of expression.axes) {
       const known = axesByName.get(axis.name) ?? axis;
       if (known.length !== axis.length) {
-        refuse(
-          `${show(axis.name)} has length ${known.length} in one operand, not ${axis.length}`,
-        );
+        refuse(`${show(axis.name)} has length ${known.length} in one operand, not ${axis.length}`);
       }
       axesByName.set(axis.name, known);
     }
