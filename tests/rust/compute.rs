@@ -5,7 +5,7 @@ use zarr_wasm::compute::{
     Block, Evaluator, MAX_FORMULA_DEPTH, MAX_FORMULA_LENGTH, Operand, Program,
 };
 use zarr_wasm::dtype::{DataType, Float};
-use zarr_wasm::{Buffer, ErrorCode, Result};
+use zarr_wasm::{Buffer, ErrorKind, Result};
 
 /// The value of a formula in which `x` is the int32 3.
 fn evaluate(text: &str) -> Result<f64> {
@@ -58,7 +58,7 @@ fn a_formula_may_reach_its_limits_but_not_pass_them() {
         format!("{}x", "x**".repeat(1000)),
         padded(MAX_FORMULA_LENGTH + 1),
     ] {
-        assert_eq!(evaluate(&text).unwrap_err().code, ErrorCode::LimitExceeded);
+        assert_eq!(evaluate(&text).unwrap_err().kind, ErrorKind::LimitExceeded);
     }
 }
 
@@ -97,7 +97,7 @@ fn random_text_is_computed_or_refused() {
             .collect();
         match evaluate(&text) {
             Ok(_) => computed_count += 1,
-            Err(error) => assert_eq!(error.code, ErrorCode::InvalidValue, "{text}"),
+            Err(error) => assert_eq!(error.kind, ErrorKind::InvalidValue, "{text}"),
         }
     }
     assert!(computed_count > 1000);
