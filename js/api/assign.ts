@@ -10,8 +10,8 @@ import {
 } from "../dataset/dataset-data.js";
 import { adopt, assign } from "../dataset/edit.js";
 import { broadcastByName } from "./computing/broadcast.js";
-import { valuesOf } from "./computing/datasets.js";
 import { computeFormula, namesUsed, toVariableData } from "./computing/formulas.js";
+import { valuesOf } from "./computing/times.js";
 import { LAZY_STEPS } from "./lazy-steps.js";
 import { Variable } from "./variable.js";
 import { type CoordinateLike, toSpec } from "./variable-init.js";

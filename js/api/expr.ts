@@ -3,7 +3,6 @@ import type { Operand } from "../model/expression.js";
 import type { ZarrArray } from "./array.js";
 import { entriesOf } from "./assign.js";
 import { broadcastByPosition } from "./computing/broadcast.js";
-import { valuesOf } from "./computing/datasets.js";
 import {
   type Constant,
   computeFormula,
@@ -17,7 +16,6 @@ import { computedView, type ZarrView } from "./view.js";
 
 function toValue(name: string, given: unknown): Operand | Constant {
   if (["number", "bigint", "boolean"].includes(typeof given)) return given as Constant;
-  if (given instanceof Variable) return valuesOf(given.variableData);
   const kinds = "an array, a view, a variable or a number";
   return (
     toOperand(given) ?? refuse(`the operand ${show(name)} must be ${kinds}, not ${show(given)}`)

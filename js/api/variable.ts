@@ -20,13 +20,7 @@ import type { Block, BlockOptions } from "../ops/blocks.js";
 import type { Histogram, HistogramOptions, QuantileOptions } from "../ops/compute/distribution.js";
 import { type GetOptions, read } from "../ops/read.js";
 import type { Attributes } from "../storage/node.js";
-import {
-  castSubject,
-  coarsenSubject,
-  reduceSubject,
-  type Subject,
-  valuesOf,
-} from "./computing/datasets.js";
+import { castSubject, coarsenSubject, reduceSubject, type Subject } from "./computing/datasets.js";
 import type { Groups } from "./computing/groups.js";
 import {
   type CoarsenOptions,
@@ -38,6 +32,7 @@ import {
   type StdOptions,
   type WeightedOptions,
 } from "./computing/options.js";
+import { valuesOf } from "./computing/times.js";
 import { axesNamed } from "./computing/views.js";
 import { selectField } from "./field.js";
 import { loadReading } from "./lazy.js";

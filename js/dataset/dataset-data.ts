@@ -56,6 +56,11 @@ export function dimsOf({ expression }: VariableData): string[] {
   return expression.axes.map(({ name }) => name as string);
 }
 
+/** Whether it holds durations as xarray marks them. A missing one is then the least integer. */
+export function holdsMarkedDurations({ dtype, attrs }: VariableData): boolean {
+  return dtype.name === "int64" && String(attrs.dtype).startsWith("timedelta");
+}
+
 /** Whether its only dimension is this one. */
 export function liesAlong(variable: VariableData, dim: string): boolean {
   const dims = dimsOf(variable);

@@ -2,11 +2,18 @@
 import { show, withContext } from "../base/errors.js";
 import { dateParts, type Key, periodsOf } from "../core/labels.js";
 import { describeDtype } from "../core/metadata.js";
+import { omitAttributes, PACKING_ATTRIBUTES, TIME_ATTRIBUTES } from "../model/cf-attributes.js";
 import { newAxis } from "../model/expression.js";
 import { takenAt } from "../model/index-maps.js";
 import { refuseSelection } from "../model/selection.js";
-import { type DatasetData, dimsOf, type VariableData, variableNamed } from "./dataset-data.js";
-import { type Times, timesOf } from "./exact-values.js";
+import {
+  type DatasetData,
+  dimsOf,
+  holdsMarkedDurations,
+  type VariableData,
+  variableNamed,
+} from "./dataset-data.js";
+import { durationsOf, type Times, timesOf } from "./exact-values.js";
 import { inMemory } from "./in-memory.js";
 import { labelIndexOf } from "./label-index.js";
 import { timesVariable } from "./save/times.js";
@@ -49,20 +56,26 @@ async function timesNamed(data: DatasetData, name: string, signal?: AbortSignal)
   return { dim, instants, calendar: times.calendar };
 }
 
+/** A key for each label that sorts as it does. That of a missing one is undefined or NaN. */
+async function keysOf(variable: VariableData, signal?: AbortSignal): Promise<(Key | undefined)[]> {
+  const durations = holdsMarkedDurations(variable) && (await durationsOf(variable, signal));
+  if (durations) return durations.toArray();
+  const index = await labelIndexOf(variable, { labels: [], signal });
+  index.search.close();
+  const [{ length }] = variable.expression.axes;
+  return Array.from({ length }, (_, position) => index.keyAt(position));
+}
+
 async function groupByValues(
   data: DatasetData,
   name: string,
   signal?: AbortSignal,
 ): Promise<Grouping> {
   const { variable, dim } = oneDimensional(data, name);
-  const index = await labelIndexOf(variable, { labels: [], signal }).catch((error) => {
+  const keys = await keysOf(variable, signal).catch((error) => {
     throw withContext(`the coordinate ${show(name)}`, error);
   });
-  index.search.close();
-  const [{ length }] = variable.expression.axes;
-  const { distinct, codes } = factorize(
-    Array.from({ length }, (_, position) => index.keyAt(position)),
-  );
+  const { distinct, codes } = factorize(keys);
   const positions = new Float64Array(distinct.length);
   for (const [position, code] of codes.entries()) {
     if (code >= 0) positions[code] = position;
@@ -107,5 +120,8 @@ export async function resample(
   const { starts, codes } = periodsOf(instants, calendar, frequency);
   const axes = [newAxis(starts.length, starts.length, name)];
   const labels = await timesVariable(name, starts.toArray(), { calendar, axes });
-  return { dim, groupDim: name, codes, labels: { ...labels, isCoord: true } };
+  // The periods have units of their own, and the old bounds are not theirs.
+  const outdated = [...PACKING_ATTRIBUTES, ...TIME_ATTRIBUTES, "bounds"];
+  const attrs = { ...omitAttributes(variableNamed(data, name).attrs, outdated), ...labels.attrs };
+  return { dim, groupDim: name, codes, labels: { ...labels, attrs, isCoord: true } };
 }

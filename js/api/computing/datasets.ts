@@ -13,25 +13,16 @@ import {
 import { mergeCoordinates } from "../../dataset/merge.js";
 import {
   EPOCH_MILLISECONDS,
-  kindOfTime,
   omitAttributes,
   PACKING_ATTRIBUTES,
   TIME_ATTRIBUTES,
 } from "../../model/cf-attributes.js";
-import { type DataTypeLike, NOT_A_TIME } from "../../model/dtype.js";
-import { checked, decoded, type Operand } from "../../model/expression.js";
-import { formula } from "../../model/terms.js";
+import type { DataTypeLike } from "../../model/dtype.js";
+import { checked, decoded, type Operand, undecoded } from "../../model/expression.js";
 import { LAZY_STEPS } from "../lazy-steps.js";
 import { broadcastByName } from "./broadcast.js";
 import { toVariableData } from "./formulas.js";
-import {
-  computed,
-  isComputable,
-  type Reducible,
-  reduced,
-  reducedAlong,
-  windowsOf,
-} from "./operands.js";
+import { isComputable, type Reducible, reduced, reducedAlong, windowsOf } from "./operands.js";
 import {
   type CoarsenOptions,
   coarseningFor,
@@ -39,6 +30,7 @@ import {
   type ReduceRequest,
   refuse,
 } from "./options.js";
+import { holdsDates, picksStoredDates, valuesWithGapsOf } from "./times.js";
 import { castView, firstOfWindows, toWeights } from "./views.js";
 
 /** A dataset, or with `name` one variable among its coordinates. */
@@ -65,10 +57,6 @@ export function mapSubject(
   return withoutLostStacks({ ...data, variables, stacks });
 }
 
-function holdsDates({ encoding, attrs, dtype }: VariableData): boolean {
-  return Boolean(encoding.units || kindOfTime(attrs)) || dtype.kind === "datetime";
-}
-
 /** Whether the method has a meaning for the variable. A dataset's reduction drops it if not. */
 export function suits(variable: VariableData, method: Method): boolean {
   if (method === "min" || method === "max" || method === "count") return true;
@@ -76,16 +64,14 @@ export function suits(variable: VariableData, method: Method): boolean {
   return !["string", "bytes", "struct"].includes(variable.dtype.kind);
 }
 
-/** xarray stores a missing duration as the least integer, which must not be taken for a number. */
-export function valuesOf({ expression, dtype, attrs }: VariableData): Operand {
-  const values = { expression, dtype };
-  if (dtype.name !== "int64" || !String(attrs.dtype).startsWith("timedelta")) return values;
-  return computed(formula(`where(x == ${NOT_A_TIME}, nan, x)`, { x: values }), expression.axes);
-}
-
 export function reducibleOf(variable: VariableData, method: Method): Reducible {
   if (holdsDates(variable) && !suits(variable, method)) refuse(`dates have no ${method}`);
-  const values = valuesOf(variable);
+  if (picksStoredDates(variable, method)) {
+    const { expression, storedDtype: dtype } = variable;
+    const counts = { expression: undecoded(expression), dtype };
+    return { values: counts, dtype, axes: expression.axes, holdsTimes: true };
+  }
+  const values = valuesWithGapsOf(variable);
   return { values, dtype: values.dtype, axes: values.expression.axes };
 }
 
@@ -95,8 +81,9 @@ export function resultOf(variable: VariableData, result: Operand, method: Method
   const outdated = [...PACKING_ATTRIBUTES, ...(isCount ? [...TIME_ATTRIBUTES, "dtype"] : [])];
   const own = { attrs: omitAttributes(variable.attrs, outdated), isCoord: variable.isCoord };
   if (isCount || !variable.encoding.units) return { ...toVariableData(result), ...own };
-  const expression = decoded(result.expression, EPOCH_MILLISECONDS);
-  return { ...toVariableData(result), ...own, expression, encoding: EPOCH_MILLISECONDS };
+  const encoding = picksStoredDates(variable, method) ? variable.encoding : EPOCH_MILLISECONDS;
+  const expression = decoded(result.expression, encoding);
+  return { ...toVariableData(result), ...own, expression, dtype: variable.dtype, encoding };
 }
 
 /** What xarray makes of a variable that has none of the dimensions: mostly, it stays as it is. */
@@ -183,7 +170,8 @@ export function castSubject(subject: Subject, given: DataTypeLike): DatasetData 
   return mapSubject(subject, (variable) => {
     if (variable.isCoord) return variable;
     const { expression, attrs } = variable;
-    const cast = castView({ expression, dtype: variable.dtype }, dtype);
+    const asRead = { expression, dtype: variable.dtype };
+    const cast = castView(dtype.kind === "float" ? valuesWithGapsOf(variable) : asRead, dtype);
     return { ...toVariableData(cast), attrs: omitAttributes(attrs, ["dtype"]) };
   });
 }

@@ -36,6 +36,7 @@ import {
   requestFor,
   type StdOptions,
 } from "./options.js";
+import { valuesWithGapsOf } from "./times.js";
 
 /** A dataset or a variable, as this file sees one. */
 interface Labelled {
@@ -49,7 +50,7 @@ function withGaps(variable: VariableData, axis: Axis, isPresent: Uint8Array): Va
   const dtype = describeDtype("bool", 3);
   const values = { shape: [isPresent.length], dtype, data: isPresent };
   const presence = { expression: lazyExpression([axis], () => inMemory("groups", values)), dtype };
-  const own = { expression: variable.expression, dtype: variable.dtype };
+  const own = valuesWithGapsOf(variable);
   const { axes, operands } = broadcastByName([own, presence]);
   // As in xarray, integers of up to 16 bits become float32.
   const isNarrow = ["int8", "uint8", "int16", "uint16"].includes(own.dtype.name);

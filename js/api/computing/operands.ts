@@ -60,6 +60,8 @@ export interface Reducible {
   dtype: DataType;
   weights?: Operand;
   axes: Axis[];
+  /** Set for int64 counts of time, among which the least integer stands for none. */
+  holdsTimes?: boolean;
 }
 
 /** The type that NumPy gives the result. */
@@ -128,7 +130,8 @@ function extremeOfTimes(input: Reducible, binnings: Binning[], request: ReduceRe
 /** The formula that is true where there is a value. */
 function presenceOf({ values, dtype }: Reducible): Term {
   if (dtype.unit) return formula(`x != ${NOT_A_TIME}`, { x: asCounts(values) });
-  return dtype.kind === "float" ? formula("x == x", { x: values }) : formula("True");
+  // Integers are read too, since that is when the coordinates of a formula's operands are checked.
+  return isComputable(dtype) ? formula("x == x", { x: values }) : formula("True");
 }
 
 /** Each axis has a length of as many cells as its binning does. */
@@ -151,7 +154,11 @@ export function reduced(input: Reducible, binnings: Binning[], request: ReduceRe
       `the dimension ${show(axes[emptyAxis].name ?? emptyAxis)} is empty, so it has no ${method}`,
     );
   }
-  return (dtype.unit ? extremeOfTimes : reducedNumbers)(input, binnings, request);
+  return (dtype.unit || input.holdsTimes ? extremeOfTimes : reducedNumbers)(
+    input,
+    binnings,
+    request,
+  );
 }
 
 /** The binning of an axis into windows. The last may be short. */

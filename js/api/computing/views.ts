@@ -22,13 +22,15 @@ import {
   type ReduceRequest,
   refuse,
 } from "./options.js";
+import { valuesOf } from "./times.js";
 
 /** The values of an array, a view or a variable. They are told by their members. */
 export function toOperand(given: unknown): Operand | undefined {
   const { kind, variableData } = Object(given);
   if (kind === "array") return toOperand((given as { view(): unknown }).view());
-  const values = kind === "view" ? (given as Operand) : (variableData as Operand | undefined);
-  return values && { expression: values.expression, dtype: values.dtype };
+  if (kind !== "view") return variableData && valuesOf(variableData);
+  const { expression, dtype } = given as Operand;
+  return { expression, dtype };
 }
 
 /** The numbers of the axes that `dims` names. */
@@ -48,7 +50,8 @@ export function toWeights(given: unknown, name: string | null): Operand {
     );
   }
   const dtype = describeDtype(typedArrayName(given) === "Float32Array" ? "float32" : "float64", 3);
-  const values = { shape: [given.length], dtype, data: given };
+  // The result is lazy, and the caller may fill the list again before it is read.
+  const values = { shape: [given.length], dtype, data: Array.from(given) };
   const axes = [newAxis(given.length, given.length, name)];
   return { expression: lazyExpression(axes, () => LAZY_STEPS.inMemory("weights", values)), dtype };
 }

@@ -46,6 +46,18 @@ function refuse(message: string): never {
   throw new ZarrError("INVALID_VALUE", message);
 }
 
+/** A misspelt option, or one of NumPy's that is not here, would change a result unnoticed. */
+function checkOptions(name: string, options: unknown, ownNames: string[]): void {
+  const known = [...ownNames, "maxMem", "signal", "onProgress"];
+  if (typeof options !== "object" || isList(options)) {
+    refuse(`${name} takes an object with any of ${known.join(", ")}, not ${show(options)}`);
+  }
+  for (const [key, value] of Object.entries(options ?? {})) {
+    if (value === undefined || known.includes(key)) continue;
+    refuse(`${name} has no option ${show(key)}; it has ${known.join(", ")}`);
+  }
+}
+
 /** Gives a function that goes through all the values once, and returns the words of its cell. */
 async function passesOver(
   values: Operand,
@@ -116,6 +128,7 @@ function checkBinsAndRange(
 
 /** NaN is in no bin. It needs the full build. */
 export async function histogram(values: Operand, options: HistogramOptions): Promise<Histogram> {
+  checkOptions("histogram", options, ["bins", "range"]);
   const { bins = 256, range } = options;
   checkBinsAndRange(bins, range);
   const pass = await passesOver(values, range || isList(bins) ? 1 : 2, options);
@@ -189,6 +202,7 @@ export async function quantiles(
   given: unknown,
   options: QuantileOptions,
 ): Promise<number[]> {
+  checkOptions("quantile", options, []);
   const shares = isList(given) ? Array.from(given) : [given];
   const isShare = (share: unknown): share is number =>
     typeof share === "number" && share >= 0 && share <= 1;
