@@ -48,5 +48,6 @@ export function expr(text: string, operands: Record<string, unknown>): Variable 
   }
   const variables = names.map((name) => operands[name]).filter((own) => own instanceof Variable);
   const datasets = variables.map((variable) => variable.datasetData);
-  return new Variable(text, computeFormulaOfVariables(text, used, datasets));
+  const { name, data } = computeFormulaOfVariables(text, used, datasets);
+  return new Variable(name, data);
 }

@@ -103,3 +103,36 @@ test("histogram and quantile refuse options that they do not have", async () => 
   await refuses(v.quantile(0.5, { dim: "x" }), "INVALID_VALUE", /no option "dim"/);
   await refuses(v.quantile(0.5, "x"), "INVALID_VALUE", /takes an object/);
 });
+
+test("weights that are no list or array are refused, even if they are 0", async () => {
+  const v = (await stored({ v: along("x", [1, 2]) })).variable("v");
+  const array = await zarr.createArray(new Map(), { shape: [2], dtype: "float32" });
+  await refuses(() => v.mean("x", { weights: 0 }), "INVALID_VALUE", /weights must be/);
+  await refuses(() => array.mean(0, { weights: 0 }), "INVALID_VALUE", /weights must be/);
+});
+
+test("a timedelta64 is NaT in a period with no times", async () => {
+  const lead = await zarr.createArray(new Map(), { shape: [3], dtype: "<m8[s]", zarrFormat: 2 });
+  await lead.set(null, new BigInt64Array([5n, NAT, 7n]));
+  const ds = zarr.dataset({ variables: { lead: along("time", lead) }, coords: { time: TIMES } });
+  const longest = (await ds.resample({ time: "month" })).max().variable("lead");
+  assert.deepEqual([...(await longest.get()).data], [5n, NAT, 7n]);
+});
+
+test("expand refuses text with gaps, and a dimension that is there already", async () => {
+  const ds = await stored({ v: along("x", [1, 2]) }, { k: along("x", [1, Number.NaN]) });
+  const groups = await ds.groupBy("k");
+  const names = zarr.dataset({ variables: { name: along("k", ["one"]) } });
+  await refuses(() => groups.expand(names), "INVALID_VALUE", /string has no NaN for the gaps/);
+  const both = zarr.dataset({
+    variables: { v: { dims: ["k", "x"], shape: [1, 2], data: [1, 2] } },
+  });
+  await refuses(() => groups.expand(both), "INVALID_VALUE", /has "x" already/);
+});
+
+test("a formula that is only the name of a coordinate keeps that coordinate", async () => {
+  const ds = await stored({ v: along("x", [1, 2]) }, { x: [10, 20] });
+  const same = zarr.expr("x", { x: ds.variable("v") });
+  assert.deepEqual([...(await same.get()).data], [1, 2]);
+  assert.deepEqual([...(await same.coord("x").get()).data], [10, 20]);
+});

@@ -26,6 +26,7 @@ import { isComputable, type Reducible, reduced, reducedAlong, windowsOf } from "
 import {
   type CoarsenOptions,
   coarseningFor,
+  hasWeights,
   type Method,
   type ReduceRequest,
   refuse,
@@ -115,7 +116,7 @@ export function reduceSubject(
   const sizes = sizesOf(subject.data.variables);
   for (const dim of given ?? []) lookUp(sizes, dim, "dimension");
   const isReduced = (dim: string | null): boolean => given?.includes(dim as string) ?? true;
-  const { data, weights } = request.weights
+  const { data, weights } = hasWeights(request)
     ? withWeights(subject.data, request.weights, given ?? [...sizes.keys()])
     : { data: subject.data, weights: undefined };
 

@@ -57,14 +57,14 @@ export function toVariableData({ expression, dtype }: Operand): VariableData {
 }
 
 /**
- * The result, under the name `text`, with the coordinates of all the `datasets` that the operands
+ * The result, and its name, with the coordinates of all the `datasets` that the operands
  * are from. Their labels are compared when it is first read.
  */
 export function computeFormulaOfVariables(
   text: string,
   used: Map<string, Operand | Constant>,
   datasets: DatasetData[],
-): DatasetData {
+): { name: string; data: DatasetData } {
   const result = computeFormula(text, used, broadcastByName);
   const { data, check } = mergeCoordinates(datasets, {
     between: "the operands",
@@ -72,5 +72,8 @@ export function computeFormulaOfVariables(
   });
   const expression = check ? checked(result.expression, check) : result.expression;
   const variables: Variables = new Map(data.variables);
-  return { ...data, variables: variables.set(text, toVariableData({ ...result, expression })) };
+  // A formula that is only a name must not take the place of a coordinate of that name.
+  const name = variables.has(text) ? `(${text})` : text;
+  variables.set(name, toVariableData({ ...result, expression }));
+  return { name, data: { ...data, variables } };
 }

@@ -14,6 +14,7 @@ import { type Grouping, groupBy, resample } from "../../dataset/grouping.js";
 import { inMemory } from "../../dataset/in-memory.js";
 import { positionsAmong } from "../../dataset/same-values.js";
 import { broadcastToTrailingAxes } from "../../dataset/stack.js";
+import { NOT_A_TIME } from "../../model/dtype.js";
 import { type Axis, type Expression, lazyExpression } from "../../model/expression.js";
 import { selected, transposed } from "../../model/index-maps.js";
 import { formula } from "../../model/terms.js";
@@ -28,7 +29,7 @@ import {
   suits,
   withoutReducing,
 } from "./datasets.js";
-import { computed, isComputable, reduced, windowsOf } from "./operands.js";
+import { asCounts, computed, isComputable, reduced, windowsOf } from "./operands.js";
 import {
   type ReduceOptions,
   type ReduceRequest,
@@ -44,7 +45,7 @@ interface Labelled {
   withData(data: DatasetData): unknown;
 }
 
-/** The variable with NaN at the positions along `axis` that are not present. */
+/** The variable with NaN or NaT at the positions along `axis` that are not present. */
 function withGaps(variable: VariableData, axis: Axis, isPresent: Uint8Array): VariableData {
   if (!isPresent.includes(0)) return variable;
   const dtype = describeDtype("bool", 3);
@@ -52,6 +53,14 @@ function withGaps(variable: VariableData, axis: Axis, isPresent: Uint8Array): Va
   const presence = { expression: lazyExpression([axis], () => inMemory("groups", values)), dtype };
   const own = valuesWithGapsOf(variable);
   const { axes, operands } = broadcastByName([own, presence]);
+  if (own.dtype.unit) {
+    const counts = { x: asCounts(operands[0]), present: operands[1] };
+    const times = computed(formula(`where(present, x, ${NOT_A_TIME})`, counts), axes, own.dtype);
+    return resultOf(variable, times, "mean");
+  }
+  if (!isComputable(own.dtype)) {
+    refuse(`${own.dtype.name} has no NaN for the gaps along ${show(axis.name)}`);
+  }
   // As in xarray, integers of up to 16 bits become float32.
   const isNarrow = ["int8", "uint8", "int16", "uint16"].includes(own.dtype.name);
   const x = isNarrow ? { cast: operands[0], dtype: describeDtype("float32", 3) } : operands[0];
@@ -209,6 +218,9 @@ export class Groups<Of> {
       const dims = dimsOf(variable);
       if (!dims.includes(groupDim)) return variable;
       if (variable.isCoord && (groupDim === dim || isGrouped.includes(0))) return undefined;
+      if (groupDim !== dim && dims.includes(dim)) {
+        refuse(`it has ${show(dim)} already, so ${show(groupDim)} cannot be expanded to that`);
+      }
       const { axes } = withAxis(variable.expression, groupDim, () => axis);
       const expression = derivedExpression(axes, variable.expression, async (from, signal) => {
         const places = await findPlaces(signal);

@@ -113,7 +113,7 @@ function reducedNumbers(input: Reducible, binnings: Binning[], request: ReduceRe
 }
 
 /** NumPy's times as the integers that they are stored as. */
-function asCounts(values: Term): Term {
+export function asCounts(values: Term): Term {
   return { ...values, dtype: describeDtype("int64", 3) };
 }
 

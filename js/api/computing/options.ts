@@ -57,6 +57,11 @@ export function refuse(message: string): never {
   throw new ZarrError("INVALID_VALUE", message);
 }
 
+/** Whatever is given counts, so that a mistake such as 0 is refused and not ignored. */
+export function hasWeights({ weights }: ReduceRequest): boolean {
+  return weights !== undefined && weights !== null;
+}
+
 /** A misspelt option, such as xarray's `skipna`, would otherwise change a result unnoticed. */
 function checkOptions(name: string, options: object): void {
   const known = ["skipNaN", "maxMem", ...[EXTRA_OPTIONS[name] ?? []].flat()];

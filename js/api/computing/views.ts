@@ -19,6 +19,7 @@ import {
   type CoarsenOptions,
   coarseningFor,
   type Dims,
+  hasWeights,
   type ReduceRequest,
   refuse,
 } from "./options.js";
@@ -79,8 +80,9 @@ function placedWeights({ expression }: Operand, weights: Operand, reducedAxes: n
 export function reduceView(values: Operand, dims: Dims, request: ReduceRequest): Operand {
   const { expression, dtype } = values;
   const reducedAxes = axesNamed(expression, dims);
-  const given = request.weights ?? undefined;
-  const weights = given && placedWeights(values, toWeights(given, null), reducedAxes);
+  const weights = hasWeights(request)
+    ? placedWeights(values, toWeights(request.weights, null), reducedAxes)
+    : undefined;
   return reducedAlong({ values, dtype, weights, axes: expression.axes }, reducedAxes, request);
 }
 
