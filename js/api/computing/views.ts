@@ -19,16 +19,19 @@ import {
   type CoarsenOptions,
   coarseningFor,
   type Dims,
+  hasWeights,
   type ReduceRequest,
   refuse,
 } from "./options.js";
+import { valuesOf } from "./times.js";
 
 /** The values of an array, a view or a variable. They are told by their members. */
 export function toOperand(given: unknown): Operand | undefined {
   const { kind, variableData } = Object(given);
   if (kind === "array") return toOperand((given as { view(): unknown }).view());
-  const values = kind === "view" ? (given as Operand) : (variableData as Operand | undefined);
-  return values && { expression: values.expression, dtype: values.dtype };
+  if (kind !== "view") return variableData && valuesOf(variableData);
+  const { expression, dtype } = given as Operand;
+  return { expression, dtype };
 }
 
 /** The numbers of the axes that `dims` names. */
@@ -48,7 +51,8 @@ export function toWeights(given: unknown, name: string | null): Operand {
     );
   }
   const dtype = describeDtype(typedArrayName(given) === "Float32Array" ? "float32" : "float64", 3);
-  const values = { shape: [given.length], dtype, data: given };
+  // The result is lazy, and the caller may fill the list again before it is read.
+  const values = { shape: [given.length], dtype, data: Array.from(given) };
   const axes = [newAxis(given.length, given.length, name)];
   return { expression: lazyExpression(axes, () => LAZY_STEPS.inMemory("weights", values)), dtype };
 }
@@ -76,8 +80,9 @@ function placedWeights({ expression }: Operand, weights: Operand, reducedAxes: n
 export function reduceView(values: Operand, dims: Dims, request: ReduceRequest): Operand {
   const { expression, dtype } = values;
   const reducedAxes = axesNamed(expression, dims);
-  const given = request.weights ?? undefined;
-  const weights = given && placedWeights(values, toWeights(given, null), reducedAxes);
+  const weights = hasWeights(request)
+    ? placedWeights(values, toWeights(request.weights, null), reducedAxes)
+    : undefined;
   return reducedAlong({ values, dtype, weights, axes: expression.axes }, reducedAxes, request);
 }
 
