@@ -11,7 +11,7 @@ import {
 import { adopt, assign } from "../dataset/edit.js";
 import { broadcastByName } from "./computing/broadcast.js";
 import { computeFormula, namesUsed, toVariableData } from "./computing/formulas.js";
-import { valuesOf } from "./computing/times.js";
+import { checkTimeScales, valuesOf } from "./computing/times.js";
 import { LAZY_STEPS } from "./lazy-steps.js";
 import { Variable } from "./variable.js";
 import { type CoordinateLike, toSpec } from "./variable-init.js";
@@ -26,6 +26,7 @@ export function entriesOf<T>(byName: Record<string, T>, method: string): [string
 function formulaOfVariables(name: string, text: string, variables: Variables): VariableData {
   try {
     const names = namesUsed(text, variables);
+    checkTimeScales(names.map((own) => variables.get(own) as VariableData));
     const used = new Map(names.map((own) => [own, valuesOf(variables.get(own) as VariableData)]));
     return toVariableData(computeFormula(text, used, broadcastByName));
   } catch (error) {

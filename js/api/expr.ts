@@ -10,6 +10,7 @@ import {
   namesUsed,
 } from "./computing/formulas.js";
 import { refuse } from "./computing/options.js";
+import { checkTimeScales } from "./computing/times.js";
 import { toOperand } from "./computing/views.js";
 import { Variable } from "./variable.js";
 import { computedView, type ZarrView } from "./view.js";
@@ -47,6 +48,7 @@ export function expr(text: string, operands: Record<string, unknown>): Variable 
     return computedView(computeFormula(text, used, broadcastByPosition));
   }
   const variables = names.map((name) => operands[name]).filter((own) => own instanceof Variable);
+  checkTimeScales(variables.map((variable) => variable.variableData));
   const datasets = variables.map((variable) => variable.datasetData);
   const { name, data } = computeFormulaOfVariables(text, used, datasets);
   return new Variable(name, data);

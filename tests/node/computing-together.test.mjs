@@ -136,3 +136,24 @@ test("a formula that is only the name of a coordinate keeps that coordinate", as
   assert.deepEqual([...(await same.get()).data], [1, 2]);
   assert.deepEqual([...(await same.coord("x").get()).data], [10, 20]);
 });
+
+test("a formula refuses times in different units, until one has been converted", async () => {
+  const ds = await stored({
+    hours: int64("x", [2n], HOURS),
+    minutes: int64("x", [30n], { ...HOURS, units: "minutes" }),
+    start: int64("x", [1n], { units: "days since 1970-01-01" }),
+    end: int64("x", [36n], { units: "hours since 1970-01-01" }),
+    early: int64("x", [5n], { units: "hours since 2000-01-01", calendar: "360_day" }),
+    late: int64("x", [5n], { units: "hours since 2001-01-01", calendar: "360_day" }),
+  });
+  for (const text of ["hours + minutes", "start + hours", "late - early"]) {
+    await refuses(() => ds.assign({ result: text }), "INVALID_VALUE", /count time differently/);
+  }
+  const operands = { a: ds.variable("hours"), b: ds.variable("minutes") };
+  await refuses(() => zarr.expr("a + b", operands), "INVALID_VALUE", /"hours" and "minutes"/);
+  const results = ds
+    .assign({ converted: "hours * 60", length: "end - start", later: "early + hours" })
+    .assign({ total: "converted + minutes" });
+  const read = (name) => results.variable(name).get([0]);
+  assert.deepEqual(await Promise.all(["total", "length", "later"].map(read)), [150, 43_200_000, 7]);
+});

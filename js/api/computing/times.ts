@@ -1,14 +1,50 @@
 // Dates and durations as values to compute with. A missing one must never be taken for a number.
+import { show } from "../../base/errors.js";
 import { holdsMarkedDurations, type VariableData } from "../../dataset/dataset-data.js";
-import { kindOfTime, PACKING_ATTRIBUTES } from "../../model/cf-attributes.js";
+import {
+  calendarOf,
+  EPOCH_MILLISECONDS,
+  kindOfTime,
+  PACKING_ATTRIBUTES,
+} from "../../model/cf-attributes.js";
 import { NOT_A_TIME } from "../../model/dtype.js";
 import type { Operand } from "../../model/expression.js";
 import { formula } from "../../model/terms.js";
 import { computed } from "./operands.js";
-import type { Method } from "./options.js";
+import { type Method, refuse } from "./options.js";
 
 export function holdsDates({ encoding, attrs, dtype }: VariableData): boolean {
   return Boolean(encoding.units || kindOfTime(attrs)) || dtype.kind === "datetime";
+}
+
+/** How a variable's values count time. Only dates have an origin. */
+interface TimeScale {
+  units: string;
+  step: string;
+  origin?: string;
+}
+
+function timeScaleOf(variable: VariableData): TimeScale | undefined {
+  const areDates = holdsDates(variable);
+  if (!areDates && !holdsMarkedDurations(variable)) return undefined;
+  const attrs = variable.encoding.units ? EPOCH_MILLISECONDS : variable.attrs;
+  const units = String(attrs.units);
+  const [step, start] = units.toLowerCase().split(" since ");
+  return { units, step, origin: areDates ? `${start} ${calendarOf(attrs)}` : undefined };
+}
+
+/** A formula takes times as plain numbers, which would be wrong for hours plus minutes. */
+export function checkTimeScales(variables: VariableData[]): void {
+  const scales = variables.flatMap((variable) => timeScaleOf(variable) ?? []);
+  const first = scales.find(({ origin }) => origin) ?? scales[0];
+  const other = scales.find(
+    ({ step, origin = first.origin }) => step !== first.step || origin !== first.origin,
+  );
+  if (!other) return;
+  refuse(
+    `the operands count time differently, in ${show(first.units)} and ${show(other.units)}; ` +
+      'convert one in a formula of its own first, such as "hours * 60"',
+  );
 }
 
 function withNaTAsNaN({ expression, dtype }: Operand): Operand {
