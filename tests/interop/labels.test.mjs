@@ -114,8 +114,8 @@ async function rowsAt(dataset, label, options) {
   }
 }
 
-/** NumPy's text for an instant, without the zeros that ours leaves out. */
-const shortened = (text) => text.replace(/\.0+$|(?<=[1-9])0+$/, "").replace(/T00:00:00$/, "");
+/** An instant without its last zeros, of which ours has only as many as tell it from others. */
+const shortened = (text) => text.replace(/\.0+$|(?<=\.\d*[1-9])0+$/, "").replace(/T00:00:00$/, "");
 
 test("nanoseconds and 64-bit integers select the rows that they do in xarray", async () => {
   for (const [index, [name, label, options, code]] of SELECTIONS.entries()) {
@@ -138,7 +138,9 @@ test("a mask on 64-bit integers changes nothing that their labels select", async
 
 test("dates gives every nanosecond", async () => {
   const dataset = await zarr.openDataset(join(folder, "ns"));
-  assert.deepEqual(await dataset.variable("x").dates(), expected.dates.map(shortened));
+  const dates = await dataset.variable("x").dates();
+  assert.deepEqual(dates.map(shortened), expected.dates.map(shortened));
+  for (const [row, text] of dates.entries()) assert.equal(await rowsAt(dataset, text), row, text);
 });
 
 test("a datetime64 of any unit has NumPy's dates, and is selected by them", async () => {
@@ -149,7 +151,8 @@ test("a datetime64 of any unit has NumPy's dates, and is selected by them", asyn
       coords: { x: { dims: ["x"], dtype: `<M8[${unit}]`, data: [...counts, "NaT"] } },
     });
     const texts = expected.units[unit];
-    assert.deepEqual(await dataset.variable("x").dates(), [...texts.map(shortened), "NaT"], unit);
+    const dates = await dataset.variable("x").dates();
+    assert.deepEqual(dates.map(shortened), [...texts.map(shortened), "NaT"], unit);
     assert.deepEqual(await rowsAt(dataset, texts.toReversed()), [3, 2, 1, 0], unit);
     assert.equal(await rowsAt(dataset, new Date(0)), 1, unit);
     assert.equal(await rowsAt(dataset, "2262", NEAREST), 3, unit);

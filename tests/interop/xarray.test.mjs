@@ -225,6 +225,11 @@ test("cf_xarray decodes our stacked datasets, in either order and with points dr
     );
 });
 
+/** An instant with its seconds, and with no zeros at the end of their fraction. */
+function toSeconds(text) {
+  return text.includes("T") ? text.replace(/\.0+$|(?<=\.\d*[1-9])0+$/, "") : `${text}T00:00:00`;
+}
+
 test("every calendar and usual spelling of units gives cftime's dates, and is selected by them", async () => {
   const units = [
     "days since 1500-2-27",
@@ -248,14 +253,8 @@ test("every calendar and usual spelling of units gives cftime's dates, and is se
       .dataset({ coords: { time: { dims: ["time"], data, attrs: { units: unit, calendar } } } })
       .save(store);
     const ds = await zarr.openDataset(store);
-    const ours = (await ds.variable("time").dates()).map((text) =>
-      text.includes("T") ? text : `${text}T00:00:00`,
-    );
-    assert.deepEqual(
-      ours,
-      dates.map((text) => text.replace(/(\.\d*?)0+$/, "$1")),
-      `${unit} ${calendar}`,
-    );
+    const ours = await ds.variable("time").dates();
+    assert.deepEqual(ours.map(toSeconds), dates.map(toSeconds), `${unit} ${calendar}`);
     const last = await listed(await ds.sel({ time: [dates.at(-1)] }), "time");
     assert.deepEqual(last, [
       /standard|gregorian/.test(calendar) && dates.at(-1) > "1583"

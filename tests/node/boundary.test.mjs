@@ -22,13 +22,15 @@ const withFailingCore = (code) => `
     construct(Real, args) {
       const { exports } = new Real(...args);
       instanceCount++;
-      const read = (...all) => {
+      const failing = (read) => (...all) => {
         const error = nextError;
         nextError = undefined;
         if (error) throw error;
-        return exports.wasmarray_read(...all);
+        return read(...all);
       };
-      return { exports: { ...exports, wasmarray_read: read } };
+      const wasmarray_read = failing(exports.wasmarray_read);
+      const wasmarray_readElement = failing(exports.wasmarray_readElement);
+      return { exports: { ...exports, wasmarray_read, wasmarray_readElement } };
     },
   });
   const map = new Map();

@@ -124,14 +124,14 @@ class Writer {
     this.#endStall = () => clearInterval(timer);
   }
 
-  /** Gives `{ result }`, `{ error }` or `{ exitSignal }`. */
+  /** Gives `{ result }`, `{ error }` or `{ exitCode, exitSignal }`. */
   async run(operation) {
     this.hasSeenStall = this.all.some((writer) => writer.isStopped);
     if (!this.#child) this.#start();
     const child = this.#child;
     const outcome = await new Promise((resolve) => {
       child.once("message", resolve);
-      child.once("exit", (_, exitSignal) => resolve({ exitSignal }));
+      child.once("exit", (exitCode, exitSignal) => resolve({ exitCode, exitSignal }));
       child.send({ operation });
     });
     child.removeAllListeners("exit");
@@ -262,7 +262,8 @@ async function work(writer, { own, model, seed }) {
     const outcome = await writer.run({ ...operation, fault });
     const { result, error } = outcome;
     const isKilled = "exitSignal" in outcome;
-    assert.ok(!isKilled || outcome.exitSignal === fault?.signal, "a process died by itself");
+    const death = `a process died by itself: ${JSON.stringify({ ...outcome, kind, fault })}`;
+    assert.ok(!isKilled || outcome.exitSignal === fault?.signal, death);
     if (isKilled || writer.stallCount > stallCount) dueFaults.shift();
     // Only a lost lock may fail a write. With a fast clock, those that run lose theirs too.
     const hasLostLock =
