@@ -1,6 +1,7 @@
 //! The core on its own, natively.
 
 mod cf;
+mod cf_coding;
 mod codecs;
 mod compute;
 mod floats;
