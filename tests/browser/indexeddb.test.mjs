@@ -142,3 +142,19 @@ test("a full quota is named, and loses nothing", async () => {
   assert.deepEqual([outcome[0], outcome[2]], ["STORE_FAILED", 1]);
   assert.match(outcome[1], /quota is full/);
 });
+
+test("requests made before close do not bring back the database that is then deleted", async () => {
+  const names = await (await open()).evaluate(async () => {
+    for (const method of ["get", "set"]) {
+      const store = new zarr.IndexedDBStore(`closed-${method}`);
+      const request = store[method]("/a", method === "set" ? Uint8Array.of(1) : undefined);
+      await store.close();
+      const deleting = indexedDB.deleteDatabase(store.name);
+      await new Promise((resolve) => deleting.addEventListener("success", resolve));
+      await request;
+    }
+    return (await indexedDB.databases()).map(({ name }) => name);
+  });
+  const returned = names.filter((name) => name.startsWith("closed-"));
+  assert.deepEqual(returned, []);
+});

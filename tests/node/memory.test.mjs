@@ -7,8 +7,13 @@ import { counting, refuses, runProgram, tempFolder } from "../support/kit.mjs";
 /** Every job has 64 MB. The rest is for the code, the workers and uncollected garbage. */
 const MOST_GROWTH_MB = 250;
 
-const runJob = async (name, folder) =>
-  Number(await runProgram(process.execPath, ["tests/support/memory-jobs.mjs", name, folder]));
+/** Left to itself, V8 lets about 100 MB more of the strings that a loop has dropped pile up. */
+const NODE_FLAGS = { streamStrings: ["--max-old-space-size=96"] };
+
+async function runJob(name, folder) {
+  const args = [...(NODE_FLAGS[name] ?? []), "tests/support/memory-jobs.mjs", name, folder];
+  return Number(await runProgram(process.execPath, args));
+}
 
 async function checkGrowth(preparation, jobs) {
   const folder = tempFolder();

@@ -59,7 +59,7 @@ export class Database {
   readonly #name: string;
   #connection: Promise<IDBDatabase> | undefined;
   readonly #pendingWrites: PendingWrite[] = [];
-  #isFlushing = false;
+  #flushing: Promise<void> | undefined;
   /** The transaction that is about to begin, which a read that starts now shares. */
   #nextReading: Promise<Tables> | undefined;
 
@@ -91,12 +91,18 @@ export class Database {
   write(write: Write): Promise<boolean> {
     return new Promise((resolve, reject) => {
       this.#pendingWrites.push({ ...write, resolve, reject });
-      if (!this.#isFlushing) void this.#flush();
+      this.#flushing ??= this.#flush();
     });
   }
 
   /** Closes the connection. The next use opens it again. */
   async close(): Promise<void> {
+    // A request that is still waiting would open it again, and so bring a deleted database back.
+    await Promise.allSettled([this.#nextReading, this.#flushing]);
+    await this.#disconnect();
+  }
+
+  async #disconnect(): Promise<void> {
     const opening = this.#connection;
     this.#connection = undefined;
     const connection = await opening?.catch(() => undefined);
@@ -106,8 +112,8 @@ export class Database {
   async #open(): Promise<IDBDatabase> {
     const connection = await connect(this.#name);
     // An open connection would block another tab that deletes or upgrades the database.
-    connection.onversionchange = () => void this.close();
-    connection.onclose = () => void this.close();
+    connection.onversionchange = () => void this.#disconnect();
+    connection.onclose = () => void this.#disconnect();
     return connection;
   }
 
@@ -128,7 +134,6 @@ export class Database {
   }
 
   async #flush(): Promise<void> {
-    this.#isFlushing = true;
     // Let the other writes that the caller is making right now join the first batch.
     await Promise.resolve();
     while (this.#pendingWrites.length > 0) {
@@ -141,7 +146,7 @@ export class Database {
         for (const write of batch) write.reject(error);
       }
     }
-    this.#isFlushing = false;
+    this.#flushing = undefined;
   }
 
   /** Makes the writes in one transaction, and says of each whether it was applied. */
