@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
 import * as zarr from "zarr-wasm";
-import { describe, listed, runXarray } from "../support/datasets.mjs";
+import { describe, listed, runXarray, shortened } from "../support/datasets.mjs";
 import { refuses, tempFolder } from "../support/kit.mjs";
 import { onDisk, serveDuring } from "../support/server.mjs";
 
@@ -113,9 +113,6 @@ async function rowsAt(dataset, label, options) {
     return null;
   }
 }
-
-/** An instant without its last zeros, of which ours has only as many as tell it from others. */
-const shortened = (text) => text.replace(/\.0+$|(?<=\.\d*[1-9])0+$/, "").replace(/T00:00:00$/, "");
 
 test("nanoseconds and 64-bit integers select the rows that they do in xarray", async () => {
   for (const [index, [name, label, options, code]] of SELECTIONS.entries()) {

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
 import * as zarr from "zarr-wasm";
-import { runXarray } from "../support/datasets.mjs";
+import { runXarray, shortened } from "../support/datasets.mjs";
 import { refuses, runPython, tempFolder, values } from "../support/kit.mjs";
 
 /** xarray reads each of these, through pandas or cftime. */
@@ -82,8 +82,6 @@ const expected = await runXarray(
   }))`,
   folder,
 );
-
-const shortened = (text) => text.replace(/\.0+$|(?<=\.\d*[1-9])0+$/, "").replace(/T00:00:00$/, "");
 
 async function storedTime(count, attrs) {
   const store = new Map();

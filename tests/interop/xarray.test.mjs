@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
 import * as zarr from "zarr-wasm";
-import { describe, listed, runXarray } from "../support/datasets.mjs";
+import { describe, listed, runXarray, shortened } from "../support/datasets.mjs";
 import { count, filesIn, tempFolder } from "../support/kit.mjs";
 
 const { slice } = zarr;
@@ -225,11 +225,6 @@ test("cf_xarray decodes our stacked datasets, in either order and with points dr
     );
 });
 
-/** An instant with its seconds, and with no zeros at the end of their fraction. */
-function toSeconds(text) {
-  return text.includes("T") ? text.replace(/\.0+$|(?<=\.\d*[1-9])0+$/, "") : `${text}T00:00:00`;
-}
-
 test("every calendar and usual spelling of units gives cftime's dates, and is selected by them", async () => {
   const units = [
     "days since 1500-2-27",
@@ -254,7 +249,7 @@ test("every calendar and usual spelling of units gives cftime's dates, and is se
       .save(store);
     const ds = await zarr.openDataset(store);
     const ours = await ds.variable("time").dates();
-    assert.deepEqual(ours.map(toSeconds), dates.map(toSeconds), `${unit} ${calendar}`);
+    assert.deepEqual(ours.map(shortened), dates.map(shortened), `${unit} ${calendar}`);
     const last = await listed(await ds.sel({ time: [dates.at(-1)] }), "time");
     assert.deepEqual(last, [
       /standard|gregorian/.test(calendar) && dates.at(-1) > "1583"

@@ -11,7 +11,7 @@ macro_rules! bytes {
     };
 }
 
-fn plain(kind: Kind) -> Coding {
+pub fn plain(kind: Kind) -> Coding {
     Coding {
         kind,
         missing: Vec::new(),

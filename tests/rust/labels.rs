@@ -1,17 +1,8 @@
 //! Exact keys, and the labels that a recoding must keep.
 
+use crate::cf_coding::plain;
 use crate::random;
 use zarr_wasm::cf::{self, Calendar, Coding, KeyIndex, Kind, MISSING_KEY, TimeUnits};
-
-fn plain(kind: Kind) -> Coding {
-    Coding {
-        kind,
-        missing: Vec::new(),
-        scale: 1.0,
-        offset: 0.0,
-        time: None,
-    }
-}
 
 fn keys_of(coding: &Coding, stored: &[u8]) -> Vec<i128> {
     let mut out = Vec::new();

@@ -56,3 +56,8 @@ export async function cube(shape, chunks, store = spyStore()) {
   store.log.length = 0;
   return { ds: await zarr.openDataset(store), store };
 }
+
+/** An instant without its last zeros, of which `dates` has only as many as tell it from others. */
+export function shortened(text) {
+  return text.replace(/\.0+$|(?<=\.\d*[1-9])0+$/, "").replace(/T00:00:00$/, "");
+}
