@@ -1,4 +1,4 @@
-import { show, ZarrError } from "../base/errors.js";
+import { refuse, show } from "../base/errors.js";
 import { type ConcatOptions, concatDatasets } from "../dataset/concat.js";
 import { rename } from "../dataset/edit.js";
 import type { DataTypeName } from "../model/dtype.js";
@@ -8,10 +8,6 @@ import { Dataset } from "./dataset.js";
 import { LAZY_STEPS } from "./lazy-steps.js";
 import { Variable } from "./variable.js";
 import { ZarrView } from "./view.js";
-
-function refuse(message: string): never {
-  throw new ZarrError("INVALID_VALUE", message);
-}
 
 function concatViews(views: ZarrView[], axis: number | string): ZarrView {
   const [firstType, otherType] = new Set(views.map((view) => JSON.stringify(view.dtype)));

@@ -1,4 +1,4 @@
-import { show } from "../base/errors.js";
+import { refuse, show } from "../base/errors.js";
 import type { Operand } from "../model/expression.js";
 import type { ZarrArray } from "./array.js";
 import { entriesOf } from "./assign.js";
@@ -9,7 +9,6 @@ import {
   computeFormulaOfVariables,
   namesUsed,
 } from "./computing/formulas.js";
-import { refuse } from "./computing/options.js";
 import { checkTimeScales } from "./computing/times.js";
 import { toOperand } from "./computing/views.js";
 import { Variable } from "./variable.js";

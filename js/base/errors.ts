@@ -102,3 +102,8 @@ function showNested(value: unknown, depth: number): string {
 export function show(value: unknown): string {
   return showNested(value, 1);
 }
+
+/** Throws for an argument or a value that cannot be used. */
+export function refuse(message: string): never {
+  throw new ZarrError("INVALID_VALUE", message);
+}

@@ -1,6 +1,6 @@
 // The options of a copy, and the chunk shapes that they ask for.
 import type { Progress } from "../base/concurrent.js";
-import { show, ZarrError } from "../base/errors.js";
+import { refuse, show } from "../base/errors.js";
 import { isPlainObject } from "../base/json-text.js";
 import type { Size } from "../base/settings.js";
 import type { DataTypeLike } from "../model/dtype.js";
@@ -123,10 +123,6 @@ export function requestedShards(
     const isRounded = stated?.[axis] === -1 && Number.isInteger(chunkLength) && chunkLength > 0;
     return isRounded ? Math.ceil(length / chunkLength) * chunkLength : length;
   });
-}
-
-function refuse(message: string): never {
-  throw new ZarrError("INVALID_VALUE", message);
 }
 
 function checkDimension(option: string, name: string, arrays: NamedAxes[], owner: string): void {

@@ -1,5 +1,5 @@
 // Several datasets as one, along a dimension. Nothing is read.
-import { show, withContext, ZarrError } from "../base/errors.js";
+import { refuse, show, withContext } from "../base/errors.js";
 import { describeDtype } from "../core/metadata.js";
 import { isNumeric } from "../model/cf-attributes.js";
 import { type Check, decoded, lazyExpression, newAxis } from "../model/expression.js";
@@ -30,10 +30,6 @@ interface Part {
   length: number;
   /** That each coordinate which is not joined equals the first part's. */
   checks: Check[];
-}
-
-function refuse(message: string): never {
-  throw new ZarrError("INVALID_VALUE", message);
 }
 
 class Concatenation {

@@ -1,5 +1,5 @@
 // Adding, renaming and removing variables and dimensions. None of it reads anything.
-import { show, ZarrError } from "../base/errors.js";
+import { refuse, show } from "../base/errors.js";
 import { type Check, newAxis } from "../model/expression.js";
 import { onAxes } from "../model/index-maps.js";
 import { agreementCheck, withChecks } from "./alignment.js";
@@ -16,10 +16,6 @@ import {
   withRenamedAxes,
 } from "./dataset-data.js";
 import type { LazySteps } from "./lazy-steps.js";
-
-function refuse(message: string): never {
-  throw new ZarrError("INVALID_VALUE", message);
-}
 
 /** The stacked dimension whose points or level has this name. */
 function stackOwning({ stacks }: DatasetData, name: string): string | undefined {

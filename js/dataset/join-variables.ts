@@ -1,5 +1,5 @@
 // One variable of several datasets, joined along a dimension. Each part keeps its own decoding.
-import { show, ZarrError } from "../base/errors.js";
+import { refuse, show } from "../base/errors.js";
 import { areSameTimeUnits } from "../core/cf.js";
 import { describeDtype, promoteDtypes } from "../core/metadata.js";
 import {
@@ -27,10 +27,6 @@ export interface JoinOptions {
   name: string;
   dim: string;
   steps: LazySteps;
-}
-
-function refuse(message: string): never {
-  throw new ZarrError("INVALID_VALUE", message);
 }
 
 function areStoredAlike(a: VariableData, b: VariableData): boolean {

@@ -28,7 +28,8 @@ export function findCoordinate(data: DatasetData, name: string): Coordinate {
   if (data.stacks.has(name)) {
     refuseSelection(`${show(name)} is stacked: select by its levels, or by position with isel`);
   }
-  const [stackedDim, stack] = [...data.stacks].find(([, { levels }]) => levels.has(name)) ?? [];
+  const stackedDim = [...data.stacks.keys()].find((dim) => data.stacks.get(dim)?.levels.has(name));
+  const stack = stackedDim === undefined ? undefined : data.stacks.get(stackedDim);
   const length = sizesOf(data.variables).get(name);
   let coordinate = stack?.levels.get(name);
   // As in xarray, a dimension without a coordinate has its positions for labels.

@@ -1,6 +1,6 @@
 // JavaScript values of any type as little-endian elements. What does not fit is refused.
 import { bytesOf } from "../base/bytes.js";
-import { show, withContext, ZarrError } from "../base/errors.js";
+import { refuse, show, withContext } from "../base/errors.js";
 import { isPlainObject } from "../base/json-text.js";
 import { product } from "../base/shape.js";
 import { encodeUtf8 } from "../base/text.js";
@@ -25,10 +25,6 @@ type JsRecord = Record<string, unknown>;
 
 /** Deeper than any sub-array field. */
 const MOST_NESTING = 64;
-
-function refuse(message: string): never {
-  throw new ZarrError("INVALID_VALUE", message);
-}
 
 export function isRecord(value: unknown): value is JsRecord {
   return isPlainObject(value) && !(value instanceof StructArray);

@@ -1,5 +1,5 @@
 // The value of a write, which is checked and encoded before anything is stored.
-import { show, ZarrError } from "../base/errors.js";
+import { refuse, show } from "../base/errors.js";
 import { product, stridesOf } from "../base/shape.js";
 import { giveTurn, isTurnOver } from "../base/turns.js";
 import { repeatElement } from "../core/runs.js";
@@ -46,10 +46,6 @@ interface ShapedValue {
   data: unknown;
   shape: ArrayLike<number>;
   stride?: ArrayLike<number>;
-}
-
-function refuse(message: string): never {
-  throw new ZarrError("INVALID_VALUE", message);
 }
 
 function isShaped(dtype: DataType, value: unknown): value is ShapedValue {

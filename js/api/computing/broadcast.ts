@@ -1,8 +1,7 @@
 // Brings operands to one rank, each with length 1 along the axes that it is repeated along.
-import { show } from "../../base/errors.js";
+import { refuse, show } from "../../base/errors.js";
 import { type Axis, namesOf, newAxis, type Operand, shapeOf } from "../../model/expression.js";
 import { onAxes, transposed } from "../../model/index-maps.js";
-import { refuse } from "./options.js";
 
 export interface Broadcast {
   /** Those of the result. */

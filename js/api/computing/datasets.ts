@@ -1,5 +1,5 @@
 // Computing on variables and datasets, with their coordinates and attributes, as xarray does.
-import { show, withContext } from "../../base/errors.js";
+import { refuse, show, withContext } from "../../base/errors.js";
 import { describeDtype } from "../../core/metadata.js";
 import { withoutLostStacks } from "../../dataset/arrange.js";
 import {
@@ -29,7 +29,6 @@ import {
   hasWeights,
   type Method,
   type ReduceRequest,
-  refuse,
 } from "./options.js";
 import { holdsDates, picksStoredDates, valuesWithGapsOf } from "./times.js";
 import { castView, firstOfWindows, toWeights } from "./views.js";

@@ -1,5 +1,5 @@
 // A formula of arrays, views, variables and numbers.
-import { show } from "../../base/errors.js";
+import { refuse, show } from "../../base/errors.js";
 import { describeFormula, type FormulaNode } from "../../core/formulas.js";
 import type { DatasetData, VariableData, Variables } from "../../dataset/dataset-data.js";
 import { mergeCoordinates } from "../../dataset/merge.js";
@@ -8,7 +8,6 @@ import { formula } from "../../model/terms.js";
 import { LAZY_STEPS } from "../lazy-steps.js";
 import { type Broadcast, broadcastByName } from "./broadcast.js";
 import { computed } from "./operands.js";
-import { refuse } from "./options.js";
 
 /** A plain number, which as in NumPy takes the type of what it is combined with. */
 export type Constant = number | bigint | boolean;

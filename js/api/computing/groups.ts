@@ -1,5 +1,5 @@
 // The groups of `groupBy` and `resample`.
-import { show } from "../../base/errors.js";
+import { refuse, show } from "../../base/errors.js";
 import { isPlainObject } from "../../base/json-text.js";
 import { loadFullBuild } from "../../core/builds.js";
 import { describeDtype } from "../../core/metadata.js";
@@ -30,13 +30,7 @@ import {
   withoutReducing,
 } from "./datasets.js";
 import { asCounts, computed, isComputable, reduced, windowsOf } from "./operands.js";
-import {
-  type ReduceOptions,
-  type ReduceRequest,
-  refuse,
-  requestFor,
-  type StdOptions,
-} from "./options.js";
+import { type ReduceOptions, type ReduceRequest, requestFor, type StdOptions } from "./options.js";
 import { valuesWithGapsOf } from "./times.js";
 
 /** A dataset or a variable, as this file sees one. */
@@ -259,9 +253,11 @@ export async function periodsOf<Of>(
   given: unknown,
   signal?: AbortSignal,
 ): Promise<Groups<Of>> {
-  const entries = isPlainObject(given) ? Object.entries(given) : [];
-  const [[name, frequency] = []] = entries;
-  if (entries.length !== 1 || name === undefined || typeof frequency !== "string") {
+  const periods = isPlainObject(given) ? given : {};
+  const names = Object.keys(periods);
+  const name = names[0];
+  const frequency = periods[name];
+  if (names.length !== 1 || typeof frequency !== "string") {
     refuse(
       `resample takes one coordinate and a period, as in { time: "month" }, not ${show(given)}`,
     );

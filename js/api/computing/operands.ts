@@ -1,5 +1,5 @@
 // Formulas and reductions as lazy expressions. Only their axes and types are worked out here.
-import { show } from "../../base/errors.js";
+import { refuse, show } from "../../base/errors.js";
 import { parseSize } from "../../base/settings.js";
 import { grownShape, product } from "../../base/shape.js";
 import { describeFormula } from "../../core/formulas.js";
@@ -16,7 +16,7 @@ import { formula, listTerms, mapOperands } from "../../model/terms.js";
 import type { Binning } from "../../ops/compute/binning.js";
 import { derivedFromAll } from "../../ops/remembered.js";
 import { loadComputing } from "../lazy.js";
-import { type Method, type ReduceRequest, refuse } from "./options.js";
+import type { Method, ReduceRequest } from "./options.js";
 
 /** A reduction's chunks are taken together until they have this many elements, for its copies. */
 const LEAST_CHUNK_ELEMENTS = 1 << 14;

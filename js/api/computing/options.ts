@@ -1,5 +1,5 @@
 // The arguments of the methods that compute.
-import { show, ZarrError } from "../../base/errors.js";
+import { refuse, show } from "../../base/errors.js";
 import { isPlainObject } from "../../base/json-text.js";
 import type { Size } from "../../base/settings.js";
 import type { DataType } from "../../model/dtype.js";
@@ -52,10 +52,6 @@ const EXTRA_OPTIONS: Partial<Record<string, string>> = {
   coarsen: "method",
 };
 const COARSENING_METHODS = ["mean", "sum", "min", "max", "mode", "first"];
-
-export function refuse(message: string): never {
-  throw new ZarrError("INVALID_VALUE", message);
-}
 
 /** Whatever is given counts, so that a mistake such as 0 is refused and not ignored. */
 export function hasWeights({ weights }: ReduceRequest): boolean {

@@ -1,5 +1,5 @@
 // Dates and durations as values to compute with. A missing one must never be taken for a number.
-import { show } from "../../base/errors.js";
+import { refuse, show } from "../../base/errors.js";
 import { holdsMarkedDurations, type VariableData } from "../../dataset/dataset-data.js";
 import {
   calendarOf,
@@ -11,7 +11,7 @@ import { NOT_A_TIME } from "../../model/dtype.js";
 import type { Operand } from "../../model/expression.js";
 import { formula } from "../../model/terms.js";
 import { computed } from "./operands.js";
-import { type Method, refuse } from "./options.js";
+import type { Method } from "./options.js";
 
 export function holdsDates({ encoding, attrs, dtype }: VariableData): boolean {
   return Boolean(encoding.units || kindOfTime(attrs)) || dtype.kind === "datetime";

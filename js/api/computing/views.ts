@@ -1,5 +1,5 @@
 // Computing on arrays and views, which have axes and no coordinates.
-import { show } from "../../base/errors.js";
+import { refuse, show } from "../../base/errors.js";
 import { describeDtype } from "../../core/metadata.js";
 import { type DataTypeLike, isList, typedArrayName } from "../../model/dtype.js";
 import {
@@ -21,7 +21,6 @@ import {
   type Dims,
   hasWeights,
   type ReduceRequest,
-  refuse,
 } from "./options.js";
 import { valuesOf } from "./times.js";
 

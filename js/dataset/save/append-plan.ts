@@ -1,5 +1,5 @@
 // What an append will write, once all that can be checked beforehand has been.
-import { show, withContext, ZarrError } from "../../base/errors.js";
+import { refuse, show, withContext } from "../../base/errors.js";
 import type { ArrayBlueprint } from "../../copy/array-blueprint.js";
 import { modelOf, modelOfMetadata } from "../../model/array-model.js";
 import { type DatasetData, dimsOf, sizesOf, type Variables } from "../dataset-data.js";
@@ -20,10 +20,6 @@ export interface AppendPlan {
   replaced: ArrayBlueprint[];
   /** What `ifExists: "replace"` writes over in place. */
   rewritten: ArrayBlueprint[];
-}
-
-function refuse(message: string): never {
-  throw new ZarrError("INVALID_VALUE", message);
 }
 
 function checkAllAreAppended(target: TargetDataset, appended: Variables, dim: string): void {

@@ -1,5 +1,5 @@
 // From the elements that a variable has to those that an array stores.
-import { show, withContext, ZarrError } from "../../base/errors.js";
+import { refuse, show, withContext } from "../../base/errors.js";
 import { sameItems } from "../../base/shape.js";
 import type { Cast } from "../../copy/source.js";
 import type { CfCoding, ConversionSpec } from "../../core/types.js";
@@ -26,10 +26,6 @@ export interface ConvertedVariable {
   cast: Cast | undefined;
   /** Whether the elements can be stored as they are. */
   isUnchanged: boolean;
-}
-
-function refuse(message: string): never {
-  throw new ZarrError("INVALID_VALUE", message);
 }
 
 /** Whether every stored element of one means the same in the other. */

@@ -1,5 +1,5 @@
 // Saving a dataset as a new group.
-import { hasCode, show, unlessCode, ZarrError } from "../../base/errors.js";
+import { hasCode, refuse, show, unlessCode, ZarrError } from "../../base/errors.js";
 import { sameItems } from "../../base/shape.js";
 import type { ArrayBlueprint } from "../../copy/array-blueprint.js";
 import { reportWarnings } from "../../copy/blueprint.js";
@@ -13,10 +13,6 @@ import { type DatasetData, dimsOf, type Variables } from "../dataset-data.js";
 import { gatheredVariables } from "../gathering.js";
 import { encodeVariable } from "./encoding.js";
 import type { SaveSettings } from "./options.js";
-
-function refuse(message: string): never {
-  throw new ZarrError("INVALID_VALUE", message);
-}
 
 /**
  * Gives each data variable the attribute `coordinates`, which lists those that apply to it and are

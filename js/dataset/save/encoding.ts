@@ -1,6 +1,6 @@
 // A variable as the array that xarray would write for it.
 import { sameBytes } from "../../base/bytes.js";
-import { show, unlessCode, withContext, ZarrError } from "../../base/errors.js";
+import { refuse, show, unlessCode, withContext } from "../../base/errors.js";
 import { type ArrayBlueprint, arrayBlueprint } from "../../copy/array-blueprint.js";
 import { checkChunkShapes, type LayoutOptions, requestedShape } from "../../copy/options.js";
 import { modelOfMetadata } from "../../model/array-model.js";
@@ -83,10 +83,6 @@ const ENCODING_KEYS = [
   ...PACKING_ATTRIBUTES,
   ...TIME_ATTRIBUTES,
 ];
-
-function refuse(message: string): never {
-  throw new ZarrError("INVALID_VALUE", message);
-}
 
 /** The CF attributes that an encoding asks for, by their CF names. */
 function requestedConventions(encoding: Encoding): Attributes {

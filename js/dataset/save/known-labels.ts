@@ -1,5 +1,5 @@
 // For an append with `ifExists`: which of the labels that it brings are stored already.
-import { show, ZarrError } from "../../base/errors.js";
+import { refuse, show, ZarrError } from "../../base/errors.js";
 import { elementsAsStored, storedElements } from "../../copy/compare.js";
 import { modelOf } from "../../model/array-model.js";
 import { selected } from "../../model/index-maps.js";
@@ -33,10 +33,6 @@ export interface SplitByLabels {
   /** The steps that are not stored yet. Undefined if there are none. */
   fresh: Variables | undefined;
   known: KnownRun[];
-}
-
-function refuse(message: string): never {
-  throw new ZarrError("INVALID_VALUE", message);
 }
 
 /** The positions of each key. */

@@ -1,4 +1,4 @@
-import { show, ZarrError } from "../../base/errors.js";
+import { refuse, show } from "../../base/errors.js";
 import type { RunOptions, WithTempOpened } from "../../copy/options.js";
 import type { Slice } from "../../model/selection.js";
 import type { Encoding } from "./encoding.js";
@@ -56,10 +56,6 @@ const OPTIONS_BY_MODE: Record<SaveMode, string[]> = {
   ifExists: ["ifExists", "appendDim", "encoding", "chunks"],
 };
 const IF_EXISTS = ["error", "skip", "replace"];
-
-function refuse(message: string): never {
-  throw new ZarrError("INVALID_VALUE", message);
-}
 
 function requestedMode({ mode, region, appendDim, ifExists }: SaveSettings): SaveMode {
   if (mode !== undefined) {

@@ -1,5 +1,5 @@
 // Where each variable goes in a stored dataset, with all that can be checked before it is written.
-import { show, ZarrError } from "../../base/errors.js";
+import { refuse, show } from "../../base/errors.js";
 import { sameItems } from "../../base/shape.js";
 import type { ArrayBlueprint } from "../../copy/array-blueprint.js";
 import { type Difference, firstDifference } from "../../copy/compare.js";
@@ -16,10 +16,6 @@ export interface PlacementOptions {
   /** Whether the arrays are taken to reach as far as the variables need. */
   isAppending: boolean;
   signal?: AbortSignal;
-}
-
-function refuse(message: string): never {
-  throw new ZarrError("INVALID_VALUE", message);
 }
 
 function inStoredOrder(name: string, variable: VariableData, target: TargetDataset): VariableData {

@@ -1,6 +1,6 @@
 // Writing into a region of a dataset that is already stored.
 
-import { show, ZarrError } from "../../base/errors.js";
+import { refuse, show, ZarrError } from "../../base/errors.js";
 import { elementsAsStored, sameElement, storedElements } from "../../copy/compare.js";
 import { copyIntoArrays } from "../../copy/into-arrays.js";
 import { checkNotReadBack } from "../../copy/overlap.js";
@@ -29,10 +29,6 @@ import {
 interface Context {
   target: TargetDataset;
   signal?: AbortSignal;
-}
-
-function refuse(message: string): never {
-  throw new ZarrError("INVALID_VALUE", message);
 }
 
 /** Where a dimension's labels lie in the stored coordinate. Without a coordinate, that is all. */

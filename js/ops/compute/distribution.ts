@@ -1,7 +1,7 @@
 // Histograms and quantiles. Each pass over the values is a reduction to one cell of counts.
 import { neverAborted } from "../../base/abort.js";
 import { type Progress, progressCounter } from "../../base/concurrent.js";
-import { show, ZarrError } from "../../base/errors.js";
+import { refuse, show, ZarrError } from "../../base/errors.js";
 import { parseSize, type Size } from "../../base/settings.js";
 import { product, wholeBox } from "../../base/shape.js";
 import { orderKeyBits, valueOfOrderKey } from "../../core/order-keys.js";
@@ -41,10 +41,6 @@ const MOST_TALLY_BITS = 18;
 const MOST_DIGIT_BITS = 16;
 
 type Pass = (method: Omit<ReductionSpec, "dtypeJson" | "skipsNan">) => Promise<Float64Array>;
-
-function refuse(message: string): never {
-  throw new ZarrError("INVALID_VALUE", message);
-}
 
 /** A misspelt option, or one of NumPy's that is not here, would change a result unnoticed. */
 function checkOptions(name: string, options: unknown, ownNames: string[]): void {
