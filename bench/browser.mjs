@@ -42,15 +42,19 @@ function bundlePage() {
  * @param {import("./measure.mjs").Workload[]} options.workloads
  * @param {number} options.rounds
  * @param {Record<string, string>} [options.libraryUrls] Builds for the page to import, by name.
+ * @param {string} [options.dataFolder] What is served below /data/.
  * @returns {Promise<any>}
  */
-export async function inChromium(section, { workloads, rounds, libraryUrls = {} }) {
+export async function inChromium(
+  section,
+  { workloads, rounds, libraryUrls = {}, dataFolder = workloadFolder },
+) {
   await bundlePage();
   const keys = Object.fromEntries(workloads.map(({ store }) => [store, keysOf(store)]));
   /** @type {import("./page.mjs").PageJob} */
   const job = { workloads, keys, rounds, libraryUrls: {} };
   /** @type {Record<string, string>} */
-  const mounts = { "/data/": workloadFolder, "/slow/": workloadFolder };
+  const mounts = { "/data/": dataFolder, "/slow/": workloadFolder };
   for (const [index, [name, url]] of Object.entries(libraryUrls).entries()) {
     const entry = fileURLToPath(url);
     const prefix = `/build-${index}/`;

@@ -76,3 +76,9 @@ export const JOBS = {
   stack: { store: "grid.zarr", save: stack },
   ...COMPUTING_JOBS,
 };
+
+/**
+ * How both Node and the page build their pyramid.
+ * @type {import("zarr-wasm").PyramidOptions}
+ */
+export const PYRAMID_OPTIONS = { convention: "ome", compressor: "zstd", maxMem: "256MB" };

@@ -16,6 +16,7 @@ import { chromiumJobsSection, jobsSection } from "./jobs.mjs";
 import { largeMeanSection } from "./large-mean.mjs";
 import { MAX_LONG_ROUNDS } from "./measure.mjs";
 import { besideTensorStore } from "./native.mjs";
+import { chromiumPyramidSection, pyramidSection } from "./pyramid.mjs";
 import { rechunkerSection, rechunkFullSection } from "./rechunk.mjs";
 import { releaseSection } from "./release.mjs";
 import { printRace, printTable, speedUps } from "./report.mjs";
@@ -93,6 +94,8 @@ const DEFAULT_SECTIONS = {
     const row = await inChromium("rechunk", options);
     printTable(title, ["chunks", "maxMem", "planned", "time"], [row]);
   },
+  pyramid: () => pyramidSection({ only, rounds: Math.min(rounds, MAX_LONG_ROUNDS) }),
+  "chromium-pyramid": chromiumPyramidSection,
   memory: memorySection,
   start: () => startSection(rounds),
 };

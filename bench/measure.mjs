@@ -70,14 +70,22 @@ export const mapValues = (object, transform) =>
 export const storeLabel = (store) => store.replace(".zarr", "");
 
 /**
- * Throws unless the bytes have this SHA-256.
+ * The SHA-256 of some bytes, in hexadecimal.
  * @param {ArrayBufferView} data
- * @param {string} expected In hexadecimal.
  */
-export async function checkHash(data, expected) {
+export async function sha256Of(data) {
   const bytes = /** @type {Uint8Array<ArrayBuffer>} */ (data);
   const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", bytes));
-  const actual = Array.from(digest, (byte) => byte.toString(16).padStart(2, "0")).join("");
+  return Array.from(digest, (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+/**
+ * Throws unless the bytes have this SHA-256.
+ * @param {ArrayBufferView} data
+ * @param {string} expected
+ */
+export async function checkHash(data, expected) {
+  const actual = await sha256Of(data);
   if (actual !== expected) throw new Error(`wrong values: the hash is ${actual}, not ${expected}`);
 }
 

@@ -4,7 +4,8 @@ import { WorkerPool } from "@fideus-labs/worker-pool";
 import * as zarr from "zarr-wasm";
 import * as zarrita from "zarrita";
 import * as zarritaForFizarrita from "zarrita-0.6";
-import { checkHash, MAX_LONG_ROUNDS, race, settle, storeLabel } from "./measure.mjs";
+import { PYRAMID_OPTIONS } from "./job-list.mjs";
+import { checkHash, MAX_LONG_ROUNDS, race, settle, sha256Of, storeLabel } from "./measure.mjs";
 import { compareReads, compareWrites, importLibraries } from "./release-suites.mjs";
 import { bothSettings, memoryStore, readChecker, reads, writes } from "./suites.mjs";
 
@@ -102,6 +103,20 @@ async function rechunkSection(job) {
   return [route, options.maxMem, `${(peakBytes / 1e6).toFixed(0)} MB`, `${seconds.toFixed(1)} s`];
 }
 
+/** A pyramid from HTTP into IndexedDB. Returns its time, and a digest of its last level. */
+async function pyramidSection() {
+  const source = `${location.origin}/data/zstd.zarr`;
+  const start = performance.now();
+  const { levels } = await zarr.pyramid(
+    source,
+    new zarr.IndexedDBStore("pyramid"),
+    PYRAMID_OPTIONS,
+  );
+  const seconds = (performance.now() - start) / 1000;
+  const { data } = await levels[levels.length - 1].array.get(null, { raw: true });
+  return { seconds, sha256: await sha256Of(data) };
+}
+
 /**
  * The longest gap between turns of the event loop during a read, in milliseconds.
  * @param {() => Promise<unknown>} read
@@ -163,6 +178,7 @@ export const sections = {
   writes: (job) => writes(suiteOptionsOf(job)),
   latency: latencySection,
   rechunk: rechunkSection,
+  pyramid: pyramidSection,
   blocking: blockingSection,
   release: releaseSection,
 };

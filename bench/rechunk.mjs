@@ -6,9 +6,9 @@ import { join } from "node:path";
 import * as zarr from "zarr-wasm";
 import { python } from "../scripts/python.mjs";
 import { root } from "../scripts/shell.mjs";
-import { median, takeTurns } from "./measure.mjs";
+import { takeTurns } from "./measure.mjs";
 import { megabytes, printTable } from "./report.mjs";
-import { measureAlone } from "./resident.mjs";
+import { measureAlone, medianUsage, usageCells } from "./resident.mjs";
 
 /** @import { Usage } from "./resident.mjs" */
 
@@ -157,31 +157,6 @@ export async function rechunkFullSection() {
   }
   const heading = ["maxMem", "stages", "planned", "time", "resident growth", "allowed"];
   printTable("Rechunking 8.8 GB on disk", heading, rows);
-}
-
-/**
- * @param {Usage[]} runs
- * @returns {Usage}
- */
-const medianUsage = (runs) => ({
-  seconds: median(runs.map(({ seconds }) => seconds)),
-  peak: median(runs.map(({ peak }) => peak)),
-  growth: median(runs.map(({ growth }) => growth)),
-});
-
-/**
- * The cells for time, peak and growth. With a `baseline`, each also has its ratio to that.
- * @param {Usage} usage
- * @param {Usage} [baseline]
- */
-function usageCells(usage, baseline) {
-  /** @param {keyof Usage} figure */
-  const ratio = (figure) => (baseline ? ` (${(usage[figure] / baseline[figure]).toFixed(2)})` : "");
-  return [
-    `${usage.seconds.toFixed(1)} s${ratio("seconds")}`,
-    megabytes(usage.peak) + ratio("peak"),
-    megabytes(usage.growth) + ratio("growth"),
-  ];
 }
 
 /**

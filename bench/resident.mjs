@@ -2,6 +2,8 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import { median } from "./measure.mjs";
+import { megabytes } from "./report.mjs";
 
 /**
  * A call to make in a fresh process.
@@ -39,6 +41,31 @@ export function peakResident() {
 export function measureAlone(job) {
   const args = [thisFile, JSON.stringify(job)];
   return JSON.parse(execFileSync(process.execPath, args, { encoding: "utf8" }));
+}
+
+/**
+ * @param {Usage[]} runs
+ * @returns {Usage}
+ */
+export const medianUsage = (runs) => ({
+  seconds: median(runs.map(({ seconds }) => seconds)),
+  peak: median(runs.map(({ peak }) => peak)),
+  growth: median(runs.map(({ growth }) => growth)),
+});
+
+/**
+ * The cells for time, peak and growth. With a `baseline`, each also has its ratio to that.
+ * @param {Usage} usage
+ * @param {Usage} [baseline]
+ */
+export function usageCells(usage, baseline) {
+  /** @param {keyof Usage} figure */
+  const ratio = (figure) => (baseline ? ` (${(usage[figure] / baseline[figure]).toFixed(2)})` : "");
+  return [
+    `${usage.seconds.toFixed(1)} s${ratio("seconds")}`,
+    megabytes(usage.peak) + ratio("peak"),
+    megabytes(usage.growth) + ratio("growth"),
+  ];
 }
 
 /**

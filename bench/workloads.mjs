@@ -9,7 +9,7 @@ import { root, run, toolCache } from "../scripts/shell.mjs";
  * The folder for what bench/make_NAME.py writes. Each version of the script has its own.
  * @param {string} name
  */
-function cacheFolderOf(name) {
+export function cacheFolderOf(name) {
   const script = readFileSync(join(root, "bench", `make_${name}.py`));
   const hash = createHash("sha256").update(script).digest("hex");
   return join(toolCache, "bench", `${name}-${hash.slice(0, 12)}`);

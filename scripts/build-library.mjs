@@ -4,7 +4,7 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { rolldown } from "rolldown";
-import { writeTextModule } from "./embed.mjs";
+import { pack, writeTextModule } from "./embed.mjs";
 import { localTool, root, run } from "./shell.mjs";
 
 const TARGET = "es2022";
@@ -39,7 +39,9 @@ async function buildWorkerSource() {
   });
   const folder = join(root, "js/runtime/generated");
   mkdirSync(folder, { recursive: true });
-  writeTextModule(join(folder, "worker-source"), outputFiles[0].text);
+  const { contents } = outputFiles[0];
+  writeTextModule(join(folder, "worker-source"), pack(contents));
+  writeTextModule(join(folder, "worker-source-plain"), Buffer.from(contents).toString("base64"));
 }
 
 function buildDeclarations() {
@@ -56,14 +58,14 @@ function buildDeclarations() {
 const LIBRARY_GROUP = { name: "library", tags: [/** @type {const} */ ("$initial")] };
 
 /**
- * Swaps the compressed wasm, and the code that unpacks it, for their plain forms. It also swaps
- * `read` for `node`, which has DEFLATE built in.
+ * Swaps the compressed wasm and worker, and the code that unpacks them, for their plain forms. It
+ * also swaps `read` for `node`, which has DEFLATE built in.
  * @type {import("rolldown").Plugin}
  */
 const withPlainWasm = {
   name: "with-plain-wasm",
   resolveId(source, importer) {
-    if (!/(-wasm|\/unpack)\.js$/.test(source)) return null;
+    if (!/(-wasm|\/unpack|\/worker-source)\.js$/.test(source)) return null;
     const forNode = source.replace("/read-wasm", "/node-wasm");
     return this.resolve(forNode.replace(/\.js$/, "-plain.js"), importer);
   },

@@ -10,6 +10,8 @@ const SUITABILITY_CHECK = "import sys, ensurepip; assert sys.version_info >= (3,
 const TEST_REQUIREMENTS = join(root, "tests", "requirements.txt");
 /** The tools that write references and repositories. They have an environment of their own. */
 export const KERCHUNK_REQUIREMENTS = join(root, "tests", "kerchunk.txt");
+/** So do those that write and check pyramids. */
+export const IMAGING_REQUIREMENTS = join(root, "tests", "imaging.txt");
 
 /** @param {string} program */
 function isSuitable(program) {

@@ -3,7 +3,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { chromiumPath } from "./chromium.mjs";
 import { requireNetcdfTools } from "./netcdf-tools.mjs";
-import { KERCHUNK_REQUIREMENTS, python } from "./python.mjs";
+import { IMAGING_REQUIREMENTS, KERCHUNK_REQUIREMENTS, python } from "./python.mjs";
 import { root, run } from "./shell.mjs";
 import { TARGET, toolchain, toolchainWithTestRunner } from "./toolchain.mjs";
 
@@ -36,6 +36,7 @@ async function testJavaScript(suites) {
   // These install what is missing, which test files that run side by side must not both try.
   python();
   if (suites.includes("interop")) python(KERCHUNK_REQUIREMENTS);
+  if (suites.includes("interop")) python(IMAGING_REQUIREMENTS);
   chromiumPath();
   if (suites.includes("interop")) requireNetcdfTools();
   const options = ["--test-reporter=spec", "--test-concurrency=2", "--test-timeout=600000"];

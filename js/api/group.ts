@@ -5,7 +5,6 @@ import {
   descendantLocation,
   expectKind,
   type Member,
-  membersOf,
   nodeOptions,
   type OpenNode,
   type OpenOptions,
@@ -61,10 +60,11 @@ export class ZarrGroup extends ZarrNode {
   readonly kind = "group";
 
   /**
-   * The arrays and groups directly inside, by name. It needs consolidated metadata or a store that
-   * can list.
+   * The arrays and groups directly inside, by name. It needs consolidated metadata, a store that
+   * can list, or the attributes of a multiscale image or a plate.
    */
   async members({ signal }: { signal?: AbortSignal } = {}): Promise<Member[]> {
+    const { membersOf } = await import("../ops/hierarchy/group-members.js");
     return membersOf(this.node, signal);
   }
 

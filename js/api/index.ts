@@ -41,6 +41,7 @@ export {
   StructArray,
 } from "../model/data.js";
 export type { DataTypeLike, NumberArray, NumberName, TypedArray } from "../model/dtype.js";
+export type { ImageAxis } from "../model/ome/image.js";
 export {
   type Bound,
   type Mask,
@@ -53,6 +54,19 @@ export {
   slice,
 } from "../model/selection.js";
 export type { FlatValue, Value } from "../model/value.js";
+export type {
+  ByAxis,
+  ChannelOptions,
+  PyramidMethod,
+  PyramidOptions,
+} from "../multiscale/build/options.js";
+export type {
+  Channel,
+  ChannelWindow,
+  LabelColor,
+  OpenMultiscaleOptions,
+} from "../multiscale/open/image.js";
+export type { Plate, Well } from "../multiscale/open/plate.js";
 export type { Block, BlockOptions } from "../ops/blocks.js";
 export type { Histogram, HistogramOptions, QuantileOptions } from "../ops/compute/distribution.js";
 export type { Member, OpenOptions } from "../ops/hierarchy/group.js";
@@ -111,9 +125,11 @@ export {
 export { Dataset } from "./dataset.js";
 export { expr } from "./expr.js";
 export { type ArrayOf, type MemberOptions, ZarrGroup } from "./group.js";
+export { type Level, Multiscale, openMultiscale, openPlate } from "./multiscale.js";
 export type { ZarrNode } from "./node.js";
 export { createArray, createGroup, exportZip, open, openArray, openGroup } from "./open.js";
 export { type DatasetInit, dataset, openDataset } from "./open-dataset.js";
+export { pyramid } from "./pyramid.js";
 export type { NamesFor, NoSelection, PointOf, ScalarOptions } from "./read-types.js";
 export { CachedStore, type CachedStoreOptions } from "./stores/cached-store.js";
 export { type DirectorySource, DirectoryStore } from "./stores/directory-store.js";

@@ -18,3 +18,9 @@ export const loadCopying: () => Promise<typeof import("./features/copying.js")> 
 
 export const loadComputing: () => Promise<typeof import("./features/computing.js")> =
   /* @__PURE__ */ once(() => withFullBuild(import("./features/computing.js")));
+
+export const loadMultiscales: () => Promise<typeof import("./features/multiscales.js")> =
+  /* @__PURE__ */ once(() => import("./features/multiscales.js"));
+
+export const loadPyramids: () => Promise<typeof import("./features/pyramids.js")> =
+  /* @__PURE__ */ once(() => withFullBuild(import("./features/pyramids.js")));

@@ -29,7 +29,7 @@ async function openNodeAt(location: Location, options: OpenOptions): Promise<Ope
   return lookFurther(location, own, options);
 }
 
-async function openAt(source: Source, options: OpenOptions): Promise<OpenNode> {
+export async function openAt(source: Source, options: OpenOptions): Promise<OpenNode> {
   const location = await locateSource(source, options);
   return recoveringNode(location, options.signal, () => openNodeAt(location, options));
 }

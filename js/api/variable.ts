@@ -83,6 +83,11 @@ export class Variable<Name extends DataTypeName = DataTypeName, Point = never> {
     return pick(this.#dataset, [this.name]);
   }
 
+  /** The whole dataset that it was taken from. @internal */
+  get enclosingData(): DatasetData {
+    return this.#dataset;
+  }
+
   /** @internal */
   get subject(): Subject {
     return { data: this.datasetData, name: this.name };

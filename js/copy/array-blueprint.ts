@@ -8,15 +8,26 @@ import type { DataTypeLike } from "../model/dtype.js";
 import { chunksOf, type Expression, namesOf, shapeOf } from "../model/expression.js";
 import { computationOf } from "../ops/computation.js";
 import { newArrayMetadata } from "../ops/hierarchy/new-metadata.js";
-import type { NodeMetadata } from "../storage/node.js";
+import type { NodeMetadata, StoredNode } from "../storage/node.js";
 import { type LayoutOptions, requestedShape, requestedShards } from "./options.js";
 import type { Cast, CopySource } from "./source.js";
+
+/** How an array follows from one that the same copy has made before it. */
+export interface Derivation {
+  /** The path of that array below the target. */
+  from: string;
+  /** Its metadata. */
+  metadata: NodeMetadata;
+  sourceFor(array: StoredNode): Promise<CopySource>;
+}
 
 export interface ArrayBlueprint {
   /** Below the target. Empty for the target itself. */
   path: string;
   metadata: NodeMetadata;
   source: CopySource;
+  /** Set for a level of a pyramid. Its `source` cannot be read until the level before is there. */
+  derivation?: Derivation;
   /** Where the source starts in the array, if it goes into part of one that exists. */
   origin?: number[];
   /** Its values are left for later. */

@@ -13,7 +13,9 @@ import type { Location } from "../storage/location.js";
 import type { Attributes, NodeMetadata } from "../storage/node.js";
 import type { ArrayBlueprint } from "./array-blueprint.js";
 import { contentsOf, type FoundNode, folderOf } from "./contents.js";
+import { copiedLevelBlueprint } from "./image-level.js";
 import { copiedArrayBlueprint } from "./meaning.js";
+import { omeChangesOf } from "./ome.js";
 import {
   checkChunkShapes,
   type LayoutOptions,
@@ -26,6 +28,8 @@ import { locationsOf } from "./source.js";
 /** Its path is below the target, and empty for the target itself. */
 export interface NodeBlueprint extends Omit<FoundNode, "node"> {
   metadata: NodeMetadata;
+  /** Its metadata as version 0.1.0 wrote it, if that differs. */
+  releasedMetadata?: NodeMetadata;
 }
 
 export interface Blueprint {
@@ -52,21 +56,22 @@ export function nodesOf({ groups, arrays }: Blueprint): NodeBlueprint[] {
   return [...groups, ...arrays];
 }
 
-/** The folders of all the arrays that are read. */
+/** The folders of all the arrays that are read, but for those that the copy makes itself. */
 export function sourceLocationsOf(arrays: ArrayBlueprint[]): Location[] {
-  return arrays.flatMap(({ source }) => locationsOf(source));
+  return arrays.flatMap(({ source, derivation }) => (derivation ? [] : locationsOf(source)));
 }
 
 /**
- * The same copy as version 0.1.0 made it, which moved no masks and found only members. A copy that
- * it left unfinished is known by this.
+ * The same copy as version 0.1.0 made it, which moved no masks, converted no OME-Zarr and found
+ * only members. A copy that it left unfinished is known by this.
  */
 export function asReleased(blueprint: Blueprint): Blueprint {
   const isReached = ({ isUnreached }: NodeBlueprint): boolean => !isUnreached;
-  const arrays = blueprint.arrays
-    .filter(isReached)
-    .map((array) => ({ ...array, metadata: array.releasedMetadata ?? array.metadata }));
-  return { ...blueprint, groups: blueprint.groups.filter(isReached), arrays };
+  const released = <Node extends NodeBlueprint>(nodes: Node[]): Node[] =>
+    nodes
+      .filter(isReached)
+      .map((node) => ({ ...node, metadata: node.releasedMetadata ?? node.metadata }));
+  return { ...blueprint, groups: released(blueprint.groups), arrays: released(blueprint.arrays) };
 }
 
 function warnOnConsole(message: string): void {
@@ -134,30 +139,45 @@ function isForeignCatalogue(key: string, nodes: FoundNode[]): boolean {
 
 async function groupBlueprint(group: OpenNode, options: LayoutOptions): Promise<Blueprint> {
   const { nodes, sideFiles, warnings } = await contentsOf(group, options.signal);
-  const arrayNodes = nodes
-    .filter(({ node }) => node.metadata.kind === "array")
-    .map((found) => ({ ...found, expression: arrayExpression(found.node) }));
-  const namedAxes = arrayNodes.map(({ path, expression }) => ({ path, axes: expression.axes }));
+  const { zarrFormat = group.metadata.format } = options;
+  const ome = omeChangesOf(nodes, zarrFormat);
+  warnings.push(...ome.warnings);
+  const arrayNodes = nodes.filter(({ node }) => node.metadata.kind === "array");
+  const namedAxes = arrayNodes.map(({ path, node }) => {
+    const { axes } = arrayExpression({ ...node, impliedNames: ome.axisNames.get(path) });
+    return { path, axes };
+  });
   checkChunkShapes(options, namedAxes);
   warnings.push(...partialListWarnings(options, namedAxes));
 
-  const { zarrFormat = group.metadata.format } = options;
   const groups: NodeBlueprint[] = [];
   for (const { node, ...place } of nodes) {
     const { metadata } = node;
     if (metadata.kind !== "group") continue;
-    const attrs = place.path === "" ? { ...metadata.attrs, ...options.attrs } : metadata.attrs;
-    groups.push({ ...place, metadata: newGroupMetadata({ zarrFormat, attrs }, metadata) });
+    const added = place.path === "" ? options.attrs : undefined;
+    const withAttributes = (attrs: Attributes): NodeMetadata =>
+      newGroupMetadata({ zarrFormat, attrs: { ...attrs, ...added } }, metadata);
+    const converted = ome.attrs.get(place.path);
+    groups.push({
+      ...place,
+      metadata: withAttributes(converted ?? metadata.attrs),
+      releasedMetadata: converted && withAttributes(metadata.attrs),
+    });
   }
   const datasets = datasetFolders(arrayNodes);
   const arrayOptions = { ...options, zarrFormat, attrs: undefined };
   const arrays: Blueprint["arrays"] = [];
-  for (const { node, expression, ...place } of arrayNodes) {
+  for (const { node, ...place } of arrayNodes) {
     const { path } = place;
     const isAmongVariables = datasets.has(folderOf(path));
+    const expression = arrayExpression(node);
     const array = { path, expression, attrs: node.metadata.attrs, isAmongVariables };
+    const axisNames = ome.axisNames.get(path);
     try {
-      arrays.push({ ...place, ...(await copiedArrayBlueprint(array, arrayOptions)) });
+      const blueprint = axisNames
+        ? await copiedLevelBlueprint({ ...array, node, axisNames }, arrayOptions)
+        : await copiedArrayBlueprint(array, arrayOptions);
+      arrays.push({ ...place, ...blueprint });
     } catch (error) {
       throw withContext(path, error);
     }

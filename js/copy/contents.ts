@@ -3,14 +3,16 @@ import { hasCode, messageOf, show, unlessCode, ZarrError } from "../base/errors.
 import { isMetadataKey } from "../base/metadata-files.js";
 import { looksLikeChunkKey } from "../core/editing.js";
 import { modelOf } from "../model/array-model.js";
+import { COLLECTION_INDEX, isCollection } from "../model/ome/attributes.js";
 import { TEMP_PREFIX } from "../ops/hierarchy/clearance.js";
+import { declaredPaths } from "../ops/hierarchy/declared-members.js";
 import {
   currentCatalogue,
   isConsolidated,
-  membersOf,
   type OpenNode,
   openDescendant,
 } from "../ops/hierarchy/group.js";
+import { membersOf } from "../ops/hierarchy/group-members.js";
 import { COPY_RECORD, isBookkeeping, REMOVAL_MARK } from "../ops/hierarchy/marks.js";
 import { withKeysAsStored } from "../ops/nested-keys.js";
 import type { Location } from "../storage/location.js";
@@ -41,6 +43,7 @@ export interface GroupContents {
 type NodesByPath = Map<string, FoundNode>;
 
 const MAIN_FILE = /(^|\/)(zarr\.json|\.zarray|\.zgroup)$/;
+const OME_XML = `${COLLECTION_INDEX}/METADATA.ome.xml`;
 const UNFINISHED_WORK = new Map([
   [COPY_RECORD, "copy"],
   [REMOVAL_MARK, "delete"],
@@ -100,11 +103,37 @@ async function listOrWarn(group: OpenNode, warnings: string[], signal?: AbortSig
     if (!hasCode(error, "STORE_FAILED") || !isConsolidated(group)) throw error;
     cause = messageOf(error);
   }
+  const naming = isConsolidated(group) ? "consolidated metadata names" : "attributes name";
   warnings.push(
-    `only the nodes that its consolidated metadata names are copied from ` +
+    `only the nodes that its ${naming} are copied from ` +
       `${location.label()}, and no other files that it may hold: ${cause}`,
   );
   return undefined;
+}
+
+/**
+ * Adds what the groups' attributes name and their members do not lead to, in a store that cannot
+ * list. Returns the keys of the other files that those formats have.
+ */
+async function addDeclared(nodes: NodesByPath, warnings: string[], signal?: AbortSignal) {
+  const sideFiles: string[] = [];
+  // This also goes through the nodes that it adds.
+  for (const { path: folder, node: group } of nodes.values()) {
+    if (group.metadata.kind === "array") continue;
+    const declared = await declaredPaths(group, signal);
+    for (const name of declared?.required ?? []) {
+      const path = joinPath(folder, name);
+      if (nodes.has(path)) continue;
+      const node = await unlessCode(openDescendant(group, name, { signal }), "NOT_FOUND");
+      const isDetached = !nodes.has(folderOf(path));
+      if (node) await addWithMembers(nodes, { path, node, isUnreached: true, isDetached }, signal);
+      else warnings.push(`${group.location.label(name)} is named by its group, but is not there`);
+    }
+    const hasXml =
+      isCollection(group.metadata.attrs) && (await group.location.get(OME_XML, { signal }));
+    if (hasXml) sideFiles.push(joinPath(folder, OME_XML));
+  }
+  return sideFiles;
 }
 
 /** Whether the key is a marker, a lock, a half-written file or an intermediate array's chunk. */
@@ -196,8 +225,9 @@ async function withoutNestedChunks(keys: string[], nodes: NodesByPath, signal?: 
 export async function contentsOf(group: OpenNode, signal?: AbortSignal): Promise<GroupContents> {
   const nodes: NodesByPath = new Map();
   const warnings: string[] = [];
-  const listed = (await listOrWarn(group, warnings, signal)) ?? [];
+  const listing = await listOrWarn(group, warnings, signal);
   await addWithMembers(nodes, { path: "", node: group }, signal);
+  const listed = listing ?? (await addDeclared(nodes, warnings, signal));
   const keys = await usersKeys(group.location, listed, { nodes, warnings, signal });
   const catalogued = new Set((await currentCatalogue(group, signal))?.paths());
   const nodeFolders = keys.filter((key) => MAIN_FILE.test(key)).map(folderOf);

@@ -3,7 +3,7 @@ import { fillValueOf, modelOf } from "../model/array-model.js";
 import { compile, type Source } from "../model/compile.js";
 import { type Expression, namesOf } from "../model/expression.js";
 import { checkPartsAgree } from "../model/joined-parts.js";
-import { canBeMasked, maskOf, namesEveryAxis } from "../model/mask.js";
+import { canBeMasked, hasPlainBackground, maskOf, namesEveryAxis } from "../model/mask.js";
 import type { RecordSpelling } from "../model/record-spelling.js";
 import { computationOf, storedArraysOf } from "../ops/computation.js";
 import type { Attributes, StoredNode } from "../storage/node.js";
@@ -18,7 +18,11 @@ export interface CopiedArray {
   attrs: Attributes;
   /** Whether the arrays beside it are a dataset's. A v3 scalar has no names to show that by. */
   isAmongVariables?: boolean;
+  /** Whether it is a level of an OME-Zarr image, or becomes one. */
+  isImage?: boolean;
 }
+
+export type CopiedArrayOptions = LayoutOptions & { dtype?: RecordSpelling };
 
 function isVariable(array: StoredNode, { isAmongVariables = false }: CopiedArray): boolean {
   if (namesEveryAxis(array)) return true;
@@ -52,7 +56,7 @@ function withStoredDefaults(options: LayoutOptions, sources: Source[]): LayoutOp
  */
 export async function copiedArrayBlueprint(
   array: CopiedArray,
-  given: LayoutOptions & { dtype?: RecordSpelling },
+  given: CopiedArrayOptions,
 ): Promise<ArrayBlueprint> {
   const { path, expression } = array;
   const { sources } = await compile(expression, { signal: given.signal });
@@ -80,6 +84,7 @@ export async function copiedArrayBlueprint(
   const losesFillValue = zarrFormat === 2 && options.fillValue !== undefined;
   const movesMask = zarrFormat !== source.metadata.format || losesFillValue;
   if (!movesMask || !(wasVariable || becomesVariable)) return literal;
+  if (array.isImage && hasPlainBackground(source)) return literal;
 
   const { dtype } = modelOf(source);
   const target = { dtype, zarrFormat, fillValue: options.fillValue };

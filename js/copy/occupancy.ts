@@ -2,13 +2,16 @@
 import { sameBytes } from "../base/bytes.js";
 import { forEachConcurrent } from "../base/concurrent.js";
 import { hasCode } from "../base/errors.js";
-import type { Box } from "../base/shape.js";
-import type { ArrayModel } from "../model/array-model.js";
+import { type Box, product } from "../base/shape.js";
+import { type ArrayModel, modelOf, objectShapeOf } from "../model/array-model.js";
 import type { Source } from "../model/compile.js";
 import { type OpenSource, openSource } from "../ops/evaluation.js";
 import type { Location } from "../storage/location.js";
 import type { CopySource } from "./source.js";
 import { type ListingOptions, listStoredObjects, type StoredObjects } from "./stored-objects.js";
+
+/** Each takes 8 bytes, and a few times that while the grid is halved. */
+export const MOST_LISTED_KEYS = 4_000_000;
 
 /** What of some box may need writing. */
 export interface Occupancy {
@@ -75,6 +78,30 @@ function becomesFill(
 export interface SourceListing {
   occupancy: Occupancy;
   objectsByLocation: Map<Location, StoredObjects>;
+}
+
+function occupancyOfWindows(objects: StoredObjects, widths: number[]): Occupancy {
+  const widened = (lengths: number[]): number[] => lengths.map((own, axis) => own * widths[axis]);
+  const within = ({ offset, shape }: Box): Occupancy =>
+    occupancyOfWindows(
+      objects.within([{ offset: widened(offset), shape: widened(shape) }]),
+      widths,
+    );
+  return { isEmpty: objects.isEmpty, within };
+}
+
+/** The listing of a source that has `windows`, if most of the array beneath is not stored. */
+export async function listWindows(
+  { windows }: CopySource,
+  signal: AbortSignal | undefined,
+): Promise<SourceListing | undefined> {
+  if (!windows) return undefined;
+  const model = modelOf(windows.of);
+  const objectCount = product(model.shape) / product(objectShapeOf(model));
+  const mostKeys = Math.min(objectCount / 2, MOST_LISTED_KEYS);
+  const objects = await listStoredObjects(windows.of, { mostKeys, signal });
+  if (!objects) return undefined;
+  return { occupancy: occupancyOfWindows(objects, windows.widths), objectsByLocation: new Map() };
 }
 
 /** Lists the source's arrays. Undefined if that shows no part of it to be empty. */

@@ -25,7 +25,9 @@ export interface CopyRecord extends CopiedKeys {
 type Job = Pick<CopyRecord, "job" | "source">;
 
 function sourcesOf({ arrays }: Blueprint): StoredNode[] {
-  return arrays.flatMap(({ source }) => storedArraysOf(source.sources));
+  return arrays.flatMap(({ source, derivation }) =>
+    derivation ? [] : storedArraysOf(source.sources),
+  );
 }
 
 function jobOf(blueprint: Blueprint): Job {

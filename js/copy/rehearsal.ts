@@ -60,7 +60,9 @@ export async function rehearse(arrays: PlannedArray[], options: RehearsalOptions
   const { memory, transaction, signal, checksAllValues } = options;
   const temp = tempStoreFor(options.temp, uniqueName());
   const context = { memory, transaction, temp, onWritten() {} };
-  const copied = arrays.filter(({ stages }) => (stages.at(-1)?.tasks ?? 0) > 0);
+  const copied = arrays.filter(
+    ({ stages, derivation }) => !derivation && (stages.at(-1)?.tasks ?? 0) > 0,
+  );
   let bytesLeft = MOST_REHEARSED_BYTES;
   for (const array of copied.toSorted((a, b) => bytesOf(a) - bytesOf(b))) {
     const copy = new ArrayCopy(array, nowhere(array), context);

@@ -8,7 +8,7 @@ import { COPY_RECORD } from "../ops/hierarchy/marks.js";
 import { discardStage } from "../ops/hierarchy/replace.js";
 import { inTransaction } from "../storage/coordinator.js";
 import type { Location } from "../storage/location.js";
-import type { NodeMetadata } from "../storage/node.js";
+import { justStored, type NodeMetadata } from "../storage/node.js";
 import type { Transaction } from "../storage/transaction.js";
 import { removeStagedFiles } from "../stores/file-system/on-disk.js";
 import { ArrayCopy, keyLookUp } from "./array-copy.js";
@@ -75,6 +75,14 @@ interface Run {
   onWritten(count: number): void;
 }
 
+/** A derived array is read from where the copy is being written, which may be a stage. */
+async function withSourceIn(workplace: Location, array: PlannedArray): Promise<PlannedArray> {
+  if (!array.derivation) return array;
+  const { from, metadata, sourceFor } = array.derivation;
+  const earlier = { location: workplace.child(from), metadata: justStored(metadata), options: {} };
+  return { ...array, source: await sourceFor(earlier) };
+}
+
 /** Copies each array, and then writes the metadata that makes the target open. */
 async function copyAndPublish({ target, blueprint }: CopyRequest, run: Run, settings: RunSettings) {
   const { arrays, memory, transaction, temp, isResumed, onWritten } = run;
@@ -92,7 +100,7 @@ async function copyAndPublish({ target, blueprint }: CopyRequest, run: Run, sett
       const keepsChunks = isResumed && !array.hasOtherChunks;
       const isWritten = keepsChunks ? await keyLookUp(location, signal) : undefined;
       copy = new ArrayCopy(
-        array,
+        await withSourceIn(target, array),
         { ...newArrayTarget(location, array, settings), isWritten },
         context,
       );

@@ -8,6 +8,7 @@ import { type EvaluateOptions, evaluate } from "../ops/evaluate.js";
 import { planBox } from "../ops/evaluation.js";
 import type { Sink } from "../ops/sink.js";
 import type { Location } from "../storage/location.js";
+import type { StoredNode } from "../storage/node.js";
 
 /**
  * Turns a block's elements into those of another type, which it puts in `into` if they have a fixed
@@ -22,6 +23,8 @@ export interface CopySource extends CompiledExpression {
   /** Set for an intermediate array. */
   writtenByStage?: number;
   storedKeysOf?: EvaluateOptions["storedKeysOf"];
+  /** Set if each element is made of a window of this array, and one of only fill gives the fill. */
+  windows?: { of: StoredNode; widths: number[] };
 }
 
 /** The elements as they arrive in a block, before any cast. */

@@ -8,7 +8,14 @@ import { giveTurn, isTurnOver } from "../base/turns.js";
 import { type BlockGrid, blockAt } from "../core/copy-planner.js";
 import { modelOf } from "../model/array-model.js";
 import type { StoredNode } from "../storage/node.js";
-import { listSource, type Occupancy, type SourceListing, withTargetObjects } from "./occupancy.js";
+import {
+  listSource,
+  listWindows,
+  MOST_LISTED_KEYS,
+  type Occupancy,
+  type SourceListing,
+  withTargetObjects,
+} from "./occupancy.js";
 import type { Stage } from "./plan.js";
 import type { CopySource } from "./source.js";
 import { type StageContext, StageRun, type StageTarget } from "./stage.js";
@@ -19,8 +26,6 @@ const LEAST_ABSENT_CHUNKS = 256;
 const LEAST_ABSENT_SHARE = 0.75;
 /** A key in a listing costs far less than a request does. */
 const KEYS_PER_REQUEST = 100;
-/** Each takes 8 bytes, and a few times that while the grid is halved. */
-const MOST_LISTED_KEYS = 4_000_000;
 const BLOCKS_PER_BATCH = 1024;
 
 /** Numbers a stage's blocks as the core does. */
@@ -114,6 +119,7 @@ export class SparseStages {
       while (next < stage.tasks && !shouldStop()) yield next++;
     }
     const canPassOver = mayPassOver(source, target) && stage.tasks < Number.MAX_SAFE_INTEGER;
+    if (canPassOver) this.#listing ??= await listWindows(source, signal);
     const isWorthListing = (): boolean => {
       const { absentChunks, absentElements, elements } = run.tally;
       const looksSparse =

@@ -2,7 +2,8 @@
 import { forEachConcurrent } from "../base/concurrent.js";
 import type { ZarrError } from "../base/errors.js";
 import { modelOf } from "../model/array-model.js";
-import { membersOf, type OpenNode } from "../ops/hierarchy/group.js";
+import type { OpenNode } from "../ops/hierarchy/group.js";
+import { membersOf } from "../ops/hierarchy/group-members.js";
 import type { StoredNode } from "../storage/node.js";
 import { isFaultOfArray } from "./variables.js";
 

@@ -46,6 +46,8 @@ export interface ArrayModel extends Omit<ArrayDescription, "shards" | "dimension
   elementLayout(options: LayoutOptions): ElementLayout;
 }
 
+type ImpliedNames = StoredNode["impliedNames"];
+
 /** A caller that goes through many lists of fields must not keep them all. */
 const MOST_KEPT_LAYOUTS = 16;
 
@@ -57,8 +59,13 @@ function checkFields(fields: unknown): void {
   );
 }
 
-function buildModel({ layoutJson }: NodeMetadata): ArrayModel {
-  const common = { layoutJson, customCodecs: customCodecNames(), limits: coreLimits() };
+function buildModel({ layoutJson }: NodeMetadata, impliedNames: ImpliedNames): ArrayModel {
+  const common = {
+    layoutJson,
+    impliedNames,
+    customCodecs: customCodecNames(),
+    limits: coreLimits(),
+  };
   const layouts = new Map<string, ElementLayout>();
   let usualLayout: ElementLayout | undefined;
   const elementLayout = ({ fields, widenFloats = false, conversion }: LayoutOptions) => {
@@ -98,31 +105,38 @@ interface KnownModel {
   codecNames: object;
 }
 
-const modelsByFiles = new WeakMap<MetadataFile[], KnownModel>();
+const modelsByFiles = new WeakMap<MetadataFile[], Map<ImpliedNames, KnownModel>>();
+
+function modelsOfFiles(files: MetadataFile[]): Map<ImpliedNames, KnownModel> {
+  const models = modelsByFiles.get(files) ?? new Map();
+  modelsByFiles.set(files, models);
+  return models;
+}
 
 /** The model of an array's metadata, whether or not that has been stored. */
-export function modelOfMetadata(metadata: NodeMetadata): ArrayModel {
+export function modelOfMetadata(metadata: NodeMetadata, impliedNames?: ImpliedNames): ArrayModel {
   const { limits } = settings;
   const codecNames = customCodecNames();
-  const known = modelsByFiles.get(metadata.files);
+  const models = modelsOfFiles(metadata.files);
+  const known = models.get(impliedNames);
   if (known?.limits === limits && known.codecNames === codecNames) return known.model;
-  const model = buildModel(metadata);
-  modelsByFiles.set(metadata.files, { model, limits, codecNames });
+  const model = buildModel(metadata, impliedNames);
+  models.set(impliedNames, { model, limits, codecNames });
   return model;
 }
 
 /** The model of a stored array. What is wrong with its metadata is reported with its place. */
-export function modelOf({ location, metadata }: Omit<StoredNode, "options">): ArrayModel {
+export function modelOf(node: Omit<StoredNode, "options">): ArrayModel {
   try {
-    return modelOfMetadata(metadata);
+    return modelOfMetadata(node.metadata, node.impliedNames);
   } catch (error) {
-    throw withContext(location.label(), error);
+    throw withContext(node.location.label(), error);
   }
 }
 
 /** For describing an array that is open, even if a limit has been lowered since. */
 export function knownModelOf(node: Omit<StoredNode, "options">): ArrayModel {
-  return modelsByFiles.get(node.metadata.files)?.model ?? modelOf(node);
+  return modelsOfFiles(node.metadata.files).get(node.impliedNames)?.model ?? modelOf(node);
 }
 
 /** As `ArrayModel.elementLayout`, with errors that name the array's place. */

@@ -3,6 +3,7 @@
 // js/copy/place-mask.ts goes the other way, from a mask to a new array's metadata.
 import type { Attributes, StoredNode } from "../storage/node.js";
 import { fillValueOf, modelOf } from "./array-model.js";
+import { PACKING_ATTRIBUTES } from "./cf-attributes.js";
 import type { DataType } from "./dtype.js";
 
 /** xarray masks neither NumPy's times, which have NaT, nor records. */
@@ -10,9 +11,9 @@ export function canBeMasked({ kind }: DataType): boolean {
   return kind !== "datetime" && kind !== "timedelta" && kind !== "struct";
 }
 
-/** Whether the array names all its axes, which is all that marks it as a dataset's variable. */
+/** Whether the array itself names all its axes, which marks it as a dataset's variable. */
 export function namesEveryAxis(array: StoredNode): boolean {
-  const { dimensionNames } = modelOf(array);
+  const { dimensionNames } = modelOf({ ...array, impliedNames: undefined });
   return dimensionNames !== null && !dimensionNames.includes(null);
 }
 
@@ -30,6 +31,15 @@ export function maskOf(array: StoredNode): unknown {
   const isByteString = fillValue !== null && model.dtype.name === "null_terminated_bytes";
   if (isByteString && model.fill.some((byte) => byte > 127)) return model.fill;
   return fillValue ?? array.metadata.attrs._FillValue ?? undefined;
+}
+
+/**
+ * Whether zero is only the background of an image. Writers of OME-Zarr name the axes of v2 arrays
+ * and leave their fill value at zero, without meaning that black pixels are missing.
+ */
+export function hasPlainBackground(image: StoredNode): boolean {
+  const { attrs } = image.metadata;
+  return hasZeroFill(image) && PACKING_ATTRIBUTES.every((name) => attrs[name] === undefined);
 }
 
 /**

@@ -21,7 +21,7 @@ import { findNode } from "../storage/probe.js";
 import { pathOfKey } from "../stores/file-system/files.js";
 import { identityOnDisk } from "../stores/file-system/identity.js";
 import { checkSameMeaning } from "./current-array.js";
-import { catalogueOf } from "./hierarchy/members.js";
+import { catalogueOf } from "./hierarchy/catalogue.js";
 
 /** A v2 store may have no metadata files but one `.zmetadata`. This is the node as that has it. */
 async function findOnlyConsolidated({ location }: StoredNode, signal?: AbortSignal) {

@@ -2,7 +2,9 @@
 import { once } from "../base/once.js";
 import { coreCount, inBackground, nextTurn } from "../base/platform.js";
 import { settings } from "../base/settings.js";
+import { decodeUtf8Lossy } from "../base/text.js";
 import { releaseCoreMemory } from "../core/builds.js";
+import { unpack } from "../core/unpack.js";
 import { type Job, type PoolLimits, runOnThisThread } from "./job.js";
 import { KEPT_BYTES_AFTER_COPY, StoreUnreachable } from "./messages.js";
 import { PoolWorker, type QueuedJob } from "./pool-worker.js";
@@ -21,9 +23,10 @@ const MOST_DEATHS = 4;
 const IDLE_MS = 30_000;
 const STARTING_POLL_MS = 1000;
 
-const loadWorkerSource = /* @__PURE__ */ once(
-  async () => (await import("./generated/worker-source.js")).default,
-);
+const loadWorkerSource = /* @__PURE__ */ once(async () => {
+  const { default: packed } = await import("./generated/worker-source.js");
+  return decodeUtf8Lossy(unpack(packed));
+});
 
 class WorkerPool {
   readonly #queue: QueuedJob[] = [];

@@ -39,6 +39,8 @@ export interface StoredNode {
   readonly location: Location;
   readonly metadata: NodeMetadata;
   readonly options: NodeOptions;
+  /** Names for an array's axes that its own metadata lacks, such as those that its image gives. */
+  readonly impliedNames?: string[];
 }
 
 /** The moment of metadata that has not been stored. It comes before every write. */

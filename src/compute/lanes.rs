@@ -208,3 +208,17 @@ pub(super) fn narrow(dtype: &DataType, input: &[f64], output: &mut [f64]) {
         _ => map(input, output, |x: u64| x << unused_bits >> unused_bits),
     }
 }
+
+/// Turns floats into the nearest integers, if that is what `dtype` holds.
+pub(super) fn round_if_integers(dtype: &DataType, lanes: &mut [f64]) {
+    /// Adding 1.5 × 2^52 rounds a smaller number, and leaves the integer in the sum's low bits.
+    const ROUNDER: f64 = (3_u64 << 51) as f64;
+    let convert: fn(&mut f64) = match dtype {
+        DataType::Float(_) => return,
+        DataType::Int(8) => |lane| *lane = (libm::rint(*lane) as i64).into_lane(),
+        DataType::UInt(8) => |lane| *lane = (libm::rint(*lane) as u64).into_lane(),
+        // Only the low bits of these are stored.
+        _ => return lanes.iter_mut().for_each(|lane| *lane += ROUNDER),
+    };
+    lanes.iter_mut().for_each(convert);
+}

@@ -177,6 +177,8 @@ pub struct Reducer {
     weights: Term,
     is_weighted: bool,
     fold: Box<dyn CellLoops>,
+    /// Whether the fold's results are floats even where the values are integers.
+    gives_floats: bool,
 }
 
 impl Reducer {
@@ -197,6 +199,7 @@ impl Reducer {
             weights,
             is_weighted: reduction.weights.is_some(),
             fold,
+            gives_floats: takes_floats,
         })
     }
 
@@ -269,8 +272,8 @@ impl Reducer {
         self.fold.merge_all(cells, others);
     }
 
-    /// Puts the result of each cell in `output`. `dtype` must be a float type, unless the result is
-    /// an exact sum, an extreme or a mode of integers.
+    /// Puts the result of each cell in `output`. `dtype` must be a float type if the values are
+    /// floats. A mean that is wanted as an integer is rounded, with halves going to even numbers.
     pub fn finish(&self, cells: &mut [f64], dtype: &DataType, output: &mut Buffer) -> Result<()> {
         let words = self.cell_words();
         let bytes = output.resize(cells.len() / words * dtype.size())?;
@@ -278,6 +281,9 @@ impl Reducer {
         let mut results = [0.0; BATCH_ELEMENTS];
         for (batch, elements) in batches.zip(bytes.chunks_mut(dtype.size() * BATCH_ELEMENTS)) {
             self.fold.finish_all(batch, &mut results);
+            if self.gives_floats {
+                lanes::round_if_integers(dtype, &mut results);
+            }
             lanes::store(dtype, &results, elements);
         }
         Ok(())

@@ -26,6 +26,9 @@ pub struct ArraySpec {
     widen_floats: bool,
     #[tsify(optional)]
     conversion: Option<ConversionSpec>,
+    /// Names for its axes, in place of any that the metadata has.
+    #[tsify(optional)]
+    implied_names: Option<Vec<String>>,
     /// The names that were given to `registerCodec`.
     custom_codecs: Vec<String>,
     limits: CoreLimits,
@@ -136,10 +139,15 @@ impl WasmArray {
         let spec = from_js(&spec);
         let node = Node::from_layout_json(parse_argument(&spec.layout_json)?)?;
         let limits = spec.limits.into();
-        let array = node
+        let mut array = node
             .array_within(&limits)
             .and_then(|metadata| Array::within(metadata, spec.custom_codecs, &limits))
             .map_err(|error| error.with_context(node.file_name()))?;
+        if let Some(names) = spec.implied_names
+            && names.len() == array.metadata.shape.len()
+        {
+            array.metadata.dimension_names = Some(names.into_iter().map(Some).collect());
+        }
         let fields = parse_argument(&spec.fields_json)?;
         let layout = ElementLayout::new(&array.metadata.dtype, &fields, spec.widen_floats)?;
         let conversion = spec.conversion.map(Conversion::new).transpose()?;

@@ -62,9 +62,10 @@ export const indentOf = (code) => /^\n( *)/.exec(code)?.[1] ?? "";
  * Runs Python code with the reference libraries imported and `path` set. The code may be indented
  * as a whole. Returns the JSON that it prints, if any.
  */
-export async function runPython(code, path) {
+export async function runPython(code, path, { prelude = "", program = python() } = {}) {
   const unindented = code.replaceAll(`\n${indentOf(code)}`, "\n");
-  const printed = await runPythonFile("-c", PYTHON_PRELUDE + unindented, path ?? "");
+  const script = PYTHON_PRELUDE + prelude + unindented;
+  const printed = await runProgram(program, ["-c", script, path ?? ""]);
   return printed.trim() ? JSON.parse(printed) : undefined;
 }
 

@@ -37,7 +37,7 @@ const SAVERS = {
   ifExists: saveAppendingOrNew,
 };
 
-function checkNothingIsOmitted({ omitted = new Map() }: DatasetData): void {
+export function checkNothingIsOmitted({ omitted = new Map() }: DatasetData): void {
   if (omitted.size === 0) return;
   const names = JSON.stringify([...omitted.keys()]);
   const [[name, reason]] = omitted;

@@ -9,7 +9,8 @@ import { type NodeMetadata, parseMetadata, type StoredNode, withFile } from "../
 import { findNode } from "../../storage/probe.js";
 import type { Transaction } from "../../storage/transaction.js";
 import { SWAP_FOLDER } from "../../stores/file-system/files.js";
-import { Catalogue, listMembers } from "./members.js";
+import { Catalogue } from "./catalogue.js";
+import { listMembers } from "./list-members.js";
 
 function holdsCopies(files: MetadataFile[]): boolean {
   try {

@@ -61,7 +61,7 @@ function storeNode(
 }
 
 /** A group may be made by anyone at any time, so finding one is as good as making it. */
-async function ensureGroup(
+export async function ensureGroup(
   location: Location,
   zarrFormat: 2 | 3,
   { signal, outer }: WriteContext,

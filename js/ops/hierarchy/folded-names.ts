@@ -6,7 +6,7 @@ import { uniqueName } from "../../base/platform.js";
 import { inTransaction, type WriteContext } from "../../storage/coordinator.js";
 import type { Location } from "../../storage/location.js";
 import { findNode } from "../../storage/probe.js";
-import { catalogueOf } from "./members.js";
+import { catalogueOf } from "./catalogue.js";
 import { namesIn, withoutSlash } from "./paths.js";
 
 /** The same for all the names that some store takes for one. */

@@ -1,6 +1,6 @@
-// Opening nodes, and finding what a group holds.
+// Opening nodes, by their own metadata or by a group's consolidated copies.
 import { hasCode, show, ZarrError } from "../../base/errors.js";
-import { isRemovedSince, rereadMetadata } from "../../storage/freshness.js";
+import { rereadMetadata } from "../../storage/freshness.js";
 import { type Location, splitPath } from "../../storage/location.js";
 import {
   fileNamed,
@@ -11,7 +11,7 @@ import {
 } from "../../storage/node.js";
 import { findNode, requireNode } from "../../storage/probe.js";
 import { isWrittenSince } from "../../storage/writes-log.js";
-import { type Catalogue, catalogueOf, listMembers, type OnMemberError } from "./members.js";
+import { type Catalogue, catalogueOf } from "./catalogue.js";
 
 export interface Member {
   name: string;
@@ -122,35 +122,6 @@ export async function refreshed(node: OpenNode, signal?: AbortSignal): Promise<O
         : await requireNode(holder.location, { signal, kind: "group", fresh: true });
   }
   return { ...node, metadata };
-}
-
-/** The arrays and groups directly inside, by name. */
-export async function membersOf(
-  group: OpenNode,
-  signal?: AbortSignal,
-  onError?: OnMemberError,
-): Promise<Member[]> {
-  // A group that this program has deleted is NOT_FOUND, rather than empty.
-  if (isRemovedSince(group, group.metadata.readAt)) await rereadMetadata(group, { signal });
-  const catalogue = await currentCatalogue(group, signal);
-  const members: Member[] = [];
-  if (catalogue) {
-    for (const name of catalogue.memberNames()) {
-      try {
-        const location = group.location.child(name);
-        const copy = parseMetadata(catalogue.filesOf(name), { location });
-        if (copy) members.push({ name, kind: copy.kind });
-      } catch (error) {
-        if (!onError) throw error;
-        onError(name, error);
-      }
-    }
-  } else {
-    for (const [name, { kind }] of await listMembers(group.location, { signal, onError })) {
-      members.push({ name, kind });
-    }
-  }
-  return members.sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
 /** Opens a descendant. With consolidated metadata this makes no request. */

@@ -6,7 +6,8 @@ import type { Location } from "../../storage/location.js";
 import type { NodeMetadata, StoredNode } from "../../storage/node.js";
 import { findNode } from "../../storage/probe.js";
 import { planTrim } from "../trim.js";
-import { type Catalogue, catalogueOf, listMembers } from "./members.js";
+import { type Catalogue, catalogueOf } from "./catalogue.js";
+import { listMembers } from "./list-members.js";
 
 type PlacedMetadata = Omit<StoredNode, "options">;
 

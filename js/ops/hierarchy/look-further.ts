@@ -6,6 +6,7 @@ import { ZarrError } from "../../base/errors.js";
 import type { Location } from "../../storage/location.js";
 import { fileNamed } from "../../storage/node.js";
 import { findNode, type ProbeOptions } from "../../storage/probe.js";
+import { catalogueOf } from "./catalogue.js";
 import {
   type CatalogueHolder,
   isSelfContained,
@@ -16,7 +17,6 @@ import {
   standalone,
   tryOpenNode,
 } from "./group.js";
-import { catalogueOf } from "./members.js";
 import { refuseIcechunk, refuseParquetIndex } from "./other-formats.js";
 
 /** The segments that lead from the group down to the location. */

@@ -12,10 +12,10 @@ import { isScratch, nodeModules } from "../../stores/file-system/files.js";
 import { hasMountPointAt } from "../../stores/file-system/mounts.js";
 import { stoppingAtLinks } from "../../stores/file-system/on-disk.js";
 import { FolderSwap, makesNodeOpen, STAGE_SEGMENTS } from "../../stores/file-system/swap.js";
+import { type Catalogue, catalogueOf } from "./catalogue.js";
 import { type Clearance, type NewContent, planClearance, writeKeepMarks } from "./clearance.js";
 import { descendantsOf, updateConsolidatedAncestors } from "./consolidated.js";
 import { COPY_RECORD } from "./marks.js";
-import { type Catalogue, catalogueOf } from "./members.js";
 import { nodeAt } from "./occupant.js";
 import { keysAt, withoutSlash } from "./paths.js";
 

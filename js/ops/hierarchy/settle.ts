@@ -19,9 +19,9 @@ import type { Transaction } from "../../storage/transaction.js";
 import { isFlagged, withFlag, withoutFlag } from "../../storage/undecided.js";
 import { withKeysAsStored } from "../nested-keys.js";
 import { APPEND_MARK, type AppendMark, readMark, STAGED_FOLDER } from "./append-mark.js";
+import { catalogueOf } from "./catalogue.js";
 import { findAncestor, updateConsolidated, updateConsolidatedAncestors } from "./consolidated.js";
 import { chunkKeys } from "./keys.js";
-import { catalogueOf } from "./members.js";
 import { updateNetcdfDimensions } from "./netcdf-dimensions.js";
 
 /** How long a reader waits for the lock of an append that has committed. */

@@ -8,9 +8,10 @@ import { decodeUtf8Lossy, encodeUtf8 } from "../../base/text.js";
 import type { Location } from "../../storage/location.js";
 import { fileNamed, type NodeMetadata, parseMetadata } from "../../storage/node.js";
 import { findNode } from "../../storage/probe.js";
+import { catalogueOf } from "./catalogue.js";
 import { chunkKeys, type KeySearchOptions, metadataFilesOf } from "./keys.js";
+import { listMembers } from "./list-members.js";
 import { type RemovalMark, readRemovalMark } from "./marks.js";
-import { catalogueOf, listMembers } from "./members.js";
 
 export interface UnlistedNode {
   /** Below the first node. It is empty, or ends with a slash. */

@@ -6,9 +6,9 @@ import { LEASE_KEY } from "../../../storage/lease.js";
 import type { Location } from "../../../storage/location.js";
 import { findNode } from "../../../storage/probe.js";
 import { makesNodeOpen } from "../../../stores/file-system/swap.js";
+import { type Catalogue, catalogueOf } from "../catalogue.js";
 import { findCoveringGroup, pathBelow } from "../look-further.js";
 import { REMOVAL_MARK, type RemovalMark, readRemovalMark } from "../marks.js";
-import { type Catalogue, catalogueOf } from "../members.js";
 import { unlistedNodes } from "../unlisted-nodes.js";
 
 /** Paths are relative to the folder. A subfolder's ends with a slash, and its own is empty. */

@@ -1,0 +1,29 @@
+import { abortableWrite } from "../base/abort.js";
+import type { PyramidOptions } from "../multiscale/build/options.js";
+import type { Source } from "../stores/source.js";
+import type { Copyable } from "./copy.js";
+import type { Dataset } from "./dataset.js";
+import { ZarrGroup } from "./group.js";
+import { loadPyramids } from "./lazy.js";
+import { type Multiscale, openMultiscale } from "./multiscale.js";
+import { toPyramidSource } from "./pyramid-source.js";
+import { locateTarget, withTempOpened } from "./source.js";
+
+/**
+ * Stores the source with ever coarser copies of it, and returns that pyramid. It reads the source
+ * once, keeps to `maxMem`, and opens only once it is whole.
+ *
+ * @example
+ * await zarr.pyramid(array, "image.zarr", { convention: "ome", chunks: { y: 512, x: 512 } });
+ */
+export async function pyramid(
+  source: Copyable | Dataset | Multiscale,
+  target: Source,
+  options: PyramidOptions,
+): Promise<Multiscale> {
+  const { buildPyramid } = await loadPyramids();
+  const request = await toPyramidSource(source, options);
+  const location = await locateTarget(target, options);
+  const building = buildPyramid(request, location, withTempOpened(options));
+  return openMultiscale(new ZarrGroup(await abortableWrite(building, options.signal)));
+}
