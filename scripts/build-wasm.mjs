@@ -24,9 +24,10 @@ import { checkGlueServes, glueFactory } from "./wasm-glue.mjs";
  * @property {boolean} [usesDeflatePlugin] Whether it leaves DEFLATE to the plug-in.
  */
 
-/** @type {Build[]} The slowest comes first, so that it is optimised while the others compile. */
+/** @type {Build[]} The slowest come first, to be optimised while the others compile. */
 export const BUILDS = [
   { name: "full", crate: "zarr-wasm", features: "wasm-views,encode", glueFrom: "full" },
+  { name: "jpegxl", crate: "zarr-wasm-plugins", features: "jpegxl", glueFrom: "bz2" },
   // Most of this crate runs once for each array. The decompressors are built for speed either way.
   {
     name: "read",
@@ -50,6 +51,9 @@ export const BUILDS = [
   { name: "pcodec", crate: "zarr-wasm-plugins", features: "pcodec", glueFrom: "bz2" },
   { name: "json2", crate: "zarr-wasm-plugins", features: "json2", glueFrom: "bz2" },
   { name: "categorize", crate: "zarr-wasm-plugins", features: "categorize", glueFrom: "bz2" },
+  { name: "jpeg", crate: "zarr-wasm-plugins", features: "jpeg", glueFrom: "bz2" },
+  { name: "jpeg2k", crate: "zarr-wasm-plugins", features: "jpeg2k", glueFrom: "bz2" },
+  { name: "png", crate: "zarr-wasm-plugins", features: "png", glueFrom: "bz2" },
   { name: "unpacker", crate: "zarr-wasm-unpacker", features: "", isSmall: true },
 ];
 

@@ -1,6 +1,9 @@
 //! An array ready for work: its metadata, arranged into a layout and a pipeline.
 
-use crate::codec::{ChunkSpec, CodecSpec, Pipeline, ShardConfig, ShardIndex, Traits, parse_order};
+use crate::codec::serializer::{check_serializer, image_codec_name};
+use crate::codec::{
+    ChunkSpec, CodecSpec, OutsideCodecs, Pipeline, ShardConfig, ShardIndex, Traits, parse_order,
+};
 #[cfg(feature = "encode")]
 use crate::codec::{Context, Role};
 #[cfg(feature = "encode")]
@@ -50,7 +53,8 @@ impl Array {
     pub fn within(metadata: ArrayMetadata, custom: Vec<String>, limits: &Limits) -> Result<Self> {
         let max_chunk_bytes = limits.chunk_bytes;
         let mut order: Vec<usize> = (0..metadata.shape.len()).collect();
-        let mut codecs = fold_leading_transposes(&metadata.codecs, &mut order)?;
+        let codecs = without_ignored_order(&metadata.codecs, &custom);
+        let mut codecs = fold_leading_transposes(codecs, &mut order)?;
         let shard_order = order.clone();
 
         let shard = match codecs {
@@ -62,6 +66,8 @@ impl Array {
             chunks = inner_chunk_grid(&metadata.grid, shard, &shard_order, max_chunk_bytes)?;
             codecs = fold_leading_transposes(&shard.codecs, &mut order)?;
         }
+
+        check_serializer(codecs, &custom)?;
 
         let largest_chunk_shape = chunks.largest();
         let stored_shape = permute(&largest_chunk_shape, &order);
@@ -116,12 +122,18 @@ impl Array {
         &self.main_pipeline.traits
     }
 
-    /// Every [rare codec](crate::codec::rare) in the chain, nested shards included, once each.
+    /// Every [rare codec](crate::codec::rare) and image codec in the chain, nested shards
+    /// included, once each.
     ///
     /// One that a codec of the caller's own has replaced is left out.
     pub fn plugin_codecs(&self) -> Vec<&'static str> {
-        let mut names = Vec::new();
-        self.main_pipeline.list_rare_codecs(&mut names);
+        self.outside_codecs().rare
+    }
+
+    /// The names of the codecs that plug-ins or the caller provide.
+    pub(crate) fn outside_codecs(&self) -> OutsideCodecs {
+        let mut names = OutsideCodecs::default();
+        self.main_pipeline.list_outside_codecs(&mut names);
         names
     }
 
@@ -212,6 +224,21 @@ impl Array {
             .and_then(|stored| pipeline.decode(stored, &mut decoded, None, &mut context))
             .map_err(|error| error.with_context("fillValue"))?;
         Ok(numeric.load(read_back))
+    }
+}
+
+/// The chain without the transpose that stands for v2's order "F", if an image codec is given the
+/// elements. imagecodecs makes the same image of a chunk however that lies in memory.
+fn without_ignored_order<'a>(codecs: &'a [CodecSpec], custom: &[String]) -> &'a [CodecSpec] {
+    match codecs {
+        [order, dtype, first_stated, ..]
+            if order.name == "transpose"
+                && dtype.name == "numpy.dtype"
+                && image_codec_name(first_stated, custom).is_some() =>
+        {
+            &codecs[1..]
+        }
+        _ => codecs,
     }
 }
 

@@ -13,8 +13,11 @@ export type {
 export type { Stage } from "../copy/plan.js";
 export type { RechunkPlan } from "../copy/plan-json.js";
 export {
+  type ArrayToBytesCodec,
   type CodecChunk,
   type CodecConfig,
+  type CodecKind,
+  type CodecModule,
   type CustomCodec,
   type RegisteredCodec,
   registerCodec,

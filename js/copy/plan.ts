@@ -47,8 +47,8 @@ function describeCopy({ source, metadata, origin }: PlannedArray): CopyDescripti
     model: modelOf(node),
     hasRanges: node.location.hasRanges,
   }));
-  const hasCustomCodecs = [target, ...sources.map(({ model }) => model)].some(
-    (model) => model.hasCustomCodecs,
+  const needsCallingThread = [target, ...sources.map(({ model }) => model)].some(
+    (model) => model.needsCallingThread,
   );
   const workers = settings.workers ?? Math.min(coreCount(), MOST_DEFAULT_WORKERS);
   const { lengths: grain, phase } = source.view.grain();
@@ -62,7 +62,7 @@ function describeCopy({ source, metadata, origin }: PlannedArray): CopyDescripti
     // would change the plans of unfinished copies, which would lose their intermediate arrays.
     castsBlocks: source.cast !== undefined || source.sources.some((from) => from.conversion),
     sameEncoding: source.verbatimOrigin !== undefined,
-    mostWorkers: hasCustomCodecs ? 0 : workers,
+    mostWorkers: needsCallingThread ? 0 : workers,
     sources: sources.map(({ model, hasRanges }) => ({
       footprint: model.footprint,
       codecCount: model.codecCount,

@@ -5,7 +5,17 @@
 // asks for nothing more.
 import { bytesOf } from "../base/bytes.js";
 import { hasCode, messageOf, show, ZarrError } from "../base/errors.js";
-import { type CodecChunk, customCodec, loadedPlugins, type PluginCodec } from "./codec-registry.js";
+import { loadCodecModule } from "./codec-module.js";
+import {
+  type CodecChunk,
+  type CodecModules,
+  isInlineCodec,
+  kindOf,
+  loadedPlugins,
+  type PluginCodec,
+  registeredCodec,
+} from "./codec-registry.js";
+import type { DataType } from "./data-type.js";
 import { deflateModule, inflateByPlugin } from "./deflate-plugin.js";
 import type { CodecCall, CoreError } from "./generated/full.js";
 
@@ -64,17 +74,37 @@ export const codecHost = {
   },
 };
 
-async function runCustomCodec(call: CodecCall): Promise<Uint8Array> {
+/** A typed array of other numbers could have the right size, and would be read as nonsense. */
+function checkElementType(name: string, elements: ArrayBufferView, dtype: DataType): void {
+  const className: string = (elements as Uint8Array)[Symbol.toStringTag];
+  const typeName = className.replace(/^Big|Clamped|Array$/g, "").toLowerCase();
+  // No typed array is named after the other data types.
+  const hasTypedArray = /^(u?int\d+|float32|float64)$/.test(dtype.name);
+  if (hasTypedArray && ![dtype.name, "uint8", "dataview"].includes(typeName)) {
+    throw new ZarrError(
+      "INVALID_VALUE",
+      `the codec ${show(name)} returned a ${className} for a chunk of ${dtype.name}`,
+    );
+  }
+}
+
+async function runCustomCodec(call: CodecCall, modules: CodecModules): Promise<Uint8Array> {
   const { name, isEncoding } = call;
   const config = call.config ?? {};
   try {
-    const codec = customCodec(name, config);
+    const entry = modules.get(name) ?? registeredCodec(name);
+    const source = isInlineCodec(entry) ? entry : await loadCodecModule(name, entry);
+    const codec = "fromConfig" in source ? source.fromConfig(config as never) : source;
     const method = isEncoding ? codec.encode : codec.decode;
     if (!method) {
       throw new ZarrError("UNSUPPORTED", `the codec ${show(name)} has no encode function`);
     }
     const output: unknown = await method.call(codec, call.input, config, chunkOf(call));
-    if (ArrayBuffer.isView(output)) return bytesOf(output);
+    if (ArrayBuffer.isView(output)) {
+      const givesElements = !isEncoding && kindOf(entry) === "array-to-bytes";
+      if (givesElements) checkElementType(name, output, call.dtype);
+      return bytesOf(output);
+    }
     if (output instanceof ArrayBuffer) return new Uint8Array(output);
     throw new ZarrError(
       "INVALID_VALUE",
@@ -89,6 +119,7 @@ async function runCustomCodec(call: CodecCall): Promise<Uint8Array> {
 
 export interface ReplayOptions {
   pluginNames: readonly string[];
+  codecModules: CodecModules;
   /** Runs one attempt, when the thread has time for it. */
   schedule(attempt: () => void): void | Promise<void>;
 }
@@ -96,7 +127,7 @@ export interface ReplayOptions {
 /** Runs `step`, a call into the core for one chunk, as often as its custom codecs need. */
 export async function replayWithCustomCodecs(
   step: () => void,
-  { pluginNames, schedule }: ReplayOptions,
+  { pluginNames, codecModules, schedule }: ReplayOptions,
 ): Promise<void> {
   const answers = new Map<string, Uint8Array>();
   for (;;) {
@@ -114,7 +145,7 @@ export async function replayWithCustomCodecs(
       if (!hasCode(error, "PENDING") || attempt.lacksDeflate) throw error;
     }
     for (const [callId, call] of attempt.unanswered) {
-      answers.set(callId, await runCustomCodec(call));
+      answers.set(callId, await runCustomCodec(call, codecModules));
     }
   }
 }

@@ -14,6 +14,10 @@ import { callPlugin } from "./plugin-call.js";
 const DOWNLOADS: Record<string, () => Promise<{ default: string }>> = {
   bz2: () => import("./generated/bz2-wasm.js"),
   categorize: () => import("./generated/categorize-wasm.js"),
+  imagecodecs_jpeg: () => import("./generated/jpeg-wasm.js"),
+  imagecodecs_jpeg2k: () => import("./generated/jpeg2k-wasm.js"),
+  imagecodecs_jpegxl: () => import("./generated/jpegxl-wasm.js"),
+  imagecodecs_png: () => import("./generated/png-wasm.js"),
   json2: () => import("./generated/json2-wasm.js"),
   lzma: () => import("./generated/lzma-wasm.js"),
   pcodec: () => import("./generated/pcodec-wasm.js"),
@@ -30,10 +34,11 @@ export function usePlugin(
   const instance = new Instance(module, createGlue);
   loadedPlugins.set(name, {
     module,
-    decode(bytes, config, { mostDecodedBytes, isSizeExact }) {
+    decode(bytes, config, { shape, dtype, mostDecodedBytes, isSizeExact }) {
       const configJson = jsonText(config, "the codec's configuration");
+      const lengths = Uint32Array.from(shape);
       return callPlugin(instance, (wasm) =>
-        wasm.decode(configJson, bytes, mostDecodedBytes, isSizeExact),
+        wasm.decode(configJson, bytes, lengths, dtype.name, mostDecodedBytes, isSizeExact),
       );
     },
   });

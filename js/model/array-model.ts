@@ -2,7 +2,7 @@
 import { show, withContext, ZarrError } from "../base/errors.js";
 import { jsonText } from "../base/json-text.js";
 import { settings } from "../base/settings.js";
-import { customCodecNames } from "../core/codec-registry.js";
+import { type CodecModules, codecModulesOf, customCodecNames } from "../core/codec-registry.js";
 import { CoreArray } from "../core/core-array.js";
 import { coreLimits } from "../core/metadata.js";
 import type {
@@ -41,6 +41,11 @@ export interface ArrayModel extends Omit<ArrayDescription, "shards" | "dimension
   dtype: DataType;
   /** The metadata without its attributes. Chunks that were read under other text are stale. */
   layoutJson: string;
+  hasCustomCodecs: boolean;
+  /** Those of its custom codecs that any thread can load. */
+  codecModules: CodecModules;
+  /** Whether it has other custom codecs, which a worker cannot be given. */
+  needsCallingThread: boolean;
   /** The elements as they are stored. */
   stored: ElementLayout;
   elementLayout(options: LayoutOptions): ElementLayout;
@@ -80,8 +85,13 @@ function buildModel({ layoutJson }: NodeMetadata): ArrayModel {
 
   const stored = elementLayout({});
   const description = stored.coreArray.describe();
+  const { customCodecs } = description;
+  const codecModules = codecModulesOf(customCodecs);
   return {
     ...description,
+    hasCustomCodecs: customCodecs.length > 0,
+    codecModules,
+    needsCallingThread: customCodecs.some((name) => !codecModules.has(name)),
     shards: description.shards ?? null,
     dimensionNames: description.dimensionNames?.map((name) => name ?? null) ?? null,
     dtype: stored.dtype,

@@ -56,7 +56,7 @@ export function taskLocationOf(
   array: TaskArray,
 ): TaskLocation | undefined {
   const { location, metadata } = node;
-  if (array.hasCustomCodecs || pool.size === 0) return undefined;
+  if (array.needsCallingThread || pool.size === 0) return undefined;
   const store = location.capabilities.description;
   if (!store || unreachableStores.has(location.store)) return undefined;
   return { store, segments: location.segments, knownKey: metadata.mainFile };
@@ -66,7 +66,7 @@ export function taskLocationOf(
 function belongsHere({ task, decodedBytes, limits, isSmallCall }: Job): boolean {
   if (isSmallCall) return true;
   if (task.location) return false;
-  if (task.array.hasCustomCodecs || pool.workerCountFor(limits) === 0) return true;
+  if (task.array.needsCallingThread || pool.workerCountFor(limits) === 0) return true;
   // Without codecs the task is only a copy, and sending it would be two more.
   const isOnlyCopy = task.array.isPlain || task.operation === "extract";
   return decodedBytes < LEAST_WORKER_BYTES || (isOnlyCopy && !limits.isStrict);

@@ -34,7 +34,8 @@ export async function computeEach(
         for (; index < count; index++) step(index);
       });
     }
-    const options = { pluginNames: array.pluginCodecs, schedule: host.compute };
+    const { pluginCodecs, codecModules } = array;
+    const options = { pluginNames: pluginCodecs, codecModules, schedule: host.compute };
     for (; index < count; index++) await replayWithCustomCodecs(() => step(index), options);
   };
   try {

@@ -11,7 +11,14 @@ import type { Claim } from "../stores/file-system/claims.js";
 export interface TaskArray
   extends Pick<
     ArrayModel,
-    "layoutJson" | "isSharded" | "isPlain" | "storedSize" | "pluginCodecs" | "hasCustomCodecs"
+    | "layoutJson"
+    | "isSharded"
+    | "isPlain"
+    | "storedSize"
+    | "pluginCodecs"
+    | "hasCustomCodecs"
+    | "codecModules"
+    | "needsCallingThread"
   > {
   /** From which the core builds it, in the layout that the task reads or writes. */
   specJson: string;
@@ -27,7 +34,8 @@ export interface TaskArray
 }
 
 export function taskArrayOf(model: ArrayModel, layout: ElementLayout): TaskArray {
-  const { layoutJson, isSharded, isPlain, storedSize, pluginCodecs, hasCustomCodecs } = model;
+  const { layoutJson, isSharded, isPlain, storedSize } = model;
+  const { pluginCodecs, hasCustomCodecs, codecModules, needsCallingThread } = model;
   return {
     layoutJson,
     isSharded,
@@ -35,6 +43,8 @@ export function taskArrayOf(model: ArrayModel, layout: ElementLayout): TaskArray
     storedSize,
     pluginCodecs,
     hasCustomCodecs,
+    codecModules,
+    needsCallingThread,
     specJson: layout.coreArray.specJson,
     elementSize: layout.size,
     isAsStored: layout.isAsStored,

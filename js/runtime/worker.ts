@@ -90,9 +90,9 @@ async function answer(request: TaskRequest): Promise<void> {
   const transfer = [buffers.inputs, buffers.outputs];
   const controller = new AbortController();
   controllers.set(id, controller);
-  const heartbeat = waitsForServer(task)
-    ? setInterval(post, HEARTBEAT_MS, { kind: "alive" })
-    : undefined;
+  // A codec's module may have to be downloaded too.
+  const mayWait = waitsForServer(task) || task.array.codecModules.size > 0;
+  const heartbeat = mayWait ? setInterval(post, HEARTBEAT_MS, { kind: "alive" }) : undefined;
   try {
     await perform(task, reply, collectOutputs(reply, transfer), controller.signal);
   } catch (error) {

@@ -1,12 +1,10 @@
 //! The codec plug-ins. Each Cargo feature makes one.
 
+#[cfg(any(feature = "image", feature = "rare"))]
+mod chunk;
 #[cfg(feature = "deflate")]
 mod deflate;
-#[cfg(any(
-    feature = "bz2",
-    feature = "categorize",
-    feature = "json2",
-    feature = "lzma",
-    feature = "pcodec"
-))]
+#[cfg(feature = "image")]
+mod image;
+#[cfg(feature = "rare")]
 mod rare;

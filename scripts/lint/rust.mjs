@@ -2,6 +2,8 @@
 import { TARGET } from "../toolchain.mjs";
 
 const PLUGINS = ["bz2", "lzma", "pcodec", "json2", "categorize"];
+/** These are features of the plug-ins only. */
+const IMAGE_PLUGINS = ["jpeg", "jpeg2k", "jpegxl", "png"];
 const FOR_WASM = ["--locked", "--target", TARGET];
 
 /** The workspace, and the two crates that lie outside it. */
@@ -17,7 +19,13 @@ const CLIPPY_OPTIONS = [
   [...FOR_WASM, "--features", "wasm,wasm-views,encode", "--lib", "--test", "wasm"],
   [...FOR_WASM, "--package", "zarr-wasm-unpacker"],
   [...FOR_WASM, "--package", "zarr-wasm-plugins", "--features", "deflate"],
-  ...PLUGINS.map((name) => [...FOR_WASM, "--package", "zarr-wasm-plugins", "--features", name]),
+  ...[...PLUGINS, ...IMAGE_PLUGINS].map((name) => [
+    ...FOR_WASM,
+    "--package",
+    "zarr-wasm-plugins",
+    "--features",
+    name,
+  ]),
   ["--locked", "--manifest-path", "scripts/bindgen/Cargo.toml"],
   // Without libFuzzer itself, which takes a C++ compiler and is not needed to check the targets.
   ["--manifest-path", "fuzz/Cargo.toml", "--no-default-features"],

@@ -2,10 +2,40 @@
 //! [rare](super::rare) ones.
 
 use super::deflate::{Framing, inflate_streams};
-use super::{Built, ChunkSpec, Codec, Context, MAX_CHUNK_BYTES, Size, Wanted, built};
+use super::{
+    ChunkSpec, Codec, CodecSpec, Context, MAX_CHUNK_BYTES, OutsideCodecs, Role, Size, Wanted,
+};
 use crate::dtype::DataType;
 use crate::json::Value;
 use crate::prelude::*;
+
+/// What marks an array-to-bytes codec in a list of the caller's own. js/core/codec-registry.ts
+/// spells it too.
+const ARRAY_TO_BYTES_PREFIX: &str = "array-to-bytes:";
+
+/// The entry for an array-to-bytes codec in a list of the caller's own codecs, such as
+/// [`Array::new`](crate::Array::new) takes. A plain name in that list is a bytes-to-bytes codec.
+///
+/// Such a codec decodes to the chunk's elements, little-endian and in C order, and encodes those.
+///
+/// ```
+/// let custom = vec!["brotli".to_string(), zarr_wasm::codec::array_to_bytes_codec("zfp")];
+/// ```
+pub fn array_to_bytes_codec(name: &str) -> String {
+    format!("{ARRAY_TO_BYTES_PREFIX}{name}")
+}
+
+/// The name and the role of the caller's own codec that `codec` names, if there is one.
+#[inline(never)]
+pub(crate) fn find<'a>(custom: &'a [String], codec: &CodecSpec) -> Option<(&'a str, Role)> {
+    custom.iter().find_map(|entry| {
+        let (name, role) = match entry.strip_prefix(ARRAY_TO_BYTES_PREFIX) {
+            Some(name) => (name, Role::ArrayToBytes),
+            None => (entry.as_str(), Role::BytesToBytes),
+        };
+        (name == codec.name || name == codec.id()).then_some((name, role))
+    })
+}
 
 /// One use of a custom codec.
 pub struct CustomCall<'a> {
@@ -51,7 +81,8 @@ pub trait CustomCodecs {
     }
 
     /// Whether [`run_on_chunk`](Self::run_on_chunk) can decode the rare codec `name`, such as
-    /// `"bz2"`. It is asked only if that codec's Cargo feature is off.
+    /// `"bz2"`, or an image codec, such as `"imagecodecs_png"`. It is asked about a rare codec only
+    /// if that codec's Cargo feature is off.
     #[allow(unused_variables)]
     fn provides_plugin(&self, name: &str) -> bool {
         false
@@ -80,15 +111,15 @@ pub(super) struct Custom {
     decoded_size: Size,
 }
 
-/// Builds one of the caller's own codecs, all of which map bytes to bytes.
-pub(super) fn build(name: &str, config: &Value, chunk: &mut ChunkSpec) -> Built {
-    let codec = Custom::new(name, config, chunk);
-    chunk.traits.custom = true;
-    chunk.become_bytes(Size::AtMost(MAX_CHUNK_BYTES));
-    built(codec)
-}
-
 impl Custom {
+    /// Makes one of the caller's own codecs, and updates `chunk` to describe its output.
+    pub(super) fn of_caller(name: &str, config: &Value, chunk: &mut ChunkSpec) -> Self {
+        let codec = Self::new(name, config, chunk);
+        chunk.traits.custom = true;
+        chunk.become_bytes(Size::AtMost(MAX_CHUNK_BYTES));
+        codec
+    }
+
     /// `chunk` describes the decoded side of the codec.
     pub(super) fn new(name: &str, config: &Value, chunk: &ChunkSpec) -> Self {
         Self {
@@ -150,5 +181,11 @@ impl Codec for Custom {
             ..self.decoding_call(input)
         };
         self.run(call, output, context)
+    }
+
+    fn list_outside_codecs(&self, names: &mut OutsideCodecs) {
+        if !names.custom.contains(&self.name) {
+            names.custom.push(self.name.clone());
+        }
     }
 }

@@ -15,7 +15,7 @@ mod cast_value;
 pub(crate) mod checksum;
 mod context;
 mod conversion;
-mod custom;
+pub(crate) mod custom;
 pub(crate) mod deflate;
 mod delta;
 mod fixed_scale_offset;
@@ -27,6 +27,7 @@ mod pipeline;
 mod quantize;
 pub mod rare;
 mod scale_offset;
+pub(crate) mod serializer;
 mod settings;
 mod shard_index;
 mod sharding;
@@ -40,7 +41,7 @@ pub mod zstd;
 pub use context::Context;
 #[cfg(feature = "encode")]
 pub(crate) use conversion::TypeKeys;
-pub use custom::{CustomCall, CustomChunk, CustomCodecs};
+pub use custom::{CustomCall, CustomChunk, CustomCodecs, array_to_bytes_codec};
 pub use deflate::{inflate_bare, inflate_wrapped};
 pub use pipeline::Pipeline;
 pub use shard_index::ShardIndex;
@@ -59,6 +60,14 @@ pub struct Wanted<'a> {
     pub size: Size,
     /// The only bytes that will be looked at, in order. A decoder may leave the others unwritten.
     pub ranges: Option<&'a [Range<usize>]>,
+}
+
+/// The names of a chain's codecs that may run outside the crate, each once.
+#[derive(Default)]
+pub(crate) struct OutsideCodecs {
+    pub rare: Vec<&'static str>,
+    /// The caller's own.
+    pub custom: Vec<String>,
 }
 
 /// A codec, configured for chunks of one shape and type.
@@ -81,8 +90,8 @@ trait Codec {
         false
     }
 
-    /// Adds each rare codec that this codec is or contains, unless `names` has it already.
-    fn list_rare_codecs(&self, _names: &mut Vec<&'static str>) {}
+    /// Adds each rare or custom codec that this codec is or contains.
+    fn list_outside_codecs(&self, _names: &mut OutsideCodecs) {}
 
     /// Whether the metadata says that this codec, or one that it contains, uses DEFLATE.
     fn uses_deflate(&self) -> bool {

@@ -1,6 +1,6 @@
 //! A chain of codecs, built for chunks of one shape.
 
-use super::{ChunkSpec, Codec, CodecSpec, Context, Size, Traits, Wanted};
+use super::{ChunkSpec, Codec, CodecSpec, Context, OutsideCodecs, Size, Traits, Wanted};
 use crate::prelude::*;
 use core::ops::Range;
 
@@ -72,10 +72,10 @@ impl Pipeline {
             .count()
     }
 
-    /// Adds each rare codec in the chain, nested shards included, unless `names` has it already.
-    pub(crate) fn list_rare_codecs(&self, names: &mut Vec<&'static str>) {
+    /// Adds each rare or custom codec in the chain, nested shards included.
+    pub(crate) fn list_outside_codecs(&self, names: &mut OutsideCodecs) {
         for stage in &self.stages {
-            stage.codec.list_rare_codecs(names);
+            stage.codec.list_outside_codecs(names);
         }
     }
 

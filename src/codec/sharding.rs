@@ -6,9 +6,10 @@
 //! This codec handles a shard as a whole, which nested shards and shards under further codecs need.
 //! An array's outermost shards are instead planned chunk by chunk; see [`crate::Array`].
 
+use super::serializer::check_serializer;
 use super::{
-    Built, ChunkSpec, Codec, CodecSpec, Context, MAX_CHUNK_BYTES, Pipeline, ShardIndex, Size,
-    Wanted, built, settings,
+    Built, ChunkSpec, Codec, CodecSpec, Context, MAX_CHUNK_BYTES, OutsideCodecs, Pipeline,
+    ShardIndex, Size, Wanted, built, settings,
 };
 use crate::index::{Elements, Offsets, product, strides, unravel};
 use crate::json::{self, Value};
@@ -69,6 +70,7 @@ pub(super) fn build(config: &Value, shard: &mut ChunkSpec) -> Built {
     shard.expect_elements()?;
     let config = ShardConfig::parse(config)?;
     let index = ShardIndex::new(&config, &shard.shape)?;
+    check_serializer(&config.codecs, shard.custom)?;
 
     let mut inner = ChunkSpec::new(&shard.dtype, &config.chunk_shape, &shard.fill, shard.custom)?;
     inner.depth = shard.depth + INNER_DEPTH_OFFSET;
@@ -173,7 +175,7 @@ impl Codec for Sharding {
         self.inner_pipeline.uses_deflate()
     }
 
-    fn list_rare_codecs(&self, names: &mut Vec<&'static str>) {
-        self.inner_pipeline.list_rare_codecs(names);
+    fn list_outside_codecs(&self, names: &mut OutsideCodecs) {
+        self.inner_pipeline.list_outside_codecs(names);
     }
 }

@@ -1,14 +1,16 @@
 //! The table of built-in codecs, and [`CodecSpec`], which looks a codec up in it by name.
 
+use super::custom::Custom;
 use super::{
-    Built, ChunkSpec, astype, bitround, blosc, bytes, cast_value, checksum, custom, deflate, delta,
-    fixed_scale_offset, lz4, packbits, quantize, rare, scale_offset, sharding, shuffle, transpose,
-    vlen, zstd,
+    Built, ChunkSpec, astype, bitround, blosc, built, bytes, cast_value, checksum, custom, deflate,
+    delta, fixed_scale_offset, lz4, packbits, quantize, rare, scale_offset, serializer, sharding,
+    shuffle, transpose, vlen, zstd,
 };
 use crate::json::{self, Value};
 use crate::prelude::*;
 
-/// Every built-in codec. A name is looked up as it is, then without its `numcodecs.` prefix.
+/// Every built-in codec but the image codecs, which are in [`serializer`].
+/// A name is looked up as it is, then without its `numcodecs.` prefix.
 static CODECS: &[Entry] = &[
     array_to_array("transpose", transpose::build),
     array_to_array("scale_offset", scale_offset::build),
@@ -115,7 +117,7 @@ impl CodecSpec {
         find_entry(&self.name).or_else(|| find_entry(self.id()))
     }
 
-    /// Where the codec may stand in a chain, or `None` unless it is built in.
+    /// Where the codec may stand in a chain, or `None` for an image codec or an unknown one.
     pub fn role(&self) -> Option<Role> {
         self.entry().map(|entry| entry.role)
     }
@@ -124,8 +126,8 @@ impl CodecSpec {
     pub fn parse_chain(value: &Value, what: &str) -> Result<Vec<Self>> {
         let mut chain = Vec::new();
         let mut has_serializer = false;
-        // The first unknown codec that is given an array. The caller's own codecs take only bytes.
-        let mut unsupported = None;
+        // A codec without a role that is given an array. It is taken for the serializer.
+        let mut presumed_serializer = None;
         for item in json::list(value, what)? {
             let (name, config) = json::extension(item, "a codec")?;
             let codec = Self {
@@ -134,9 +136,17 @@ impl CodecSpec {
             };
             match codec.role() {
                 None if codec.optional || has_serializer => {}
-                None => unsupported = unsupported.or(Some(name)),
-                // The unknown codec may have been the serializer, so the order cannot be judged.
-                Some(_) if unsupported.is_some() => {}
+                None => {
+                    presumed_serializer = Some(name);
+                    has_serializer = true;
+                }
+                Some(Role::ArrayToArray | Role::ArrayToBytes) if presumed_serializer.is_some() => {
+                    fail!(
+                        Unsupported,
+                        "the codec \"{}\" is not supported; array-to-array codecs cannot be added",
+                        presumed_serializer.unwrap_or_default()
+                    )
+                }
                 Some(Role::BytesToBytes) if !has_serializer => fail!(
                     InvalidMetadata,
                     "in {what}, \"{name}\" must follow a codec such as \"bytes\""
@@ -149,12 +159,6 @@ impl CodecSpec {
                 Some(Role::ArrayToArray | Role::BytesToBytes) => {}
             }
             chain.push(codec);
-        }
-        if let Some(name) = unsupported {
-            fail!(
-                Unsupported,
-                "the codec \"{name}\" is not supported; only bytes-to-bytes codecs can be added"
-            );
         }
         if chain.is_empty() {
             // Early drafts of v3 stored little-endian bytes unless a codec said otherwise.
@@ -181,19 +185,24 @@ impl CodecSpec {
         let entry = self.entry();
         // One of the caller's own codecs replaces a built-in one that maps bytes to bytes.
         let is_replaceable = entry.is_none_or(|entry| entry.role == Role::BytesToBytes);
-        let names_this_codec = |name: &&String| **name == self.name || *name == id;
-        if is_replaceable && let Some(name) = chunk.custom.iter().find(names_this_codec) {
-            return custom::build(name, &self.config, chunk);
-        }
-        match entry {
-            Some(entry) => {
-                (entry.build)(&self.config, chunk).map_err(|error| error.with_context(id))
+        let own_codec = custom::find(chunk.custom, self).filter(|_| is_replaceable);
+        let codec = if let Some((name, role)) = own_codec {
+            match role {
+                Role::ArrayToBytes => serializer::build_custom(name, self, chunk),
+                _ => built(Custom::of_caller(name, &self.config, chunk)),
             }
-            None if self.optional => Ok(None),
-            None => fail!(
+        } else if let Some(entry) = entry {
+            (entry.build)(&self.config, chunk)
+        } else if let Some(name) = serializer::image_codec_name(self, chunk.custom) {
+            serializer::build_image(name, self, chunk)
+        } else if self.optional {
+            Ok(None)
+        } else {
+            fail!(
                 Unsupported,
                 "the codec \"{id}\" is not supported; add it with registerCodec"
-            ),
-        }
+            )
+        };
+        codec.map_err(|error| error.with_context(id))
     }
 }

@@ -5,7 +5,7 @@
 
 use super::Format;
 use super::codec_options::{self, Stream};
-use crate::codec::{CodecSpec, Role, parse_order};
+use crate::codec::{CodecSpec, Role, custom, parse_order};
 use crate::dtype::DataType;
 use crate::json::{self, Value};
 use crate::prelude::*;
@@ -67,18 +67,20 @@ pub fn print_v2(codecs: &[CodecSpec], dtype: &DataType, big_endian: bool) -> Res
 }
 
 /// The chain as v3 spells it, with a serializer and with every default filled in. The arguments
-/// after `codecs` describe the array, and the byte order in which it is to be stored.
+/// after `codecs` describe the array, the byte order in which it is to be stored, and the caller's
+/// own codecs.
 pub fn print_v3(
     codecs: Vec<CodecSpec>,
     rank: usize,
     dtype: &DataType,
     big_endian: bool,
+    custom: &[String],
 ) -> Result<Value> {
     let mut stream = Stream {
         dtype: dtype.clone(),
         big_endian,
     };
-    print_v3_chain(codecs, rank, &mut stream)
+    print_v3_chain(codecs, rank, &mut stream, custom)
 }
 
 /// The v3 chain that gathers chunks into shards with the default index. `chunk_codecs` is the
@@ -96,14 +98,20 @@ fn print_codec(codec: &CodecSpec, format: Format, stream: &mut Stream) -> Result
     codec_options::complete(codec, format, stream).map_err(|error| error.with_context(codec.id()))
 }
 
-fn print_v3_chain(mut codecs: Vec<CodecSpec>, rank: usize, stream: &mut Stream) -> Result<Value> {
+fn print_v3_chain(
+    mut codecs: Vec<CodecSpec>,
+    rank: usize,
+    stream: &mut Stream,
+    custom: &[String],
+) -> Result<Value> {
     let array_codec_count = codecs
         .iter()
         .take_while(|codec| codec.role() == Some(Role::ArrayToArray))
         .count();
-    let has_serializer = codecs
-        .iter()
-        .any(|codec| codec.role() == Some(Role::ArrayToBytes));
+    let has_serializer = codecs.iter().any(|codec| {
+        let own_role = || custom::find(custom, codec).map(|(_name, role)| role);
+        codec.role().or_else(own_role) == Some(Role::ArrayToBytes)
+    });
     if !has_serializer {
         codecs.insert(array_codec_count, serializer(&stream.dtype));
     }
@@ -119,7 +127,8 @@ fn print_v3_chain(mut codecs: Vec<CodecSpec>, rank: usize, stream: &mut Stream) 
             json::insert(&mut codec.config, "order", order.into());
         }
         if codec.id() == "sharding_indexed" {
-            let chunk_codecs = print_v3_chain(parse_list(&codec.config["codecs"])?, rank, stream)?;
+            let chunk_codecs = parse_list(&codec.config["codecs"])?;
+            let chunk_codecs = print_v3_chain(chunk_codecs, rank, stream, custom)?;
             // The index has one more axis than the array, for each chunk's offset and length.
             chain.push(print_sharding(&codec.config, chunk_codecs, rank + 1)?);
         } else {
@@ -140,7 +149,7 @@ fn print_sharding(config: &Value, chunk_codecs: Value, index_rank: usize) -> Res
         dtype: DataType::UInt(8),
         big_endian: false,
     };
-    let index_codecs = print_v3_chain(index_codecs, index_rank, &mut index_stream)?;
+    let index_codecs = print_v3_chain(index_codecs, index_rank, &mut index_stream, &[])?;
     let index_location = match json::member(config, "index_location") {
         Some(location) => location.clone(),
         None => "end".into(),

@@ -40,7 +40,7 @@ fn parse_dtype(options: &Value) -> Result<(DataType, bool)> {
 
 /// Writes the documents and then opens them, so that no array is made that could not be used.
 fn checked_array(options: &Value, fill: Option<&[u8]>, custom: Vec<String>) -> Result<Node> {
-    let node = NewArray::from_options(options)?.into_node(fill)?;
+    let node = NewArray::from_options(options, &custom)?.into_node(fill)?;
     let array = Array::new(node.array()?, custom)?;
     if let Some(name) = array.traits().rare {
         fail!(Unsupported, "{name}: can be read but not written");
@@ -79,10 +79,12 @@ struct NewArray<'a> {
     fortran_order: bool,
     /// These lack the codec that turns elements into bytes, unless the user named one.
     codecs: Vec<CodecSpec>,
+    /// The codecs that the caller provides.
+    custom: &'a [String],
 }
 
 impl<'a> NewArray<'a> {
-    fn from_options(options: &'a Value) -> Result<Self> {
+    fn from_options(options: &'a Value, custom: &'a [String]) -> Result<Self> {
         let (dtype, big_endian) = parse_dtype(options)?;
         let shape = json::lengths(json::required(options, "shape")?, "shape")?;
         let shard_shape = parse_shape_option(options, "shards", shape.len())?;
@@ -101,6 +103,7 @@ impl<'a> NewArray<'a> {
             shard_shape,
             fortran_order: v2::is_fortran_order(options)?,
             codecs: codec_chain::from_options(options)?,
+            custom,
         };
         chunk_shape::check_writable(&array.decoded_shape()?, array.dtype.size())?;
         Ok(array)
@@ -278,7 +281,8 @@ impl<'a> NewArray<'a> {
             let config = json::object([("order", "F".into())]);
             codecs.insert(0, CodecSpec::new("transpose", config));
         }
-        let chunk_codecs = codec_chain::print_v3(codecs, rank, &self.dtype, self.big_endian)?;
+        let chunk_codecs =
+            codec_chain::print_v3(codecs, rank, &self.dtype, self.big_endian, self.custom)?;
         match self.shard_shape {
             Some(_) => codec_chain::print_sharded(&self.chunk_shape, chunk_codecs),
             None => Ok(chunk_codecs),

@@ -148,7 +148,14 @@ fn canonical_codecs(array: &ArrayMetadata) -> Option<Value> {
         return None;
     }
     let codecs = [chain.transposes, chain.compressors].concat();
-    codec_chain::print_v3(codecs, array.shape.len(), &array.dtype, chain.big_endian).ok()
+    codec_chain::print_v3(
+        codecs,
+        array.shape.len(),
+        &array.dtype,
+        chain.big_endian,
+        &[],
+    )
+    .ok()
 }
 
 /// What a copy has in common with its source, which decides what it can inherit.

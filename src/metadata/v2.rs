@@ -18,7 +18,10 @@ pub fn parse(document: &Value, shape: Vec<u64>, limits: &Limits) -> Result<Array
     let follows_order = codecs.first().map(CodecSpec::id) != Some("json2");
     let (dtype, big_endian) = match variable_length_type(spelling, &mut codecs)? {
         Some(dtype) => (dtype, false),
-        None if nczarr::has_mislabelled_chars(document) => (DataType::Chars(1), false),
+        None if nczarr::has_mislabelled_chars(document) => {
+            codecs.insert(0, CodecSpec::new("bytes", Value::Null));
+            (DataType::Chars(1), false)
+        }
         None => {
             let config = json::object([("dtype", spelling.clone())]);
             codecs.insert(0, CodecSpec::new("numpy.dtype", config));

@@ -26,7 +26,7 @@ pub struct ArraySpec {
     widen_floats: bool,
     #[tsify(optional)]
     conversion: Option<ConversionSpec>,
-    /// The names that were given to `registerCodec`.
+    /// The codecs that were given to `registerCodec`, as [`Array::new`] takes them.
     custom_codecs: Vec<String>,
     limits: CoreLimits,
 }
@@ -60,7 +60,8 @@ pub struct ArrayDescription {
     plugin_codecs: Vec<&'static str>,
     /// Whether the metadata names DEFLATE. A Blosc chunk may use it even if not.
     uses_deflate: bool,
-    has_custom_codecs: bool,
+    /// The codecs from `registerCodec` that it needs.
+    custom_codecs: Vec<String>,
     /// Whether a codec can refuse a value that the data type holds.
     refuses_values: bool,
     footprint: ArrayFootprint,
@@ -155,6 +156,7 @@ impl WasmArray {
         let metadata = &array.metadata;
         let (chunks, shards) = array.chunks_and_shards()?;
         let footprint = Footprint::of(array);
+        let outside_codecs = array.outside_codecs();
         Ok(to_js(&ArrayDescription {
             shape: metadata.shape.clone(),
             chunks,
@@ -167,9 +169,9 @@ impl WasmArray {
             is_plain: array.is_plain(),
             stored_size: array.elements.size,
             codec_count: array.codec_count(),
-            plugin_codecs: array.plugin_codecs(),
+            plugin_codecs: outside_codecs.rare,
             uses_deflate: array.uses_deflate(),
-            has_custom_codecs: array.traits().custom,
+            custom_codecs: outside_codecs.custom,
             refuses_values: array.traits().refuses_values,
             footprint: ArrayFootprint {
                 element: footprint.element as f64,

@@ -12,8 +12,8 @@ import { onDisk, serveDuring } from "../support/server.mjs";
 import { EXERCISED, installPackage } from "./installed.mjs";
 
 const MODULE_SCRIPT = '<script type="module" src="main.js"></script>';
-/** app/main.js exercises the library on the page, and in a worker of its own. */
-const ON_BOTH_THREADS = [EXERCISED, EXERCISED];
+/** app/main.js exercises the library on the page and in a worker, and then a codec's module. */
+const MAIN_OUTCOME = [EXERCISED, EXERCISED, true];
 
 const { app, dist } = await installPackage();
 const browser = await launchChromium();
@@ -35,7 +35,7 @@ async function outcomeAt(url) {
 async function expectBuildWorks(t, { folder, scriptTag }) {
   if (scriptTag) writeFileSync(join(app, folder, "index.html"), pageWith(scriptTag));
   const server = await serveDuring(t, onDisk({ "/": join(app, folder) }));
-  assert.deepEqual(await outcomeAt(`${server.url}/index.html`), ON_BOTH_THREADS);
+  assert.deepEqual(await outcomeAt(`${server.url}/index.html`), MAIN_OUTCOME);
 }
 
 test("it works in Vite's dev server", async (t) => {
@@ -46,7 +46,7 @@ test("it works in Vite's dev server", async (t) => {
   });
   t.after(() => server.close());
   const { resolvedUrls } = await server.listen();
-  assert.deepEqual(await outcomeAt(resolvedUrls.local[0]), ON_BOTH_THREADS);
+  assert.deepEqual(await outcomeAt(resolvedUrls.local[0]), MAIN_OUTCOME);
 });
 
 test("it works in a Vite build", async (t) => {
@@ -62,13 +62,15 @@ test("it works in webpack 5", async (t) => {
     output: { path: join(app, "webpack") },
   });
   assert.deepEqual(stats.compilation.errors, []);
+  // The library's `import(url)` is not for webpack to resolve.
+  assert.doesNotMatch(stats.compilation.warnings.join(), /Critical dependency/);
   await expectBuildWorks(t, { folder: "webpack", scriptTag: '<script src="main.js"></script>' });
 });
 
 test("it works in esbuild", async (t) => {
   await esbuild.build({
     absWorkingDir: app,
-    entryPoints: ["main.js", "worker.js"],
+    entryPoints: ["main.js", "worker.js", "thread-codec.js"],
     bundle: true,
     format: "esm",
     outdir: "esbuild",

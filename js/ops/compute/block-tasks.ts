@@ -248,6 +248,8 @@ function arrayOfComputeTask(sources: ComputeSource[]): ComputeSource["array"] {
   return {
     pluginCodecs: [...new Set(sources.flatMap(({ array }) => array.pluginCodecs))],
     hasCustomCodecs: false,
+    codecModules: new Map(),
+    needsCallingThread: false,
     isPlain: false,
     isSharded: false,
     isAsStored: false,

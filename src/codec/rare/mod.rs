@@ -31,7 +31,8 @@ pub use lzma::decode_lzma;
 pub use pcodec::decode_pcodec;
 
 use super::custom::Custom;
-use super::{Built, ChunkSpec, Codec, Context, Size, Wanted, built};
+use super::serializer::IMAGE_CODECS;
+use super::{Built, ChunkSpec, Codec, Context, OutsideCodecs, Size, Wanted, built};
 use crate::json::Value;
 use crate::prelude::*;
 
@@ -67,9 +68,9 @@ const CATEGORIZE: Option<Decoder> = Some(decode_categorize);
 #[cfg(not(feature = "categorize"))]
 const CATEGORIZE: Option<Decoder> = None;
 
-struct RareCodec {
+pub(super) struct RareCodec {
     name: &'static str,
-    /// `None` if the codec's Cargo feature is off.
+    /// `None` for an image codec, or if the codec's Cargo feature is off.
     decoder: Option<Decoder>,
     /// The way to the caller's plug-in, which stands in for a missing decoder.
     plugin: Custom,
@@ -109,14 +110,27 @@ fn build(
     config: &Value,
     chunk: &mut ChunkSpec,
 ) -> Built {
-    let plugin = Custom::new(name, config, chunk);
-    chunk.traits.rare = Some(name);
-    chunk.compress();
-    built(RareCodec {
-        name,
-        decoder,
-        plugin,
-    })
+    built(RareCodec::new(name, decoder, config, chunk))
+}
+
+impl RareCodec {
+    /// Makes the codec, and updates `chunk` to describe its output.
+    #[inline(never)]
+    pub(super) fn new(
+        name: &'static str,
+        decoder: Option<Decoder>,
+        config: &Value,
+        chunk: &mut ChunkSpec,
+    ) -> Self {
+        let plugin = Custom::new(name, config, chunk);
+        chunk.traits.rare = Some(name);
+        chunk.compress();
+        Self {
+            name,
+            decoder,
+            plugin,
+        }
+    }
 }
 
 impl Codec for RareCodec {
@@ -132,6 +146,9 @@ impl Codec for RareCodec {
         }
         let custom_codecs = context.custom.as_ref();
         if !custom_codecs.is_some_and(|codecs| codecs.provides_plugin(self.name)) {
+            if IMAGE_CODECS.contains(&self.name) {
+                fail!(Unsupported, "needs a plug-in");
+            }
             fail!(Unsupported, "needs the Cargo feature \"{}\"", self.name);
         }
         self.plugin.decode(input, output, wanted, context)
@@ -142,9 +159,9 @@ impl Codec for RareCodec {
         fail!(Unsupported, "can be read but not written")
     }
 
-    fn list_rare_codecs(&self, names: &mut Vec<&'static str>) {
-        if !names.contains(&self.name) {
-            names.push(self.name);
+    fn list_outside_codecs(&self, names: &mut OutsideCodecs) {
+        if !names.rare.contains(&self.name) {
+            names.rare.push(self.name);
         }
     }
 }

@@ -1,3 +1,4 @@
+import { decodesInWorker } from "./codec-module.js";
 import { exercise } from "./exercise.js";
 
 const worker = new Worker(new URL("./worker.js", import.meta.url), { type: "module" });
@@ -5,4 +6,8 @@ const inWorker = new Promise((resolve, reject) => {
   worker.onmessage = (event) => resolve(event.data);
   worker.onerror = (event) => reject(new Error(`the worker failed: ${event.message}`));
 });
-globalThis.outcome = Promise.all([exercise(Worker), inWorker]);
+// The codec comes afterwards, because `exercise` counts the tasks that workers are sent.
+globalThis.outcome = Promise.all([exercise(Worker), inWorker]).then(async (outcomes) => [
+  ...outcomes,
+  await decodesInWorker(),
+]);

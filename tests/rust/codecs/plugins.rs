@@ -2,7 +2,9 @@
 
 use std::cell::RefCell;
 use std::rc::Rc;
-use zarr_wasm::codec::{Context, CustomCall, CustomChunk, CustomCodecs, Size};
+use zarr_wasm::codec::{
+    Context, CustomCall, CustomChunk, CustomCodecs, Size, array_to_bytes_codec,
+};
 use zarr_wasm::dtype::DataType;
 use zarr_wasm::metadata::ArrayMetadata;
 use zarr_wasm::{Array, Buffer, ErrorKind, Result, json};
@@ -120,6 +122,32 @@ fn a_custom_codec_is_told_about_the_chunk_where_it_stands() {
         decoded_size: Size::Exact(CHUNK.len()),
     });
     assert_eq!(*recorder.calls.borrow(), expected);
+}
+
+#[test]
+fn an_array_to_bytes_codec_gets_little_endian_elements_wherever_it_stands() {
+    let entry = array_to_bytes_codec("mine");
+    let after_big_endian = r#"{"name": "bytes", "configuration": {"endian": "big"}}, "mine""#;
+    for codecs in [r#""mine""#, after_big_endian] {
+        let array = array_with(codecs, &[&entry]);
+        let mut context = context_with(Recorder::default());
+        let pipeline = array.pipeline(&CHUNK_SHAPE).unwrap();
+        let mut buffer = Buffer::default();
+        let stored = pipeline.encode(&CHUNK, &mut buffer, &mut context).unwrap();
+        assert_eq!(stored, CHUNK);
+        assert_eq!(decode(&array, &CHUNK, &mut context).unwrap(), CHUNK);
+    }
+}
+
+#[test]
+fn an_image_codec_is_decoded_only_by_a_plugin() {
+    let array = array_with(r#""imagecodecs_png""#, &[]);
+    assert_eq!(array.plugin_codecs(), ["imagecodecs_png"]);
+    let decoded = decode(&array, &CHUNK, &mut context_with(Recorder::default()));
+    assert_eq!(decoded.unwrap(), CHUNK);
+    let error = decode(&array, &CHUNK, &mut Context::default()).unwrap_err();
+    assert_eq!(error.kind, ErrorKind::Unsupported);
+    assert_eq!(error.message, "imagecodecs_png: needs a plug-in");
 }
 
 #[test]
