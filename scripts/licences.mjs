@@ -9,6 +9,8 @@ import { TARGET, toolchain } from "./toolchain.mjs";
 const WASM_CRATES = ["zarr-wasm", "zarr-wasm-plugins", "zarr-wasm-unpacker"];
 /** The library, its worker and the command line. The viewer has a file of notices of its own. */
 const ENTRY_POINTS = ["js/api/index.ts", "js/runtime/worker.ts", "js/cli/main.ts"];
+/** libjpeg-turbo-rs follows libjpeg, whose licence asks for this sentence. */
+const JPEG_CREDIT = "This software is based in part on the work of the Independent JPEG Group.";
 
 /**
  * What `cargo metadata` says of a crate.
@@ -97,5 +99,5 @@ export function thirdPartyLicences() {
   const crateNotices = linkedCrates().map(({ name, version, license, manifest_path }) =>
     notice(`${name} ${version} (${license})`, dirname(manifest_path)),
   );
-  return [...crateNotices, packageNotices(libraryMetafile())].join("\n\n");
+  return [...crateNotices, packageNotices(libraryMetafile()), JPEG_CREDIT].join("\n\n");
 }

@@ -128,10 +128,10 @@ function isCodecModule(codec: unknown): codec is CodecModule {
  * zarr.registerCodec("brotli", { decode: (bytes) => zlib.brotliDecompressSync(bytes) });
  * zarr.registerCodec("lzw", { module: new URL("./lzw.js", import.meta.url) });
  */
-export function registerCodec(
-  name: string,
-  codec: RegisteredCodec | ArrayToBytesCodec | CodecModule,
-): void {
+export function registerCodec(name: string, codec: ArrayToBytesCodec | CodecModule): void;
+/** Adds a bytes-to-bytes codec that runs on the calling thread. */
+export function registerCodec(name: string, codec: RegisteredCodec): void;
+export function registerCodec(name: string, codec: InlineCodec | CodecModule): void {
   if (typeof name === "string" && isInlineCodec(codec)) {
     inlineCodecs.set(name, codec);
     codecModules.delete(name);

@@ -71,3 +71,12 @@ months.expand(months.mean()) satisfies zarr.Dataset;
 (await heat.histogram()).counts satisfies Float64Array;
 // @ts-expect-error Only sums and means take weights.
 heat.max("time", { weights: [1] });
+
+zarr.registerCodec("elements", {
+  kind: "array-to-bytes",
+  decode: (bytes, _config, { shape }) => new Float32Array(bytes.buffer, 0, shape[0]),
+  encode: async (bytes, _config, { dtype }) => bytes.subarray(dtype.size ?? 0),
+});
+zarr.registerCodec("threaded", { module: "https://example.com/codec.js", kind: "array-to-bytes" });
+// @ts-expect-error A codec of another kind must give bytes.
+zarr.registerCodec("mistaken", { decode: () => new Float32Array(1) });
