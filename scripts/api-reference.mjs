@@ -42,9 +42,9 @@ function exportedDeclarations() {
     const declarations = declarationsIn(module);
     const names = list.replace(/\btype /g, "").match(/\w+/g) ?? [];
     for (const name of names) {
-      const found = declarations.find((declaration) => declaration.name === name);
-      if (!found) throw new Error(`${module} does not declare ${name}`);
-      exported.push(found);
+      const overloads = declarations.filter((declaration) => declaration.name === name);
+      if (overloads.length === 0) throw new Error(`${module} does not declare ${name}`);
+      exported.push({ ...overloads[0], code: overloads.map(({ code }) => code).join("\n") });
     }
   }
   return exported.sort((a, b) => a.name.localeCompare(b.name, "en"));
@@ -63,7 +63,7 @@ function paragraphsOf({ name, code, comment = "" }) {
   const text = comment.replace(/^ \* ?/gm, "");
   const [description, ...examples] = text.split("@example").map((part) => part.trim());
   const signature = code
-    .replace("declare ", "")
+    .replace(/^declare /gm, "")
     .replace(/^ +(#private|private .*);\n/gm, "")
     .replaceAll("    ", "  ");
   return [`### ${name}`, description, codeBlock(signature), ...examples.map(codeBlock)];
