@@ -29,7 +29,7 @@ pub struct ArraySpec {
     /// Names for its axes, in place of any that the metadata has.
     #[tsify(optional)]
     implied_names: Option<Vec<String>>,
-    /// The names that were given to `registerCodec`.
+    /// The codecs that were given to `registerCodec`, as [`Array::new`] takes them.
     custom_codecs: Vec<String>,
     limits: CoreLimits,
 }
@@ -63,7 +63,8 @@ pub struct ArrayDescription {
     plugin_codecs: Vec<&'static str>,
     /// Whether the metadata names DEFLATE. A Blosc chunk may use it even if not.
     uses_deflate: bool,
-    has_custom_codecs: bool,
+    /// The codecs from `registerCodec` that it needs.
+    custom_codecs: Vec<String>,
     /// Whether a codec can refuse a value that the data type holds.
     refuses_values: bool,
     footprint: ArrayFootprint,
@@ -163,6 +164,7 @@ impl WasmArray {
         let metadata = &array.metadata;
         let (chunks, shards) = array.chunks_and_shards()?;
         let footprint = Footprint::of(array);
+        let outside_codecs = array.outside_codecs();
         Ok(to_js(&ArrayDescription {
             shape: metadata.shape.clone(),
             chunks,
@@ -175,9 +177,9 @@ impl WasmArray {
             is_plain: array.is_plain(),
             stored_size: array.elements.size,
             codec_count: array.codec_count(),
-            plugin_codecs: array.plugin_codecs(),
+            plugin_codecs: outside_codecs.rare,
             uses_deflate: array.uses_deflate(),
-            has_custom_codecs: array.traits().custom,
+            custom_codecs: outside_codecs.custom,
             refuses_values: array.traits().refuses_values,
             footprint: ArrayFootprint {
                 element: footprint.element as f64,
