@@ -18,6 +18,7 @@ import { ChunkFetcher, sparseChunk } from "../runtime/chunk-fetcher.js";
 import type { Job, PoolLimits } from "../runtime/job.js";
 import { StoreUnreachable } from "../runtime/messages.js";
 import { pool } from "../runtime/pool.js";
+import { readTask } from "../runtime/read-task.js";
 import {
   COST_OF_OBJECT_BYTES,
   decodedBytesOf,
@@ -403,6 +404,7 @@ export class ArrayReader {
     const reservedChunkBytes = this.options.allowance?.chunkBytes;
     return schedule({
       task: { operation, array, objects, stored, location, shared, reservedChunkBytes },
+      perform: readTask,
       consume,
       outputBytes,
       signal,

@@ -46,7 +46,7 @@ import {
   type WriteSettings,
 } from "../runtime/task.js";
 import { aboutKey } from "../runtime/task-host.js";
-import { changeForEmpty, packedShare } from "../runtime/write-task.js";
+import { changeForEmpty, packedShare, writeTask } from "../runtime/write-task.js";
 import { inTransaction } from "../storage/coordinator.js";
 import type { StoredNode } from "../storage/node.js";
 import type { Transaction } from "../storage/transaction.js";
@@ -243,7 +243,16 @@ export class ObjectWriter {
       };
       const limits = this.#limits.served;
       const decodedBytes = decodedBytesOf([part], array);
-      return schedule({ task, consume, signal, limits, decodedBytes, outputBytes: 0, isSmallCall });
+      return schedule({
+        task,
+        perform: writeTask,
+        consume,
+        signal,
+        limits,
+        decodedBytes,
+        outputBytes: 0,
+        isSmallCall,
+      });
     };
     for (const portion of inPortions(object)) {
       if (portion.projections.length === 0) return;
@@ -328,6 +337,7 @@ export class ObjectWriter {
     await transaction.delegate(location, keys, () =>
       schedule({
         task,
+        perform: writeTask,
         consume() {},
         signal,
         limits,

@@ -4,7 +4,7 @@ import { paced } from "../base/turns.js";
 import { loadDeflate } from "../core/plugins.js";
 import type { Location } from "../storage/location.js";
 import type { Transaction } from "../storage/transaction.js";
-import { runTask } from "./run-task.js";
+import { type Performer, runTask } from "./run-task.js";
 import type { OutputConsumer, Task } from "./task.js";
 
 /** How much of the pool one call may use. */
@@ -21,6 +21,8 @@ export interface PoolLimits {
 
 export interface Job {
   task: Task;
+  /** Runs it, if the calling thread is to. */
+  perform: Performer;
   consume: OutputConsumer;
   signal: AbortSignal;
   limits: PoolLimits;
@@ -38,8 +40,8 @@ export interface Job {
 }
 
 export function runOnThisThread(job: Job): Promise<void> {
-  const { task, consume, signal, location, sourceLocations, transaction } = job;
-  return runTask(task, {
+  const { task, perform, consume, signal, location, sourceLocations, transaction } = job;
+  return runTask(task, perform, {
     signal,
     location,
     sourceLocations,

@@ -70,11 +70,11 @@ class ChunkReader {
   }
 }
 
-export function readServed(task: Task, host: TaskHost): Promise<void> {
+function readServed(task: Task, host: TaskHost): Promise<void> {
   return new ChunkReader(task, host).read(projectionsOf(task.objects), task.stored ?? []);
 }
 
-export async function readWhole(task: Task, host: TaskHost): Promise<void> {
+async function readWhole(task: Task, host: TaskHost): Promise<void> {
   const location = host.location as Location;
   const reader = new ChunkReader(task, host);
   const releaser = new BufferReleaser();
@@ -88,4 +88,8 @@ export async function readWhole(task: Task, host: TaskHost): Promise<void> {
       releaser.releaseAll();
     }
   }
+}
+
+export function readTask(task: Task, host: TaskHost): Promise<void> {
+  return task.location ? readWhole(task, host) : readServed(task, host);
 }

@@ -145,3 +145,7 @@ export type OutputConsumer = (index: number, output: Uint8Array | null) => void;
 export function waitsForServer(task: Task): boolean {
   return task.location?.store.kind === "url";
 }
+
+export function isWriting({ operation }: Task): boolean {
+  return operation === "write" || operation === "trim";
+}

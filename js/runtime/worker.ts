@@ -7,6 +7,7 @@ import { releaseCoreMemory } from "../core/builds.js";
 import { useSentBuild, useSentPlugin } from "../core/sent-modules.js";
 import type { Location } from "../storage/location.js";
 import type { BlockingFolder } from "../stores/file-system/blocking-folder.js";
+import { computeTask } from "./compute-task.js";
 import {
   KEPT_BYTES_AFTER_COPY,
   type Reply,
@@ -15,12 +16,19 @@ import {
   type TaskRequest,
   toErrorReport,
 } from "./messages.js";
-import { runTask } from "./run-task.js";
-import { type OutputConsumer, type Task, waitsForServer } from "./task.js";
+import { readTask } from "./read-task.js";
+import { type Performer, runTask } from "./run-task.js";
+import { isWriting, type OutputConsumer, type Task, waitsForServer } from "./task.js";
 import { unpackTask } from "./task-message.js";
 import { openTaskLocation } from "./worker-stores.js";
+import { writeTask } from "./write-task.js";
 
 const HEARTBEAT_MS = 500;
+
+function performerOf(task: Task): Performer {
+  if (task.compute) return computeTask;
+  return isWriting(task) ? writeTask : readTask;
+}
 
 const port = (builtin("worker_threads")?.parentPort ?? globalThis) as unknown as MessagePort;
 /** Those of the tasks that are under way, by id. */
@@ -69,7 +77,7 @@ async function perform(task: Task, reply: TaskReply, emit: OutputConsumer, signa
   const opening = task.compute?.sources.map(
     (own) => own.location && openTaskLocation(own.location),
   );
-  await runTask(task, {
+  await runTask(task, performerOf(task), {
     signal,
     emit,
     location,

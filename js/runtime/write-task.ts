@@ -44,7 +44,7 @@ function changeChunk(
   return array.write(projection, { values, stored, keepEmpty });
 }
 
-export function writeServed(task: Task, host: TaskHost): Promise<void> {
+function writeServed(task: Task, host: TaskHost): Promise<void> {
   const projections = projectionsOf(task.objects);
   return computeEach(task, host, projections.length, (index) => {
     const projection = projections[index];
@@ -89,7 +89,7 @@ async function writeObject(
   await storing;
 }
 
-export async function writeWhole(task: Task, host: TaskHost): Promise<void> {
+async function writeWhole(task: Task, host: TaskHost): Promise<void> {
   let firstIndex = 0;
   for (const object of task.objects) {
     try {
@@ -99,4 +99,8 @@ export async function writeWhole(task: Task, host: TaskHost): Promise<void> {
     }
     firstIndex += object.projections.length;
   }
+}
+
+export function writeTask(task: Task, host: TaskHost): Promise<void> {
+  return task.location ? writeWhole(task, host) : writeServed(task, host);
 }

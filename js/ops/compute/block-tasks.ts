@@ -6,6 +6,7 @@ import { chunkElementsOf, type ObjectPlan } from "../../core/packed.js";
 import type { BinsSpec, KernelSpec } from "../../core/types.js";
 import { modelOf } from "../../model/array-model.js";
 import { ChunkFetcher } from "../../runtime/chunk-fetcher.js";
+import { computeTask } from "../../runtime/compute-task.js";
 import type { PoolLimits } from "../../runtime/job.js";
 import { pool } from "../../runtime/pool.js";
 import { schedule, taskLocationOf } from "../../runtime/scheduler.js";
@@ -210,6 +211,7 @@ export class BlockTasks {
         values,
         compute,
       },
+      perform: computeTask,
       consume: (_, bytes) => {
         output = bytes?.slice();
       },
