@@ -10,7 +10,7 @@ import ngff_zarr
 from usage import printing_usage
 
 # Of its two ways to take the mean of each window, this is the faster.
-METHOD = ngff_zarr.Methods.DASK_BIN_SHRINK
+METHOD = ngff_zarr.Methods.ITKWASM_BIN_SHRINK
 
 source, target = sys.argv[1:]
 with printing_usage():

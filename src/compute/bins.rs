@@ -66,6 +66,11 @@ const EACH_POSITION: Bins = Bins::Windows {
     phase: 0,
 };
 
+/// Whether a run that starts at this position starts and ends between two windows of 2.
+fn is_whole_pairs(position: usize, run: Batch) -> bool {
+    position.is_multiple_of(2) && run.values.len().is_multiple_of(2)
+}
+
 /// The way through the cells that the elements of a block take, in C order.
 pub(super) struct CellWalk {
     /// From the innermost outwards. There is at least one.
@@ -163,6 +168,15 @@ impl CellWalk {
                     &mut cells[column * words..][..row.values.len() * words],
                     row,
                 );
+            }
+            // This is how a pyramid is made.
+            Bins::Windows {
+                first,
+                width: 2,
+                phase,
+            } if span.stride == 1 && row.repeats == 1 && is_whole_pairs(column + phase, row) => {
+                let start = (first + (column + phase) / 2) * words;
+                fold.add_pairs(&mut cells[start..][..row.values.len() / 2 * words], row);
             }
             Bins::Windows {
                 first,

@@ -81,6 +81,10 @@ fn the_sum_kernels_round_as_their_scalar_twins_do() {
         sum_kernels::simd::add_each(&mut fast, &values);
         sum_kernels::scalar::add_each(&mut plain, &values);
         assert_eq!(fast, plain);
+        let pairs = values.as_chunks().0;
+        sum_kernels::simd::add_pairs(&mut fast[..pairs.len()], pairs);
+        sum_kernels::scalar::add_pairs(&mut plain[..pairs.len()], pairs);
+        assert_eq!(fast, plain);
     }
 }
 

@@ -61,6 +61,15 @@ pub(super) trait Fold {
         }
     }
 
+    /// Adds each two neighbours, which are not repeated, to a cell of their own.
+    fn add_pairs(&self, cells: &mut [f64], mut batch: Batch) {
+        for cell in cells.chunks_exact_mut(self.words()) {
+            let (pair, later) = batch.split_at(2);
+            self.add_run(cell, pair);
+            batch = later;
+        }
+    }
+
     /// Adds all that `other` holds to `cell`.
     fn merge(&self, cell: &mut [f64], other: &[f64]);
 

@@ -56,6 +56,10 @@ impl Fold for Sum {
         kernels::add_each(cells.as_chunks_mut().0, batch.values);
     }
 
+    fn add_pairs(&self, cells: &mut [f64], batch: Batch) {
+        kernels::add_pairs(cells.as_chunks_mut().0, batch.values.as_chunks().0);
+    }
+
     #[inline(always)]
     fn merge(&self, cell: &mut [f64], other: &[f64]) {
         cell[0] += other[0];

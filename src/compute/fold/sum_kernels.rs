@@ -12,6 +12,14 @@ pub mod scalar {
         }
     }
 
+    /// Adds each two neighbours to a cell of their own.
+    pub fn add_pairs(cells: &mut [[f64; 2]], pairs: &[[f64; 2]]) {
+        for (cell, pair) in cells.iter_mut().zip(pairs) {
+            let [sum, count] = add_rest([0.0; 2], pair);
+            *cell = [cell[0] + sum, cell[1] + count];
+        }
+    }
+
     /// The sum and the count of the values that are not NaN. It keeps four sums side by side, as
     /// its twin does, so that the two round alike.
     pub fn total(values: &[f64]) -> [f64; 2] {
@@ -69,6 +77,25 @@ pub mod simd {
             *second = add(*second, i64x2_shuffle::<1, 3>(sums, counts));
         }
         scalar::add_each(last_cell, last_value);
+    }
+
+    /// As [`scalar::add_pairs`].
+    pub fn add_pairs(cells: &mut [[f64; 2]], pairs: &[[f64; 2]]) {
+        let add_pair = |cell: &mut [f64; 2], [a, b]: [f64; 2]| {
+            let (sums, counts) = terms_of(a, b);
+            let first = i64x2_shuffle::<0, 2>(sums, counts);
+            let second = i64x2_shuffle::<1, 3>(sums, counts);
+            *cell = words_of(f64x2_add(f64x2(cell[0], cell[1]), f64x2_add(first, second)));
+        };
+        // In wasm a turn of a loop costs as much as one pair does.
+        let (cell_groups, other_cells) = cells.as_chunks_mut::<4>();
+        let (pair_groups, other_pairs) = pairs.as_chunks::<4>();
+        for (group, own_pairs) in cell_groups.iter_mut().zip(pair_groups) {
+            for index in 0..4 {
+                add_pair(&mut group[index], own_pairs[index]);
+            }
+        }
+        scalar::add_pairs(other_cells, other_pairs);
     }
 
     /// As [`scalar::total`].
