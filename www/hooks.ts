@@ -2,41 +2,58 @@
 import type { RefObject } from "preact";
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 
+/** Is told what share of a task is done, from 0 to 1. */
+export type OnProgress = (share: number) => void;
+
 /** The state of what `useAsync` loads. */
 export interface AsyncState<T> {
+  /** Undefined while the load is pending, so that nothing old shows under new inputs. */
   value?: T;
   error?: unknown;
-  /** While a load is pending, `value` is still the one from before. */
   isPending: boolean;
+  /** While a load is pending, the value from before. */
+  previous?: T;
+  /** The share of a pending load that is done, if it says. */
+  progress?: number;
+  retry(): void;
 }
 
-/** How a load ended, and the inputs that it was for. */
-interface Settled<T> {
+/** How a load is going or how it ended, and the inputs that it is for. */
+interface Outcome<T> {
   value?: T;
   error?: unknown;
+  share?: number;
   inputs: unknown[];
 }
 
-/** Runs `load` whenever `inputs` change, and cancels the run before. */
+/** Runs `load` whenever `given` change, and cancels the run before. */
 export function useAsync<T>(
-  load: (signal: AbortSignal) => Promise<T>,
-  inputs: unknown[],
+  load: (signal: AbortSignal, onProgress: OnProgress) => Promise<T>,
+  given: unknown[],
 ): AsyncState<T> {
-  const [settled, setSettled] = useState<Settled<T>>();
+  const [settled, setSettled] = useState<Outcome<T>>();
+  const [running, setRunning] = useState<Outcome<T>>();
+  const [attempt, setAttempt] = useState(0);
+  const inputs = [...given, attempt];
   useEffect(() => {
     const controller = new AbortController();
-    const settle = (outcome: Settled<T>): void => {
-      if (!controller.signal.aborted) setSettled(outcome);
-    };
-    load(controller.signal).then(
-      (value) => settle({ value, inputs }),
-      (error) => settle({ error, inputs }),
+    const { signal } = controller;
+    const onProgress: OnProgress = (share) => signal.aborted || setRunning({ share, inputs });
+    load(signal, onProgress).then(
+      (value) => signal.aborted || setSettled({ value, inputs }),
+      (error) => signal.aborted || setSettled({ error, inputs }),
     );
     return () => controller.abort();
   }, inputs);
-  const isCurrent = settled?.inputs.every((input, index) => Object.is(input, inputs[index]));
-  if (!isCurrent) return { value: settled?.value, isPending: true };
-  return { value: settled?.value, error: settled?.error, isPending: false };
+
+  const isCurrent = (outcome: Outcome<T> | undefined): boolean =>
+    outcome?.inputs.every((input, index) => Object.is(input, inputs[index])) ?? false;
+  const retry = (): void => setAttempt((count) => count + 1);
+  if (isCurrent(settled)) {
+    return { value: settled?.value, error: settled?.error, isPending: false, retry };
+  }
+  const progress = isCurrent(running) ? running?.share : undefined;
+  return { previous: settled?.value, progress, isPending: true, retry };
 }
 
 /** A size in CSS pixels. */

@@ -15,3 +15,16 @@ export function product(shape: readonly number[]): number {
 export function clamp(value: number, low: number, high: number): number {
   return Math.max(low, Math.min(value, high));
 }
+
+/** The lowest and highest of some values. */
+export interface ValueRange {
+  low: number;
+  high: number;
+}
+
+/** The position on each axis of the element with this index in C order. */
+export function unravel(flatIndex: number, shape: readonly number[]): number[] {
+  return shape.map(
+    (length, axis) => Math.floor(flatIndex / product(shape.slice(axis + 1))) % length,
+  );
+}

@@ -7,9 +7,13 @@ export interface View {
   src: string;
   /** The node in the store. */
   path?: string;
+  /** Which of a map's variables, or of a well's images. */
+  member?: string;
+  /** An expression of the dataset's variables, which is shown in place of the node. */
+  expr?: string;
   /** The field of a record or a complex number that is drawn. */
   field?: string;
-  /** `chart` draws records rather than listing them in a table. */
+  /** `table`, `chart`, or `single` for one channel at a time. Each type has its own default. */
   mode?: string;
   /** The axis that runs across the image. */
   x?: number;
@@ -19,6 +23,16 @@ export interface View {
   along?: number;
   /** A position on each axis. */
   at?: number[];
+  /** For each axis, `mean`, `max` or `min` in place of its position, or nothing. */
+  reduce?: string[];
+  /** 1 if the image's first row is at the bottom, and 0 if at the top. By default north is up. */
+  flip?: number;
+  /** The channels that show. */
+  show?: number[];
+  /** For each channel, its window as `LOW:HIGH`, or `auto`, or nothing for the image's own. */
+  windows?: string[];
+  /** The label image that is laid over the image. Empty for none. */
+  labels?: string;
   /** The x and y of the image's centre, and the elements to a pixel. */
   camera?: number[];
   /** The name of the colour map. */
@@ -27,6 +41,10 @@ export interface View {
   range?: number[];
   /** The x and y of the pixel that is plotted. */
   pick?: number[];
+  /** The x and y at which the analysed box starts, and those before which it ends. */
+  box?: number[];
+  /** The first row of the table that is in sight. */
+  row?: number;
 }
 
 /**
@@ -35,6 +53,8 @@ export interface View {
  */
 export type UpdateView = (changes: Partial<View>, options?: { addToHistory: boolean }) => void;
 
+type NumberListName = "at" | "camera" | "range" | "pick" | "box" | "show";
+
 /** Browsers limit how often a page may change its address. */
 const ADDRESS_UPDATE_MS = 150;
 
@@ -42,7 +62,7 @@ const ADDRESS_UPDATE_MS = 150;
 function parseFragment(fragment: string): View {
   const parameters = new URLSearchParams(fragment.slice(1));
   const text = (name: string): string | undefined => parameters.get(name) ?? undefined;
-  const axis = (name: string): number | undefined => {
+  const wholeNumber = (name: string): number | undefined => {
     const digits = text(name) ?? "";
     return /^\d+$/.test(digits) ? Number(digits) : undefined;
   };
@@ -52,12 +72,19 @@ function parseFragment(fragment: string): View {
     field: text("field"),
     mode: text("mode"),
     colours: text("colours"),
-    x: axis("x"),
-    y: axis("y"),
-    along: axis("along"),
+    member: text("member"),
+    expr: text("expr") || undefined,
+    labels: text("labels"),
+    reduce: text("reduce")?.split(","),
+    windows: text("windows")?.split(","),
+    x: wholeNumber("x"),
+    y: wholeNumber("y"),
+    along: wholeNumber("along"),
+    flip: wholeNumber("flip"),
+    row: wholeNumber("row"),
   };
-  const readList = (name: "at" | "camera" | "range" | "pick", length?: number): void => {
-    const numbers = text(name)?.split(",").map(Number);
+  const readList = (name: NumberListName, length?: number): void => {
+    const numbers = text(name)?.split(",").filter(Boolean).map(Number);
     if (!numbers?.every(Number.isFinite)) return;
     if (length === undefined || numbers.length === length) view[name] = numbers;
   };
@@ -65,6 +92,8 @@ function parseFragment(fragment: string): View {
   readList("camera", 3);
   readList("range", 2);
   readList("pick", 2);
+  readList("box", 4);
+  readList("show");
   return view;
 }
 

@@ -33,6 +33,12 @@ export type ArrayOf<Type, Point = never> = ZarrArray<
 
 export type MemberOptions = Omit<OpenOptions, "path">;
 
+export interface MembersOptions {
+  signal?: AbortSignal;
+  /** With this, a member whose metadata cannot be read is reported and left out, not thrown for. */
+  onUnreadable?(name: string, error: ZarrError): void;
+}
+
 /** Makes an array or a group. `inherited` are the options of the group that it is made through. */
 export async function createAt(
   location: Location,
@@ -63,9 +69,9 @@ export class ZarrGroup extends ZarrNode {
    * The arrays and groups directly inside, by name. It needs consolidated metadata, a store that
    * can list, or the attributes of a multiscale image or a plate.
    */
-  async members({ signal }: { signal?: AbortSignal } = {}): Promise<Member[]> {
-    const { membersOf } = await import("../ops/hierarchy/group-members.js");
-    return membersOf(this.node, signal);
+  async members({ signal, onUnreadable }: MembersOptions = {}): Promise<Member[]> {
+    const { membersOf, reportingTo } = await import("../ops/hierarchy/group-members.js");
+    return membersOf(this.node, signal, onUnreadable && reportingTo(onUnreadable));
   }
 
   #open(path: string, options: MemberOptions): Promise<OpenNode> {

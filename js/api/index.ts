@@ -127,7 +127,7 @@ export {
 } from "./copy.js";
 export { Dataset } from "./dataset.js";
 export { expr } from "./expr.js";
-export { type ArrayOf, type MemberOptions, ZarrGroup } from "./group.js";
+export { type ArrayOf, type MemberOptions, type MembersOptions, ZarrGroup } from "./group.js";
 export { type Level, Multiscale, openMultiscale, openPlate } from "./multiscale.js";
 export type { ZarrNode } from "./node.js";
 export { createArray, createGroup, exportZip, open, openArray, openGroup } from "./open.js";

@@ -4,6 +4,7 @@ import { buildVariables } from "../dataset/build.js";
 import type { OpenDatasetOptions } from "../dataset/open.js";
 import type { Attributes } from "../storage/node.js";
 import type { Source } from "../stores/source.js";
+import { ZarrArray } from "./array.js";
 import { Dataset } from "./dataset.js";
 import { ZarrGroup } from "./group.js";
 import { loadReading } from "./lazy.js";
@@ -53,16 +54,19 @@ export function dataset(init?: DatasetInit): Dataset {
 
 /**
  * Opens a group as xarray does, with the coordinates that it inherits as a node of a DataTree. Only
- * metadata is read.
+ * metadata is read. An open array gives a dataset of that one variable and its coordinates.
  *
  * @example
  * console.log(String(await zarr.openDataset("https://example.org/weather.zarr")));
  */
 export async function openDataset(
-  source: Source | ZarrGroup,
+  source: Source | ZarrGroup | ZarrArray,
   options?: OpenDatasetOptions,
 ): Promise<Dataset> {
   const reading = await loadReading();
+  if (source instanceof ZarrArray) {
+    return new Dataset(await reading.openArrayAsDataset(source.node, options ?? {}));
+  }
   const isGroup = source instanceof ZarrGroup;
   const location = isGroup
     ? source.node.location.child(options?.path ?? "")

@@ -280,4 +280,13 @@ export class Variable<Name extends DataTypeName = DataTypeName, Point = never> {
     const { datesOf } = await loadReading();
     return datesOf(this.#data, options?.signal);
   }
+
+  /**
+   * The exact values of 64-bit integers that `get` gives as floats because they have a mask, flat
+   * in C order, and null where they are masked. Undefined for any other variable.
+   */
+  async integers(options?: { signal?: AbortSignal }): Promise<(bigint | null)[] | undefined> {
+    const { largeIntegersOf } = await loadReading();
+    return largeIntegersOf(this.#data, options?.signal);
+  }
 }

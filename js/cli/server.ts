@@ -1,9 +1,24 @@
 // Serves the viewer's files, and one store under /store/. `/store/PATH/?list` gives the keys below
-// a path as JSON.
+// a path as JSON, and `/store.json` says which store it is.
+import { randomUUID } from "node:crypto";
 import { createServer, type IncomingMessage, type Server } from "node:http";
 import { extname } from "node:path";
 import { FileSystemStore, type Store } from "../api/index.js";
 import { NOT_FOUND, type Reply, serveKey, serveListing } from "./serve-store.js";
+
+/** The store that is served. */
+export interface Served {
+  store: Store;
+  /** What the page calls it. */
+  name: string;
+}
+
+interface Site {
+  viewerFiles: Store;
+  served: Served | undefined;
+  /** It is new for each server, so that an open page notices another store at this address. */
+  run: string;
+}
 
 const STORE_PATH = "/store";
 const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i;
@@ -26,8 +41,7 @@ async function serveViewerFile(viewerFiles: Store, path: string): Promise<Reply>
 
 async function route(
   { method, url = "", headers }: IncomingMessage,
-  viewerFiles: Store,
-  store: Store | undefined,
+  { viewerFiles, served, run }: Site,
 ): Promise<Reply> {
   // Another site can point a name of its own at this address, but it cannot make the browser call
   // the address by one of our names.
@@ -40,9 +54,15 @@ async function route(
   const [encodedPath, query] = url.split("?");
   const path = decodeURIComponent(encodedPath);
   if (!path.startsWith("/") || UNSAFE_PATH.test(path)) return { status: 400 };
+  if (path === `${STORE_PATH}.json`) {
+    if (!served) return { status: 404, body: "The viewer was started without a store." };
+    const body = JSON.stringify({ name: served.name, run });
+    return { status: 200, headers: { "content-type": "application/json" }, body };
+  }
   if (!path.startsWith(`${STORE_PATH}/`)) return serveViewerFile(viewerFiles, path);
 
-  if (!store) return NOT_FOUND;
+  if (!served) return NOT_FOUND;
+  const { store } = served;
   const key = path.slice(STORE_PATH.length);
   if (query === "list" && key.endsWith("/")) return serveListing(store, key);
   return serveKey(store, key, headers.range);
@@ -60,10 +80,11 @@ function failureReply(error: NodeJS.ErrnoException): Reply {
 }
 
 /** A server that is not listening yet. Without a store, it serves only the viewer. */
-export function createViewerServer(store?: Store): Server {
+export function createViewerServer(served?: Served): Server {
   const viewerFiles = new FileSystemStore(new URL("viewer", import.meta.url));
+  const site = { viewerFiles, served, run: randomUUID() };
   return createServer(async (request, response) => {
-    const { status, headers, body } = await route(request, viewerFiles, store).catch(failureReply);
+    const { status, headers, body } = await route(request, site).catch(failureReply);
     response.writeHead(status, {
       "content-type": "application/octet-stream",
       "content-length": Buffer.byteLength(body ?? ""),
@@ -71,6 +92,7 @@ export function createViewerServer(store?: Store): Server {
       "cache-control": "no-cache",
       "x-content-type-options": "nosniff",
       "cross-origin-resource-policy": "same-origin",
+      "zarr-wasm-run": site.run,
       ...headers,
     });
     response.end(body);

@@ -2,9 +2,10 @@
 import { once } from "node:events";
 import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
+import { basename, resolve } from "node:path";
 import { open } from "../api/index.js";
 import { type Command, EXIT, UsageError } from "./command.js";
-import { createViewerServer } from "./server.js";
+import { createViewerServer, type Served } from "./server.js";
 import { escapeControls } from "./text.js";
 
 const HOST = "127.0.0.1";
@@ -29,6 +30,13 @@ async function listen(server: Server, chosenPort: number | undefined): Promise<n
   return (server.address() as AddressInfo).port;
 }
 
+/** Its name leaves out a URL's query, which may be a secret, and the name of a metadata file. */
+async function openServed(source: string): Promise<Served> {
+  const { store } = await open(source);
+  const path = source.includes("://") ? source.replace(/[?#].*/, "") : resolve(source);
+  return { store, name: basename(path.replace(/[/\\](zarr\.json|\.z\w+)$/, "")) };
+}
+
 /** The `view` command. Without a source, the viewer shows its demo. */
 export const view: Command = {
   summary: "Serve the viewer and the store, read-only, to this machine alone",
@@ -41,10 +49,10 @@ export const view: Command = {
   },
   async run([source], options) {
     const chosenPort = parsePort(options.port);
-    const root = source === undefined ? undefined : await open(source);
-    const server = createViewerServer(root?.store);
+    const served = source === undefined ? undefined : await openServed(source);
+    const server = createViewerServer(served);
     const port = await listen(server, chosenPort);
-    const url = `http://${HOST}:${port}/${root ? "#src=served" : ""}`;
+    const url = `http://${HOST}:${port}/${served ? "#src=served" : ""}`;
     console.log(`Viewing ${escapeControls(source ?? "the demo")} at ${url}\nPress Ctrl-C to stop.`);
     await Promise.race([once(process, "SIGINT"), once(process, "SIGTERM")]);
     server.close();

@@ -57,6 +57,25 @@ export function integersOf(variable: VariableData, signal?: AbortSignal): Promis
   return readKeys(variable, conventionsFor, signal);
 }
 
+/** Whether `get` gives floats for 64-bit integers, which may round them. */
+export function hasMaskedLargeIntegers({ dtype, storedDtype, encoding }: VariableData): boolean {
+  const isPacked = (encoding.scale_factor ?? encoding.add_offset) !== undefined;
+  const isLargeInteger = storedDtype.size === 8 && storedDtype.kind !== "float";
+  return dtype.kind === "float" && isLargeInteger && !isPacked;
+}
+
+/** Undefined unless a mask has made floats of 64-bit integers. Those that it hides are null. */
+export async function largeIntegersOf(
+  variable: VariableData,
+  signal?: AbortSignal,
+): Promise<(bigint | null)[] | undefined> {
+  const { storedDtype, isComputed, isMixed } = variable;
+  if (!hasMaskedLargeIntegers(variable) || isComputed || isMixed) return undefined;
+  if (kindOfTime(conventionsOf(variable, storedDtype))) return undefined;
+  const integers = await integersOf(variable, signal);
+  return integers.toArray().map((integer) => integer ?? null);
+}
+
 /** The instant at which a month starts. Undefined beyond the range of a Date. */
 function startOfMonth(monthsSince1970: bigint): bigint | undefined {
   const milliseconds = Date.UTC(1970, Number(monthsSince1970));

@@ -1,8 +1,5 @@
 // Opens a group as a dataset.
 import { hasCode, show, withContext, ZarrError } from "../base/errors.js";
-import { omitAttributes } from "../model/cf-attributes.js";
-import { selected } from "../model/index-maps.js";
-import { isNetcdfScalar } from "../model/netcdf.js";
 import { readMark } from "../ops/hierarchy/append-mark.js";
 import {
   expectKind,
@@ -13,10 +10,11 @@ import {
 } from "../ops/hierarchy/group.js";
 import { openInHierarchy } from "../ops/hierarchy/look-further.js";
 import type { Location } from "../storage/location.js";
-import type { Attributes, StoredNode } from "../storage/node.js";
+import type { StoredNode } from "../storage/node.js";
+import { markCoordinates, restoreScalars } from "./assemble.js";
 import { withCharactersJoined } from "./characters.js";
-import { type DatasetData, dimsOf, sizesOf, type Variables } from "./dataset-data.js";
-import { namesIn, restoreStacks } from "./gathering.js";
+import { type DatasetData, sizesOf } from "./dataset-data.js";
+import { restoreStacks } from "./gathering.js";
 import { type MemberArrays, openMemberArrays } from "./member-arrays.js";
 import { groupsAbove, inheritedCoordinates, withInherited } from "./tree.js";
 import { toVariables, withoutBookkeeping } from "./variables.js";
@@ -29,23 +27,14 @@ export interface OpenDatasetOptions extends OpenOptions {
   decode?: boolean;
   /** Variables to leave out. Names that the group does not have are ignored. */
   drop?: string | readonly string[];
+  /** Where an array is opened as a dataset, what to call it. The default is its own name. */
+  name?: string;
 }
 
 function openOwnMembers(group: OpenNode, signal?: AbortSignal): Promise<MemberArrays> {
   const open = async (name: string, ownSignal: AbortSignal): Promise<StoredNode> =>
     expectKind(await openDescendant(group, name, { signal: ownSignal }), "array");
   return openMemberArrays(group, open, signal);
-}
-
-/** Marks the variables that a `coordinates` attribute names, and leaves the attribute out. */
-function takeCoordinates(owner: { attrs: Attributes }, variables: Variables): void {
-  const { coordinates } = owner.attrs;
-  if (typeof coordinates !== "string") return;
-  for (const name of namesIn(coordinates)) {
-    const variable = variables.get(name);
-    if (variable) variable.isCoord = true;
-  }
-  owner.attrs = omitAttributes(owner.attrs, ["coordinates"]);
 }
 
 /** A group that cannot be listed is found in the consolidated metadata of a group above it. */
@@ -76,7 +65,7 @@ async function isAppendAtWork(
   );
 }
 
-function namesToDrop(drop: OpenDatasetOptions["drop"] = []): string[] {
+export function namesToDrop(drop: OpenDatasetOptions["drop"] = []): string[] {
   const names = [drop].flat();
   if (names.every((name) => typeof name === "string")) return names;
   throw new ZarrError("INVALID_VALUE", `drop must be a name or a list of names, not ${show(drop)}`);
@@ -96,11 +85,7 @@ export async function openDataset(
   // A coordinate from above does not stand in for one that is here and cannot be read.
   for (const name of [...dropped, ...omitted.keys()]) found.variables.delete(name);
   for (const name of dropped) omitted.delete(name);
-  for (const [name, variable] of found.variables) {
-    const array = ownArrays.get(name);
-    if (!array || !isNetcdfScalar(array)) continue;
-    found.variables.set(name, { ...variable, expression: selected(variable.expression, [0]) });
-  }
+  restoreScalars(found.variables, ownArrays);
   // A group of which nothing opens is most likely no dataset at all.
   const [firstReason] = omitted.values();
   if (firstReason && found.variables.size === 0) throw firstReason;
@@ -123,8 +108,7 @@ export async function openDataset(
     origin: metadata,
     inheritanceFailure: inheritance.failure,
   };
-  for (const [name, variable] of variables) variable.isCoord = dimsOf(variable).includes(name);
-  for (const owner of [data, ...variables.values()]) takeCoordinates(owner, variables);
+  markCoordinates(data);
   if (decode) restoreStacks(data);
   data.openedVariables = new Map(
     [...ownArrays.keys(), ...unreadable.keys()].map((name) => [

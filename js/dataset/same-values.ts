@@ -6,7 +6,13 @@ import type { Expression } from "../model/expression.js";
 import { readAll } from "../ops/read.js";
 import { remembered } from "../ops/remembered.js";
 import type { VariableData } from "./dataset-data.js";
-import { durationsOf, integersOf, textOfTimes, timesOf } from "./exact-values.js";
+import {
+  durationsOf,
+  hasMaskedLargeIntegers,
+  integersOf,
+  textOfTimes,
+  timesOf,
+} from "./exact-values.js";
 
 interface Values {
   /** What they are, for a message. Values of different kinds are never equal. */
@@ -16,13 +22,6 @@ interface Values {
 
 /** The first of a thousand files is compared with all the others, and is read only once. */
 const readers = new WeakMap<Expression, (signal?: AbortSignal) => Promise<Values>>();
-
-/** Whether `get` gives floats for 64-bit integers, which may round them. */
-function hasMaskedLargeIntegers({ dtype, storedDtype, encoding }: VariableData): boolean {
-  const isPacked = (encoding.scale_factor ?? encoding.add_offset) !== undefined;
-  const isLargeInteger = storedDtype.size === 8 && storedDtype.kind !== "float";
-  return dtype.kind === "float" && isLargeInteger && !isPacked;
-}
 
 async function readValues(variable: VariableData, signal?: AbortSignal): Promise<Values> {
   const times = await timesOf(variable, signal);

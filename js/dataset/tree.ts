@@ -22,7 +22,7 @@ export interface Inheritance {
 }
 
 /** A name that can be that of a group's member. */
-const MEMBER_NAME = /^(?!\.\.?$)[^/\\\0]+$/;
+export const MEMBER_NAME = /^(?!\.\.?$)[^/\\\0]+$/;
 
 /** Whether the group is a whole store by all the signs, so that nothing above it is asked for. */
 function isPlainlyRoot({ location, metadata }: OpenNode): boolean {

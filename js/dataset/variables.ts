@@ -30,11 +30,11 @@ export function withoutBookkeeping(attrs: Attributes): Attributes {
 }
 
 /** An array's attributes, with v2's fill value as `_FillValue`, and that as a number. */
-function attributesOf(array: StoredNode): Attributes {
+function attributesOf(array: StoredNode, { isUnmasked }: { isUnmasked: boolean }): Attributes {
   const model = modelOf(array);
   const attrs = omitAttributes(withoutBookkeeping(array.metadata.attrs), ["_ARRAY_DIMENSIONS"]);
   if (!isNumeric(model.dtype) || model.dtype.kind === "datetime") return attrs;
-  const mask = maskOf(array);
+  const mask = isUnmasked ? undefined : maskOf(array);
   if (mask === undefined) return omitAttributes(attrs, ["_FillValue"]);
   const toNumber = (value: unknown): number | bigint => attributeNumber(value, "_FillValue");
   const hasSeveral = Array.isArray(mask) && mask.length !== 1;
@@ -69,10 +69,16 @@ export function withDecoding(variable: VariableData): VariableData {
   };
 }
 
+interface DecodeOptions {
+  decode: boolean;
+  /** An array whose fill value is a value like any other. */
+  unmasked?: StoredNode;
+}
+
 /** `unitsFrom` is the coordinate whose bounds the array holds, if there is one. */
 function toVariable(
   array: StoredNode,
-  { unitsFrom, decode }: { unitsFrom: StoredNode | undefined; decode: boolean },
+  { unitsFrom, decode, unmasked }: DecodeOptions & { unitsFrom: StoredNode | undefined },
 ): VariableData {
   const { dtype } = modelOf(array);
   const expression = { ...arrayExpression(array), unitsFrom };
@@ -82,7 +88,7 @@ function toVariable(
     const owner = unitsFrom?.metadata.attrs ?? {};
     const countsTime = kindOfTime(owner) !== undefined && isNumeric(dtype);
     const inherited = countsTime ? pickAttributes(owner, TIME_ATTRIBUTES) : {};
-    const attrs = { ...inherited, ...attributesOf(array) };
+    const attrs = { ...inherited, ...attributesOf(array, { isUnmasked: array === unmasked }) };
     const variable = { expression, dtype, storedDtype: dtype, attrs, encoding: {}, isCoord: false };
     return decode ? withDecoding(variable) : variable;
   } catch (error) {
@@ -93,7 +99,7 @@ function toVariable(
 /** None of the variables is marked as a coordinate yet. */
 export function toVariables(
   arrays: Map<string, StoredNode>,
-  { decode }: { decode: boolean },
+  options: DecodeOptions,
 ): { variables: Variables; omitted: Map<string, ZarrError> } {
   const ownersOfBounds = new Map<unknown, StoredNode>();
   for (const array of arrays.values()) {
@@ -103,7 +109,7 @@ export function toVariables(
   const omitted = new Map<string, ZarrError>();
   for (const [name, array] of arrays) {
     try {
-      variables.set(name, toVariable(array, { unitsFrom: ownersOfBounds.get(name), decode }));
+      variables.set(name, toVariable(array, { ...options, unitsFrom: ownersOfBounds.get(name) }));
     } catch (error) {
       if (!isFaultOfArray(error)) throw error;
       omitted.set(name, error);

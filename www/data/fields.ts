@@ -1,56 +1,34 @@
 // The numbers that can be drawn from an array's elements.
-import { type Data, type DataType, type Field, StructArray } from "zarr-wasm";
+import type { DataType, Field } from "zarr-wasm";
 import { product } from "../numbers.js";
-
-type Numbers = ArrayLike<number | bigint>;
+import type { ComplexPart, Values } from "./values.js";
 
 /** One number of each element: the element itself, a part of a complex one, or a record's field. */
 export interface NumericField {
   /** Empty for elements that are plain numbers. */
   name: string;
+  /** The library does not compute with complex numbers, so their parts cannot be reduced. */
+  isReducible: boolean;
   /** Takes this number from each of the elements. */
-  extract(data: Data): Numbers;
+  of(values: Values): Values;
 }
 
 /** Of a field that is itself an array, only this many items are offered. */
 const MAX_SUB_ARRAY_ITEMS = 64;
-/** NumPy's NaT. */
-const NOT_A_TIME = -(2n ** 63n);
-
-/** Every `stride`th number, from `offset` on. */
-function strided(numbers: Numbers, stride: number, offset: number): Float64Array {
-  const length = numbers.length / stride;
-  return Float64Array.from({ length }, (_, index) => Number(numbers[index * stride + offset]));
-}
-
-/** Complex data holds each real part followed by its imaginary part. */
-function magnitudes(parts: Float64Array): Float64Array {
-  const length = parts.length / 2;
-  return Float64Array.from({ length }, (_, index) =>
-    Math.hypot(parts[2 * index], parts[2 * index + 1]),
-  );
-}
-
-const COMPLEX_FIELDS: NumericField[] = [
-  { name: "magnitude", extract: (data) => magnitudes(data as Float64Array) },
-  { name: "real", extract: (data) => strided(data as Float64Array, 2, 0) },
-  { name: "imaginary", extract: (data) => strided(data as Float64Array, 2, 1) },
-];
+const COMPLEX_PARTS: ComplexPart[] = ["magnitude", "real", "imaginary"];
 
 /** The numbers in one field of a record, with names such as `depth` or `taps[2].real`. */
-function numericFieldsInside({ name, dtype, shape }: Field): NumericField[] {
-  const itemCount = product(shape);
+function numericFieldsInside(field: Field): NumericField[] {
+  const itemCount = Math.min(product(field.shape), MAX_SUB_ARRAY_ITEMS);
   const fields: NumericField[] = [];
-  for (const inner of numericFields(dtype)) {
-    for (let item = 0; item < Math.min(itemCount, MAX_SUB_ARRAY_ITEMS); item++) {
-      const subscript = shape.length > 0 ? `[${item}]` : "";
+  for (const inner of numericFields(field.dtype)) {
+    for (let item = 0; item < itemCount; item++) {
+      const subscript = field.shape.length > 0 ? `[${item}]` : "";
       const innerName = inner.name ? `.${inner.name}` : "";
       fields.push({
-        name: name + subscript + innerName,
-        extract(data) {
-          if (!(data instanceof StructArray)) return [];
-          return strided(inner.extract(data.field(name)), itemCount, item);
-        },
+        name: field.name + subscript + innerName,
+        isReducible: inner.isReducible,
+        of: (values) => inner.of(values.field(field, item)),
       });
     }
   }
@@ -60,15 +38,11 @@ function numericFieldsInside({ name, dtype, shape }: Field): NumericField[] {
 /** All the numbers that an element of this type holds. Strings and bytes hold none. */
 export function numericFields(dtype: DataType): NumericField[] {
   if (dtype.kind === "string" || dtype.kind === "bytes") return [];
-  if (dtype.kind === "complex") return COMPLEX_FIELDS;
   if (dtype.fields) return dtype.fields.flatMap(numericFieldsInside);
-  return [{ name: "", extract: (data) => data as Numbers }];
-}
-
-/** A field's values as floats, with NaT as NaN. */
-export function fieldValues(field: NumericField, data: Data): Float32Array | Float64Array {
-  const numbers = field.extract(data);
-  if (numbers instanceof Float32Array || numbers instanceof Float64Array) return numbers;
-  if (typeof numbers[0] !== "bigint") return new Float64Array(numbers as ArrayLike<number>);
-  return Float64Array.from(numbers, (value) => (value === NOT_A_TIME ? Number.NaN : Number(value)));
+  if (dtype.kind !== "complex") return [{ name: "", isReducible: true, of: (values) => values }];
+  return COMPLEX_PARTS.map((name) => ({
+    name,
+    isReducible: false,
+    of: (values) => values.part(name),
+  }));
 }

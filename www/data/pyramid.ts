@@ -1,80 +1,60 @@
-// Reads OME-Zarr's multiscales: https://ngff.openmicroscopy.org/latest/#multiscale-md
-import type * as zarr from "zarr-wasm";
-import { formatNumber } from "../format.js";
+// Prepares a multiscale image to be shown: a microscope's in OME-Zarr, or a map in GeoZarr.
+import * as zarr from "zarr-wasm";
+import { lastSegment } from "../text/format.js";
+import { formatFloat64 } from "../text/numbers.js";
+import { type ChannelSet, microscopyChannelSet } from "./channels.js";
+import { nameOfArray, openAsDataset, viewVariable } from "./open-variable.js";
+import { Values } from "./values.js";
 import type { Axis, Level, ViewedArray } from "./viewed-array.js";
 
-// These say what the attributes should hold. A store may hold anything, so each use checks.
-interface OmeAttributes {
-  multiscales?: { axes?: (string | OmeAxis)[]; datasets?: OmeLevel[] }[];
-  omero?: { channels?: { label?: string }[] };
+const UNIT_SYMBOLS: Record<string, string> = {
+  angstrom: "Å",
+  nanometer: "nm",
+  micrometer: "µm",
+  millimeter: "mm",
+  centimeter: "cm",
+  meter: "m",
+  millisecond: "ms",
+  second: "s",
+};
+/** Fewer digits than a float64 has, so that three pixels of 0.1 are 0.3. */
+const POSITION_DIGITS = 14;
+
+/** The attributes of OME-Zarr, which from version 0.5 on lie under `ome`. */
+export function omeAttributes({ attrs }: zarr.ZarrGroup): zarr.Attributes {
+  return Object(attrs.ome ?? attrs);
 }
 
-interface OmeAxis {
-  name: string;
-  type?: string;
-  unit?: string;
+/** Whether a group says that it is an image, or a well or collection of them. */
+export function isImage(group: zarr.ZarrGroup): boolean {
+  const attrs = { ...group.attrs, ...omeAttributes(group) };
+  return ["multiscales", "well", "bioformats2raw.layout"].some((name) => name in attrs);
 }
 
-interface OmeLevel {
-  path: string;
-  coordinateTransformations?: { scale?: number[]; translation?: number[] }[];
+/** An axis of the finest level, labelled by its physical positions. */
+function placedAxis({ axes, levels: [finest] }: zarr.Multiscale, index: number): Axis {
+  const { name, unit } = axes[index];
+  const scale = finest.scale[index];
+  const valueAt = (position: number): number =>
+    Number((position * scale + finest.translation[index]).toPrecision(POSITION_DIGITS));
+  return {
+    name,
+    length: finest.array.shape[index],
+    unit: unit && Object.hasOwn(UNIT_SYMBOLS, unit) ? UNIT_SYMBOLS[unit] : unit,
+    labelAt: (position) => formatFloat64(valueAt(position)),
+    labelKind: "number",
+    valueAt,
+  };
 }
 
-/** Early versions name no axes, and always have these five. */
-const IMPLIED_AXES = ["t", "c", "z", "y", "x"];
-
-/** From version 0.5 on, the attributes are under `ome`. */
-function omeAttributes({ attrs }: zarr.ZarrGroup): OmeAttributes {
-  return (attrs.ome ?? attrs) as OmeAttributes;
-}
-
-function omeLevels(ome: OmeAttributes): OmeLevel[] {
-  const levels = ome.multiscales?.[0]?.datasets;
-  return Array.isArray(levels) ? levels : [];
-}
-
-/** The scale or translation that a level states for an axis, if it states one. */
-function statedTransform(
-  { coordinateTransformations: steps }: OmeLevel,
-  kind: "scale" | "translation",
-  axis: number,
-): number | undefined {
-  if (!Array.isArray(steps)) return undefined;
-  const stepOfKind = steps.find((step) => step?.[kind]);
-  const amount = stepOfKind?.[kind]?.[axis];
-  return Number.isFinite(amount) ? amount : undefined;
-}
-
-function omeAxis(ome: OmeAttributes, axis: number, rank: number): OmeAxis {
-  const defaultName = rank === IMPLIED_AXES.length ? IMPLIED_AXES[axis] : `axis ${axis}`;
-  const stated = ome.multiscales?.[0].axes?.[axis] ?? defaultName;
-  return typeof stated === "string" ? { name: stated } : stated;
-}
-
-function formatUnit(unit: string | undefined): string | undefined {
-  if (!unit) return undefined;
-  return unit === "micrometer" ? "µm" : String(unit);
-}
-
-/** An axis of the finest level, labelled by its channels' names or by physical positions. */
-function labelledAxis(ome: OmeAttributes, shape: number[], axis: number): Axis {
-  const { name, type, unit } = omeAxis(ome, axis, shape.length);
-  const length = shape[axis];
-  if (type === "channel" || name === "c") {
-    const labelAt = (index: number): string => String(ome.omero?.channels?.[index]?.label ?? index);
-    return { name: String(name), length, labelAt };
+function microscopyAxis(image: zarr.Multiscale, index: number, channelSet?: ChannelSet): Axis {
+  const axis = placedAxis(image, index);
+  if (index === channelSet?.axis) {
+    const labelAt = (position: number): string => channelSet.channels[position].label;
+    return { name: axis.name, length: axis.length, labelAt, labelKind: "text" };
   }
-  const [finest] = omeLevels(ome);
-  const scale = statedTransform(finest, "scale", axis) ?? 1;
-  const translation = statedTransform(finest, "translation", axis) ?? 0;
-  const valueAt = (index: number): number => index * scale + translation;
-  const labelAt = (index: number): string => formatNumber(valueAt(index));
-  return { name: String(name), length, unit: formatUnit(unit), valueAt, labelAt };
-}
-
-interface OpenedLevel {
-  metadata: OmeLevel;
-  array: zarr.ZarrArray;
+  const isSpace = image.axes[index].type === "space";
+  return isSpace ? { ...axis, pixelSize: Math.abs(image.levels[0].scale[index]) } : axis;
 }
 
 /**
@@ -82,45 +62,76 @@ interface OpenedLevel {
  * where shapes are rounded. But some writers state the same scale for every level, so it is used
  * only if it agrees with the shapes.
  */
-function downsamplingFactor(level: OpenedLevel, finest: OpenedLevel, axis: number): number {
+function downsamplingFactor(level: zarr.Level, finest: zarr.Level, axis: number): number {
   const length = level.array.shape[axis];
   const finestLength = finest.array.shape[axis];
-  const scale = statedTransform(level.metadata, "scale", axis);
-  const finestScale = statedTransform(finest.metadata, "scale", axis);
-  if (scale && finestScale) {
-    const statedFactor = scale / finestScale;
-    if (Math.abs(statedFactor * length - finestLength) <= statedFactor) return statedFactor;
-  }
-  return finestLength / length;
+  const stated = level.scale[axis] / finest.scale[axis];
+  return Math.abs(stated * length - finestLength) <= stated ? stated : finestLength / length;
 }
 
-/** Whether a group's attributes describe a multiscale image. */
-export function isPyramid(group: zarr.ZarrGroup): boolean {
-  const levels = omeLevels(omeAttributes(group));
-  return levels.length > 0 && levels.every((level) => typeof level?.path === "string");
+/** The levels of an image, each of which covers what the finest does. */
+export function levelsOf(image: zarr.Multiscale, values: Values[]): Level[] {
+  const [finest] = image.levels;
+  return image.levels.map((level, index) => ({
+    values: values[index],
+    array: level.array,
+    factors: image.axes.map((_, axis) => downsamplingFactor(level, finest, axis)),
+    offsets: image.axes.map(() => 0),
+  }));
 }
 
-/** Opens the levels of a group that `isPyramid`. A level of another rank is left out. */
+export function viewMicroscopy(image: zarr.Multiscale): ViewedArray {
+  const isLabelImage = "image-label" in omeAttributes(image.group);
+  const channelSet = isLabelImage ? undefined : microscopyChannelSet(image);
+  const values = image.levels.map(({ array }) => new Values(array));
+  return {
+    name: lastSegment(image.group.path) || "image",
+    axes: image.axes.map((_, index) => microscopyAxis(image, index, channelSet)),
+    levels: levelsOf(image, values),
+    origin: { kind: "microscopy", image },
+    channelSet,
+    labelColors: isLabelImage ? image.labelColors : undefined,
+    warnings: [],
+  };
+}
+
+/** Where a map has no coordinates, its transform says where its pixels lie. */
+function withPlacement(axis: Axis, image: zarr.Multiscale, index: number): Axis {
+  const [{ scale, translation }] = image.levels;
+  const isInPixels = scale[index] === 1 && translation[index] === 0;
+  if (axis.valueAt || axis.labelKind !== "number" || isInPixels) return axis;
+  const isY = index === image.axes.length - 2;
+  return { ...placedAxis(image, index), risesNorthward: isY && scale[index] > 0 };
+}
+
+/** Each level of a map is decoded by its own attributes. */
+async function viewMap(image: zarr.Multiscale, signal: AbortSignal): Promise<ViewedArray> {
+  const arrays = image.levels.map(({ array }) => array);
+  const datasets = await Promise.all(arrays.map((array) => openAsDataset(array, signal)));
+  const values = arrays.map(
+    (array, index) => new Values(datasets[index].variable(nameOfArray(array))),
+  );
+  const name = nameOfArray(arrays[0]);
+  const finest = await viewVariable(datasets[0], { name, array: arrays[0], signal });
+  const axes = finest.axes.map((axis, index) => withPlacement(axis, image, index));
+  const viewed = { ...finest, axes, levels: levelsOf(image, values) };
+  if (image.variables.length === 0)
+    return { ...viewed, name: lastSegment(image.group.path) || name };
+  return { ...viewed, members: { label: "Variable", names: image.variables, chosen: name } };
+}
+
+/** `member` is one of a map's variables, or of the images of a well or collection. */
 export async function openPyramid(
   group: zarr.ZarrGroup,
+  member: string | undefined,
   signal: AbortSignal,
 ): Promise<ViewedArray> {
-  const ome = omeAttributes(group);
-  const openLevel = async (metadata: OmeLevel): Promise<OpenedLevel> => ({
-    metadata,
-    array: await group.openArray(metadata.path, { signal }),
-  });
-  const opened = await Promise.all(omeLevels(ome).map(openLevel));
-  const [finest] = opened;
-  const { shape } = finest.array;
-  const toLevel = (level: OpenedLevel): Level => ({
-    reader: level.array,
-    factors: shape.map((_, axis) => downsamplingFactor(level, finest, axis)),
-  });
-  return {
-    path: group.path,
-    array: finest.array,
-    axes: shape.map((_, axis) => labelledAxis(ome, shape, axis)),
-    levels: opened.filter(({ array }) => array.shape.length === shape.length).map(toLevel),
-  };
+  const first = await zarr.openMultiscale(group, { variable: member, signal });
+  if (first.convention !== "ome") return viewMap(first, signal);
+  const { series } = first;
+  if (series.length === 0) return viewMicroscopy(first);
+  const chosen = member ?? series[0];
+  const image = member ? await zarr.openMultiscale(group, { path: member, signal }) : first;
+  const name = group.path.slice(1) || "image";
+  return { ...viewMicroscopy(image), name, members: { label: "Image", names: series, chosen } };
 }

@@ -11,6 +11,12 @@ export interface Viewport {
   isFlipped: boolean;
 }
 
+/** A rectangle of the screen, from its top left corner to its bottom right. */
+export interface ScreenBox {
+  start: Pair;
+  end: Pair;
+}
+
 /** A move of the camera: a zoom about a pixel that stays in place, and then a drag. */
 export interface CameraMove {
   /** Above 1 zooms in. */
@@ -26,6 +32,7 @@ export const MIN_SCALE = 1 / 64;
 const MAX_ASPECT_RATIO = 4;
 /** Keeps a rounding error at the screen's edge from counting one more element as visible. */
 const EDGE_TOLERANCE = 1e-6;
+const CENTRE_DECIMALS = 3;
 
 /** How much y's scale differs from x's, so that a very long and thin plane can still be seen. */
 function stretchOf([width, height]: Pair): number {
@@ -72,6 +79,23 @@ export class Camera {
     });
   }
 
+  /** The part of the screen that the plane covers. */
+  get planeOnScreen(): ScreenBox {
+    return this.boxOnScreen({ start: [0, 0], end: this.viewport.planeSize });
+  }
+
+  /** The part of the screen that lies between two points of the plane. */
+  boxOnScreen(corners: { start: Pair; end: Pair }): ScreenBox {
+    const one = this.toScreen(corners.start);
+    const other = this.toScreen(corners.end);
+    const corner = (choose: (a: number, b: number) => number): Pair =>
+      makePair((direction) => {
+        const pixel = choose(one[direction], other[direction]);
+        return clamp(pixel, 0, this.viewport.screenSize[direction]);
+      });
+    return { start: corner(Math.min), end: corner(Math.max) };
+  }
+
   /** The pixel at which a point of the plane is drawn. */
   toScreen(point: Pair): Pair {
     const middle = this.screenMiddle;
@@ -100,7 +124,8 @@ export class Camera {
       const dragged = dragPixels[direction] * this.elementsPerPixel[direction];
       const fromAnchor = this.centre[direction] - anchor[direction] - dragged;
       const position = anchor[direction] + fromAnchor * ratio;
-      return Number(clamp(position, 0, this.viewport.planeSize[direction]).toFixed(3));
+      const last = this.viewport.planeSize[direction] - 10 ** -CENTRE_DECIMALS;
+      return Number(clamp(position, 0, last).toFixed(CENTRE_DECIMALS));
     });
     return [...newCentre, Number((this.scale * ratio).toPrecision(5))];
   }

@@ -1,7 +1,10 @@
 import type { JSX } from "preact";
-import { formatNumber } from "../format.js";
+import type { ValueRange } from "../numbers.js";
+import type { ScaleText } from "../text/scales.js";
 import type { UpdateView } from "../view.js";
-import { COLOUR_MAPS, type ColourScale } from "./colours.js";
+import { COLOUR_MAPS } from "./colours.js";
+import { LimitField } from "./limit-field.js";
+import type { MapLook } from "./look.js";
 
 const GRADIENT_STOPS = 33;
 
@@ -13,47 +16,31 @@ function cssGradient(mapName: string): string {
   return `linear-gradient(to right, ${stops.join(",")})`;
 }
 
-interface LimitInputProps {
-  label: string;
-  value: number;
-  onChange(value: number): void;
-}
-
-/** The value at one end of the colour bar. */
-function LimitInput({ label, value, onChange }: LimitInputProps): JSX.Element {
-  return (
-    <input
-      // The field is replaced only when its value changes, so that typing is not overwritten while
-      // tiles arrive.
-      key={value}
-      type="number"
-      step="any"
-      aria-label={label}
-      defaultValue={formatNumber(value, 5)}
-      onChange={({ currentTarget: { valueAsNumber } }) => {
-        if (Number.isFinite(valueAsNumber)) onChange(valueAsNumber);
-      }}
-    />
-  );
+/** An end of the bar is pointed if values beyond it have its colour too. */
+function rampClass({ range, distribution }: MapLook): string {
+  const { sample = [] } = distribution ?? {};
+  const hasLower = sample[0] < Math.min(range.low, range.high);
+  const hasHigher = sample[sample.length - 1] > Math.max(range.low, range.high);
+  return ["ramp", hasLower && "lower", hasHigher && "higher"].filter(Boolean).join(" ");
 }
 
 interface ColourBarProps {
-  colourScale: ColourScale;
+  look: MapLook;
   unit: string | undefined;
-  /** Whether the range follows the values that show. */
-  isAutomatic: boolean;
+  scaleText: ScaleText;
   updateView: UpdateView;
 }
 
 /** Shows the colour map and its range, and lets the user change both. */
-export function ColourBar(props: ColourBarProps): JSX.Element {
-  const { colourScale, unit, isAutomatic, updateView } = props;
-  const { low, high } = colourScale.range;
+export function ColourBar({ look, unit, scaleText, updateView }: ColourBarProps): JSX.Element {
+  const { mapName, range, isAutomatic } = look;
+  const onChange = ({ low, high }: ValueRange): void => updateView({ range: [low, high] });
+  const limit = { range, scaleText, onChange };
   return (
     <div class="colour-bar">
       <select
         aria-label="Colour map"
-        value={colourScale.mapName}
+        value={mapName}
         onChange={(event) => updateView({ colours: event.currentTarget.value })}
       >
         {Array.from(COLOUR_MAPS.keys(), (name) => (
@@ -61,29 +48,21 @@ export function ColourBar(props: ColourBarProps): JSX.Element {
         ))}
       </select>
       <div class="scale">
-        <LimitInput
-          label="Lowest value"
-          value={low}
-          onChange={(newLow) => updateView({ range: [newLow, high] })}
-        />
+        <LimitField label="Lowest value" end="low" {...limit} />
         <div
-          class="ramp"
+          class={rampClass(look)}
           role="img"
           aria-label="Colour bar"
-          style={{ backgroundImage: cssGradient(colourScale.mapName) }}
+          style={{ backgroundImage: cssGradient(mapName) }}
         />
-        <LimitInput
-          label="Highest value"
-          value={high}
-          onChange={(newHigh) => updateView({ range: [low, newHigh] })}
-        />
+        <LimitField label="Highest value" end="high" {...limit} />
         {unit && <span class="unit">{unit}</span>}
       </div>
       <label>
         <input
           type="checkbox"
           checked={isAutomatic}
-          onChange={() => updateView({ range: isAutomatic ? [low, high] : undefined })}
+          onChange={() => (isAutomatic ? onChange(range) : updateView({ range: undefined }))}
         />{" "}
         Automatic range
       </label>

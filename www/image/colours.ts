@@ -1,28 +1,34 @@
 // Turns values into colours.
 import { rgb } from "d3-color";
 import * as scales from "d3-scale-chromatic";
-import type { Pair } from "./pair.js";
+import type { LabelColor } from "zarr-wasm";
+import type { ValueRange } from "../numbers.js";
+import { X } from "./pair.js";
+import type { Tile } from "./tile.js";
 
-/** The lowest and highest of some values. */
-export interface ValueRange {
-  low: number;
-  high: number;
+/** One way of colouring tiles. */
+export interface Colouring {
+  /** It differs between any two colourings that give other colours. */
+  key: string;
+  /** Fills the pixels of a new, transparent image. */
+  paint(tile: Tile, pixels: Uint8ClampedArray): void;
 }
 
-/** How values become colours. */
-export interface ColourScale {
-  /** The name of one of `COLOUR_MAPS`. */
-  mapName: string;
-  /** That map's colours, from `makePalette`. */
-  palette: Uint32Array;
-  /** The values at the two ends of the map. */
-  range: ValueRange;
+/** How one channel is shown. */
+export interface ChannelLook {
+  /** As CSS has it. */
+  colour: string;
+  window: ValueRange;
 }
 
 /** The map that is used unless the view names another. */
 export const DEFAULT_COLOUR_MAP = "viridis";
 const PALETTE_SIZE = 256;
 const OPAQUE = 255;
+/** How opaque the inside of an object is, where labels lie over an image. */
+const LABEL_FILL_ALPHA = 70;
+/** Steps of it round the colour wheel keep neighbouring ids far apart. */
+const GOLDEN_RATIO = 0.618_033_988_749_895;
 
 /** Each map gives a CSS colour for a fraction from 0 to 1. */
 export const COLOUR_MAPS = new Map<string, (fraction: number) => string>([
@@ -35,38 +41,97 @@ export const COLOUR_MAPS = new Map<string, (fraction: number) => string>([
   ["grey", (fraction) => rgb(255 * fraction, 255 * fraction, 255 * fraction).toString()],
 ]);
 
-/** The colours of a map, each as the four bytes of a pixel in an image's memory. */
-export function makePalette(mapName: string): Uint32Array {
+/** A colour as the four bytes of a pixel in an image's memory. */
+function packColour([red, green, blue, alpha]: number[]): number {
+  return new Uint32Array(Uint8ClampedArray.of(red, green, blue, alpha).buffer)[0];
+}
+
+function channelsOfColour(colour: string): number[] {
+  const { r, g, b } = rgb(colour);
+  return [r, g, b];
+}
+
+/** Colours the first layer by a map. NaN is left transparent. */
+export function mapColouring(mapName: string, { low, high }: ValueRange): Colouring {
   const colourAt = COLOUR_MAPS.get(mapName) ?? scales.interpolateViridis;
-  const bytes = new Uint8Array(4 * PALETTE_SIZE);
-  for (let index = 0; index < PALETTE_SIZE; index++) {
-    const { r, g, b } = rgb(colourAt(index / (PALETTE_SIZE - 1)));
-    bytes.set([r, g, b, OPAQUE], 4 * index);
-  }
-  return new Uint32Array(bytes.buffer);
-}
-
-/** Text that differs between any two scales that colour differently. */
-export function colourScaleKey({ mapName, range }: ColourScale): string {
-  return `${mapName} ${range.low} ${range.high}`;
-}
-
-/** Colours values that are given row by row. NaN is left transparent. */
-export function colourize(
-  values: ArrayLike<number>,
-  [width, height]: Pair,
-  { palette, range: { low, high } }: ColourScale,
-): ImageData {
-  const image = new ImageData(width, height);
-  const pixels = new Uint32Array(image.data.buffer);
-  const coloursPerUnit = PALETTE_SIZE / (high - low || 1);
   const lastColour = PALETTE_SIZE - 1;
-  for (let index = 0; index < pixels.length; index++) {
-    const colour = (values[index] - low) * coloursPerUnit;
-    // NaN passes none of these tests.
-    if (colour > lastColour) pixels[index] = palette[lastColour];
-    else if (colour >= 0) pixels[index] = palette[colour | 0];
-    else if (colour < 0) pixels[index] = palette[0];
+  const palette = Uint32Array.from({ length: PALETTE_SIZE }, (_, index) =>
+    packColour([...channelsOfColour(colourAt(index / lastColour)), OPAQUE]),
+  );
+  const coloursPerUnit = PALETTE_SIZE / (high - low || 1);
+  const paint = ({ layers: [{ numbers }] }: Tile, bytes: Uint8ClampedArray): void => {
+    const pixels = new Uint32Array(bytes.buffer);
+    for (let index = 0; index < pixels.length; index++) {
+      const colour = (numbers[index] - low) * coloursPerUnit;
+      // NaN passes none of these tests.
+      if (colour > lastColour) pixels[index] = palette[lastColour];
+      else if (colour >= 0) pixels[index] = palette[colour | 0];
+      else if (colour < 0) pixels[index] = palette[0];
+    }
+  };
+  return { key: `${mapName} ${low} ${high}`, paint };
+}
+
+function addChannel(bytes: Uint8ClampedArray, numbers: ArrayLike<number>, look: ChannelLook): void {
+  const [red, green, blue] = channelsOfColour(look.colour);
+  const { low, high } = look.window;
+  const brightnessPerUnit = 1 / (high - low || 1);
+  for (let index = 0; index < numbers.length; index++) {
+    const brightness = Math.min((numbers[index] - low) * brightnessPerUnit, 1);
+    if (Number.isNaN(brightness)) continue;
+    const pixel = 4 * index;
+    bytes[pixel + 3] = OPAQUE;
+    if (brightness <= 0) continue;
+    if (red > 0) bytes[pixel] += red * brightness;
+    if (green > 0) bytes[pixel + 1] += green * brightness;
+    if (blue > 0) bytes[pixel + 2] += blue * brightness;
   }
-  return image;
+}
+
+/** Adds up the light of each layer. A pixel that is NaN in all of them is left transparent. */
+export function compositeColouring(looks: ChannelLook[]): Colouring {
+  const paint = ({ layers }: Tile, bytes: Uint8ClampedArray): void => {
+    if (layers.length === 0) new Uint32Array(bytes.buffer).fill(packColour([0, 0, 0, OPAQUE]));
+    for (const [index, { numbers }] of layers.entries()) addChannel(bytes, numbers, looks[index]);
+  };
+  return { key: JSON.stringify(looks), paint };
+}
+
+/**
+ * Gives each object a colour: the one that the image asks for, or one that follows from its id.
+ * Over an image only the outlines are opaque, and the background, which is 0, is clear.
+ */
+export function labelColouring(
+  stated: LabelColor[],
+  { isOverlay }: { isOverlay: boolean },
+): Colouring {
+  const statedById = new Map(stated.map(({ value, rgba }) => [Number(value), rgba]));
+  const colourOf = (id: number, alpha: number): number => {
+    if (id === 0) return packColour([0, 0, 0, isOverlay ? 0 : OPAQUE]);
+    const usual = () => channelsOfColour(scales.interpolateSinebow((id * GOLDEN_RATIO) % 1));
+    const [red, green, blue, ownAlpha = OPAQUE] = statedById.get(id) ?? usual();
+    return packColour([red, green, blue, (alpha * ownAlpha) / OPAQUE]);
+  };
+  const paint = ({ layers: [{ numbers }], sampleCounts }: Tile, bytes: Uint8ClampedArray): void => {
+    const pixels = new Uint32Array(bytes.buffer);
+    const width = sampleCounts[X];
+    const known = new Map<number, { fill: number; outline: number }>();
+    for (let index = 0; index < pixels.length; index++) {
+      const id = numbers[index];
+      let colours = known.get(id);
+      if (!colours) {
+        const outline = colourOf(id, OPAQUE);
+        colours = { outline, fill: isOverlay ? colourOf(id, LABEL_FILL_ALPHA) : outline };
+        known.set(id, colours);
+      }
+      const column = index % width;
+      const isOutline =
+        (column > 0 && numbers[index - 1] !== id) ||
+        (column < width - 1 && numbers[index + 1] !== id) ||
+        (numbers[index - width] ?? id) !== id ||
+        (numbers[index + width] ?? id) !== id;
+      pixels[index] = isOutline ? colours.outline : colours.fill;
+    }
+  };
+  return { key: `labels ${isOverlay}`, paint };
 }

@@ -1,22 +1,31 @@
-// Turns pointers, the wheel and keys into moves of the camera.
+// Turns pointers, the wheel and keys into moves of the camera, picks and boxes.
 import type { JSX } from "preact";
 import { useRef } from "preact/hooks";
 import type { Camera } from "./camera.js";
 import { makePair, type Pair, X, Y } from "./pair.js";
 
+/** A pixel, or the crosshair, which stands in the middle of the screen for the keyboard. */
+export type Pointer = Pair | "crosshair";
+
 interface GestureHandlers {
   /** Takes the view's new `camera`. Undefined shows the plane as it was at first. */
   onMove(camera: number[] | undefined): void;
-  /** Takes the pixel whose value is to be shown, or undefined for none. */
-  onPoint(pixel: Pair | undefined): void;
+  /** Takes the place whose value is to be shown, or undefined for none. */
+  onPoint(pointer: Pointer | undefined): void;
   /** Takes a pixel that was clicked. */
   onPick(pixel: Pair): void;
+  /** Takes the pixel at which a box starts, and later the one at which it ends. */
+  onBoxCorner(pixel: Pair): void;
+  onBoxCancel(): void;
+  /** Whether a drag draws a box, as it always does with Shift. */
+  drawsBox: boolean;
 }
 
 interface Drag {
   /** Where each pointer that is down was last seen. */
   pixelsByPointer: Map<number, Pair>;
   travelledPixels: number;
+  isBox: boolean;
 }
 
 /** A pointer that travels no further than this has clicked rather than dragged. */
@@ -61,12 +70,14 @@ function arrowKeyDrag({ key, shiftKey }: KeyboardEvent, camera: Camera): Pair {
 /** Acts on a key, and says whether it is one of the image's. */
 function handleKey(event: KeyboardEvent, camera: Camera, handlers: GestureHandlers): boolean {
   const { key } = event;
-  const { onMove, onPick } = handlers;
+  const { onMove, onPick, onBoxCorner, onBoxCancel } = handlers;
   if (event.ctrlKey || event.metaKey || event.altKey) return false;
   if (key in DRAG_BY_KEY) onMove(camera.afterMove({ dragPixels: arrowKeyDrag(event, camera) }));
   else if (key in ZOOM_BY_KEY) onMove(camera.afterMove({ zoom: ZOOM_BY_KEY[key] }));
   else if (key === "0") onMove(undefined);
   else if (key === "Enter") onPick(camera.screenMiddle);
+  else if (key.toLowerCase() === "b") onBoxCorner(camera.screenMiddle);
+  else if (key === "Escape") onBoxCancel();
   else return false;
   return true;
 }
@@ -76,20 +87,28 @@ export function useGestures(
   camera: Camera,
   handlers: GestureHandlers,
 ): JSX.IntrinsicElements["canvas"] {
-  const { onMove, onPoint, onPick } = handlers;
-  const drag = useRef<Drag>({ pixelsByPointer: new Map(), travelledPixels: 0 }).current;
+  const { onMove, onPoint, onPick, onBoxCorner, onBoxCancel, drawsBox } = handlers;
+  const drag = useRef<Drag>({
+    pixelsByPointer: new Map(),
+    travelledPixels: 0,
+    isBox: false,
+  }).current;
   return {
     onPointerDown(event) {
       event.currentTarget.setPointerCapture(event.pointerId);
       // A gesture with a second pointer is never a click.
       drag.travelledPixels = drag.pixelsByPointer.size > 0 ? Infinity : 0;
       drag.pixelsByPointer.set(event.pointerId, pixelOf(event));
+      drag.isBox = (drawsBox || event.shiftKey) && drag.pixelsByPointer.size === 1;
+      onPoint(pixelOf(event));
+      onBoxCancel();
+      if (drag.isBox) onBoxCorner(pixelOf(event));
     },
     onPointerMove(event) {
       const pixel = pixelOf(event);
       const previous = drag.pixelsByPointer.get(event.pointerId);
       onPoint(pixel);
-      if (!previous) return;
+      if (!previous || drag.isBox) return;
       drag.pixelsByPointer.set(event.pointerId, pixel);
       drag.travelledPixels += distanceBetween(pixel, previous);
       const other = otherPointerPixel(drag, event.pointerId);
@@ -104,10 +123,21 @@ export function useGestures(
     },
     onPointerUp(event) {
       const wasDown = drag.pixelsByPointer.delete(event.pointerId);
-      if (wasDown && drag.travelledPixels <= MAX_CLICK_PIXELS) onPick(pixelOf(event));
+      if (!wasDown) return;
+      if (drag.isBox) onBoxCorner(pixelOf(event));
+      else if (drag.travelledPixels <= MAX_CLICK_PIXELS) onPick(pixelOf(event));
     },
-    onPointerCancel: (event) => drag.pixelsByPointer.delete(event.pointerId),
-    onPointerLeave: () => onPoint(undefined),
+    onPointerCancel(event) {
+      drag.pixelsByPointer.delete(event.pointerId);
+      onBoxCancel();
+    },
+    onPointerLeave(event) {
+      // A finger leaves as soon as it is lifted, which is when its value can be read.
+      if (event.pointerType !== "touch") onPoint(undefined);
+    },
+    onFocus(event) {
+      if (event.currentTarget.matches(":focus-visible")) onPoint("crosshair");
+    },
     onBlur: () => onPoint(undefined),
     onWheel(event) {
       event.preventDefault();
@@ -119,7 +149,7 @@ export function useGestures(
       const wasHandled = handleKey(event, camera, handlers);
       if (!wasHandled) return;
       event.preventDefault();
-      onPoint(camera.screenMiddle);
+      onPoint("crosshair");
     },
   };
 }

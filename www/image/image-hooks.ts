@@ -1,41 +1,44 @@
-// The state behind the image: its camera, its tiles and its colours.
-import { useEffect, useMemo, useRef } from "preact/hooks";
-import type { NumericField } from "../data/fields.js";
+// The state behind the image: its camera, its tiles and its canvas.
+import type { RefObject } from "preact";
+import { useEffect, useLayoutEffect, useMemo } from "preact/hooks";
 import type { Axis } from "../data/viewed-array.js";
 import { type Size, useRenderOnChange } from "../hooks.js";
 import { clamp } from "../numbers.js";
 import type { View } from "../view.js";
 import { Camera, type Viewport } from "./camera.js";
-import {
-  COLOUR_MAPS,
-  type ColourScale,
-  DEFAULT_COLOUR_MAP,
-  makePalette,
-  type ValueRange,
-} from "./colours.js";
-import { makePair, type Pair } from "./pair.js";
-import type { Plane, Tile } from "./tile.js";
+import { drawScene, type Scene } from "./draw.js";
+import type { Pair } from "./pair.js";
+import { type Plane, planeKey, type Tile } from "./tile.js";
 import { TileLoader } from "./tile-loader.js";
 import { initialCamera, planTiles, type TilePlan } from "./tiling.js";
 
-/** The axes that run across and down a plane. */
-export function axesOf(plane: Plane): Pair<Axis> {
-  return makePair((direction) => plane.viewed.axes[plane.axes[direction]]);
+/** What has been loaded of a plane, for one camera. */
+export interface Tiles {
+  loader: TileLoader;
+  plan: TilePlan;
+  /** The planned tiles that have arrived. */
+  loaded: Tile[];
+  /** While some are missing, earlier tiles of the same plane, and those of another. */
+  standIns: Tile[];
+  outdated: Tile[];
 }
 
-/** Whether an axis is a latitude that rises, and so has to be flipped for north to be up. */
-function isRisingLatitude({ name, unit, valueAt, length }: Axis): boolean {
-  const isLatitude = /^lat(itude)?$/i.test(name) || /^degrees?_?n/i.test(unit ?? "");
-  return isLatitude && valueAt !== undefined && valueAt(0) < valueAt(length - 1);
+interface CameraOptions {
+  /** The axes that run across and down. */
+  axes: Pair<Axis>;
+  view: View;
+  frameSize: Size;
 }
 
-function makeCamera(plane: Plane, view: View, frameSize: Size): Camera {
-  const [across, down] = axesOf(plane);
+const NO_TILES: TilePlan = { regions: [], isPartial: false };
+
+function makeCamera(plane: Plane, { axes, view, frameSize }: CameraOptions): Camera {
+  const [across, down] = axes;
   const viewport: Viewport = {
     // Until the frame has been measured, one pixel stands in for it.
     screenSize: [frameSize.width || 1, frameSize.height || 1],
     planeSize: [across.length, down.length],
-    isFlipped: isRisingLatitude(down),
+    isFlipped: view.flip === undefined ? down.risesNorthward === true : view.flip === 1,
   };
   const [x, y, scale = 0] = view.camera ?? [];
   if (scale <= 0) return initialCamera(plane, viewport);
@@ -43,51 +46,49 @@ function makeCamera(plane: Plane, view: View, frameSize: Size): Camera {
 }
 
 /** The camera that the view asks for, or else the initial one. */
-export function useCamera(plane: Plane, view: View, frameSize: Size): Camera {
-  const inputs = [view.camera?.join(), frameSize.width, frameSize.height];
-  return useMemo(() => makeCamera(plane, view, frameSize), inputs);
+export function useCamera(plane: Plane, options: CameraOptions): Camera {
+  const { view, frameSize } = options;
+  const inputs = [view.camera?.join(), view.flip, frameSize.width, frameSize.height];
+  return useMemo(() => makeCamera(plane, options), inputs);
 }
 
-/** Loads the tiles that the camera needs, and renders again as they arrive. */
-export function useTiles(
-  plane: Plane,
-  field: NumericField,
-  camera: Camera,
-  { isMeasured }: { isMeasured: boolean },
-): { loader: TileLoader; plan: TilePlan } {
-  const loader = useMemo(() => new TileLoader(field), [field]);
+/** Loads the tiles that the camera needs of a plane, if any, and renders again as they arrive. */
+export function useTiles(plane: Plane | undefined, camera: Camera): Tiles {
+  const loader = useMemo(() => new TileLoader(), [plane?.levels]);
   useRenderOnChange(loader);
   useEffect(() => {
     return () => loader.stop();
   }, [loader]);
+  const key = plane && planeKey(plane);
   // The request is made while rendering, so that this very render knows that tiles are loading.
   const plan = useMemo(() => {
-    const newPlan = planTiles(plane, camera);
-    if (isMeasured) loader.request(plane, newPlan.regions);
+    const newPlan = plane ? planTiles(plane, camera) : NO_TILES;
+    if (plane) loader.request(plane, newPlan.regions);
     return newPlan;
-  }, [loader, camera, plane.position.join()]);
-  return { loader, plan };
+  }, [loader, camera, key]);
+  return useMemo(() => {
+    const earlier = loader.standIns;
+    const standIns = earlier.filter((tile) => tile.planeKey === key);
+    const outdated = earlier.filter((tile) => tile.planeKey !== key);
+    return { loader, plan, loaded: loader.loadedTiles, standIns, outdated };
+  }, [loader, plan, loader.version]);
 }
 
-/**
- * The colours that the view asks for. Unless it gives a range, that follows the tiles' values.
- * While playing it only grows, so that colours mean the same from frame to frame.
- */
-export function useColourScale(
-  view: View,
-  tiles: Tile[],
-  { isPlaying }: { isPlaying: boolean },
-): ColourScale {
-  const automaticRange = useRef<ValueRange>({ low: 0, high: 1 });
-  const ranges = tiles.map((tile) => tile.range);
-  if (isPlaying) ranges.push(automaticRange.current);
-  const low = Math.min(...ranges.map((range) => range.low));
-  const high = Math.max(...ranges.map((range) => range.high));
-  const hasValues = low <= high;
-  if (hasValues) automaticRange.current = { low, high };
-
-  const mapName = view.colours && COLOUR_MAPS.has(view.colours) ? view.colours : DEFAULT_COLOUR_MAP;
-  const palette = useMemo(() => makePalette(mapName), [mapName]);
-  const range = view.range ? { low: view.range[0], high: view.range[1] } : automaticRange.current;
-  return { mapName, palette, range };
+/** Draws the scene whenever `inputs` change, over as many frames as its colouring takes. */
+export function useDrawing(
+  canvas: RefObject<HTMLCanvasElement | null>,
+  scene: Scene,
+  inputs: unknown[],
+): void {
+  useLayoutEffect(() => {
+    let frame = 0;
+    const draw = (): void => {
+      if (!canvas.current) return;
+      const isComplete = drawScene(canvas.current, scene);
+      canvas.current.setAttribute("aria-busy", String(!isComplete));
+      if (!isComplete) frame = requestAnimationFrame(draw);
+    };
+    draw();
+    return () => cancelAnimationFrame(frame);
+  }, inputs);
 }

@@ -1,143 +1,218 @@
 import type { JSX } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { NumericField } from "../data/fields.js";
-import { axisTitle, valueUnit } from "../data/viewed-array.js";
+import { useMemo, useRef, useState } from "preact/hooks";
+import type { Channel } from "../data/channels.js";
+import type { LabelOverlay } from "../data/labels.js";
+import type { ViewedArray } from "../data/viewed-array.js";
+import { download } from "../download.js";
 import { useSize } from "../hooks.js";
-import { clamp, type Interval } from "../numbers.js";
-import { Problem } from "../panels/problem.js";
+import type { Interval } from "../numbers.js";
+import { Working } from "../panels/working.js";
+import { Problem } from "../problems/problem.js";
+import { formatCount } from "../text/format.js";
+import type { Theme } from "../theme.js";
 import type { UpdateView, View } from "../view.js";
-import type { Camera } from "./camera.js";
+import { useBoxDrawing } from "./box-drawing.js";
+import { ChannelControls } from "./channel-controls.js";
+import { ChunkMap } from "./chunk-map.js";
 import { ColourBar } from "./colour-bar.js";
-import { colourScaleKey } from "./colours.js";
-import { drawTiles } from "./draw.js";
-import { useGestures } from "./gestures.js";
-import { axesOf, useCamera, useColourScale, useTiles } from "./image-hooks.js";
-import { Readout, ZoomButtons } from "./legend.js";
+import { Frame } from "./frame.js";
+import { type Pointer, useGestures } from "./gestures.js";
+import { type Tiles, useCamera, useDrawing, useTiles } from "./image-hooks.js";
+import { CameraButtons, GoTo, type Reading, Readout } from "./legend.js";
+import { useLook } from "./look.js";
+import { BoxMarker, FailureMarker, PickMarker, ScaleBarMarker } from "./markers.js";
+import { useOverlay } from "./overlay.js";
 import { makePair, type Pair, X, Y } from "./pair.js";
-import { Ticks } from "./ticks.js";
-import { type Plane, sampleAt, type Tile } from "./tile.js";
-import type { TilePlan } from "./tiling.js";
+import { imageAsPng } from "./png.js";
+import { elementAt, labelReadingsAt, readingsAt } from "./pointing.js";
+import { scaleBarFor } from "./scale-bar.js";
+import type { Plane } from "./tile.js";
+import { isTooLargeToShow } from "./tiling.js";
 
-/** What the rest of the page needs to know of the image. */
-export interface ImageStatus {
+/** What the rest of the page needs of the image. */
+export interface ImageHandle {
   /** The elements that show. */
-  visible?: Pair<Interval>;
-  isLoading: boolean;
+  visible: Pair<Interval>;
+  /** Loads what would show at another position, so that it then appears at once. */
+  preload(position: number[], signal: AbortSignal): Promise<void>;
 }
 
 const KEYBOARD_HELP =
-  "Image. Arrow keys pan, plus and minus zoom, 0 resets, and Enter plots the centre.";
-
-/** The gaps between the plane's edges and the frame's, as CSS lengths. */
-function marginsAround(camera: Camera): Record<"top" | "right" | "bottom" | "left", string> {
-  const { screenSize, planeSize } = camera.viewport;
-  const toFrame = (point: Pair): Pair => {
-    const pixel = camera.toScreen(point);
-    return makePair((direction) => clamp(pixel[direction], 0, screenSize[direction]));
-  };
-  const origin = toFrame([0, 0]);
-  const farCorner = toFrame(planeSize);
-  // If the image is flipped, the origin is at the bottom.
-  return {
-    top: `${Math.min(origin[Y], farCorner[Y])}px`,
-    right: `${screenSize[X] - farCorner[X]}px`,
-    bottom: `${screenSize[Y] - Math.max(origin[Y], farCorner[Y])}px`,
-    left: `${origin[X]}px`,
-  };
-}
-
-/** The element that is drawn at a pixel, or undefined outside the plane. */
-function elementAt(pixel: Pair, camera: Camera, tiles: Tile[]): number[] | undefined {
-  const point = camera.toPlane(pixel);
-  const element = sampleAt(tiles, point)?.element ?? point.map(Math.floor);
-  const { planeSize } = camera.viewport;
-  const isInside = element.every((index, direction) => index >= 0 && index < planeSize[direction]);
-  return isInside ? element : undefined;
-}
+  "Image. Arrow keys pan, plus and minus zoom, and 0 resets. Enter plots the centre, " +
+  "and B puts a corner of a box there.";
+/** No more bad chunks than this are marked. The message counts them all. */
+const MAX_FAILURE_MARKERS = 200;
 
 /** The index of the level that is drawn, if there are several. */
-function drawnLevelIndex({ viewed: { levels } }: Plane, { regions }: TilePlan): number | undefined {
-  if (levels.length < 2 || regions.length === 0) return undefined;
-  return levels.indexOf(regions[0].level);
+function drawnLevelIndex({ levels }: Plane, { plan }: Tiles): number | undefined {
+  if (levels.length < 2 || plan.regions.length === 0) return undefined;
+  return levels.indexOf(plan.regions[0].level);
 }
 
-function PickMarker({ element, camera }: { element: number[]; camera: Camera }): JSX.Element {
-  const [left, top] = camera.toScreen([element[X] + 0.5, element[Y] + 0.5]);
-  return <i class="picked" style={{ left: `${left}px`, top: `${top}px` }} />;
+/** Says what went wrong with the first of the chunks that failed, and how many did. */
+function Failures({ tiles: { loader } }: { tiles: Tiles }): JSX.Element | null {
+  const { failures } = loader;
+  if (failures.length === 0) return null;
+  const note = failures.length > 1 ? `${formatCount(failures.length, "chunk")} failed.` : undefined;
+  return <Problem error={failures[0].error} note={note} onRetry={() => loader.retry()} />;
+}
+
+function LoadingKey(): JSX.Element {
+  return (
+    <p class="hint">
+      <i class="swatch unloaded" /> not loaded <i class="swatch missing" /> NaN · Zoom in or pan to
+      load more.
+    </p>
+  );
 }
 
 interface ImageProps {
+  viewed: ViewedArray;
   plane: Plane;
-  field: NumericField;
+  /** Set if they are laid over each other. */
+  channels: Channel[] | undefined;
+  overlay: LabelOverlay | undefined;
+  box: Pair<Interval> | undefined;
   view: View;
   updateView: UpdateView;
+  theme: Theme;
   /** The image fills this in whenever it renders. */
-  status: ImageStatus;
+  handle: { current: ImageHandle | undefined };
   isPlaying: boolean;
 }
 
 /** A plane of the array as an image that can be panned and zoomed, with its axes and legend. */
 export function Image(props: ImageProps): JSX.Element {
-  const { plane, field, view, updateView, status, isPlaying } = props;
+  const { viewed, plane, channels, overlay, view, updateView, theme, handle, isPlaying } = props;
   const frame = useRef<HTMLDivElement>(null);
   const canvas = useRef<HTMLCanvasElement>(null);
-  const [pointerPixel, setPointerPixel] = useState<Pair>();
+  const [pointer, setPointer] = useState<Pointer>();
   const frameSize = useSize(frame);
-  const isMeasured = frameSize.width > 0;
+  const measuredPlane = frameSize.width > 0 ? plane : undefined;
+  const axes = makePair((direction) => viewed.axes[plane.axes[direction]]);
 
-  const camera = useCamera(plane, view, frameSize);
-  const { loader, plan } = useTiles(plane, field, camera, { isMeasured });
-  const tiles = loader.tilesToDraw;
-  const colourScale = useColourScale(view, tiles, { isPlaying });
-  status.visible = camera.visible;
-  status.isLoading = loader.isLoading;
+  const camera = useCamera(plane, { axes, view, frameSize });
+  const tiles = useTiles(measuredPlane, camera);
+  const labels = useOverlay(overlay, measuredPlane, camera);
+  const { loader, plan } = tiles;
+  const labelColors = view.mode === "single" ? undefined : viewed.labelColors;
+  const look = useLook(plane, tiles, { view, channels, labelColors, isPlaying });
+  const image = { tiles: [...tiles.standIns, ...tiles.loaded], colouring: look.colouring };
+  const scene = { camera, theme, outdated: tiles.outdated, image, overlay: labels.layer };
+  useDrawing(canvas, scene, [camera, theme, tiles, labels.tiles, look.colouring.key]);
+  handle.current = {
+    visible: camera.visible,
+    preload: (position, signal) => loader.preload({ ...plane, position }, plan.regions, signal),
+  };
 
-  // The list of tiles is new in every render, so its length and its ends stand for it.
-  const tileInputs = [tiles.length, tiles[0], tiles.at(-1), loader.isLoading];
-  useLayoutEffect(() => {
-    if (canvas.current) drawTiles(canvas.current, camera, tiles, colourScale);
-  }, [camera, colourScaleKey(colourScale), ...tileInputs]);
-
+  const drawing = useBoxDrawing(camera, ([across, down]) => {
+    updateView({ box: [across.start, down.start, across.end, down.end], pick: undefined });
+  });
   const gestures = useGestures(camera, {
     onMove: (moved) => updateView({ camera: moved }),
-    onPoint: setPointerPixel,
+    onPoint: setPointer,
     onPick(pixel) {
-      const element = elementAt(pixel, camera, loader.loadedTiles);
-      if (element) updateView({ pick: element });
+      const picked = elementAt(pixel, camera, tiles);
+      if (picked) updateView({ pick: picked, box: undefined });
     },
+    onBoxCorner: drawing.addCorner,
+    onBoxCancel: drawing.cancel,
+    drawsBox: drawing.isArmed,
   });
 
-  const axes = axesOf(plane);
-  const sample = pointerPixel && sampleAt(loader.loadedTiles, camera.toPlane(pointerPixel));
-  const { top, right, bottom, left } = marginsAround(camera);
+  const pixel = pointer === "crosshair" ? camera.screenMiddle : pointer;
+  const element = pixel && elementAt(pixel, camera, tiles);
+  const readings: Reading[] = [];
+  if (pixel && element) {
+    const point = camera.toPlane(pixel);
+    const names = plane.channels.map((index) =>
+      channels?.[1] ? channels[index].label : undefined,
+    );
+    readings.push(...readingsAt(point, tiles, names));
+    if (overlay) readings.push(...labelReadingsAt(point, labels.tiles, overlay.name));
+  }
+
+  const box = drawing.draftTo(pixel) ?? props.box;
+  const scaleBar = scaleBarFor(axes[X], camera);
+  const isLoading = !measuredPlane || loader.isLoading || labels.tiles.loader.isLoading;
+  const isReduced = plane.reductions.some(Boolean);
+  const isHuge = useMemo(() => isTooLargeToShow(plane, camera.viewport), [frameSize]);
+  const hasChunkMap = measuredPlane && isHuge && !viewed.isExpression;
+  const savePng = async (): Promise<void> => {
+    const picture = await imageAsPng(canvas.current as HTMLCanvasElement, camera, scaleBar);
+    download(picture, `${viewed.name}.png`);
+  };
+  const navigation = { axes, camera, updateView };
+
   return (
     <>
-      {loader.error !== undefined && <Problem error={loader.error} />}
-      <div class="image" style={{ "--gap-left": left, "--gap-bottom": bottom }}>
-        <span class="title down">{axisTitle(axes[Y])}</span>
-        <Ticks axis={axes[Y]} camera={camera} direction={Y} />
-        <div class="frame" ref={frame} aria-busy={loader.isLoading || !isMeasured}>
-          <div class="plane" style={{ inset: `${top} ${right} ${bottom} ${left}` }} />
-          <canvas ref={canvas} tabIndex={0} aria-label={KEYBOARD_HELP} {...gestures} />
-          <i class="crosshair" />
-          {view.pick && <PickMarker element={view.pick} camera={camera} />}
-          {plan.isPartial && (
-            <p class="hint">Too much shows to load it all. Zoom in, or pan to load other parts.</p>
-          )}
-        </div>
-        <Ticks axis={axes[X]} camera={camera} direction={X} />
-        <span class="title across">{axisTitle(axes[X])}</span>
-      </div>
+      <Frame axes={axes} camera={camera} frame={frame} isBusy={isLoading}>
+        <canvas ref={canvas} tabIndex={0} aria-label={KEYBOARD_HELP} {...gestures} />
+        {pointer === "crosshair" && <i class="crosshair" />}
+        {view.pick && !props.box && <PickMarker element={view.pick} camera={camera} />}
+        {box && <BoxMarker box={box} camera={camera} />}
+        {loader.failures.slice(0, MAX_FAILURE_MARKERS).map((failure) => (
+          <FailureMarker
+            key={`${failure.region.start[X]} ${failure.region.start[Y]}`}
+            failure={failure}
+            camera={camera}
+            onRetry={() => loader.retry()}
+          />
+        ))}
+        {scaleBar && <ScaleBarMarker bar={scaleBar} />}
+        {plan.isPartial && <LoadingKey />}
+        {hasChunkMap && (
+          <ChunkMap plane={plane} camera={camera} view={view} updateView={updateView} />
+        )}
+        {loader.isLoading && (isReduced || viewed.isExpression) && (
+          <Working
+            label="Computing the image"
+            progress={loader.progress}
+            onCancel={() => updateView(isReduced ? { reduce: undefined } : { expr: undefined })}
+          />
+        )}
+      </Frame>
       <div class="legend">
-        <Readout axes={axes} levelIndex={drawnLevelIndex(plane, plan)} sample={sample} />
-        <ZoomButtons camera={camera} updateView={updateView} />
+        <Readout
+          axes={axes}
+          levelIndex={drawnLevelIndex(plane, tiles)}
+          element={element}
+          readings={readings}
+        />
+        <div class="tools">
+          <GoTo {...navigation} />
+          <CameraButtons {...navigation} />
+          <button
+            type="button"
+            title="Drag a box for its statistics. Dragging with Shift does the same."
+            aria-pressed={drawing.isArmed}
+            onClick={drawing.toggle}
+          >
+            Box
+          </button>
+          <button
+            type="button"
+            aria-label="Export the image as PNG"
+            disabled={isLoading}
+            onClick={savePng}
+          >
+            PNG
+          </button>
+        </div>
+      </div>
+      {look.kind === "map" && (
         <ColourBar
-          colourScale={colourScale}
-          unit={valueUnit(plane.viewed)}
-          isAutomatic={!view.range}
+          look={look}
+          unit={viewed.unit}
+          scaleText={plane.levels[0].values.scaleText}
           updateView={updateView}
         />
-      </div>
+      )}
+      {look.kind === "channels" && (
+        <ChannelControls channels={look.channels} view={view} updateView={updateView} />
+      )}
+      <Failures tiles={tiles} />
+      <Failures tiles={labels.tiles} />
     </>
   );
 }

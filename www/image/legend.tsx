@@ -1,52 +1,113 @@
-// The controls below the image, besides the colour bar.
+// The readout and the buttons below the image.
 import type { JSX } from "preact";
 import type { Axis } from "../data/viewed-array.js";
-import { formatNumber } from "../format.js";
+import { TextField } from "../panels/text-field.js";
 import type { UpdateView } from "../view.js";
-import type { Camera } from "./camera.js";
+import { type Camera, fittingScale } from "./camera.js";
 import { type Pair, X, Y } from "./pair.js";
-import type { Sample } from "./tile.js";
+
+/** One value under the pointer. It has a name where there are several. */
+export interface Reading {
+  name?: string;
+  text: string;
+}
 
 interface ReadoutProps {
   axes: Pair<Axis>;
   /** The level that is drawn, if there are several. */
   levelIndex: number | undefined;
-  sample: Sample | undefined;
+  /** The element under the pointer, if there is one. */
+  element: number[] | undefined;
+  readings: Reading[];
 }
 
-function formatElement(axes: Pair<Axis>, element: Pair): string {
+/** "Go to" zooms in at least this far, in elements to a pixel, so that the element can be seen. */
+const GO_TO_SCALE = 1 / 2;
+
+function formatElement(axes: Pair<Axis>, element: number[]): string {
   const across = `${axes[X].name} ${axes[X].labelAt(element[X])}`;
   const down = `${axes[Y].name} ${axes[Y].labelAt(element[Y])}`;
   return `${across}, ${down}`;
 }
 
-/** The position and value under the pointer. */
-export function Readout({ axes, levelIndex, sample }: ReadoutProps): JSX.Element {
+/** The position and the values under the pointer or the crosshair. */
+export function Readout({ axes, levelIndex, element, readings }: ReadoutProps): JSX.Element {
   return (
     <output class="readout" aria-label="Value under the pointer">
       {levelIndex !== undefined && <span class="where">level {levelIndex} · </span>}
-      {sample ? (
-        <>
-          <span class="where">{formatElement(axes, sample.element)}:</span>{" "}
-          <b>{formatNumber(sample.value, 7)}</b>
-        </>
-      ) : (
-        <span class="where">Click a pixel to plot it</span>
-      )}
+      <span class="where">
+        {element ? `${formatElement(axes, element)}: ` : "Click a pixel to plot it"}
+      </span>
+      {readings.map(({ name, text }, index) => (
+        <span key={index}>
+          {index > 0 && ", "}
+          {name && `${name} `}
+          <b>{text}</b>
+        </span>
+      ))}
     </output>
   );
 }
 
-interface ZoomButtonsProps {
+/** The position that a typed label stands for: the one with that label, or the nearest number. */
+function positionOf(axis: Axis, typed: string): number | undefined {
+  const { length, labelAt, labelKind, valueAt } = axis;
+  const number = Number(typed.replace(/^#/, ""));
+  if (typed.startsWith("#") || (!valueAt && labelKind === "number")) {
+    return Number.isInteger(number) && number >= 0 && number < length ? number : undefined;
+  }
+  const isNumeric = labelKind === "number" && Number.isFinite(number);
+  let nearest: number | undefined;
+  let leastDistance = Infinity;
+  for (let index = 0; index < length; index++) {
+    if (!isNumeric && labelAt(index).startsWith(typed)) return index;
+    const distance = isNumeric && valueAt ? Math.abs(valueAt(index) - number) : Infinity;
+    if (distance < leastDistance) {
+      nearest = index;
+      leastDistance = distance;
+    }
+  }
+  return nearest;
+}
+
+interface NavigationProps {
+  axes: Pair<Axis>;
   camera: Camera;
   updateView: UpdateView;
 }
 
-/** Buttons that zoom about the middle of the image, or show it as it was at first. */
-export function ZoomButtons({ camera, updateView }: ZoomButtonsProps): JSX.Element {
-  const zoomBy = (zoom: number): void => updateView({ camera: camera.afterMove({ zoom }) });
+/** Centres the image on a place that the user types, and picks it. */
+export function GoTo({ axes, camera, updateView }: NavigationProps): JSX.Element {
+  const names = `${axes[X].name}, ${axes[Y].name}`;
+  const goTo = (text: string): string | undefined => {
+    if (text.trim() === "") return undefined;
+    const typed = text.trim().split(text.includes(",") ? /\s*,\s*/ : /\s+/);
+    if (typed.length !== axes.length || typed.includes("")) return `Type a place as: ${names}`;
+    const element = axes.map((axis, direction) => positionOf(axis, typed[direction]) ?? Number.NaN);
+    const missed = element.findIndex(Number.isNaN);
+    if (missed >= 0) return `There is no ${axes[missed].name} ${typed[missed]}.`;
+    const middle = element.map((index) => index + 0.5);
+    const scale = Math.min(camera.scale, GO_TO_SCALE, fittingScale(camera.viewport));
+    updateView({ camera: [...middle, scale], pick: element, box: undefined });
+    return undefined;
+  };
   return (
-    <div class="zoom">
+    <TextField
+      class="go-to"
+      label="Go to"
+      placeholder={`Go to ${names}`}
+      value=""
+      onCommit={goTo}
+    />
+  );
+}
+
+/** Buttons that zoom about the middle of the image, turn it over, or show it as it was at first. */
+export function CameraButtons({ camera, updateView }: NavigationProps): JSX.Element {
+  const zoomBy = (zoom: number): void => updateView({ camera: camera.afterMove({ zoom }) });
+  const { isFlipped } = camera.viewport;
+  return (
+    <>
       <button type="button" aria-label="Zoom in" onClick={() => zoomBy(2)}>
         +
       </button>
@@ -56,6 +117,13 @@ export function ZoomButtons({ camera, updateView }: ZoomButtonsProps): JSX.Eleme
       <button type="button" onClick={() => updateView({ camera: undefined })}>
         Reset
       </button>
-    </div>
+      <button
+        type="button"
+        title="Turn the image upside down"
+        onClick={() => updateView({ flip: isFlipped ? 0 : 1 })}
+      >
+        Flip
+      </button>
+    </>
   );
 }

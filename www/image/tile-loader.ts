@@ -1,48 +1,70 @@
-import type { NumericField } from "../data/fields.js";
-import { type Plane, readTile, type Tile, type TileRegion } from "./tile.js";
+import { type Plane, planeKey, readTile, type Tile, type TileRegion } from "./tile.js";
+import { splitByChunk } from "./tiling.js";
 
 const MAX_CONCURRENT_LOADS = 8;
-const MAX_CACHED_SAMPLES = 16e6;
+/** A reduction reads many chunks for each tile, and already uses every worker. */
+const MAX_CONCURRENT_REDUCTIONS = 2;
+const MAX_CACHED_SAMPLES = 32e6;
 
 interface TileRequest {
   plane: Plane;
   region: TileRegion;
 }
 
-/** Tells a tile from all others of the same field on the same pair of axes. */
-function tileKey({ viewed, axes, position }: Plane, { level, start, step }: TileRegion): string {
-  const otherPositions = position.filter((_, axis) => !axes.includes(axis));
-  return [otherPositions, viewed.levels.indexOf(level), start, step].join(" ");
+interface Load {
+  controller: AbortController;
+  /** How much of it is done, from 0 to 1. */
+  share: number;
+}
+
+/** A chunk that could not be read. */
+export interface TileFailure {
+  region: TileRegion;
+  error: unknown;
+}
+
+/** Tells a tile from all others of the same values on the same pair of axes. */
+function tileKey({ plane, region }: TileRequest): string {
+  const { level, start, extent, step } = region;
+  return [planeKey(plane), plane.levels.indexOf(level), start, extent, step].join(" ");
+}
+
+function sampleCountOf({ layers }: Tile): number {
+  return layers.length * (layers[0]?.numbers.length ?? 0);
 }
 
 /**
  * Loads the tiles that are wanted, cancels those that no longer are, and keeps recent ones. It
- * serves one field on one pair of axes, and sends a "change" event when a tile arrives or fails.
+ * serves one array's values on one pair of axes, and sends a "change" event when anything happens.
  */
 export class TileLoader extends EventTarget {
-  readonly #field: NumericField;
-  // These maps are all by `tileKey`.
+  /** It grows whenever there is something else to draw. */
+  version = 0;
+  #requests: TileRequest[] = [];
+  // These are all by `tileKey`.
   #wanted = new Map<string, TileRequest>();
   /** The least recently wanted comes first. */
   readonly #cache = new Map<string, Tile>();
-  readonly #loading = new Map<string, AbortController>();
-  readonly #errors = new Map<string, unknown>();
-  /** The tiles of the last picture that was complete, which stand in while the next one loads. */
+  readonly #loading = new Map<string, Load>();
+  readonly #failures = new Map<string, TileFailure>();
+  /** Tiles that failed, and are loaded chunk by chunk, so that their good chunks still show. */
+  readonly #split = new Set<string>();
   #lastPicture: Tile[] = [];
-
-  constructor(field: NumericField) {
-    super();
-    this.#field = field;
-  }
 
   /** Whether any wanted tile is still to come. */
   get isLoading(): boolean {
     return this.#loading.size > 0;
   }
 
-  /** The first failure among the wanted tiles, if there is one. */
-  get error(): unknown {
-    return this.#errors.values().next().value;
+  /** The share of the wanted tiles that is done. */
+  get progress(): number {
+    let done = this.loadedTiles.length + this.#failures.size;
+    for (const { share } of this.#loading.values()) done += share;
+    return done / (this.#wanted.size || 1);
+  }
+
+  get failures(): TileFailure[] {
+    return [...this.#failures.values()];
   }
 
   /** The wanted tiles that have arrived. */
@@ -51,36 +73,60 @@ export class TileLoader extends EventTarget {
     return tiles.filter((tile) => tile !== undefined);
   }
 
-  /** The tiles in the order of drawing. While some are missing, the last picture lies beneath. */
-  get tilesToDraw(): Tile[] {
-    const loaded = this.loadedTiles;
-    if (!this.isLoading) return loaded;
-    const standIns = this.#lastPicture.filter((tile) => !loaded.includes(tile));
-    return [...standIns, ...loaded];
+  /** While tiles are missing, those of the last whole picture, which may be of another plane. */
+  get standIns(): Tile[] {
+    if (!this.isLoading) return [];
+    const loaded = new Set(this.loadedTiles);
+    return this.#lastPicture.filter((tile) => !loaded.has(tile));
   }
 
   /** Replaces the wanted tiles. They are loaded in the order given. */
   request(plane: Plane, regions: TileRegion[]): void {
-    const wanted = new Map<string, TileRequest>();
-    for (const region of regions) wanted.set(tileKey(plane, region), { plane, region });
-    this.#setWanted(wanted);
+    this.#requests = regions.map((region) => ({ plane, region }));
+    this.#update();
   }
 
   /** Cancels all loading. */
   stop(): void {
-    this.#setWanted(new Map());
+    this.#requests = [];
+    this.#update();
   }
 
-  #setWanted(wanted: Map<string, TileRequest>): void {
+  /** Tries the tiles that failed again. */
+  retry(): void {
+    this.#failures.clear();
+    this.#update();
+    this.dispatchEvent(new Event("change"));
+  }
+
+  /** Loads tiles that will be wanted next. One that fails is reported once it is wanted. */
+  async preload(plane: Plane, regions: TileRegion[], signal: AbortSignal): Promise<void> {
+    const loadAhead = async (region: TileRegion): Promise<void> => {
+      const key = tileKey({ plane, region });
+      if (!this.#cache.has(key)) this.#cache.set(key, await readTile(plane, region, { signal }));
+    };
+    await Promise.allSettled(regions.map(loadAhead));
+    this.#trimCache();
+  }
+
+  #partsOf(request: TileRequest): TileRequest[] {
+    if (!this.#split.has(tileKey(request))) return [request];
+    const { plane } = request;
+    return splitByChunk(plane, request.region).map((region) => ({ plane, region }));
+  }
+
+  #update(): void {
+    const parts = this.#requests.flatMap((request) => this.#partsOf(request));
+    const wanted = new Map(parts.map((part) => [tileKey(part), part]));
     this.#wanted = wanted;
-    for (const [key, controller] of this.#loading) {
+    for (const [key, { controller }] of this.#loading) {
       if (wanted.has(key)) continue;
       this.#loading.delete(key);
       controller.abort();
     }
     // A tile that failed is tried again when it next comes into view.
-    for (const key of this.#errors.keys()) {
-      if (!wanted.has(key)) this.#errors.delete(key);
+    for (const key of this.#failures.keys()) {
+      if (!wanted.has(key)) this.#failures.delete(key);
     }
     for (const key of wanted.keys()) this.#markRecent(key);
     this.#startLoads();
@@ -95,39 +141,47 @@ export class TileLoader extends EventTarget {
 
   #startLoads(): void {
     for (const [key, request] of this.#wanted) {
-      if (this.#loading.size >= MAX_CONCURRENT_LOADS) break;
-      const wasStarted = this.#cache.has(key) || this.#loading.has(key) || this.#errors.has(key);
+      const isReduced = request.plane.reductions.some(Boolean);
+      const maxLoads = isReduced ? MAX_CONCURRENT_REDUCTIONS : MAX_CONCURRENT_LOADS;
+      if (this.#loading.size >= maxLoads) break;
+      const wasStarted = this.#cache.has(key) || this.#loading.has(key) || this.#failures.has(key);
       if (!wasStarted) void this.#load(key, request);
     }
     if (!this.isLoading) this.#lastPicture = this.loadedTiles;
+    this.version++;
   }
 
   async #load(key: string, { plane, region }: TileRequest): Promise<void> {
-    const controller = new AbortController();
-    const { signal } = controller;
-    this.#loading.set(key, controller);
+    const load: Load = { controller: new AbortController(), share: 0 };
+    const { signal } = load.controller;
+    this.#loading.set(key, load);
+    const onProgress = ({ done, total }: { done: number; total: number }): void => {
+      load.share = done / (total || 1);
+      if (plane.reductions.some(Boolean)) this.dispatchEvent(new Event("change"));
+    };
     try {
-      const tile = await readTile(plane, region, this.#field, signal);
+      const tile = await readTile(plane, region, { signal, onProgress });
       if (signal.aborted) return;
       this.#cache.set(key, tile);
       this.#trimCache();
     } catch (error) {
       if (signal.aborted) return;
-      this.#errors.set(key, error);
+      if (splitByChunk(plane, region).length > 1) this.#split.add(key);
+      else this.#failures.set(key, { region, error });
     }
     this.#loading.delete(key);
-    this.#startLoads();
+    this.#update();
     this.dispatchEvent(new Event("change"));
   }
 
   #trimCache(): void {
     let sampleCount = 0;
-    for (const tile of this.#cache.values()) sampleCount += tile.values.length;
+    for (const tile of this.#cache.values()) sampleCount += sampleCountOf(tile);
     for (const [key, tile] of this.#cache) {
       if (sampleCount <= MAX_CACHED_SAMPLES) break;
       if (this.#wanted.has(key)) continue;
       this.#cache.delete(key);
-      sampleCount -= tile.values.length;
+      sampleCount -= sampleCountOf(tile);
     }
   }
 }

@@ -1,17 +1,13 @@
 // A tile is a rectangle of the image that is read and drawn as one.
-import * as zarr from "zarr-wasm";
-import { fieldValues, type NumericField } from "../data/fields.js";
-import type { Level, ViewedArray } from "../data/viewed-array.js";
-import type { ValueRange } from "./colours.js";
+import { positionInLevel, type Slab, selectFrom, slabKey } from "../data/slab.js";
+import type { AxisChoice, Elements, ReadOptions } from "../data/values.js";
+import type { Level } from "../data/viewed-array.js";
 import { makePair, type Pair, X, Y } from "./pair.js";
 
-/** A plane through the viewed array. */
-export interface Plane {
-  viewed: ViewedArray;
-  /** The array's axes that run across and down. */
+/** A plane through an array, in one or more channels. */
+export interface Plane extends Slab {
+  /** The array's axes that run across and down. The slab's choices on these are not used. */
   axes: Pair;
-  /** A position on every axis. Those on the plane's own two are not used. */
-  position: number[];
 }
 
 /** Where a tile lies, in elements of its level. */
@@ -19,100 +15,104 @@ export interface TileRegion {
   level: Level;
   /** How many elements of the finest level one of this level stands for. */
   factors: Pair;
+  /** Where the level starts, in elements of the finest. */
+  offsets: Pair;
   start: Pair;
   extent: Pair;
   /** The distance between the elements that are sampled. */
   step: Pair;
 }
 
-type Floats = Float32Array | Float64Array;
-
 /** A tile that has been read. */
 export interface Tile extends TileRegion {
+  /** The `planeKey` of its plane. */
+  planeKey: string;
   sampleCounts: Pair;
-  /** The samples, row by row. */
-  values: Floats;
-  /** The range of the finite values. If there are none, `low` is above `high`. */
-  range: ValueRange;
-  /** The tile in colour, and the `colourScaleKey` of those colours. */
+  /** For each of the plane's channels, the samples row by row. */
+  layers: Elements[];
+  /** The tile in colour, and the key of that colouring. */
   picture?: { colourKey: string; canvas: OffscreenCanvas };
 }
 
-/** One value that is drawn. */
+/** What is drawn at one place. */
 export interface Sample {
   /** The element that it is, in the finest level. */
   element: Pair;
-  value: number;
+  /** The exact value in each of the plane's channels. */
+  texts: string[];
 }
 
-function selectionOf(plane: Plane, { level, start, extent, step }: TileRegion): zarr.Selector[] {
-  return level.reader.shape.map((length, axis) => {
-    const direction = plane.axes.indexOf(axis);
-    if (direction >= 0) {
-      return zarr.slice(start[direction], start[direction] + extent[direction], step[direction]);
-    }
-    const positionInLevel = Math.floor(plane.position[axis] / level.factors[axis]);
-    return Math.min(positionInLevel, length - 1);
+/** Text that differs between any two planes of one array on the same axes. */
+export function planeKey(plane: Plane): string {
+  return slabKey(plane, plane.axes);
+}
+
+/** Whether the plane cuts a level at all. A label image may cover only some of an image. */
+export function cutsLevel(plane: Plane, level: Level): boolean {
+  return level.values.shape.every((length, axis) => {
+    const position = positionInLevel(level, axis, plane.position[axis]);
+    return plane.axes.includes(axis) || (position >= 0 && position < length);
   });
 }
 
-/** Reorders values that are given column by column. */
-function toRowOrder(values: Floats, [width, height]: Pair): Floats {
-  return values.map((_, index) => {
-    const row = Math.floor(index / width);
-    const column = index % width;
-    return values[column * height + row];
-  });
+/** Reorders samples that are given column by column. */
+function toRowOrder({ numbers, textAt, kind }: Elements, [width, height]: Pair): Elements {
+  const storedIndex = (index: number): number =>
+    (index % width) * height + Math.floor(index / width);
+  return {
+    numbers: numbers.map((_, index) => numbers[storedIndex(index)]),
+    textAt: (index) => textAt(storedIndex(index)),
+    kind,
+  };
 }
 
-function finiteRange(values: Floats): ValueRange {
-  let low = Infinity;
-  let high = -Infinity;
-  for (let index = 0; index < values.length; index++) {
-    const value = values[index];
-    if (value < low && value > -Infinity) low = value;
-    if (value > high && value < Infinity) high = value;
-  }
-  return { low, high };
-}
-
-/** Reads one field of one tile. */
 export async function readTile(
   plane: Plane,
   region: TileRegion,
-  field: NumericField,
-  signal: AbortSignal,
+  options: ReadOptions,
 ): Promise<Tile> {
-  const { level, extent, step } = region;
-  const reader = level.reader as zarr.ZarrArray;
-  const { data } = await reader.get(selectionOf(plane, region), { signal });
+  const { level, start, extent, step } = region;
+  const choices = new Map<number, AxisChoice>();
+  for (const [direction, axis] of plane.axes.entries()) {
+    const end = start[direction] + extent[direction];
+    choices.set(axis, { start: start[direction], end, step: step[direction] });
+  }
   const sampleCounts = makePair((direction) => Math.ceil(extent[direction] / step[direction]));
-  const storedValues = fieldValues(field, data);
   const isStoredByRow = plane.axes[Y] < plane.axes[X];
-  const values = isStoredByRow ? storedValues : toRowOrder(storedValues, sampleCounts);
-  return { ...region, sampleCounts, values, range: finiteRange(values) };
+  const readLayer = async (channel: number): Promise<Elements> => {
+    const elements = await selectFrom(plane, { level, channel }, choices).read(options);
+    return isStoredByRow ? elements : toRowOrder(elements, sampleCounts);
+  };
+  const layers = await Promise.all(plane.channels.map(readLayer));
+  return { ...region, planeKey: planeKey(plane), sampleCounts, layers };
 }
 
 /** Two opposite corners of a tile, in elements of the finest level. */
-export function cornersOf({ start, extent, factors }: TileRegion): { start: Pair; end: Pair } {
+export function cornersOf(region: TileRegion): { start: Pair; end: Pair } {
+  const { start, extent, factors, offsets } = region;
+  const toFinest = (position: number, direction: number): number =>
+    position * factors[direction] + offsets[direction];
   return {
-    start: makePair((direction) => start[direction] * factors[direction]),
-    end: makePair((direction) => (start[direction] + extent[direction]) * factors[direction]),
+    start: makePair((direction) => toFinest(start[direction], direction)),
+    end: makePair((direction) => toFinest(start[direction] + extent[direction], direction)),
   };
 }
 
 function sampleInTile(tile: Tile, point: Pair): Sample | undefined {
-  const { factors, start, extent, step } = tile;
-  const offsets = makePair((direction) => point[direction] / factors[direction] - start[direction]);
-  if (offsets.some((offset, direction) => offset < 0 || offset >= extent[direction])) {
+  const { factors, offsets, start, extent, step } = tile;
+  const within = makePair(
+    (direction) => (point[direction] - offsets[direction]) / factors[direction] - start[direction],
+  );
+  if (within.some((distance, direction) => distance < 0 || distance >= extent[direction])) {
     return undefined;
   }
-  const indices = makePair((direction) => Math.floor(offsets[direction] / step[direction]));
+  const indices = makePair((direction) => Math.floor(within[direction] / step[direction]));
   const element = makePair((direction) => {
     const elementInLevel = start[direction] + indices[direction] * step[direction];
-    return Math.floor(elementInLevel * factors[direction]);
+    return Math.floor(elementInLevel * factors[direction] + offsets[direction]);
   });
-  return { element, value: tile.values[indices[Y] * tile.sampleCounts[X] + indices[X]] };
+  const index = indices[Y] * tile.sampleCounts[X] + indices[X];
+  return { element, texts: tile.layers.map(({ textAt }) => textAt(index)) };
 }
 
 /** The sample that is drawn at a point of the plane, if one of the tiles holds it. */

@@ -3,8 +3,8 @@
 // runs up and to the right.
 import type { JSX } from "preact";
 import type * as zarr from "zarr-wasm";
-import { formatCount, formatShape } from "../format.js";
 import { product } from "../numbers.js";
+import { formatCount, formatShape } from "../text/format.js";
 
 /** More cells than this along an axis cannot be told apart. */
 const MAX_DRAWN_CELLS = 40;
@@ -77,7 +77,8 @@ function cellEdgesPath(box: Box, shape: number[], cellShape: number[]): string {
 function axisLabel({ shape, dimensionNames }: zarr.ZarrArray, axis: number): string | undefined {
   if (axis < 0) return undefined;
   const name = dimensionNames?.[axis] ?? "";
-  return `${name.slice(0, MAX_NAME_CHARACTERS)} ${shape[axis]}`;
+  const shown = name.length > MAX_NAME_CHARACTERS ? `${name.slice(0, MAX_NAME_CHARACTERS)}…` : name;
+  return `${shown} ${shape[axis]}`;
 }
 
 /** How much of an axis the first chunk covers. */

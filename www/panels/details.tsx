@@ -1,9 +1,14 @@
 // The sidebar with a node's metadata.
 import type { JSX } from "preact";
-import type * as zarr from "zarr-wasm";
-import type { ArrayOrGroup } from "../data/sources.js";
-import { formatBytes, formatDataType, formatShape, formatValue } from "../format.js";
+import * as zarr from "zarr-wasm";
+import { Values } from "../data/values.js";
+import type { ViewedArray } from "../data/viewed-array.js";
+import { useAsync } from "../hooks.js";
 import { product } from "../numbers.js";
+import { causeOf } from "../problems/explain.js";
+import type { ArrayOrGroup } from "../stores/sources.js";
+import { formatBytes, formatDataType, formatShape } from "../text/format.js";
+import { Attributes, Fact } from "./attributes.js";
 import { ChunkGrid } from "./chunk-grid.js";
 
 /** A codec as metadata has it: with `name` and `configuration` in v3, and with `id` in v2. */
@@ -13,11 +18,6 @@ interface Codec {
   cname?: string;
   configuration?: { cname?: string; codecs?: Codec[] };
 }
-
-/** Longer text is laid out below its name rather than beside it. */
-const MAX_INLINE_CHARACTERS = 60;
-/** Longer text is cut off. */
-const MAX_SHOWN_CHARACTERS = 4000;
 
 /** A codec's name, with the codecs inside a shard or Blosc's compressor in parentheses. */
 function formatCodec(codec: Codec | string): string {
@@ -46,20 +46,31 @@ function formatShapeAndSize(shape: number[], { size }: zarr.DataType): string {
   return `${formatShape(shape)} (${formatBytes(product(shape) * size)})`;
 }
 
-/** One name and its text, in a description list. */
-function Fact({ name, text }: { name: string; text: string }): JSX.Element {
-  const isCutOff = text.length > MAX_SHOWN_CHARACTERS;
-  return (
-    <div class={text.length > MAX_INLINE_CHARACTERS ? "long" : undefined}>
-      <dt>{name}</dt>
-      <dd>{isCutOff ? `${text.slice(0, MAX_SHOWN_CHARACTERS)}…` : text}</dd>
-    </div>
-  );
+/** The exact text of what an absent chunk holds. */
+async function readFillValue(
+  { fillValue, dtype }: zarr.ZarrArray,
+  signal: AbortSignal,
+): Promise<string> {
+  if (fillValue === null) return "none";
+  const fill = { dims: [], shape: [], data: [fillValue], dtype };
+  const variable = zarr.dataset({ variables: { fill } }).variable("fill");
+  const { textAt } = await new Values(variable).read({ signal });
+  return textAt(0) || '""';
+}
+
+/** xarray writes a float `_FillValue` as base64, which the variable has as a number. */
+function readableAttributes({ node, viewed }: DetailsProps): zarr.Attributes {
+  const { attrs } = node;
+  if (!("_FillValue" in attrs) || viewed?.origin.kind !== "variable") return attrs;
+  const { encoding } = viewed.origin.dataset.variable(viewed.origin.name);
+  return { ...attrs, _FillValue: encoding._FillValue ?? attrs._FillValue };
 }
 
 function ArrayFacts({ array }: { array: zarr.ZarrArray }): JSX.Element {
   const { shape, chunks, shards, dtype } = array;
   const dimensions = array.dimensionNames?.map((name) => name ?? "–").join(", ");
+  const fill = useAsync((signal) => readFillValue(array, signal), [array]);
+  const fillText = fill.error === undefined ? (fill.value ?? "") : causeOf(fill.error);
   const hasGrid = shape.length > 0 && product(shape) > 0;
   return (
     <>
@@ -70,7 +81,7 @@ function ArrayFacts({ array }: { array: zarr.ZarrArray }): JSX.Element {
         <Fact name="Chunks" text={formatShapeAndSize(chunks, dtype)} />
         {shards && <Fact name="Shards" text={formatShapeAndSize(shards, dtype)} />}
         <Fact name="Codecs" text={formatCodecChain(codecChain(array)) || "none"} />
-        <Fact name="Fill value" text={formatValue(array.fillValue) || '""'} />
+        <Fact name="Fill value" text={fillText} />
         <Fact name="Format" text={`Zarr v${array.zarrFormat}`} />
       </dl>
       {hasGrid && <ChunkGrid array={array} />}
@@ -80,21 +91,23 @@ function ArrayFacts({ array }: { array: zarr.ZarrArray }): JSX.Element {
 
 interface DetailsProps {
   node: ArrayOrGroup;
-  /** The node itself, or the finest level of a pyramid. A plain group has none. */
-  array?: zarr.ZarrArray;
+  /** What is shown of it. A plain group has nothing. */
+  viewed?: ViewedArray;
 }
 
-function headingOf({ node, array }: DetailsProps): string {
+function headingOf({ node, viewed }: DetailsProps): string {
   if (node.kind === "array") return "Array";
-  return array ? "Multiscale image" : "Group";
+  return viewed ? "Multiscale image" : "Group";
 }
 
 /** A node's layout and attributes. */
-export function Details({ node, array }: DetailsProps): JSX.Element {
-  const attributes = Object.entries(node.attrs);
+export function Details(props: DetailsProps): JSX.Element {
+  const { node, viewed } = props;
+  const array = node.kind === "array" ? node : viewed?.levels[0].array;
+  const attrs = readableAttributes(props);
   return (
     <aside class="details" aria-label="Details">
-      <h2>{headingOf({ node, array })}</h2>
+      <h2>{headingOf(props)}</h2>
       {array ? (
         <ArrayFacts array={array} />
       ) : (
@@ -102,12 +115,8 @@ export function Details({ node, array }: DetailsProps): JSX.Element {
           <Fact name="Format" text={`Zarr v${node.zarrFormat}`} />
         </dl>
       )}
-      {attributes.length > 0 && <h2>Attributes</h2>}
-      <dl>
-        {attributes.map(([name, value]) => (
-          <Fact key={name} name={name} text={formatValue(value, 15)} />
-        ))}
-      </dl>
+      {Object.keys(attrs).length > 0 && <h2>Attributes</h2>}
+      <Attributes key={node.path} attrs={attrs} />
     </aside>
   );
 }

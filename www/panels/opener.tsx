@@ -1,10 +1,9 @@
 // The ways of opening a store: a URL, a picked or dropped folder or zip, the demo, and what was
 // saved.
 import type { JSX } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
-import { listSavedNames } from "../data/saved-stores.js";
-import { addLocalStore, isUrlSource, SAVED_PREFIX } from "../data/sources.js";
-import { useAsync } from "../hooks.js";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { addLocalStore, isUrlSource } from "../stores/sources.js";
+import { SavedList } from "./saved-list.js";
 
 type OnOpen = (src: string) => void;
 
@@ -55,38 +54,17 @@ interface OpenerProps {
   /** The store that is open. */
   src: string;
   onOpen: OnOpen;
-  /** This changes whenever something has been saved. */
-  saveCount: number;
-}
-
-/** The list of stores that are saved in this browser, if there are any. */
-function SavedStores({ src, onOpen, saveCount }: OpenerProps): JSX.Element | null {
-  const names = useAsync(listSavedNames, [saveCount]).value ?? [];
-  if (names.length === 0) return null;
-  return (
-    <select
-      aria-label="Saved in this browser"
-      value={src.startsWith(SAVED_PREFIX) ? src : ""}
-      onChange={(event) => onOpen(event.currentTarget.value)}
-    >
-      <option value="" disabled>
-        Saved…
-      </option>
-      {names.map((name) => (
-        <option key={name} value={SAVED_PREFIX + name}>
-          {name}
-        </option>
-      ))}
-    </select>
-  );
 }
 
 /** The form in the page's header. */
-export function Opener({ src, onOpen, saveCount }: OpenerProps): JSX.Element {
+export function Opener({ src, onOpen }: OpenerProps): JSX.Element {
   const urlInput = useRef<HTMLInputElement>(null);
   const folderInput = useRef<HTMLInputElement>(null);
   const zipInput = useRef<HTMLInputElement>(null);
   const isDragging = useFileDrop(onOpen);
+  useLayoutEffect(() => {
+    if (urlInput.current) urlInput.current.value = isUrlSource(src) ? src : "";
+  }, [src]);
 
   const openPicked = ({ currentTarget: input }: { currentTarget: HTMLInputElement }): void => {
     const files = [...(input.files ?? [])];
@@ -104,14 +82,12 @@ export function Opener({ src, onOpen, saveCount }: OpenerProps): JSX.Element {
   return (
     <form class="opener" onSubmit={openTyped}>
       <input
-        key={src}
         ref={urlInput}
         type="text"
         inputMode="url"
         spellcheck={false}
         aria-label="URL of a Zarr store"
         placeholder="URL of a Zarr store, or drop a folder or zip"
-        defaultValue={isUrlSource(src) ? src : ""}
       />
       <button type="submit" class="primary">
         Open
@@ -125,7 +101,7 @@ export function Opener({ src, onOpen, saveCount }: OpenerProps): JSX.Element {
       <button type="button" onClick={() => onOpen("demo")}>
         Demo
       </button>
-      <SavedStores src={src} onOpen={onOpen} saveCount={saveCount} />
+      <SavedList onOpen={onOpen} />
       <input
         ref={folderInput}
         hidden

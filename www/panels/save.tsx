@@ -1,24 +1,20 @@
 // The dialog that saves part of the array.
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { Progress } from "zarr-wasm";
-import { type SaveRequest, saveAsZip, saveInBrowser } from "../data/saving.js";
-import { SAVED_PREFIX } from "../data/sources.js";
 import type { Axis, ViewedArray } from "../data/viewed-array.js";
-import { formatBytes, formatShape, lastSegment } from "../format.js";
+import type { OnProgress } from "../hooks.js";
 import { type Interval, product } from "../numbers.js";
-import { Problem } from "./problem.js";
-
-/** A part of the array that the user may choose to save. */
-export interface SaveChoice {
-  label: string;
-  region: Interval[];
-}
+import { hasCode } from "../problems/codes.js";
+import { Problem } from "../problems/problem.js";
+import { type SaveRequest, saveAsZip, saveInBrowser } from "../stores/saving.js";
+import { SAVED_PREFIX } from "../stores/sources.js";
+import { formatBytes, formatShape } from "../text/format.js";
+import type { SaveChoice } from "./save-choices.js";
 
 /** How a save is going, or how it ended. */
 interface SaveState {
-  /** Set while it runs. */
-  progress?: Progress;
+  /** While it runs, the share that is done. */
+  progress?: number;
   error?: unknown;
   message?: string;
   /** Set once a copy is in this browser. */
@@ -44,6 +40,12 @@ interface SaveFieldsProps {
   choices: SaveChoice[];
 }
 
+/** Says which coordinates a saved copy lacks. */
+function omissionNote({ origin }: ViewedArray): string {
+  const names = origin.kind === "variable" ? Object.keys(origin.dataset.omitted) : [];
+  return names.length > 0 ? ` It lacks what could not be read: ${names.join(", ")}.` : "";
+}
+
 /** Saves what the fields of the form ask for, and returns what to tell the user. */
 async function saveFromForm(
   form: FormData,
@@ -59,24 +61,26 @@ async function saveFromForm(
     signal,
     onProgress,
   };
+  if (!name) throw new Error("Give the copy a name.");
   if (form.get("to") === "zip") {
     await saveAsZip(viewed, request);
-    return { message: `Downloaded ${name}.zarr.zip.` };
+    return { message: `Downloaded ${name}.zarr.zip.${omissionNote(viewed)}` };
   }
   await saveInBrowser(viewed, request);
-  return { message: "Saved in this browser.", savedName: name };
+  return { message: `Saved in this browser.${omissionNote(viewed)}`, savedName: name };
 }
 
 /** A region's shape, with its decoded size if the elements have a fixed one. */
-function formatRegionSize(region: Interval[], { array }: ViewedArray): string {
+function formatRegionSize(region: Interval[], { levels }: ViewedArray): string {
+  const { array } = levels[0];
   const shape = region.map(({ start, end }) => end - start);
   if (!array.dtype.size) return formatShape(shape);
   return `${formatShape(shape)}, ${formatBytes(product(shape) * array.dtype.size)}`;
 }
 
 function SaveFields({ viewed, choices }: SaveFieldsProps): JSX.Element {
-  const chunksPlaceholder = `Unchanged: ${viewed.array.chunks.join(", ")}`;
-  const defaultName = `${lastSegment(viewed.path) || "array"}-part`;
+  const chunksPlaceholder = `Unchanged: ${viewed.levels[0].values.chunks.join(", ")}`;
+  const defaultName = viewed.isExpression ? "result" : `${viewed.name}-part`;
   return (
     <>
       {choices.map(({ label, region }, index) => (
@@ -106,15 +110,13 @@ function SaveFields({ viewed, choices }: SaveFieldsProps): JSX.Element {
 }
 
 interface SaveDialogProps extends SaveFieldsProps {
-  /** Called when a save has ended, however it ended. */
-  onSaved(): void;
   onOpen(src: string): void;
   onClose(): void;
 }
 
 /** A modal dialog. Closing it cancels a save that is running. */
 export function SaveDialog(props: SaveDialogProps): JSX.Element {
-  const { viewed, choices, onSaved, onOpen, onClose } = props;
+  const { viewed, choices, onOpen, onClose } = props;
   const dialog = useRef<HTMLDialogElement>(null);
   const saveController = useRef<AbortController | undefined>(undefined);
   const [state, setState] = useState<SaveState>({});
@@ -127,36 +129,38 @@ export function SaveDialog(props: SaveDialogProps): JSX.Element {
 
   const save = async (event: Event): Promise<void> => {
     event.preventDefault();
+    if (isRunning) return;
     const form = new FormData(event.target as HTMLFormElement);
     saveController.current = new AbortController();
     const { signal } = saveController.current;
-    const onProgress = (progress: Progress): void => {
+    const onProgress: OnProgress = (progress) => {
       if (!signal.aborted) setState({ progress });
     };
-    onProgress({ done: 0, total: 1 });
+    onProgress(0);
     try {
       setState(await saveFromForm(form, { viewed, choices }, { signal, onProgress }));
     } catch (error) {
       setState(signal.aborted ? { message: "Cancelled. Nothing was kept." } : { error });
     }
-    onSaved();
   };
   const cancelOrClose = (): void => {
     if (isRunning) saveController.current?.abort();
     else dialog.current?.close();
   };
 
+  const failureTitle = hasCode(state.error, "CORRUPT_CHUNK")
+    ? "A chunk is damaged, so nothing was saved"
+    : "Nothing was saved";
+
   return (
     <dialog ref={dialog} onClose={onClose} aria-label="Save">
       <form onSubmit={save}>
         <h2>Save</h2>
-        <fieldset disabled={isRunning}>
+        <fieldset class={isRunning ? "running" : undefined}>
           <SaveFields viewed={viewed} choices={choices} />
         </fieldset>
-        {state.progress && (
-          <progress aria-label="Saving" value={state.progress.done} max={state.progress.total} />
-        )}
-        {state.error !== undefined && <Problem error={state.error} />}
+        {isRunning && <progress aria-label="Saving" value={state.progress} />}
+        {state.error !== undefined && <Problem title={failureTitle} error={state.error} />}
         <p role="status">{state.message}</p>
         <div class="buttons">
           {state.savedName !== undefined && (
@@ -167,7 +171,7 @@ export function SaveDialog(props: SaveDialogProps): JSX.Element {
           <button type="button" onClick={cancelOrClose}>
             {isRunning ? "Cancel" : "Close"}
           </button>
-          <button type="submit" class="primary" disabled={isRunning}>
+          <button type="submit" class="primary" aria-disabled={isRunning}>
             Save
           </button>
         </div>

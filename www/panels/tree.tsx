@@ -3,15 +3,20 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type * as zarr from "zarr-wasm";
-import type { ArrayOrGroup } from "../data/sources.js";
-import { formatShape } from "../format.js";
 import { useAsync } from "../hooks.js";
+import { hasCode } from "../problems/codes.js";
+import { causeOf } from "../problems/explain.js";
+import type { ArrayOrGroup } from "../stores/sources.js";
+import { formatShape } from "../text/format.js";
+import { TextField } from "./text-field.js";
 
 /** A group's members are shown, and so opened, this many at a time. */
 const MEMBERS_PER_PAGE = 200;
 
 interface SelectionProps {
   selectedPath: string;
+  /** The paths of nodes that have been opened, which belong in the tree whether listed or not. */
+  knownPaths: string[];
   onSelect(path: string): void;
 }
 
@@ -22,22 +27,30 @@ interface UnlistedProps {
 
 /** Stands in for members that cannot be listed, and lets the user type the name of one. */
 function UnlistedMembers({ error, onNameEntered }: UnlistedProps): JSX.Element {
-  const { code, message } = error as zarr.ZarrError;
-  const submit = (event: Event): void => {
-    event.preventDefault();
-    const form = new FormData(event.target as HTMLFormElement);
-    onNameEntered(String(form.get("member")));
+  const enter = (typed: string): void => {
+    const name = typed.trim().replace(/^\/+|\/+$/g, "");
+    if (name) onNameEntered(name);
   };
   return (
     <li class="unlisted">
-      {code === "UNSUPPORTED"
-        ? "The server lists nothing, and the group is not consolidated."
-        : message}
-      <form onSubmit={submit}>
-        <input name="member" aria-label="Name of a member" placeholder="Type a member's name" />
-      </form>
+      {hasCode(error, "UNSUPPORTED")
+        ? "The server does not say what is in this group."
+        : causeOf(error)}
+      <TextField
+        label="Name of a member"
+        placeholder="Type a member's name"
+        value=""
+        onCommit={enter}
+      />
     </li>
   );
+}
+
+/** The names of a group's members. One whose metadata is damaged is among them. */
+async function listNames(group: zarr.ZarrGroup, signal: AbortSignal): Promise<string[]> {
+  const unreadable: string[] = [];
+  const members = await group.members({ signal, onUnreadable: (name) => unreadable.push(name) });
+  return [...members.map(({ name }) => name), ...unreadable];
 }
 
 interface MembersProps extends SelectionProps {
@@ -45,33 +58,41 @@ interface MembersProps extends SelectionProps {
   path: string;
 }
 
-function Members({ group, path, selectedPath, onSelect }: MembersProps): JSX.Element {
-  const { value: members = [], error } = useAsync((signal) => group.members({ signal }), [group]);
+function Members({ group, path, ...selection }: MembersProps): JSX.Element {
+  const {
+    value: listed = [],
+    error,
+    isPending,
+  } = useAsync((signal) => listNames(group, signal), [group]);
   const [shownCount, setShownCount] = useState(MEMBERS_PER_PAGE);
-  const hiddenCount = members.length - shownCount;
-  const showMore = (): void => setShownCount(shownCount + MEMBERS_PER_PAGE);
-  const pathOf = (name: string): string => (path ? `${path}/${name}` : name);
+  const prefix = path ? `${path}/` : "";
+  const known = selection.knownPaths
+    .filter((own) => own !== path && own.startsWith(prefix))
+    .map((own) => own.slice(prefix.length).split("/")[0]);
+  const names = [...new Set([...listed, ...known])].sort();
+  const shown = names.filter((name, index) => index < shownCount || known.includes(name));
+  const hiddenCount = names.length - shown.length;
   return (
-    <ul>
-      {members.slice(0, shownCount).map(({ name }) => (
-        <TreeItem
-          key={name}
-          name={name}
-          path={pathOf(name)}
-          parent={group}
-          selectedPath={selectedPath}
-          onSelect={onSelect}
-        />
+    <ul aria-busy={isPending}>
+      {shown.map((name) => (
+        <TreeItem key={name} name={name} path={prefix + name} parent={group} {...selection} />
       ))}
       {hiddenCount > 0 && (
         <li>
-          <button type="button" class="node" onClick={showMore}>
+          <button
+            type="button"
+            class="node"
+            onClick={() => setShownCount(shownCount + MEMBERS_PER_PAGE)}
+          >
             {hiddenCount} more…
           </button>
         </li>
       )}
       {error !== undefined && (
-        <UnlistedMembers error={error} onNameEntered={(name) => onSelect(pathOf(name))} />
+        <UnlistedMembers
+          error={error}
+          onNameEntered={(name) => selection.onSelect(prefix + name)}
+        />
       )}
     </ul>
   );
@@ -92,7 +113,8 @@ interface TreeItemProps extends SelectionProps {
 }
 
 function TreeItem(props: TreeItemProps): JSX.Element {
-  const { name, path, root, parent, selectedPath, onSelect } = props;
+  const { name, path, root, parent, ...selection } = props;
+  const { selectedPath, onSelect } = selection;
   const openNode = async (signal: AbortSignal) => root ?? parent?.open(name, { signal });
   const { value: node, error } = useAsync(openNode, [root, parent]);
   const holdsSelection = path === "" || `${selectedPath}/`.startsWith(`${path}/`);
@@ -123,9 +145,7 @@ function TreeItem(props: TreeItemProps): JSX.Element {
           <span>{name}</span> <small>{annotationOf(node, error)}</small>
         </button>
       </div>
-      {node?.kind === "group" && isExpanded && (
-        <Members group={node} path={path} selectedPath={selectedPath} onSelect={onSelect} />
-      )}
+      {node?.kind === "group" && isExpanded && <Members group={node} path={path} {...selection} />}
     </li>
   );
 }

@@ -1,6 +1,7 @@
 // What readers of datasets and of blocks need, and a plain reader does not.
-export { datesOf } from "../../dataset/exact-values.js";
+export { datesOf, largeIntegersOf } from "../../dataset/exact-values.js";
 export { openDataset } from "../../dataset/open.js";
+export { openArrayAsDataset } from "../../dataset/open-array.js";
 export { rows } from "../../dataset/rows.js";
 export { describeDifference } from "../../dataset/same-values.js";
 export { sel } from "../../dataset/sel.js";

@@ -2,6 +2,7 @@
 // https://github.com/zarr-conventions has the conventions `multiscales`, `spatial` and `proj`.
 import { refuse, show } from "../../base/errors.js";
 import { sameItems } from "../../base/shape.js";
+import { gridMappingNames } from "../../dataset/companions.js";
 import type { DatasetData, VariableData } from "../../dataset/dataset-data.js";
 import { namesIn } from "../../dataset/gathering.js";
 import { pickAttributes } from "../../model/cf-attributes.js";
@@ -42,12 +43,6 @@ export interface Plane {
   image: VariableData;
   dims: string[];
   shape: number[];
-}
-
-/** The names in `grid_mapping`. Its long form, such as `crs: x y`, has coordinates among them. */
-export function gridMappingNames({ grid_mapping }: Attributes): string[] {
-  if (grid_mapping === undefined) return [];
-  return namesIn(grid_mapping).map((name) => name.replace(/:$/, ""));
 }
 
 /** The variable that describes the image's projection, as CF has it. */

@@ -4,6 +4,7 @@ import { isPlainObject } from "../../base/json-text.js";
 import type { ArrayBlueprint } from "../../copy/array-blueprint.js";
 import { describeDtype } from "../../core/metadata.js";
 import { pick } from "../../dataset/arrange.js";
+import { gridMappingNames } from "../../dataset/companions.js";
 import {
   type DatasetData,
   dimsOf,
@@ -20,7 +21,6 @@ import { slice } from "../../model/selection.js";
 import type { Location } from "../../storage/location.js";
 import type { CoarserLevel } from "./coarser-level.js";
 import { downsampled, isNumber, masksOf } from "./downsample.js";
-import { gridMappingNames } from "./georeference.js";
 import type { PyramidMethod, PyramidOptions } from "./options.js";
 
 /** `"bounds"` is for the edges of a coordinate's cells, which follow no method. */

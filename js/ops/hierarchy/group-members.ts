@@ -1,9 +1,18 @@
 // The arrays and groups directly inside an open group.
+import { ZarrError } from "../../base/errors.js";
 import { isRemovedSince, rereadMetadata } from "../../storage/freshness.js";
 import { parseMetadata } from "../../storage/node.js";
 import { declaredMemberNames } from "./declared-members.js";
 import { currentCatalogue, type Member, type OpenNode } from "./group.js";
 import { listMembers, type OnMemberError } from "./list-members.js";
+
+/** Passes over each member that cannot be read, and tells `report` of it. An abort goes through. */
+export function reportingTo(report: (name: string, error: ZarrError) => void): OnMemberError {
+  return (name, error) => {
+    if (!(error instanceof ZarrError)) throw error;
+    report(name, error);
+  };
+}
 
 /** By name. They come from consolidated metadata, a listing, or a multiscale's attributes. */
 export async function membersOf(

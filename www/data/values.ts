@@ -1,0 +1,207 @@
+// The values that the page shows: selected and reduced by position, and read both as numbers to
+// draw and as exact text.
+import * as zarr from "zarr-wasm";
+import { type Interval, unravel } from "../numbers.js";
+import {
+  elementTexts,
+  fieldTexts,
+  NOT_A_TIME,
+  shortenDate,
+  type TextAt,
+} from "../text/elements.js";
+import { unpackedFormat } from "../text/numbers.js";
+import { DATE_SCALE, NUMBER_SCALE, type ScaleText } from "../text/scales.js";
+
+export type Floats = Float32Array | Float64Array;
+export type ComplexPart = "magnitude" | "real" | "imaginary";
+
+export const REDUCTIONS = ["mean", "max", "min"] as const;
+/** What may take the place of a position on an axis. */
+export type Reduction = (typeof REDUCTIONS)[number];
+export type Statistic = Reduction | "std" | "count";
+
+/** Some positions along an axis. With a `reduction`, they become one value. */
+export interface Stretch extends Interval {
+  step?: number;
+  reduction?: Reduction;
+}
+
+/** A position drops its axis, as a stretch with a reduction does. */
+export type AxisChoice = number | Stretch;
+
+/** Elements that have been read, flat in C order. */
+export interface Elements {
+  /** A missing value is NaN. It is empty for elements that are no numbers. */
+  numbers: Floats;
+  textAt: TextAt;
+  kind: "number" | "time" | "text";
+}
+
+/** One column of a table. */
+export type Column = Pick<Elements, "textAt" | "kind">;
+
+export type ReadOptions = Pick<zarr.GetOptions, "signal" | "onProgress">;
+
+const NAME = "values";
+/** What one computation may hold. Several run at once. */
+const MAX_MEM = "128MB";
+
+function kindOf({ kind }: zarr.DataType): Elements["kind"] {
+  if (kind === "datetime" || kind === "timedelta") return "time";
+  return ["string", "bytes", "struct"].includes(kind) ? "text" : "number";
+}
+
+function partsOfComplex(parts: Floats, part: ComplexPart): Floats {
+  const result = parts.slice(0, parts.length / 2);
+  if (part === "magnitude") {
+    return result.map((_, index) => Math.hypot(parts[2 * index], parts[2 * index + 1]));
+  }
+  const offset = part === "real" ? 0 : 1;
+  return result.map((_, index) => parts[2 * index + offset]);
+}
+
+function toFloats(data: zarr.Data, { hasNaT }: { hasNaT: boolean }): Floats {
+  if (data instanceof Float32Array || data instanceof Float64Array) return data;
+  if (data instanceof BigInt64Array || data instanceof BigUint64Array) {
+    const floats = new Float64Array(data.length);
+    for (let index = 0; index < data.length; index++) {
+      floats[index] = hasNaT && data[index] === NOT_A_TIME ? Number.NaN : Number(data[index]);
+    }
+    return floats;
+  }
+  const integers = data as Uint8Array;
+  const fitsFloat32 = integers.BYTES_PER_ELEMENT <= 2;
+  return fitsFloat32 ? new Float32Array(integers) : new Float64Array(integers);
+}
+
+/** A variable, an array or a view, whose axes are known only by their order. It is lazy. */
+export class Values {
+  readonly #dataset: zarr.Dataset;
+  readonly #variable: zarr.Variable;
+  readonly #complexPart: ComplexPart | undefined;
+
+  constructor(data: zarr.Variable | zarr.ZarrArray | zarr.ZarrView, complexPart?: ComplexPart) {
+    // The axes get names of our own, since theirs may be missing or repeated.
+    const dims = data.shape.map((_, axis) => `axis ${axis}`);
+    this.#dataset = zarr.dataset({ variables: { [NAME]: { dims, data } } });
+    this.#variable = this.#dataset.variable(NAME);
+    this.#complexPart = complexPart;
+  }
+
+  get shape(): number[] {
+    return this.#variable.shape;
+  }
+
+  get chunks(): number[] {
+    return this.#variable.chunks;
+  }
+
+  get dtype(): zarr.DataType {
+    return this.#variable.dtype;
+  }
+
+  /** Whether they are dates of any calendar, or NumPy's durations. */
+  get holdsTimes(): boolean {
+    const { attrs, encoding } = this.#variable;
+    return kindOf(this.dtype) === "time" || / since /.test(String(encoding.units ?? attrs.units));
+  }
+
+  /** How to label a scale of these values. Real dates are read as milliseconds since 1970. */
+  get scaleText(): ScaleText {
+    return this.#variable.encoding.units === undefined ? NUMBER_SCALE : DATE_SCALE;
+  }
+
+  /** One real number of each complex one. */
+  part(complexPart: ComplexPart): Values {
+    return new Values(this.#variable, complexPart);
+  }
+
+  /** One field of records. Of a field that is itself an array, `item` picks one in C order. */
+  field({ name, shape }: zarr.Field, item: number): Values {
+    const whole = this.shape.map((end) => ({ start: 0, end }));
+    return new Values(this.#variable.field(name)).select([...whole, ...unravel(item, shape)]);
+  }
+
+  /** Takes a choice for each axis. Axes with the same reduction are reduced together. */
+  select(choices: AxisChoice[]): Values {
+    const { dims } = this.#variable;
+    const selectors: Record<string, zarr.Selector> = {};
+    const dimsByReduction = new Map<Reduction, string[]>();
+    for (const [axis, choice] of choices.entries()) {
+      const dim = dims[axis];
+      if (typeof choice === "number") {
+        selectors[dim] = choice;
+        continue;
+      }
+      const { start, end, step, reduction } = choice;
+      selectors[dim] = zarr.slice(start, end, step);
+      if (!reduction) continue;
+      dimsByReduction.set(reduction, [...(dimsByReduction.get(reduction) ?? []), dim]);
+    }
+    let variable = this.#dataset.isel(selectors).variable(NAME);
+    for (const [reduction, reduced] of dimsByReduction) variable = variable[reduction](reduced);
+    return new Values(variable, this.#complexPart);
+  }
+
+  /** A statistic over some axes, or all. Missing values are left out. */
+  reduce(statistic: Statistic, axes?: number[]): Values {
+    return new Values(this.#variable[statistic](axes) as zarr.Variable);
+  }
+
+  /** A scalar gets an axis, so that it is read as a list like any other. */
+  get #listed(): zarr.Variable {
+    if (this.shape.length > 0) return this.#variable;
+    return this.#dataset.expandDims("axis 0").variable(NAME);
+  }
+
+  async #textsOf(data: zarr.Data): Promise<TextAt> {
+    const { scale_factor: scale, add_offset: offset } = this.#variable.encoding;
+    if (data instanceof Float64Array && (scale ?? offset) !== undefined) {
+      const format = unpackedFormat(Number(scale ?? 1), Number(offset ?? 0));
+      return (index) => format(data[index]);
+    }
+    return elementTexts(data, this.dtype);
+  }
+
+  /** xarray stores a duration as a 64-bit integer, and says so in an attribute. */
+  get #holdsMarkedDurations(): boolean {
+    return this.dtype.name === "int64" && /^timedelta/.test(String(this.#variable.attrs.dtype));
+  }
+
+  async read(options: ReadOptions): Promise<Elements> {
+    const variable = this.#listed;
+    const { data } = await variable.get(null, { ...options, maxMem: MAX_MEM });
+    if (this.#complexPart) {
+      const numbers = partsOfComplex(data as Floats, this.#complexPart);
+      const textAt = await elementTexts(numbers, { name: "float64", kind: "float", size: 8 });
+      return { numbers, textAt, kind: "number" };
+    }
+    const kind = kindOf(this.dtype);
+    const textAt = await this.#textsOf(data);
+    if (kind === "text") return { numbers: new Float64Array(), textAt, kind };
+
+    const hasNaT = kind === "time" || this.#holdsMarkedDurations;
+    const numbers = toFloats(data, { hasNaT });
+    // `get` rounds times and masked 64-bit integers to floats, so their text is read by itself.
+    const dates = await variable.dates(options);
+    if (dates) return { numbers, textAt: (index) => shortenDate(dates[index]), kind: "time" };
+    const integers = await variable.integers(options);
+    if (integers) {
+      return { numbers, textAt: (index) => String(integers[index] ?? "NaN"), kind };
+    }
+    const isNaT = (index: number): boolean => hasNaT && Number.isNaN(numbers[index]);
+    return { numbers, textAt: (index) => (isNaT(index) ? "NaT" : textAt(index)), kind };
+  }
+
+  /** A column for each field of records, and a single one for any other type. */
+  async readColumns(options: ReadOptions): Promise<Column[]> {
+    const { fields } = this.dtype;
+    if (!fields) return [await this.read(options)];
+    const { data } = await this.#listed.get(null, options);
+    const columnOf = async (field: zarr.Field): Promise<Column> => ({
+      textAt: await fieldTexts(data as zarr.StructArray, field),
+      kind: kindOf(field.dtype),
+    });
+    return Promise.all(fields.map(columnOf));
+  }
+}
