@@ -31,23 +31,29 @@ function channelsOf(source: Dataset, options: PyramidOptions): Promise<PyramidRe
 async function fromVariable(variable: Variable, options: PyramidOptions): Promise<PyramidRequest> {
   const { name, enclosingData } = variable;
   const { withCompanions } = await loadPyramids();
-  return { source: { name, data: withCompanions(enclosingData, name) }, options };
+  const data = withCompanions(enclosingData, name);
+  const { convention } = options;
+  if (convention === "geozarr") return { convention, data, options };
+  return { convention, source: { name, data }, options };
 }
 
-async function fromArray(array: ZarrArray | ZarrView, options: PyramidOptions) {
+async function fromArray(
+  array: ZarrArray | ZarrView,
+  options: PyramidOptions,
+): Promise<PyramidRequest> {
   const { currentArray, currentView, axisNamesFor } = await loadPyramids();
-  const { signal } = options;
-  if (options.convention === "ome") {
+  const { convention, signal } = options;
+  if (convention === "ome") {
     const isWhole = array instanceof ZarrArray;
     const reading = isWhole
       ? currentArray(array.node, signal)
       : currentView(array.expression, signal);
-    return { source: await reading, options };
+    return { convention, source: await reading, options };
   }
   const name = (array instanceof ZarrArray && array.node.location.segments.at(-1)) || "data";
   const dims = axisNamesFor(array.view().expression, options);
   const { datasetData } = dataset({ variables: { [name]: { dims, data: array } } });
-  return { source: { data: datasetData }, options: { ...options, axes: undefined } };
+  return { convention, data: datasetData, options: { ...options, axes: undefined } };
 }
 
 /** A new pyramid of an image starts from its finest level, and keeps what is known of that. */
@@ -82,7 +88,7 @@ export async function toPyramidSource(
   if (source instanceof ZarrArray || source instanceof ZarrView) return fromArray(source, options);
   if (source instanceof Dataset) {
     if (convention === "ome") return channelsOf(source, options);
-    return { source: { data: source.datasetData }, options };
+    return { convention, data: source.datasetData, options };
   }
   if (source instanceof ZarrGroup) {
     const opener = describesImage(source.attrs) ? openMultiscale : openDataset;

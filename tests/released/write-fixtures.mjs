@@ -9,6 +9,7 @@ import { recordAppends } from "./scenarios/appends.mjs";
 import { recordCache } from "./scenarios/cache.mjs";
 import { recordConversions } from "./scenarios/conversions.mjs";
 import { recordCopies } from "./scenarios/copies.mjs";
+import { recordImages } from "./scenarios/images.mjs";
 import { dumpDatabase, fillDatabase, LARGE } from "./scenarios/indexeddb.mjs";
 import { recordSaves } from "./scenarios/saves.mjs";
 
@@ -39,6 +40,7 @@ const zarr = await import(pathToFileURL(join(dist, "index.js")));
 
 writeFixture(version, "copies", await recordCopies(zarr));
 writeFixture(version, "conversions", await recordConversions(zarr));
+writeFixture(version, "images", await recordImages(zarr));
 writeFixture(version, "saves", await recordSaves(zarr));
 writeFixture(version, "appends", await recordAppends(zarr));
 writeFixture(version, "cache", await recordCache(zarr));

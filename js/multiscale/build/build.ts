@@ -1,5 +1,5 @@
 // Builds a pyramid. It is a copy, whose blueprint the convention gives.
-import type { CopiedView } from "../../copy/blueprint.js";
+import type { Blueprint } from "../../copy/blueprint.js";
 import type { RunSettings } from "../../copy/options.js";
 import { runCopy } from "../../copy/run.js";
 import type { DatasetData } from "../../dataset/dataset-data.js";
@@ -11,30 +11,30 @@ import { labelledImageAt, labelOptions, listLabel } from "./labels.js";
 import { type ImageSource, omeBlueprint } from "./ome.js";
 import type { PyramidOptions } from "./options.js";
 
-export interface PyramidRequest {
-  /** For `"ome"` an array, or a variable among its coordinates. For `"geozarr"` a dataset. */
-  source: CopiedView | { data: DatasetData; name?: string };
-  options: PyramidOptions;
-}
+export type PyramidRequest =
+  | { convention: "ome"; source: ImageSource; options: PyramidOptions }
+  | { convention: "geozarr"; data: DatasetData; options: PyramidOptions };
 
 export async function buildPyramid(
-  { source, options }: PyramidRequest,
+  request: PyramidRequest,
   target: Location,
   settings: RunSettings & NodeOptions,
 ): Promise<OpenNode> {
+  const { options } = request;
   const { signal } = options;
   const keptOptions = nodeOptions(settings);
-  const image = options.convention === "ome" ? await labelledImageAt(target, signal) : undefined;
-  const imageSource = source as ImageSource;
-  const blueprint =
-    options.convention === "geozarr"
-      ? await geozarrBlueprint((source as { data: DatasetData }).data, target, options)
-      : await omeBlueprint(
-          imageSource,
-          target,
-          image ? labelOptions(imageSource, image, options) : options,
-        );
-  const metadata = await runCopy({ target, blueprint }, settings);
-  if (image) await listLabel(target, { zarrFormat: metadata.format, signal });
-  return standalone({ location: target, metadata, options: keptOptions });
+  const run = async (blueprint: Blueprint): Promise<OpenNode> => {
+    const metadata = await runCopy({ target, blueprint }, settings);
+    return standalone({ location: target, metadata, options: keptOptions });
+  };
+  if (request.convention === "geozarr") {
+    return run(await geozarrBlueprint(request.data, target, options));
+  }
+
+  const { source } = request;
+  const image = await labelledImageAt(target, signal);
+  const omeOptions = image ? labelOptions(source, image, options) : options;
+  const built = await run(await omeBlueprint(source, target, omeOptions));
+  if (image) await listLabel(target, { zarrFormat: built.metadata.format, signal });
+  return built;
 }

@@ -80,3 +80,10 @@ zarr.registerCodec("elements", {
 zarr.registerCodec("threaded", { module: "https://example.com/codec.js", kind: "array-to-bytes" });
 // @ts-expect-error A codec of another kind must give bytes.
 zarr.registerCodec("mistaken", { decode: () => new Float32Array(1) });
+
+const image = await zarr.pyramid(named, new Map(), { convention: "ome", factor: { y: 2, x: 2 } });
+image.levelFor({ x: 2 }).array satisfies zarr.ZarrArray;
+(await zarr.openMultiscale(image.group)).channels[0].window?.end satisfies number | undefined;
+(await zarr.openPlate("plate.zarr")).wells[0].fields satisfies string[];
+// @ts-expect-error A pyramid needs a convention.
+await zarr.pyramid(named, new Map(), {});
