@@ -53,9 +53,11 @@ export class Multiscale {
   readonly series: string[];
   /** If its levels are datasets, the variables that the option `variable` can choose. */
   readonly variables: string[];
+  readonly #data: ImageData;
 
   /** @internal */
   constructor(data: ImageData) {
+    this.#data = data;
     this.convention = data.convention;
     this.group = new ZarrGroup(data.group);
     this.axes = data.axes;
@@ -68,6 +70,11 @@ export class Multiscale {
     this.labelColors = data.labelColors ?? [];
     this.series = data.series ?? [];
     this.variables = data.variables ?? [];
+  }
+
+  /** @internal */
+  get imageData(): ImageData {
+    return this.#data;
   }
 
   /**

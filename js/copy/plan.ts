@@ -106,9 +106,8 @@ export function planArrays(arrays: ArrayBlueprint[], maxMem: Size | undefined): 
       array.stages = planStages(description, array.budget);
     } catch (cause) {
       const isShared = shareOfBudget(array) < 1;
-      const error = isShared
-        ? withContext("computing takes half of maxMem, so double this", cause)
-        : cause;
+      const context = `maxMem must be at least ${least} bytes, since computing takes half of it`;
+      const error = isShared ? withContext(context, cause) : cause;
       throw array.path ? withContext(array.path, error) : error;
     }
   }

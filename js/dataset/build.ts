@@ -165,9 +165,11 @@ export function buildVariables(
     }
     const shape = shapes.get(spec) as number[];
     const dims = spec.dims as string[];
-    const axes = shape.map((length, axis) =>
-      newAxis(length, lazy?.expression.axes[axis]?.chunk ?? length, dims[axis]),
-    );
+    const axes = shape.map((length, axis) => {
+      const own = lazy?.expression.axes[axis];
+      const isWhole = !lazy || (own?.isWhole && own.length === length);
+      return { ...newAxis(length, own?.chunk ?? length, dims[axis]), isWhole };
+    });
     const inMemory = (): Promise<Expression> =>
       steps.inMemory(name, { shape, data, dtype: spec.dtype ?? usualDtype(data) });
     const variable = {

@@ -11,6 +11,8 @@ export interface Axis {
   /** The length of the chunks beneath, as seen along this axis. */
   chunk: number;
   name: string | null;
+  /** Set if it runs over all of an array's axis in order, so that the array's attributes fit it. */
+  isWhole?: boolean;
 }
 
 /**
@@ -102,7 +104,10 @@ export function newAxis(length: number, chunk: number, name: string | null = nul
 /** A whole array, with the shape that it has now. */
 export function arrayExpression(node: StoredNode): Expression {
   const { shape, chunks, dimensionNames } = knownModelOf(node);
-  const axes = shape.map((length, axis) => newAxis(length, chunks[axis], dimensionNames?.[axis]));
+  const axes = shape.map((length, axis) => ({
+    ...newAxis(length, chunks[axis], dimensionNames?.[axis]),
+    isWhole: true,
+  }));
   return { op: "array", node, axes };
 }
 

@@ -11,7 +11,10 @@ import { refuseSelection, toCoreSelection } from "./selection.js";
 function axisAfter(choice: Choice, spanned: Axis[]): Axis | undefined {
   const [{ chunk, name }] = spanned;
   if (choice.kind === "index") return undefined;
-  if (choice.kind === "range") return newAxis(choice.count, chunk / Math.abs(choice.step), name);
+  if (choice.kind === "range") {
+    if (choice.step === 1 && choice.count === spanned[0].length) return spanned[0];
+    return newAxis(choice.count, chunk / Math.abs(choice.step), name);
+  }
   const { rank, coordinates } = choice;
   const chunkElements = product(spanned.map((axis) => axis.chunk));
   return newAxis(coordinates.length / rank, chunkElements, rank === 1 ? name : null);
@@ -142,7 +145,10 @@ export function concatenated(parts: Expression[], along: unknown): Expression {
     const totalLength = joined.reduce((sum, own) => sum + own.length, 0);
     const longestChunk = joined.reduce((most, own) => Math.max(most, own.chunk), 1);
     const namesAgree = joined.every((own) => (own.name ?? name) === name);
-    return newAxis(index === axis ? totalLength : length, longestChunk, namesAgree ? name : null);
+    return {
+      ...newAxis(index === axis ? totalLength : length, longestChunk, namesAgree ? name : null),
+      isWhole: index !== axis && parts.every(({ axes }) => axes[index].isWhole),
+    };
   });
   // Joining one part at a time must not make the expression deeper each time.
   const flatParts = parts.flatMap((part) =>

@@ -24,6 +24,7 @@ export function hasZeroFill(array: StoredNode): boolean {
 
 /** The mask that xarray sees in a variable, in any of the spellings of `_FillValue`. */
 export function maskOf(array: StoredNode): unknown {
+  if (array.isImageLevel && hasPlainBackground(array)) return undefined;
   const model = modelOf(array);
   const isFillValue = array.metadata.format === 2 && canBeMasked(model.dtype);
   const fillValue = isFillValue ? fillValueOf(model) : null;

@@ -3,6 +3,7 @@
 import type { VariableData } from "../dataset/dataset-data.js";
 import { isNumeric, kindOfTime } from "../model/cf-attributes.js";
 import { shapeOf } from "../model/expression.js";
+import { axisNamed } from "../model/ome/image.js";
 import { readAll } from "../ops/read.js";
 import type { Attributes } from "../storage/node.js";
 
@@ -18,15 +19,17 @@ export interface Spacing {
   translation: number;
 }
 
-/** A coordinate may be off by this share of a pixel, as float32 and rounded decimals are. */
+/** A coordinate may be off by this share of a pixel, as rounded decimals are. */
 const UNEVENNESS = 0.01;
+/** One in float32 may be off by this share of its size, as long as it stays in its pixel. */
+const FLOAT32_PRECISION = 2 ** -23;
 
 const HORIZONTAL_NAMES = {
   Y: /^(y|r?lat(itude)?|grid_latitude|northing|projection_y_coordinate)$/i,
   X: /^(x|r?lon(gitude)?|grid_longitude|easting|projection_x_coordinate)$/i,
 };
 
-/** The names of the Y and the X dimension among `dims`. If nothing says, they are the last two. */
+/** The names of the Y and the X dimension among `dims`. By default they are the last two. */
 export function horizontalDims(
   dims: string[],
   { stated, attrsOf }: { stated: unknown; attrsOf?: (dim: string) => Attributes | undefined },
@@ -40,7 +43,9 @@ export function horizontalDims(
     };
     return dims.find(hasRole) ?? [];
   });
-  return new Set(found).size === 2 ? found : dims.slice(-2);
+  if (new Set(found).size === 2) return found;
+  const spatial = dims.filter((dim) => axisNamed(dim).type !== "channel");
+  return (spatial.length >= 2 ? spatial : dims).slice(-2);
 }
 
 /** The values of a coordinate of plain numbers. Undefined for any other. */
@@ -54,14 +59,28 @@ export async function positionsOf(
   return Float64Array.from((await readAll(expression, { signal })) as Float64Array, Number);
 }
 
+function lieOn(positions: Float64Array, { scale, translation }: Spacing): boolean {
+  const areFloat32 = positions.every((position) => Math.fround(position) === position);
+  const size = Math.max(Math.abs(translation), Math.abs(positions[positions.length - 1]));
+  const rounding = areFloat32 ? Math.min(FLOAT32_PRECISION * size, Math.abs(scale) / 2) : 0;
+  const tolerance = Math.max(UNEVENNESS * Math.abs(scale), rounding);
+  return positions.every((at, index) => Math.abs(index * scale + translation - at) < tolerance);
+}
+
 /** Undefined unless there are several, and they are evenly spaced. */
 export function spacingOf(positions: Float64Array | undefined): Spacing | undefined {
   if (!positions || positions.length < 2) return undefined;
   const translation = positions[0];
   const scale = (positions[positions.length - 1] - translation) / (positions.length - 1);
-  const isInPlace = (position: number, index: number): boolean =>
-    Math.abs(index * scale + translation - position) < UNEVENNESS * Math.abs(scale);
-  return positions.every(isInPlace) ? { scale, translation } : undefined;
+  return lieOn(positions, { scale, translation }) ? { scale, translation } : undefined;
+}
+
+/** Whether a coordinate bears a spacing out. The last pixel of a coarser level may be short. */
+export function fitsSpacing(positions: Float64Array, spacing: Spacing): boolean {
+  const last = positions.length - 1;
+  const shortfall = last - (positions[last] - spacing.translation) / spacing.scale;
+  const endsShort = last > 0 && shortfall > 0 && shortfall < 1 / 2;
+  return lieOn(endsShort ? positions.subarray(0, last) : positions, spacing);
 }
 
 export function affineOf(y: Spacing, x: Spacing): Affine {

@@ -41,6 +41,8 @@ export interface StoredNode {
   readonly options: NodeOptions;
   /** Names for an array's axes that its own metadata lacks, such as those that its image gives. */
   readonly impliedNames?: string[];
+  /** Set if it was opened as a level of an OME-Zarr image, where a fill value of zero is black. */
+  readonly isImageLevel?: boolean;
 }
 
 /** The moment of metadata that has not been stored. It comes before every write. */

@@ -31,6 +31,8 @@ pub enum Method {
     Mode {
         /// The most values that a cell gets.
         window_size: usize,
+        /// The bits of a 64-bit integer that stands for no value, as NaN does among floats.
+        mask: Option<u64>,
     },
     /// A cell is the least and the greatest value, as floats.
     Range,
@@ -133,7 +135,14 @@ fn fold_for(reduction: &Reduction) -> (Box<dyn CellLoops>, bool) {
         Method::Min => (extreme_fold(lanes, false, skips_nan), false),
         Method::Max => (extreme_fold(lanes, true, skips_nan), false),
         Method::Std { ddof } => (Box::new(Moments { ddof, skips_nan }), true),
-        Method::Mode { window_size } => (Box::new(Mode { keys, window_size }), false),
+        Method::Mode { window_size, mask } => {
+            let mode = Mode {
+                keys,
+                window_size,
+                mask: mask.map(f64::from_bits),
+            };
+            (Box::new(mode), false)
+        }
         Method::Range => (Box::new(ValueRange), true),
         Method::Histogram { edges } => (Box::new(Histogram { edges }), true),
         Method::Digits {

@@ -43,6 +43,8 @@ pub struct ReductionSpec {
     ddof: Option<f64>,
     #[tsify(optional)]
     window_size: Option<usize>,
+    #[tsify(optional, type = "bigint")]
+    mask: Option<u64>,
     #[tsify(optional, type = "Float64Array")]
     edges: Option<Vec<f64>>,
     #[tsify(optional)]
@@ -77,6 +79,7 @@ impl ReductionSpec {
             },
             "mode" => Method::Mode {
                 window_size: self.window_size.unwrap_or_default(),
+                mask: self.mask,
             },
             "histogram" => Method::Histogram {
                 edges: self.edges.unwrap_or_default(),

@@ -225,6 +225,18 @@ test("settings and chains that make no sense are invalid metadata", async () => 
 });
 
 // This is the last test, because a codec cannot be unregistered.
+test("a pyramid of an array of images is written with a codec that can be", async () => {
+  const imageCase = cases.find(({ name, shape }) => name.startsWith("png") && shape.length === 2);
+  const source = await open(imageCase.name);
+  for (const convention of ["ome", "geozarr"]) {
+    const options = { convention, levels: 2, method: "first" };
+    const { levels } = await zarr.pyramid(source, new Map(), options);
+    await assertReadsAs(levels[0].array, imageCase);
+    const thinned = source.view([zarr.slice(null, null, 2), zarr.slice(null, null, 2)]);
+    assert.deepEqual(await values(levels[1].array), await values(thinned));
+  }
+});
+
 test("a registered codec replaces an image codec, and can write", async () => {
   const invert = (bytes) => bytes.map((byte) => ~byte);
   zarr.registerCodec("imagecodecs_png", { decode: invert, encode: invert });

@@ -217,7 +217,7 @@ test("coordinates place the levels, whatever the order of their dimensions", asy
 });
 
 test("a dataset's variables become an image's channels, and an image can be rebuilt", async () => {
-  const image = await zarr.pyramid(survey(), new Map(), { ...OME, levels: 2 });
+  const image = await zarr.pyramid(survey(), new Map(), { ...OME, levels: 2, onWarning() {} });
   const rebuilt = await zarr.pyramid(image.group, new Map(), { ...OME, levels: 2, zarrFormat: 2 });
   for (const { axes, channels, levels } of [image, rebuilt]) {
     assert.deepEqual(axes[1], { name: "lon", type: "space", unit: "kilometer" });
@@ -225,7 +225,8 @@ test("a dataset's variables become an image's channels, and an image can be rebu
       channels.map(({ label }) => label),
       ["rain", "snow"],
     );
-    assert.deepEqual(levels[1].translation, [0, 0.5, 45]);
+    // Latitude falls, and so is negated.
+    assert.deepEqual(levels[1].translation, [0, 0.5, -45]);
     assert.deepEqual(await values(levels[1].array), [2, 3.5, 8, 9.5, 1, 1, 1, 1]);
   }
 });

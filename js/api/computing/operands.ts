@@ -79,7 +79,10 @@ function axesOfCells(axes: Axis[], binnings: Binning[]): Axis[] {
     ({ length, chunk }, axis) => Math.ceil((chunk * counts[axis]) / length) || 1,
   );
   const chunks = grownShape(shrunk, counts, LEAST_CHUNK_ELEMENTS);
-  return axes.map(({ name }, axis) => newAxis(counts[axis], chunks[axis], name));
+  return axes.map(({ name, length, isWhole }, axis) => ({
+    ...newAxis(counts[axis], chunks[axis], name),
+    isWhole: isWhole && counts[axis] === length,
+  }));
 }
 
 function reducedNumbers(input: Reducible, binnings: Binning[], request: ReduceRequest): Operand {

@@ -22,7 +22,7 @@ export const USUAL_AXIS_NAMES = ["t", "c", "z", "y", "x"];
 
 const AXIS_NAMES_BY_TYPE = {
   time: /^(t|time)$/i,
-  channel: /^(c|channels?|bands?)$/i,
+  channel: /^(c|channels?|bands?|rgba?|colou?rs?)$/i,
   space: /^([xyz]|lat(itude)?|lon(gitude)?)$/i,
 };
 

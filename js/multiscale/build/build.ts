@@ -7,13 +7,17 @@ import { nodeOptions, type OpenNode, standalone } from "../../ops/hierarchy/grou
 import type { Location } from "../../storage/location.js";
 import type { NodeOptions } from "../../storage/node.js";
 import { geozarrBlueprint } from "./geozarr.js";
-import { labelledImageAt, labelOptions, listLabel } from "./labels.js";
-import { type ImageSource, omeBlueprint } from "./ome.js";
+import { labelOptions, labelPlaceOf, listLabel } from "./labels.js";
+import { type ImageSource, type OmeOptions, omeBlueprint } from "./ome.js";
 import type { PyramidOptions } from "./options.js";
 
-export type PyramidRequest =
-  | { convention: "ome"; source: ImageSource; options: PyramidOptions }
-  | { convention: "geozarr"; data: DatasetData; options: PyramidOptions };
+export type PyramidRequest = {
+  /** They say what of the source the pyramid will lack. */
+  warnings?: string[];
+} & (
+  | { convention: "ome"; source: ImageSource; options: OmeOptions }
+  | { convention: "geozarr"; data: DatasetData; options: PyramidOptions }
+);
 
 export async function buildPyramid(
   request: PyramidRequest,
@@ -24,7 +28,8 @@ export async function buildPyramid(
   const { signal } = options;
   const keptOptions = nodeOptions(settings);
   const run = async (blueprint: Blueprint): Promise<OpenNode> => {
-    const metadata = await runCopy({ target, blueprint }, settings);
+    const warnings = [...(request.warnings ?? []), ...(blueprint.warnings ?? [])];
+    const metadata = await runCopy({ target, blueprint: { ...blueprint, warnings } }, settings);
     return standalone({ location: target, metadata, options: keptOptions });
   };
   if (request.convention === "geozarr") {
@@ -32,9 +37,9 @@ export async function buildPyramid(
   }
 
   const { source } = request;
-  const image = await labelledImageAt(target, signal);
-  const omeOptions = image ? labelOptions(source, image, options) : options;
+  const place = await labelPlaceOf(target, signal);
+  const omeOptions = place ? labelOptions(source, place, options) : options;
   const built = await run(await omeBlueprint(source, target, omeOptions));
-  if (image) await listLabel(target, { zarrFormat: built.metadata.format, signal });
+  if (place) await listLabel(place, signal);
   return built;
 }

@@ -7,7 +7,16 @@ import { namesIn } from "../../dataset/gathering.js";
 import { pickAttributes } from "../../model/cf-attributes.js";
 import { objectsIn } from "../../model/ome/attributes.js";
 import type { Attributes } from "../../storage/node.js";
-import { type Affine, affineOf, positionsOf, shifted, spacingOf, statedAffine } from "../grid.js";
+import {
+  type Affine,
+  affineOf,
+  fitsSpacing,
+  positionsOf,
+  shifted,
+  spacingOf,
+  spacingsOf,
+  statedAffine,
+} from "../grid.js";
 import { centreOffset } from "./levels.js";
 import { numbersByName, type PyramidOptions } from "./options.js";
 
@@ -34,6 +43,9 @@ export const GRID_ATTRIBUTES = [
 /** The identifier of a whole system comes last, in either version of WKT. */
 const CODE_IN_WKT = /(?:AUTHORITY|ID)\["(\w+)",\s*"?(\d+)"?\]\s*\]\s*$/;
 const WKT2 = /^\s*\w*CRS\[/;
+
+export const PLACED_TWICE =
+  "the coordinates say where the pixels lie, so there can be no scale or translation";
 
 /** The two horizontal dimensions of a dataset, as Y and X. */
 export interface Plane {
@@ -82,36 +94,60 @@ function fromGeoTransform(text: unknown): Affine | undefined {
   return affine.every(Number.isFinite) ? affine : undefined;
 }
 
-/** Undefined if the grid is not known to be regular. Attributes may be stale, so they come last. */
+/** The transform in the attributes. A selection leaves them as they were, so it may be stale. */
+export function affineInAttributes(plane: Plane): Affine | undefined {
+  const attrs = { ...plane.data.attrs, ...plane.image.attrs };
+  return statedAffine(attrs) ?? fromGeoTransform(gridMappingOf(plane).GeoTransform);
+}
+
+/** The stated transform is more precise than coordinates, and counts if they bear it out. */
+async function affineByCoordinates(plane: Plane, signal: AbortSignal | undefined) {
+  const reading = plane.dims.map((dim) => positionsOf(plane.data.variables.get(dim), signal));
+  const positions = await Promise.all(reading);
+  const stated = affineInAttributes(plane);
+  const spacings = stated && spacingsOf(stated);
+  const fits = (own: Float64Array | undefined, axis: number): boolean =>
+    own !== undefined && spacings !== undefined && fitsSpacing(own, spacings[axis]);
+  if (positions.every(fits)) return stated;
+  const [y, x] = positions.map(spacingOf);
+  return y && x && affineOf(y, x);
+}
+
+/** Whether the map has all its pixels, in the order in which they are stored. */
+function isUncut({ data, image, dims, shape }: Plane): boolean {
+  const statedShape = { ...data.attrs, ...image.attrs }["spatial:shape"] ?? shape;
+  const axes = image.expression.axes.filter(({ name }) => dims.includes(name as string));
+  return axes.every(({ isWhole }) => isWhole) && sameItems(statedShape as number[], shape);
+}
+
+/** Undefined if the grid is not known to be regular. */
 export async function affineOfPlane(
   plane: Plane,
   { names, options }: { names: string[]; options: PyramidOptions },
 ): Promise<Affine | undefined> {
-  const { data, image, dims, shape } = plane;
+  const { data, dims } = plane;
   const scale = numbersByName("scale", options, names);
   const translation = numbersByName("translation", options, names);
-  const coordinates = dims.map((dim) => data.variables.get(dim));
-  if (coordinates.some((coordinate) => coordinate !== undefined)) {
-    if (scale.size + translation.size > 0) {
-      refuse("the coordinates say where the pixels lie, so there can be no scale or translation");
-    }
-    const reading = coordinates.map((coordinate) => positionsOf(coordinate, options.signal));
-    const [y, x] = (await Promise.all(reading)).map(spacingOf);
-    return y && x && affineOf(y, x);
+  const isGiven = dims.some((dim) => scale.has(dim) || translation.has(dim));
+  if (dims.some((dim) => data.variables.has(dim))) {
+    if (isGiven) refuse(PLACED_TWICE);
+    return affineByCoordinates(plane, options.signal);
   }
-  if (scale.size + translation.size > 0) {
-    const [y, x] = dims.map((dim) => ({
-      scale: scale.get(dim) ?? 1,
-      translation: translation.get(dim) ?? 0,
-    }));
-    return affineOf(y, x);
-  }
-  const attrs = { ...data.attrs, ...image.attrs };
-  if (!sameItems((attrs["spatial:shape"] ?? shape) as number[], shape)) return undefined;
-  return statedAffine(attrs) ?? fromGeoTransform(gridMappingOf(plane).GeoTransform);
+  if (!isGiven) return isUncut(plane) ? affineInAttributes(plane) : undefined;
+  const [y, x] = dims.map((dim) => ({
+    scale: scale.get(dim) ?? 1,
+    translation: translation.get(dim) ?? 0,
+  }));
+  return affineOf(y, x);
 }
 
-/** The grid whose pixels are so many rows and columns of the finest. */
+/**
+ * The grid whose pixels are so many rows and columns of the finest.
+ *
+ * A transform places corners, where coordinates place centres. Take pixels 10 wide that start at 0,
+ * with their centres at 5, 15 and so on. The mean of each two is 20 wide, starts at 0 too, and has
+ * its centre at 10. The first of each two keeps its centre at 5, and so starts at -5.
+ */
 export function coarserAffine(
   finest: Affine,
   factors: number[],

@@ -44,6 +44,15 @@ export function withCompanions(data: DatasetData, name: string): DatasetData {
   return pick(data, [name, ...named.filter((own) => data.variables.has(own))]);
 }
 
+/** The data variables, less those that are the bounds or the grid mapping of others. */
+export function dataVariableNames({ variables }: DatasetData): string[] {
+  const described = [...variables.values()];
+  const describing = described.flatMap(({ attrs }) => [attrs.bounds, ...gridMappingNames(attrs)]);
+  return [...variables].flatMap(([name, { isCoord }]) =>
+    isCoord || describing.includes(name) ? [] : name,
+  );
+}
+
 /** `shrinking` are the names of the dimensions that shrink. */
 export function treatmentsOf(
   variables: Variables,

@@ -22,6 +22,7 @@ import type { Attributes } from "../../storage/node.js";
 import { type Affine, horizontalDims } from "../grid.js";
 import { coarserBlueprint } from "./coarser-level.js";
 import {
+  affineInAttributes,
   affineOfPlane,
   coarserAffine,
   GRID_ATTRIBUTES,
@@ -37,6 +38,10 @@ import { chunkOptionsOf, codecOptionsOf, type PyramidOptions } from "./options.j
 
 /** The convention takes its names from GDAL. */
 const RESAMPLING_NAMES: Record<string, string> = { mean: "average", first: "nearest" };
+
+const STALE_TRANSFORM =
+  "the source's transform is left out, as it may not fit the pixels that were selected; " +
+  "give scale and translation, or evenly spaced coordinates";
 
 /** A level with its grid, whose transform is known only if it is regular. */
 interface GridLevel extends LevelPlan {
@@ -65,6 +70,13 @@ function planeOf(data: DatasetData, { dims: given }: PyramidOptions): Plane {
   });
   const sizes = sizesOf(data.variables);
   return { data, image, dims, shape: dims.map((dim) => sizes.get(dim) as number) };
+}
+
+/** The dimensions of a dataset's main variable, and those of them that are not Y and X. */
+export function mapDimsOf(data: DatasetData, options: PyramidOptions) {
+  const { image, dims } = planeOf(data, options);
+  const names = dimsOf(image);
+  return { names, others: names.filter((name) => !dims.includes(name)) };
 }
 
 /** The layout options apply to the maps. Coordinates and the like are stored as they were. */
@@ -138,14 +150,15 @@ async function coarserArrays(
 function layoutEntry(
   level: GridLevel,
   index: number,
-  how: { dims: string[]; takesFirst: boolean },
+  how: { dims: string[]; planeDims: string[]; takesFirst: boolean },
 ) {
   const { widths, shape, affine } = level;
   const scale = how.dims.map((dim) => widths.get(dim) ?? 1);
   // Beside an affine transform it moves a pixel's corner, and otherwise its centre.
-  const translation = scale.map(
-    (width) => centreOffset(width, how) - (affine ? (width - 1) / 2 : 0),
-  );
+  const translation = scale.map((width, axis) => {
+    const movesCorner = affine !== undefined && how.planeDims.includes(how.dims[axis]);
+    return centreOffset(width, how) - (movesCorner ? (width - 1) / 2 : 0);
+  });
   return {
     asset: String(index),
     ...(index > 0 && { derived_from: String(index - 1) }),
@@ -170,6 +183,7 @@ export async function geozarrBlueprint(
   if (stacked !== undefined) refuse(`${show(stacked)} is stacked; unstack it first`);
   const affine = await affineOfPlane(plane, { names, options });
   const projection = projectionOf(plane, options);
+  const placeWarnings = !affine && affineInAttributes(plane) ? [STALE_TRANSFORM] : [];
 
   const { variables, unlisted } = withCoordinatesListed(gatheredVariables(data));
   for (const [name, variable] of variables) {
@@ -213,7 +227,9 @@ export async function geozarrBlueprint(
   const dims = shrinking.every(({ name }) => plane.dims.includes(name)) ? plane.dims : names;
   const { method = "mean" } = options;
   const multiscales = {
-    layout: levels.map((level, index) => layoutEntry(level, index, { dims, takesFirst })),
+    layout: levels.map((level, index) =>
+      layoutEntry(level, index, { dims, planeDims: plane.dims, takesFirst }),
+    ),
     ...(typeof method === "string" && { resampling_method: RESAMPLING_NAMES[method] ?? method }),
   };
   const coordinates = unlisted.length > 0 ? { coordinates: unlisted.join(" ") } : {};
@@ -227,6 +243,6 @@ export async function geozarrBlueprint(
       ...(await coarserArrays(finest, levels, { variables, treatments, target })),
     ],
     isConsolidated: true,
-    warnings: [...treatments.warnings, ...oneLevelWarnings(levels, options)],
+    warnings: [...placeWarnings, ...treatments.warnings, ...oneLevelWarnings(levels, options)],
   };
 }

@@ -19,6 +19,8 @@ export interface LevelPlan {
   widths: Map<string, number>;
   /** How many pixels of the finest level do. */
   factors: Map<string, number>;
+  /** Set if a last, short window is to be left out, as some writers do. */
+  lengths?: Map<string, number>;
 }
 
 /** The factor of each dimension that shrinks. `usual` are those that do by default. */

@@ -1,5 +1,5 @@
 // The blueprint of an OME-Zarr image: version 0.5 in Zarr v3, and 0.4 in v2.
-import { refuse } from "../../base/errors.js";
+import { refuse, show } from "../../base/errors.js";
 import type { ArrayBlueprint } from "../../copy/array-blueprint.js";
 import type { Blueprint, CopiedView } from "../../copy/blueprint.js";
 import { copiedArrayBlueprint } from "../../copy/meaning.js";
@@ -8,10 +8,11 @@ import { type DatasetData, variableNamed } from "../../dataset/dataset-data.js";
 import { variableBlueprint } from "../../dataset/save/variable-copy.js";
 import { modelOfMetadata } from "../../model/array-model.js";
 import { type Expression, namesOf, type Operand } from "../../model/expression.js";
-import { transposed } from "../../model/index-maps.js";
+import { selected, transposed } from "../../model/index-maps.js";
 import { hasPlainBackground, maskOf, namesEveryAxis } from "../../model/mask.js";
 import type { ImageAxis, Placement } from "../../model/ome/image.js";
 import { asVersion04 } from "../../model/ome/versions.js";
+import { slice } from "../../model/selection.js";
 import { newGroupMetadata } from "../../ops/hierarchy/new-metadata.js";
 import type { Location } from "../../storage/location.js";
 import type { Attributes, StoredNode } from "../../storage/node.js";
@@ -34,8 +35,10 @@ import {
 export type ImageSource = CopiedView | { data: DatasetData; name: string };
 
 export interface OmeOptions extends PyramidOptions {
-  /** Set for a label image. */
-  isLabel?: boolean;
+  /** Set for a label image, to the attribute that makes it one. */
+  imageLabel?: Attributes;
+  /** Set if the levels must be those of another image. */
+  plannedLevels?: LevelPlan[];
 }
 
 export function valuesOf(source: ImageSource): Operand {
@@ -87,6 +90,18 @@ async function coordinateAxes(source: ImageSource, names: string[], signal?: Abo
   return found;
 }
 
+/** OME-Zarr's readers need scales above 0. An axis that falls, as latitude may, changes its sign. */
+function withRisingAxes({ scale, translation }: Placement, names: string[]) {
+  const finest = {
+    scale: scale.map(Math.abs),
+    translation: translation.map((at, axis) => (scale[axis] < 0 ? 0 - at : at)),
+  };
+  const warnings = names
+    .filter((_, axis) => scale[axis] < 0)
+    .map((name) => `the positions along ${show(name)} are negated, as OME-Zarr needs them to rise`);
+  return { finest, warnings };
+}
+
 function transformationsOf(
   level: LevelPlan,
   { axes, finest, method }: { axes: ImageAxis[]; finest: Placement; method: PyramidMethod },
@@ -109,7 +124,7 @@ export async function omeBlueprint(
   target: Location,
   options: OmeOptions,
 ): Promise<Blueprint> {
-  const { zarrFormat = 3, writeEmptyChunks, signal, isLabel } = options;
+  const { zarrFormat = 3, writeEmptyChunks, signal, imageLabel } = options;
   const method = (options.method ?? "mean") as PyramidMethod;
   const values = valuesOf(source);
   const names = axisNamesFor(values.expression, options);
@@ -119,7 +134,7 @@ export async function omeBlueprint(
   const unitOf = (name: string): unknown => (scale.has(name) ? undefined : known.get(name)?.unit);
   const axes = omeAxesOf(names, { ...options, unitOf });
   const factors = factorsOf(options, { names, usual: usualDims(axes) });
-  if (isLabel && values.dtype.kind !== "int" && values.dtype.kind !== "uint") {
+  if (imageLabel && values.dtype.kind !== "int" && values.dtype.kind !== "uint") {
     refuse(`a label image holds integers, not ${values.dtype.name}`);
   }
 
@@ -142,25 +157,30 @@ export async function omeBlueprint(
     const axis = dimensionNames.indexOf(name);
     return { name, factor, length: shape[axis], chunk: chunks[axis] };
   });
-  const levels = planLevels(shrinking, options.levels);
+  const levels = options.plannedLevels ?? planLevels(shrinking, options.levels);
   const arrays = [array];
   for (const level of levels.slice(1)) {
     const widths = dimensionNames.map((name) => level.widths.get(name) ?? 1);
+    const kept = dimensionNames.map((name) => slice(0, level.lengths?.get(name) ?? null));
     const coarser = await coarserBlueprint(arrays[arrays.length - 1], {
       target,
       path: String(arrays.length),
-      shrink: (finer) => downsampled(finer, { widths, method, conventions, dtype }),
+      async shrink(finer) {
+        const shrunk = await downsampled(finer, { widths, method, conventions, dtype });
+        return level.lengths ? selected(shrunk, kept) : shrunk;
+      },
       widths: method === "sum" ? undefined : widths,
     });
     arrays.push(coarser);
   }
 
-  const finest = {
+  const placement = {
     scale: dimensionNames.map((name) => scale.get(name) ?? known.get(name)?.scale ?? 1),
     translation: dimensionNames.map(
       (name) => translation.get(name) ?? known.get(name)?.translation ?? 0,
     ),
   };
+  const { finest, warnings } = withRisingAxes(placement, dimensionNames);
   const multiscale = {
     name: options.name ?? ("data" in source ? source.name : "image"),
     axes,
@@ -178,13 +198,13 @@ export async function omeBlueprint(
     version: "0.5",
     multiscales: [multiscale],
     ...(options.channels && { omero: omeroOf(options.channels, { axes, shape, dtype }) }),
-    ...(isLabel && { "image-label": { source: { image: "../../" } } }),
+    ...(imageLabel && { "image-label": imageLabel }),
   };
   const attrs = { ...options.attrs, ...(zarrFormat === 2 ? asVersion04({ ome }) : { ome }) };
   return {
     groups: [{ path: "", metadata: newGroupMetadata({ zarrFormat, attrs }) }],
     arrays,
     isConsolidated: false,
-    warnings: oneLevelWarnings(levels, options),
+    warnings: [...warnings, ...oneLevelWarnings(levels, options)],
   };
 }

@@ -80,6 +80,13 @@ export function checkOptions(options: PyramidOptions): void {
   }
 }
 
+/** The scale and translation along one axis, unless they only count its pixels. */
+export function givenSpacing(name: string, options: PyramidOptions, names: string[]) {
+  const scale = numbersByName("scale", options, names).get(name) ?? 1;
+  const translation = numbersByName("translation", options, names).get(name) ?? 0;
+  return scale === 1 && translation === 0 ? undefined : { scale, translation };
+}
+
 export function codecOptionsOf(options: PyramidOptions): LayoutOptions {
   return pickAttributes({ ...options }, CODEC_OPTIONS);
 }

@@ -7,7 +7,7 @@
 import { unlessCode } from "../../base/errors.js";
 import { toVariables } from "../../dataset/variables.js";
 import { objectOf } from "../../model/ome/attributes.js";
-import { type Placement, scalesFromShapes } from "../../model/ome/image.js";
+import { axisNamed, type Placement, scalesFromShapes } from "../../model/ome/image.js";
 import { type OpenNode, openDescendant } from "../../ops/hierarchy/group.js";
 import type { Attributes } from "../../storage/node.js";
 import { positionsOf, type Spacing, spacingOf, spacingsOf, statedAffine } from "../grid.js";
@@ -89,6 +89,28 @@ function derivedSpacing(level: GeoLevel, dim: string, layout: GeoLayout): Spacin
   return undefined;
 }
 
+/** Along another axis than Y and X. Only one of space is placed by its coordinate. */
+async function spacingsBeyondPlane(
+  dim: string,
+  { layout, ratios, signal }: { layout: GeoLayout; ratios: number[]; signal?: AbortSignal },
+): Promise<Spacing[]> {
+  const { levels, names } = layout;
+  const isSpace = axisNamed(dim).type === "space";
+  const positions = isSpace ? await positionsIn(levels[0], dim, signal) : undefined;
+  const finest = spacingOf(positions) ?? { scale: 1, translation: 0 };
+  return levels.map((level, index) => {
+    const { scale: stated } = objectOf(level.entry.transform);
+    const namesEveryAxis = Array.isArray(stated) && stated.length === names.length;
+    const byShape = { scale: ratios[index], translation: (ratios[index] - 1) / 2 };
+    const { scale, translation } =
+      (namesEveryAxis && derivedSpacing(level, dim, layout)) || byShape;
+    return {
+      scale: scale * finest.scale,
+      translation: finest.translation + translation * finest.scale,
+    };
+  });
+}
+
 /** Of each level along one axis. */
 async function spacingsAlong(dim: string, layout: GeoLayout, signal: AbortSignal | undefined) {
   const { levels, names, horizontal, shapes } = layout;
@@ -97,10 +119,7 @@ async function spacingsAlong(dim: string, layout: GeoLayout, signal: AbortSignal
     (level, index) =>
       derivedSpacing(level, dim, layout) ?? { scale: ratios[index], translation: 0 },
   );
-  if (!horizontal.includes(dim)) {
-    // The order of a stated list of scales is not defined beyond Y and X.
-    return ratios.map((scale) => ({ scale, translation: (scale - 1) / 2 }));
-  }
+  if (!horizontal.includes(dim)) return spacingsBeyondPlane(dim, { layout, ratios, signal });
   const stated = levels.map((level) => statedSpacings(level, layout)?.[horizontal.indexOf(dim)]);
   const finest = stated[0] ?? spacingOf(await positionsIn(levels[0], dim, signal));
   if (!finest) return relative;

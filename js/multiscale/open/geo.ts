@@ -110,6 +110,7 @@ export async function openGeoImage(
     group,
     axes,
     variables,
+    chosenVariable: options.variable,
     levels: levels.map(({ path, node }, index) => ({
       path,
       node: { ...node, impliedNames: names },

@@ -50,6 +50,8 @@ export interface ImageData {
   labelColors?: LabelColor[];
   series?: string[];
   variables?: string[];
+  /** Set if one of `variables` was asked for. */
+  chosenVariable?: string;
 }
 
 /** Opens the nodes at these paths, several at a time. */

@@ -71,7 +71,7 @@ export async function openOmeImage(
   const placements = placementsOf(multiscale, shapes);
   const levels = levelPathsOf(multiscale).map((path, index) => ({
     path,
-    node: { ...nodes[index], impliedNames },
+    node: { ...nodes[index], impliedNames, isImageLevel: true },
     ...placements[index],
   }));
   return {

@@ -74,7 +74,7 @@ export async function reductionArray(
   const size = dtype.size as number;
   const spelled = binnings.map((own) => ("codes" in own ? bytesOf(own.codes).join() : own.width));
   return computedArray({
-    name: JSON.stringify([plan.nodesJson, method, spelled]),
+    name: JSON.stringify([plan.nodesJson, { ...method, mask: method.mask?.toString() }, spelled]),
     inputs: plan.inputs,
     shape: binnings.map(({ count }) => count),
     dtype,

@@ -8,6 +8,8 @@ pub(in crate::compute) struct Mode {
     pub keys: OrderKeys,
     /// The most values that a cell gets.
     pub window_size: usize,
+    /// The lane of an integer that is passed over too, and that a cell of nothing else gives.
+    pub mask: Option<f64>,
 }
 
 fn push(cell: &mut [f64], key: f64) {
@@ -21,7 +23,12 @@ impl Fold for Mode {
     }
 
     fn add_run(&self, cell: &mut [f64], run: Batch) {
-        for key in run.values.iter().filter_map(|&lane| self.keys.key_of(lane)) {
+        let mask = self.mask.map(f64::to_bits);
+        let present = run
+            .values
+            .iter()
+            .filter(|lane| Some(lane.to_bits()) != mask);
+        for key in present.filter_map(|&lane| self.keys.key_of(lane)) {
             for _ in 0..run.repeats {
                 push(cell, key.into_lane());
             }
@@ -42,6 +49,7 @@ impl Fold for Mode {
         let runs = keys.chunk_by(|a, b| a.to_bits() == b.to_bits());
         // `max_by_key` takes the last of equals.
         let longest = runs.rev().max_by_key(|run| run.len());
-        longest.map_or(f64::NAN, |run| self.keys.lane_of(run[0].to_bits()))
+        let missing = self.mask.unwrap_or(f64::NAN);
+        longest.map_or(missing, |run| self.keys.lane_of(run[0].to_bits()))
     }
 }
