@@ -1,17 +1,27 @@
+// The viewer's everyday use: images, plots, tables and pyramids, from any kind of source.
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import * as zarr from "zarr-wasm";
-import { launchChromium } from "../../scripts/chromium.mjs";
 import { runXarray } from "../support/datasets.mjs";
-import { encodeJson, pause, tempFolder } from "../support/kit.mjs";
-import { onDisk, serveDuring } from "../support/server.mjs";
-import { pixelAt, placeOf, readoutAt, settled, startViewer } from "../support/viewer.mjs";
+import { tempFolder } from "../support/kit.mjs";
+import { serveDuring } from "../support/server.mjs";
+import { pixelAt, placeOf, readoutAt, startViewer } from "../support/viewer.mjs";
+import {
+  act,
+  addressOf,
+  BRIGHTEST,
+  button,
+  cells,
+  DARKEST,
+  drag,
+  plotted,
+  startViewing,
+  text,
+} from "../support/viewer-page.mjs";
 
 const MARKUP = "<img src=x onerror=alert(1)>";
 const folder = tempFolder();
-const browser = await launchChromium();
-after(() => browser.close());
 // heat[t, y, x] is 100 t + 10 y + x, but for a NaN at [0, 0, 0].
 await runXarray(
   `
@@ -46,34 +56,10 @@ await runXarray(
           chunks=(256, 256), shards=(512, 512))`,
   folder,
 );
+const viewing = await startViewing();
+const { visit } = viewing;
 
-async function visit(t, url, options) {
-  const context = await browser.newContext({ viewport: { width: 1280, height: 900 }, ...options });
-  const page = await context.newPage();
-  const faults = [];
-  page
-    .on("pageerror", (error) => faults.push(error.message))
-    .on("dialog", (dialog) => faults.push(dialog.message()));
-  t.after(() => context.close().then(() => assert.deepEqual(faults, [])));
-  await page.goto(url);
-  await settled(page);
-  return page;
-}
-
-const served = async (t, name, view = "") =>
-  visit(t, (await startViewer(t, [join(folder, name)])) + view);
-const text = (page, selector) => page.locator(selector).innerText();
-const button = (page, name) => page.getByRole("button", { name, exact: typeof name === "string" });
-const act = async (page, action) => action.then(() => settled(page));
-const cells = (page, row) => page.locator("tbody tr").nth(row).locator("th, td").allInnerTexts();
-const DARKEST = [68, 1, 84, 255];
-const BRIGHTEST = [253, 231, 37, 255];
-
-async function plotted(page, share) {
-  const { x, y, width, height } = await page.locator(".u-over").boundingBox();
-  await act(page, page.mouse.move(x + 1 + share * (width - 2), y + height / 2));
-  return page.locator(".u-value").allInnerTexts();
-}
+const served = (t, name, view) => viewing.served(t, join(folder, name), view);
 
 test("it opens on a synthetic demo in IndexedDB, and asks nobody else for anything", async (t) => {
   const url = await startViewer(t, []);
@@ -81,12 +67,14 @@ test("it opens on a synthetic demo in IndexedDB, and asks nobody else for anythi
   assert.match(await text(page, "main"), /Synthetic/);
   assert.deepEqual(
     await page.evaluate(async () => (await indexedDB.databases()).map(({ name }) => name)),
-    ["zarr-viewer-demo-1"],
+    ["zarr-viewer-demo-2"],
   );
   assert.match(await readoutAt(page, 0.7, 0.53), /^lon 7\d\.5, lat -\d\.5: 2\d\.\d+$/);
   assert.equal((await pixelAt(page, 0.52, 0.67))[3], 0);
   await act(page, button(page, "microscopy").click());
-  assert.match(await text(page, ".details"), /MULTISCALE IMAGE.*10 × 768 × 768.*in 27 shards/s);
+  assert.match(await text(page, ".details"), /MULTISCALE IMAGE.*3 × 7 × 768 × 768.*in 27 shards/s);
+  assert.match(await readoutAt(page, 0.5, 0.5), /Nuclei \d+, Membrane \d+, Mitochondria \d+/);
+  assert.equal(await page.getByRole("combobox", { name: "Labels" }).inputValue(), "1");
   await act(page, button(page, /^survey/).click());
   assert.deepEqual((await cells(page, 1)).slice(0, 5), ["0", "1", "Petrel", "431025", "6347994"]);
   await act(page, page.goBack());
@@ -137,8 +125,7 @@ test("an xarray variable is an image of decoded values, north up, with NaN trans
   await act(page, page.getByRole("combobox", { name: "Along" }).selectOption("lon"));
   assert.deepEqual(await plotted(page, 0), ["0", "230"]);
 
-  await pause(200);
-  const shared = await visit(t, page.url());
+  const shared = await visit(t, await addressOf(page));
   assert.deepEqual(
     [await pixelAt(shared, 0.3, 0.3), await plotted(shared, 0)],
     [
@@ -174,7 +161,7 @@ test("records and strings are tables, a field is an image, and one axis is a plo
   assert.deepEqual(await cells(page, -1), ["299", "199", "59999", "ab", "29999.5"]);
   await page.getByLabel("Show").selectOption("image");
   await act(page, page.getByLabel("Field").selectOption("half"));
-  const [, x, y, value] = /axis 1 (\d+), axis 0 (\d+): (.*)/
+  const [, x, y, value] = /dim_1 (\d+), dim_0 (\d+): (.*)/
     .exec(await readoutAt(page, 0.4, 0.6))
     .map(Number);
   assert.deepEqual([value, await pixelAt(page, 0.5, 0.002)], [(200 * y + x) / 2, DARKEST]);
@@ -215,15 +202,9 @@ test("of 100,000 x 100,000 elements it fetches what shows, and cancels what no l
   assert.match(await readoutAt(page, 0.25, 0.5), /: 99$/);
 
   server.quirk = ({ key }) => (chunkAt(key)?.[1] === 101 ? null : undefined);
-  const drag = async (from, to) => {
-    await page.mouse.move(...(await placeOf(page, from, 0.5)));
-    await page.mouse.down();
-    await page.mouse.move(...(await placeOf(page, to, 0.5)), { steps: 3 });
-    await page.mouse.up();
-  };
-  await drag(0.9, 0.1);
+  await drag(page, [0.9, 0.5], [0.1, 0.5]);
   await page.getByText("2 in flight").waitFor();
-  await act(page, drag(0.1, 0.9));
+  await act(page, drag(page, [0.1, 0.5], [0.9, 0.5]));
   assert.match(await text(page, "footer"), /2 cancelled$/);
 
   server.quirk = undefined;
@@ -262,66 +243,6 @@ test("a folder or a zip is picked or dropped", async (t) => {
     await act(page, button(page, title).waitFor());
     assert.equal(await readoutAt(page, 0.3, 0.3), "lon 5, lat 30: 32");
   }
-});
-
-test("a selection is saved, rechunked, to IndexedDB and as a zip that xarray reads; or cancelled", async (t) => {
-  const server = await serveDuring(t, onDisk({ "/": folder }));
-  const page = await visit(
-    t,
-    `${await startViewer(t, [])}#src=${server.url}/weather.zarr&camera=6,1,0.002`,
-  );
-  const save = async (to) => {
-    await button(page, "Save…").click();
-    await page.getByLabel("through all of time").check();
-    await page.getByLabel("Chunks", { exact: true }).fill("-1, 1, 1");
-    await page.locator("[name=to]").selectOption(to);
-    await button(page, "Save").click();
-  };
-  server.quirk = ({ key }) => (key.includes("/heat/2.") ? null : undefined);
-  await save("browser");
-  await page.getByRole("progressbar").waitFor();
-  await button(page, "Cancel").click();
-  await page.getByText("Nothing was kept").waitFor();
-  assert.deepEqual(await page.evaluate(() => indexedDB.databases()), []);
-  await button(page, "Close").click();
-
-  server.quirk = undefined;
-  const [download] = await Promise.all([page.waitForEvent("download"), save("zip")]);
-  await download.saveAs(join(folder, download.suggestedFilename()));
-  await runXarray(
-    `
-    part = xr.open_zarr(zarr.storage.ZipStore(f"{path}/heat-part.zarr.zip"))
-    xr.testing.assert_identical(
-        part, xr.open_zarr(f"{path}/weather.zarr").isel(lat=slice(2), lon=slice(5, 7)))
-    assert part.heat.encoding["chunks"] == (6, 1, 1)`,
-    folder,
-  );
-  await button(page, "Close").click();
-  await save("browser");
-  await act(page, button(page, "Open the copy").click());
-  await act(page, page.reload());
-  assert.deepEqual(
-    [await readoutAt(page, 0.9, 0.1), await page.getByLabel("Saved in this browser").inputValue()],
-    ["lon 15, lat 10: 16", "saved:heat-part"],
-  );
-});
-
-test("errors appear in the page and say what to do", async (t) => {
-  const files = new Map([
-    ["/cut/.zarray", encodeJson({ zarr_format: 2, shape: [8, 8], chunks: [8, 8], dtype: "|u1" })],
-    ["/cut/0.0", Uint8Array.of(1)],
-  ]);
-  const server = await serveDuring(t, files);
-  const page = await visit(t, `${await startViewer(t, [])}#src=served`);
-  const problemAt = async (path) => {
-    await page.getByLabel("URL of a Zarr store").fill(server.url + path);
-    await act(page, page.keyboard.press("Enter"));
-    return page.getByRole("alert").innerText();
-  };
-  assert.match(await problemAt("/nothing"), /No Zarr data there.*Give the folder/s);
-  assert.match(await problemAt("/cut"), /A chunk is damaged.*cut\/0\.0.*zarr-wasm verify/s);
-  server.quirk = (_, usual) => ({ ...usual(), headers: {} });
-  assert.match(await problemAt("/cut"), /CORS.*Access-Control-Allow-Origin.*zarr-wasm view/s);
 });
 
 test("it follows the dark setting, and fits a narrow window", async (t) => {

@@ -9,7 +9,7 @@ import { root } from "../../scripts/shell.mjs";
 
 /** Starts the viewer and returns the address that it prints. It stops when the test ends. */
 export async function startViewer(test, args, program = join(root, "dist/cli.js")) {
-  const child = spawn(program, ["view", ...args, "--port", "0"], {
+  const child = spawn(program, ["view", "--port", "0", ...args], {
     stdio: ["ignore", "pipe", "inherit"],
   });
   test.after(() => child.kill());

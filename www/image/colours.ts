@@ -26,7 +26,7 @@ export const DEFAULT_COLOUR_MAP = "viridis";
 const PALETTE_SIZE = 256;
 const OPAQUE = 255;
 /** How opaque the inside of an object is, where labels lie over an image. */
-const LABEL_FILL_ALPHA = 70;
+const LABEL_FILL_ALPHA = 48;
 /** Steps of it round the colour wheel keep neighbouring ids far apart. */
 const GOLDEN_RATIO = 0.618_033_988_749_895;
 

@@ -1,6 +1,8 @@
 // The readout and the buttons below the image.
 import type { JSX } from "preact";
+import { useRef } from "preact/hooks";
 import type { Axis } from "../data/viewed-array.js";
+import { useSize } from "../hooks.js";
 import { TextField } from "../panels/text-field.js";
 import type { UpdateView } from "../view.js";
 import { type Camera, fittingScale } from "./camera.js";
@@ -32,8 +34,12 @@ function formatElement(axes: Pair<Axis>, element: number[]): string {
 
 /** The position and the values under the pointer or the crosshair. */
 export function Readout({ axes, levelIndex, element, readings }: ReadoutProps): JSX.Element {
+  // It never shrinks again, or the image would jump whenever the text takes another line.
+  const output = useRef<HTMLOutputElement>(null);
+  const { height } = useSize(output);
+  const style = { "--greatest-height": `${height}px` };
   return (
-    <output class="readout" aria-label="Value under the pointer">
+    <output class="readout" ref={output} style={style} aria-label="Value under the pointer">
       {levelIndex !== undefined && <span class="where">level {levelIndex} · </span>}
       <span class="where">
         {element ? `${formatElement(axes, element)}: ` : "Click a pixel to plot it"}

@@ -12,6 +12,7 @@ import type { Series } from "./series.js";
 const MIN_CHART_HEIGHT = 60;
 const LABEL_CHARACTER_WIDTH = 7;
 const LABEL_GAP_WIDTH = 24;
+const MIN_LABEL_WIDTH = 28;
 const LABEL_ROW_HEIGHT = 36;
 const RIGHT_PADDING = 12;
 /** With less room than this for each point, only those that no line reaches are marked. */
@@ -109,7 +110,8 @@ function valueTicks({ scaleText }: Series, height: number): uPlot.Axis {
       ticks(min, max, Math.max(height / LABEL_ROW_HEIGHT - 1, 2)),
     values: (_chart, splits) =>
       splits.map((value) => scaleText.format(value, splits[1] - splits[0] || 0)),
-    size: (_chart, labels) => Math.max(0, ...(labels ?? []).map(labelWidth)) + LABEL_GAP_WIDTH / 2,
+    size: (_chart, labels) =>
+      Math.max(MIN_LABEL_WIDTH, ...(labels ?? []).map(labelWidth)) + LABEL_GAP_WIDTH / 2,
   };
 }
 
