@@ -84,8 +84,11 @@ export type { SetOptions } from "../ops/write.js";
 export { ChunkCache } from "../storage/chunk-cache.js";
 export type { Attributes, NodeOptions } from "../storage/node.js";
 export { FileSystemStore } from "../stores/file-system/file-system-store.js";
-export { FetchStore } from "../stores/http/fetch-store.js";
-export type { FetchStoreOptions } from "../stores/http/options.js";
+export type {
+  ConditionalWriteMode,
+  ConditionalWriteSupport,
+  FetchStoreOptions,
+} from "../stores/http/options.js";
 export { IndexedDBStore } from "../stores/indexeddb/indexeddb-store.js";
 export { MemoryStore } from "../stores/memory.js";
 export type { ReferenceStoreOptions } from "../stores/references/reference-set.js";
@@ -136,6 +139,7 @@ export { pyramid } from "./pyramid.js";
 export type { NamesFor, NoSelection, PointOf, ScalarOptions } from "./read-types.js";
 export { CachedStore, type CachedStoreOptions } from "./stores/cached-store.js";
 export { type DirectorySource, DirectoryStore } from "./stores/directory-store.js";
+export { FetchStore } from "./stores/fetch-store.js";
 export { ReferenceStore } from "./stores/reference-store.js";
 export { ZipStore } from "./stores/zip-store.js";
 export { Variable } from "./variable.js";

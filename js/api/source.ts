@@ -4,10 +4,10 @@ import type { WithTempOpened } from "../copy/options.js";
 import { Location } from "../storage/location.js";
 import { markWithoutCredentials } from "../storage/shared-reads.js";
 import { FileSystemStore } from "../stores/file-system/file-system-store.js";
-import { FetchStore } from "../stores/http/fetch-store.js";
-import { isPath } from "../stores/single-file.js";
+import { isPath } from "../stores/is-path.js";
 import type { Source } from "../stores/source.js";
 import type { Store } from "../stores/store.js";
+import { FetchStore } from "./stores/fetch-store.js";
 import { ReferenceStore } from "./stores/reference-store.js";
 import { ZipStore } from "./stores/zip-store.js";
 

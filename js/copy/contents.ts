@@ -103,7 +103,9 @@ async function listOrWarn(group: OpenNode, warnings: string[], signal?: AbortSig
     if (!hasCode(error, "STORE_FAILED") || !isConsolidated(group)) throw error;
     cause = messageOf(error);
   }
-  const naming = isConsolidated(group) ? "consolidated metadata names" : "attributes name";
+  const naming = isConsolidated(group)
+    ? "consolidated metadata names"
+    : "attributes or its server's folder indexes name";
   warnings.push(
     `only the nodes that its ${naming} are copied from ` +
       `${location.label()}, and no other files that it may hold: ${cause}`,

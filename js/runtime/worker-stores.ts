@@ -3,7 +3,7 @@ import { Lru } from "../base/lru.js";
 import { Location } from "../storage/location.js";
 import type { StoreDescription } from "../stores/capabilities.js";
 import { BlockingFolder } from "../stores/file-system/blocking-folder.js";
-import { HttpReader } from "../stores/http/reader.js";
+import { openHttpReader } from "../stores/http/open-reader.js";
 import type { Store } from "../stores/store.js";
 import type { TaskLocation } from "./task.js";
 
@@ -20,10 +20,10 @@ async function openUrl(
   { url, options }: Extract<StoreDescription, { kind: "url" }>,
   { segments, knownKey }: TaskLocation,
 ): Promise<Store | undefined> {
-  const trial = new Location(new HttpReader(url, { ...options, retries: 0 }), segments);
+  const trial = new Location(openHttpReader(new URL(url), { ...options, retries: 0 }), segments);
   // If the server itself is failing, the calling thread will report that.
   const found = await trial.get(knownKey).catch(() => undefined);
-  return found && new HttpReader(url, options);
+  return found && openHttpReader(new URL(url), options);
 }
 
 /** Undefined if this thread does not see the store as the calling thread does. */

@@ -152,6 +152,12 @@ export class Transaction {
     const { before, after, signal } = options;
     const { store } = location;
     if (!store.setIf || (before && !before.version?.strong)) {
+      if (location.capabilities.requiresConditions) {
+        throw new ZarrError(
+          "UNSAFE_WRITE",
+          `conditional writes are required, but ${location.label(name)} came with no strong ETag`,
+        );
+      }
       await this.put(location, name, after, { signal });
       return true;
     }

@@ -16,6 +16,10 @@ export interface Capabilities {
   /** The path of its folder on this machine's disk. */
   root?: string;
   description?: StoreDescription;
+  /** The query of its URL, which may choose the data and may be a secret. */
+  query?: string;
+  /** A key that it gives without a strong version must not be changed and written back. */
+  requiresConditions?: boolean;
   /** The URLs of the files that hold its bytes, where it is not a folder of its own. */
   backingFiles?(): Promise<string[]>;
   /** Drops what it remembers of keys whose files are changed without going through it. */

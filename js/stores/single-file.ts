@@ -1,22 +1,15 @@
 // Finds one file, on disk or over HTTP, as zips and references need it.
-import { builtin } from "../base/platform.js";
 import { FileSystemStore } from "./file-system/file-system-store.js";
-import { FetchStore } from "./http/fetch-store.js";
+import { openHttpReader } from "./http/open-reader.js";
 import type { FetchStoreOptions } from "./http/options.js";
+import { parseStoreUrl } from "./http/store-url.js";
+import { isPath } from "./is-path.js";
 import type { Store } from "./store.js";
 
 /** A file, as the store of its folder and its key there. */
 export interface FileLocation {
   store: Store;
   key: string;
-}
-
-/** Whether an address names something on this machine's disk. */
-export function isPath(address: string): boolean {
-  if (/^file:/i.test(address)) return true;
-  const hasFileSystem = builtin("fs") !== undefined;
-  const hasScheme = /^[a-z][\w+.-]+:\/\//i.test(address);
-  return hasFileSystem && !hasScheme;
 }
 
 function locateOnDisk(path: string): FileLocation {
@@ -38,13 +31,13 @@ export function locateFile(
 ): FileLocation {
   if (isPath(address)) return locateOnDisk(address);
   // This checks the address, and adds a slash after the file's name.
-  const { url } = new FetchStore(address, options);
+  const url = parseStoreUrl(address, options);
   const encodedName = url.pathname.split("/").at(-2) ?? "";
   const key = `/${encodedName}`;
   const folderUrl = new URL(`..${url.search}`, url).href;
   const knownStore = storesByUrl.get(folderUrl);
   if (knownStore) return { store: knownStore, key };
-  const store = new FetchStore(folderUrl, options);
+  const store = openHttpReader(new URL(folderUrl), options);
   store.keysAreEncoded = true;
   storesByUrl.set(folderUrl, store);
   return { store, key };

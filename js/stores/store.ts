@@ -37,6 +37,11 @@ export type UnreadableEntry = "loop" | "dangling" | "special";
 export interface ListOptions extends StoreOptions {
   /** Only the first level is needed: the store may give each folder once, with a trailing `/`. */
   shallow?: boolean;
+  /**
+   * With `shallow`: a listing that may leave keys out will do, such as a web server's folder index.
+   * The caller takes no key to be absent because it is not listed.
+   */
+  allowIncomplete?: boolean;
   /** Includes the keys behind symbolic links, but for links that lead in a circle. */
   followLinks?: boolean;
   /** Any this many keys are enough: the store may stop there. */

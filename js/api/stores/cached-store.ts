@@ -79,7 +79,8 @@ export class CachedStore implements Store {
       const cache = await this.#openCache();
       for (const key of keys) await cache.write(key, () => {});
     };
-    return { root: inner.root, backingFiles: inner.backingFiles, forget };
+    const { root, backingFiles, requiresConditions } = inner;
+    return { root, backingFiles, requiresConditions, forget };
   }
 
   async get(key: string, options?: ReadOptions): Promise<Uint8Array | undefined> {

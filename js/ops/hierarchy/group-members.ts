@@ -5,7 +5,10 @@ import { declaredMemberNames } from "./declared-members.js";
 import { currentCatalogue, type Member, type OpenNode } from "./group.js";
 import { listMembers, type OnMemberError } from "./list-members.js";
 
-/** By name. They come from consolidated metadata, a listing, or a multiscale's attributes. */
+/**
+ * By name. They come from consolidated metadata, a listing, or else a multiscale's attributes and a
+ * web server's folder index.
+ */
 export async function membersOf(
   group: OpenNode,
   signal?: AbortSignal,
@@ -28,7 +31,8 @@ export async function membersOf(
     }
   } else {
     const declaredNames = () => declaredMemberNames(group, signal);
-    const listed = await listMembers(group.location, { declaredNames, signal, onError });
+    const options = { declaredNames, useFolderIndex: true, signal, onError };
+    const listed = await listMembers(group.location, options);
     for (const [name, { kind }] of listed) members.push({ name, kind });
   }
   return members.sort((a, b) => (a.name < b.name ? -1 : 1));

@@ -47,7 +47,7 @@ async function keysOf(node: PlacedMetadata, options: KeySearchOptions): Promise<
     const keys = await keysOf(member, { catalogue: catalogue?.below([name]), signal });
     return keys.map((key) => `${name}/${key}`);
   };
-  const members = await listMembers(location, options);
+  const members = await listMembers(location, { ...options, useFolderIndex: true });
   const below = await Promise.all(
     Array.from(members, ([name, member]) =>
       keysOfMember(name, { location: location.child(name), metadata: member }),

@@ -4,11 +4,12 @@ import { ZarrError } from "../../base/errors.js";
 import type { Location } from "../../storage/location.js";
 import type { NodeMetadata } from "../../storage/node.js";
 import { findNode } from "../../storage/probe.js";
+import type { ListOptions } from "../../stores/store.js";
 import { type Catalogue, isMemberName } from "./catalogue.js";
 
 /** The names of the folders in a group, or undefined if the store cannot list. */
-async function folderNames(group: Location, signal?: AbortSignal): Promise<string[] | undefined> {
-  const keys = await group.list({ shallow: true, signal });
+async function folderNames(group: Location, options: ListOptions): Promise<string[] | undefined> {
+  const keys = await group.list({ shallow: true, ...options });
   const names = keys?.map((key) => key.slice(0, Math.max(key.indexOf("/"), 0)));
   return names && [...new Set(names)].filter(isMemberName);
 }
@@ -20,17 +21,36 @@ export interface ListMembersOptions {
   /** Where the store cannot list, this names the members, or else `declaredNames` does. */
   catalogue?: Catalogue;
   declaredNames?(): Promise<string[] | undefined>;
+  /**
+   * Whether a web server's folder index may add to `declaredNames`. It may hide members, so it is
+   * not for a caller that deletes, or that records the result.
+   */
+  useFolderIndex?: boolean;
   signal?: AbortSignal;
   onError?: OnMemberError;
+}
+
+/** The names that may be members, from the most reliable source that there is. */
+async function candidateNames(
+  group: Location,
+  { catalogue, declaredNames, useFolderIndex, signal }: ListMembersOptions,
+): Promise<string[] | undefined> {
+  const complete = (await folderNames(group, { signal })) ?? catalogue?.memberNames();
+  if (complete) return complete;
+  const [declared, indexed] = await Promise.all([
+    declaredNames?.(),
+    useFolderIndex ? folderNames(group, { allowIncomplete: true, signal }) : undefined,
+  ]);
+  return declared && indexed ? [...new Set([...declared, ...indexed])] : (declared ?? indexed);
 }
 
 /** The metadata of each member, by its name. */
 export async function listMembers(
   group: Location,
-  { catalogue, declaredNames, signal, onError }: ListMembersOptions,
+  given: ListMembersOptions,
 ): Promise<Map<string, NodeMetadata>> {
-  const listed = await folderNames(group, signal);
-  const names = listed ?? catalogue?.memberNames() ?? (await declaredNames?.());
+  const { signal, onError } = given;
+  const names = await candidateNames(group, given);
   if (!names) {
     throw new ZarrError(
       "UNSUPPORTED",

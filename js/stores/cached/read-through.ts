@@ -3,7 +3,7 @@ import { sameBytes } from "../../base/bytes.js";
 import { hasCode, PerhapsAbsent } from "../../base/errors.js";
 import { isMetadataKey } from "../../base/metadata-files.js";
 import { decodeUtf8, encodeUtf8 } from "../../base/text.js";
-import { FetchStore } from "../http/fetch-store.js";
+import { capabilitiesOf } from "../capabilities.js";
 import {
   type ByteRange,
   type ListOptions,
@@ -42,7 +42,7 @@ function hashText(text: string): string {
 
 /** A URL's query may choose the data, so it names the data. It is hashed, as it may be a secret. */
 function defaultName(store: Store): string {
-  const query = store instanceof FetchStore ? store.url.search : "";
+  const { query } = capabilitiesOf(store);
   return query ? hashText(query) : "";
 }
 
@@ -152,7 +152,8 @@ export class ReadThroughCache {
     const { shallow, limit } = options;
     if (!shallow && !limit) return listKeys(this.#store, prefix, options);
     // A part of a listing must not pass for the whole.
-    const id = `${limit ? "sample" : "list"} ${this.#idOf(prefix)}`;
+    const kind = limit ? "sample" : "list";
+    const id = `${options.allowIncomplete ? "index" : kind} ${this.#idOf(prefix)}`;
     let keys: string[];
     try {
       keys = await listKeys(this.#store, prefix, options);

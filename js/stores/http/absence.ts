@@ -5,7 +5,8 @@ import { isMetadataKey } from "../../base/metadata-files.js";
 import { decodeUtf8Lossy } from "../../base/text.js";
 import { withoutQuery } from "./addresses.js";
 import type { HttpClient } from "./client.js";
-import { type HttpResponse, isHtmlPage, startsWithTag, statusError } from "./response.js";
+import { describeAnswer, isBucketMissing, statusError } from "./explanation.js";
+import { type HttpResponse, isHtmlPage, startsWithTag } from "./response.js";
 
 function isMetadataUrl(url: string): boolean {
   return isMetadataKey(withoutQuery(url));
@@ -30,7 +31,7 @@ function forbiddenError(url: string, response: HttpResponse): ZarrError {
     "either access is denied, or the key is absent and the server hides that, " +
     "as S3 does without list rights";
   if (isMetadataUrl(url)) {
-    return new PerhapsAbsent("NOT_FOUND", `GET ${withoutQuery(url)} answered 403: ${reasons}`);
+    return new PerhapsAbsent("NOT_FOUND", `${describeAnswer("GET", url, response)}: ${reasons}`);
   }
   const remedy = "If it does, use new FetchStore(url, { missingStatuses: [403] })";
   return statusError("GET", url, response, `: ${reasons}. ${remedy}`);
@@ -70,6 +71,9 @@ export class AbsenceDetector {
     const { status } = response;
     if (status === 404 || this.#missingStatuses.includes(status)) {
       checkNotRedirectedAway(url, response);
+      if (isMetadataUrl(url) && isBucketMissing(response)) {
+        throw new PerhapsAbsent("NOT_FOUND", describeAnswer("GET", url, response));
+      }
       return undefined;
     }
     if (status === 403) throw forbiddenError(url, response);
@@ -107,8 +111,8 @@ export class AbsenceDetector {
     // Nothing can lie below a file. The query stays at the end.
     const impossibleUrl = metadataUrl.replace(/^[^?]*/, "$&/.zarray");
     const [present, absent] = await Promise.all([
-      this.#client.send(metadataUrl, { cache: "no-store" }),
-      this.#client.send(impossibleUrl, { cache: "no-store" }),
+      this.#client.send(metadataUrl, { fresh: true }),
+      this.#client.send(impossibleUrl, { fresh: true }),
     ]);
     const servesMetadata = present.status === 200 && !startsWithTag(present);
     const servesPage = absent.status === 200 && !absent.redirected && startsWithTag(absent);

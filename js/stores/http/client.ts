@@ -2,24 +2,25 @@
 import { abortable, backOff, linkedController, sleep } from "../../base/abort.js";
 import { concatBytes } from "../../base/bytes.js";
 import { messageOf, ZarrError } from "../../base/errors.js";
-import { builtin } from "../../base/platform.js";
+import { builtin, uniqueName } from "../../base/platform.js";
 import { checkMetadataSize, wholeNumber } from "../../base/settings.js";
-import { withoutQuery } from "./addresses.js";
+import { withoutQuery, withParameter } from "./addresses.js";
+import { Endpoint, type RoutedRequest } from "./endpoint.js";
 import type { FetchStoreOptions } from "./options.js";
 import type { HttpResponse } from "./response.js";
 
 /** What to send to a URL, and when to give up. */
-export interface HttpRequest {
-  /** The default is GET. */
-  method?: string;
+export interface HttpRequest extends RoutedRequest {
   headers?: Record<string, string>;
-  body?: Uint8Array;
+  body?: Uint8Array | Blob;
   cache?: "no-store";
   signal?: AbortSignal;
   /** Fewer retries for when there is no response at all, which in a browser may only mean CORS. */
   retriesWithoutResponse?: number;
   /** Statuses to return at once, although they would usually be retried. */
   finalStatuses?: number[];
+  /** Says from its status and headers that a response is of no use. Its body is then not read. */
+  isUnwanted?(response: Response): boolean;
 }
 
 /** How far one attempt at a request has come. */
@@ -34,12 +35,17 @@ interface Attempt {
 }
 
 /** The request got no usable response. */
-export class NoResponseError extends ZarrError {}
+export class NoResponseError extends ZarrError {
+  /** The status of a response whose body broke off or could not be decoded, or else 0. */
+  brokenStatus = 0;
+}
 
 const DEFAULT_RETRIES = 4;
 const DEFAULT_TIMEOUT_MS = 10_000;
 /** A longer `Retry-After` is not waited for. */
 const MAX_RETRY_AFTER_MS = 60_000;
+/** How often a request is sent on to where its response has shown that it should go. */
+const MOST_REROUTES = 2;
 /** An upload reports no progress, so it is given the time that it would take at 50 KB/s. */
 const SLOWEST_UPLOAD_BYTES_PER_MS = 50;
 /** Not Implemented, HTTP Version Not Supported and Insufficient Storage: a retry cannot help. */
@@ -50,15 +56,20 @@ export function inBrowser(): boolean {
   return !builtin("os");
 }
 
-/** Gives undefined if the request gets no response, and lets other failures through. */
+/**
+ * Gives undefined if the request gets no response, and lets other failures through. With
+ * `brokenStatus`, it does so only for a response of that status whose body could not be read.
+ */
 export async function unlessNoResponse(
   sending: Promise<HttpResponse>,
+  brokenStatus?: number,
 ): Promise<HttpResponse | undefined> {
   try {
     return await sending;
   } catch (error) {
-    if (error instanceof NoResponseError) return undefined;
-    throw error;
+    if (!(error instanceof NoResponseError)) throw error;
+    if (brokenStatus && error.brokenStatus !== brokenStatus) throw error;
+    return undefined;
   }
 }
 
@@ -88,18 +99,22 @@ function noResponseError(method: string, url: string, attempt: Attempt, cause: u
   if (failedToConnect(attempt) && inBrowser()) {
     message += "; if the server is up, it must allow this origin with CORS headers";
   }
-  return new NoResponseError("STORE_FAILED", message, { cause });
+  const error = new NoResponseError("STORE_FAILED", message, { cause });
+  if (!attempt.stalled) error.brokenStatus = attempt.status;
+  return error;
 }
 
 /** Sends the requests of one store. */
 export class HttpClient {
+  readonly endpoint: Endpoint;
   readonly #options: FetchStoreOptions;
   readonly #retries: number;
   readonly #timeoutMs: number;
   /** When bytes last arrived for any of this client's requests. */
   #lastProgressTime = 0;
 
-  constructor(options: FetchStoreOptions) {
+  constructor(storeUrl: URL, options: FetchStoreOptions) {
+    this.endpoint = new Endpoint(storeUrl);
     this.#options = options;
     this.#retries = wholeNumber(options.retries ?? DEFAULT_RETRIES, 0, "retries");
     this.#timeoutMs = wholeNumber(options.timeout ?? DEFAULT_TIMEOUT_MS, 1, "timeout");
@@ -110,8 +125,26 @@ export class HttpClient {
    * a `NoResponseError` if the last attempt brings no whole response.
    */
   async send(url: string, request: HttpRequest): Promise<HttpResponse> {
-    const { signal, method = "GET" } = request;
-    const uploadMs = (request.body?.length ?? 0) / SLOWEST_UPLOAD_BYTES_PER_MS;
+    const { endpoint } = this;
+    for (let reroutes = 0; ; reroutes++) {
+      const route = endpoint.route(url, request);
+      // Servers ignore this parameter, and no cache has seen its value.
+      const sentUrl = route.avoidsCache
+        ? withParameter(route.url, `zarr-wasm-fresh=${uniqueName()}`)
+        : route.url;
+      const response = await this.#sendWithRetries(sentUrl, request);
+      endpoint.learnFrom(response);
+      const better = endpoint.route(url, request);
+      const wasMisdirected = better.url !== route.url && response.status >= 300;
+      const mayBeStale = better.avoidsCache && !route.avoidsCache;
+      if (!(wasMisdirected || mayBeStale) || reroutes === MOST_REROUTES) return response;
+    }
+  }
+
+  async #sendWithRetries(url: string, request: HttpRequest): Promise<HttpResponse> {
+    const { signal, body, method = "GET" } = request;
+    const bodySize = body && ("size" in body ? body.size : body.length);
+    const uploadMs = (bodySize ?? 0) / SLOWEST_UPLOAD_BYTES_PER_MS;
     for (let index = 0; ; index++) {
       const lastProgressTime = performance.now() + uploadMs;
       const attempt: Attempt = { index, status: 0, stalled: false, lastProgressTime };
@@ -151,7 +184,7 @@ export class HttpClient {
         headers,
         body: request.body as BodyInit,
         // A browser's cache would try to resume the response that failed.
-        cache: retried ? "no-store" : request.cache,
+        cache: retried || request.fresh ? "no-store" : request.cache,
         signal,
         credentials: this.#options.credentials,
       });
@@ -159,13 +192,20 @@ export class HttpClient {
       const response = await abortable(Promise.resolve(send(fetchRequest)), signal);
       attempt.status = response.status;
       this.#noteProgress(attempt);
-      const bytes = await this.#readBody(url, response, attempt, signal);
+      const isUnwanted = request.isUnwanted?.(response) ?? false;
+      // A body that has already failed cannot be cancelled, and does not need to be.
+      if (isUnwanted) response.body?.cancel().catch(() => {});
+      const bytes = isUnwanted
+        ? new Uint8Array()
+        : await this.#readBody(url, response, attempt, signal);
       return {
         status: response.status,
         headers: response.headers,
         redirected: response.redirected,
         url: response.url,
+        requestHeaders: fetchRequest.headers,
         retried,
+        isUnwanted,
         bytes,
       };
     } finally {

@@ -5,13 +5,15 @@ import { concatBytes } from "../../base/bytes.js";
 import { Lru } from "../../base/lru.js";
 import { type ByteRange, bounds, sliceRange, type VersionedBytes } from "../store.js";
 import type { AbsenceDetector } from "./absence.js";
-import { type HttpClient, inBrowser, unlessNoResponse } from "./client.js";
+import { type HttpClient, type HttpRequest, inBrowser, unlessNoResponse } from "./client.js";
 import { type HttpResponse, hasHtmlType, versionOf } from "./response.js";
 
 /** Whole objects that had to be downloaded for a range are kept up to this size in all. */
 const MAX_KEPT_BYTES = 256 << 20;
 /** A kept object with no strong ETag cannot be checked, and is trusted for this long. */
 const TRUST_UNCHECKED_MS = 10_000;
+/** An object of this size takes about as long to download as two more requests would. */
+const SMALL_OBJECT_BYTES = 128 << 10;
 /** The statuses with which servers refuse a `Range` header. */
 const RANGE_REFUSALS = [400, 405, 416, 501];
 
@@ -19,6 +21,8 @@ const RANGE_REFUSALS = [400, 405, 416, 501];
 const UNUSABLE = Symbol("unusable");
 /** The outcome of one way of asking. Undefined means that the object does not exist. */
 type Outcome = VersionedBytes | undefined | typeof UNUSABLE;
+
+type RangeOptions = Pick<HttpRequest, "signal" | "fresh">;
 
 interface KeptObject extends VersionedBytes {
   /** When it was downloaded, by `performance.now()`. */
@@ -45,6 +49,22 @@ function sizeFromHead(head: HttpResponse | undefined): number {
   if (!head || head.status >= 300) return Number.NaN;
   const contentLength = Number(head.headers.get("content-length") ?? Number.NaN);
   return parseContentRange(head)?.objectSize ?? contentLength;
+}
+
+/** Whether the object is sent compressed. A browser may hide that. */
+function isEncoded({ headers }: { headers: Headers }): boolean {
+  return (headers.get("content-encoding") ?? "identity") !== "identity";
+}
+
+/**
+ * Whether a server that takes ranges has begun to send a large object whole, in answer to a suffix.
+ * Azure does, and behind another host name nothing shows beforehand that it is Azure.
+ */
+function ignoresSuffix({ status, headers }: Response, range: ByteRange): boolean {
+  if (status !== 200 || !("suffixLength" in range)) return false;
+  const takesRanges = headers.get("accept-ranges") === "bytes" || headers.has("x-ms-request-id");
+  const unwantedBytes = Number(headers.get("content-length")) - range.suffixLength;
+  return takesRanges && unwantedBytes > SMALL_OBJECT_BYTES;
 }
 
 function rangeHeader(range: ByteRange): string {
@@ -108,16 +128,16 @@ export class RangeReader {
   async read(
     url: string,
     range: ByteRange,
-    signal?: AbortSignal,
+    options: RangeOptions,
   ): Promise<VersionedBytes | undefined> {
     // Until ranges are known to work, those of one object go one by one, in case each of them
     // brings the whole object.
     while (!this.#rangesWork) {
       const earlierRead = this.#trialReads.get(url);
       if (!earlierRead) break;
-      await abortable(earlierRead, signal);
+      await abortable(earlierRead, options.signal);
     }
-    const reading = this.#readAnyWay(url, range, signal);
+    const reading = this.#readAnyWay(url, range, options);
     if (!this.#rangesWork) {
       const ended = reading.catch(() => {}).then(() => this.#trialReads.delete(url));
       this.#trialReads.set(url, ended);
@@ -128,34 +148,34 @@ export class RangeReader {
   async #readAnyWay(
     url: string,
     range: ByteRange,
-    signal?: AbortSignal,
+    options: RangeOptions,
   ): Promise<VersionedBytes | undefined> {
     const kept = this.#keptObjects.get(url);
-    if (kept && (await this.#isCurrent(url, kept, signal))) return sliceObject(kept, range);
+    if (kept && (await this.#isCurrent(url, kept, options))) return sliceObject(kept, range);
     this.forget(url);
     if (this.#rangesWork !== false) {
       const outcome =
         "suffixLength" in range
-          ? await this.#readSuffix(url, range, signal)
-          : await this.#readRange(url, range, signal);
+          ? await this.#readSuffix(url, range, options)
+          : await this.#readRange(url, range, options);
       if (outcome !== UNUSABLE) return outcome;
     }
-    return this.#readByDownloading(url, range, signal);
+    return this.#readByDownloading(url, range, options);
   }
 
   /** The last resort, which downloads the whole object. */
   async #readByDownloading(
     url: string,
     range: ByteRange,
-    signal?: AbortSignal,
+    options: RangeOptions,
   ): Promise<VersionedBytes | undefined> {
-    const response = await this.#client.send(url, { signal });
+    const response = await this.#client.send(url, options);
     const object = await this.#absence.objectOrAbsent(url, response);
     if (!object) return undefined;
     if (hasHtmlType(object) && !this.#labelsObjectsAsHtml) {
       // The content type may be all that was wrong with the range.
       this.#labelsObjectsAsHtml = true;
-    } else if (!this.#rangesWork) {
+    } else if (!this.#rangesWork && !isEncoded(object)) {
       this.#rangeFailures++;
       // One failure may be a passing fault, or a range beyond the end.
       if (this.#rangeFailures > 1) this.#rangesWork = false;
@@ -170,9 +190,9 @@ export class RangeReader {
     return sliceObject(kept, range);
   }
 
-  async #isCurrent(url: string, kept: KeptObject, signal?: AbortSignal): Promise<boolean> {
+  async #isCurrent(url: string, kept: KeptObject, options: RangeOptions): Promise<boolean> {
     if (kept.version?.strong) {
-      const head = await this.#sendHead(url, signal);
+      const head = await this.#sendHead(url, options);
       if (head) return versionOf(head)?.tag === kept.version.tag;
     }
     return performance.now() - kept.downloadTime < TRUST_UNCHECKED_MS;
@@ -182,18 +202,18 @@ export class RangeReader {
   async #readSuffix(
     url: string,
     range: { suffixLength: number },
-    signal?: AbortSignal,
+    options: RangeOptions,
   ): Promise<Outcome> {
-    if (this.#suffixesWork) {
-      const outcome = await this.#readRange(url, range, signal);
+    if (this.#suffixesWork && !this.#client.endpoint.isAzure) {
+      const outcome = await this.#readRange(url, range, options);
       if (outcome !== UNUSABLE) return outcome;
     }
 
-    const head = await this.#sendHead(url, signal);
+    const head = await this.#sendHead(url, options);
     if (head?.status === 404) return undefined;
     let objectSize = sizeFromHead(head);
     if (Number.isNaN(objectSize)) {
-      const probe = await this.#sendRange(url, { offset: 0, length: 1 }, signal);
+      const probe = await this.#sendRange(url, { offset: 0, length: 1 }, options);
       if (!probe) return UNUSABLE;
       if (probe.status === 200) return this.#acceptWholeObject(url, probe, range);
       objectSize = parseContentRange(probe)?.objectSize ?? Number.NaN;
@@ -203,7 +223,7 @@ export class RangeReader {
     const [offset, end] = bounds(range, objectSize);
     const length = end - offset;
     // Asking for one byte more shows whether the size was right and still is.
-    const outcome = await this.#readRange(url, { offset, length: length + 1 }, signal);
+    const outcome = await this.#readRange(url, { offset, length: length + 1 }, options);
     if (outcome === UNUSABLE || outcome === undefined) return outcome;
     if (outcome.bytes.length !== length) return UNUSABLE;
     this.#suffixesWork = false;
@@ -211,9 +231,10 @@ export class RangeReader {
   }
 
   /** Asks for a range, and checks that the response holds it. */
-  async #readRange(url: string, range: ByteRange, signal?: AbortSignal): Promise<Outcome> {
-    const response = await this.#sendRange(url, range, signal);
-    if (!response || RANGE_REFUSALS.includes(response.status)) return UNUSABLE;
+  async #readRange(url: string, range: ByteRange, options: RangeOptions): Promise<Outcome> {
+    const response = await this.#sendRange(url, range, options);
+    if (!response || response.isUnwanted) return UNUSABLE;
+    if (RANGE_REFUSALS.includes(response.status)) return UNUSABLE;
     if (response.status !== 206) return this.#acceptWholeObject(url, response, range);
     const mayBePage = hasHtmlType(response) && (!this.#labelsObjectsAsHtml || response.redirected);
     if (mayBePage) return UNUSABLE;
@@ -232,7 +253,7 @@ export class RangeReader {
     if (end <= sent.end) return { bytes, version };
 
     // Some servers cap the size of a range.
-    const rest = await this.#readRange(url, { offset: sent.end, length: end - sent.end }, signal);
+    const rest = await this.#readRange(url, { offset: sent.end, length: end - sent.end }, options);
     if (!rest || rest === UNUSABLE || rest.version?.tag !== version?.tag) return UNUSABLE;
     return { bytes: concatBytes([bytes, rest.bytes]), version };
   }
@@ -255,7 +276,7 @@ export class RangeReader {
   #sendRange(
     url: string,
     range: ByteRange,
-    signal?: AbortSignal,
+    options: RangeOptions,
   ): Promise<HttpResponse | undefined> {
     // A suffix needs a CORS preflight, and a refused one looks like a network failure.
     const needsPreflight = "suffixLength" in range && inBrowser();
@@ -264,13 +285,17 @@ export class RangeReader {
       // Chromium's cache lets only one request for a URL run at a time.
       cache: "no-store",
       retriesWithoutResponse: needsPreflight ? 0 : undefined,
-      signal,
+      // A part of a compressed stream cannot be decoded.
+      isUnwanted: (response) =>
+        response.status === 206 ? isEncoded(response) : ignoresSuffix(response, range),
+      ...options,
     });
-    return this.#rangesWork && !needsPreflight ? sending : unlessNoResponse(sending);
+    // Where a browser hides the Content-Encoding, all that shows is a range whose body fails.
+    return unlessNoResponse(sending, this.#rangesWork && !needsPreflight ? 206 : undefined);
   }
 
   /** Returns undefined if the server does not support HEAD. */
-  async #sendHead(url: string, signal?: AbortSignal): Promise<HttpResponse | undefined> {
+  async #sendHead(url: string, options: RangeOptions): Promise<HttpResponse | undefined> {
     if (!this.#headWorks) return undefined;
     const sending = this.#client.send(url, {
       method: "HEAD",
@@ -278,7 +303,7 @@ export class RangeReader {
       headers: { range: "bytes=0-" },
       cache: "no-store",
       retriesWithoutResponse: 0,
-      signal,
+      ...options,
     });
     const head = await unlessNoResponse(sending);
     this.#headWorks =

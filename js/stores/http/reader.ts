@@ -1,17 +1,18 @@
 // The reading half of a store over HTTP. Workers bundle this file, so it must not import the code
 // that writes or lists.
+import { abortable } from "../../base/abort.js";
 import { PerhapsAbsent, show, ZarrError } from "../../base/errors.js";
 import { isMetadataKey } from "../../base/metadata-files.js";
 import type { ByteRange, ReadOptions, Store } from "../store.js";
 import { AbsenceDetector } from "./absence.js";
-import { encodeKey, parseStoreUrl, withoutQuery } from "./addresses.js";
+import { encodeKey, withoutQuery } from "./addresses.js";
 import { HttpClient, inBrowser, NoResponseError } from "./client.js";
 import type { FetchStoreOptions } from "./options.js";
-import { RangeReader } from "./ranges.js";
+import type { RangeReader } from "./ranges.js";
 import { type HttpResponse, versionOf } from "./response.js";
 
-/** What the global `fetch` can read: the web, and the files of extensions and packaged apps. */
-const FETCHABLE_PROTOCOL = /^(https?|[\w-]+-extension|app|capacitor|tauri):$/;
+/** Gives the code that reads ranges, which only shards and uncompressed chunks need. */
+export type RangesLoader = () => Promise<{ RangeReader: typeof RangeReader }>;
 
 /** Reads keys and ranges below a URL. Its query is sent with every key. */
 export class HttpReader implements Store {
@@ -22,20 +23,20 @@ export class HttpReader implements Store {
   /** Set this for keys that were cut from a URL, whose `%2F` must stay as it is. */
   keysAreEncoded = false;
   readonly #absence: AbsenceDetector;
-  readonly #ranges: RangeReader;
+  readonly #loadRanges: RangesLoader;
+  #ranges: RangeReader | undefined;
 
-  constructor(url: string | URL, options: FetchStoreOptions = {}) {
-    this.url = parseStoreUrl(url);
-    const { protocol } = this.url;
-    if (!options.fetch && !FETCHABLE_PROTOCOL.test(protocol)) {
-      throw new ZarrError(
-        "UNSUPPORTED",
-        `${protocol} URLs are not supported; use http, https, s3 or gs, or give a fetch hook`,
-      );
-    }
-    this.client = new HttpClient(options);
+  /** `url` comes from `parseStoreUrl`. */
+  constructor(
+    url: URL,
+    options: FetchStoreOptions,
+    loadRanges: RangesLoader,
+    client = new HttpClient(url, options),
+  ) {
+    this.url = url;
+    this.client = client;
     this.#absence = new AbsenceDetector(this.client, options.missingStatuses ?? []);
-    this.#ranges = new RangeReader(this.client, this.#absence);
+    this.#loadRanges = loadRanges;
   }
 
   /** The URL to request for a key, with the store's query. */
@@ -70,14 +71,19 @@ export class HttpReader implements Store {
     range: ByteRange,
     options: ReadOptions = {},
   ): Promise<Uint8Array | undefined> {
-    const found = await this.#ranges.read(this.requestUrl(key), range, options.signal);
+    const { signal, fresh } = options;
+    if (!this.#ranges) {
+      const { RangeReader } = await abortable(this.#loadRanges(), signal);
+      this.#ranges ??= new RangeReader(this.client, this.#absence);
+    }
+    const found = await this.#ranges.read(this.requestUrl(key), range, { signal, fresh });
     if (found?.version) options.onVersion?.(found.version);
     return found?.bytes;
   }
 
   /** Drops any copy of the key that was kept to serve ranges. Call this after writing the key. */
   forget(key: string): void {
-    this.#ranges.forget(this.requestUrl(key));
+    this.#ranges?.forget(this.requestUrl(key));
   }
 
   async #sendGet(key: string, url: string, options: ReadOptions): Promise<HttpResponse> {
@@ -87,7 +93,7 @@ export class HttpReader implements Store {
     try {
       return await this.client.send(url, {
         signal: options.signal,
-        cache: options.fresh ? "no-store" : undefined,
+        fresh: options.fresh,
         retriesWithoutResponse: mayBeHidden404 ? 2 : undefined,
       });
     } catch (error) {

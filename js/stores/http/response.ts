@@ -1,18 +1,20 @@
 // A response that has been read to its end, and what can be told from it.
-import { ZarrError } from "../../base/errors.js";
 import { decodeUtf8Lossy } from "../../base/text.js";
 import type { Version } from "../store.js";
-import { withoutQuery } from "./addresses.js";
 
-/** A response with its whole body. */
+/** A response with its body. */
 export interface HttpResponse {
   status: number;
   headers: Headers;
   redirected: boolean;
   /** The URL that answered, after any redirects. */
   url: string;
+  /** The headers that were sent, which may hold secrets. */
+  requestHeaders: Headers;
   /** Whether an earlier attempt was made, which may have had its effect. */
   retried: boolean;
+  /** Whether the request's `isUnwanted` said so, in which case `bytes` is empty. */
+  isUnwanted: boolean;
   bytes: Uint8Array;
 }
 
@@ -22,9 +24,14 @@ const SNIFFED_BYTES = 512;
 const LOWEST_TEXT_BYTE = 9;
 const HTML_TAG_OR_COMMENT = /<(!--|\/?[a-z]\w*[\s>])/i;
 
-/** The version of the object, from its ETag or else from its date. */
+/** In a version's tag, this comes between the ETag and the generation that Google adds. */
+export const GENERATION_SEPARATOR = " generation ";
+
+/** The version of the object, from its ETag and generation or else from its date. */
 export function versionOf({ headers }: HttpResponse): Version | undefined {
-  const etag = headers.get("etag");
+  const etag = headers.get("etag") ?? "";
+  const generation = headers.get("x-goog-generation");
+  if (generation) return { tag: etag + GENERATION_SEPARATOR + generation, strong: true };
   if (etag) return { tag: etag, strong: !etag.startsWith("W/") };
   const lastModified = headers.get("last-modified");
   return lastModified ? { tag: lastModified, strong: false } : undefined;
@@ -51,15 +58,4 @@ export function isHtmlPage(response: HttpResponse): boolean {
   const isText = text !== "" && firstBytes.every((byte) => byte >= LOWEST_TEXT_BYTE);
   if (!isText || !hasHtmlType(response)) return false;
   return response.redirected || HTML_TAG_OR_COMMENT.test(text);
-}
-
-/** The error for a status that was not expected. `advice` is added to the end of its message. */
-export function statusError(
-  method: string,
-  url: string,
-  { status }: HttpResponse,
-  advice = "",
-): ZarrError {
-  const message = `${method} ${withoutQuery(url)} answered ${status}${advice}`;
-  return new ZarrError("STORE_FAILED", message);
 }

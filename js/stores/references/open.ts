@@ -1,8 +1,11 @@
 // From what a `ReferenceStore` is given to an open reference set.
 import { hasCode, messageOf, ZarrError } from "../../base/errors.js";
 import { FileSystemStore } from "../file-system/file-system-store.js";
-import { FetchStore } from "../http/fetch-store.js";
-import { isPath, locateFile } from "../single-file.js";
+import { openHttpReader } from "../http/open-reader.js";
+import { HttpReader } from "../http/reader.js";
+import { parseStoreUrl } from "../http/store-url.js";
+import { isPath } from "../is-path.js";
+import { locateFile } from "../single-file.js";
 import type { Store } from "../store.js";
 import { jsonTable, parseReferenceJson } from "./document.js";
 import type { Hyparquet } from "./parquet-file.js";
@@ -26,7 +29,7 @@ const FOLDER_NAME = /(\.parq|\.parquet|[/\\])$/i;
 
 /** The address of a key with the store's query, which relative references inherit. */
 function documentUrlOf(store: Store, key: string): string {
-  const query = store instanceof FetchStore ? store.url.search : "";
+  const query = store instanceof HttpReader ? store.url.search : "";
   return `${store.locate?.(key).replace(/[/\\]$/, "")}${query}`;
 }
 
@@ -66,7 +69,9 @@ async function findParquetFolder(
   address: string,
   options: ReferenceStoreOptions,
 ): Promise<ParquetFolder> {
-  const store = isPath(address) ? new FileSystemStore(address) : new FetchStore(address, options);
+  const store = isPath(address)
+    ? new FileSystemStore(address)
+    : openHttpReader(parseStoreUrl(address, options), options);
   const index = await store.get(INDEX_KEY);
   if (index) return { store, index };
   throw new ZarrError(

@@ -1,0 +1,135 @@
+// Finds out which conditional writes a server honours, by trying them on an object of its own.
+// A success proves nothing, since a server may ignore a header. So each condition must also be
+// seen to refuse a write.
+import { sameBytes } from "../../../base/bytes.js";
+import { unlessCode, ZarrError } from "../../../base/errors.js";
+import { encodeUtf8 } from "../../../base/text.js";
+import type { Version } from "../../store.js";
+import { inBrowser, NoResponseError } from "../client.js";
+import type { ConditionalWriteMode, ConditionalWriteSupport } from "../options.js";
+import type { HttpReader } from "../reader.js";
+import { probeKeyBeside } from "./probe-key.js";
+import {
+  type Condition,
+  conditionFor,
+  RefusedCondition,
+  RefusedWrite,
+  readFresh,
+  sendWrite,
+} from "./write-request.js";
+
+/** In the order in which they are tried. */
+const MODES: ConditionalWriteMode[] = ["generation", "etag", "unquoted-etag"];
+
+/** Whether a write was made or its condition failed, or else why the server would not take it. */
+type Outcome = boolean | { refusal: string };
+
+function noSupport(reason: string): ConditionalWriteSupport {
+  return { mode: "none", deletes: false, reason };
+}
+
+class ServerTest {
+  readonly #reader: HttpReader;
+  readonly #key: string;
+  #writeCount = 0;
+  /** What the last PUT that succeeded has stored. */
+  #storedBytes: Uint8Array | undefined;
+
+  constructor(reader: HttpReader, key: string) {
+    this.#reader = reader;
+    this.#key = key;
+  }
+
+  async run(): Promise<ConditionalWriteSupport> {
+    await this.#put();
+    try {
+      return await this.#findMode();
+    } finally {
+      // Whoever may not delete may still write. Listings leave out the few bytes that then stay.
+      const deleting = sendWrite(this.#reader, { key: this.#key, bytes: null });
+      await unlessCode(deleting, "READ_ONLY", "STORE_FAILED");
+    }
+  }
+
+  async #findMode(): Promise<ConditionalWriteSupport> {
+    const version = await this.#readBack();
+    if (!version?.strong) {
+      await this.#put();
+      await this.#readBack();
+      return noSupport("its ETags are weak, missing or hidden by CORS");
+    }
+    const refusals: string[] = [];
+    for (const mode of MODES) {
+      const condition = conditionFor(mode, version.tag);
+      if (!condition) continue;
+      const outcome = await outcomeOf(this.#put(condition));
+      if (outcome === true) return this.#checkRefusals(mode, condition, refusals);
+      if (outcome !== false) refusals.push(outcome.refusal);
+    }
+    await this.#put();
+    await this.#readBack();
+    return noSupport(refusals[0] ?? "it refuses If-Match even with the right ETag");
+  }
+
+  /** `outdated` has let one write through, and so must hold no longer. */
+  async #checkRefusals(
+    mode: ConditionalWriteMode,
+    outdated: Condition,
+    earlierRefusals: string[],
+  ): Promise<ConditionalWriteSupport> {
+    await this.#readBack();
+    for (const condition of [outdated, conditionFor(mode, null) as Condition]) {
+      const outcome = await outcomeOf(this.#put(condition));
+      if (outcome === false) continue;
+      const [header] = Object.keys(condition);
+      const problem = outcome === true ? `it ignores ${header}` : outcome.refusal;
+      return noSupport([...earlierRefusals, problem].join(", and "));
+    }
+    const request = { key: this.#key, bytes: null, condition: outdated };
+    const deleting = outcomeOf(sendWrite(this.#reader, request), RefusedWrite);
+    return { mode, deletes: (await deleting) === false };
+  }
+
+  async #put(condition?: Condition): Promise<boolean> {
+    // Each has another length, since some servers make an ETag from the size and the second.
+    const bytes = encodeUtf8(`test${".".repeat(this.#writeCount++)}`);
+    const isWritten = await sendWrite(this.#reader, { key: this.#key, bytes, condition });
+    if (isWritten) this.#storedBytes = bytes;
+    return isWritten;
+  }
+
+  /** The version of what was just written. If a cache hides that, it goes round the cache. */
+  async #readBack(): Promise<Version | undefined> {
+    const { endpoint } = this.#reader.client;
+    const stored = await readFresh(this.#reader, this.#key);
+    if (sameBytes(stored?.bytes, this.#storedBytes)) return stored?.version;
+    if (endpoint.hasCache) {
+      throw new ZarrError(
+        "UNSAFE_WRITE",
+        `${this.#reader.url.origin} does not serve what was just written to it, so writes would ` +
+          "be lost; write to the server behind its cache",
+      );
+    }
+    endpoint.hasCache = true;
+    return this.#readBack();
+  }
+}
+
+async function outcomeOf(writing: Promise<boolean>, Refusal = RefusedCondition): Promise<Outcome> {
+  try {
+    return await writing;
+  } catch (error) {
+    // In a browser, a header that CORS does not allow looks like a network failure.
+    const mayBeCors = error instanceof NoResponseError && inBrowser();
+    if (error instanceof Refusal || mayBeCors) return { refusal: error.message };
+    throw error;
+  }
+}
+
+/** Tests the server in the folder of `key`. Throws a `RefusedWrite` if it may not write there. */
+export function testConditionalWrites(
+  reader: HttpReader,
+  key: string,
+): Promise<ConditionalWriteSupport> {
+  return new ServerTest(reader, probeKeyBeside(key)).run();
+}

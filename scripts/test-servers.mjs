@@ -1,0 +1,54 @@
+// Finds or installs the servers that the tests of HTTP stores run on loopback.
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync } from "node:fs";
+import { join } from "node:path";
+import { canInstallWithApt, installWithApt } from "./apt.mjs";
+import { ask, run, toolCache } from "./shell.mjs";
+
+const AZURITE_VERSION = "3.35.0";
+const APACHE = "/usr/sbin/apache2";
+
+/**
+ * A folder of the tool cache. `install` fills another, which takes its place once it is complete.
+ * @param {string} name
+ * @param {(folder: string) => void} install
+ */
+function cachedFolder(name, install) {
+  const folder = join(toolCache, name);
+  if (existsSync(folder)) return folder;
+  mkdirSync(toolCache, { recursive: true });
+  const staged = mkdtempSync(`${folder}-partial-`);
+  install(staged);
+  renameSync(staged, folder);
+  return folder;
+}
+
+/** The script of Azurite's Blob service. It needs some 300 packages, so it is no dependency. */
+export function azuriteScript() {
+  const folder = cachedFolder(`azurite-${AZURITE_VERSION}`, (prefix) => {
+    const options = ["--prefix", prefix, "--ignore-scripts", "--no-audit", "--no-fund"];
+    run("npm", ["install", ...options, `azurite@${AZURITE_VERSION}`]);
+  });
+  return join(folder, "node_modules/azurite/dist/src/blob/main.js");
+}
+
+/** Debian's package is only unpacked, since installing it would start a server on port 80. */
+export function nginxPath() {
+  const found = ask("which", ["nginx"]);
+  if (found) return found;
+  const folder = cachedFolder("nginx", (prefix) => {
+    if (!ask("which", ["apt-get"])) throw new Error("The tests need nginx. Install it.");
+    if (canInstallWithApt()) run("apt-get", ["update", "-q"]);
+    run("env", ["--chdir", prefix, "apt-get", "download", "-q", "nginx"]);
+    run("dpkg", ["--extract", join(prefix, readdirSync(prefix)[0]), prefix]);
+  });
+  return join(folder, "usr/sbin/nginx");
+}
+
+/** Apache as Debian packages it. The package has only programs, and starts nothing. */
+export function apachePaths() {
+  if (!existsSync(APACHE) && canInstallWithApt()) {
+    installWithApt(["--no-install-recommends", "apache2-bin"]);
+  }
+  if (!existsSync(APACHE)) throw new Error("The tests need Debian's apache2-bin. Install it.");
+  return { program: APACHE, modules: "/usr/lib/apache2/modules" };
+}
