@@ -5,6 +5,7 @@ import { canInstallWithApt, installWithApt } from "./apt.mjs";
 import { ask, run, toolCache } from "./shell.mjs";
 
 const AZURITE_VERSION = "3.35.0";
+const AZURE_CLIENT_VERSION = "12.28.0";
 const APACHE = "/usr/sbin/apache2";
 
 /**
@@ -22,11 +23,15 @@ function cachedFolder(name, install) {
   return folder;
 }
 
-/** The script of Azurite's Blob service. It needs some 300 packages, so it is no dependency. */
+/**
+ * The script of Azurite's Blob service, from which Microsoft's client can also be required. They
+ * bring hundreds of packages, so they are not among the development dependencies.
+ */
 export function azuriteScript() {
-  const folder = cachedFolder(`azurite-${AZURITE_VERSION}`, (prefix) => {
+  const folder = cachedFolder(`azurite-${AZURITE_VERSION}-${AZURE_CLIENT_VERSION}`, (prefix) => {
+    const packages = [`azurite@${AZURITE_VERSION}`, `@azure/storage-blob@${AZURE_CLIENT_VERSION}`];
     const options = ["--prefix", prefix, "--ignore-scripts", "--no-audit", "--no-fund"];
-    run("npm", ["install", ...options, `azurite@${AZURITE_VERSION}`]);
+    run("npm", ["install", ...options, ...packages]);
   });
   return join(folder, "node_modules/azurite/dist/src/blob/main.js");
 }

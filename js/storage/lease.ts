@@ -78,6 +78,8 @@ export class Lease {
       await backOff(attempt, { firstMs: 5, mostMs: 250, signal });
     }
     this.#heldAt = this.#attemptedAt;
+    // A store's first conditional write may be slow, since it tests its server before.
+    if (performance.now() - this.#heldAt > RENEWAL_MS) await this.#renew();
     const renew = (): void => {
       // If renewals keep failing, `check` reports it.
       this.#renewing = this.#renewing.then(() => this.#renew()).catch(() => {});

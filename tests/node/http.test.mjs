@@ -2,7 +2,9 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import * as zarr from "zarr-wasm";
 import { testAwkwardServers } from "../support/awkward.mjs";
-import { attempt } from "../support/awkward-client.mjs";
+import { attempt, readRanges } from "../support/awkward-client.mjs";
+import { azureReads } from "../support/cloud-models.mjs";
+import { checkGzipObject } from "../support/gzip-object.mjs";
 import { counting, pause, refuses, values } from "../support/kit.mjs";
 import { serveDuring } from "../support/server.mjs";
 
@@ -61,13 +63,20 @@ test("bucket URLs map to HTTPS, and the hook sees each request", async () => {
     ["s3://bucket/a b.zarr", "https://bucket.s3.amazonaws.com/a%20b.zarr/c/0"],
     ["s3://my.bucket/x/", "https://s3.amazonaws.com/my.bucket/x/c/0"],
     ["gs://bucket/x", "https://storage.googleapis.com/bucket/x/c/0"],
+    [
+      "az://box@acct/a b?sv=1&sig=%2B",
+      "https://acct.blob.core.windows.net/box/a%20b/c/0?sv=1&sig=%2B",
+    ],
+    ["az://box/x", "https://option.blob.core.windows.net/box/x/c/0"],
+    ["az://acct.blob.core.windows.net/box", "https://acct.blob.core.windows.net/box/c/0"],
+    ["abfs://box@acct.dfs.core.windows.net/x", "https://acct.blob.core.windows.net/box/x/c/0"],
+    ["abfss://box@a.dfs.core.chinacloudapi.cn", "https://a.blob.core.chinacloudapi.cn/box/c/0"],
   ]) {
     const fetch = (request) => new Response(request.url);
-    assert.equal(
-      Buffer.from(await new zarr.FetchStore(url, { fetch }).get("/c/0")).toString(),
-      expected,
-    );
+    const store = new zarr.FetchStore(url, { fetch, azureAccount: "option" });
+    assert.equal(Buffer.from(await store.get("/c/0")).toString(), expected);
   }
+  await refuses(() => new zarr.FetchStore("az://box/x"), "INVALID_VALUE", /azureAccount/);
   await refuses(() => new zarr.FetchStore("ftp://127.0.0.1/x"), "UNSUPPORTED", /ftp:/);
 });
 
@@ -120,6 +129,27 @@ test("a write whose answer is lost is not taken for a conflict", async (t) => {
   const server = await serveDuring(t, new Map(), ({ method }, usual) =>
     method === "PUT" ? ({ 204: { status: 503 } }[usual().status] ?? { status: 412 }) : undefined,
   );
-  assert.equal(await new zarr.FetchStore(server.url).setIf("/0", Uint8Array.of(1), null), true);
-  assert.equal(await new zarr.FetchStore(server.url).setIf("/0", Uint8Array.of(2), null), false);
+  const store = new zarr.FetchStore(server.url, { conditionalWrites: "etag" });
+  assert.equal(await store.setIf("/0", Uint8Array.of(1), null), true);
+  assert.equal(await store.setIf("/0", Uint8Array.of(2), null), false);
 });
+
+test("a whole object that comes for a suffix range is not downloaded", async (t) => {
+  const object = Uint8Array.from({ length: 1 << 20 }, (_, index) => index % 251);
+  const server = await serveDuring(t, new Map([["/0", object]]), (request, usual, response) => {
+    const { status, headers } = azureReads(request, usual);
+    if (request.method === "HEAD" || status !== 200) return azureReads(request, usual);
+    // The body never comes, so a reader that waits for it fails.
+    response.writeHead(status, { ...headers, "content-length": object.length }).flushHeaders();
+    return null;
+  });
+  const store = new zarr.FetchStore(server.url, { retries: 0 });
+  for (const suffixLength of [6, 7]) {
+    assert.deepEqual(await store.getRange("/0", { suffixLength }), object.slice(-suffixLength));
+  }
+  const suffixes = server.log.filter(({ headers }) => headers.range.startsWith("bytes=-"));
+  assert.equal(suffixes.length, 1);
+});
+
+test("a gzip-encoded object is fetched whole, even after other ranges have worked", (t) =>
+  checkGzipObject(t, readRanges));

@@ -18,3 +18,13 @@ export async function attempt({ url, options, reads }) {
     return { code: error.code, message: error.message };
   }
 }
+
+/** Makes each `[key, range]` request in turn of one store, and returns the text of each. */
+export async function readRanges({ url, requests }) {
+  const store = new zarr.FetchStore(url, { retries: 1 });
+  const texts = [];
+  for (const [key, range] of requests) {
+    texts.push(new TextDecoder().decode(await store.getRange(key, range)));
+  }
+  return texts;
+}

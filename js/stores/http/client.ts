@@ -35,10 +35,7 @@ interface Attempt {
 }
 
 /** The request got no usable response. */
-export class NoResponseError extends ZarrError {
-  /** The status of a response whose body broke off or could not be decoded, or else 0. */
-  brokenStatus = 0;
-}
+export class NoResponseError extends ZarrError {}
 
 const DEFAULT_RETRIES = 4;
 const DEFAULT_TIMEOUT_MS = 10_000;
@@ -56,24 +53,20 @@ export function inBrowser(): boolean {
   return !builtin("os");
 }
 
-/**
- * Gives undefined if the request gets no response, and lets other failures through. With
- * `brokenStatus`, it does so only for a response of that status whose body could not be read.
- */
+/** Gives undefined if the request gets no response, and lets other failures through. */
 export async function unlessNoResponse(
   sending: Promise<HttpResponse>,
-  brokenStatus?: number,
 ): Promise<HttpResponse | undefined> {
   try {
     return await sending;
   } catch (error) {
-    if (!(error instanceof NoResponseError)) throw error;
-    if (brokenStatus && error.brokenStatus !== brokenStatus) throw error;
-    return undefined;
+    if (error instanceof NoResponseError) return undefined;
+    throw error;
   }
 }
 
-function isTransient(status: number): boolean {
+/** Whether the status is of a failure that may pass. */
+export function isTransient(status: number): boolean {
   if (status === 408 || status === 429) return true;
   return status >= 500 && !PERMANENT_SERVER_ERRORS.includes(status);
 }
@@ -99,9 +92,7 @@ function noResponseError(method: string, url: string, attempt: Attempt, cause: u
   if (failedToConnect(attempt) && inBrowser()) {
     message += "; if the server is up, it must allow this origin with CORS headers";
   }
-  const error = new NoResponseError("STORE_FAILED", message, { cause });
-  if (!attempt.stalled) error.brokenStatus = attempt.status;
-  return error;
+  return new NoResponseError("STORE_FAILED", message, { cause });
 }
 
 /** Sends the requests of one store. */

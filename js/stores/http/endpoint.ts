@@ -3,15 +3,15 @@ import type { HttpResponse } from "./response.js";
 
 /** Amazon S3's origins. The groups are all that comes before the region, and the region. */
 export const AMAZON_ORIGIN =
-  /^(https?:\/\/(?:[^/]+\.)?s3)(?:[.-]([a-z\d-]+))?\.amazonaws\.com(?=\/)/;
+  /^(https?:\/\/(?:[^/]+\.)?s3)(?:[.-]([a-z]{2}-[a-z\d-]+))?\.amazonaws\.com(?=\/)/;
 export const GOOGLE_HOST = /(^|\.)storage\.googleapis\.com$/;
 export const AZURE_HOST = /\.blob\.core\./;
 
 /** The part of a URL that one owner controls: the origin, and at Google also the bucket. */
 const SITE = /^.*?\/\/(storage\.googleapis\.com\/)?[^/]*/;
 
-/** The sites that this thread has written to. What their caches hold may be older than that. */
-const writtenSites = new Set<string | undefined>();
+/** The sites that this thread has written to, and whether each is known to have a cache. */
+const writtenSites = new Map<string | undefined, boolean>();
 
 /** What of a request decides its route. */
 export interface RoutedRequest {
@@ -36,15 +36,15 @@ export class Endpoint {
   /** The region of an S3 bucket, once a response has shown it. */
   #region: string | undefined;
   readonly #site: string | undefined;
-  /** A store's query may be a signature, which one more parameter would break. */
-  readonly #hasQuery: boolean;
+  /** Whether the store's query looks like a signature, which one more parameter may break. */
+  readonly #isSigned: boolean;
 
   constructor({ href, hostname, search, searchParams }: URL) {
     const hasSasToken = searchParams.has("sv") && searchParams.has("sig");
     this.isAzure = hasSasToken || AZURE_HOST.test(hostname);
-    this.hasCache = GOOGLE_HOST.test(hostname);
     this.#site = SITE.exec(href)?.[0];
-    this.#hasQuery = search !== "";
+    this.#isSigned = /sig/i.test(search);
+    this.hasCache = !this.#isSigned && (writtenSites.get(this.#site) || GOOGLE_HOST.test(hostname));
   }
 
   /** Whether every read must go round the cache, to see what this thread has written. */
@@ -53,7 +53,7 @@ export class Endpoint {
   }
 
   noteWrite(): void {
-    writtenSites.add(this.#site);
+    writtenSites.set(this.#site, this.hasCache || Boolean(writtenSites.get(this.#site)));
   }
 
   /** Where to send a request for `url`, by what is known now. */
@@ -67,7 +67,7 @@ export class Endpoint {
 
   learnFrom({ status, headers, redirected, url }: HttpResponse): void {
     this.isAzure ||= headers.has("x-ms-request-id");
-    this.hasCache ||= headers.has("x-goog-generation") || (headers.has("age") && !this.#hasQuery);
+    this.hasCache ||= !this.#isSigned && (headers.has("x-goog-generation") || headers.has("age"));
     // S3 answers 301 without a Location, or 400 for regions opened since 2019. For a new bucket
     // it may redirect.
     const namedRegion = status === 301 || status === 400 ? headers.get("x-amz-bucket-region") : "";

@@ -273,25 +273,34 @@ export class RangeReader {
   }
 
   /** Returns undefined if there is no response, and asking in another way may bring one. */
-  #sendRange(
+  async #sendRange(
     url: string,
     range: ByteRange,
     options: RangeOptions,
   ): Promise<HttpResponse | undefined> {
     // A suffix needs a CORS preflight, and a refused one looks like a network failure.
     const needsPreflight = "suffixLength" in range && inBrowser();
-    const sending = this.#client.send(url, {
-      headers: { range: rangeHeader(range) },
-      // Chromium's cache lets only one request for a URL run at a time.
-      cache: "no-store",
-      retriesWithoutResponse: needsPreflight ? 0 : undefined,
-      // A part of a compressed stream cannot be decoded.
-      isUnwanted: (response) =>
-        response.status === 206 ? isEncoded(response) : ignoresSuffix(response, range),
-      ...options,
-    });
-    // Where a browser hides the Content-Encoding, all that shows is a range whose body fails.
-    return unlessNoResponse(sending, this.#rangesWork && !needsPreflight ? 206 : undefined);
+    const send = (isLastTry: boolean): Promise<HttpResponse> =>
+      this.#client.send(url, {
+        ...options,
+        headers: { range: rangeHeader(range) },
+        // Chromium's cache lets only one request for a URL run at a time.
+        cache: "no-store",
+        retriesWithoutResponse: isLastTry ? 0 : undefined,
+        // A part of a compressed stream cannot be decoded.
+        isUnwanted: (response) =>
+          response.status === 206 ? isEncoded(response) : ignoresSuffix(response, range),
+      });
+    if (!this.#rangesWork || needsPreflight) return unlessNoResponse(send(needsPreflight));
+    if (!inBrowser()) return send(false);
+
+    // A browser reports a range that it cannot decode as a network failure. The object may be
+    // huge, so it is downloaded only if the range still fails once the server is seen to answer.
+    const response = await unlessNoResponse(send(false));
+    if (response) return response;
+    const headersOnly = { ...options, retriesWithoutResponse: 0, isUnwanted: () => true };
+    await this.#client.send(url, { ...headersOnly, cache: "no-store" });
+    return unlessNoResponse(send(true));
   }
 
   /** Returns undefined if the server does not support HEAD. */

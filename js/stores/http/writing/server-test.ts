@@ -4,17 +4,18 @@
 import { sameBytes } from "../../../base/bytes.js";
 import { unlessCode, ZarrError } from "../../../base/errors.js";
 import { encodeUtf8 } from "../../../base/text.js";
-import type { Version } from "../../store.js";
-import { inBrowser, NoResponseError } from "../client.js";
+import type { Version, VersionedBytes } from "../../store.js";
+import { inBrowser, isTransient, NoResponseError } from "../client.js";
+import { statusError } from "../explanation.js";
 import type { ConditionalWriteMode, ConditionalWriteSupport } from "../options.js";
 import type { HttpReader } from "../reader.js";
+import { versionOf } from "../response.js";
 import { probeKeyBeside } from "./probe-key.js";
 import {
   type Condition,
   conditionFor,
   RefusedCondition,
   RefusedWrite,
-  readFresh,
   sendWrite,
 } from "./write-request.js";
 
@@ -53,11 +54,7 @@ class ServerTest {
 
   async #findMode(): Promise<ConditionalWriteSupport> {
     const version = await this.#readBack();
-    if (!version?.strong) {
-      await this.#put();
-      await this.#readBack();
-      return noSupport("its ETags are weak, missing or hidden by CORS");
-    }
+    if (!version?.strong) return this.#giveUp("its ETags are weak, missing or hidden by CORS");
     const refusals: string[] = [];
     for (const mode of MODES) {
       const condition = conditionFor(mode, version.tag);
@@ -66,9 +63,14 @@ class ServerTest {
       if (outcome === true) return this.#checkRefusals(mode, condition, refusals);
       if (outcome !== false) refusals.push(outcome.refusal);
     }
+    return this.#giveUp(refusals[0] ?? "it refuses If-Match even with the right ETag");
+  }
+
+  /** Even without conditions, a writer must be able to read what it has replaced. */
+  async #giveUp(reason: string): Promise<ConditionalWriteSupport> {
     await this.#put();
     await this.#readBack();
-    return noSupport(refusals[0] ?? "it refuses If-Match even with the right ETag");
+    return noSupport(reason);
   }
 
   /** `outdated` has let one write through, and so must hold no longer. */
@@ -101,17 +103,31 @@ class ServerTest {
   /** The version of what was just written. If a cache hides that, it goes round the cache. */
   async #readBack(): Promise<Version | undefined> {
     const { endpoint } = this.#reader.client;
-    const stored = await readFresh(this.#reader, this.#key);
-    if (sameBytes(stored?.bytes, this.#storedBytes)) return stored?.version;
-    if (endpoint.hasCache) {
-      throw new ZarrError(
-        "UNSAFE_WRITE",
-        `${this.#reader.url.origin} does not serve what was just written to it, so writes would ` +
-          "be lost; write to the server behind its cache",
-      );
+    const hadCache = endpoint.hasCache;
+    let stored = await this.#read();
+    if (!sameBytes(stored?.bytes, this.#storedBytes) && !hadCache) {
+      endpoint.hasCache = true;
+      stored = await this.#read();
+      // Where that does not help, it may do harm: a signature may cover the query.
+      endpoint.hasCache = sameBytes(stored?.bytes, this.#storedBytes);
     }
-    endpoint.hasCache = true;
-    return this.#readBack();
+    if (sameBytes(stored?.bytes, this.#storedBytes)) return stored?.version;
+    const problem = `${this.#reader.url.origin} does not serve what was just written to it`;
+    // Some servers hide every name that starts with a dot.
+    if (this.#writeCount === 1) throw new RefusedWrite("STORE_FAILED", `${problem}, as a test`);
+    throw new ZarrError(
+      "UNSAFE_WRITE",
+      `${problem}, so writes would be lost; write to the server behind its cache`,
+    );
+  }
+
+  /** Undefined also if the server refuses the request. */
+  async #read(): Promise<VersionedBytes | undefined> {
+    const url = this.#reader.requestUrl(this.#key);
+    const response = await this.#reader.client.send(url, { fresh: true });
+    if (isTransient(response.status)) throw statusError("GET", url, response);
+    const isServed = response.status < 300;
+    return isServed ? { bytes: response.bytes, version: versionOf(response) } : undefined;
   }
 }
 

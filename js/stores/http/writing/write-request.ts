@@ -2,9 +2,10 @@
 import { sameBytes } from "../../../base/bytes.js";
 import { ZarrError } from "../../../base/errors.js";
 import { isMetadataKey } from "../../../base/metadata-files.js";
+import { builtin } from "../../../base/platform.js";
 import type { Version, VersionedBytes } from "../../store.js";
-import { inBrowser } from "../client.js";
-import { describeAnswer, errorCodeOf, isBucketMissing, statusError } from "../explanation.js";
+import { isTransient } from "../client.js";
+import { describeAnswer, errorCodeOf, isBucketMissing } from "../explanation.js";
 import type { ConditionalWriteMode } from "../options.js";
 import type { HttpReader } from "../reader.js";
 import { GENERATION_SEPARATOR, type HttpResponse, isHtmlPage } from "../response.js";
@@ -80,7 +81,8 @@ function checkWritten(url: string, request: WriteRequest, response: HttpResponse
   const { status } = response;
   // A dev server's fallback page, or a login page, must not pass for success.
   if (status === 200 && isHtmlPage(response)) {
-    throw statusError(method, url, response, " with an HTML page, so nothing was changed");
+    const answer = describeAnswer(method, url, response);
+    throw new RefusedWrite("STORE_FAILED", `${answer} with an HTML page, so nothing was changed`);
   }
   const wasAlreadyDeleted = method === "DELETE" && status === 404;
   if (status < 300 || wasAlreadyDeleted) return;
@@ -93,8 +95,8 @@ function checkWritten(url: string, request: WriteRequest, response: HttpResponse
   if (status === 405 || status === 501) {
     throw new RefusedWrite("READ_ONLY", `${answer}: the server does not allow it`);
   }
-  const mayPass = status === 408 || status === 429 || status >= 500;
-  throw mayPass ? new ZarrError("STORE_FAILED", answer) : new RefusedWrite("STORE_FAILED", answer);
+  if (isTransient(status)) throw new ZarrError("STORE_FAILED", answer);
+  throw new RefusedWrite("STORE_FAILED", answer);
 }
 
 async function send(reader: HttpReader, url: string, request: WriteRequest): Promise<HttpResponse> {
@@ -104,7 +106,9 @@ async function send(reader: HttpReader, url: string, request: WriteRequest): Pro
 
   const contentType = isMetadataKey(key) ? "application/json" : "application/octet-stream";
   // Node's `fetch` gives away its copy of a buffer, and then cannot follow a redirect with it.
-  const body = inBrowser() ? bytes : new Blob([bytes as Uint8Array<ArrayBuffer>]);
+  // It can with a Blob, but only with its own kind, which under jsdom is not the global one.
+  const NodeBlob = builtin("buffer")?.Blob;
+  const body = NodeBlob ? (new NodeBlob([bytes]) as Blob) : bytes;
   const put = (): Promise<HttpResponse> => {
     const headers: Record<string, string> = { ...condition, "content-type": contentType };
     if (client.endpoint.isAzure) headers["x-ms-blob-type"] = "BlockBlob";
@@ -112,6 +116,8 @@ async function send(reader: HttpReader, url: string, request: WriteRequest): Pro
   };
   const wasKnownAsAzure = client.endpoint.isAzure;
   const response = await put();
+  // Azure's emulator refuses such a PUT without the headers by which Azure is otherwise known.
+  client.endpoint.isAzure ||= /^Azurite-Blob/.test(response.headers.get("server") ?? "");
   const lackedBlobType = response.status >= 400 && !wasKnownAsAzure && client.endpoint.isAzure;
   return lackedBlobType ? put() : response;
 }

@@ -119,11 +119,21 @@ export class HttpWriter {
     } catch (error) {
       if (!(error instanceof RefusedWrite)) throw error;
       // Either this write is refused too, and says why, or the server takes only certain keys.
-      const isWritten = await this.#writeWith(STANDARD_SUPPORT, write);
-      this.#assumed = STANDARD_SUPPORT;
-      return isWritten;
+      return this.#writeUntested(write, STANDARD_SUPPORT);
     }
     return this.#writeWith(support, write);
+  }
+
+  /** Makes the write with the conditions of `support` if the server takes them, or else without. */
+  async #writeUntested(write: GuardedWrite, support: ConditionalWriteSupport): Promise<boolean> {
+    try {
+      const isWritten = await this.#writeWith(support, write);
+      this.#assumed = support;
+      return isWritten;
+    } catch (error) {
+      if (!(error instanceof RefusedCondition)) throw error;
+      return this.#writeUntested(write, { mode: "none", deletes: false });
+    }
   }
 
   async #writeWith(support: ConditionalWriteSupport, write: GuardedWrite): Promise<boolean> {

@@ -1,0 +1,76 @@
+// Errors carry the server's own explanation, and never the request's secrets.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { inspect } from "node:util";
+import * as zarr from "zarr-wasm";
+import { xmlError } from "../support/cloud-models.mjs";
+import { refuses } from "../support/kit.mjs";
+import { serveDuring } from "../support/server.mjs";
+
+const errorOf = (promise) => promise.then(assert.fail, (error) => error);
+
+test("an explanation is taken from XML, JSON, a page or plain text", async (t) => {
+  const server = await serveDuring(t);
+  const store = new zarr.FetchStore(server.url);
+  for (const [body, explanation] of [
+    [xmlError(400, "ExpiredToken", "It has\n expired.").body, " (ExpiredToken: It has expired.)"],
+    ['{"error": {"code": 400, "message": "Requester pays"}}', " (Requester pays)"],
+    ['{"detail":"No such run"}', " (No such run)"],
+    ["<html><head><TITLE>Blocked by policy</TITLE></head></html>", " (Blocked by policy)"],
+    ["Quota \x1b[31mexceeded\r\n", " (Quota [31mexceeded)"],
+    ["long ".repeat(9999), ` (${"long ".repeat(60)})`],
+    ["<html><body>No title</body></html>", ""],
+    [Buffer.from([0x1f, 0x8b, 0xff, 0]), ""],
+    ["", ""],
+  ]) {
+    server.quirk = () => ({ status: 400, body });
+    for (const [method, request] of [
+      ["GET", store.get("/0")],
+      ["GET", store.getRange("/0", { offset: 0, length: 1 })],
+      ["PUT", store.set("/0", Uint8Array.of(1))],
+      ["DELETE", store.delete("/0")],
+    ].map(([method, request]) => [method, errorOf(request)])) {
+      assert.equal((await request).message, `${method} ${server.url}/0 answered 400${explanation}`);
+    }
+  }
+});
+
+test("opening says why access was denied, or that there is no such bucket", async (t) => {
+  const server = await serveDuring(t);
+  for (const [status, code] of [
+    [403, "InvalidAccessKeyId"],
+    [404, "NoSuchBucket"],
+    [404, "ContainerNotFound"],
+  ]) {
+    server.quirk = () => xmlError(status, code, "Why");
+    await refuses(zarr.open(server.url), "NOT_FOUND", new RegExp(`${status} \\(${code}: Why\\)`));
+  }
+});
+
+test("secrets that a server quotes are left out", async (t) => {
+  const server = await serveDuring(t);
+  const store = new zarr.FetchStore(`${server.url}?sp=r&key=SECRET%2Bquery`, {
+    headers: { Authorization: "Basic SECRETbasic==", "X-Key": "SECRETheader" },
+    fetch: (request) => fetch(`${request.url}&sig=SECREThook`, request),
+  });
+  const quotes = [
+    ({ url }) => `Cannot serve ${url.href}`,
+    ({ url }) => `Cannot serve ${url.search.slice(1).split("&").join(" and ")}`,
+    ({ url }) => `Cannot serve ${url.searchParams.get("key")}`,
+    ({ headers }) => `Cannot serve ${headers.authorization} or ${headers["x-key"]}`,
+  ];
+  for (const quote of quotes) {
+    server.quirk = (request) => ({ status: 401, body: quote(request) });
+    const error = await errorOf(store.get("/0"));
+    assert.match(error.message, /401 \(Cannot serve /);
+    assert.doesNotMatch(inspect(error), /SECRET/);
+  }
+});
+
+test("an address that is refused does not show its query", async () => {
+  for (const address of ["http://[/a?sig=SECRET", "az://box/a?sig=SECRET", "az://@?sig=SECRET"]) {
+    const error = await errorOf(zarr.open(address));
+    assert.equal(error.code, "INVALID_VALUE");
+    assert.doesNotMatch(inspect(error), /SECRET/);
+  }
+});
