@@ -61,7 +61,7 @@ export class ZarrGroup extends ZarrNode {
 
   /**
    * The arrays and groups directly inside, by name. It needs consolidated metadata, a store that
-   * can list, or the attributes of a multiscale image or a plate.
+   * can list, a web server's folder index, or the attributes of a multiscale image or a plate.
    */
   async members({ signal }: { signal?: AbortSignal } = {}): Promise<Member[]> {
     const { membersOf } = await import("../ops/hierarchy/group-members.js");
