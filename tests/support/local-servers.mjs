@@ -35,6 +35,8 @@ export async function startServer(program, argsFor, options = {}) {
   });
   await once(server, "spawn");
   after(() => server.kill());
+  // A file that fails while it loads runs no hooks.
+  process.on("exit", () => server.kill());
   while (!(await isListening(port))) {
     if (server.exitCode !== null || server.signalCode !== null) {
       throw new Error(`${program} did not start: ${errors}`);
