@@ -93,10 +93,14 @@ export async function serveKey(store: Store, key: string, rangeHeader?: string):
 }
 
 /** Replies with a JSON list of the keys and folders right below `prefix`. Folders end in `/`. */
-export async function serveListing(store: Store, prefix: string): Promise<Reply> {
+export async function serveListing(
+  store: Store,
+  prefix: string,
+  { allowIncomplete }: { allowIncomplete: boolean },
+): Promise<Reply> {
   // This throws if the folder is a link that leads out of the store.
   if (store instanceof FileSystemStore) await statInside(store, prefix);
-  const keys = (await store.list?.(prefix, { shallow: true })) ?? [];
+  const keys = (await store.list?.(prefix, { shallow: true, allowIncomplete })) ?? [];
   const children = new Set<string>();
   for await (const key of keys) {
     // A store may list deeper than it was asked to.

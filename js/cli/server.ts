@@ -1,5 +1,6 @@
 // Serves the viewer's files, and one store under /store/. `/store/PATH/?list` gives the keys below
-// a path as JSON, and `/store.json` says which store it is.
+// a path as JSON, and `?list=some` also takes a listing that may lack some. `/store.json` says
+// which store it is.
 import { randomUUID } from "node:crypto";
 import { createServer, type IncomingMessage, type Server } from "node:http";
 import { extname } from "node:path";
@@ -64,7 +65,9 @@ async function route(
   if (!served) return NOT_FOUND;
   const { store } = served;
   const key = path.slice(STORE_PATH.length);
-  if (query === "list" && key.endsWith("/")) return serveListing(store, key);
+  const allowIncomplete = query === "list=some";
+  const wantsListing = (query === "list" || allowIncomplete) && key.endsWith("/");
+  if (wantsListing) return serveListing(store, key, { allowIncomplete });
   return serveKey(store, key, headers.range);
 }
 

@@ -29,7 +29,11 @@ async function* listKeys(
   options?: zarr.ListOptions,
 ): AsyncGenerator<string> {
   const encodedPrefix = prefix.split("/").map(encodeURIComponent).join("/");
-  const children = await fetchJson<string[]>(`${storeUrl}${encodedPrefix}?list`, options?.signal);
+  const query = options?.allowIncomplete ? "list=some" : "list";
+  const children = await fetchJson<string[]>(
+    `${storeUrl}${encodedPrefix}?${query}`,
+    options?.signal,
+  );
   for (const child of children) {
     if (options?.shallow || !child.endsWith("/")) yield child;
     else yield* listKeys(storeUrl, child, options);
