@@ -18,6 +18,11 @@ export function builtin<Name extends keyof NodeModules>(name: Name): NodeModules
   return globalThis.process?.getBuiltinModule?.(name) as NodeModules[Name] | undefined;
 }
 
+/** Whether the program needs permission to look at the system: in Deno, or `node --permission`. */
+export function isSandboxed(): boolean {
+  return "Deno" in globalThis || "permission" in process;
+}
+
 let knownCoreCount: number | undefined;
 
 export function coreCount(): number {

@@ -116,7 +116,9 @@ async function copyAndPublish({ target, blueprint }: CopyRequest, run: Run, sett
     if (!keepTemp) await copy?.abandon();
     throw error;
   }
-  await temp.discard(transaction);
+  // The run that this one resumes may have had another plan.
+  const mayHaveUsedTemp = isResumed || arrays.some(({ stages }) => stages.length > 1);
+  if (mayHaveUsedTemp) await temp.discard(transaction);
 }
 
 /** Returns the target's metadata. */

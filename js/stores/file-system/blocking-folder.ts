@@ -1,7 +1,9 @@
 // A folder on disk as a worker opens it. Its file calls are synchronous, which costs a fraction of
 // the round trips through Node's thread pool, and a worker has nothing else to do meanwhile.
+
 import { hasCode } from "../../base/errors.js";
 import { ALL, type ByteRange, bounds, type ReadOptions, type Store } from "../store.js";
+import { retryWhileBusySync } from "./busy-files.js";
 import { type Claim, checkClaims, fencedPath, stagingClaim } from "./claims.js";
 import {
   allocateForFile,
@@ -15,11 +17,13 @@ import {
 } from "./files.js";
 
 /** Runs `create`, making `folder` if it is missing or another process prunes it meanwhile. */
-function inFolder(folder: string, create: () => void): void {
+function inFolder(folder: string, create: () => void, claims?: readonly Claim[]): void {
   for (let attempt = 0; ; attempt++) {
     try {
-      if (attempt > 0) nodeModules().fs.mkdirSync(folder, { recursive: true });
-      create();
+      retryWhileBusySync(() => {
+        if (attempt > 0) nodeModules().fs.mkdirSync(folder, { recursive: true });
+        create();
+      }, claims);
       return;
     } catch (error) {
       if (!isAbsence(error) || attempt === MOST_FOLDER_ATTEMPTS) throw error;
@@ -39,7 +43,7 @@ function stageAndRename(
   try {
     if (claim) write();
     else inFolder(folder, write);
-    inFolder(folder, () => fs.renameSync(staged, fencedPath(file, claims)));
+    inFolder(folder, () => fs.renameSync(staged, fencedPath(file, claims)), claims);
   } catch (error) {
     fs.rmSync(staged, { force: true });
     checkClaims(claims);
@@ -62,7 +66,7 @@ export class BlockingFolder implements Store {
     const { fs } = nodeModules();
     let descriptor: number;
     try {
-      descriptor = fs.openSync(pathOfKey(this.root, key), "r");
+      descriptor = retryWhileBusySync(() => fs.openSync(pathOfKey(this.root, key), "r"));
     } catch (error) {
       if (isAbsence(error)) return undefined;
       throw error;
@@ -106,7 +110,7 @@ export class BlockingFolder implements Store {
   #delete(file: string, claims: readonly Claim[]): void {
     const { fs, path } = nodeModules();
     try {
-      fs.unlinkSync(fencedPath(file, claims));
+      retryWhileBusySync(() => fs.unlinkSync(fencedPath(file, claims)), claims);
     } catch (error) {
       if (!isAbsence(error)) throw error;
       checkClaims(claims);

@@ -1,7 +1,7 @@
 // The name of a claim says who holds it and what for, so that one listing shows every conflict.
 //
 // It is `KIND-MACHINE-PROCESS-RANDOM`, and then `-START_END` for each axis of its region, if any.
-import { builtin, uniqueName } from "../../base/platform.js";
+import { builtin, isSandboxed, uniqueName } from "../../base/platform.js";
 import type { Box } from "../../base/shape.js";
 import type { LockOptions } from "../store.js";
 import { nodeModules } from "./files.js";
@@ -35,6 +35,8 @@ let knownMachineName: string | undefined;
 
 /** Names the processes whose ids this one can check: a host, and on Linux a PID namespace. */
 export function machineName(): string {
+  // A sandbox hides all that. With a name that nobody shares, only heartbeats show who is alive.
+  if (isSandboxed()) knownMachineName ??= uniqueName();
   if (knownMachineName === undefined) {
     const { fs } = nodeModules();
     const link = "/proc/self/ns/pid";
@@ -60,6 +62,11 @@ export function newClaimName({ shared, region }: ClaimOptions): string {
     uniqueName(),
   ];
   return [...owner, ...(region ? rangeFields(region.box) : [])].join("-");
+}
+
+/** Other programs leave files in a lock's folder too, such as macOS's `._name` and `.DS_Store`. */
+export function isClaimName(name: string): boolean {
+  return /^[a-z]-/.test(name);
 }
 
 export function kindOf(claimName: string): string {

@@ -12,6 +12,7 @@ import {
   type Store,
   type StoreOptions,
 } from "../store.js";
+import { retryWhileBusy } from "./busy-files.js";
 import { type Claim, checkClaims, fencedPath, HeldClaim, stagingClaim } from "./claims.js";
 import {
   allocateForFile,
@@ -43,7 +44,7 @@ async function stageAndRename(
   const write = (): Promise<void> => fs.promises.writeFile(staged, bytes);
   try {
     await (claim ? write() : inFolder(folder, write));
-    await inFolder(folder, () => fs.promises.rename(staged, fencedPath(file, claims)));
+    await inFolder(folder, () => fs.promises.rename(staged, fencedPath(file, claims)), claims);
   } catch (error) {
     await fs.promises.rm(staged, { force: true });
     checkClaims(claim ? [claim, ...claims] : claims);
@@ -103,7 +104,7 @@ export class FileSystemStore implements Store {
     range: ByteRange,
     options?: ReadOptions,
   ): Promise<Uint8Array | undefined> {
-    const opening = nodeModules().fs.promises.open(pathOfKey(this.root, key));
+    const opening = retryWhileBusy(() => nodeModules().fs.promises.open(pathOfKey(this.root, key)));
     const file = await unlessCode(opening, "ENOENT", "ENOTDIR");
     if (!file) return undefined;
     try {
@@ -145,7 +146,7 @@ export class FileSystemStore implements Store {
     const claims = (options as ClaimedWriteOptions | undefined)?.claims ?? [];
     if (claim) checkClaims([claim]);
     try {
-      await fs.promises.unlink(fencedPath(file, claims));
+      await retryWhileBusy(() => fs.promises.unlink(fencedPath(file, claims)), claims);
       await pruneFolders(path.dirname(file), this.root);
     } catch (error) {
       if (!isAbsence(error)) throw error;

@@ -9,9 +9,11 @@ import { backOff } from "../../base/abort.js";
 import { hasCode, unlessCode } from "../../base/errors.js";
 import { Lru } from "../../base/lru.js";
 import { inBackground } from "../../base/platform.js";
+import { retryWhileBusy } from "./busy-files.js";
 import {
   areInConflict,
   type ClaimOptions,
+  isClaimName,
   machineName,
   newClaimName,
   outranks,
@@ -60,7 +62,8 @@ function removeClaim(claimPath: string): Promise<void> {
 async function removeIfDead(lockPath: string, name: string, sightings: Sightings): Promise<void> {
   const { fs, path } = nodeModules();
   const claimPath = path.join(lockPath, name);
-  const stats = await unlessCode(fs.promises.stat(claimPath), "ENOENT", "ENOTDIR");
+  const lookingUp = retryWhileBusy(() => fs.promises.stat(claimPath));
+  const stats = await unlessCode(lookingUp, "ENOENT", "ENOTDIR");
   if (!stats) return;
   let sighting = sightings.get(name);
   if (sighting?.modifiedMs !== stats.mtimeMs) {
@@ -75,7 +78,7 @@ async function removeIfDead(lockPath: string, name: string, sightings: Sightings
 
 async function withdraw(claimPath: string): Promise<void> {
   try {
-    await nodeModules().fs.promises.rmdir(claimPath);
+    await retryWhileBusy(() => nodeModules().fs.promises.rmdir(claimPath));
   } catch (error) {
     // A worker that died may have left a half-written file. A claim that stays will expire.
     if (hasCode(error, "ENOTEMPTY")) await removeClaim(claimPath).catch(() => {});
@@ -89,7 +92,8 @@ async function acquire(claimPath: string, { signal }: ClaimOptions): Promise<voi
   const sightings: Sightings = new Map();
   for (let attempt = 0; ; attempt++) {
     await inFolder(lockPath, () => fs.promises.mkdir(claimPath, { recursive: true }));
-    const names = (await unlessCode(fs.promises.readdir(lockPath), "ENOENT", "ENOTDIR")) ?? [];
+    const listing = retryWhileBusy(() => fs.promises.readdir(lockPath));
+    const names = (await unlessCode(listing, "ENOENT", "ENOTDIR"))?.filter(isClaimName) ?? [];
     const rivals = names.filter((name) => name !== ownName && areInConflict(ownName, name));
     if (rivals.length === 0 && names.includes(ownName)) return;
     if (!rivals.every((rival) => outranks(ownName, rival))) await withdraw(claimPath);

@@ -1,15 +1,18 @@
 // Finds mount points. One cannot be renamed or removed, and nothing can be renamed into it.
+
 import { unlessCode } from "../../base/errors.js";
+import { isSandboxed } from "../../base/platform.js";
 import { nodeModules } from "./files.js";
 import { entriesOf, realFolderPath } from "./on-disk.js";
 
 /** Linux's table of mounts. Only it shows a folder that is mounted again on its own device. */
 const MOUNT_TABLE = "/proc/self/mountinfo";
 
-/** Undefined where the system has no such table. */
+/** Undefined where the system has no such table, or keeps it from this program. */
 async function listedMountPoints(): Promise<string[] | undefined> {
+  if (isSandboxed()) return undefined;
   const reading = nodeModules().fs.promises.readFile(MOUNT_TABLE, "utf8");
-  const table = await unlessCode(reading, "ENOENT", "EACCES", "ERR_ACCESS_DENIED");
+  const table = await unlessCode(reading, "ENOENT", "EACCES");
   // The fifth field is the path, in which white space and backslashes are escaped in octal.
   const unescaped = (field: string): string =>
     field.replace(/\\([0-7]{3})/g, (_, octal) => String.fromCharCode(Number.parseInt(octal, 8)));

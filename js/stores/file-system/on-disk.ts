@@ -1,13 +1,20 @@
 // What only a store on this machine's disk has: links, real paths and litter.
+
 import type { Dirent } from "node:fs";
-import { unlessCode } from "../../base/errors.js";
+import { hasCode, unlessCode } from "../../base/errors.js";
+import { retryWhileBusy } from "./busy-files.js";
 import { isScratch, nodeModules, SWAP_FOLDER } from "./files.js";
 import { pruneFolders } from "./folders.js";
+import { isDeniedBySandbox } from "./sandbox.js";
 
+/** A place that a sandbox hides counts as no link. This program cannot remove it either. */
 export async function isSymbolicLink(path: string): Promise<boolean> {
-  const lookingUp = nodeModules().fs.promises.lstat(path);
-  const stats = await unlessCode(lookingUp, "ENOENT", "ENOTDIR", "ELOOP");
-  return stats?.isSymbolicLink() ?? false;
+  try {
+    return (await nodeModules().fs.promises.lstat(path)).isSymbolicLink();
+  } catch (error) {
+    if (hasCode(error, "ENOENT", "ENOTDIR", "ELOOP") || isDeniedBySandbox(error)) return false;
+    throw error;
+  }
 }
 
 /** A folder's path with links followed as far as it exists. It ends with a separator. */
@@ -28,7 +35,8 @@ export async function realFolderPath(folder: string): Promise<string> {
 
 /** There are none in a file, or in a folder that does not exist. */
 export async function entriesOf(folder: string): Promise<Dirent[]> {
-  const reading = nodeModules().fs.promises.readdir(folder, { withFileTypes: true });
+  const { fs } = nodeModules();
+  const reading = retryWhileBusy(() => fs.promises.readdir(folder, { withFileTypes: true }));
   return (await unlessCode(reading, "ENOENT", "ENOTDIR", "ELOOP")) ?? [];
 }
 

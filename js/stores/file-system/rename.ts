@@ -1,7 +1,9 @@
 // Renames a node's folder, with the links and the locks that lie inside it.
+
 import { unlessCode, ZarrError } from "../../base/errors.js";
 import { METADATA_FILES } from "../../base/metadata-files.js";
-import type { Claim } from "./claims.js";
+import { retryWhileBusy } from "./busy-files.js";
+import { type Claim, checkClaims } from "./claims.js";
 import { isScratch, nodeModules } from "./files.js";
 import { entriesOf, isSymbolicLink, realFolderPath } from "./on-disk.js";
 
@@ -88,8 +90,9 @@ export class FolderRename {
   }
 
   /** The system refuses a target that holds anything, even a lock, so no writer can slip in. */
-  run(): void {
-    nodeModules().fs.renameSync(this.from, this.to);
+  async run(claims: readonly Claim[]): Promise<void> {
+    checkClaims(claims);
+    await retryWhileBusy(async () => nodeModules().fs.renameSync(this.from, this.to), claims);
     this.isDone = true;
   }
 
@@ -99,7 +102,7 @@ export class FolderRename {
     const release = async (claimPath: string): Promise<void> => {
       const lockPath = path.dirname(claimPath);
       // The claims of those who were waiting go first, while nobody else can hold the lock.
-      const others = (await fs.promises.readdir(lockPath)).map((name) => path.join(lockPath, name));
+      const others = (await entriesOf(lockPath)).map(({ name }) => path.join(lockPath, name));
       for (const claim of [...others.filter((other) => other !== claimPath), claimPath]) {
         await fs.promises.rm(claim, { recursive: true, force: true });
       }

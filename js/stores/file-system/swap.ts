@@ -10,8 +10,11 @@
 // - `trash`: the old content, which is being deleted.
 //
 // The renames are synchronous, so that the folder is in between for as short a time as can be.
+
 import { unlessCode } from "../../base/errors.js";
+import { retryWhileBusySync } from "./busy-files.js";
 import { isAbsence, nodeModules, SWAP_FOLDER } from "./files.js";
+import { isDeniedBySandbox } from "./sandbox.js";
 
 /** The segments, below the folder, of the place where the new content is built. */
 export const STAGE_SEGMENTS: readonly string[] = [SWAP_FOLDER, "new"];
@@ -37,6 +40,10 @@ function kindAt(path: string): "folder" | "other" | undefined {
   }
 }
 
+function rename(from: string, to: string): void {
+  retryWhileBusySync(() => nodeModules().fs.renameSync(from, to));
+}
+
 interface MergeOptions {
   /** Names at the top that are not moved. */
   leavesBehind?(name: string): boolean;
@@ -48,11 +55,13 @@ interface MergeOptions {
 function merge(source: string, destination: string, { leavesBehind, renames }: MergeOptions): void {
   const { fs, path } = nodeModules();
   for (const name of inArrivalOrder(fs.readdirSync(source))) {
-    if (leavesBehind?.(name)) continue;
     const from = path.join(source, name);
+    // macOS moves the twin `._name` along with `name`. One that stays is in nobody's way.
+    const isSpareTwin = name.startsWith("._") && (renames !== undefined || !kindAt(from));
+    if (leavesBehind?.(name) || isSpareTwin) continue;
     const to = path.join(destination, name);
     if (!kindAt(to)) {
-      fs.renameSync(from, to);
+      rename(from, to);
       renames?.push({ from, to });
     } else if (kindAt(from) === "folder" && kindAt(path.join(to, path.sep)) === "folder") {
       merge(from, to, { renames });
@@ -101,7 +110,7 @@ export class FolderSwap {
       const aside = this.#path("old", relative);
       if (relative.includes("/")) fs.mkdirSync(path.dirname(aside), { recursive: true });
       try {
-        fs.renameSync(path.join(this.folder, relative), aside);
+        rename(path.join(this.folder, relative), aside);
       } catch (error) {
         if (!isAbsence(error)) throw error;
       }
@@ -120,14 +129,13 @@ export class FolderSwap {
 
   /** Moves the new content in. If that fails, all of it is back where it was built. */
   commit(leavesBehind: (name: string) => boolean): void {
-    const { fs } = nodeModules();
     const renames: MergeOptions["renames"] = [];
-    fs.renameSync(this.#path("new"), this.#path("incoming"));
+    rename(this.#path("new"), this.#path("incoming"));
     try {
       merge(this.#path("incoming"), this.folder, { leavesBehind, renames });
     } catch (error) {
-      for (const { from, to } of renames.reverse()) fs.renameSync(to, from);
-      fs.renameSync(this.#path("incoming"), this.#path("new"));
+      for (const { from, to } of renames.reverse()) rename(to, from);
+      rename(this.#path("incoming"), this.#path("new"));
       throw error;
     }
   }
@@ -139,9 +147,8 @@ export class FolderSwap {
 
   /** Ends a committed swap. `emptyTrash` then deletes the old content. */
   close(): void {
-    const { fs } = nodeModules();
-    if (this.#has("old")) fs.renameSync(this.#path("old"), this.#path("trash"));
-    fs.renameSync(this.#path("incoming"), this.#path("trash", SWAP_FOLDER));
+    if (this.#has("old")) rename(this.#path("old"), this.#path("trash"));
+    rename(this.#path("incoming"), this.#path("trash", SWAP_FOLDER));
   }
 
   /** Deletes the content that was replaced, and nothing that is being built. */
@@ -164,7 +171,13 @@ export class FolderSwap {
 export function folderBeingSwapped(target: string): string | undefined {
   const { path } = nodeModules();
   for (let folder = target; ; folder = path.dirname(folder)) {
-    if (new FolderSwap(folder).isMoving(path.relative(folder, target))) return folder;
+    try {
+      if (new FolderSwap(folder).isMoving(path.relative(folder, target))) return folder;
+    } catch (error) {
+      // A program that may not look at a folder could not finish a swap there either.
+      if (isDeniedBySandbox(error)) return undefined;
+      throw error;
+    }
     if (folder === path.dirname(folder)) return undefined;
   }
 }

@@ -1,4 +1,5 @@
 // Writes a file that is too large to hold in memory. Like any other, it appears all at once.
+import { retryWhileBusy } from "./busy-files.js";
 import { type Claim, checkClaims } from "./claims.js";
 import { nodeModules, stagedFileName } from "./files.js";
 import { inFolder } from "./folders.js";
@@ -14,9 +15,11 @@ export async function writeInPieces(
   const staged = path.join(folder, stagedFileName());
   try {
     await inFolder(folder, () => fs.promises.writeFile(staged, new Uint8Array()));
-    for await (const piece of pieces) await fs.promises.appendFile(staged, piece);
+    for await (const piece of pieces) {
+      await retryWhileBusy(() => fs.promises.appendFile(staged, piece));
+    }
     checkClaims(claims);
-    await fs.promises.rename(staged, file);
+    await retryWhileBusy(() => fs.promises.rename(staged, file), claims);
   } catch (error) {
     await fs.promises.rm(staged, { force: true });
     throw error;

@@ -7,7 +7,6 @@ import { hasCode } from "../../../base/errors.js";
 import { inNodeTransaction, inTransaction } from "../../../storage/coordinator.js";
 import type { Location } from "../../../storage/location.js";
 import type { Transaction } from "../../../storage/transaction.js";
-import { checkClaims } from "../../../stores/file-system/claims.js";
 import { FolderRename } from "../../../stores/file-system/rename.js";
 import { updateConsolidatedAncestors } from "../consolidated.js";
 import { COPY_RECORD, encodeMark, REMOVAL_MARK } from "../marks.js";
@@ -53,10 +52,7 @@ export async function moveByRenaming(
   { rename, outer }: { rename: FolderRename; outer: Transaction },
 ): Promise<RenameOutcome> {
   const { source, target, signal } = move;
-  const renameFolder = async (): Promise<void> => {
-    checkClaims(transaction.claims);
-    rename.run();
-  };
+  const renameFolder = (): Promise<void> => rename.run(transaction.claims);
   const change = { keys: inventory.keys, transaction };
   signal?.throwIfAborted();
   try {
