@@ -32,6 +32,20 @@ export async function buildCommandLine() {
 }
 
 /**
+ * When it is imported, uPlot gives `navigator.language` to `Intl`. That throws for the language
+ * "C", which WebKit reports on Linux. `Intl`'s own default is always valid.
+ * @type {import("esbuild").Plugin}
+ */
+const withDefaultLocale = {
+  name: "with-default-locale",
+  setup({ onLoad }) {
+    onLoad({ filter: /[/\\]uPlot\.esm\.js$/ }, ({ path }) => ({
+      contents: readFileSync(path, "utf8").replace("nav.language", "undefined"),
+    }));
+  },
+};
+
+/**
  * dist/viewer is complete in itself, for any static host.
  * @param {string} libraryNotices
  */
@@ -49,6 +63,7 @@ export async function buildViewer(libraryNotices) {
     minify: true,
     format: "esm",
     metafile: true,
+    plugins: [withDefaultLocale],
     // dist/ has bare imports of shared chunks, which have no side effect and are rightly dropped.
     logOverride: { "ignored-bare-import": "silent" },
   });
