@@ -2,6 +2,7 @@
 // it.
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
 import { rolldown } from "rolldown";
 import { pack, writeTextModule } from "./embed.mjs";
@@ -72,6 +73,36 @@ const withPlainWasm = {
 };
 
 /**
+ * For Cloudflare Workers: each wasm module becomes a file that the entry imports, and nothing is
+ * compiled at run time. Nothing is downloaded there either, so `full` serves from the start.
+ * @type {import("rolldown").Plugin}
+ */
+const withWasmFiles = {
+  name: "with-wasm-files",
+  // That `full` is imported both at once and lazily is as intended.
+  onLog: (_level, { code }) => code !== "INEFFECTIVE_DYNAMIC_IMPORT",
+  resolveId(source, importer) {
+    if (source.endsWith(".wasm")) return { id: source, external: true };
+    const swapped = source
+      .replace(/\/read-(wasm|glue)\.js$/, "/full-$1.js")
+      .replace(/\/unpack\.js$/, "/unpack-plain.js");
+    if (swapped !== source) return this.resolve(swapped, importer);
+    const isCompiler = source === "./compile.js" && /[/\\]core[/\\][^/\\]+$/.test(importer ?? "");
+    return isCompiler ? this.resolve("./compile-workerd.js", importer) : null;
+  },
+  async load(id) {
+    if (id === join(root, "js/base/workerd.ts")) return "export const IS_WORKERD = true;";
+    if (id.endsWith("worker-source.js")) return 'export default "";';
+    const name = /(\w+)-wasm\.js$/.exec(id)?.[1];
+    if (!name) return null;
+    const plain = await import(pathToFileURL(id.replace(/\.js$/, "-plain.js")).href);
+    const source = Buffer.from(plain.default, "base64");
+    this.emitFile({ type: "asset", fileName: `${name}.wasm`, source });
+    return `import module from "./${name}.wasm"; export default module;`;
+  },
+};
+
+/**
  * The library is not minified, so that stack traces and `console.log` show real names and short
  * lines. Rolldown bundles it, because esbuild renames a class that refers to itself.
  * @param {{ folder: string, plugins: import("rolldown").Plugin[] }} options
@@ -118,6 +149,7 @@ export async function buildLibrary() {
   rmSync(join(root, "dist"), { recursive: true, force: true });
   await buildEntry({ folder: "dist", plugins: [] });
   await buildEntry({ folder: "dist/node", plugins: [withPlainWasm] });
+  await buildEntry({ folder: "dist/workerd", plugins: [withWasmFiles] });
   await buildMinifiedEntry();
   buildDeclarations();
 }

@@ -4,11 +4,21 @@ import { join } from "node:path";
 import { chromiumPath } from "./chromium.mjs";
 import { requireNetcdfTools } from "./netcdf-tools.mjs";
 import { IMAGING_REQUIREMENTS, KERCHUNK_REQUIREMENTS, python } from "./python.mjs";
+import { requireRuntimes } from "./runtimes.mjs";
 import { root, run } from "./shell.mjs";
 import { TARGET, toolchain, toolchainWithTestRunner } from "./toolchain.mjs";
 
 /** Each is a folder of tests/, whose `*.test.mjs` files Node runs against dist/. */
-const JS_SUITES = ["node", "corpus", "interop", "browser", "package", "released", "tooling"];
+const JS_SUITES = [
+  "node",
+  "corpus",
+  "interop",
+  "browser",
+  "runtimes",
+  "package",
+  "released",
+  "tooling",
+];
 const SUITES = ["rust", "wasm", ...JS_SUITES];
 
 function testNativeRust() {
@@ -39,6 +49,7 @@ async function testJavaScript(suites) {
   if (suites.includes("interop")) python(IMAGING_REQUIREMENTS);
   chromiumPath();
   if (suites.includes("interop")) requireNetcdfTools();
+  if (suites.includes("runtimes")) requireRuntimes();
   const options = ["--test-reporter=spec", "--test-concurrency=2", "--test-timeout=600000"];
   run(process.execPath, ["--test", ...options, ...suites.flatMap(testFilesOf)]);
 }

@@ -1,5 +1,7 @@
 // From what a user gives as a source or a target to a place in a store.
+
 import { show, ZarrError } from "../base/errors.js";
+import { isA } from "../base/realms.js";
 import type { WithTempOpened } from "../copy/options.js";
 import { Location } from "../storage/location.js";
 import { markWithoutCredentials } from "../storage/shared-reads.js";
@@ -39,7 +41,7 @@ interface Candidates {
 
 function candidatesFor(source: Source): Candidates {
   if (typeof (source as Store | undefined)?.get === "function") return { store: source as Store };
-  if ((typeof source !== "string" && !(source instanceof URL)) || source === "") {
+  if ((typeof source !== "string" && !isA(source, "URL")) || source === "") {
     throw new ZarrError(
       "INVALID_VALUE",
       `a source must be a URL, a path or a store with a get method, not ${show(source)}`,

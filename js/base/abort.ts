@@ -1,4 +1,5 @@
 // Ways of waiting that an AbortSignal can end.
+import { IS_WORKERD } from "./workerd.js";
 
 /** How long an aborted change waits for its writes to end, if the store ignores the signal. */
 const WRITE_GRACE_MS = 1000;
@@ -91,6 +92,7 @@ let idleSignal: AbortSignal | undefined;
 
 /** For steps that need a signal, in a call that was given none. */
 export function neverAborted(): AbortSignal {
+  if (IS_WORKERD) return new AbortController().signal;
   idleSignal ??= new AbortController().signal;
   return idleSignal;
 }

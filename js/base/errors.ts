@@ -1,4 +1,5 @@
 // The library's one error class, and helpers for writing its messages.
+import { isA } from "./realms.js";
 
 export type ErrorCode =
   | "NOT_FOUND"
@@ -65,8 +66,13 @@ export async function unlessCode<T>(
   }
 }
 
+/** A `DOMException` inherits from `Error`, but names a class of its own. */
+export function isError(value: unknown): value is Error {
+  return value instanceof Error || isA(value, "Error");
+}
+
 export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
+  return isError(error) ? error.message : String(error);
 }
 
 const MOST_SHOWN_CHARACTERS = 60;

@@ -1,11 +1,14 @@
 // Users' values as JSON text for the core, which also reads big integers and a bare `NaN`.
+
 import { show, ZarrError } from "./errors.js";
+import { isA } from "./realms.js";
+import { hasLoneSurrogate } from "./text.js";
 
 /** The core's own limit is 128, and consolidated metadata adds a few levels. */
 const MOST_DEPTH = 100;
 
 export function isPlainObject(value: unknown): value is Record<string, unknown> {
-  return Object.prototype.toString.call(value) === "[object Object]";
+  return isA(value, "Object");
 }
 
 function numberText(value: number): string {
@@ -27,7 +30,7 @@ export function jsonText(root: unknown, what: string): string {
     if (typeof value === "boolean" || typeof value === "bigint") return String(value);
     if (typeof value === "number") return numberText(value);
     if (typeof value === "string") {
-      if (!value.isWellFormed()) refuse("holds a string with a lone surrogate");
+      if (hasLoneSurrogate(value)) refuse("holds a string with a lone surrogate");
       return JSON.stringify(value);
     }
     if (Array.isArray(value) || ArrayBuffer.isView(value)) {

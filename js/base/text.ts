@@ -30,6 +30,11 @@ export function decodeCodePoints(codePoints: Uint8Array | Uint32Array): string {
   return text;
 }
 
+/** UTF-8 cannot hold such a string. `isWellFormed` would tell too, but needs Firefox 119. */
+export function hasLoneSurrogate(text: string): boolean {
+  return /\p{Surrogate}/u.test(text);
+}
+
 export function encodeUtf8(text: string): Uint8Array {
   return new TextEncoder().encode(text);
 }

@@ -1,6 +1,8 @@
 // Gives timers, input and aborts their turn during long work. Awaiting a promise that is already
 // settled, as a store in memory returns, does not.
+
 import { nextTurn } from "./platform.js";
+import { IS_WORKERD } from "./workerd.js";
 
 /** The longest that steps run one after another before timers and input get a turn. */
 const SLICE_MS = 10;
@@ -19,6 +21,7 @@ function startSlice(): NonNullable<typeof currentSlice> {
 
 /** Whether this turn has had its share. A loop asks at each step, and if so awaits `giveTurn`. */
 export function isTurnOver(): boolean {
+  if (IS_WORKERD) return false;
   if (currentSlice) return performance.now() - currentSlice.startMs > SLICE_MS;
   // The first step of a turn always runs, however slow the machine is.
   currentSlice = startSlice();

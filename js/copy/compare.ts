@@ -1,5 +1,7 @@
 // Compares what would be written with what is stored.
+
 import { sameBytes } from "../base/bytes.js";
+import { isA } from "../base/realms.js";
 import { type Box, product, wholeBox } from "../base/shape.js";
 import { modelOf } from "../model/array-model.js";
 import { compile } from "../model/compile.js";
@@ -28,7 +30,7 @@ function toComparable(dtype: DataType, elements: Elements): Comparable {
 }
 
 export function sameElement(a: unknown, b: unknown): boolean {
-  if (a instanceof Uint8Array) return sameBytes(a, b as Uint8Array);
+  if (isA(a, "Uint8Array")) return sameBytes(a, b as Uint8Array);
   return a === b || Object.is(a, b);
 }
 

@@ -1,7 +1,9 @@
 // Where a new variable keeps its mask, so that xarray finds it in either format. Both copying and
 // saving follow this. js/model/mask.ts finds the mask of a variable that exists.
+
 import { bytesOf, sameBytes } from "../base/bytes.js";
 import { hasCode, show } from "../base/errors.js";
+import { isA } from "../base/realms.js";
 import { attributeNumber, isNumeric, omitAttributes } from "../model/cf-attributes.js";
 import type { Scalar } from "../model/data.js";
 import { type DataType, isList } from "../model/dtype.js";
@@ -45,7 +47,7 @@ function elementBytes(dtype: DataType, value: unknown): Uint8Array {
 /** The masks in an attribute, which may list several. A complex number or bytes are one. */
 function listedMasks(attribute: unknown, dtype: DataType): unknown[] {
   if (attribute === undefined || attribute === null) return [];
-  const isBytes = attribute instanceof Uint8Array && !isNumeric(dtype);
+  const isBytes = isA(attribute, "Uint8Array") && !isNumeric(dtype);
   const isOneValue = !isList(attribute) || dtype.kind === "complex" || isBytes;
   return isOneValue ? [attribute] : Array.from(attribute);
 }

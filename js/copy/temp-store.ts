@@ -1,6 +1,8 @@
 // The place of a copy's intermediate arrays.
+
 import { ZarrError } from "../base/errors.js";
 import { builtin } from "../base/platform.js";
+import { IS_WORKERD } from "../base/workerd.js";
 import { TEMP_PREFIX } from "../ops/hierarchy/clearance.js";
 import { deleteKeys } from "../ops/hierarchy/remove.js";
 import { Location } from "../storage/location.js";
@@ -35,16 +37,18 @@ function inGivenStore(location: Location): TempStore {
   };
 }
 
-function inTemporaryFolder(path: string): TempStore {
+function inTemporaryFolder(tmpdir: () => string, name: string): TempStore {
   const fs = nodeModules().fs.promises;
-  const location = new Location(new FileSystemStore(path));
+  // A sandbox asks permission to find the folder, which a copy that needs none is spared.
+  const findPath = (): string => nodeModules().path.join(tmpdir(), name);
   return {
     async open() {
+      const path = findPath();
       // Other users share the folder above. If this fails, so does the first write, which says why.
       await fs.mkdir(path, { recursive: true, mode: 0o700 }).catch(() => {});
-      return location;
+      return new Location(new FileSystemStore(path));
     },
-    discard: () => fs.rm(path, { recursive: true, force: true, maxRetries: 3 }),
+    discard: async () => fs.rm(findPath(), { recursive: true, force: true, maxRetries: 3 }),
   };
 }
 
@@ -64,10 +68,19 @@ function inIndexedDB(name: string): TempStore {
   };
 }
 
+const NOWHERE: TempStore = {
+  async open() {
+    const message = "this copy needs an intermediate array, and a Cloudflare Worker has no disk";
+    throw new ZarrError("UNSUPPORTED", `${message}; pass a store as temp`);
+  },
+  async discard() {},
+};
+
 /** The same `copyId` finds the same place again. `given` is the user's choice of store. */
 export function tempStoreFor(given: Location | undefined, copyId: string): TempStore {
   const name = `${TEMP_PREFIX}-${copyId}`;
   if (given) return inGivenStore(given.child(name));
+  if (IS_WORKERD) return NOWHERE;
   const os = builtin("os");
-  return os ? inTemporaryFolder(nodeModules().path.join(os.tmpdir(), name)) : inIndexedDB(name);
+  return os ? inTemporaryFolder(os.tmpdir, name) : inIndexedDB(name);
 }

@@ -3,8 +3,10 @@
 // A plug-in answers at once. A user's codec may return a promise, which the core cannot wait for.
 // So the core only reports what it needs, and the step is replayed with the answers so far until it
 // asks for nothing more.
+
 import { bytesOf } from "../base/bytes.js";
 import { hasCode, messageOf, show, ZarrError } from "../base/errors.js";
+import { isA } from "../base/realms.js";
 import { loadCodecModule } from "./codec-module.js";
 import {
   type CodecChunk,
@@ -105,7 +107,7 @@ async function runCustomCodec(call: CodecCall, modules: CodecModules): Promise<U
       if (givesElements) checkElementType(name, output, call.dtype);
       return bytesOf(output);
     }
-    if (output instanceof ArrayBuffer) return new Uint8Array(output);
+    if (isA(output, "ArrayBuffer")) return new Uint8Array(output);
     throw new ZarrError(
       "INVALID_VALUE",
       `the codec ${show(name)} returned ${show(output)}, not a Uint8Array`,

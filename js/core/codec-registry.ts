@@ -1,5 +1,7 @@
 // The codecs that live outside the core: users' own, and the built-in plug-ins.
+
 import { show, ZarrError } from "../base/errors.js";
+import { isA } from "../base/realms.js";
 import type { DataType } from "./data-type.js";
 
 export type CodecConfig = Record<string, unknown>;
@@ -113,7 +115,7 @@ function parseCodecModule({ module, kind }: CodecModule): CodecModule {
 
 function isCodecModule(codec: unknown): codec is CodecModule {
   const { module } = (codec ?? {}) as Record<string, unknown>;
-  return typeof module === "string" || module instanceof URL;
+  return typeof module === "string" || isA(module, "URL");
 }
 
 /**

@@ -1,5 +1,5 @@
 // One WebAssembly module on one thread, and what its failures mean.
-import { type ErrorCode, messageOf, ZarrError } from "../base/errors.js";
+import { type ErrorCode, isError, messageOf, ZarrError } from "../base/errors.js";
 import type { CoreError } from "./generated/full.js";
 
 /** What wasm-bindgen writes for a module: its functions and classes, and a way to start it. */
@@ -18,7 +18,7 @@ export interface CallOptions {
 }
 
 function isCoreError(thrown: unknown): thrown is CoreError {
-  return !(thrown instanceof Error) && typeof (thrown as CoreError | undefined)?.code === "string";
+  return !isError(thrown) && typeof (thrown as CoreError | undefined)?.code === "string";
 }
 
 /** Engines report that the stack or the memory has run out as one of these. */

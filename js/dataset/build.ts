@@ -1,5 +1,7 @@
 // A dataset from values in memory, and from arrays, views and variables.
+
 import { show, withContext, ZarrError } from "../base/errors.js";
+import { isA } from "../base/realms.js";
 import { product } from "../base/shape.js";
 import { describeDtype } from "../core/metadata.js";
 import { EPOCH_MILLISECONDS, isNumeric } from "../model/cf-attributes.js";
@@ -61,7 +63,7 @@ function usualDtype(data: unknown): DataTypeLike {
   const className = typedArrayName(data);
   if (className) return className.replace(/Big|Clamped|Array/g, "").toLowerCase();
   const first = isList(data) ? data[0] : data;
-  return first instanceof Date ? "<M8[ms]" : (DTYPES_BY_JS_TYPE[typeof first] ?? "float64");
+  return isA(first, "Date") ? "<M8[ms]" : (DTYPES_BY_JS_TYPE[typeof first] ?? "float64");
 }
 
 /** Undefined without data. Complex numbers may come as real and imaginary parts in turn. */

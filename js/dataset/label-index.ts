@@ -1,5 +1,7 @@
 // A coordinate as numbers ("keys") that sort as its labels do, so that the core can search them.
+
 import { show } from "../base/errors.js";
+import { isA } from "../base/realms.js";
 import {
   ExactKeys,
   type Key,
@@ -231,7 +233,7 @@ function timeIndex(
     keyAt: (position) => keys.at(position) as bigint,
     spanOf(label) {
       if (typeof label === "string") return spanOfText(label);
-      if (label instanceof Date) return spanOfDate(label);
+      if (isA(label, "Date")) return spanOfDate(label);
       checkNumber(label, "times");
       if (!readsAsMilliseconds) {
         refuseSelection(`takes either dates or its stored numbers, such as ${label}, but not both`);
@@ -304,7 +306,7 @@ export async function labelIndexOf(
   coordinate: VariableData,
   { labels, tolerance, signal }: { labels: unknown[]; tolerance?: unknown; signal?: AbortSignal },
 ): Promise<LabelIndex> {
-  const asksForTimes = labels.some((label) => typeof label === "string" || label instanceof Date);
+  const asksForTimes = labels.some((label) => typeof label === "string" || isA(label, "Date"));
   const readsAsMilliseconds = Boolean(coordinate.encoding.units);
   const times = readsAsMilliseconds || asksForTimes ? await timesOf(coordinate, signal) : undefined;
   if (times) return timeIndex(times, { readsAsMilliseconds });

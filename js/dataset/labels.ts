@@ -1,6 +1,8 @@
 // Turns labels into positions along one coordinate. src/cf/lookup.rs does the searching.
+
 import { hasCode, messageOf, show, withContext, ZarrError } from "../base/errors.js";
 import { isPlainObject } from "../base/json-text.js";
+import { isA } from "../base/realms.js";
 import type { Key } from "../core/labels.js";
 import type { Chunk } from "../model/data.js";
 import { isList } from "../model/dtype.js";
@@ -57,7 +59,7 @@ function distanceBetween(a: Key, b: Key): Key {
 }
 
 function showLabel(label: unknown): string {
-  return label instanceof Date ? label.toISOString() : show(label);
+  return isA(label, "Date") ? label.toISOString() : show(label);
 }
 
 /** Searches one coordinate. Its errors continue a sentence that starts with the coordinate. */
@@ -168,7 +170,7 @@ function asSliceIfContiguous(positions: number[]): number[] | Slice {
 
 /** Undefined for a label or a list. Any other object is refused. */
 function asRange(given: unknown): LabelRange | undefined {
-  if (typeof given !== "object" || isList(given) || given instanceof Date) return undefined;
+  if (typeof given !== "object" || isList(given) || isA(given, "Date")) return undefined;
   refuseUnread(given);
   const isRangeKey = (key: string): boolean => ["start", "stop", "step"].includes(key);
   if (isPlainObject(given) && Object.keys(given).every(isRangeKey)) return given;

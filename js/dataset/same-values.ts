@@ -1,6 +1,8 @@
 // Compares the values of two variables, however each is stored.
+
 import { sameBytes } from "../base/bytes.js";
 import { show } from "../base/errors.js";
+import { isA } from "../base/realms.js";
 import { StructArray } from "../model/data.js";
 import type { Expression } from "../model/expression.js";
 import { readAll } from "../ops/read.js";
@@ -56,7 +58,7 @@ function isMissing(item: unknown): boolean {
 /** `round` is applied to two floats. */
 function sameItem(a: unknown, b: unknown, round: (value: number) => number): boolean {
   if (isMissing(a) || isMissing(b)) return isMissing(a) && isMissing(b);
-  if (a instanceof Uint8Array) return b instanceof Uint8Array && sameBytes(a, b);
+  if (isA(a, "Uint8Array")) return isA(b, "Uint8Array") && sameBytes(a, b);
   if (typeof a === "number" && typeof b === "number") return round(a) === round(b);
   if (typeof a === "string" || typeof b === "string") return a === b;
   // This compares a bigint with a number exactly.

@@ -3,7 +3,7 @@ import { bytesOf } from "../base/bytes.js";
 import { refuse, show, withContext } from "../base/errors.js";
 import { isPlainObject } from "../base/json-text.js";
 import { product } from "../base/shape.js";
-import { encodeUtf8 } from "../base/text.js";
+import { encodeUtf8, hasLoneSurrogate } from "../base/text.js";
 import { repeatElement, scatter, singleRun } from "../core/runs.js";
 import { fieldSize, StructArray } from "./data.js";
 import {
@@ -45,7 +45,7 @@ export function encodeStringElement(dtype: DataType, value: unknown): Uint8Array
   if (isByteString(dtype, value)) return bytesOf(value);
   if (dtype.kind !== "string") refuseMisfit(dtype, value, ", which takes Uint8Arrays");
   if (typeof value !== "string") refuseMisfit(dtype, value, ", which takes strings");
-  if (!value.isWellFormed()) refuseMisfit(dtype, value, ": it has a lone surrogate");
+  if (hasLoneSurrogate(value)) refuseMisfit(dtype, value, ": it has a lone surrogate");
   if (dtype.name !== "fixed_length_utf32") return encodeUtf8(value);
   return bytesOf(Uint32Array.from(value, (character) => character.codePointAt(0) as number));
 }

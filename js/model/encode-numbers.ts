@@ -1,6 +1,8 @@
 // JavaScript numbers, bigints and dates as little-endian elements. What does not fit is refused.
+
 import { bytesOf } from "../base/bytes.js";
 import { show, ZarrError } from "../base/errors.js";
+import { isA } from "../base/realms.js";
 import { narrowFloats } from "../core/floats.js";
 import {
   type DataType,
@@ -57,7 +59,7 @@ function toBigInt(dtype: DataType, value: unknown): bigint {
   if (typeof value === "bigint") return value;
   if (typeof value === "boolean" || Number.isInteger(value)) return BigInt(value as number);
   if (dtype.unit && value === "NaT") return NOT_A_TIME;
-  if (dtype.kind === "datetime" && value instanceof Date) return dateToCount(dtype, value);
+  if (dtype.kind === "datetime" && isA(value, "Date")) return dateToCount(dtype, value);
   return refuseMisfit(dtype, value);
 }
 

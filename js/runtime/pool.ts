@@ -1,8 +1,10 @@
 // The one pool of workers, which serves reads, writes and copies.
+
 import { once } from "../base/once.js";
 import { coreCount, inBackground, nextTurn } from "../base/platform.js";
 import { settings } from "../base/settings.js";
 import { decodeUtf8Lossy } from "../base/text.js";
+import { IS_WORKERD } from "../base/workerd.js";
 import { releaseCoreMemory } from "../core/builds.js";
 import { unpack } from "../core/unpack.js";
 import { type Job, type PoolLimits, runOnThisThread } from "./job.js";
@@ -41,7 +43,7 @@ class WorkerPool {
 
   /** The most workers that any call gets. */
   get size(): number {
-    if (this.#deathCount >= MOST_DEATHS) return 0;
+    if (IS_WORKERD || this.#deathCount >= MOST_DEATHS) return 0;
     return settings.workers ?? Math.min(coreCount(), MOST_DEFAULT_WORKERS);
   }
 

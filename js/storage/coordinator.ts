@@ -50,7 +50,7 @@ class Coordinator {
   run<T>(location: Location, name: string, options: TransactionOptions, work: Work<T>): Promise<T> {
     const { signal, outer, scope = "key" } = options;
     const shared = scope === "shared";
-    return withLocalLock(location.id(name), { shared, signal }, () => {
+    return withLocalLock(location.lockId(name), { shared, signal }, () => {
       if (this.mechanism === "locks") {
         return this.#underStoreLock(location, name, options, work);
       }

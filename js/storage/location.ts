@@ -1,8 +1,10 @@
 import { abortable } from "../base/abort.js";
 import { bytesOf } from "../base/bytes.js";
 import { hasCode, messageOf, show, unlessCode, ZarrError } from "../base/errors.js";
+import { isA } from "../base/realms.js";
 import { Semaphore } from "../base/semaphore.js";
 import { settings } from "../base/settings.js";
+import { IS_WORKERD } from "../base/workerd.js";
 import { type Capabilities, capabilitiesOf } from "../stores/capabilities.js";
 import { pathOfKey } from "../stores/file-system/files.js";
 import {
@@ -45,7 +47,7 @@ let storeCount = 0;
 function stateOf(store: Store): StoreState {
   const known = storeStates.get(store);
   if (known) return known;
-  const scheme = store.locate?.("/").replace(/s?:.*/, "");
+  const scheme = IS_WORKERD ? undefined : store.locate?.("/").replace(/s?:.*/, "");
   const requests = requestsByScheme.get(scheme ?? "") ?? new Semaphore(() => settings.concurrency);
   if (scheme) requestsByScheme.set(scheme, requests);
   const state = { name: `#${storeCount++}`, requests };
@@ -71,7 +73,7 @@ export function splitPath(path: unknown): string[] {
 /** A store's answer as a plain `Uint8Array`, since the `slice` of Node's `Buffer` does not copy. */
 function toBytes(answer: unknown): Uint8Array {
   if (ArrayBuffer.isView(answer)) return bytesOf(answer);
-  if (answer instanceof ArrayBuffer) return new Uint8Array(answer);
+  if (isA(answer, "ArrayBuffer")) return new Uint8Array(answer);
   throw new Error(`the store returned ${show(answer)}, not a Uint8Array`);
 }
 
@@ -134,6 +136,11 @@ export class Location {
   /** Identifies a key. It is the same for every store on the same data, if they give addresses. */
   id(name: string): string {
     return this.store.locate?.(this.prefix + name) ?? this.#state.name + this.prefix + name;
+  }
+
+  /** Names a key's lock on this thread. In workerd, each store has locks of its own. */
+  lockId(name: string): string {
+    return IS_WORKERD ? this.#state.name + this.prefix + name : this.id(name);
   }
 
   /** A key, or the folder itself, as messages show it. */

@@ -3,6 +3,7 @@
 import { linkedController } from "../base/abort.js";
 import { PerhapsAbsent, show, ZarrError } from "../base/errors.js";
 import { METADATA_FILES } from "../base/metadata-files.js";
+import { isA } from "../base/realms.js";
 import { core } from "../core/builds.js";
 import type { MetadataFile } from "../core/types.js";
 import type { Version } from "../stores/store.js";
@@ -53,7 +54,7 @@ async function chooseFiles(
   const take = async (name: string): Promise<boolean> => {
     const answer = await answers.get(name);
     signal?.throwIfAborted();
-    if (answer instanceof Uint8Array) {
+    if (isA(answer, "Uint8Array")) {
       files.push({ name, bytes: answer });
       return true;
     }

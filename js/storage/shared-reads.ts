@@ -1,5 +1,7 @@
 // Concurrent reads of the same bytes share one request.
+
 import { abortable } from "../base/abort.js";
+import { IS_WORKERD } from "../base/workerd.js";
 import type { ByteRange, Store, VersionedBytes } from "../stores/store.js";
 import type { Location } from "./location.js";
 import { isWrittenSince, now } from "./writes-log.js";
@@ -44,6 +46,7 @@ export async function getRangesShared(
   { layoutJson, signal }: { layoutJson: string; signal: AbortSignal },
 ): Promise<Answers> {
   signal.throwIfAborted();
+  if (IS_WORKERD) return location.getRanges(name, ranges, { signal });
   const requests = requestsOf(location.store);
   const objectId = location.id(name);
   const requestId = `${ranges.map(describeRange).join()} ${objectId}`;

@@ -1,4 +1,5 @@
 // What the engine may assume of a store, beyond what its methods show.
+import { isA } from "../base/realms.js";
 import type { FetchStoreOptions } from "./http/options.js";
 import type { Store } from "./store.js";
 
@@ -31,6 +32,6 @@ interface DeclaresCapabilities {
 
 /** A store that declares nothing, such as a user's own, is only ever called on this thread. */
 export function capabilitiesOf(store: Store): Capabilities {
-  if (store instanceof Map) return { isInMemory: true };
+  if (isA(store, "Map")) return { isInMemory: true };
   return (store as DeclaresCapabilities)[DECLARE_CAPABILITIES]?.() ?? {};
 }

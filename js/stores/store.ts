@@ -1,5 +1,7 @@
 // What a store is, and helpers for writing one.
+
 import { hasCode } from "../base/errors.js";
+import { isA } from "../base/realms.js";
 
 /**
  * `length` bytes from `offset`, or the last `suffixLength`. A range that runs past the end gives
@@ -128,7 +130,7 @@ export async function deleteKey(store: Store, key: string, options?: StoreOption
 
 /** A plain `Map` has no `list`, but has its keys. */
 export function canList(store: Store): boolean {
-  return Boolean(store.list) || store instanceof Map;
+  return Boolean(store.list) || isA(store, "Map");
 }
 
 /** The keys that start with `prefix`, of a store that `canList`. */

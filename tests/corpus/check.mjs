@@ -1,6 +1,12 @@
 // Reads a corpus through the public API, in Node or in a page, and returns what differs.
 import * as zarr from "zarr-wasm";
 
+/** An error with its stack and its causes. Only V8 puts the message in the stack. */
+export function describeError(error) {
+  const own = `${error}\n${error?.stack ?? ""}`;
+  return error?.cause ? `${own}\ncaused by ${describeError(error.cause)}` : own;
+}
+
 function plainValue(value) {
   if (value instanceof Uint8Array)
     return Array.from(value, (byte) => byte.toString(16).padStart(2, "0")).join("");
@@ -35,7 +41,7 @@ async function check(source, { reads, error }) {
         (cause) => cause,
       );
     if (thrown.code !== error.code || !thrown.message.includes(error.mentions))
-      throw new Error(`${thrown.code}: ${thrown.message}`);
+      throw new Error(`${thrown.code}: ${thrown.message}`, { cause: thrown });
     return;
   }
   const array = await zarr.openArray(source);
@@ -57,7 +63,7 @@ export async function checkCorpus(cases, locate) {
   const failures = [];
   for (const one of cases)
     await check(locate(`${one.name}.zarr`), one).catch((error) =>
-      failures.push(`${one.name}: ${error.message}`),
+      failures.push(`${one.name}: ${describeError(error)}`),
     );
   return { checked: cases.length, failures };
 }

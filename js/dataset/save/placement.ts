@@ -1,5 +1,7 @@
 // Where each variable goes in a stored dataset, with all that can be checked before it is written.
+
 import { refuse, show } from "../../base/errors.js";
+import { isA } from "../../base/realms.js";
 import { sameItems } from "../../base/shape.js";
 import type { ArrayBlueprint } from "../../copy/array-blueprint.js";
 import { type Difference, firstDifference } from "../../copy/compare.js";
@@ -31,7 +33,7 @@ function inStoredOrder(name: string, variable: VariableData, target: TargetDatas
 }
 
 function refuseDifferentLabels(name: string, { index, given, stored }: Difference): never {
-  const values = given instanceof Uint8Array ? "" : `: ${given} where ${stored} is stored`;
+  const values = isA(given, "Uint8Array") ? "" : `: ${given} where ${stored} is stored`;
   return refuse(
     `the coordinate ${show(name)} differs from the stored one at its element ${index}${values}; ` +
       "nothing was written",

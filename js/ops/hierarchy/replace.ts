@@ -144,7 +144,7 @@ function whileDescendantsRest(
   const inLockOrder = [...folders].sort().reverse();
   const lockFrom = (index: number): Promise<void> => {
     if (index === inLockOrder.length) return work();
-    const id = location.child(inLockOrder[index]).id("zarr.json");
+    const id = location.child(inLockOrder[index]).lockId("zarr.json");
     return withLocalLock(id, { signal }, async () => {
       // Yielding keeps the stack short, however many nodes there are.
       await undefined;

@@ -1,7 +1,7 @@
 // A folder behind a handle: one that the user picked, or one in the origin private file system
 // (OPFS).
 import { messageOf, ZarrError } from "../../base/errors.js";
-import { uniqueName } from "../../base/platform.js";
+import { isShared, uniqueName } from "../../base/platform.js";
 import { isScratch } from "../file-system/files.js";
 import {
   type ByteRange,
@@ -57,8 +57,11 @@ function explainWriteFailure(key: string, cause: unknown): unknown {
 }
 
 async function writeContent(handle: FileSystemFileHandle, bytes: Uint8Array): Promise<void> {
+  // Given a view, WebKit writes the whole buffer behind it.
+  const isWholeBuffer = bytes.length === bytes.buffer.byteLength && !isShared(bytes);
+  const content = isWholeBuffer ? (bytes as Uint8Array<ArrayBuffer>) : new Uint8Array(bytes);
   const stream = await handle.createWritable();
-  await stream.write(bytes as Uint8Array<ArrayBuffer>);
+  await stream.write(content);
   await stream.close();
 }
 
@@ -133,6 +136,14 @@ export class HandleDirectory implements Directory {
 
   /** Sets a key, or with null deletes it. */
   async write(key: string, bytes: Uint8Array | null): Promise<void> {
+    // Deleting would work, but an overwrite must not remove what it then cannot replace.
+    if (!("createWritable" in FileSystemFileHandle.prototype)) {
+      throw new ZarrError(
+        "UNSUPPORTED",
+        `could not write ${key}: this browser lacks FileSystemFileHandle.createWritable, which ` +
+          "came with Safari 26; use an IndexedDBStore",
+      );
+    }
     try {
       await this.#withFileAccess(key, { shared: false }, async () => {
         if (bytes) await this.#replaceFile(key, bytes);

@@ -1,5 +1,7 @@
 // From what a `ReferenceStore` is given to an open reference set.
+
 import { hasCode, messageOf, ZarrError } from "../../base/errors.js";
+import { isA } from "../../base/realms.js";
 import { FileSystemStore } from "../file-system/file-system-store.js";
 import { FetchStore } from "../http/fetch-store.js";
 import { isPath, locateFile } from "../single-file.js";
@@ -103,10 +105,10 @@ export async function openReferenceSet(
   options: OpenReferencesOptions,
 ): Promise<ReferenceSet> {
   const isJsonText = typeof source === "string" && source.trim().startsWith("{");
-  if (isJsonText || source instanceof Uint8Array) {
+  if (isJsonText || isA(source, "Uint8Array")) {
     return new ReferenceSet(jsonTable(parseReferenceJson(source)), options);
   }
-  const isAddress = typeof source === "string" || source instanceof URL;
+  const isAddress = typeof source === "string" || isA(source, "URL");
   if (isAddress) return openAddress(String(source), options);
   return new ReferenceSet(jsonTable(source), options);
 }

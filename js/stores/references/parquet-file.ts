@@ -1,5 +1,7 @@
 // Reads one Parquet file of references, with the optional library hyparquet.
+
 import { messageOf, ZarrError } from "../../base/errors.js";
+import { isA } from "../../base/realms.js";
 import { decodeUtf8, decodeUtf8Lossy } from "../../base/text.js";
 import { decompress } from "../../core/decompress.js";
 import { retryWithDeflate } from "../../core/plugins.js";
@@ -37,14 +39,14 @@ function isMissing(value: unknown): boolean {
 
 /** The row as an entry of a JSON reference set, or undefined if its chunk is absent. */
 function toEntry({ path, offset, size, raw }: Row): unknown {
-  if (raw instanceof Uint8Array) {
+  if (isA(raw, "Uint8Array")) {
     const isBase64 = decodeUtf8Lossy(raw.subarray(0, BASE64_PREFIX.length)) === BASE64_PREFIX;
     // A copy, so that it does not keep its whole page in memory.
     return isBase64 ? decodeUtf8(raw) : raw.slice();
   }
   if (!isMissing(raw)) return raw;
   if (isMissing(path)) return undefined;
-  const url = path instanceof Uint8Array ? decodeUtf8(path) : path;
+  const url = isA(path, "Uint8Array") ? decodeUtf8(path) : path;
   return isMissing(offset) && isMissing(size) ? [url] : [url, offset, size];
 }
 

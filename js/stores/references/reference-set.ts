@@ -1,7 +1,9 @@
 // Reads the keys of a kerchunk reference set, from the set itself or from the files it points at.
+
 import { fromBase64 } from "../../base/bytes.js";
 import { show, ZarrError } from "../../base/errors.js";
 import { jsonText } from "../../base/json-text.js";
+import { isA } from "../../base/realms.js";
 import { encodeUtf8 } from "../../base/text.js";
 import type { FetchStoreOptions } from "../http/options.js";
 import { type FileLocation, isPath, locateFile } from "../single-file.js";
@@ -37,7 +39,7 @@ const ABSOLUTE_ADDRESS = /^([a-z][\w+.-]*:|[/\\])/i;
 
 /** The bytes of an entry that holds them itself: as bytes, text, base64 or any other JSON. */
 function inlineBytes(key: string, entry: unknown): Uint8Array {
-  if (entry instanceof Uint8Array) return entry;
+  if (isA(entry, "Uint8Array")) return entry;
   if (typeof entry !== "string") return encodeUtf8(jsonText(entry, `the reference ${key}`));
   if (!entry.startsWith(BASE64_PREFIX)) return encodeUtf8(entry);
   try {

@@ -1,5 +1,7 @@
 // Gives the same access to the bytes of a zip, whether it is a file, a URL, a Blob or in memory.
+
 import { show, ZarrError } from "../../base/errors.js";
+import { isA } from "../../base/realms.js";
 import type { FetchStoreOptions } from "../http/options.js";
 import { locateFile } from "../single-file.js";
 import { type ByteRange, readBlob, sliceRange, type Version } from "../store.js";
@@ -48,14 +50,14 @@ function fileAtAddress(address: string, options?: FetchStoreOptions): ZipFile {
 
 /** Checks the kind of the source, without reading it. `options` are for a URL. */
 export function toZipFile(source: ZipSource, options?: FetchStoreOptions): ZipFile {
-  if (typeof source === "string" || source instanceof URL) {
+  if (typeof source === "string" || isA(source, "URL")) {
     return fileAtAddress(String(source), options);
   }
-  if (source instanceof Blob) {
+  if (isA(source, "Blob") || isA(source, "File")) {
     const label = (source as File).name ?? "the Blob";
     return { label, read: (range) => readBlob(source, range) };
   }
-  const bytes = source instanceof ArrayBuffer ? new Uint8Array(source) : source;
+  const bytes = isA(source, "ArrayBuffer") ? new Uint8Array(source) : source;
   if (!ArrayBuffer.isView(bytes)) {
     throw new ZarrError(
       "INVALID_VALUE",

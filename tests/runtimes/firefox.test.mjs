@@ -1,0 +1,3 @@
+import { checkBrowser, launchFirefox } from "./browsers.mjs";
+
+await checkBrowser("Firefox", launchFirefox);

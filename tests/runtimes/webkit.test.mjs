@@ -1,0 +1,3 @@
+import { checkBrowser, launchWebKit } from "./browsers.mjs";
+
+await checkBrowser("WebKit", launchWebKit);
