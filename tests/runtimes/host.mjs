@@ -13,7 +13,21 @@ export const CORPORA = {
   "/combinations/": await corpus("make_combinations.py"),
 };
 
+/** The oldest browsers that docs/support.md names lack these, so the page does without them. */
+const NEWER_FEATURES = [
+  "AbortSignal.any",
+  "Array.fromAsync",
+  "ArrayBuffer.prototype.transfer",
+  "Blob.prototype.bytes",
+  "Promise.withResolvers",
+  "ReadableStream.prototype[Symbol.asyncIterator]",
+  "Response.prototype.bytes",
+  "String.prototype.isWellFormed",
+  "URL.parse",
+  "URLSearchParams.prototype.size",
+];
 const PAGE = `<!doctype html><body>
+  <script>${NEWER_FEATURES.map((feature) => `delete ${feature};`).join("")}</script>
   <script type="importmap">{ "imports": { "zarr-wasm": "/dist/index.js" } }</script>
   <script type="module" src="/tests/runtimes/guest/main.mjs"></script>`;
 /** A waiting guest is answered this often, since runtimes give up on a silent server. */

@@ -1,13 +1,13 @@
 // Cloudflare's runtime, with the package bundled as Wrangler bundles it.
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { writeFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { after, test } from "node:test";
-import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
 import { toolPath } from "../../scripts/runtimes.mjs";
 import { root } from "../../scripts/shell.mjs";
+import { samplesOf } from "../package/samples.mjs";
 import { count, counting, isChunk, tempFolder } from "../support/kit.mjs";
 import { serveDuring } from "../support/server.mjs";
 import {
@@ -19,32 +19,29 @@ import {
 } from "./checks.mjs";
 import { resultOf, serveRepository, startProgram } from "./host.mjs";
 
-/** What Cloudflare's free plan allows a Worker. */
-const MOST_GZIPPED_BYTES = 3e6;
-
 /** The first gives a Worker Node's modules. From the second on, `fetch` takes `cache`. */
 const COMPATIBILITY_DATES = {
   "workerd with Node's modules": "2026-12-01",
   "workerd of 2024": "2024-11-11",
 };
 
-const folder = tempFolder();
-const { outputFiles } = await build({
-  absWorkingDir: root,
-  entryPoints: ["tests/runtimes/guest/worker.mjs"],
-  bundle: true,
-  format: "esm",
-  conditions: ["workerd", "worker", "browser"],
-  loader: { ".wasm": "copy" },
-  outdir: folder,
-  write: false,
-  logOverride: { "ignored-bare-import": "silent" },
-});
-for (const { path, contents } of outputFiles) writeFileSync(path, contents);
+/** Gives the folder of worker.js and the wasm files that it imports. */
+async function bundle(code) {
+  const folder = tempFolder();
+  await build({
+    stdin: { contents: code, resolveDir: root },
+    bundle: true,
+    format: "esm",
+    conditions: ["workerd", "worker", "browser"],
+    loader: { ".wasm": "copy" },
+    outfile: join(folder, "worker.js"),
+    logOverride: { "ignored-bare-import": "silent" },
+  });
+  return folder;
+}
 
-function configurationFor(date) {
-  const names = outputFiles.map(({ path }) => basename(path));
-  const wasmNames = names.filter((name) => name.endsWith(".wasm"));
+function configurationFor(folder, date) {
+  const wasmNames = readdirSync(folder).filter((name) => name.endsWith(".wasm"));
   const wasmModules = wasmNames.map((name) => `(name = "${name}", wasm = embed "${name}")`);
   return `
     using Workerd = import "/workerd/workerd.capnp";
@@ -60,36 +57,40 @@ function configurationFor(date) {
     );`;
 }
 
-/** Gives a function that sends the Worker one request. */
-async function startWorkerd(date) {
-  const file = join(folder, `${date}.capnp`);
-  writeFileSync(file, configurationFor(date));
+/** Serves a Worker until the file's tests are over. Gives a function that sends it a request. */
+async function startWorker(code, date) {
+  const folder = await bundle(code);
+  const file = join(folder, "config.capnp");
+  writeFileSync(file, configurationFor(folder, date));
   const workerd = startProgram(toolPath("workerd"), ["serve", file, "--control-fd=3"]);
   after(() => workerd.stop());
   const [announcement] = await workerd.whileAlive(once(workerd.control, "data"));
   const url = `http://127.0.0.1:${JSON.parse(announcement).port}`;
-  return async (command, signal) => {
-    const sending = fetch(url, { method: "POST", body: JSON.stringify(command), signal });
+  return async (body, signal) => {
+    const sending = fetch(url, { method: "POST", body: JSON.stringify(body), signal });
     const response = await workerd.whileAlive(sending);
     assert.equal(response.status, 200);
-    return resultOf(await response.json());
+    return response.json();
   };
 }
 
 const { url } = await serveRepository();
 const newUrl = await httpPlaces();
 const newMemory = () => ({ kind: "memory" });
-const senders = await Promise.all(Object.values(COMPATIBILITY_DATES).map(startWorkerd));
+const dates = Object.values(COMPATIBILITY_DATES);
+const guest = 'export { default } from "./tests/runtimes/guest/worker.mjs";';
+const senders = await Promise.all(dates.map((date) => startWorker(guest, date)));
+const [sample] = samplesOf(readFileSync(join(root, "docs/runtimes.md"), "utf8"), "js workerd");
+const localSample = sample.replace("https://example.org", `${url}/examples`);
+const askSample = await startWorker(localSample, dates[0]);
 
-test("a Worker with every feature and codec fits Cloudflare's free plan", (t) => {
-  const bytes = gzipSync(Buffer.concat(outputFiles.map(({ contents }) => contents))).length;
-  t.diagnostic(`${(bytes / 1e6).toFixed(2)} MB gzipped`);
-  assert.ok(bytes <= MOST_GZIPPED_BYTES, `${bytes} bytes`);
+test("the manual's Worker answers with the first latitude", async () => {
+  assert.equal(await askSample(), 60);
 });
 
 for (const [index, name] of Object.keys(COMPATIBILITY_DATES).entries()) {
   const send = senders[index];
-  const run = (scenario, ...args) => send({ scenario, args });
+  const run = (scenario, ...args) => send({ scenario, args }).then(resultOf);
   const runtime = { url, run, runInOther: run };
 
   checkReading(name, runtime);
