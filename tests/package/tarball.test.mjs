@@ -12,6 +12,7 @@ import { EXERCISED, installPackage } from "./installed.mjs";
 import { promisedLines, samplesOf } from "./samples.mjs";
 
 /** Only embedded code makes strings this long. The colour scales of the viewer are far shorter. */
+const LZMA_FIRST_BYTE = 0x5d;
 const LONG_BASE64 = /(?<=["`])[\w+/]{2000,}=*/g;
 
 const { tarball, app, inApp, dist } = await installPackage();
@@ -93,8 +94,8 @@ async function embeddedIn(scripts) {
   const texts = new Set(scripts.flatMap((script) => script.match(LONG_BASE64) ?? []));
   const all = Array.from(texts, (text) => {
     const bytes = Buffer.from(text, "base64");
-    // The unpacker is not packed, and nor are the copies of the builds that Node loads.
-    return WebAssembly.validate(bytes) ? bytes : Buffer.from(unpack(text));
+    // The unpacker is not packed, and nor are the copies of the builds and worker that Node loads.
+    return bytes[0] === LZMA_FIRST_BYTE ? Buffer.from(unpack(text)) : bytes;
   });
   return all.filter((bytes, index) => all.findIndex((other) => other.equals(bytes)) === index);
 }
