@@ -23,6 +23,7 @@ const NEWER_FEATURES = [
   "ReadableStream.prototype[Symbol.asyncIterator]",
   "Response.prototype.bytes",
   "String.prototype.isWellFormed",
+  "URL.canParse",
   "URL.parse",
   "URLSearchParams.prototype.size",
 ];
