@@ -24,6 +24,7 @@ import { scaleSection } from "./scale.mjs";
 import { smallSection } from "./small.mjs";
 import { stackSection } from "./stack.mjs";
 import { reads, writes } from "./suites.mjs";
+import { viewerSection } from "./viewer.mjs";
 import { listWorkloads, loadStore } from "./workloads.mjs";
 
 const { values: flags, positionals } = parseArgs({
@@ -96,6 +97,7 @@ const DEFAULT_SECTIONS = {
   },
   pyramid: () => pyramidSection({ only, rounds: Math.min(rounds, MAX_LONG_ROUNDS) }),
   "chromium-pyramid": chromiumPyramidSection,
+  viewer: viewerSection,
   memory: memorySection,
   start: () => startSection(rounds),
 };

@@ -24,10 +24,8 @@ import {
 
 const folder = tempFolder();
 // xarray prints what the page should show.
-const expected = JSON.parse(
-  await runXarray(
-    `
-  import json
+const expected = await runXarray(
+  `
   t, y, x = np.ogrid[:4, :5, :8]
   u = (100 * t**2 + 10 * y + x).astype("f8")
   u[0, 4, 1] = np.nan
@@ -50,8 +48,7 @@ const expected = JSON.parse(
       "statistics": [float(getattr(first, name)()) for name in ("count", "mean", "std", "min", "max")],
       "series": box.mean(("lat", "lon")).values.tolist(),
       "speed": float(np.hypot(ds.u, ds.v).max("time").isel(place) + 40)}))`,
-    folder,
-  ),
+  folder,
 );
 const { visit } = await startViewing();
 const server = await serveDuring(test, onDisk({ "/": folder }));

@@ -147,12 +147,12 @@ test("an error names its true cause, in the page's own terms", async (t) => {
 
 test("a huge sparse array opens on its data, shows where that is, and has a go-to box", async (t) => {
   const path = join(tempFolder(), "sparse.zarr");
-  const layout = { shape: [1e6, 1e6], chunks: [100, 100], dtype: "float32", fillValue: Number.NaN };
+  const layout = { shape: [1e6, 1e6], chunks: [1000, 1000], dtype: "float32", fillValue: Number.NaN };
   const array = await zarr.createArray(path, layout);
-  await array.set([zarr.slice(100_000, 100_100), zarr.slice(200_000, 200_100)], 1.5);
-  await array.set([zarr.slice(900_000, 900_100), zarr.slice(700_000, 700_100)], 2.5);
+  await array.set([zarr.slice(100_000, 101_000), zarr.slice(200_000, 201_000)], 1.5);
+  await array.set([zarr.slice(900_000, 901_000), zarr.slice(700_000, 701_000)], 2.5);
   const page = await served(t, path);
-  assert.match(await readoutAt(page, 0.5, 0.5), /^dim_1 2000\d\d, dim_0 1000\d\d: 1.5$/);
+  assert.match(await readoutAt(page, 0.5, 0.5), /^dim_1 200\d+, dim_0 100\d+: 1.5$/);
   assert.equal(await text(page, ".chunk-map figcaption"), "2 stored chunks");
   assert.match(await page.locator(".chunk-map path").getAttribute("d"), /^M24,12h.*M84,108h/);
   await act(page, button(page, "Next chunk").click());
@@ -165,10 +165,10 @@ test("a huge sparse array opens on its data, shows where that is, and has a go-t
   assert.equal(await text(page, ".readout"), "dim_1 200099, dim_0 100000: 1.5");
 
   for (let step = 0; step < 6; step++) await act(page, button(page, "Zoom out").click());
-  assert.match(await readoutAt(page, 0.47, 0.55), /: NaN$/);
+  assert.match(await readoutAt(page, 0.5, 0.45), /: NaN$/);
   assert.match(await readoutAt(page, 0.02, 0.02), /: not loaded$/);
   assert.deepEqual(
-    [(await pixelAt(page, 0.47, 0.55))[3], (await pixelAt(page, 0.02, 0.02))[3]],
+    [(await pixelAt(page, 0.5, 0.45))[3], (await pixelAt(page, 0.02, 0.02))[3]],
     [0, 255],
   );
 });

@@ -131,12 +131,10 @@ test("a replacement that is cancelled or fails keeps the earlier copy", async (t
   // The tab that shows the copy follows it.
   server.quirk = undefined;
   await save(page, { replace: true });
-  await other.waitForFunction(
-    () => document.querySelector("[aria-label='Highest value']")?.value === "99",
-  );
+  await other.locator(".ramp.higher").waitFor();
   await settled(other);
   assert.equal(await cornerOf(other), "99");
-  await save(other, { replace: true, chunks: "1, 4" });
+  await startSaving(other, { replace: true, chunks: "1, 4" });
   await other.getByText("1 × 4 (").waitFor();
   await act(page, page.reload());
   assert.deepEqual(await databasesOf(page), ["zarr-viewer-copy:ID:kept"]);

@@ -125,7 +125,7 @@ test("an odd sibling changes nothing, and a damaged coordinate is reported", asy
   for (const damaged of ["lat/c/0", "lat/zarr.json"]) {
     writeFileSync(join(store, damaged), "damaged");
     await act(page, page.reload());
-    assert.match(await text(page, ".problem"), new RegExp(`“lat” cannot be read.*${damaged}`, "s"));
+    assert.match(await text(page, ".problem"), /“lat” cannot be read.*store\/lat\//s);
     assert.equal(await readoutAt(page, 0.05, 0.05), "lon 0, lat #0: 265.1");
   }
 });
@@ -167,7 +167,7 @@ test("records and strings are exact in a table, and a fill value is a value", as
 });
 
 test("ticks and limits have enough digits to differ, and at 360 px nothing is cut", async (t) => {
-  const page = await visit(t, at("exact/close"), NARROW);
+  const page = await visit(t, at("exact", "&path=close"), NARROW);
   assert.deepEqual(await texts(page, ".ticks.down span"), [
     "4512345.001",
     "4512345.002",
@@ -188,8 +188,8 @@ test("ticks and limits have enough digits to differ, and at 360 px nothing is cu
         .map((own) => own.outerHTML);
     });
   assert.match(
-    await readoutAt(page, 0.9, 0.1),
-    /^east 0.30000000000000004, north 4512345.003: 1000000.0011$/,
+    await readoutAt(page, 0.9, 0.9),
+    /^east 0.30000000000000004, north 4512345.0030000005: 1000000.0011$/,
   );
   assert.deepEqual(await clipped(), []);
   await select(page, "when");

@@ -3,6 +3,7 @@ import * as zarr from "zarr-wasm";
 import { product } from "../numbers.js";
 import { hasCode } from "../problems/codes.js";
 import type { ArrayOrGroup } from "../stores/sources.js";
+import { listMemberNames } from "./members.js";
 import { openVariable } from "./open-variable.js";
 import { isImage, omeAttributes, openPyramid } from "./pyramid.js";
 import { textAttribute, type ViewedArray } from "./viewed-array.js";
@@ -40,11 +41,11 @@ async function readableMembers(
   group: zarr.ZarrGroup,
   signal: AbortSignal,
 ): Promise<Map<string, ArrayOrGroup>> {
-  const members = await group.members({ signal, onUnreadable() {} }).catch((error) => {
+  const listed = await listMemberNames(group, signal).catch((error) => {
     if (hasCode(error, "UNSUPPORTED")) return [];
     throw error;
   });
-  const names = members.slice(0, MAX_SEARCHED_MEMBERS).map(({ name }) => name);
+  const names = listed.slice(0, MAX_SEARCHED_MEMBERS);
   const outcomes = await Promise.allSettled(names.map((name) => group.open(name, { signal })));
   signal.throwIfAborted();
   const readable = new Map<string, ArrayOrGroup>();

@@ -3,6 +3,7 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type * as zarr from "zarr-wasm";
+import { listMemberNames } from "../data/members.js";
 import { useAsync } from "../hooks.js";
 import { hasCode } from "../problems/codes.js";
 import { causeOf } from "../problems/explain.js";
@@ -46,13 +47,6 @@ function UnlistedMembers({ error, onNameEntered }: UnlistedProps): JSX.Element {
   );
 }
 
-/** The names of a group's members. One whose metadata is damaged is among them. */
-async function listNames(group: zarr.ZarrGroup, signal: AbortSignal): Promise<string[]> {
-  const unreadable: string[] = [];
-  const members = await group.members({ signal, onUnreadable: (name) => unreadable.push(name) });
-  return [...members.map(({ name }) => name), ...unreadable];
-}
-
 interface MembersProps extends SelectionProps {
   group: zarr.ZarrGroup;
   path: string;
@@ -63,7 +57,7 @@ function Members({ group, path, ...selection }: MembersProps): JSX.Element {
     value: listed = [],
     error,
     isPending,
-  } = useAsync((signal) => listNames(group, signal), [group]);
+  } = useAsync((signal) => listMemberNames(group, signal), [group]);
   const [shownCount, setShownCount] = useState(MEMBERS_PER_PAGE);
   const prefix = path ? `${path}/` : "";
   const known = selection.knownPaths

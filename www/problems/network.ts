@@ -15,9 +15,14 @@ const CORS_ADVICE =
   "If the server is not yours, view it through your own machine with: npx zarr-wasm view URL. " +
   "If it is yours, have it send these headers, on 404s too:";
 
+function firstCauseOf(error: Error): unknown {
+  return error.cause instanceof Error ? firstCauseOf(error.cause) : error;
+}
+
 /** The address of the request, if the failure is that it got no response at all. */
 export function unansweredUrl(error: unknown): URL | undefined {
-  if (!hasCode(error, "STORE_FAILED") || !(error.cause instanceof TypeError)) return undefined;
+  if (!hasCode(error, "STORE_FAILED") || !(firstCauseOf(error) instanceof TypeError))
+    return undefined;
   const [, address] = /\b(?:GET|HEAD) (https?:\S+) failed:/.exec(error.message) ?? [];
   return address === undefined ? undefined : new URL(address);
 }
