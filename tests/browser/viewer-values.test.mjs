@@ -108,6 +108,8 @@ for (const version of [2, 3]) {
       assert.equal(await labelled(page, "Highest value").inputValue(), "300.1");
       assert.match(await text(page, ".slider .label"), /^2020-01-01/);
     }
+    const boxed = await visit(t, at(`packed${version}/heat`, "&box=0,0,2,2&reduce=max"));
+    assert.deepEqual((await texts(boxed, ".statistics dd")).slice(-2), ["265.3", "276.3"]);
     const scalar = await visit(t, at(`packed${version}/level`));
     assert.equal(await text(scalar, ".scalar"), "287.45 K");
   });

@@ -42,9 +42,22 @@ export type Column = Pick<Elements, "textAt" | "kind">;
 
 export type ReadOptions = Pick<zarr.GetOptions, "signal" | "onProgress">;
 
+/** What is known of some values that their variable does not say. */
+interface Reading {
+  complexPart?: ComplexPart;
+  /** Set if they were packed. The least and the greatest of such values still are. */
+  formatUnpacked?(value: number): string;
+}
+
 const NAME = "values";
 /** What one computation may hold. Several run at once. */
 const MAX_MEM = "128MB";
+
+function unpackedFormatOf({ encoding }: zarr.Variable): Reading["formatUnpacked"] {
+  const { scale_factor: scale, add_offset: offset } = encoding;
+  if ((scale ?? offset) === undefined) return undefined;
+  return unpackedFormat(Number(scale ?? 1), Number(offset ?? 0));
+}
 
 function kindOf({ kind }: zarr.DataType): Elements["kind"] {
   if (kind === "datetime" || kind === "timedelta") return "time";
@@ -78,14 +91,14 @@ function toFloats(data: zarr.Data, { hasNaT }: { hasNaT: boolean }): Floats {
 export class Values {
   readonly #dataset: zarr.Dataset;
   readonly #variable: zarr.Variable;
-  readonly #complexPart: ComplexPart | undefined;
+  readonly #reading: Reading;
 
-  constructor(data: zarr.Variable | zarr.ZarrArray | zarr.ZarrView, complexPart?: ComplexPart) {
+  constructor(data: zarr.Variable | zarr.ZarrArray | zarr.ZarrView, reading: Reading = {}) {
     // The axes get names of our own, since theirs may be missing or repeated.
     const dims = data.shape.map((_, axis) => `axis ${axis}`);
     this.#dataset = zarr.dataset({ variables: { [NAME]: { dims, data } } });
     this.#variable = this.#dataset.variable(NAME);
-    this.#complexPart = complexPart;
+    this.#reading = { formatUnpacked: unpackedFormatOf(this.#variable), ...reading };
   }
 
   get shape(): number[] {
@@ -113,7 +126,7 @@ export class Values {
 
   /** One real number of each complex one. */
   part(complexPart: ComplexPart): Values {
-    return new Values(this.#variable, complexPart);
+    return new Values(this.#variable, { complexPart });
   }
 
   /** One field of records. Of a field that is itself an array, `item` picks one in C order. */
@@ -140,12 +153,14 @@ export class Values {
     }
     let variable = this.#dataset.isel(selectors).variable(NAME);
     for (const [reduction, reduced] of dimsByReduction) variable = variable[reduction](reduced);
-    return new Values(variable, this.#complexPart);
+    return new Values(variable, dimsByReduction.has("mean") ? {} : this.#reading);
   }
 
   /** A statistic over some axes, or all. Missing values are left out. */
   reduce(statistic: Statistic, axes?: number[]): Values {
-    return new Values(this.#variable[statistic](axes) as zarr.Variable);
+    const picksOne = statistic === "min" || statistic === "max";
+    const reduced = this.#variable[statistic](axes) as zarr.Variable;
+    return new Values(reduced, picksOne ? this.#reading : {});
   }
 
   /** A scalar gets an axis, so that it is read as a list like any other. */
@@ -155,11 +170,9 @@ export class Values {
   }
 
   async #textsOf(data: zarr.Data): Promise<TextAt> {
-    const { scale_factor: scale, add_offset: offset } = this.#variable.encoding;
-    if (data instanceof Float64Array && (scale ?? offset) !== undefined) {
-      const format = unpackedFormat(Number(scale ?? 1), Number(offset ?? 0));
-      return (index) => format(data[index]);
-    }
+    const { formatUnpacked } = this.#reading;
+    if (formatUnpacked && data instanceof Float64Array)
+      return (index) => formatUnpacked(data[index]);
     return elementTexts(data, this.dtype);
   }
 
@@ -171,8 +184,9 @@ export class Values {
   async read(options: ReadOptions): Promise<Elements> {
     const variable = this.#listed;
     const { data } = await variable.get(null, { ...options, maxMem: MAX_MEM });
-    if (this.#complexPart) {
-      const numbers = partsOfComplex(data as Floats, this.#complexPart);
+    const { complexPart } = this.#reading;
+    if (complexPart) {
+      const numbers = partsOfComplex(data as Floats, complexPart);
       const textAt = await elementTexts(numbers, { name: "float64", kind: "float", size: 8 });
       return { numbers, textAt, kind: "number" };
     }

@@ -3,7 +3,7 @@ import type { Floats } from "../data/values.js";
 import type { ValueRange } from "../numbers.js";
 
 export interface Distribution {
-  /** Finite values from all over the picture, in rising order. There is at least one. */
+  /** Finite values from all over the picture, from the very least to the very greatest. */
   sample: Float64Array;
   /** The range that shows them well. */
   automatic: ValueRange;
@@ -19,10 +19,13 @@ const OUTLIER_DISTANCE = 0.5;
 /** Multiples of it spread evenly over any grid, where a fixed stride might follow one column. */
 const GOLDEN_RATIO = 0.618_033_988_749_895;
 
-function sampleOf(parts: Floats[]): Float64Array {
+/** Most tiles stay from one picture to the next. */
+const rangesByPart = new WeakMap<Floats, ValueRange>();
+
+function sampleOf(parts: Floats[], { low, high }: ValueRange): Float64Array {
   const total = parts.reduce((sum, { length }) => sum + length, 0);
   const stride = Math.max(Math.floor(total / SAMPLE_SIZE), 1);
-  const sample: number[] = [];
+  const sample = stride > 1 ? [low, high] : [];
   for (const part of parts) {
     for (let count = 0; count * stride < part.length; count++) {
       const jitter = Math.floor(((count * GOLDEN_RATIO) % 1) * stride);
@@ -34,16 +37,17 @@ function sampleOf(parts: Floats[]): Float64Array {
 }
 
 /** The range of the finite values. If there are none, `low` is above `high`. */
-function finiteRange(parts: Floats[]): ValueRange {
+function finiteRange(part: Floats): ValueRange {
+  const known = rangesByPart.get(part);
+  if (known) return known;
   let low = Infinity;
   let high = -Infinity;
-  for (const part of parts) {
-    for (let index = 0; index < part.length; index++) {
-      const value = part[index];
-      if (value < low && value > -Infinity) low = value;
-      if (value > high && value < Infinity) high = value;
-    }
+  for (let index = 0; index < part.length; index++) {
+    const value = part[index];
+    if (value < low && value > -Infinity) low = value;
+    if (value > high && value < Infinity) high = value;
   }
+  rangesByPart.set(part, { low, high });
   return { low, high };
 }
 
@@ -61,13 +65,14 @@ function withoutOutliers(sample: Float64Array): ValueRange {
 
 /** Undefined if no value is finite. */
 export function distributionOf(parts: Floats[]): Distribution | undefined {
-  const sample = sampleOf(parts);
-  const usual = sample.length > 0 ? withoutOutliers(sample) : undefined;
-  if (usual && usual.low < usual.high) return { sample, automatic: usual };
-  // Nearly all values are the same, or missing, so the few others are the picture.
-  const whole = finiteRange(parts);
-  if (whole.low > whole.high) return undefined;
-  return { sample: usual ? sample : Float64Array.of(whole.low), automatic: whole };
+  const ranges = parts.map(finiteRange);
+  const low = Math.min(...ranges.map((range) => range.low));
+  const high = Math.max(...ranges.map((range) => range.high));
+  if (low > high) return undefined;
+  const sample = sampleOf(parts, { low, high });
+  const usual = withoutOutliers(sample);
+  // If nearly all values are the same, the few others are the picture.
+  return { sample, automatic: usual.low < usual.high ? usual : { low, high } };
 }
 
 /** How many values lie in each of `count` even bins. Those outside count towards the end bins. */

@@ -16,10 +16,12 @@ interface FrameProps {
   camera: Camera;
   frame: RefObject<HTMLDivElement | null>;
   isBusy: boolean;
+  /** It lies in a corner of the frame, or in a narrow window below it. */
+  inset: ComponentChildren;
   children: ComponentChildren;
 }
 
-export function Frame({ axes, camera, frame, isBusy, children }: FrameProps): JSX.Element {
+export function Frame({ axes, camera, frame, isBusy, inset, children }: FrameProps): JSX.Element {
   const ticksDown = ticksAlong(axes[Y], camera, Y);
   // The room only grows, or the frame would change its size as the image is panned.
   const labelCharacters = useRef(MIN_LABEL_CHARACTERS);
@@ -43,6 +45,7 @@ export function Frame({ axes, camera, frame, isBusy, children }: FrameProps): JS
       </div>
       <Ticks ticks={ticksAlong(axes[X], camera, X)} direction={X} />
       <span class="title across">{withUnit(axes[X])}</span>
+      {inset}
     </div>
   );
 }

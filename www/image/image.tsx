@@ -138,6 +138,9 @@ export function Image(props: ImageProps): JSX.Element {
   const isReduced = plane.reductions.some(Boolean);
   const isHuge = useMemo(() => isTooLargeToShow(plane, camera.viewport), [frameSize]);
   const hasChunkMap = measuredPlane && isHuge && !viewed.isExpression;
+  const chunkMap = hasChunkMap && (
+    <ChunkMap plane={plane} camera={camera} view={view} updateView={updateView} />
+  );
   const savePng = async (): Promise<void> => {
     const picture = await imageAsPng(canvas.current as HTMLCanvasElement, camera, scaleBar);
     download(picture, `${viewed.name}.png`);
@@ -146,7 +149,7 @@ export function Image(props: ImageProps): JSX.Element {
 
   return (
     <>
-      <Frame axes={axes} camera={camera} frame={frame} isBusy={isLoading}>
+      <Frame axes={axes} camera={camera} frame={frame} isBusy={isLoading} inset={chunkMap}>
         <canvas ref={canvas} tabIndex={0} aria-label={KEYBOARD_HELP} {...gestures} />
         {pointer === "crosshair" && <i class="crosshair" />}
         {view.pick && !props.box && <PickMarker element={view.pick} camera={camera} />}
@@ -161,9 +164,6 @@ export function Image(props: ImageProps): JSX.Element {
         ))}
         {scaleBar && <ScaleBarMarker bar={scaleBar} />}
         {plan.isPartial && <LoadingKey />}
-        {hasChunkMap && (
-          <ChunkMap plane={plane} camera={camera} view={view} updateView={updateView} />
-        )}
         {loader.isLoading && (isReduced || viewed.isExpression) && (
           <Working
             label="Computing the image"

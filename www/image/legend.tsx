@@ -47,8 +47,10 @@ export function Readout({ axes, levelIndex, element, readings }: ReadoutProps): 
       {readings.map(({ name, text }, index) => (
         <span key={index}>
           {index > 0 && ", "}
-          {name && `${name} `}
-          <b>{text}</b>
+          <span class="reading">
+            {name && `${name} `}
+            <b>{text}</b>
+          </span>
         </span>
       ))}
     </output>

@@ -55,7 +55,7 @@ function Branch({ name, value, depth }: BranchProps): JSX.Element {
   return (
     <details open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>
-        {name} <small>{formatCount(count, Array.isArray(value) ? "item" : "key")}</small>
+        {name} <small>({formatCount(count, Array.isArray(value) ? "item" : "key")})</small>
       </summary>
       {isOpen && <Attributes attrs={value} depth={depth + 1} />}
     </details>
