@@ -104,7 +104,7 @@ export class FolderRename {
       // The claims of those who were waiting go first, while nobody else can hold the lock.
       const others = (await entriesOf(lockPath)).map(({ name }) => path.join(lockPath, name));
       for (const claim of [...others.filter((other) => other !== claimPath), claimPath]) {
-        await fs.promises.rm(claim, { recursive: true, force: true });
+        await fs.promises.rm(claim, { recursive: true, force: true, maxRetries: 3 });
       }
       await fs.promises.rmdir(lockPath);
     };

@@ -124,7 +124,7 @@ export class FolderSwap {
 
   /** Ends a swap whose old content has been restored. */
   abandon(): void {
-    nodeModules().fs.rmSync(this.#path("old"), { recursive: true });
+    nodeModules().fs.rmSync(this.#path("old"), { recursive: true, maxRetries: 3 });
   }
 
   /** Moves the new content in. If that fails, all of it is back where it was built. */
