@@ -151,5 +151,16 @@ test("a whole object that comes for a suffix range is not downloaded", async (t)
   assert.equal(suffixes.length, 1);
 });
 
+test("a 404 for HEAD does not show that an object is absent", async (t) => {
+  const server = await serveDuring(t, new Map([["/0", Uint8Array.of(1, 2, 3)]]));
+  const store = new zarr.FetchStore(`${server.url}?sv=1&sig=2`);
+  const readEnd = (key) => store.getRange(key, { suffixLength: 1 });
+  server.quirk = ({ method }) => method === "HEAD" && { status: 404 };
+  assert.deepEqual(await readEnd("/0"), Uint8Array.of(3));
+  assert.equal(await readEnd("/1"), undefined);
+  server.quirk = ({ key }) => key !== "/login" && { status: 302, headers: { location: "/login" } };
+  await refuses(readEnd("/0"), "STORE_FAILED", /a login may have expired/);
+});
+
 test("a gzip-encoded object is fetched whole, even after other ranges have worked", (t) =>
   checkGzipObject(t, readRanges));

@@ -209,22 +209,23 @@ export class RangeReader {
       if (outcome !== UNUSABLE) return outcome;
     }
 
-    const head = await this.#sendHead(url, options);
-    if (head?.status === 404) return undefined;
-    let objectSize = sizeFromHead(head);
+    // Only a GET shows that an object is absent. Some servers answer 404 to every HEAD.
+    let objectSize = sizeFromHead(await this.#sendHead(url, options));
     if (Number.isNaN(objectSize)) {
       const probe = await this.#sendRange(url, { offset: 0, length: 1 }, options);
       if (!probe) return UNUSABLE;
-      if (probe.status === 200) return this.#acceptWholeObject(url, probe, range);
-      objectSize = parseContentRange(probe)?.objectSize ?? Number.NaN;
+      if (probe.status === 200 || probe.status === 404) {
+        return this.#acceptWholeObject(url, probe, range);
+      }
+      objectSize = parseContentRange(probe)?.objectSize ?? 0;
     }
-    if (Number.isNaN(objectSize) || objectSize <= 0) return UNUSABLE;
+    if (!objectSize) return UNUSABLE;
 
     const [offset, end] = bounds(range, objectSize);
     const length = end - offset;
     // Asking for one byte more shows whether the size was right and still is.
     const outcome = await this.#readRange(url, { offset, length: length + 1 }, options);
-    if (outcome === UNUSABLE || outcome === undefined) return outcome;
+    if (!outcome || outcome === UNUSABLE) return outcome;
     if (outcome.bytes.length !== length) return UNUSABLE;
     this.#suffixesWork = false;
     return outcome;
