@@ -67,8 +67,9 @@ test("secrets that a server quotes are left out", async (t) => {
   }
 });
 
-test("an address that is refused does not show its query", async () => {
-  for (const address of ["http://[/a?sig=SECRET", "az://box/a?sig=SECRET", "az://@?sig=SECRET"]) {
+test("an address that is refused does not show its query or password", async () => {
+  const addresses = ["http://[/a?sig=SECRET", "az://box/a?sig=SECRET", "az://@?sig=SECRET"];
+  for (const address of [...addresses, "http://:SECRET@127.0.0.1:1/a"]) {
     const error = await errorOf(zarr.open(address));
     assert.equal(error.code, "INVALID_VALUE");
     assert.doesNotMatch(inspect(error), /SECRET/);

@@ -40,9 +40,7 @@ function withoutSecrets(text: string, url: string, requestHeaders: Headers): str
   const parameters = url.split(/[?&]/).slice(1);
   const queryValues = parameters.map((parameter) => parameter.replace(/^[^=]*=/, ""));
   const secrets = [...queryValues, ...queryValues.map(decodeSegment)];
-  requestHeaders.forEach((value) => {
-    secrets.push(...value.split(/[ ,;=]/));
-  });
+  for (const value of requestHeaders.values()) secrets.push(...value.split(/[ ,;=]/));
   // A hook may have added others, which are known only by their place.
   let shown = text.replace(/(\?|\b(?:Bearer |(?:sig|signature|token)=))\S+/gi, "$1\u2026");
   for (const secret of secrets) {

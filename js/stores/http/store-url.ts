@@ -53,8 +53,9 @@ function parseUrl(text: string): URL {
  */
 export function parseStoreUrl(address: string | URL, options: FetchStoreOptions = {}): URL {
   const url = parseUrl(toHttps(String(address), options.azureAccount));
-  if (url.username)
+  if (url.username || url.password) {
     refuse("a URL cannot hold a user name or password; send an Authorization header");
+  }
   if (!options.fetch && !FETCHABLE_PROTOCOL.test(url.protocol)) {
     throw new ZarrError(
       "UNSUPPORTED",
