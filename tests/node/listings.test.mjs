@@ -2,7 +2,13 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import * as zarr from "zarr-wasm";
-import { listObjects, sendingTo, xmlAnswer, xmlError } from "../support/cloud-models.mjs";
+import {
+  listObjects,
+  sendingTo,
+  serveBucket,
+  xmlAnswer,
+  xmlError,
+} from "../support/cloud-models.mjs";
 import { counting, refuses, values } from "../support/kit.mjs";
 import { serveDuring } from "../support/server.mjs";
 
@@ -47,6 +53,38 @@ test("behind a CDN that keeps the first listing, no other query is taken as answ
   assert.deepEqual(await keysOf(store, "/", { shallow: true }), ["/a/"]);
   await refuses(keysOf(store, "/a/"), "UNSUPPORTED");
   await refuses(keysOf(store, "/"), "UNSUPPORTED");
+});
+
+/** Serves a group with the array `a` below `keyPrefix`. `toKey` gives the object at a path. */
+async function serveGroupAt(t, keyPrefix, toKey) {
+  const server = await serveBucket(t, () => (request, usual) => usual({ key: toKey(request.key) }));
+  const files = new Map();
+  await counting({ path: "a", shape: [200], chunks: [1] }, files);
+  for (const [key, bytes] of files) server.files.set(`/bucket/${keyPrefix}${key}`, bytes);
+  return server;
+}
+
+test("an empty listing does not count where a proxy takes the store from another path", async (t) => {
+  const server = await serveGroupAt(t, "v7", (key) => key.replace("latest", "v7"));
+  const url = `${server.url}/bucket/latest`;
+  await refuses((await zarr.openGroup(url)).members(), "UNSUPPORTED", /cannot list/);
+  const array = await zarr.openArray(`${url}/a`);
+  await array.resize([2]);
+  await array.resize([200]);
+  assert.deepEqual(await values(array), [0, 1, ...Array(198).fill(array.fillValue)]);
+  assert.deepEqual(await keysOf(new zarr.FetchStore(`${server.url}/bucket/nothing`)), []);
+});
+
+test("a path with two slashes, or at Amazon with a plus sign, lists what it reads", async (t) => {
+  for (const [path, keyPrefix] of [
+    ["runs//data", "runs//data"],
+    ["my+data%2B", "my data+"],
+  ]) {
+    const server = await serveGroupAt(t, keyPrefix, (key) => key.replace("my+", "my "));
+    const url = `https://s3.amazonaws.com/bucket/${path}`;
+    const group = await zarr.openGroup(new zarr.FetchStore(url, { fetch: sendingTo(server.url) }));
+    assert.deepEqual(await group.members(), [{ name: "a", kind: "array" }]);
+  }
 });
 
 test("a listing without the prefix, or with keys outside it, does not count", async (t) => {
@@ -132,6 +170,16 @@ test("a page that is not the index of the folder gives no members", async (t) =>
     const server = await serveGroupWithIndex(t, `<title>${title}</title><a href="a/">a</a>`);
     const group = await zarr.openGroup(`${server.url}/g`);
     await refuses(group.members(), "UNSUPPORTED", /cannot list/);
+  }
+});
+
+test("a CachedStore gives the members of a folder index offline", async (t) => {
+  const server = await serveGroupWithIndex(t, '<title>Index of /g/</title><a href="a/">a</a>');
+  const cache = new Map();
+  const offline = { retries: 0, fetch: () => Promise.reject(new TypeError("offline")) };
+  for (const options of [{}, offline]) {
+    const store = new zarr.CachedStore(new zarr.FetchStore(`${server.url}/g`, options), cache);
+    assert.deepEqual(await memberNames(await zarr.openGroup(store)), ["a"]);
   }
 });
 

@@ -31,7 +31,7 @@ export async function membersOf(
     }
   } else {
     const declaredNames = () => declaredMemberNames(group, signal);
-    const options = { declaredNames, useFolderIndex: true, signal, onError };
+    const options = { declaredNames, useFolderIndex: true, worksOffline: true, signal, onError };
     const listed = await listMembers(group.location, options);
     for (const [name, { kind }] of listed) members.push({ name, kind });
   }

@@ -1,6 +1,6 @@
 // A group's members as the store has them now.
 import { forEachConcurrent } from "../../base/concurrent.js";
-import { ZarrError } from "../../base/errors.js";
+import { hasCode, ZarrError } from "../../base/errors.js";
 import type { Location } from "../../storage/location.js";
 import type { NodeMetadata } from "../../storage/node.js";
 import { findNode } from "../../storage/probe.js";
@@ -26,6 +26,8 @@ export interface ListMembersOptions {
    * not for a caller that deletes, or that records the result.
    */
   useFolderIndex?: boolean;
+  /** Whether a `CachedStore` may answer for a store that cannot be reached. */
+  worksOffline?: boolean;
   signal?: AbortSignal;
   onError?: OnMemberError;
 }
@@ -44,12 +46,26 @@ async function candidateNames(
   return declared && indexed ? [...new Set([...declared, ...indexed])] : (declared ?? indexed);
 }
 
+async function findMember(
+  member: Location,
+  { worksOffline, signal }: ListMembersOptions,
+): Promise<NodeMetadata | undefined> {
+  const options = { consolidated: false, signal };
+  try {
+    return await findNode(member, { ...options, fresh: true });
+  } catch (error) {
+    const hasCache = member.capabilities.forget !== undefined;
+    if (!worksOffline || !hasCache || !hasCode(error, "STORE_FAILED")) throw error;
+    return findNode(member, options);
+  }
+}
+
 /** The metadata of each member, by its name. */
 export async function listMembers(
   group: Location,
   given: ListMembersOptions,
 ): Promise<Map<string, NodeMetadata>> {
-  const { signal, onError } = given;
+  const { worksOffline, signal, onError } = given;
   const names = await candidateNames(group, given);
   if (!names) {
     throw new ZarrError(
@@ -60,8 +76,7 @@ export async function listMembers(
   }
   const members = new Map<string, NodeMetadata>();
   await forEachConcurrent(names, { signal }, async (name, memberSignal) => {
-    const options = { consolidated: false, signal: memberSignal, fresh: true };
-    const finding = findNode(group.child(name), options);
+    const finding = findMember(group.child(name), { worksOffline, signal: memberSignal });
     const metadata = await (onError ? finding.catch((error) => onError(name, error)) : finding);
     if (metadata) members.set(name, metadata);
   });

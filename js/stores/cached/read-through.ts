@@ -1,6 +1,6 @@
 // Decides when a CachedStore asks its store, and when its cache.
 import { sameBytes } from "../../base/bytes.js";
-import { hasCode, PerhapsAbsent } from "../../base/errors.js";
+import { hasCode, PerhapsAbsent, ZarrError } from "../../base/errors.js";
 import { isMetadataKey } from "../../base/metadata-files.js";
 import { decodeUtf8, encodeUtf8 } from "../../base/text.js";
 import { capabilitiesOf } from "../capabilities.js";
@@ -162,6 +162,10 @@ export class ReadThroughCache {
       if (options.signal?.aborted) throw error;
       const keptListing = item && (await this.#cache.read(item));
       if (keptListing) return JSON.parse(decodeUtf8(keptListing));
+      // A folder index is kept only of a store that cannot list, and its caller must hear that.
+      if (this.#cache.itemsOf(`index ${this.#idOf(prefix)}`).length > 0) {
+        throw new ZarrError("UNSUPPORTED", "the store does not list its keys", { cause: error });
+      }
       const cachedKeys = limit ? this.#cachedChunkKeys(prefix) : [];
       if (cachedKeys.length === 0) throw error;
       return cachedKeys;

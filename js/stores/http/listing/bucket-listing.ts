@@ -3,11 +3,11 @@
 import { ZarrError } from "../../../base/errors.js";
 import { decodeUtf8Lossy } from "../../../base/text.js";
 import type { ListOptions } from "../../store.js";
-import { decodeSegment, withoutQuery, withParameter } from "../addresses.js";
+import { decodeSegment, encodeKey, withoutQuery, withParameter } from "../addresses.js";
 import { type HttpClient, inBrowser, unlessNoResponse } from "../client.js";
-import { AZURE_HOST } from "../endpoint.js";
+import { AMAZON_ORIGIN, AZURE_HOST, GOOGLE_HOST } from "../endpoint.js";
 import { describeAnswer, statusError } from "../explanation.js";
-import { type HttpResponse, hasHtmlType } from "../response.js";
+import { type HttpResponse, hasHtmlType, startsWithTag } from "../response.js";
 import { isProbeKey } from "../writing/probe-key.js";
 import { AZURE, type Dialect, type Page, parsePage, S3 } from "./dialects.js";
 
@@ -28,9 +28,34 @@ interface ListQuery extends ListOptions {
 /** A prefix for a test of the server. No store has keys that start with it. */
 const UNUSED_PREFIX = ".zarr-wasm.unused/";
 
+/** Every array and group has one of these files. */
+const NODE_FILES = ["zarr.json", ".zarray", ".zgroup"];
+
+/** The segments of a store's path. An empty one counts, since an object's key may hold `//`. */
+function segmentsOf({ pathname }: URL): string[] {
+  return pathname.split("/").slice(1, -1);
+}
+
+/** The name that a segment of the store's path has in object keys. */
+function folderName(segment: string, { href }: URL): string {
+  // Amazon reads a plus sign in a path as a space.
+  return decodeSegment(AMAZON_ORIGIN.test(href) ? segment.replaceAll("+", " ") : segment);
+}
+
+/** Whether the path is sure to be that of the objects. A CDN or a proxy may map it to any other. */
+function isPathOfObjects({ href, hostname, pathname }: URL): boolean {
+  if (pathname.includes("+")) return false;
+  return AMAZON_ORIGIN.test(href) || AZURE_HOST.test(hostname) || GOOGLE_HOST.test(hostname);
+}
+
+function isEmpty({ keys, folders, token, isTruncated }: Page): boolean {
+  return keys.length === 0 && folders.length === 0 && !token && !isTruncated;
+}
+
 /** The styles that the URL allows, in the order in which they are tried. */
-function stylesFor({ pathname, hostname }: URL): Style[] {
-  const segmentCount = pathname.split("/").filter(Boolean).length;
+function stylesFor(url: URL): Style[] {
+  const { hostname } = url;
+  const segments = segmentsOf(url);
   const s3Depths = /.\.s3[.-]/.test(hostname) ? [0] : [1, 0];
   // Azure's emulator has the account in the path, before the container.
   const azureDepths = AZURE_HOST.test(hostname) ? [1] : [1, 2];
@@ -38,7 +63,9 @@ function stylesFor({ pathname, hostname }: URL): Style[] {
     ...s3Depths.map((bucketDepth) => ({ dialect: S3, bucketDepth })),
     ...azureDepths.map((bucketDepth) => ({ dialect: AZURE, bucketDepth })),
   ];
-  return styles.filter(({ bucketDepth }) => bucketDepth <= segmentCount);
+  const namesBucket = ({ bucketDepth }: Style): boolean =>
+    bucketDepth <= segments.length && !segments.slice(0, bucketDepth).includes("");
+  return styles.filter(namesBucket);
 }
 
 /** Whether the page answers this query. A CDN that ignores queries gives one page for all. */
@@ -57,6 +84,8 @@ export class BucketListing {
   #possibleStyles: Style[];
   /** Whether the server has answered with a listing. Until then, each request is a guess. */
   #isKnownToList = false;
+  /** Whether its listings are of the place that the store reads. */
+  #isKnownToListStore: boolean;
   /** Some servers answer 500 for any folder. It may be a passing fault, so it proves nothing. */
   #sawServerError = false;
   /** How the server denied access to a listing, if it did. */
@@ -65,7 +94,8 @@ export class BucketListing {
   constructor(client: HttpClient, storeUrl: URL) {
     this.#client = client;
     this.#storeUrl = storeUrl;
-    this.#segments = storeUrl.pathname.split("/").filter(Boolean);
+    this.#segments = segmentsOf(storeUrl);
+    this.#isKnownToListStore = isPathOfObjects(storeUrl);
     this.#possibleStyles = stylesFor(storeUrl);
   }
 
@@ -77,10 +107,15 @@ export class BucketListing {
       const isLikely = (style.dialect === AZURE) === this.#client.endpoint.isAzure;
       if (!isLikely && !this.#isKnownToList) continue;
       const folders = this.#segments.slice(style.bucketDepth);
-      const storePrefix = folders.map((folder) => `${decodeSegment(folder)}/`).join("");
+      const names = folders.map((folder) => folderName(folder, this.#storeUrl));
+      const storePrefix = names.map((name) => `${name}/`).join("");
       const query = { style, objectPrefix: storePrefix + prefix.slice(1), shallow, signal };
       const firstPage = await this.#fetchFirstPage(query);
       if (!firstPage) continue;
+      if (await this.#isOfAnotherPlace(firstPage, prefix, query)) {
+        this.#possibleStyles = this.#possibleStyles.filter((other) => other !== style);
+        continue;
+      }
       this.#possibleStyles = [style];
       this.#isKnownToList = true;
 
@@ -106,6 +141,31 @@ export class BucketListing {
     // A server that ignores the query would also give the empty prefix.
     const readsQuery = await this.#fetchPage({ ...query, objectPrefix: UNUSED_PREFIX });
     return readsQuery && page;
+  }
+
+  /**
+   * Whether the page is empty although the server serves an array or a group at `prefix`. A CDN
+   * gives such a page if it takes the store from another bucket, or from another path.
+   */
+  async #isOfAnotherPlace(page: Page, prefix: string, query: ListQuery): Promise<boolean> {
+    this.#isKnownToListStore ||= !isEmpty(page);
+    if (this.#isKnownToListStore || !(await this.#servesNode(prefix, query.signal))) return false;
+    // Another writer may have made the node only just now.
+    const laterPage = await this.#fetchPage(query);
+    return !laterPage || isEmpty(laterPage);
+  }
+
+  async #servesNode(prefix: string, signal: AbortSignal | undefined): Promise<boolean> {
+    const { href, search } = this.#storeUrl;
+    const folderUrl = withoutQuery(href) + encodeKey(prefix.slice(1));
+    // In a browser, a 404 without CORS headers gets no response.
+    const request = { signal, fresh: true, retriesWithoutResponse: inBrowser() ? 0 : undefined };
+    const responses = await Promise.all(
+      NODE_FILES.map((name) =>
+        unlessNoResponse(this.#client.send(folderUrl + name + search, request)),
+      ),
+    );
+    return responses.some((response) => response?.status === 200 && !startsWithTag(response));
   }
 
   /** Yields the first page, and then each page that continues it. */
