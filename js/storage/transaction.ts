@@ -4,6 +4,7 @@ import { isMetadataKey } from "../base/metadata-files.js";
 import type { Change } from "../core/core-array.js";
 import { type Claim, checkClaims } from "../stores/file-system/claims.js";
 import type { ClaimedWriteOptions } from "../stores/file-system/file-system-store.js";
+import { OutdatedRead, type RewriteOptions } from "../stores/rewrite.js";
 import { deleteKey, type VersionedBytes } from "../stores/store.js";
 import type { Location } from "./location.js";
 import { loggingWrite, removalOf } from "./writes-log.js";
@@ -86,12 +87,14 @@ export class Transaction {
   /** A write is not cut short by an abort, since it may still land. */
   async #write<T>(
     location: Location,
-    request: { verb: "write" | "delete"; name: string; signal?: AbortSignal },
+    request: RewriteOptions & { verb: "write" | "delete"; name: string },
     send: (key: string, options: ClaimedWriteOptions) => T | Promise<T>,
   ): Promise<T> {
-    const { name, signal } = request;
+    const { name, signal, basedOn } = request;
     for (const confirm of this.#confirmations) await confirm(name);
-    const options = this.claims.length > 0 ? { signal, claims: this.claims } : { signal };
+    const options: ClaimedWriteOptions & RewriteOptions = { signal };
+    if (this.claims.length > 0) options.claims = this.claims;
+    if (basedOn) options.basedOn = basedOn;
     const ids = loggedIds(location, [name], { removes: request.verb === "delete" });
     return loggingWrite(ids, () =>
       location.request(request, () => {
@@ -107,15 +110,19 @@ export class Transaction {
     location: Location,
     name: string,
     bytes: Uint8Array,
-    { signal }: KeyOptions = {},
+    { signal, basedOn }: RewriteOptions = {},
   ): Promise<void> {
     location.checkWritable();
-    await this.#write(location, { verb: "write", name, signal }, (key, options) =>
+    await this.#write(location, { verb: "write", name, signal, basedOn }, (key, options) =>
       location.store.set?.(key, bytes, options),
     );
   }
 
-  async delete(location: Location, name: string, { signal }: KeyOptions = {}): Promise<void> {
+  async delete(
+    location: Location,
+    name: string,
+    { signal, basedOn }: RewriteOptions = {},
+  ): Promise<void> {
     location.checkWritable();
     if (!location.canDelete) {
       throw new ZarrError(
@@ -123,7 +130,7 @@ export class Transaction {
         `cannot delete ${location.label(name)}: the store has no delete method`,
       );
     }
-    await this.#write(location, { verb: "delete", name, signal }, (key, options) =>
+    await this.#write(location, { verb: "delete", name, signal, basedOn }, (key, options) =>
       deleteKey(location.store, key, options),
     );
   }
@@ -133,7 +140,7 @@ export class Transaction {
     location: Location,
     name: string,
     bytes: Uint8Array | null,
-    options?: KeyOptions,
+    options?: RewriteOptions,
   ): Promise<void> {
     return bytes ? this.set(location, name, bytes, options) : this.delete(location, name, options);
   }
@@ -158,8 +165,14 @@ export class Transaction {
           `conditional writes are required, but ${location.label(name)} came with no strong ETag`,
         );
       }
-      await this.put(location, name, after, { signal });
-      return true;
+      const basedOn = store.setIf && before?.bytes;
+      try {
+        await this.put(location, name, after, { signal, basedOn });
+        return true;
+      } catch (error) {
+        if (error instanceof OutdatedRead) return false;
+        throw error;
+      }
     }
     const expectedTag = before?.version?.tag ?? null;
     return this.#write(

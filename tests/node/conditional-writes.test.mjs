@@ -225,7 +225,7 @@ test("a server that takes only Zarr's keys is written to with the standard condi
   const onlyZarr = () => (request) => isProbe(request) && xmlError(403, "AccessDenied", "No");
   const server = await serveBucket(t, onlyZarr);
   await checkSetIf(storeOn(server));
-  assert.equal(server.log.filter(isProbe).length, 1);
+  assert.equal(server.log.filter(isProbe).length, 2);
   await refuses(storeOn(server).checkConditionalWrites(), "STORE_FAILED", /AccessDenied/);
   const required = storeOn(server, { conditionalWrites: "required" });
   await refuses(required.set("/key", ONE), "STORE_FAILED", /AccessDenied/);
@@ -252,6 +252,51 @@ test("a test that a passing fault ends proves nothing, and is made again", async
   assert.deepEqual([...server.files.keys()], []);
   isDown = false;
   assert.equal((await store.checkConditionalWrites()).mode, "etag");
+});
+
+test("one refusal during the test does not make a store give up its conditions", async (t) => {
+  const conditions = new Map([
+    [ceph, "if-none-match"],
+    [google, "x-goog-if-generation-match"],
+  ]);
+  for (const [model, header] of conditions) {
+    for (const code of ["RequestTimeout", "Unheard"]) {
+      for (const failingPut of [1, 2, 3, 4]) {
+        let putCount = 0;
+        const server = await serveBucket(t, (files) => {
+          const quirk = model(files);
+          return (request, usual) => {
+            const fails = request.method === "PUT" && ++putCount === failingPut;
+            return fails ? xmlError(400, code, "Only this once") : quirk(request, usual);
+          };
+        });
+        const store = storeOn(server);
+        const first = store.setIf("/first", ONE, null);
+        if (code === "RequestTimeout") await refuses(first, "STORE_FAILED", /this once\)$/);
+        else await first;
+        await store.setIf("/second", ONE, null);
+        assert.ok(header in server.log.at(-1).headers, `${header} after PUT ${failingPut}`);
+      }
+    }
+  }
+});
+
+test("behind a cache that shows nothing, a chunk with a weak ETag loses no write", async (t) => {
+  const server = await serveBucket(t, () => {
+    const cache = cdn()();
+    const weakened = withWeakEtags();
+    return (request, usual) => cache(request, () => weakened(request, usual));
+  });
+  const files = new Map();
+  await (await zarr.createArray(files, SMALL)).set(null, [1, 2, 3]);
+  for (const [key, bytes] of files) server.files.set(`/bucket/data.zarr${key}`, bytes);
+  // Both are opened before either has learnt of the cache.
+  const first = await zarr.openArray(storeOn(server));
+  const second = await zarr.openArray(new zarr.CachedStore(storeOn(server), new Map()));
+  await first.set([0], 7);
+  await first.set([1], 8);
+  await second.set([2], 9);
+  assert.deepEqual([...server.files.get("/bucket/data.zarr/c/0")], [7, 8, 9]);
 });
 
 test("a test's object that cannot be deleted is left out of listings", async (t) => {
@@ -294,6 +339,34 @@ test("a redirected PUT keeps its body", async (t) => {
     target.files.clear();
     await checkSetIf(store);
   }
+});
+
+test("a write that a redirect has kept from the object is an error", async (t) => {
+  const server = await serveDuring(t, new Map([["/key", ONE]]));
+  const store = new zarr.FetchStore(`${server.url}?sig=SECRET`);
+  const redirects = [
+    { status: 302, headers: { location: "/login?sig=SECRET" } },
+    { status: 303, headers: { location: "/key" } },
+  ];
+  for (const redirect of redirects) {
+    server.quirk = (request) =>
+      request.key === "/login" ? { status: 200, body: "{}" } : isWrite(request) && redirect;
+    const message = /answered 200 after a redirect to [^?]*, but the change cannot be read back/;
+    await refuses(store.set("/key", TWO), "STORE_FAILED", message);
+    await refuses(store.delete("/key"), "STORE_FAILED", message);
+  }
+});
+
+test("a write that is redirected to another name counts if it can be read back", async (t) => {
+  const server = await serveDuring(t, new Map(), (request, usual) => {
+    if (request.key === "/upload") return usual({ key: "/key" });
+    return isWrite(request) && { status: 307, headers: { location: "/upload" } };
+  });
+  const store = new zarr.FetchStore(server.url);
+  await store.set("/key", ONE);
+  assert.deepEqual([...server.files.get("/key")], [1]);
+  await store.delete("/key");
+  assert.equal(server.files.size, 0);
 });
 
 test("a PUT does not depend on the global Blob, which jsdom replaces", async (t) => {

@@ -1,4 +1,3 @@
-import { abortable } from "../../base/abort.js";
 import { refuse, show } from "../../base/errors.js";
 import { once } from "../../base/once.js";
 import {
@@ -24,15 +23,11 @@ const loadRanges = () => import("../../stores/http/ranges.js");
 
 /** The headers as a list of pairs, or undefined if one of them is not valid. */
 function headerPairs(headers: FetchStoreOptions["headers"]): [string, string][] | undefined {
-  const pairs: [string, string][] = [];
   try {
-    new Headers(headers).forEach((value, name) => {
-      pairs.push([name, value]);
-    });
+    return [...new Headers(headers)];
   } catch {
     return undefined;
   }
-  return pairs;
 }
 
 /**
@@ -158,7 +153,7 @@ export class FetchStore implements Store {
    */
   async checkConditionalWrites(options?: StoreOptions): Promise<ConditionalWriteSupport> {
     const writer = await this.#loadWriter();
-    return { ...(await abortable(writer.testServer("/"), options?.signal)) };
+    return writer.checkConditionalWrites(options);
   }
 
   /** Works on S3-style servers and on Azure, and throws UNSUPPORTED on others. */

@@ -13,6 +13,8 @@ import type { HttpResponse } from "./response.js";
 export interface HttpRequest extends RoutedRequest {
   headers?: Record<string, string>;
   body?: Uint8Array | Blob;
+  /** In bytes. A large body is given longer before it counts as stalled. */
+  bodySize?: number;
   cache?: "no-store";
   signal?: AbortSignal;
   /** Fewer retries for when there is no response at all, which in a browser may only mean CORS. */
@@ -133,9 +135,8 @@ export class HttpClient {
   }
 
   async #sendWithRetries(url: string, request: HttpRequest): Promise<HttpResponse> {
-    const { signal, body, method = "GET" } = request;
-    const bodySize = body && ("size" in body ? body.size : body.length);
-    const uploadMs = (bodySize ?? 0) / SLOWEST_UPLOAD_BYTES_PER_MS;
+    const { signal, bodySize = 0, method = "GET" } = request;
+    const uploadMs = bodySize / SLOWEST_UPLOAD_BYTES_PER_MS;
     for (let index = 0; ; index++) {
       const lastProgressTime = performance.now() + uploadMs;
       const attempt: Attempt = { index, status: 0, stalled: false, lastProgressTime };

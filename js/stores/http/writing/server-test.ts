@@ -30,6 +30,8 @@ function noSupport(reason: string): ConditionalWriteSupport {
 }
 
 class ServerTest {
+  /** Whether a PUT was refused for its condition, as it seemed. */
+  hasMetRefusal = false;
   readonly #reader: HttpReader;
   readonly #key: string;
   #writeCount = 0;
@@ -59,7 +61,7 @@ class ServerTest {
     for (const mode of MODES) {
       const condition = conditionFor(mode, version.tag);
       if (!condition) continue;
-      const outcome = await outcomeOf(this.#put(condition));
+      const outcome = await this.#tryCondition(condition);
       if (outcome === true) return this.#checkRefusals(mode, condition, refusals);
       if (outcome !== false) refusals.push(outcome.refusal);
     }
@@ -81,7 +83,7 @@ class ServerTest {
   ): Promise<ConditionalWriteSupport> {
     await this.#readBack();
     for (const condition of [outdated, conditionFor(mode, null) as Condition]) {
-      const outcome = await outcomeOf(this.#put(condition));
+      const outcome = await this.#tryCondition(condition);
       if (outcome === false) continue;
       const [header] = Object.keys(condition);
       const problem = outcome === true ? `it ignores ${header}` : outcome.refusal;
@@ -90,6 +92,12 @@ class ServerTest {
     const request = { key: this.#key, bytes: null, condition: outdated };
     const deleting = outcomeOf(sendWrite(this.#reader, request), RefusedWrite);
     return { mode, deletes: (await deleting) === false };
+  }
+
+  async #tryCondition(condition: Condition): Promise<Outcome> {
+    const outcome = await outcomeOf(this.#put(condition));
+    this.hasMetRefusal ||= typeof outcome !== "boolean";
+    return outcome;
   }
 
   async #put(condition?: Condition): Promise<boolean> {
@@ -142,10 +150,22 @@ async function outcomeOf(writing: Promise<boolean>, Refusal = RefusedCondition):
   }
 }
 
-/** Tests the server in the folder of `key`. Throws a `RefusedWrite` if it may not write there. */
-export function testConditionalWrites(
+/**
+ * Tests the server in the folder of `key`. Throws a `RefusedWrite` if it may not write there.
+ *
+ * A refusal may be a passing fault, such as a token that is being renewed. A store keeps the result
+ * for good, so one that rests on a refusal counts only the second time.
+ */
+export async function testConditionalWrites(
   reader: HttpReader,
   key: string,
 ): Promise<ConditionalWriteSupport> {
+  const firstTest = new ServerTest(reader, probeKeyBeside(key));
+  try {
+    const support = await firstTest.run();
+    if (support.mode !== "none" || !firstTest.hasMetRefusal) return support;
+  } catch (error) {
+    if (!(error instanceof RefusedWrite)) throw error;
+  }
   return new ServerTest(reader, probeKeyBeside(key)).run();
 }

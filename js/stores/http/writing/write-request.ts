@@ -4,6 +4,7 @@ import { ZarrError } from "../../../base/errors.js";
 import { isMetadataKey } from "../../../base/metadata-files.js";
 import { builtin } from "../../../base/platform.js";
 import type { Version, VersionedBytes } from "../../store.js";
+import { withoutQuery } from "../addresses.js";
 import { isTransient } from "../client.js";
 import { describeAnswer, errorCodeOf, isBucketMissing } from "../explanation.js";
 import type { ConditionalWriteMode } from "../options.js";
@@ -29,6 +30,15 @@ export class RefusedCondition extends RefusedWrite {}
 
 /** The codes with which S3 and Azure answer 409 to the loser of a race. Others are failures. */
 const RACE_CODES = ["ConditionalRequestConflict", "OperationAborted", "BlobAlreadyExists"];
+
+/** The codes with which S3 answers 400 for a passing fault, which no condition has caused. */
+const PASSING_FAULT_CODES = [
+  "ExpiredToken",
+  "IncompleteBody",
+  "InvalidToken",
+  "RequestTimeout",
+  "TokenRefreshRequired",
+];
 
 /**
  * The condition that a key has the version `expected`, or with null that it does not exist. It is
@@ -88,6 +98,8 @@ function checkWritten(url: string, request: WriteRequest, response: HttpResponse
   if (status < 300 || wasAlreadyDeleted) return;
 
   const answer = describeAnswer(method, url, response);
+  const mayPass = isTransient(status) || PASSING_FAULT_CODES.includes(errorCodeOf(response) ?? "");
+  if (mayPass) throw new ZarrError("STORE_FAILED", answer);
   if (request.condition && (status === 400 || status === 501)) {
     const [header] = Object.keys(request.condition);
     throw new RefusedCondition("STORE_FAILED", `${answer} when sent ${header}`);
@@ -95,8 +107,30 @@ function checkWritten(url: string, request: WriteRequest, response: HttpResponse
   if (status === 405 || status === 501) {
     throw new RefusedWrite("READ_ONLY", `${answer}: the server does not allow it`);
   }
-  if (isTransient(status)) throw new ZarrError("STORE_FAILED", answer);
   throw new RefusedWrite("STORE_FAILED", answer);
+}
+
+/**
+ * Throws unless a write that was redirected has had its effect. Its status shows nothing: a login
+ * service may have answered, and after a 303 `fetch` sends a GET instead.
+ */
+async function checkRedirectedWrite(
+  reader: HttpReader,
+  { key, bytes, signal }: WriteRequest,
+  response: HttpResponse,
+): Promise<void> {
+  const url = reader.locate(key);
+  const answeringUrl = withoutQuery(response.url);
+  const hasSameName = answeringUrl.split("/").at(-1) === url.split("/").at(-1);
+  // A GET would have brought the object.
+  if (hasSameName && response.bytes.length === 0) return;
+  const stored = await readFresh(reader, key, signal);
+  if (bytes ? sameBytes(stored?.bytes, bytes) : !stored) return;
+  throw new RefusedWrite(
+    "STORE_FAILED",
+    `${bytes ? "PUT" : "DELETE"} ${url} answered ${response.status} after a redirect to ` +
+      `${answeringUrl}, but the change cannot be read back; a login may have expired`,
+  );
 }
 
 async function send(reader: HttpReader, url: string, request: WriteRequest): Promise<HttpResponse> {
@@ -112,7 +146,7 @@ async function send(reader: HttpReader, url: string, request: WriteRequest): Pro
   const put = (): Promise<HttpResponse> => {
     const headers: Record<string, string> = { ...condition, "content-type": contentType };
     if (client.endpoint.isAzure) headers["x-ms-blob-type"] = "BlockBlob";
-    return client.send(url, { method: "PUT", headers, body, signal });
+    return client.send(url, { method: "PUT", headers, body, bodySize: bytes.length, signal });
   };
   const wasKnownAsAzure = client.endpoint.isAzure;
   const response = await put();
@@ -130,6 +164,7 @@ export async function sendWrite(reader: HttpReader, request: WriteRequest): Prom
   const response = await send(reader, url, request).finally(() => reader.forget(key));
   if (!condition || !isConflict(response, condition)) {
     checkWritten(url, request, response);
+    if (response.redirected) await checkRedirectedWrite(reader, request, response);
     return true;
   }
   if (!response.retried || !bytes) return false;

@@ -1,7 +1,9 @@
 // The writing half of a store over HTTP. It chooses how to make a write conditional on its server.
 import { abortable } from "../../../base/abort.js";
+import { sameBytes } from "../../../base/bytes.js";
 import { ZarrError } from "../../../base/errors.js";
 import { Lru } from "../../../base/lru.js";
+import { OutdatedRead, type RewriteOptions } from "../../rewrite.js";
 import type { StoreOptions } from "../../store.js";
 import { type HttpClient, inBrowser, unlessNoResponse } from "../client.js";
 import { AMAZON_ORIGIN, AZURE_HOST, GOOGLE_HOST } from "../endpoint.js";
@@ -47,6 +49,8 @@ export class HttpWriter {
   readonly #choice: NonNullable<FetchStoreOptions["conditionalWrites"]>;
   /** What is taken to hold without a test. */
   #assumed: ConditionalWriteSupport | undefined;
+  /** Whether the server has refused a test that was made to find its cache. */
+  #hasRefusedTest = false;
   /** How often each version of a key has been refused. */
   readonly #refusalCounts = new Lru<number>(MOST_COUNTED_VERSIONS);
 
@@ -57,8 +61,13 @@ export class HttpWriter {
     else if (choice !== "required") this.#assumed = { mode: choice, deletes: true };
   }
 
+  /** What a test of the server shows, as a copy that the caller may change. */
+  async checkConditionalWrites({ signal }: StoreOptions = {}): Promise<ConditionalWriteSupport> {
+    return { ...(await abortable(this.#testServer("/"), signal)) };
+  }
+
   /** Tests the server in the folder of `key`, unless that has been done. */
-  testServer(key: string): Promise<ConditionalWriteSupport> {
+  #testServer(key: string): Promise<ConditionalWriteSupport> {
     const { client } = this.#reader;
     const known = tests.get(client);
     if (known) return known;
@@ -71,10 +80,30 @@ export class HttpWriter {
   }
 
   /** Sets a key, or with null deletes it. */
-  async write(key: string, bytes: Uint8Array | null, { signal }: StoreOptions = {}): Promise<void> {
+  async write(key: string, bytes: Uint8Array | null, options: RewriteOptions = {}): Promise<void> {
+    const { signal, basedOn } = options;
     // An operation must not fail half done, at its first write that has a condition.
     if (this.#choice === "required") await this.#requiredSupport(key, signal);
+    if (basedOn) await this.#checkNotFromCache(key, basedOn, signal);
     await sendWrite(this.#reader, { key, bytes, signal });
+  }
+
+  /**
+   * Throws an `OutdatedRead` if a cache has served these bytes in place of the key's. Only the test
+   * of the server shows a cache that sends no `Age` header, or whose header CORS hides.
+   */
+  async #checkNotFromCache(key: string, bytes: Uint8Array, signal?: AbortSignal): Promise<void> {
+    if (this.#assumed || this.#hasRefusedTest) return;
+    try {
+      await abortable(this.#testServer(key), signal);
+    } catch (error) {
+      if (!(error instanceof RefusedWrite)) throw error;
+      this.#hasRefusedTest = true;
+    }
+    if (!this.#reader.client.endpoint.hasCache) return;
+    const stored = await readFresh(this.#reader, key, signal);
+    if (sameBytes(stored?.bytes, bytes)) return;
+    throw new OutdatedRead("STORE_FAILED", `${this.#reader.locate(key)} has changed`);
   }
 
   /** As `Store.setIf`. */
@@ -104,7 +133,7 @@ export class HttpWriter {
   }
 
   async #requiredSupport(key: string, signal?: AbortSignal): Promise<ConditionalWriteSupport> {
-    const support = await abortable(this.testServer(key), signal);
+    const support = await abortable(this.#testServer(key), signal);
     if (support.mode !== "none") return support;
     throw new ZarrError(
       "UNSAFE_WRITE",
@@ -115,7 +144,7 @@ export class HttpWriter {
   async #writeAfterTest(write: GuardedWrite): Promise<boolean> {
     let support: ConditionalWriteSupport;
     try {
-      support = await abortable(this.testServer(write.key), write.signal);
+      support = await abortable(this.#testServer(write.key), write.signal);
     } catch (error) {
       if (!(error instanceof RefusedWrite)) throw error;
       // Either this write is refused too, and says why, or the server takes only certain keys.
@@ -140,8 +169,9 @@ export class HttpWriter {
     const isHonoured = write.bytes !== null || support.deletes;
     const condition = isHonoured ? conditionFor(support.mode, write.expected) : undefined;
     // A look just before the write catches most conflicts, but not all.
-    if (!condition)
+    if (!condition) {
       return (await this.#hasExpectedVersion(write)) && sendWrite(this.#reader, write);
+    }
     const isWritten = await sendWrite(this.#reader, { ...write, condition });
     await this.#checkProgress(write, isWritten);
     return isWritten;
