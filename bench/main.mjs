@@ -97,7 +97,7 @@ const DEFAULT_SECTIONS = {
   },
   pyramid: () => pyramidSection({ only, rounds: Math.min(rounds, MAX_LONG_ROUNDS) }),
   "chromium-pyramid": chromiumPyramidSection,
-  viewer: viewerSection,
+  viewer: () => viewerSection({ rounds }),
   memory: memorySection,
   start: () => startSection(rounds),
 };

@@ -83,14 +83,10 @@ async function pan(page) {
   }
 }
 
-/** @param {number} chunkSide */
-async function measure(chunkSide) {
-  await writeImage(chunkSide);
+async function measure() {
   /** @type {(() => void)[]} */
   const stops = [];
-  const url = await startViewer({ after: (/** @type {() => void} */ stop) => stops.push(stop) }, [
-    folder,
-  ]);
+  const url = await startViewer({ after: (stop) => stops.push(stop) }, [folder]);
   const browser = await launchChromium();
   try {
     const page = await browser.newPage({ viewport: VIEWPORT });
@@ -98,23 +94,32 @@ async function measure(chunkSide) {
     await settled(page);
     const watching = await page.evaluateHandle(startWatching);
     await pan(page);
-    const { longTasks, frames } = await watching.jsonValue();
-    frames.sort((a, b) => a - b);
-    const frameAt = (/** @type {number} */ share) =>
-      frames[Math.floor(share * (frames.length - 1))];
-    const longest = longTasks.length > 0 ? `${Math.max(...longTasks)} ms` : "under 50 ms";
-    const frameTimes = [0.5, 0.99].map((share) => `${frameAt(share).toFixed(0)} ms`);
-    return [`${chunkSide} × ${chunkSide}`, String(longTasks.length), longest, ...frameTimes];
+    return await watching.jsonValue();
   } finally {
     await browser.close();
     for (const stop of stops) stop();
-    rmSync(folder, { recursive: true });
   }
 }
 
-export async function viewerSection() {
+/** @param {{ rounds: number }} options */
+export async function viewerSection({ rounds }) {
   const rows = [];
-  for (const chunkSide of CHUNK_SIDES) rows.push(await measure(chunkSide));
-  const heading = ["chunks", "tasks over 50 ms", "longest task", "median frame", "99th percentile"];
+  for (const chunkSide of CHUNK_SIDES) {
+    await writeImage(chunkSide);
+    const runs = [];
+    for (let round = 0; round < rounds; round++) runs.push(await measure());
+    const longTasks = runs.flatMap((run) => run.longTasks);
+    const frames = runs.flatMap((run) => run.frames).sort((a, b) => a - b);
+    const frameTimes = [0.5, 0.99].map((share) => frames[Math.floor(share * frames.length)]);
+    rows.push([
+      `${chunkSide} × ${chunkSide}`,
+      runs.map((run) => run.longTasks.length).join(", "),
+      longTasks.length > 0 ? `${Math.max(...longTasks)} ms` : "under 50 ms",
+      ...frameTimes.map((milliseconds) => `${milliseconds.toFixed(0)} ms`),
+    ]);
+  }
+  rmSync(folder, { recursive: true });
+  const tasks = ["tasks over 50 ms in each run", "longest task"];
+  const heading = ["chunks", ...tasks, "median frame", "99th percentile"];
   printTable("Panning a 4096 × 4096 image of three channels in the viewer", heading, rows);
 }

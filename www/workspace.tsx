@@ -49,6 +49,11 @@ export function Workspace(props: WorkspaceProps): JSX.Element {
     document.title = `${lastSegment(selectedPath) || source.name} · zarr-wasm viewer`;
   }, [selectedPath]);
 
+  // The view changes with every move of the pointer, and the details need not follow.
+  const details = useMemo(
+    () => (node ? <Details node={node} viewed={viewed} /> : <div class="details" />),
+    [node, viewed],
+  );
   const isPending = opening.isPending || showing.isPending;
   return (
     <>
@@ -86,7 +91,7 @@ export function Workspace(props: WorkspaceProps): JSX.Element {
         )}
         {showing.value && !viewed && !plate && <p class="scalar">Choose an array in the tree.</p>}
       </main>
-      {node ? <Details node={node} viewed={viewed} /> : <div class="details" />}
+      {details}
     </>
   );
 }

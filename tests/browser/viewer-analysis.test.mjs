@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { runXarray } from "../support/datasets.mjs";
 import { tempFolder } from "../support/kit.mjs";
 import { onDisk, serveDuring } from "../support/server.mjs";
-import { pixelAt, readoutAt, settled } from "../support/viewer.mjs";
+import { settled } from "../support/viewer.mjs";
 import {
   act,
   addressOf,
@@ -15,7 +15,9 @@ import {
   downloadBy,
   drag,
   enter,
+  pixelAt,
   plotted,
+  readoutAt,
   select,
   startViewing,
   text,

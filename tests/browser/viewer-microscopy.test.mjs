@@ -6,7 +6,6 @@ import * as zarr from "zarr-wasm";
 import { runImaging } from "../support/imaging.mjs";
 import { tempFolder, values } from "../support/kit.mjs";
 import { onDisk, serveDuring } from "../support/server.mjs";
-import { pixelAt, readoutAt } from "../support/viewer.mjs";
 import {
   act,
   addressOf,
@@ -17,6 +16,8 @@ import {
   downloadBy,
   enter,
   labelled,
+  pixelAt,
+  readoutAt,
   select,
   startViewing,
   text,

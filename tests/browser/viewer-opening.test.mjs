@@ -9,13 +9,15 @@ import { python } from "../../scripts/python.mjs";
 import { runXarray } from "../support/datasets.mjs";
 import { counting, encodeJson, tempFolder } from "../support/kit.mjs";
 import { onDisk, serveDuring } from "../support/server.mjs";
-import { pixelAt, placeOf, readoutAt } from "../support/viewer.mjs";
 import {
   act,
   BRIGHTEST,
   button,
   enter,
   labelled,
+  pixelAt,
+  placeOf,
+  readoutAt,
   startViewing,
   text,
   texts,
@@ -147,7 +149,12 @@ test("an error names its true cause, in the page's own terms", async (t) => {
 
 test("a huge sparse array opens on its data, shows where that is, and has a go-to box", async (t) => {
   const path = join(tempFolder(), "sparse.zarr");
-  const layout = { shape: [1e6, 1e6], chunks: [1000, 1000], dtype: "float32", fillValue: Number.NaN };
+  const layout = {
+    shape: [1e6, 1e6],
+    chunks: [1000, 1000],
+    dtype: "float32",
+    fillValue: Number.NaN,
+  };
   const array = await zarr.createArray(path, layout);
   await array.set([zarr.slice(100_000, 101_000), zarr.slice(200_000, 201_000)], 1.5);
   await array.set([zarr.slice(900_000, 901_000), zarr.slice(700_000, 701_000)], 2.5);

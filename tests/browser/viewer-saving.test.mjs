@@ -7,8 +7,16 @@ import { root } from "../../scripts/shell.mjs";
 import { runXarray } from "../support/datasets.mjs";
 import { counting, isChunk, tempFolder } from "../support/kit.mjs";
 import { onDisk, serveDuring } from "../support/server.mjs";
-import { readoutAt, settled } from "../support/viewer.mjs";
-import { act, button, labelled, startViewing, text, texts } from "../support/viewer-page.mjs";
+import { settled } from "../support/viewer.mjs";
+import {
+  act,
+  button,
+  labelled,
+  readoutAt,
+  startViewing,
+  text,
+  texts,
+} from "../support/viewer-page.mjs";
 
 const folder = tempFolder();
 await runXarray(

@@ -7,7 +7,7 @@ import { test } from "node:test";
 import { runXarray } from "../support/datasets.mjs";
 import { tempFolder } from "../support/kit.mjs";
 import { onDisk, serveDuring } from "../support/server.mjs";
-import { pixelAt, readoutAt, settled, startViewer } from "../support/viewer.mjs";
+import { settled, startViewer } from "../support/viewer.mjs";
 import {
   act,
   addressOf,
@@ -18,7 +18,9 @@ import {
   DARKEST,
   labelled,
   NARROW,
+  pixelAt,
   plotted,
+  readoutAt,
   select,
   startViewing,
   text,

@@ -6,7 +6,7 @@ import * as zarr from "zarr-wasm";
 import { runXarray } from "../support/datasets.mjs";
 import { tempFolder } from "../support/kit.mjs";
 import { serveDuring } from "../support/server.mjs";
-import { pixelAt, placeOf, readoutAt, startViewer } from "../support/viewer.mjs";
+import { startViewer } from "../support/viewer.mjs";
 import {
   act,
   addressOf,
@@ -15,7 +15,10 @@ import {
   cells,
   DARKEST,
   drag,
+  pixelAt,
+  placeOf,
   plotted,
+  readoutAt,
   startViewing,
   text,
 } from "../support/viewer-page.mjs";

@@ -7,7 +7,8 @@ import { build } from "esbuild";
 import { BUILDS } from "../../scripts/build-wasm.mjs";
 import { launchChromium } from "../../scripts/chromium.mjs";
 import { localTool, root, toolCache } from "../../scripts/shell.mjs";
-import { pixelAt, settled, startViewer } from "../support/viewer.mjs";
+import { settled, startViewer } from "../support/viewer.mjs";
+import { pixelAt } from "../support/viewer-page.mjs";
 import { EXERCISED, installPackage } from "./installed.mjs";
 import { promisedLines, samplesOf } from "./samples.mjs";
 

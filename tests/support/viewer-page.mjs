@@ -1,10 +1,13 @@
 // Opens the viewer in Chromium, and works its controls as a user would.
+//
+// A place in the image is given by `across` and `down`: shares, from 0 to 1, of the width and the
+// height of the part of the image that shows.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after } from "node:test";
 import { launchChromium } from "../../scripts/chromium.mjs";
 import { pause } from "./kit.mjs";
-import { placeOf, settled, startViewer } from "./viewer.mjs";
+import { settled, startViewer } from "./viewer.mjs";
 
 /** The ends of the colour map viridis. */
 export const DARKEST = [68, 1, 84, 255];
@@ -21,6 +24,29 @@ export const labelled = (page, name) => page.getByLabel(name, { exact: true });
 export const act = async (page, action) => action.then(() => settled(page));
 export const cells = (page, row) =>
   page.locator(".table tbody tr").nth(row).locator("th, td").allInnerTexts();
+
+/** The `[x, y]` in the window of a place in the image. */
+export async function placeOf(page, across, down) {
+  const { x, y, width, height } = await page.locator(".plane").boundingBox();
+  return [x + across * width, y + down * height];
+}
+
+/** The red, green, blue and alpha that are drawn at a place in the image. */
+export async function pixelAt(page, across, down) {
+  const place = await placeOf(page, across, down);
+  return page.locator(".frame canvas").evaluate((canvas, [x, y]) => {
+    const { left, top } = canvas.getBoundingClientRect();
+    return [...canvas.getContext("2d").getImageData(x - left, y - top, 1, 1).data];
+  }, place);
+}
+
+/** Moves the pointer to a place in the image, and returns what the viewer says is there. */
+export async function readoutAt(page, across, down) {
+  const [x, y] = await placeOf(page, across, down);
+  await page.mouse.move(x, y);
+  await settled(page);
+  return page.locator(".readout").innerText();
+}
 
 /** Types into a field, and presses Enter. */
 export async function enter(page, label, typed) {

@@ -1,6 +1,6 @@
 // Finds out which way is north, so that a map can be drawn with it at the top.
 import type * as zarr from "zarr-wasm";
-import { type Floats, Values } from "./values.js";
+import { type Numbers, Values } from "./values.js";
 import { textAttribute } from "./viewed-array.js";
 
 const LATITUDE_NAME = /^(nav_|x|g|t|u|v)?lat(itude)?(_\w+)?$/i;
@@ -26,7 +26,7 @@ export function isLatitude(coordinate: zarr.Variable): boolean {
 }
 
 /** Whether a one-dimensional coordinate, which has these numbers, measures how far north. */
-export function measuresNorth(coordinate: zarr.Variable, numbers: Floats): boolean {
+export function measuresNorth(coordinate: zarr.Variable, numbers: Numbers): boolean {
   const { name, attrs } = coordinate;
   if (isLatitude(coordinate) || attrs.axis === "Y") return true;
   if (attributeMatches(coordinate, "standard_name", NORTHING_STANDARD_NAME)) return true;
@@ -37,7 +37,7 @@ export function measuresNorth(coordinate: zarr.Variable, numbers: Floats): boole
 }
 
 /** Whether the last number that is not missing is greater than the first. */
-export function rises(numbers: Floats): boolean {
+export function rises(numbers: Numbers): boolean {
   const finite = numbers.filter(Number.isFinite);
   return finite[finite.length - 1] > finite[0];
 }

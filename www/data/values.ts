@@ -12,7 +12,9 @@ import {
 import { unpackedFormat } from "../text/numbers.js";
 import { DATE_SCALE, NUMBER_SCALE, type ScaleText } from "../text/scales.js";
 
-export type Floats = Float32Array | Float64Array;
+type Floats = Float32Array | Float64Array;
+/** 64-bit integers are drawn as floats. All others stay as they were read. */
+export type Numbers = zarr.NumberArray;
 export type ComplexPart = "magnitude" | "real" | "imaginary";
 
 export const REDUCTIONS = ["mean", "max", "min"] as const;
@@ -32,7 +34,7 @@ export type AxisChoice = number | Stretch;
 /** Elements that have been read, flat in C order. */
 export interface Elements {
   /** A missing value is NaN. It is empty for elements that are no numbers. */
-  numbers: Floats;
+  numbers: Numbers;
   textAt: TextAt;
   kind: "number" | "time" | "text";
 }
@@ -73,18 +75,13 @@ function partsOfComplex(parts: Floats, part: ComplexPart): Floats {
   return result.map((_, index) => parts[2 * index + offset]);
 }
 
-function toFloats(data: zarr.Data, { hasNaT }: { hasNaT: boolean }): Floats {
-  if (data instanceof Float32Array || data instanceof Float64Array) return data;
-  if (data instanceof BigInt64Array || data instanceof BigUint64Array) {
-    const floats = new Float64Array(data.length);
-    for (let index = 0; index < data.length; index++) {
-      floats[index] = hasNaT && data[index] === NOT_A_TIME ? Number.NaN : Number(data[index]);
-    }
-    return floats;
+function toNumbers(data: zarr.Data, { hasNaT }: { hasNaT: boolean }): Numbers {
+  if (!(data instanceof BigInt64Array || data instanceof BigUint64Array)) return data as Numbers;
+  const floats = new Float64Array(data.length);
+  for (let index = 0; index < data.length; index++) {
+    floats[index] = hasNaT && data[index] === NOT_A_TIME ? Number.NaN : Number(data[index]);
   }
-  const integers = data as Uint8Array;
-  const fitsFloat32 = integers.BYTES_PER_ELEMENT <= 2;
-  return fitsFloat32 ? new Float32Array(integers) : new Float64Array(integers);
+  return floats;
 }
 
 /** A variable, an array or a view, whose axes are known only by their order. It is lazy. */
@@ -195,7 +192,7 @@ export class Values {
     if (kind === "text") return { numbers: new Float64Array(), textAt, kind };
 
     const hasNaT = kind === "time" || this.#holdsMarkedDurations;
-    const numbers = toFloats(data, { hasNaT });
+    const numbers = toNumbers(data, { hasNaT });
     // `get` rounds times and masked 64-bit integers to floats, so their text is read by itself.
     const dates = await variable.dates(options);
     if (dates) return { numbers, textAt: (index) => shortenDate(dates[index]), kind: "time" };

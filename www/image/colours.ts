@@ -2,6 +2,7 @@
 import { rgb } from "d3-color";
 import * as scales from "d3-scale-chromatic";
 import type { LabelColor } from "zarr-wasm";
+import type { Numbers } from "../data/values.js";
 import type { ValueRange } from "../numbers.js";
 import { X } from "./pair.js";
 import type { Tile } from "./tile.js";
@@ -25,6 +26,8 @@ export interface ChannelLook {
 export const DEFAULT_COLOUR_MAP = "viridis";
 const PALETTE_SIZE = 256;
 const OPAQUE = 255;
+/** All but the highest bit of each of a pixel's four bytes. */
+const LOW_BITS = 0x7f7f7f7f;
 /** How opaque the inside of an object is, where labels lie over an image. */
 const LABEL_FILL_ALPHA = 48;
 /** Steps of it round the colour wheel keep neighbouring ids far apart. */
@@ -72,27 +75,48 @@ export function mapColouring(mapName: string, { low, high }: ValueRange): Colour
   return { key: `${mapName} ${low} ${high}`, paint };
 }
 
-function addChannel(bytes: Uint8ClampedArray, numbers: ArrayLike<number>, look: ChannelLook): void {
-  const [red, green, blue] = channelsOfColour(look.colour);
+/** Adds two pixels byte by byte. A byte that would overflow stays at 255. */
+function addPixels(a: number, b: number): number {
+  const lowSums = (a & LOW_BITS) + (b & LOW_BITS);
+  const overflows = ((a & b) | ((a | b) & lowSums)) & ~LOW_BITS;
+  const sums = lowSums ^ ((a ^ b) & ~LOW_BITS);
+  return sums | Math.imul(overflows >>> 7, 0xff);
+}
+
+/** The pixels of a colour, from black to full. */
+function shadesOf(colour: string): Int32Array {
+  const full = channelsOfColour(colour);
+  const bytes = new Uint8Array(4 * PALETTE_SIZE).fill(OPAQUE);
+  for (let shade = 0; shade < PALETTE_SIZE; shade++) {
+    for (const [index, part] of full.entries()) {
+      bytes[4 * shade + index] = Math.round((part * shade) / (PALETTE_SIZE - 1));
+    }
+  }
+  return new Int32Array(bytes.buffer);
+}
+
+function addChannel(pixels: Int32Array, numbers: Numbers, look: ChannelLook): void {
+  const shades = shadesOf(look.colour);
+  const brightest = PALETTE_SIZE - 1;
   const { low, high } = look.window;
-  const brightnessPerUnit = 1 / (high - low || 1);
+  const shadesPerUnit = brightest / (high - low || 1);
   for (let index = 0; index < numbers.length; index++) {
-    const brightness = Math.min((numbers[index] - low) * brightnessPerUnit, 1);
-    if (Number.isNaN(brightness)) continue;
-    const pixel = 4 * index;
-    bytes[pixel + 3] = OPAQUE;
-    if (brightness <= 0) continue;
-    if (red > 0) bytes[pixel] += red * brightness;
-    if (green > 0) bytes[pixel + 1] += green * brightness;
-    if (blue > 0) bytes[pixel + 2] += blue * brightness;
+    const shade = (numbers[index] - low) * shadesPerUnit + 0.5;
+    // NaN passes none of these tests, and adds nothing.
+    let light = 0;
+    if (shade > brightest) light = shades[brightest];
+    else if (shade >= 0) light = shades[shade | 0];
+    else if (shade < 0) light = shades[0];
+    pixels[index] = addPixels(pixels[index], light);
   }
 }
 
 /** Adds up the light of each layer. A pixel that is NaN in all of them is left transparent. */
 export function compositeColouring(looks: ChannelLook[]): Colouring {
   const paint = ({ layers }: Tile, bytes: Uint8ClampedArray): void => {
-    if (layers.length === 0) new Uint32Array(bytes.buffer).fill(packColour([0, 0, 0, OPAQUE]));
-    for (const [index, { numbers }] of layers.entries()) addChannel(bytes, numbers, looks[index]);
+    const pixels = new Int32Array(bytes.buffer);
+    if (layers.length === 0) pixels.fill(packColour([0, 0, 0, OPAQUE]));
+    for (const [index, { numbers }] of layers.entries()) addChannel(pixels, numbers, looks[index]);
   };
   return { key: JSON.stringify(looks), paint };
 }

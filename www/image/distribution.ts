@@ -1,5 +1,5 @@
 // How the values that show are spread, for automatic ranges and for histograms.
-import type { Floats } from "../data/values.js";
+import type { Numbers } from "../data/values.js";
 import type { ValueRange } from "../numbers.js";
 
 export interface Distribution {
@@ -9,7 +9,7 @@ export interface Distribution {
   automatic: ValueRange;
 }
 
-const SAMPLE_SIZE = 20_000;
+const SAMPLE_SIZE = 5000;
 /** This share of the values at each end may be outliers. */
 const OUTLIER_SHARE = 0.005;
 /** Among fewer values than this, none counts as an outlier. */
@@ -20,9 +20,9 @@ const OUTLIER_DISTANCE = 0.5;
 const GOLDEN_RATIO = 0.618_033_988_749_895;
 
 /** Most tiles stay from one picture to the next. */
-const rangesByPart = new WeakMap<Floats, ValueRange>();
+const rangesByPart = new WeakMap<Numbers, ValueRange>();
 
-function sampleOf(parts: Floats[], { low, high }: ValueRange): Float64Array {
+function sampleOf(parts: Numbers[], { low, high }: ValueRange): Float64Array {
   const total = parts.reduce((sum, { length }) => sum + length, 0);
   const stride = Math.max(Math.floor(total / SAMPLE_SIZE), 1);
   const sample = stride > 1 ? [low, high] : [];
@@ -37,7 +37,7 @@ function sampleOf(parts: Floats[], { low, high }: ValueRange): Float64Array {
 }
 
 /** The range of the finite values. If there are none, `low` is above `high`. */
-function finiteRange(part: Floats): ValueRange {
+function finiteRange(part: Numbers): ValueRange {
   const known = rangesByPart.get(part);
   if (known) return known;
   let low = Infinity;
@@ -64,7 +64,7 @@ function withoutOutliers(sample: Float64Array): ValueRange {
 }
 
 /** Undefined if no value is finite. */
-export function distributionOf(parts: Floats[]): Distribution | undefined {
+export function distributionOf(parts: Numbers[]): Distribution | undefined {
   const ranges = parts.map(finiteRange);
   const low = Math.min(...ranges.map((range) => range.low));
   const high = Math.max(...ranges.map((range) => range.high));

@@ -22,7 +22,7 @@ export interface Scene {
 }
 
 /** One frame colours tiles for no longer than this, so that the page keeps answering. */
-const COLOURING_BUDGET_MS = 12;
+const COLOURING_BUDGET_MS = 6;
 const OUTDATED_ALPHA = 0.3;
 const HATCH_PIXELS = 9;
 const HATCH_COLOURS: Record<Theme, { ground: string; line: string }> = {
@@ -45,7 +45,11 @@ export function pictureOf(tile: Tile, { key, paint }: Colouring): OffscreenCanva
   return canvas;
 }
 
+const hatchings = new Map<Theme, CanvasPattern>();
+
 function hatching(context: CanvasRenderingContext2D, theme: Theme): CanvasPattern {
+  const known = hatchings.get(theme);
+  if (known) return known;
   const side = Math.round(HATCH_PIXELS * devicePixelRatio);
   const cell = new OffscreenCanvas(side, side);
   const cellContext = cell.getContext("2d") as OffscreenCanvasRenderingContext2D;
@@ -53,7 +57,9 @@ function hatching(context: CanvasRenderingContext2D, theme: Theme): CanvasPatter
   cellContext.fillRect(0, 0, side, side);
   cellContext.strokeStyle = HATCH_COLOURS[theme].line;
   cellContext.stroke(new Path2D(`M0,${side}L${side},0`));
-  return context.createPattern(cell, "repeat") as CanvasPattern;
+  const pattern = context.createPattern(cell, "repeat") as CanvasPattern;
+  hatchings.set(theme, pattern);
+  return pattern;
 }
 
 function drawTile(

@@ -50,6 +50,7 @@ export class TileLoader extends EventTarget {
   /** Tiles that failed, and are loaded chunk by chunk, so that their good chunks still show. */
   readonly #split = new Set<string>();
   #lastPicture: Tile[] = [];
+  #isChangeAnnounced = false;
 
   /** Whether any wanted tile is still to come. */
   get isLoading(): boolean {
@@ -96,7 +97,7 @@ export class TileLoader extends EventTarget {
   retry(): void {
     this.#failures.clear();
     this.#update();
-    this.dispatchEvent(new Event("change"));
+    this.#announceChange();
   }
 
   /** Loads tiles that will be wanted next. One that fails is reported once it is wanted. */
@@ -157,9 +158,12 @@ export class TileLoader extends EventTarget {
     this.#loading.set(key, load);
     const onProgress = ({ done, total }: { done: number; total: number }): void => {
       load.share = done / (total || 1);
-      if (plane.reductions.some(Boolean)) this.dispatchEvent(new Event("change"));
+      if (plane.reductions.some(Boolean)) this.#announceChange();
     };
     try {
+      // Each read starts in a task of its own, since making many requests holds up the page.
+      await new Promise((resolve) => setTimeout(resolve));
+      signal.throwIfAborted();
       const tile = await readTile(plane, region, { signal, onProgress });
       if (signal.aborted) return;
       this.#cache.set(key, tile);
@@ -171,7 +175,17 @@ export class TileLoader extends EventTarget {
     }
     this.#loading.delete(key);
     this.#update();
-    this.dispatchEvent(new Event("change"));
+    this.#announceChange();
+  }
+
+  /** Drawing gets a task of its own, apart from the one that has just taken in several tiles. */
+  #announceChange(): void {
+    if (this.#isChangeAnnounced) return;
+    this.#isChangeAnnounced = true;
+    setTimeout(() => {
+      this.#isChangeAnnounced = false;
+      this.dispatchEvent(new Event("change"));
+    });
   }
 
   #trimCache(): void {

@@ -82,10 +82,12 @@ function chooseGrid(plane: Plane, camera: Camera): TileGrid {
   const chunkBytes = decodedChunkBytes(level) * chunksPerPlace(plane, level);
   const affordableChunks = clamp(MAX_PICTURE_BYTES / chunkBytes, 1, MAX_PICTURE_CHUNKS);
   const maxChunksPerSide = Math.floor(Math.sqrt(affordableChunks) / MIN_TILES_PER_SIDE);
+  // A tile is coloured in one go, which takes longer with each channel.
+  const maxSamples = plane.channels.length > 1 ? USUAL_TILE_SAMPLES : MAX_TILE_SAMPLES;
   const tileSize = makePair((direction) => {
     const usualChunks = Math.round((USUAL_TILE_SAMPLES * step[direction]) / chunkSize[direction]);
     const chunkCount = clamp(usualChunks, 1, Math.max(maxChunksPerSide, 1));
-    return Math.min(chunkSize[direction] * chunkCount, MAX_TILE_SAMPLES * step[direction]);
+    return Math.min(chunkSize[direction] * chunkCount, maxSamples * step[direction]);
   });
   const chunksPerTile = product(tileSize.map((size, direction) => size / chunkSize[direction]));
   const maxTiles = clamp(Math.floor(affordableChunks / chunksPerTile), 1, MAX_PICTURE_TILES);

@@ -2,6 +2,7 @@
 import type { DataType, Field } from "zarr-wasm";
 
 const BYTE_UNITS = ["B", "kB", "MB", "GB", "TB", "PB", "EB"];
+const COUNT_FORMAT = new Intl.NumberFormat("en");
 const NO_BREAK_SPACE = "\u00a0";
 
 /** A size to three digits, such as `1.23 MB`. */
@@ -18,7 +19,7 @@ export function formatShape(shape: readonly number[]): string {
 
 /** A count with its noun, such as `1 row` or `2,000 rows`. */
 export function formatCount(count: number, noun: string): string {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+  return `${COUNT_FORMAT.format(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 function formatField({ name, dtype, shape }: Field): string {
