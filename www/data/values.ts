@@ -116,9 +116,17 @@ export class Values {
     return kindOf(this.dtype) === "time" || / since /.test(String(encoding.units ?? attrs.units));
   }
 
-  /** How to label a scale of these values. Real dates are read as milliseconds since 1970. */
+  /** If they are dates, what the numbers count that stand for them. */
+  get dateUnit(): string | undefined {
+    const { attrs, encoding } = this.#variable;
+    if (encoding.units !== undefined) return "milliseconds since 1970";
+    return / since /.test(String(attrs.units)) ? String(attrs.units) : undefined;
+  }
+
+  /** How to label a scale of these values. Dates of a model's calendar are labelled by number. */
   get scaleText(): ScaleText {
-    return this.#variable.encoding.units === undefined ? NUMBER_SCALE : DATE_SCALE;
+    if (this.#variable.encoding.units !== undefined) return DATE_SCALE;
+    return { ...NUMBER_SCALE, unit: this.dateUnit };
   }
 
   /** One real number of each complex one. */

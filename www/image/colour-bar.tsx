@@ -32,7 +32,9 @@ interface ColourBarProps {
 }
 
 /** Shows the colour map and its range, and lets the user change both. */
-export function ColourBar({ look, unit, scaleText, updateView }: ColourBarProps): JSX.Element {
+export function ColourBar(props: ColourBarProps): JSX.Element {
+  const { look, scaleText, updateView } = props;
+  const unit = props.unit ?? scaleText.unit;
   const { mapName, range, isAutomatic } = look;
   const onChange = ({ low, high }: ValueRange): void => updateView({ range: [low, high] });
   const limit = { range, scaleText, onChange };

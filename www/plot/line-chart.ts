@@ -63,12 +63,14 @@ function ifItFits(chart: uPlot, place: number, label: string): string {
   return middle - reach >= 0 && middle + reach <= chart.width ? label : "";
 }
 
-/** Ticks at round numbers. */
-function numberTicks(sign: number, width: number): uPlot.Axis {
+/** Ticks at round numbers. Whole numbers, such as the planes of a stack, get none between them. */
+function numberTicks(places: number[], sign: number, width: number): uPlot.Axis {
+  const areWhole = places.every(Number.isInteger);
   return {
     splits(_chart, _axis, min, max) {
       const longest = Math.max(...[min, max].map((end) => labelWidth(formatTick(end, max - min))));
-      return ticks(min, max, Math.max(width / (1.5 * longest + 2 * LABEL_GAP_WIDTH), 1));
+      const round = ticks(min, max, Math.max(width / (1.5 * longest + 2 * LABEL_GAP_WIDTH), 1));
+      return areWhole ? round.filter(Number.isInteger) : round;
     },
     values: (chart, splits) =>
       splits.map((place) => {
@@ -107,7 +109,7 @@ function valueRange(_chart: uPlot, min: number | null, max: number | null): uPlo
 function valueTicks({ scaleText }: Series, height: number): uPlot.Axis {
   return {
     splits: (_chart, _axis, min, max) =>
-      ticks(min, max, Math.max(height / LABEL_ROW_HEIGHT - 1, 2)),
+      scaleText.ticks(min, max, Math.max(height / LABEL_ROW_HEIGHT - 1, 2)),
     values: (_chart, splits) =>
       splits.map((value) => scaleText.format(value, splits[1] - splits[0] || 0)),
     size: (_chart, labels) =>
@@ -169,7 +171,7 @@ export function createLineChart(
     const filter = isDense ? isolatedPoints(columns[index]) : null;
     return { stroke, width: 1.5, points: { show: !isDense, filter, size: 5, fill: stroke } };
   });
-  const placeTicks = sign ? numberTicks(sign, width) : labelTicks(series, places, width);
+  const placeTicks = sign ? numberTicks(places, sign, width) : labelTicks(series, places, width);
   let isPointedByKey = false;
   const options: uPlot.Options = {
     width,

@@ -126,6 +126,7 @@ export function Plot({ request, fileName, theme, onCancel }: PlotProps): JSX.Ele
           Positions {stretch.start} to {stretch.end - 1} of {axis.length}.
         </p>
       )}
+      {drawn?.scaleText.unit && <p class="note">The scale is in {drawn.scaleText.unit}.</p>}
       {isAllMissing && <p class="note">Every value here is NaN.</p>}
       <div
         class="plot"
