@@ -118,6 +118,15 @@ for (const version of [2, 3]) {
   });
 }
 
+test("a replacement counts even if the clock has been set back", async (t) => {
+  const { array, page } = await servedSquare(t);
+  await save(page);
+  await array.set([3, 3], 99);
+  await page.clock.setFixedTime(Date.now() - 3_600_000);
+  await save(page, { replace: true });
+  assert.equal(await cornerOf(await tabBeside(page, "#src=saved:kept")), "99");
+});
+
 test("a replacement that is cancelled or fails keeps the earlier copy", async (t) => {
   const { array, server, page } = await servedSquare(t);
   await save(page);

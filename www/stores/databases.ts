@@ -15,10 +15,11 @@ export function deleteDatabase(name: string): Promise<void> {
   });
 }
 
-/** An id that no other database has, and that sorts after those made before. */
-export function newId(): string {
+/** An id that no other database has. It sorts after `newestId`, even if the clock was set back. */
+export function newId(newestId = ""): string {
   const [random] = crypto.getRandomValues(new Uint32Array(1));
-  return `${Date.now()}-${random}`;
+  const newestTime = Number(newestId.split("-")[0]);
+  return `${Math.max(Date.now(), newestTime + 1)}-${random}`;
 }
 
 /** Gives `task` a new database, which is deleted if it fails. */

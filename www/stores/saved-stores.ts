@@ -120,7 +120,8 @@ export async function saveAs(
     throw new Error(`“${name}” is taken. Choose another name, or tick “Replace”.`);
   };
   await checkName();
-  const id = newId();
+  const newest = (await listCopies()).find((own) => own.name === name);
+  const id = newId(newest?.id);
   const copy = { database: `zarr-viewer-copy:${id}:${name}`, name, id };
   await writeDatabase(copy.database, async (store) => {
     await write(store);

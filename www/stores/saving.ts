@@ -65,13 +65,14 @@ async function checkCopy(
 }
 
 async function writeChecked(
-  { origin, levels, isExpression }: ViewedArray,
+  viewed: ViewedArray,
   store: zarr.Store,
   request: SaveRequest,
 ): Promise<void> {
+  const { levels, isExpression } = viewed;
   const { region, chunks, signal } = request;
   const onProgress = reportStep(request.onProgress, 0, COPIED_SHARE);
-  const path = await writePart(origin, store, { region, chunks, signal, onProgress });
+  const path = await writePart(viewed, store, { region, chunks, signal, onProgress });
   const group = await zarr.openGroup(store, { signal });
   for (const { name } of await group.members({ signal })) {
     const source = name === path && !isExpression ? levels[0].array : undefined;

@@ -1,7 +1,8 @@
 // Writes part of the viewed array, with all that says what its numbers mean and where they lie.
 import * as zarr from "zarr-wasm";
-import type { Origin } from "../data/viewed-array.js";
+import type { Axis, Origin, ViewedArray } from "../data/viewed-array.js";
 import type { Interval } from "../numbers.js";
+import { withAxisLabels, withCornerMoved } from "./georeference.js";
 
 export interface PartOptions {
   /** The positions to save along each axis. */
@@ -13,32 +14,14 @@ export interface PartOptions {
 }
 
 const MAX_MEM = "384MB";
-const GEO_TRANSFORM_LENGTH = 6;
 
 function slicesOf(region: Interval[]): zarr.Slice[] {
   return region.map(({ start, end }) => zarr.slice(start, end));
 }
 
-/** GDAL's `GeoTransform` says where a map's corner is, which is elsewhere in a part of it. */
-function withCornerMoved(part: zarr.Dataset, region: Interval[]): zarr.Dataset {
-  const column = region.at(-1)?.start ?? 0;
-  const row = region.at(-2)?.start ?? 0;
-  let moved = part;
-  for (const name of [...part.variableNames, ...part.coordNames]) {
-    const data = part.variable(name);
-    const terms = String(data.attrs.GeoTransform).trim().split(/\s+/).map(Number);
-    if (terms.length !== GEO_TRANSFORM_LENGTH) continue;
-    terms[0] += column * terms[1] + row * terms[2];
-    terms[3] += column * terms[4] + row * terms[5];
-    const changed = { [name]: { dims: data.dims, data, attrs: { GeoTransform: terms.join(" ") } } };
-    moved = part.coordNames.includes(name) ? moved.assignCoords(changed) : moved.assign(changed);
-  }
-  return moved;
-}
-
 /** It takes its coordinates, their bounds and its grid mapping with it. */
 async function writeVariable(
-  { dataset, name }: Origin & { kind: "variable" },
+  { dataset, name, axes }: Origin & { kind: "variable"; axes: Axis[] },
   store: zarr.Store,
   { region, chunks, ...options }: PartOptions,
 ): Promise<string> {
@@ -47,7 +30,8 @@ async function writeVariable(
   const readable = dataset.drop(Object.keys(dataset.omitted));
   const part = readable.isel(Object.fromEntries(dims.map((dim, axis) => [dim, slices[axis]])));
   const encoding = { [name]: { chunks } };
-  await withCornerMoved(part, region).save(store, { ...options, encoding, maxMem: MAX_MEM });
+  const placed = withAxisLabels(withCornerMoved(part, name, region), axes, region);
+  await placed.save(store, { ...options, encoding, maxMem: MAX_MEM });
   return name;
 }
 
@@ -76,10 +60,10 @@ async function writeImage(
 
 /** Returns the path of the array that holds the values. */
 export function writePart(
-  origin: Origin,
+  { origin, axes }: ViewedArray,
   store: zarr.Store,
   options: PartOptions,
 ): Promise<string> {
-  if (origin.kind === "variable") return writeVariable(origin, store, options);
+  if (origin.kind === "variable") return writeVariable({ ...origin, axes }, store, options);
   return writeImage(origin.image, store, options);
 }
