@@ -45,13 +45,19 @@ export interface TilePlan {
   isPartial: boolean;
 }
 
-/** The coarsest level that still has a sample for each of the device's pixels. */
+/**
+ * The coarsest level that still has a sample for each of the device's pixels. A level that is only
+ * coarser along other axes than the image's is passed over, since it blurs the sliders' place.
+ */
 function chooseLevel({ levels, axes }: Plane, elementsPerDevicePixel: Pair): Level {
   const isFineEnough = ({ factors }: Level): boolean =>
     axes.every(
       (axis, direction) => factors[axis] <= Math.max(elementsPerDevicePixel[direction], 1),
     );
-  return levels.findLast(isFineEnough) ?? levels[0];
+  const coarsest = levels.findLast(isFineEnough) ?? levels[0];
+  const isAsCoarse = ({ factors }: Level): boolean =>
+    axes.every((axis) => factors[axis] === coarsest.factors[axis]);
+  return levels.find(isAsCoarse) ?? coarsest;
 }
 
 /** The greatest power of two that is no more than `value`, and at least 1. */
