@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
-import { type Content, openContent, openNode } from "./data/open-node.js";
+import { openContent, openNode } from "./data/open-node.js";
 import { DEMO_PATH } from "./demo/demo.js";
 import { useAsync } from "./hooks.js";
 import { ArrayPanel } from "./panels/array-panel.js";
@@ -31,10 +31,12 @@ export function Workspace(props: WorkspaceProps): JSX.Element {
   const opening = useAsync((signal) => openNode(source.root, path, signal), [path]);
   const node = opening.value;
   const showing = useAsync(
-    async (signal): Promise<Content | undefined> => node && openContent(node, view.member, signal),
+    async (signal) => node && { node, ...(await openContent(node, view.member, signal)) },
     [node, view.member],
   );
   const { viewed, plate } = showing.value ?? {};
+  const outdated = showing.previous?.node === node ? showing.previous?.viewed : undefined;
+  const inPanel = viewed ?? outdated;
   const failed = [opening, showing].find(({ error }) => error !== undefined);
   const watchFailure = useChangeWatch(source, node, onChanged);
 
@@ -73,9 +75,10 @@ export function Workspace(props: WorkspaceProps): JSX.Element {
         {watchFailure !== undefined && <Problem error={watchFailure} />}
         {failed && <Problem error={failed.error} onRetry={failed.retry} />}
         {isPending && <p class="scalar delayed">Opening…</p>}
-        {viewed && (
+        {inPanel && (
           <ArrayPanel
-            viewed={viewed}
+            viewed={inPanel}
+            isOutdated={!viewed}
             cache={source.cache}
             view={view}
             updateView={updateView}

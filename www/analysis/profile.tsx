@@ -37,7 +37,9 @@ function describePlace(axes: Axis[], slab: Slab, free: (number | undefined)[]): 
 
 export function Profile(props: ProfileProps): JSX.Element {
   const { axes, presentation, title, fileName, theme, updateView } = props;
-  const { imageAxes, pickedPosition, plotAxis: along, sliderAxes, composite } = presentation;
+  const { imageAxes, pickedPosition, sliderAxes, composite, field } = presentation;
+  const isRefused = presentation.box !== undefined && !field?.isReducible;
+  const along = isRefused ? undefined : presentation.plotAxis;
   const slab = { ...props.slab, position: pickedPosition ?? props.slab.position };
   const stretches = presentation.box?.map((stretch, at) => [imageAxes[at], stretch] as const);
   const box = stretches && new Map(stretches);
@@ -70,7 +72,10 @@ export function Profile(props: ProfileProps): JSX.Element {
           {box ? "Close box" : "Close plot"}
         </button>
       </div>
-      {box && (
+      {isRefused && (
+        <p class="note">A box of complex numbers has no statistics, but can be saved.</p>
+      )}
+      {box && !isRefused && (
         <Statistics slab={slab} box={box} title={title} channels={channels} onCancel={close} />
       )}
       {along !== undefined && (

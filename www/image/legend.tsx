@@ -7,6 +7,7 @@ import { TextField } from "../panels/text-field.js";
 import type { UpdateView } from "../view.js";
 import { type Camera, fittingScale } from "./camera.js";
 import { type Pair, X, Y } from "./pair.js";
+import { positionOf } from "./typed-place.js";
 
 /** One value under the pointer. It has a name where there are several. */
 export interface Reading {
@@ -55,27 +56,6 @@ export function Readout({ axes, levelIndex, element, readings }: ReadoutProps): 
       ))}
     </output>
   );
-}
-
-/** The position that a typed label stands for: the one with that label, or the nearest number. */
-function positionOf(axis: Axis, typed: string): number | undefined {
-  const { length, labelAt, labelKind, valueAt } = axis;
-  const number = Number(typed.replace(/^#/, ""));
-  if (typed.startsWith("#") || (!valueAt && labelKind === "number")) {
-    return Number.isInteger(number) && number >= 0 && number < length ? number : undefined;
-  }
-  const isNumeric = labelKind === "number" && Number.isFinite(number);
-  let nearest: number | undefined;
-  let leastDistance = Infinity;
-  for (let index = 0; index < length; index++) {
-    if (!isNumeric && labelAt(index).startsWith(typed)) return index;
-    const distance = isNumeric && valueAt ? Math.abs(valueAt(index) - number) : Infinity;
-    if (distance < leastDistance) {
-      nearest = index;
-      leastDistance = distance;
-    }
-  }
-  return nearest;
 }
 
 interface NavigationProps {

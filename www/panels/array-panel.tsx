@@ -10,10 +10,13 @@ import { TextField } from "./text-field.js";
 
 interface ArrayPanelProps extends ArrayBodyProps {
   cache: ChunkCache;
+  /** Set while another member opens. Only the heading stays, so that its list keeps the focus. */
+  isOutdated: boolean;
 }
 
 /** An array under its heading, or an expression in its place. */
-export function ArrayPanel({ viewed, cache, ...bodyProps }: ArrayPanelProps): JSX.Element {
+export function ArrayPanel(props: ArrayPanelProps): JSX.Element {
+  const { viewed, cache, isOutdated, ...bodyProps } = props;
   const { view, updateView } = bodyProps;
   const { members, origin } = viewed;
   const takesExpression = origin.kind === "variable" && viewed.axes.length > 0;
@@ -22,7 +25,8 @@ export function ArrayPanel({ viewed, cache, ...bodyProps }: ArrayPanelProps): JS
     async (signal) => (text ? viewExpression(viewed, { text, cache, signal }) : undefined),
     [viewed, text],
   );
-  const shown = text ? computing.value : viewed;
+  const latest = text ? computing.value : viewed;
+  const shown = isOutdated ? undefined : latest;
   const isMistyped = hasCode(computing.error, "INVALID_VALUE");
   const setExpression = (typed: string): void => {
     const expr = typed.trim() || undefined;
@@ -40,7 +44,7 @@ export function ArrayPanel({ viewed, cache, ...bodyProps }: ArrayPanelProps): JS
           <Dropdown
             label={members.label}
             options={members.names}
-            selectedIndex={members.names.indexOf(members.chosen)}
+            selectedIndex={members.names.indexOf(view.member ?? members.chosen)}
             onSelect={(index) => updateView({ member: members.names[index], range: undefined })}
           />
         )}
