@@ -123,7 +123,8 @@ test("long work shows its progress, and can be cancelled", async (t) => {
   await page.keyboard.up("Shift");
   const progress = page.getByRole("progressbar", { name: "Reading the plot" });
   await progress.waitFor();
-  await act(page, button(page, "Cancel").click());
+  // The statistics have a button of their own, for as long as they take.
+  await act(page, button(page.locator(".plot-area"), "Cancel").click());
   assert.equal(await page.locator(".profile").count(), 0);
   assert.doesNotMatch(await text(page, "footer"), /in flight/);
 });
