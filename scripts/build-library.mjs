@@ -137,6 +137,8 @@ async function buildMinifiedEntry() {
   await bundle.write({
     dir: ".",
     minify: { mangle: { keepNames: { class: true, function: false } } },
+    // No bundler reads these files, so they need no marks of pure calls.
+    comments: false,
     entryFileNames: "index.min.js",
     chunkFileNames: "[name].[hash].min.js",
     codeSplitting: { groups: [LIBRARY_GROUP] },

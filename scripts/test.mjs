@@ -46,7 +46,7 @@ async function testJavaScript(suites) {
   // These install what is missing, which test files that run side by side must not both try.
   python();
   if (suites.includes("interop")) python(KERCHUNK_REQUIREMENTS);
-  if (suites.includes("interop")) python(IMAGING_REQUIREMENTS);
+  if (suites.includes("interop") || suites.includes("browser")) python(IMAGING_REQUIREMENTS);
   chromiumPath();
   if (suites.includes("interop")) requireNetcdfTools();
   if (suites.includes("runtimes")) requireRuntimes();

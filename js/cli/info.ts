@@ -1,7 +1,7 @@
 // `zarr-wasm info` describes a hierarchy, as a tree or as JSON.
 import { type DataType, type Field, open, type ZarrArray, type ZarrGroup } from "../api/index.js";
 import { type Command, EXIT } from "./command.js";
-import { escapeControls, formatBytes, formatShape } from "./text.js";
+import { escapeControls, formatAddress, formatBytes, formatShape } from "./text.js";
 
 /** A codec as metadata has it: with `name` and `configuration` in v3, and with `id` in v2. */
 interface Codec {
@@ -167,7 +167,7 @@ export const info: Command = {
   async run([source], options) {
     const root = await describe(await open(source));
     if (options.json) console.log(JSON.stringify(root, jsonReplacer, 2));
-    else console.log([...treeLines(root, source)].join("\n"));
+    else console.log([...treeLines(root, formatAddress(source))].join("\n"));
     return hasUnreadable(root) ? EXIT.failure : EXIT.success;
   },
 };

@@ -11,7 +11,7 @@ import {
 import { type Command, EXIT } from "./command.js";
 import { ProgressBar } from "./progress-bar.js";
 import { parsePlanOptions } from "./rechunk-options.js";
-import { escapeControls, formatBytes, formatCount, formatShape } from "./text.js";
+import { escapeControls, formatAddress, formatBytes, formatCount, formatShape } from "./text.js";
 
 /** A line for each stage of one array's plan. */
 function stageLines({ stages }: RechunkPlan): string[] {
@@ -64,7 +64,7 @@ async function copyUntilInterrupted(
     console.error("zarr-wasm: interrupted; to go on, run the same command with --resume");
     return EXIT.interrupted;
   }
-  console.log(`wrote ${escapeControls(target)}`);
+  console.log(`wrote ${formatAddress(target)}`);
   return EXIT.success;
 }
 

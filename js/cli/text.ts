@@ -13,6 +13,11 @@ export function escapeControls(text: string): string {
   });
 }
 
+/** A source or a target as it may be printed. A URL's query may be a secret, so it is left out. */
+export function formatAddress(address: string): string {
+  return escapeControls(address.includes("://") ? address.split("?")[0] : address);
+}
+
 /** A size to three digits, such as `1.23 MB`. */
 export function formatBytes(bytes: number): string {
   const power = Math.min(Math.floor(Math.log10(bytes || 1) / 3), BYTE_UNITS.length - 1);

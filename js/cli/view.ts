@@ -6,7 +6,7 @@ import { basename, resolve } from "node:path";
 import { open } from "../api/index.js";
 import { type Command, EXIT, UsageError } from "./command.js";
 import { createViewerServer, type Served } from "./server.js";
-import { escapeControls } from "./text.js";
+import { formatAddress } from "./text.js";
 
 const HOST = "127.0.0.1";
 const DEFAULT_PORT = 8642;
@@ -53,7 +53,7 @@ export const view: Command = {
     const server = createViewerServer(served);
     const port = await listen(server, chosenPort);
     const url = `http://${HOST}:${port}/${served ? "#src=served" : ""}`;
-    console.log(`Viewing ${escapeControls(source ?? "the demo")} at ${url}\nPress Ctrl-C to stop.`);
+    console.log(`Viewing ${formatAddress(source ?? "the demo")} at ${url}\nPress Ctrl-C to stop.`);
     await Promise.race([once(process, "SIGINT"), once(process, "SIGTERM")]);
     server.close();
     server.closeAllConnections();

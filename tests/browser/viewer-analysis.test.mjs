@@ -46,8 +46,10 @@ const expected = await runXarray(
   first = box.isel(time=0)
   place = {"lat": 4, "lon": 1}
   print(json.dumps({
-      "reduced": {name: float(getattr(ds.u, name)("time").isel(place)) for name in ("mean", "max", "min")},
-      "statistics": [float(getattr(first, name)()) for name in ("count", "mean", "std", "min", "max")],
+      "reduced": {name: float(getattr(ds.u, name)("time").isel(place))
+                  for name in ("mean", "max", "min")},
+      "statistics": [float(getattr(first, name)())
+                     for name in ("count", "mean", "std", "min", "max")],
       "series": box.mean(("lat", "lon")).values.tolist(),
       "speed": float(np.hypot(ds.u, ds.v).max("time").isel(place) + 40)}))`,
   folder,

@@ -76,11 +76,13 @@ await runImaging(
   import topozarr, xproj
   side = 2048
   height = (np.arange(side)[:, None] >= side // 2) * 100.5 + np.zeros(side)
-  land = xr.Dataset({"height": (("y", "x"), height, {"units": "m"}), "depth": (("y", "x"), -height)},
+  land = xr.Dataset({"height": (("y", "x"), height, {"units": "m"}),
+                     "depth": (("y", "x"), -height)},
                     {"y": 5e6 + 10.0 * np.arange(side), "x": 10.0 * np.arange(side)})
   for name in land.data_vars:
       land[name].encoding = {"dtype": "i2", "scale_factor": 0.5, "_FillValue": -32768}
-  topozarr.create_pyramid(land.proj.assign_crs(spatial_ref="EPSG:32633"), levels=3).write(f"{path}/map")
+  placed = land.proj.assign_crs(spatial_ref="EPSG:32633")
+  topozarr.create_pyramid(placed, levels=3).write(f"{path}/map")
   zarr.consolidate_metadata(f"{path}/map")`,
   folder,
 );

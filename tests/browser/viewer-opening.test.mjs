@@ -29,8 +29,10 @@ await runXarray(
   attrs = {"history": "first line\\n  second line", "long": "word " * 2000 + "end",
            "nested": {"inner": {"id": 2**62 + 1}}}
   grid = ("y", "x")
-  ds = xr.Dataset({"rain": ("station", [1.0, 2, 3], attrs), "edges": (("time", "side"), np.zeros((50, 2)))},
-                  {"time": ("time", np.arange(50), {"bounds": "edges"}), "lat": (grid, np.ones((9, 9)))})
+  ds = xr.Dataset({"rain": ("station", [1.0, 2, 3], attrs),
+                   "edges": (("time", "side"), np.zeros((50, 2)))},
+                  {"time": ("time", np.arange(50), {"bounds": "edges"}),
+                   "lat": (grid, np.ones((9, 9)))})
   ds.to_zarr(f"{path}/gauges.zarr", consolidated=False, encoding={"rain": {"_FillValue": -999.5}})`,
   folder,
 );
@@ -50,7 +52,8 @@ class Handler(http.server.SimpleHTTPRequestHandler):
     def end_headers(self):
         self.send_header("Access-Control-Allow-Origin", "*")
         super().end_headers()
-server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Handler, directory=sys.argv[1]))
+handler = functools.partial(Handler, directory=sys.argv[1])
+server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler)
 print(server.server_port, flush=True)
 server.serve_forever()`;
   const child = spawn(python(), ["-c", program, folder], { stdio: ["ignore", "pipe", "ignore"] });

@@ -29,7 +29,8 @@ await runXarray(
        "crs": ((), 0, {"GeoTransform": "400000 10 0 5000000 0 -10", "crs_wkt": "PROJCRS[]"}),
        "level": ((), 287.45, {"units": "K"}), "other": ("time", [1, 2, 3])},
       {"time": xr.date_range("2001-02-28", periods=3, calendar="360_day", use_cftime=True),
-       "y": ("y", northing, {"bounds": "y_edges"}), "x": 400005 + 10.0 * np.arange(8), "height": 2.0})
+       "y": ("y", northing, {"bounds": "y_edges"}), "x": 400005 + 10.0 * np.arange(8),
+       "height": 2.0})
   packing = {"dtype": "i2", "scale_factor": 0.05, "add_offset": 200.0, "_FillValue": -9999}
   for version in (2, 3):
       ds.to_zarr(f"{path}/map{version}", zarr_format=version, consolidated=False,

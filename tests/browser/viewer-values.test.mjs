@@ -33,7 +33,8 @@ await runXarray(
   rows, columns = np.ogrid[:4, :6]
   heat = 265.1 + 10 * rows + columns + np.arange(3)[:, None, None] / 10
   packed = xr.Dataset(
-      {"heat": (("time", "lat", "lon"), heat, {"units": "K"}), "level": ((), 287.45, {"units": "K"})},
+      {"heat": (("time", "lat", "lon"), heat, {"units": "K"}),
+       "level": ((), 287.45, {"units": "K"})},
       {"time": xr.date_range("2020-01-01", periods=3), "lat": [10.0, 20, 30, 40],
        "lon": np.arange(6) * 2.0})
   packing = {"dtype": "i2", "scale_factor": 0.01, "add_offset": 270.0, "_FillValue": -32768}
@@ -42,7 +43,8 @@ await runXarray(
                      encoding={"heat": {**packing, "chunks": (1, 4, 6)}, "level": packing})
 
   large = np.array([[-2**63, 2**63 - 1], [2**53 + 1, 7]])
-  times = np.array([["2020-01-02T03:04:05.000000001", "NaT"], ["1969-12-31", "2020-01-01"]], "M8[ns]")
+  times = np.array([["2020-01-02T03:04:05.000000001", "NaT"],
+                    ["1969-12-31", "2020-01-01"]], "M8[ns]")
   grid = ("y", "x")
   exact = xr.Dataset(
       {"large": (grid, large), "masked": (grid, large), "when": (grid, times),
@@ -72,13 +74,15 @@ await runXarray(
   north("curved", ("j", "i"), {"lat": (("j", "i"), ramp)})
   north("falling", grid, {"y": 4e6 - rising})
   north("picture", grid, {"y": ("y", rising, {"units": "um"})})
-  xr.DataTree.from_dict({"/": xr.Dataset(coords={"lat": rising * 10, "lon": np.arange(4) + 0.5}),
-                         "/child": xr.Dataset({"v": (("lat", "lon"), ramp)})}).to_zarr(f"{path}/tree")
+  parent = xr.Dataset(coords={"lat": rising * 10, "lon": np.arange(4) + 0.5})
+  child = xr.Dataset({"v": (("lat", "lon"), ramp)})
+  xr.DataTree.from_dict({"/": parent, "/child": child}).to_zarr(f"{path}/tree")
 
   weekly = np.where(np.arange(700) % 7 == 3, 5.0 + np.arange(700) % 3, np.nan)
   uneven = np.array(["2020-01-01", "2020-01-02", "2020-01-03", "2020-04-10"], "M8[ns]")
-  xr.Dataset({"weekly": ("day", weekly), "uneven": ("time", [1.0, 2, 3, 4])},
-             {"day": xr.date_range("2020-01-01", periods=700), "time": uneven}).to_zarr(f"{path}/series")`,
+  series = xr.Dataset({"weekly": ("day", weekly), "uneven": ("time", [1.0, 2, 3, 4])},
+                      {"day": xr.date_range("2020-01-01", periods=700), "time": uneven})
+  series.to_zarr(f"{path}/series")`,
   folder,
 );
 const { visit, served } = await startViewing();

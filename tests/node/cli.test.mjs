@@ -218,3 +218,15 @@ test("view serves its store read-only, with ranges, and nothing else", async (t)
   ])
     assert.equal((await ask(path, options))[0], status, path);
 });
+
+test("a URL's query, which may be a signature, is never printed", async (t) => {
+  const { url } = await serveDuring(t, new Map());
+  const target = `${url}/copy?sig=secret`;
+  const written = await cli("rechunk", join(await sample(), "a"), target, "--chunks", "3,2");
+  const described = await cli("info", target);
+  for (const { code, out, err } of [written, described]) {
+    assert.equal(code, 0, err);
+    assert.ok(out.includes(`${url}/copy`));
+    assert.doesNotMatch(out + err, /secret/);
+  }
+});

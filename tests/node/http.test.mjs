@@ -70,6 +70,7 @@ test("bucket URLs map to HTTPS, and the hook sees each request", async () => {
     ["az://box/x", "https://option.blob.core.windows.net/box/x/c/0"],
     ["az://acct.blob.core.windows.net/box", "https://acct.blob.core.windows.net/box/c/0"],
     ["abfs://box@acct.dfs.core.windows.net/x", "https://acct.blob.core.windows.net/box/x/c/0"],
+    ["wasbs://box@a.blob.core.windows.net", "https://a.blob.core.windows.net/box/c/0"],
     ["abfss://box@a.dfs.core.chinacloudapi.cn", "https://a.blob.core.chinacloudapi.cn/box/c/0"],
   ]) {
     const fetch = (request) => new Response(request.url);

@@ -75,3 +75,18 @@ test("an address that is refused does not show its query or password", async () 
     assert.doesNotMatch(inspect(error), /SECRET/);
   }
 });
+
+test("a header or an address that is not valid is refused without being quoted", async (t) => {
+  const { url } = await serveDuring(t, new Map());
+  const withoutSecret = ({ code, message, cause }) =>
+    code === "INVALID_VALUE" && !/SEC|RET/.test(message) && cause === undefined;
+  const headers = { Authorization: "Bearer SEC\nRET" };
+  await assert.rejects(new zarr.FetchStore(url, { headers }).get("/0"), withoutSecret);
+  assert.throws(() => new zarr.FetchStore("s3://ID:SEC/RET@bucket/key"), withoutSecret);
+});
+
+test("an explanation in XML is quoted as its text", async (t) => {
+  const body = "<Error><Message>The key &apos;a&amp;b&apos; is locked</Message></Error>";
+  const { url } = await serveDuring(t, new Map(), () => ({ status: 400, body }));
+  await assert.rejects(new zarr.FetchStore(url).get("/0"), /The key 'a&b' is locked/);
+});

@@ -14,7 +14,7 @@ function axisWithLostLabels(name: string, length: number): Axis {
   return { name, length, labelAt: (index) => `#${index}`, labelKind: "text" };
 }
 
-/** The dimension's own coordinate, or else a latitude or longitude along it, or else the only one. */
+/** The dimension's own coordinate, else a latitude or longitude along it, else the only one. */
 function labellingCoordinate(coordinates: zarr.Variable[], dim: string): zarr.Variable | undefined {
   const along = coordinates.filter(({ dims }) => dims.length === 1 && dims[0] === dim);
   const isGeographic = (own: zarr.Variable): boolean =>

@@ -26,7 +26,7 @@ function spanOf({ channel, window, distribution }: ChannelState): ValueRange {
   return { low: Math.min(...ends), high: Math.max(...ends) };
 }
 
-/** The outline of a histogram in a unit square. Counts are logarithmic, for the faint tail's sake. */
+/** The outline of a histogram in a unit square. Counts are logarithmic, so that tails show. */
 function histogramPath(bins: number[]): string {
   const tallest = Math.log1p(Math.max(...bins));
   const steps = bins.map(

@@ -31,7 +31,7 @@ const EXPLANATIONS: Partial<Record<ErrorCode, Explanation>> = {
   STORE_FAILED: { title: "The store could not be read or written" },
 };
 
-/** How the clauses start in which the library advises programs. Nobody can follow them in a page. */
+/** How the library's advice for programs starts. Nobody can follow it in a page. */
 const ADVICE_OPENINGS = [
   "pass \\{",
   "(or )?use (open[A-Z]|new )",

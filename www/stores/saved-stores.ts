@@ -51,7 +51,7 @@ function announceChange(): void {
   channel.close();
 }
 
-/** Calls `listener` whenever any tab saves or deletes a copy. Returns a function that stops this. */
+/** Calls `listener` when any tab saves or deletes a copy. Returns a function that stops this. */
 export function onSavesChange(listener: () => void): () => void {
   const channel = new BroadcastChannel(CHANNEL_NAME);
   channel.onmessage = listener;

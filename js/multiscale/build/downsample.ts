@@ -37,7 +37,7 @@ export function masksOf({ _FillValue, missing_value }: Attributes): (number | bi
     .filter((mask) => !Number.isNaN(mask));
 }
 
-/** Like `masksOf`, for a type. xarray gives a missing time no mask, but the least 64-bit integer. */
+/** Like `masksOf`, for a type. To xarray, the least 64-bit integer is a missing time. */
 function masksFor(dtype: DataType, conventions: Attributes): (number | bigint)[] {
   // xarray keeps the mask of booleans, but does not apply it.
   if (dtype.kind === "bool") return [];

@@ -90,7 +90,7 @@ async function coordinateAxes(source: ImageSource, names: string[], signal?: Abo
   return found;
 }
 
-/** OME-Zarr's readers need scales above 0. An axis that falls, as latitude may, changes its sign. */
+/** OME-Zarr's readers need scales above 0, so an axis that falls changes its sign. */
 function withRisingAxes({ scale, translation }: Placement, names: string[]) {
   const finest = {
     scale: scale.map(Math.abs),

@@ -1,7 +1,7 @@
 // Sends one HTTP request: retries it, watches it for stalls, and reads its response to the end.
 import { abortable, backOff, linkedController, sleep } from "../../base/abort.js";
 import { concatBytes } from "../../base/bytes.js";
-import { messageOf, ZarrError } from "../../base/errors.js";
+import { messageOf, refuse, ZarrError } from "../../base/errors.js";
 import { builtin, uniqueName } from "../../base/platform.js";
 import { checkMetadataSize, wholeNumber } from "../../base/settings.js";
 import { withoutQuery, withParameter } from "./addresses.js";
@@ -97,6 +97,15 @@ function noResponseError(method: string, url: string, attempt: Attempt, cause: u
   return new NoResponseError("STORE_FAILED", message, { cause });
 }
 
+function parseHeaders(headers: FetchStoreOptions["headers"]): Headers {
+  try {
+    return new Headers(headers);
+  } catch {
+    // The cause is left out, since it quotes the header, which may be a secret.
+    return refuse("a header is not valid; it may hold a line break, or text that is not Latin-1");
+  }
+}
+
 /** Sends the requests of one store. */
 export class HttpClient {
   readonly endpoint: Endpoint;
@@ -169,7 +178,7 @@ export class HttpClient {
     const stopWatching = this.#abortIfStalled(attempt, controller);
     const retried = attempt.index > 0;
     try {
-      const headers = new Headers(this.#options.headers);
+      const headers = parseHeaders(this.#options.headers);
       for (const [name, value] of Object.entries(request.headers ?? {})) headers.set(name, value);
       const fetchRequest = new Request(url, {
         method: request.method,

@@ -21,6 +21,8 @@ const EXPLANATIONS = [
   /^\s*([^<\s\ufffd][^\ufffd]*)$/,
 ];
 
+const ENTITIES = new Map(Object.entries({ amp: "&", apos: "'", quot: '"', lt: "<", gt: ">" }));
+
 function textOf({ bytes }: HttpResponse): string {
   return decodeUtf8Lossy(bytes.subarray(0, MOST_READ_BYTES));
 }
@@ -55,7 +57,8 @@ export function describeAnswer(method: string, url: string, response: HttpRespon
   const text = textOf(response);
   const message = EXPLANATIONS.map((pattern) => pattern.exec(text)?.[1]).find(Boolean);
   const explanation = [errorCodeOf(response), message].filter(Boolean).join(": ");
-  const oneLine = explanation.replace(/[\s\p{C}]+/gu, " ").trim();
+  const unescaped = explanation.replace(/&(\w+);/g, (whole, name) => ENTITIES.get(name) ?? whole);
+  const oneLine = unescaped.replace(/[\s\p{C}]+/gu, " ").trim();
   const shown = withoutSecrets(oneLine, url, response.requestHeaders);
   return shown ? `${answer} (${shown.slice(0, MOST_SHOWN_CHARACTERS)})` : answer;
 }

@@ -4,7 +4,7 @@ import { encodeKey, withoutQuery } from "./addresses.js";
 import type { FetchStoreOptions } from "./options.js";
 
 const BUCKET_ADDRESS = /^(?<scheme>s3|gs|gcs):\/\/(?<bucket>[\w.-]+)(?<key>\/.*|)$/i;
-const AZURE_ADDRESS = /^(?:az|abfss?):\/\/(?<authority>[^/?]*)(?<key>[^?]*)(?<query>.*)$/i;
+const AZURE_ADDRESS = /^(?:az|abfss?|wasbs?):\/\/(?<authority>[^/?]*)(?<key>[^?]*)(?<query>.*)$/i;
 /** `container`, `container@account`, `container@host` or `host`. Only a host has dots. */
 const AZURE_AUTHORITY = /^(?:(?<container>[\w$-]+)(?:@|$))?(?<host>[\w.-]*)$/;
 /** What the global `fetch` can read: the web, and the files of extensions and packaged apps. */
@@ -42,8 +42,8 @@ function parseUrl(text: string): URL {
   try {
     return new URL(text, globalThis.location?.href);
   } catch {
-    // The cause is left out, since it quotes the query.
-    return refuse(`${show(withoutQuery(text))} is not a URL`);
+    // The cause is left out, since it quotes the query and any password.
+    return refuse(`${show(withoutQuery(text.replace(/\/\/.*@/, "//")))} is not a URL`);
   }
 }
 
