@@ -7,6 +7,7 @@ import { ArrayPanel } from "./panels/array-panel.js";
 import { Details } from "./panels/details.js";
 import { Plate } from "./panels/plate.js";
 import { Tree } from "./panels/tree.js";
+import { hasCode } from "./problems/codes.js";
 import { Problem } from "./problems/problem.js";
 import { useChangeWatch } from "./stores/change-watch.js";
 import type { OnChanged } from "./stores/found-store.js";
@@ -38,6 +39,8 @@ export function Workspace(props: WorkspaceProps): JSX.Element {
   const outdated = showing.previous?.node === node ? showing.previous?.viewed : undefined;
   const inPanel = viewed ?? outdated;
   const failed = [opening, showing].find(({ error }) => error !== undefined);
+  const isUnknown = hasCode(failed?.error, "NOT_FOUND");
+  const failureTitle = isUnknown ? "That is not in this store" : undefined;
   const watchFailure = useChangeWatch(source, node, onChanged);
 
   const selectedPath = node?.path.slice(1) ?? path ?? "";
@@ -73,7 +76,7 @@ export function Workspace(props: WorkspaceProps): JSX.Element {
           </p>
         )}
         {watchFailure !== undefined && <Problem error={watchFailure} />}
-        {failed && <Problem error={failed.error} onRetry={failed.retry} />}
+        {failed && <Problem title={failureTitle} error={failed.error} onRetry={failed.retry} />}
         {isPending && <p class="scalar delayed">Opening…</p>}
         {inPanel && (
           <ArrayPanel

@@ -144,6 +144,7 @@ test("labels lie over the image, with the exact id under the pointer", async (t)
   assert.deepEqual(await pixelAt(page, 0.25, 0.75), BLACK);
   const labels = await visit(t, at("v5", "&path=labels/cells"));
   assert.deepEqual(await pixelAt(labels, 0.25, 0.75), [255, 0, 0, 255]);
+  assert.equal(await labelled(labels, "Reduce z").count(), 0);
 });
 
 test("the scale bar is as long as it says, in the page and in the PNG", async (t) => {

@@ -51,6 +51,7 @@ await runXarray(
        "lag": (grid, np.array([[90, "NaT"], [0, 1]], "m8[s]")),
        "double": (grid, [[4512345.678, 0.1 + 0.2], [1e-7, -0.0]]),
        "single": (grid, np.array([[0.1, 16777216], [3.1415927, np.nan]], "f4")),
+       "half": (grid, np.array([[0.9, 1024], [6e-8, -3.14]], "f2")),
        "close": (("north", "east"), 1e6 + np.arange(12).reshape(3, 4) * 1e-4),
        "names": ("id", ["  two  spaces ", "line\\nbreak", "x" * 400])},
       {"north": 4512345.001 + np.arange(3) * 0.001, "east": 0.1 * np.arange(4),
@@ -72,6 +73,8 @@ await runXarray(
   north("rotated", ("rlat", "rlon"), {"rlat": rising})
   north("labelled", ("row", "column"), {"lat": ("row", rising)})
   north("curved", ("j", "i"), {"lat": (("j", "i"), ramp)})
+  north("sideways", ("lon", "lat"), {"lat": np.arange(4.0)})
+  north("section", ("level", "lat"), {"lat": np.arange(4.0)})
   north("falling", grid, {"y": 4e6 - rising})
   north("picture", grid, {"y": ("y", rising, {"units": "um"})})
   parent = xr.Dataset(coords={"lat": rising * 10, "lon": np.arange(4) + 0.5})
@@ -147,6 +150,7 @@ test("readouts are exact for every type", async (t) => {
     when: ["2020-01-02 03:04:05.000000001", "NaT", "1969-12-31 00:00", "2020-01-01 00:00"],
     lag: ["90", "NaT", "0", "1"],
     double: ["4512345.678", "0.30000000000000004", "1e-7", "-0"],
+    half: ["0.9", "1024", "6e-8", "-3.14"],
     single: ["0.1", "16777216", "3.1415927", "NaN"],
   };
   for (const [name, values] of Object.entries(expected)) {
@@ -279,6 +283,8 @@ test("north is up on every kind of grid, and a button turns the image over", asy
     rotated: "rlon 0, rlat 3: 8",
     labelled: "column 0, lat 3: 8",
     curved: "i 0, j 2: 8",
+    sideways: "lon 0, lat 3: 3",
+    section: "lat 0, level 0: 0",
     falling: "x 0, y 3999999: 0",
     picture: "x 0, y 1: 0",
   };

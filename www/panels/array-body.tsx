@@ -14,7 +14,7 @@ import { Table } from "../table/table.js";
 import type { Theme } from "../theme.js";
 import type { UpdateView, View } from "../view.js";
 import { ArrayToolbar } from "./array-toolbar.js";
-import { choosePresentation } from "./presentation.js";
+import { choosePresentation, isReducible } from "./presentation.js";
 import { SaveDialog } from "./save.js";
 import { saveChoices } from "./save-choices.js";
 import { Slider } from "./slider.js";
@@ -91,7 +91,7 @@ export function ArrayBody({ viewed, view, updateView, theme }: ArrayBodyProps): 
     const chosen = reductions.with(axis, reduction);
     updateView({ reduce: chosen.some(Boolean) ? chosen.map((own) => own ?? "") : undefined });
   };
-  const canReduce = kind === "image" && field?.isReducible;
+  const canReduce = kind === "image" && isReducible(viewed, field);
 
   return (
     <>

@@ -39,6 +39,7 @@ export interface Presentation {
 
 /** A shorter axis, such as an image's colours, is not usually a side of the image. */
 const MIN_USUAL_SIDE_LENGTH = 5;
+const EASTWARD_NAME = /^(x|xc|r?lon(gitude)?|easting|west_east)$/i;
 
 function isAxisOf(axes: Axis[], axis: number | undefined): axis is number {
   return axis !== undefined && axis < axes.length;
@@ -68,7 +69,7 @@ function kindFor({ axes }: ViewedArray, mode: Mode): Presentation["kind"] {
   return longAxesOf(axes).length > 1 ? "image" : "plot";
 }
 
-/** The view's axes, or else the last two that are long enough, with a latitude running down. */
+/** The view's axes, or else the last two that are long enough, with a map's latitude down. */
 function chooseImageAxes({ axes, channelSet }: ViewedArray, view: View): Pair {
   if (isAxisOf(axes, view.x) && isAxisOf(axes, view.y) && view.x !== view.y) {
     return [view.x, view.y];
@@ -81,7 +82,8 @@ function chooseImageAxes({ axes, channelSet }: ViewedArray, view: View): Pair {
   );
   const [y, x] = ([named, usual, spatial].find(({ length }) => length >= 2) ?? longAxes).slice(-2);
   const pointsNorth = (axis: number): boolean => axes[axis]?.risesNorthward !== undefined;
-  return pointsNorth(x) && !pointsNorth(y) ? [y, x] : [x, y];
+  const isMapOnItsSide = pointsNorth(x) && !pointsNorth(y) && EASTWARD_NAME.test(axes[y]?.name);
+  return isMapOnItsSide ? [y, x] : [x, y];
 }
 
 /** A volume starts at its middle, where there is usually most to see. */
@@ -106,6 +108,14 @@ function chooseBox(axes: Axis[], imageAxes: Pair, corners: number[]): Pair<Inter
     const start = clampToAxis(corners[direction], axis);
     return { start, end: clamp(Math.floor(corners[direction + 2]), start + 1, axis.length) };
   });
+}
+
+/** A mean of the ids of objects would be the id of none. */
+export function isReducible(
+  { labelColors }: ViewedArray,
+  field: NumericField | undefined,
+): boolean {
+  return field?.isReducible === true && labelColors === undefined;
 }
 
 /** What is picked or boxed in an image, and the axis that its plot runs along. */
@@ -140,7 +150,7 @@ export function choosePresentation(
     (axis) => !imageAxes.includes(axis) && axis !== composite?.axis,
   );
   // A table of plain numbers shows the same reductions as their image does.
-  const canReduce = field?.isReducible && (kind === "image" || field.name === "");
+  const canReduce = isReducible(viewed, field) && (kind === "image" || field?.name === "");
   const reductions = axes.map((_, axis) => {
     const reduction = REDUCTIONS.find((own) => own === view.reduce?.[axis]);
     return canReduce && otherAxes.includes(axis) ? reduction : undefined;

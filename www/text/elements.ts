@@ -1,7 +1,7 @@
 // The elements of an array as exact text, for every data type.
 import * as zarr from "zarr-wasm";
 import { product } from "../numbers.js";
-import { formatFloat32, formatFloat64 } from "./numbers.js";
+import { formatFloat16, formatFloat32, formatFloat64 } from "./numbers.js";
 
 /** Gives the text of the element at an index. */
 export type TextAt = (index: number) => string;
@@ -85,6 +85,7 @@ export async function elementTexts(data: zarr.Data, dtype: zarr.DataType): Promi
     case "uint":
       return (index) => String((data as ArrayLike<number | bigint>)[index]);
     case "float":
+      if (dtype.name === "float16") return (index) => formatFloat16((data as Float32Array)[index]);
       return (index) => floatFormatFor(data)((data as Float64Array)[index]);
     case "complex":
       return complexTexts(data as Float64Array);

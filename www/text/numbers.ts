@@ -3,6 +3,8 @@
 /** Nine significant digits tell any two float32 apart, and seventeen any two float64. */
 const FLOAT32_DIGITS = 9;
 const FLOAT64_DIGITS = 17;
+const FLOAT16_BITS = 11;
+const FLOAT16_LEAST_EXPONENT = -14;
 /** Beyond these sizes a float is written with an exponent, as in Python. */
 const LEAST_PLAIN = 1e-4;
 const GREATEST_PLAIN = 1e16;
@@ -34,6 +36,20 @@ export function formatFloat32(value: number): string {
     if (Math.fround(rounded) === value) return formatFloat64(rounded);
   }
   return formatFloat64(value);
+}
+
+/** The shortest text that reads back as this float16, which has 11 bits of precision. */
+export function formatFloat16(value: number): string {
+  if (value === 0 || !Number.isFinite(value)) return formatFloat64(value);
+  const halfStepAt = (size: number): number =>
+    2 ** (Math.max(Math.floor(Math.log2(size)), FLOAT16_LEAST_EXPONENT) - FLOAT16_BITS);
+  for (let digits = 1; digits < FLOAT32_DIGITS; digits++) {
+    const rounded = roundToDigits(value, digits);
+    // Below a power of two, the steps are half as long.
+    const smaller = Math.min(Math.abs(value), Math.abs(rounded));
+    if (Math.abs(rounded - value) < halfStepAt(smaller)) return formatFloat64(rounded);
+  }
+  return formatFloat32(value);
 }
 
 function decimalsOf(value: number): number {
