@@ -43,5 +43,7 @@ binaryen.setShrinkLevel(isSmall ? 2 : 0);
 binaryen.setOneCallerInlineMaxSize(0);
 binaryen.setDebugInfo(Boolean(process.env.ZARR_WASM_NAMES));
 module.optimize();
+// The first run opens up chances that only a second one takes.
+if (isSmall) module.optimize();
 module.runPasses(["strip-producers", "strip-target-features"]);
 writeFileSync(file, module.emitBinary());

@@ -1,47 +1,28 @@
 // Opens a node even if a crash has left it halfway through being replaced or appended to.
-import { hasCode, unlessCode } from "../base/errors.js";
 import { readMark } from "../ops/hierarchy/append-mark.js";
 import type { OpenNode } from "../ops/hierarchy/group.js";
 import type { Location } from "../storage/location.js";
 import { loadWriting } from "./lazy.js";
+import type { RecoveryOptions } from "./swap-recovery.js";
+
+/** A page has no disk, and so never downloads this. */
+const loadSwapRecovery = () => import("./swap-recovery.js");
 
 /** Waits for a swap on disk that moves the location, or recovers from one that was cut short. */
 export async function settleSwap(location: Location, signal?: AbortSignal): Promise<void> {
   const path = location.pathOnDisk;
-  if (path === undefined) return;
-  const { folderBeingSwapped } = await import("../stores/file-system/swap.js");
-  const folder = folderBeingSwapped(path);
-  if (folder !== undefined) await (await loadWriting()).recoverSwapAt(folder, signal);
+  if (path !== undefined) await (await loadSwapRecovery()).settleSwapAt(path, signal);
 }
 
-/**
- * Runs `open`. On disk, a swap that is under way or was cut short may hide the node or one of its
- * members, so it runs once more when that has been settled.
- */
+/** Runs `open`. On disk, it also settles any swap that hides the node or one of its members. */
 export async function recovering<T>(
   location: Location,
-  { signal, isGroup }: { signal?: AbortSignal; isGroup(opened: T): boolean },
+  options: RecoveryOptions<T>,
   open: () => Promise<T>,
 ): Promise<T> {
   const path = location.pathOnDisk;
   if (path === undefined) return open();
-  let opened: T;
-  try {
-    opened = await open();
-  } catch (error) {
-    if (!hasCode(error, "NOT_FOUND")) throw error;
-    await settleSwap(location, signal);
-    return open();
-  }
-  const { foldersMidSwap } = await import("../stores/file-system/swap.js");
-  const folders = await foldersMidSwap(path, { withSubfolders: isGroup(opened) });
-  if (folders.length === 0) return opened;
-  const { recoverSwapAt } = await loadWriting();
-  for (const folder of folders) {
-    // A reader that may not write can still use what does open.
-    await unlessCode(recoverSwapAt(folder, signal), "READ_ONLY", "STORE_FAILED");
-  }
-  return open();
+  return (await loadSwapRecovery()).openDespiteSwaps(path, options, open);
 }
 
 /**
