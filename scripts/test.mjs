@@ -1,25 +1,9 @@
 // Sets up and runs every test. Arguments choose suites, as in `npm test -- node browser`.
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { chromiumPath } from "./chromium.mjs";
-import { requireNetcdfTools } from "./netcdf-tools.mjs";
-import { IMAGING_REQUIREMENTS, KERCHUNK_REQUIREMENTS, python } from "./python.mjs";
-import { requireRuntimes } from "./runtimes.mjs";
 import { root, run } from "./shell.mjs";
+import { installTestTools, JS_SUITES, SUITES } from "./test-tools.mjs";
 import { TARGET, toolchain, toolchainWithTestRunner } from "./toolchain.mjs";
-
-/** Each is a folder of tests/, whose `*.test.mjs` files Node runs against dist/. */
-const JS_SUITES = [
-  "node",
-  "corpus",
-  "interop",
-  "browser",
-  "runtimes",
-  "package",
-  "released",
-  "tooling",
-];
-const SUITES = ["rust", "wasm", ...JS_SUITES];
 
 function testNativeRust() {
   const env = toolchain();
@@ -43,13 +27,7 @@ function testFilesOf(suite) {
 /** @param {string[]} suites */
 async function testJavaScript(suites) {
   await import("./build.mjs");
-  // These install what is missing, which test files that run side by side must not both try.
-  python();
-  if (suites.includes("interop")) python(KERCHUNK_REQUIREMENTS);
-  if (suites.includes("interop") || suites.includes("browser")) python(IMAGING_REQUIREMENTS);
-  chromiumPath();
-  if (suites.includes("interop")) requireNetcdfTools();
-  if (suites.includes("runtimes")) requireRuntimes();
+  installTestTools(suites);
   const options = ["--test-reporter=spec", "--test-concurrency=2", "--test-timeout=600000"];
   run(process.execPath, ["--test", ...options, ...suites.flatMap(testFilesOf)]);
 }

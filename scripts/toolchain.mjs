@@ -35,6 +35,11 @@ function bindgenVersion() {
   return `${/^wasm-bindgen = .*"=([\d.]+)"/m.exec(manifest)?.[1]}`;
 }
 
+/** The generator and the test runner are compiled in one folder, as they share many crates. */
+function bindgenTargetFolder() {
+  return join(toolCache, `bindgen-${bindgenVersion()}`, "target");
+}
+
 /**
  * The path of the program in scripts/bindgen, which is built on first use.
  * @param {NodeJS.ProcessEnv} env
@@ -43,7 +48,7 @@ export async function bindgenProgram(env) {
   const prefix = join(toolCache, `bindgen-${bindgenVersion()}`);
   const program = join(prefix, "bin", "zarr-wasm-bindgen");
   if (!existsSync(program)) {
-    const source = ["--path", "scripts/bindgen", "--target-dir", join(prefix, "target")];
+    const source = ["--path", "scripts/bindgen", "--target-dir", bindgenTargetFolder()];
     await runAsync("cargo", ["install", "--locked", "--debug", ...source, "--root", prefix], env);
   }
   return program;
@@ -59,7 +64,10 @@ export function toolchainWithTestRunner() {
     const options = ["--debug", "--version", version, "--root", prefix];
     run("cargo", ["install", "wasm-bindgen-cli", ...options], {
       ...env,
+      CARGO_TARGET_DIR: bindgenTargetFolder(),
+      // As in scripts/bindgen/Cargo.toml, or nothing would be shared.
       CARGO_PROFILE_DEV_DEBUG: "false",
+      CARGO_PROFILE_DEV_DEBUG_ASSERTIONS: "false",
     });
   }
   return env;
