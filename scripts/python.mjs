@@ -1,7 +1,8 @@
 // Finds or makes a Python environment with the reference implementations.
 import { createHash } from "node:crypto";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import { cachedFolder } from "./cached-folder.mjs";
 import { ask, root, run, toolCache } from "./shell.mjs";
 
 /** zarr-python writes v3 `struct` from 3.4 on, which needs Python 3.12. */
@@ -40,14 +41,10 @@ export function python(requirements = TEST_REQUIREMENTS) {
   const hash = createHash("sha256").update(readFileSync(requirements)).digest("hex");
   const name =
     requirements === TEST_REQUIREMENTS ? "venv" : `${basename(requirements, ".txt")}-venv`;
-  const folder = join(toolCache, `${name}-${hash.slice(0, 12)}`);
-  const program = join(folder, "bin", "python");
-  // It is written last, so an installation that was cut short is started again.
-  const stamp = join(folder, "complete");
-  if (!existsSync(stamp)) {
-    run(baseInterpreter(), ["-m", "venv", "--clear", folder]);
-    run(program, ["-m", "pip", "install", "--quiet", "-r", requirements]);
-    writeFileSync(stamp, "");
-  }
-  return program;
+  const programIn = (/** @type {string} */ folder) => join(folder, "bin", "python");
+  const environment = cachedFolder(`${name}-${hash.slice(0, 12)}`, (folder) => {
+    run(baseInterpreter(), ["-m", "venv", folder]);
+    run(programIn(folder), ["-m", "pip", "install", "--quiet", "-r", requirements]);
+  });
+  return programIn(environment);
 }

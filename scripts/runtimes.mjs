@@ -1,9 +1,10 @@
 // Finds or installs the runtimes that the library is tested in, other than this Node and Chromium.
 import { createHash } from "node:crypto";
-import { cpSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { canInstallWithApt, installWithApt } from "./apt.mjs";
-import { ask, root, run, toolCache } from "./shell.mjs";
+import { cachedFolder } from "./cached-folder.mjs";
+import { ask, root, run } from "./shell.mjs";
 
 /** The library needs 20.16, of which conda-forge has no build. */
 export const OLDEST_NODE = "20.17";
@@ -20,23 +21,6 @@ export const QUIET_ENV = {
   BUN_ENABLE_CRASH_REPORTING: "0",
   MOZ_CRASHREPORTER_DISABLE: "1",
 };
-
-/**
- * A folder in the tool cache, which `install` fills on first use.
- * @param {string} name
- * @param {(folder: string) => void} install
- */
-function cachedFolder(name, install) {
-  const folder = join(toolCache, name);
-  // It is written last, so an installation that was cut short is started again.
-  const stamp = join(folder, "complete");
-  if (!existsSync(stamp)) {
-    rmSync(folder, { recursive: true, force: true });
-    install(folder);
-    writeFileSync(stamp, "");
-  }
-  return folder;
-}
 
 /** The `node_modules` that holds the packages of tests/runtimes/tools. */
 export function toolPackages() {

@@ -1,27 +1,13 @@
 // Finds or installs the servers that the tests of HTTP stores run on loopback.
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { canInstallWithApt, installWithApt } from "./apt.mjs";
-import { ask, run, toolCache } from "./shell.mjs";
+import { cachedFolder } from "./cached-folder.mjs";
+import { ask, run } from "./shell.mjs";
 
 const AZURITE_VERSION = "3.35.0";
 const AZURE_CLIENT_VERSION = "12.28.0";
 const APACHE = "/usr/sbin/apache2";
-
-/**
- * A folder of the tool cache. `install` fills another, which takes its place once it is complete.
- * @param {string} name
- * @param {(folder: string) => void} install
- */
-function cachedFolder(name, install) {
-  const folder = join(toolCache, name);
-  if (existsSync(folder)) return folder;
-  mkdirSync(toolCache, { recursive: true });
-  const staged = mkdtempSync(`${folder}-partial-`);
-  install(staged);
-  renameSync(staged, folder);
-  return folder;
-}
 
 /**
  * The script of Azurite's Blob service, from which Microsoft's client can also be required. They
@@ -43,6 +29,7 @@ export function nginxPath() {
   const folder = cachedFolder("nginx", (prefix) => {
     if (!ask("which", ["apt-get"])) throw new Error("The tests need nginx. Install it.");
     if (canInstallWithApt()) run("apt-get", ["update", "-q"]);
+    mkdirSync(prefix, { recursive: true });
     run("env", ["--chdir", prefix, "apt-get", "download", "-q", "nginx"]);
     run("dpkg", ["--extract", join(prefix, readdirSync(prefix)[0]), prefix]);
   });
