@@ -32,7 +32,12 @@ import {
   toGeoTransform,
   withConventionsListed,
 } from "./georeference.js";
-import { shrinkingOf, type Treatments, treatmentsOf } from "./geozarr-variables.js";
+import {
+  dataVariableNames,
+  shrinkingOf,
+  type Treatments,
+  treatmentsOf,
+} from "./geozarr-variables.js";
 import { centreOffset, factorsOf, type LevelPlan, oneLevelWarnings, planLevels } from "./levels.js";
 import { chunkOptionsOf, codecOptionsOf, type PyramidOptions } from "./options.js";
 
@@ -54,10 +59,9 @@ function planeOf(data: DatasetData, { dims: given }: PyramidOptions): Plane {
   const shrinking = Array.isArray(given) ? given : [];
   const shareOf = (variable: VariableData): number =>
     dimsOf(variable).filter((dim) => shrinking.includes(dim)).length;
-  const boundsNames = Array.from(data.variables.values(), ({ attrs }) => attrs.bounds);
-  const [image] = [...data.variables]
-    .flatMap(([name, variable]) => (variable.isCoord || boundsNames.includes(name) ? [] : variable))
-    .sort((a, b) => shareOf(b) - shareOf(a) || dimsOf(b).length - dimsOf(a).length);
+  const variables = dataVariableNames(data).map((name) => data.variables.get(name) as VariableData);
+  variables.sort((a, b) => shareOf(b) - shareOf(a) || dimsOf(b).length - dimsOf(a).length);
+  const image = variables.at(0);
   if (!image || dimsOf(image).length < 2) {
     refuse("a pyramid needs a data variable with at least two dimensions");
   }
