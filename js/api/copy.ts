@@ -1,12 +1,11 @@
 // The functions that copy.
 
 import { abortableWrite } from "../base/abort.js";
-import { hasCode, show, ZarrError } from "../base/errors.js";
+import { show, ZarrError } from "../base/errors.js";
 import type { Blueprint, CopyInput } from "../copy/blueprint.js";
 import type { CopyOptions, LayoutOptions } from "../copy/options.js";
 import type { RechunkPlan } from "../copy/plan-json.js";
 import type { DataTypeName } from "../model/dtype.js";
-import type { Expression } from "../model/expression.js";
 import { nodeOptions, standalone } from "../ops/hierarchy/group.js";
 import type { CreateArrayOptions } from "../ops/hierarchy/new-metadata.js";
 import type { Location } from "../storage/location.js";
@@ -35,7 +34,7 @@ export type CopyOf<From> = From extends ZarrGroup
     : ZarrArray | ZarrGroup;
 
 /** The source as it is stored now, whoever has changed it since it was opened. */
-async function toCopyInput(source: Copyable, signal?: AbortSignal): Promise<CopyInput> {
+export async function toCopyInput(source: Copyable, signal?: AbortSignal): Promise<CopyInput> {
   const { currentArray, currentGroup, currentView } = await loadCopying();
   if (source instanceof ZarrGroup) return { group: await currentGroup(source.node, signal) };
   if (source instanceof ZarrArray) return currentArray(source.node, signal);
@@ -51,10 +50,14 @@ function layoutOf(options: CopyOptions): LayoutOptions {
   return layout;
 }
 
-/** What the copy will make, and the group that it reads, if it reads one. */
-async function prepareCopy(
+/**
+ * What the copy will make, and the group that it reads, if it reads one. `knownKeys` spare it the
+ * listing of that group.
+ */
+export async function prepareCopy(
   source: Copyable,
   options: CopyOptions,
+  knownKeys?: string[],
 ): Promise<{ blueprint: Blueprint; sourceGroup?: Location }> {
   const { blueprintOf, variableBlueprint } = await loadCopying();
   if (source instanceof Variable) {
@@ -62,7 +65,7 @@ async function prepareCopy(
     return { blueprint: await variableBlueprint({ name, variable }, layoutOf(options)) };
   }
   const input = await toCopyInput(source, options.signal);
-  const blueprint = await blueprintOf(input, layoutOf(options));
+  const blueprint = await blueprintOf({ ...input, knownKeys }, layoutOf(options));
   return { blueprint, sourceGroup: "group" in input ? input.group.location : undefined };
 }
 
@@ -124,61 +127,4 @@ export async function planRechunk(
   const { blueprint } = await prepareCopy(copyable, given);
   reportWarnings(blueprint, given);
   return toPlanJson(planArrays(blueprint.arrays, given.maxMem), given);
-}
-
-export type RechunkJobOptions = Pick<CopyOptions, "path" | "temp" | "overwrite" | "resume">;
-
-/** One program starts it, any run its tasks, stage after stage, and one finishes it. */
-export interface RechunkJob {
-  /** Prepares the target. On disk, a node that is overwritten stays until `finish`. */
-  start(options?: { signal?: AbortSignal }): Promise<void>;
-  /**
-   * A stage's tasks can run in any order, at once and more than once, after all those of the stage
-   * before.
-   */
-  runTask(stage: number, task: number, options?: { signal?: AbortSignal }): Promise<void>;
-  /** Checks that every task has run, writes the metadata and cleans up. */
-  finish(options?: { signal?: AbortSignal }): Promise<ZarrArray>;
-}
-
-/**
- * A plan's tasks, for a job queue. Every program passes the same arguments.
- *
- * @example
- * const job = await zarr.rechunkJob(JSON.parse(text), "in.zarr", "out.zarr", { temp: "scratch" });
- * await job.runTask(0, 17);
- */
-export async function rechunkJob(
-  plan: RechunkPlan,
-  source: Copyable,
-  target: Source,
-  options?: RechunkJobOptions,
-): Promise<RechunkJob> {
-  const given = options ?? {};
-  const { SharedCopy } = await loadCopying();
-  const input = await toCopyInput(source);
-  if ("group" in input) {
-    const path = `/${input.group.location.segments.join("/")}`;
-    throw new ZarrError(
-      "INVALID_VALUE",
-      `a job copies one array, not the group ${show(path)}; make one for each of plan.arrays`,
-    );
-  }
-  const location = await locateTarget(target, given);
-  const openOn = (expression: Expression) =>
-    SharedCopy.open(plan, expression, location, withTempOpened(given));
-  const shared = await openOn(input.expression).catch((error) => {
-    // The plan still fits a handle whose array has only grown. Each task checks that it has.
-    const isHandle = source instanceof ZarrArray || source instanceof ZarrView;
-    if (!isHandle || !hasCode(error, "INVALID_VALUE")) throw error;
-    return openOn(source.view().expression);
-  });
-  return {
-    start: (how) => shared.start(how?.signal),
-    runTask: (stage, task, how) => shared.runTask(stage, task, how?.signal),
-    async finish(how) {
-      const metadata = await shared.finish(how?.signal);
-      return new ZarrArray(standalone({ location, metadata, options: {} }));
-    },
-  };
 }

@@ -2,6 +2,7 @@
 export type { Progress } from "../base/concurrent.js";
 export { type ErrorCode, ZarrError } from "../base/errors.js";
 export type { Configuration, Limits, Size } from "../base/settings.js";
+export type { JobOptions, JobPlan } from "../copy/job/job-plan.js";
 export type {
   ChunkShape,
   CopyOptions,
@@ -123,11 +124,9 @@ export {
   copy,
   type Outline,
   planRechunk,
-  type RechunkJob,
-  type RechunkJobOptions,
   rechunk,
-  rechunkJob,
 } from "./copy.js";
+export { type CopyJob, copyJob, pyramidJob } from "./copy-job.js";
 export { Dataset } from "./dataset.js";
 export { expr } from "./expr.js";
 export { type ArrayOf, type MemberOptions, type MembersOptions, ZarrGroup } from "./group.js";
@@ -137,6 +136,7 @@ export { createArray, createGroup, exportZip, open, openArray, openGroup } from 
 export { type DatasetInit, dataset, openDataset } from "./open-dataset.js";
 export { pyramid } from "./pyramid.js";
 export type { NamesFor, NoSelection, PointOf, ScalarOptions } from "./read-types.js";
+export { type RechunkJob, type RechunkJobOptions, rechunkJob } from "./rechunk-job.js";
 export { CachedStore, type CachedStoreOptions } from "./stores/cached-store.js";
 export { type DirectorySource, DirectoryStore } from "./stores/directory-store.js";
 export { FetchStore } from "./stores/fetch-store.js";

@@ -7,9 +7,13 @@
 
 import { sameBytes } from "../base/bytes.js";
 import { hasCode } from "../base/errors.js";
-import { modelOfMetadata } from "../model/array-model.js";
+import type { Box } from "../base/shape.js";
+import { blockAt } from "../core/copy-planner.js";
+import { SelectionPlan } from "../core/selection-plan.js";
+import { modelOf, modelOfMetadata } from "../model/array-model.js";
 import { compile } from "../model/compile.js";
 import { arrayExpression } from "../model/expression.js";
+import { slicesOf, toCoreSelection } from "../model/selection.js";
 import { chunkKeys } from "../ops/hierarchy/keys.js";
 import { newArrayMetadata } from "../ops/hierarchy/new-metadata.js";
 import { deleteKeys } from "../ops/hierarchy/remove.js";
@@ -104,7 +108,10 @@ export class ArrayCopy {
   }
 
   /** Runs the blocks of a stage that have these numbers, or all. */
-  async runStage(index: number, options: StageOptions & { blocks?: number[] }): Promise<void> {
+  async runStage(
+    index: number,
+    options: StageOptions & { blocks?: Iterable<number> },
+  ): Promise<void> {
     const source = await this.#sourceOf(index);
     const target = await this.#targetOf(index, options);
     const stage = this.array.stages[index];
@@ -156,6 +163,28 @@ export class ArrayCopy {
     const node = await this.#intermediate(stageIndex);
     const keys = (await node.location.list()) ?? (await chunkKeys(node, {}));
     await deleteKeys(node.location, keys, { transaction: this.context.transaction });
+  }
+
+  /** Deletes the intermediate chunks that these blocks of a stage wrote. It needs no listing. */
+  async deleteBlocks(
+    stageIndex: number,
+    { blocks, signal }: { blocks: Iterable<number>; signal?: AbortSignal },
+  ): Promise<void> {
+    const node = await this.#intermediate(stageIndex);
+    const { shape, stored } = modelOf(node);
+    const grid = { shape, origin: shape.map(() => 0), block: this.array.stages[stageIndex].block };
+    function* keys(): Iterable<string> {
+      for (const number of blocks) {
+        const selection = toCoreSelection(slicesOf(blockAt(grid, number) as Box), null);
+        const plan = SelectionPlan.of(stored.coreArray, selection, shape);
+        try {
+          for (const { key } of plan) yield key;
+        } finally {
+          plan.close();
+        }
+      }
+    }
+    await deleteKeys(node.location, keys(), { transaction: this.context.transaction, signal });
   }
 
   /** Deletes the intermediate arrays, also from a store that cannot list them. */

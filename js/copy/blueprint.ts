@@ -40,6 +40,8 @@ export interface Blueprint {
   sideFiles?: SideFiles;
   /** They say what the source holds, or may hold, that the copy will not. */
   warnings?: string[];
+  /** The keys of the group that is copied, other than chunks, if its store can list them. */
+  sourceKeys?: string[];
 }
 
 /** An array or a view that is to be copied. */
@@ -49,7 +51,13 @@ export interface CopiedView {
   attrs: Attributes;
 }
 
-export type CopyInput = CopiedView | { group: OpenNode };
+/** A group that is to be copied, and the `sourceKeys` of an earlier blueprint of it, if any. */
+export interface CopiedGroup {
+  group: OpenNode;
+  knownKeys?: string[];
+}
+
+export type CopyInput = CopiedView | CopiedGroup;
 
 /** The target itself, and then all that is below it. */
 export function nodesOf({ groups, arrays }: Blueprint): NodeBlueprint[] {
@@ -137,8 +145,12 @@ function isForeignCatalogue(key: string, nodes: FoundNode[]): boolean {
   return /(^|\/)zmetadata$/.test(key) && nodes.some(({ path }) => path === folderOf(key));
 }
 
-async function groupBlueprint(group: OpenNode, options: LayoutOptions): Promise<Blueprint> {
-  const { nodes, sideFiles, warnings } = await contentsOf(group, options.signal);
+async function groupBlueprint(
+  { group, knownKeys }: CopiedGroup,
+  options: LayoutOptions,
+): Promise<Blueprint> {
+  const contents = await contentsOf(group, { signal: options.signal, knownKeys });
+  const { nodes, sideFiles, warnings } = contents;
   const { zarrFormat = group.metadata.format } = options;
   const ome = omeChangesOf(nodes, zarrFormat);
   warnings.push(...ome.warnings);
@@ -197,6 +209,7 @@ async function groupBlueprint(group: OpenNode, options: LayoutOptions): Promise<
     isConsolidated: isConsolidated(group),
     sideFiles: keys.length > 0 ? { source: group.location, keys } : undefined,
     warnings,
+    sourceKeys: contents.keys,
   };
 }
 
@@ -206,7 +219,7 @@ export async function blueprintOf(input: CopyInput, given: LayoutOptions): Promi
   const isOnlySpelling = mayHaveRecords && isRecordSpelling(dtype);
   checkKeepsShapeAndType(input, shape, isOnlySpelling ? undefined : dtype);
   const options = { ...layout, dtype: requestedRecordSpelling(dtype) };
-  if ("group" in input) return groupBlueprint(input.group, options);
+  if ("group" in input) return groupBlueprint(input, options);
   checkChunkShapes(options, [{ path: "", axes: input.expression.axes }]);
   const { expression, attrs } = input;
   const array = await copiedArrayBlueprint({ path: "", expression, attrs }, options);

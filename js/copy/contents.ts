@@ -38,6 +38,8 @@ export interface GroupContents {
   sideFiles: string[];
   /** They say what is not among these, or may not be. */
   warnings: string[];
+  /** The listing without its chunks, if the store gave one. It leads to the same contents. */
+  keys: string[] | undefined;
 }
 
 type NodesByPath = Map<string, FoundNode>;
@@ -224,10 +226,14 @@ async function withoutNestedChunks(keys: string[], nodes: NodesByPath, signal?: 
   return others;
 }
 
-export async function contentsOf(group: OpenNode, signal?: AbortSignal): Promise<GroupContents> {
+/** `knownKeys` are the `keys` of an earlier call, which spare this one the listing. */
+export async function contentsOf(
+  group: OpenNode,
+  { signal, knownKeys }: { signal?: AbortSignal; knownKeys?: string[] },
+): Promise<GroupContents> {
   const nodes: NodesByPath = new Map();
   const warnings: string[] = [];
-  const listing = await listOrWarn(group, warnings, signal);
+  const listing = knownKeys ?? (await listOrWarn(group, warnings, signal));
   await addWithMembers(nodes, { path: "", node: group }, signal);
   const listed = listing ?? (await addDeclared(nodes, warnings, signal));
   const keys = await usersKeys(group.location, listed, { nodes, warnings, signal });
@@ -251,5 +257,6 @@ export async function contentsOf(group: OpenNode, signal?: AbortSignal): Promise
         "but is none of its array's",
     );
   }
-  return { nodes: [...nodes.values()], sideFiles, warnings };
+  const withoutChunks = listing && [...new Set([...keys.filter(isMetadataKey), ...sideFiles])];
+  return { nodes: [...nodes.values()], sideFiles, warnings, keys: withoutChunks };
 }

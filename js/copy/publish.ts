@@ -60,7 +60,7 @@ async function writeFiles(location: Location, files: MetadataFile[], options: Pu
 /** Whether an earlier run has published the array, and with just this metadata. */
 export async function isPublished(
   location: Location,
-  { files }: NodeMetadata,
+  { files }: Pick<NodeMetadata, "files">,
   signal: AbortSignal | undefined,
 ): Promise<boolean> {
   for (const { name, bytes } of files) {
@@ -68,6 +68,15 @@ export async function isPublished(
     if (!sameBytes(bytes, stored?.bytes)) return false;
   }
   return true;
+}
+
+/** The same for the target itself. */
+export function isRootPublished(
+  target: Location,
+  blueprint: Blueprint,
+  signal: AbortSignal | undefined,
+): Promise<boolean> {
+  return isPublished(target, { files: rootFilesOf(blueprint) }, signal);
 }
 
 /** The main file makes the node exist, so it goes last. */

@@ -20,6 +20,8 @@ export interface CopyRecord extends CopiedKeys {
   source: string | null;
   /** What version 0.1.0 recorded for the same call, if that differs. */
   released?: Job;
+  /** Set once a job has kept its marks, and perhaps intermediate arrays, beside this record. */
+  hasJobFolder?: boolean;
 }
 
 type Job = Pick<CopyRecord, "job" | "source">;

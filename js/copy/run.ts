@@ -14,6 +14,7 @@ import { removeStagedFiles } from "../stores/file-system/on-disk.js";
 import { ArrayCopy, keyLookUp } from "./array-copy.js";
 import { type BlockMemory, blockMemoryFor } from "./block.js";
 import { type Blueprint, reportWarnings, sourceLocationsOf } from "./blueprint.js";
+import { discardJobFolder, discardReplaced } from "./leftovers.js";
 import type { RunSettings } from "./options.js";
 import { checkApart } from "./overlap.js";
 import { type PlannedArray, writeCountOf } from "./plan.js";
@@ -76,7 +77,10 @@ interface Run {
 }
 
 /** A derived array is read from where the copy is being written, which may be a stage. */
-async function withSourceIn(workplace: Location, array: PlannedArray): Promise<PlannedArray> {
+export async function withSourceIn(
+  workplace: Location,
+  array: PlannedArray,
+): Promise<PlannedArray> {
   if (!array.derivation) return array;
   const { from, metadata, sourceFor } = array.derivation;
   const earlier = { location: workplace.child(from), metadata: justStored(metadata), options: {} };
@@ -150,8 +154,9 @@ export async function runCopy(request: CopyRequest, settings: RunSettings): Prom
     const guarded = guardedByRecord(transaction, workplace, record);
     const run = { arrays, memory, transaction: guarded, temp, isResumed, onWritten };
     try {
-      for (const { id } of replaced) await tempStoreFor(settings.temp, id).discard(transaction);
+      await discardReplaced(replaced, { target, temp: settings.temp, transaction });
       await copyAndPublish({ ...request, target: workplace }, run, settings);
+      await discardJobFolder(workplace, record, guarded);
       const folder = workplace.pathOnDisk;
       const followsKilledRun = isResumed || replaced.length > 0;
       if (folder !== undefined && followsKilledRun) await removeStagedFiles(folder);

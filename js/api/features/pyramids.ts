@@ -1,7 +1,7 @@
 // Building pyramids.
 export { currentArray, currentView } from "../../copy/current-source.js";
 export { axisNamesFor } from "../../multiscale/build/axis-names.js";
-export { buildPyramid } from "../../multiscale/build/build.js";
+export { buildPyramid, preparePyramid } from "../../multiscale/build/build.js";
 export { PLACED_TWICE } from "../../multiscale/build/georeference.js";
 export { mapDimsOf } from "../../multiscale/build/geozarr.js";
 export { dataVariableNames, withCompanions } from "../../multiscale/build/geozarr-variables.js";

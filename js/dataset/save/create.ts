@@ -2,7 +2,7 @@
 import { hasCode, refuse, show, unlessCode, ZarrError } from "../../base/errors.js";
 import { sameItems } from "../../base/shape.js";
 import type { ArrayBlueprint } from "../../copy/array-blueprint.js";
-import { reportWarnings } from "../../copy/blueprint.js";
+import { type Blueprint, reportWarnings } from "../../copy/blueprint.js";
 import { checkChunkShapes, partialListWarnings } from "../../copy/options.js";
 import { runCopy } from "../../copy/run.js";
 import { type OpenNode, standalone } from "../../ops/hierarchy/group.js";
@@ -99,18 +99,27 @@ async function withSaferAdvice(error: unknown, target: Location, signal?: AbortS
   );
 }
 
-export async function saveAsNew(
+/** The group that the dataset becomes. */
+export async function newDatasetBlueprint(
   data: DatasetData,
-  target: Location,
   settings: SaveSettings,
-): Promise<OpenNode> {
-  const { zarrFormat = 3, overwrite, signal } = settings;
+): Promise<Blueprint> {
+  const { zarrFormat = 3 } = settings;
   const { variables, unlisted } = withCoordinatesListed(gatheredVariables(data));
   const arrays = await encodeVariables(variables, { ...settings, zarrFormat });
   const attrs =
     unlisted.length > 0 ? { ...data.attrs, coordinates: unlisted.join(" ") } : data.attrs;
   const root = { path: "", metadata: newGroupMetadata({ zarrFormat, attrs }, data.origin) };
-  const blueprint = { groups: [root], arrays, isConsolidated: true };
+  return { groups: [root], arrays, isConsolidated: true };
+}
+
+export async function saveAsNew(
+  data: DatasetData,
+  target: Location,
+  settings: SaveSettings,
+): Promise<OpenNode> {
+  const { overwrite, signal } = settings;
+  const blueprint = await newDatasetBlueprint(data, settings);
   try {
     const metadata = await runCopy({ target, blueprint }, settings);
     return standalone({ location: target, metadata, options: {} });

@@ -1,12 +1,13 @@
 import { abortableWrite } from "../../base/abort.js";
-import { hasCode, show, withContext } from "../../base/errors.js";
+import { hasCode, refuse, show, withContext } from "../../base/errors.js";
+import type { Blueprint } from "../../copy/blueprint.js";
 import type { OpenNode } from "../../ops/hierarchy/group.js";
 import type { Location } from "../../storage/location.js";
 import { findNode } from "../../storage/probe.js";
 import type { DatasetData } from "../dataset-data.js";
 import { saveAdding, withoutOwnMembers } from "./add.js";
 import { checkCanAppend, saveAppending } from "./append.js";
-import { saveAsNew } from "./create.js";
+import { newDatasetBlueprint, saveAsNew } from "./create.js";
 import { currentData } from "./current-data.js";
 import { modeOf, type SaveSettings } from "./options.js";
 import { saveToRegion } from "./region.js";
@@ -45,6 +46,16 @@ export function checkNothingIsOmitted({ omitted = new Map() }: DatasetData): voi
     `the dataset left out ${names} when it was opened; to save the rest, drop them. ${show(name)}`,
     reason,
   );
+}
+
+/** What `save` would make, for a job to write. */
+export async function datasetBlueprint(
+  given: DatasetData,
+  settings: SaveSettings,
+): Promise<Blueprint> {
+  if (modeOf(settings) !== "create") refuse("a job makes a new dataset, and cannot change one");
+  checkNothingIsOmitted(given);
+  return newDatasetBlueprint(await currentData(given, settings.signal), settings);
 }
 
 /** Writes a dataset as xarray would, and returns its group. It needs the full build. */

@@ -19,27 +19,45 @@ export type PyramidRequest = {
   | { convention: "geozarr"; data: DatasetData; options: PyramidOptions }
 );
 
+export interface PreparedPyramid {
+  blueprint: Blueprint;
+  /** Call it once the pyramid is stored. A label image is then listed in the image that it labels. */
+  complete(signal: AbortSignal | undefined): Promise<void>;
+}
+
+export async function preparePyramid(
+  request: PyramidRequest,
+  target: Location,
+): Promise<PreparedPyramid> {
+  const { options } = request;
+  const withWarnings = (blueprint: Blueprint): Blueprint => ({
+    ...blueprint,
+    warnings: [...(request.warnings ?? []), ...(blueprint.warnings ?? [])],
+  });
+  if (request.convention === "geozarr") {
+    const blueprint = await geozarrBlueprint(request.data, target, options);
+    return { blueprint: withWarnings(blueprint), async complete() {} };
+  }
+
+  const { source } = request;
+  const place = await labelPlaceOf(target, options.signal);
+  const omeOptions = place ? labelOptions(source, place, options) : options;
+  return {
+    blueprint: withWarnings(await omeBlueprint(source, target, omeOptions)),
+    async complete(signal) {
+      if (place) await listLabel(place, signal);
+    },
+  };
+}
+
 export async function buildPyramid(
   request: PyramidRequest,
   target: Location,
   settings: RunSettings & NodeOptions,
 ): Promise<OpenNode> {
-  const { options } = request;
-  const { signal } = options;
   const keptOptions = nodeOptions(settings);
-  const run = async (blueprint: Blueprint): Promise<OpenNode> => {
-    const warnings = [...(request.warnings ?? []), ...(blueprint.warnings ?? [])];
-    const metadata = await runCopy({ target, blueprint: { ...blueprint, warnings } }, settings);
-    return standalone({ location: target, metadata, options: keptOptions });
-  };
-  if (request.convention === "geozarr") {
-    return run(await geozarrBlueprint(request.data, target, options));
-  }
-
-  const { source } = request;
-  const place = await labelPlaceOf(target, signal);
-  const omeOptions = place ? labelOptions(source, place, options) : options;
-  const built = await run(await omeBlueprint(source, target, omeOptions));
-  if (place) await listLabel(place, signal);
-  return built;
+  const { blueprint, complete } = await preparePyramid(request, target);
+  const metadata = await runCopy({ target, blueprint }, settings);
+  await complete(settings.signal);
+  return standalone({ location: target, metadata, options: keptOptions });
 }

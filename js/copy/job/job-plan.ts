@@ -1,0 +1,97 @@
+// A job's plan as plain JSON. One program makes it, and the others follow it, since a plan of their
+// own would depend on their number of cores.
+import { refuse, show } from "../../base/errors.js";
+import { parseSize, type Size } from "../../base/settings.js";
+import type { Blueprint } from "../blueprint.js";
+import { digest } from "../digest.js";
+import type { RunSettings } from "../options.js";
+import { type PlannedArray, type Stage, tempBytesOf } from "../plan.js";
+import { planArraysToRun } from "../plan-strings.js";
+import { recordOf } from "../record.js";
+import { divideIntoSteps, type Step } from "./steps.js";
+
+/** What the programs that share a job must agree on. It is plain JSON, and holds no address. */
+export interface JobPlan {
+  /** Each step waits for the one before. `writes` counts the objects that its tasks write. */
+  steps: { tasks: number; writes: number }[];
+  /** The most memory that a task holds at once. */
+  peakBytes: number;
+  /** The most that the intermediate arrays hold at once, before compression. */
+  tempBytes: number;
+  /** The rest is for `copyJob` and `pyramidJob` alone. */
+  details: {
+    version: number;
+    /** A digest of what is read, what is written, and what each task does. */
+    digest: string;
+    taskBytes: number;
+    arrays: { stages: Stage[]; budget?: number }[];
+    /** A group's keys other than chunks, so that only one program lists the source. */
+    sourceKeys?: string[];
+  };
+}
+
+/** What a job takes besides the options of a copy. */
+export interface JobOptions {
+  /** The `plan` of the job that was started. Without it, a new plan is made. */
+  plan?: JobPlan;
+  /** About how much of the decoded data each task handles. The default is 256 MB. */
+  taskSize?: Size;
+}
+
+export interface PlannedJob {
+  plan: JobPlan;
+  arrays: PlannedArray[];
+  steps: Step[];
+}
+
+const VERSION = 1;
+const DEFAULT_TASK_BYTES = 256e6;
+
+function plannedJob(blueprint: Blueprint, arrays: PlannedArray[], taskBytes: number): PlannedJob {
+  const sideFileCount = blueprint.sideFiles?.keys.length ?? 0;
+  const steps = divideIntoSteps(arrays, { sideFileCount, taskBytes });
+  const grids = arrays.map(({ stages }) => stages.map(({ chunks, block }) => [chunks, block]));
+  const { job, files } = recordOf(blueprint, "");
+  const stages = arrays.flatMap((array) => array.stages);
+  const plan: JobPlan = {
+    steps: steps.map(({ tasks, writes }) => ({ tasks: tasks.length, writes })),
+    peakBytes: stages.reduce((most, { peakBytes }) => Math.max(most, peakBytes), 0),
+    tempBytes: arrays.reduce((sum, array) => sum + tempBytesOf(array), 0),
+    details: {
+      version: VERSION,
+      digest: digest(job, JSON.stringify([files, grids, steps])),
+      taskBytes,
+      arrays: arrays.map(({ stages, budget }) => ({ stages, budget })),
+      sourceKeys: blueprint.sourceKeys,
+    },
+  };
+  return { plan, arrays, steps };
+}
+
+function followPlan(blueprint: Blueprint, plan: JobPlan): PlannedJob {
+  const details = plan?.details;
+  if (details?.version !== VERSION) refuse(`${show(plan)} is not this version's plan of a job`);
+  if (details.arrays.length === blueprint.arrays.length) {
+    const arrays = blueprint.arrays.map((array, index) => {
+      const origin = array.source.view.shape.map(() => 0);
+      return { ...array, origin, ...details.arrays[index] };
+    });
+    const job = plannedJob(blueprint, arrays, details.taskBytes);
+    if (job.plan.details.digest === details.digest) return job;
+  }
+  return refuse(
+    "the source has changed since the job was planned, or the plan was made for another source, " +
+      "other options or another version of zarr-wasm",
+  );
+}
+
+/** Follows the given plan, or makes one. */
+export async function planJob(
+  blueprint: Blueprint,
+  settings: RunSettings & JobOptions,
+): Promise<PlannedJob> {
+  const { plan, taskSize = DEFAULT_TASK_BYTES } = settings;
+  if (plan !== undefined) return followPlan(blueprint, plan);
+  const taskBytes = Math.max(1, parseSize(taskSize, "taskSize"));
+  return plannedJob(blueprint, await planArraysToRun(blueprint.arrays, settings), taskBytes);
+}
