@@ -8,7 +8,9 @@ import { localTool, root } from "../../scripts/shell.mjs";
 import { sampleProject } from "./samples.mjs";
 
 const LAYERS = "base core stores storage model runtime ops copy dataset multiscale api".split(" ");
-const CLIENTS = ["cli", "zarrita", "bullmq"];
+/** Clients of the public API that other clients import. */
+const SHARED = ["format", "sources"];
+const CLIENTS = [...SHARED, "cli", "zarrita", "bullmq"];
 
 const WRONG_LAYER = /may import only the layers before it/;
 const NOT_PUBLIC = /Use the public API/;
@@ -139,6 +141,26 @@ test("the command line and the viewer import the public API alone", () => {
     allowed[`js/${client}/public.ts`] = reexport("../api/index.js");
     for (const layer of LAYERS) {
       refused[`js/${client}/uses-${layer}.ts`] = reexport(`../${layer}/file.js`);
+    }
+  }
+  expectVerdicts({ refused, allowed, message: NOT_PUBLIC });
+});
+
+test("the code that clients share imports no other client, and js/format runs in a browser", () => {
+  const refused = {
+    "js/format/files.ts": reexport("node:fs"),
+    "js/format/promises.ts": reexport("node:fs/promises"),
+    "www/uses-sources.ts": reexport("../js/sources/file.js"),
+  };
+  const allowed = {
+    "js/sources/files.ts": reexport("node:fs"),
+    "js/bullmq/uses-sources.ts": reexport("../sources/file.js"),
+    "www/text/uses-format.ts": reexport("../../js/format/file.js"),
+  };
+  for (const shared of SHARED) {
+    allowed[`js/cli/uses-${shared}.ts`] = reexport(`../${shared}/file.js`);
+    for (const other of CLIENTS.filter((client) => client !== shared)) {
+      refused[`js/${shared}/uses-${other}.ts`] = reexport(`../${other}/file.js`);
     }
   }
   expectVerdicts({ refused, allowed, message: NOT_PUBLIC });

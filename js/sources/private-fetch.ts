@@ -1,0 +1,100 @@
+// A `fetch` hook that gives each server the credentials that are meant for it, and no others.
+import { ZarrError } from "../api/index.js";
+import type { S3Service } from "./s3.js";
+
+/** The credentials of one store. */
+export interface Access {
+  headers: Headers;
+  /** The only origin that gets the headers. */
+  headerOrigin: string | undefined;
+  /** It signs the requests that go to S3. */
+  s3?: S3Service;
+  /** Whether the requests follow kerchunk references, which may name `s3://` addresses. */
+  followsReferences?: boolean;
+}
+
+/** As many as `fetch` follows. */
+const MAX_REDIRECTS = 20;
+const REDIRECT_STATUSES = [301, 302, 303, 307, 308];
+const SEE_OTHER = 303;
+const FIRST_ERROR_STATUS = 400;
+/** Shorter texts occur in any sentence. */
+const SHORTEST_SECRET = 4;
+
+/** The longest come first, so that a secret that holds another is hidden whole. */
+function secretsOf({ headers, s3 }: Access): string[] {
+  const secrets = [...(s3?.secrets ?? [])];
+  headers.forEach((value) => {
+    secrets.push(value, ...value.split(/[ ,;=]/));
+  });
+  return secrets
+    .flatMap((secret) => [secret, encodeURIComponent(secret)])
+    .filter((secret) => secret.length >= SHORTEST_SECRET)
+    .sort((a, b) => b.length - a.length);
+}
+
+/** The library quotes a server's explanation of a failure, and that may quote the request. */
+async function withoutSecrets(response: Response, secrets: string[]): Promise<Response> {
+  if (response.status < FIRST_ERROR_STATUS || !response.body) return response;
+  let text = await response.text();
+  for (const secret of secrets) text = text.replaceAll(secret, "\u2026");
+  return new Response(text, { status: response.status, headers: response.headers });
+}
+
+async function headersFor(
+  { method, url, headers: own }: { method: string; url: URL; headers: Headers },
+  access: Access,
+): Promise<Headers> {
+  const headers = new Headers(url.origin === access.headerOrigin ? access.headers : undefined);
+  own.forEach((value, name) => {
+    headers.set(name, value);
+  });
+  const isAuthorized = headers.has("authorization");
+  return access.s3 && !isAuthorized ? access.s3.sign(method, url, headers) : headers;
+}
+
+/** Where a response redirects to, if it does. */
+function redirectTarget(response: Response, from: URL): URL | undefined {
+  const location = response.headers.get("location");
+  if (!REDIRECT_STATUSES.includes(response.status) || location === null) return undefined;
+  const target = URL.canParse(location, from.href) ? new URL(location, from) : undefined;
+  if (target && /^https?:$/.test(target.protocol) && !target.username && !target.password) {
+    return target;
+  }
+  const message = `${from.origin}${from.pathname} redirects to something that is no plain HTTP URL`;
+  throw new ZarrError("STORE_FAILED", message);
+}
+
+/**
+ * Makes the hook. It follows redirects itself, because `fetch` would pass headers such as
+ * `X-Api-Key` and S3's session token on to any other server.
+ */
+export function privateFetch(access: Access): (request: Request) => Promise<Response> {
+  const secrets = secretsOf(access);
+  return async (request) => {
+    const { signal, cache } = request;
+    let method = request.method;
+    let body = request.body ? await request.blob() : undefined;
+    let url = new URL(request.url);
+    if (access.s3 && access.followsReferences) url = access.s3.relocate(url);
+
+    for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
+      const headers = await headersFor({ method, url, headers: request.headers }, access);
+      const options: RequestInit = { method, headers, body, signal, cache, redirect: "manual" };
+      const response = await fetch(new Request(url, options));
+      const target = redirectTarget(response, url);
+      if (!target) {
+        // The library tells a login page from an absent key by these two.
+        const history = { redirected: { value: redirects > 0 }, url: { value: url.href } };
+        return Object.defineProperties(await withoutSecrets(response, secrets), history);
+      }
+      await response.body?.cancel();
+      if (response.status === SEE_OTHER && method !== "HEAD") {
+        method = "GET";
+        body = undefined;
+      }
+      url = target;
+    }
+    throw new ZarrError("STORE_FAILED", `${url.origin}${url.pathname} redirects without end`);
+  };
+}

@@ -1,0 +1,127 @@
+// Applies a choice of variables, labels and positions to an array or a group.
+import {
+  type Dataset,
+  type Labels,
+  openDataset,
+  type Selector,
+  slice,
+  type ZarrArray,
+  ZarrError,
+  type ZarrGroup,
+  type ZarrView,
+} from "../api/index.js";
+import { parseLabels, parsePositions } from "./selectors.js";
+
+/** A part of an array or a group. It is plain JSON, spelled as on the command line. */
+export interface Subset {
+  /** The variables to keep, with their coordinates. */
+  variables?: string[];
+  /** Labels by coordinate, such as `2020-01`, `45..50` or `500,850`. */
+  sel?: Record<string, string>;
+  /** Positions by dimension, such as `-1`, `0:10:2` or `1,4`. An unnamed axis is `dim_0`, ... */
+  isel?: Record<string, string>;
+  /** With `nearest`, a label of `sel` need not be exact. */
+  method?: "exact" | "nearest";
+  /** How far the nearest label may be, such as `0.5` or `6h`. */
+  tolerance?: string;
+}
+
+/** Whether a subset leaves everything in. */
+export function isWhole({ variables, sel = {}, isel = {} }: Subset): boolean {
+  return variables === undefined && Object.keys({ ...sel, ...isel }).length === 0;
+}
+
+function hasVariable(dataset: Dataset, name: string): boolean {
+  return dataset.coordNames.includes(name) || dataset.variableNames.includes(name);
+}
+
+/** The dimensions that a name in `sel` selects along. */
+function dimensionsOf(dataset: Dataset, name: string): string[] {
+  return hasVariable(dataset, name) ? dataset.variable(name).dims : [name];
+}
+
+function positionsOf({ isel = {} }: Subset): [string, Selector][] {
+  return Object.entries(isel).map(([name, text]) => [name, parsePositions(name, text)]);
+}
+
+async function selectLabels(dataset: Dataset, subset: Subset): Promise<Dataset> {
+  const { sel = {}, isel = {}, method, tolerance } = subset;
+  const labels: [string, Labels][] = [];
+  for (const [name, text] of Object.entries(sel)) {
+    const repeated = dimensionsOf(dataset, name).find((dim) => Object.hasOwn(isel, dim));
+    if (repeated !== undefined) {
+      const message = `"${repeated}" is selected both by label and by position`;
+      throw new ZarrError("INVALID_SELECTION", message);
+    }
+    const coordinate = hasVariable(dataset, name) ? dataset.variable(name) : undefined;
+    labels.push([name, await parseLabels(name, text, coordinate)]);
+  }
+  if (labels.length === 0) return dataset;
+  const distance = Number.isNaN(Number(tolerance)) ? tolerance : Number(tolerance);
+  return dataset.sel(Object.fromEntries(labels), { method, tolerance: distance });
+}
+
+/** The part of a dataset. It reads only the coordinates that `sel` names. */
+export async function subsetOfDataset(dataset: Dataset, subset: Subset): Promise<Dataset> {
+  const labelled = await selectLabels(dataset, subset);
+  const selected = labelled.isel(Object.fromEntries(positionsOf(subset)));
+  return subset.variables ? selected.pick(subset.variables) : selected;
+}
+
+/** Neighbouring positions become a slice, which keeps a copy's chunks aligned. */
+function asSelector(positions: number[]): Selector {
+  const [first = 0] = positions;
+  const areNeighbours = positions.every((position, index) => position === first + index);
+  return areNeighbours ? slice(first, first + positions.length) : positions;
+}
+
+/** The positions that `sel` stands for, found by selecting from a count along each axis. */
+async function positionsOfLabels(array: ZarrArray, subset: Subset): Promise<[string, Selector][]> {
+  const names = Object.keys(subset.sel ?? {});
+  if (names.length === 0) return [];
+  let dataset = await openDataset(array);
+  const counterName = (dim: string): string => `positions along ${dim}`;
+  const named = names.flatMap((name) => dimensionsOf(dataset, name));
+  const dims = named.filter((dim) => Object.hasOwn(dataset.sizes, dim));
+  for (const dim of dims) {
+    const data = Float64Array.from({ length: dataset.sizes[dim] }, (_, position) => position);
+    dataset = dataset.assign({ [counterName(dim)]: { dims: [dim], data } });
+  }
+  const selected = await selectLabels(dataset, subset);
+  const selectors: [string, Selector][] = [];
+  for (const dim of dims) {
+    const { data, shape } = await selected.variable(counterName(dim)).get(["..."]);
+    const positions = Array.from(data as Float64Array);
+    selectors.push([dim, shape.length === 0 ? positions[0] : asSelector(positions)]);
+  }
+  return selectors;
+}
+
+async function subsetOfArray(array: ZarrArray, subset: Subset): Promise<ZarrView> {
+  if (subset.variables) {
+    throw new ZarrError("INVALID_SELECTION", "the source is one array, so it has no variables");
+  }
+  const selectors = new Map([...(await positionsOfLabels(array, subset)), ...positionsOf(subset)]);
+  const dims = array.shape.map((_, axis) => array.dimensionNames?.[axis] ?? `dim_${axis}`);
+  for (const name of selectors.keys()) {
+    if (dims.includes(name)) continue;
+    const message = `there is no dimension "${name}"; there are ${JSON.stringify(dims)}`;
+    throw new ZarrError("INVALID_SELECTION", message);
+  }
+  return array.view([...dims.map((dim) => selectors.get(dim) ?? slice()), "..."]);
+}
+
+/**
+ * The part of a node: a view of an array's stored values, or a group's part as a dataset. A dataset
+ * has none of the groups that lie below.
+ *
+ * @example
+ * const january = await applySubset(group, { variables: ["rain"], sel: { time: "2020-01" } });
+ */
+export async function applySubset(
+  node: ZarrArray | ZarrGroup,
+  subset: Subset,
+): Promise<Dataset | ZarrView> {
+  if (node.kind === "array") return subsetOfArray(node, subset);
+  return subsetOfDataset(await openDataset(node), subset);
+}
