@@ -8,11 +8,13 @@ installPackages();
 const { buildWasm } = await import("./build-wasm.mjs");
 const { buildLibrary } = await import("./build-library.mjs");
 const { buildCommandLine, buildViewer } = await import("./build-tools.mjs");
+const { buildQueueEntry } = await import("./build-queue.mjs");
 const { thirdPartyLicences } = await import("./licences.mjs");
 
 await buildWasm();
 await buildLibrary();
 const notices = thirdPartyLicences();
 writeFileSync(join(root, "dist/THIRD-PARTY-LICENSES.txt"), notices);
+await buildQueueEntry();
 await buildCommandLine();
 await buildViewer(notices);

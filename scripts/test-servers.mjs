@@ -1,4 +1,4 @@
-// Finds or installs the servers that the tests of HTTP stores run on loopback.
+// Finds or installs the servers that the tests run on loopback.
 import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { canInstallWithApt, installWithApt } from "./apt.mjs";
@@ -43,4 +43,17 @@ export function apachePaths() {
   }
   if (!existsSync(APACHE)) throw new Error("The tests need Debian's apache2-bin. Install it.");
   return { program: APACHE, modules: "/usr/lib/apache2/modules" };
+}
+
+/** conda-forge's build, since installing Debian's package would start a server. */
+export function redisPath() {
+  const found = ask("which", ["redis-server"]);
+  if (found) return found;
+  const folder = cachedFolder("redis", (prefix) => {
+    if (!ask("micromamba", ["--version"])) {
+      throw new Error("The tests need redis-server. Install it, or micromamba.");
+    }
+    run("micromamba", ["create", "-y", "-q", "-p", prefix, "-c", "conda-forge", "redis-server"]);
+  });
+  return join(folder, "bin/redis-server");
 }

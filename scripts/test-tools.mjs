@@ -3,7 +3,7 @@ import { chromiumPath } from "./chromium.mjs";
 import { requireNetcdfTools } from "./netcdf-tools.mjs";
 import { IMAGING_REQUIREMENTS, KERCHUNK_REQUIREMENTS, python } from "./python.mjs";
 import { requireRuntimes } from "./runtimes.mjs";
-import { apachePaths, azuriteScript, nginxPath } from "./test-servers.mjs";
+import { apachePaths, azuriteScript, nginxPath, redisPath } from "./test-servers.mjs";
 import { toolchainWithTestRunner } from "./toolchain.mjs";
 
 /** Each is a folder of tests/, whose `*.test.mjs` files Node runs against dist/. */
@@ -11,6 +11,7 @@ export const JS_SUITES = [
   "node",
   "corpus",
   "interop",
+  "queue",
   "browser",
   "runtimes",
   "package",
@@ -37,6 +38,7 @@ export function installTestTools(suites) {
     nginxPath();
     apachePaths();
   }
+  if (suites.includes("queue") || suites.includes("package")) redisPath();
   if (suites.includes("runtimes")) requireRuntimes();
   if (suites.includes("wasm")) toolchainWithTestRunner();
 }

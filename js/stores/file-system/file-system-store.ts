@@ -25,7 +25,6 @@ import {
 } from "./files.js";
 import { inFolder, pruneFolders } from "./folders.js";
 import { listFolder } from "./listing.js";
-import { withFileLock } from "./locks.js";
 
 /** What a transaction adds to the options of a write. */
 export interface ClaimedWriteOptions extends StoreOptions {
@@ -164,6 +163,8 @@ export class FileSystemStore implements Store {
 
   async lock<T>(key: string, task: () => Promise<T>, options: LockOptions = {}): Promise<T> {
     const file = pathOfKey(this.root, key);
+    // A page has no disk, and so never downloads this.
+    const { withFileLock } = await import("./locks.js");
     return withFileLock(file, { ...options, root: this.root }, async (claim) => {
       if (!options.shared) this.#claimsByFile.set(file, claim);
       try {

@@ -1,0 +1,103 @@
+// A submitter's handle on a job. The job does not depend on it, so the submitter may leave.
+import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Queue } from "bullmq";
+import { type Progress, ZarrError } from "../api/index.js";
+import { type QueueOptions, warnOnConsole, withQueue } from "./connection.js";
+import { CANCELLED, type ParentJob, readParent, readStarted } from "./protocol.js";
+import { type JobStatus, statusOf } from "./status.js";
+
+/** What `wait` takes. */
+export interface WaitOptions {
+  /** Counts the objects written, over all steps. */
+  onProgress?: (progress: Progress) => void;
+  /** Ends the wait. The job goes on. */
+  signal?: AbortSignal;
+}
+
+/** Redis is asked, not listened to, so that nothing is missed while the connection is lost. */
+const POLL_MS = 100;
+
+export async function requireParent(queue: Queue, id: string): Promise<ParentJob> {
+  const parent = typeof id === "string" && id !== "" ? await readParent(queue, id) : undefined;
+  if (parent) return parent;
+  const message = `there is no job ${JSON.stringify(id)} in the queue "${queue.name}"`;
+  throw new ZarrError("NOT_FOUND", message);
+}
+
+/** Rejects once the signal is aborted, even if Redis never answers. */
+async function abortable(work: Promise<void>, signal: AbortSignal | undefined): Promise<void> {
+  if (!signal) return work;
+  const ended = new AbortController();
+  const aborted = signal.aborted ? undefined : once(signal, "abort", { signal: ended.signal });
+  try {
+    await Promise.race([work, aborted]);
+  } finally {
+    ended.abort();
+  }
+  signal.throwIfAborted();
+}
+
+/** A job in the queue. It holds no connection between calls, so there is nothing to close. */
+export class QueuedJob {
+  readonly #options: QueueOptions;
+
+  /** Use `submit` or `findJob`. */
+  constructor(
+    /** The name by which `findJob` finds it again, for 30 days after it has ended. */
+    readonly id: string,
+    options: QueueOptions,
+  ) {
+    this.#options = options;
+  }
+
+  /** How the job stands now. */
+  status(): Promise<JobStatus> {
+    return withQueue(this.#options, async (queue) => statusOf(await requireParent(queue, this.id)));
+  }
+
+  async #poll(queue: Queue, { onProgress, signal }: WaitOptions): Promise<void> {
+    const { onWarning = warnOnConsole } = this.#options;
+    let hasWarned = false;
+    let doneCount = -1;
+    while (!signal?.aborted) {
+      const { state, progress, error } = await statusOf(await requireParent(queue, this.id));
+      if (!hasWarned) {
+        const started = await readStarted(queue, this.id);
+        for (const warning of started?.warnings ?? []) onWarning(warning);
+        hasWarned = started !== undefined;
+      }
+      if (error) throw error;
+      if (state === "cancelled") throw new DOMException(CANCELLED, "AbortError");
+      if (progress && progress.done > doneCount) {
+        doneCount = progress.done;
+        onProgress?.(progress);
+      }
+      if (state === "done") return;
+      await sleep(POLL_MS);
+    }
+  }
+
+  /**
+   * Resolves once the target is whole. It rejects with the `ZarrError` that made the job fail, or
+   * with an `AbortError` if the job is cancelled.
+   */
+  wait(options: WaitOptions = {}): Promise<void> {
+    return withQueue(this.#options, (queue) =>
+      abortable(this.#poll(queue, options), options.signal),
+    );
+  }
+
+  /**
+   * Withdraws the tasks that have not begun. The job ends when those under way have, and its target
+   * stays unfinished. A job that has ended already stays as it is.
+   */
+  cancel(): Promise<void> {
+    return withQueue(this.#options, async (queue) => {
+      const parent = await requireParent(queue, this.id);
+      if (parent.finishedOn) return;
+      await parent.updateData({ ...parent.data, isCancelled: true });
+      await parent.removeUnprocessedChildren();
+    });
+  }
+}

@@ -1,0 +1,101 @@
+// What a user asks of the workers. It is plain JSON, and holds no credentials.
+import { resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { type CopyOptions, type PyramidOptions, type Size, ZarrError } from "../api/index.js";
+import { isRemote } from "../sources/open-store.js";
+import type { Subset } from "../sources/subset.js";
+
+/** The options of a call, without those that cannot travel through a queue. */
+export type PlainOptions<Options> = Omit<
+  Options,
+  "temp" | "keepTemp" | "signal" | "onProgress" | "onWarning"
+> & {
+  /** A path or a URL that all workers can reach. By default, intermediate arrays are in the target. */
+  temp?: string;
+  /** About how much of the decoded data each task handles. The default is 256 MB. */
+  taskSize?: Size;
+};
+
+interface Addresses {
+  /** A path that is the same on all workers, or a URL such as `s3://bucket/weather.zarr`. */
+  source: string;
+  target: string;
+  /** The part of the source to take, spelled as on the command line. */
+  subset?: Subset;
+}
+
+/** A `copy` or a `rechunk`. */
+export interface CopyRequest extends Addresses {
+  command: "copy" | "rechunk";
+  options?: PlainOptions<CopyOptions>;
+}
+
+/** A `pyramid`. */
+export interface PyramidRequest extends Addresses {
+  command: "pyramid";
+  options: PlainOptions<PyramidOptions>;
+}
+
+/** What `submit` takes. */
+export type JobRequest = CopyRequest | PyramidRequest;
+
+const COMMANDS = ["copy", "rechunk", "pyramid"];
+const REQUEST_FIELDS = ["command", "source", "target", "subset", "options"];
+
+function refuse(message: string): never {
+  throw new ZarrError("INVALID_VALUE", message);
+}
+
+/** JSON would drop or change anything else without a word, such as a fill value of NaN. */
+function checkIsJson(value: unknown, name: string): void {
+  const isPlainValue = typeof value === "string" || typeof value === "boolean" || value === null;
+  if (isPlainValue || (Number.isFinite(value) && !Object.is(value, -0))) return;
+  if (Array.isArray(value)) {
+    for (const [index, item] of value.entries()) checkIsJson(item, `${name}[${index}]`);
+    return;
+  }
+  if (typeof value !== "object" || Object.prototype.toString.call(value) !== "[object Object]") {
+    refuse(`${name} cannot go through a queue, which takes only what JSON can hold`);
+  }
+  for (const [key, item] of Object.entries(value)) {
+    if (item !== undefined) checkIsJson(item, `${name}.${key}`);
+  }
+}
+
+/** The address as every worker can use it. A message never shows it, as it may hold a secret. */
+function sharedAddress(address: unknown, name: string): string {
+  if (typeof address !== "string" || address === "") refuse(`${name} must be a path or a URL`);
+  if (/^file:/i.test(address)) return resolve(fileURLToPath(address));
+  if (!isRemote(address)) return resolve(address);
+  const hasUser = /^[^/]+\/\/[^/]*@/.test(address);
+  if (hasUser || /[?#]/.test(address)) {
+    refuse(
+      `${name} has a user name, a query or a fragment, which may hold a secret and so may not ` +
+        "enter the queue; give each worker its own credentials",
+    );
+  }
+  return address;
+}
+
+/** The request as the queue is to hold it, with absolute paths. */
+export function checkedRequest(given: JobRequest): JobRequest {
+  if (!COMMANDS.includes(given?.command)) refuse(`command must be one of ${COMMANDS.join(", ")}`);
+  const unknown = Object.keys(given).find((field) => !REQUEST_FIELDS.includes(field));
+  if (unknown) refuse(`a request has no field "${unknown}"; it has ${REQUEST_FIELDS.join(", ")}`);
+  const temp = given.options?.temp;
+  const request = {
+    ...given,
+    source: sharedAddress(given.source, "the source"),
+    target: sharedAddress(given.target, "the target"),
+    options: {
+      ...given.options,
+      temp: temp === undefined ? undefined : sharedAddress(temp, "the temporary store"),
+    },
+  };
+  checkIsJson(request, "request");
+  if (/\.zip$/i.test(request.target)) refuse("many machines cannot write one zip; give a folder");
+  if (given.command === "rechunk" && !(given.options?.chunks ?? given.options?.shards)) {
+    refuse("rechunk needs chunks or shards; to keep them, use copy");
+  }
+  return JSON.parse(JSON.stringify(request));
+}
