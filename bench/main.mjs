@@ -17,6 +17,7 @@ import { largeMeanSection } from "./large-mean.mjs";
 import { MAX_LONG_ROUNDS } from "./measure.mjs";
 import { besideTensorStore } from "./native.mjs";
 import { chromiumPyramidSection, pyramidSection } from "./pyramid.mjs";
+import { queueSection } from "./queue.mjs";
 import { rechunkerSection, rechunkFullSection } from "./rechunk.mjs";
 import { releaseSection } from "./release.mjs";
 import { printRace, printTable, speedUps } from "./report.mjs";
@@ -97,6 +98,7 @@ const DEFAULT_SECTIONS = {
   },
   pyramid: () => pyramidSection({ only, rounds: Math.min(rounds, MAX_LONG_ROUNDS) }),
   "chromium-pyramid": chromiumPyramidSection,
+  queue: () => queueSection({ only, rounds: Math.min(rounds, MAX_LONG_ROUNDS) }),
   viewer: () => viewerSection({ rounds }),
   memory: memorySection,
   start: () => startSection(rounds),

@@ -1,27 +1,20 @@
 // A pyramid of a 1 GB image, on disk beside ngff-zarr, and in Chromium into IndexedDB.
 import { execFileSync } from "node:child_process";
-import { existsSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import * as zarr from "zarr-wasm";
 import { IMAGING_REQUIREMENTS, python } from "../scripts/python.mjs";
-import { root, run } from "../scripts/shell.mjs";
+import { root } from "../scripts/shell.mjs";
 import { inChromium } from "./browser.mjs";
 import { PYRAMID_OPTIONS } from "./job-list.mjs";
 import { sha256Of, takeTurns } from "./measure.mjs";
 import { megabytes, printTable } from "./report.mjs";
 import { measureAlone, medianUsage, usageCells } from "./resident.mjs";
-import { cacheFolderOf, storedBytes } from "./workloads.mjs";
+import { imageFolder, storedBytes } from "./workloads.mjs";
 
 const scratchFolder = join(root, ".cache", "pyramids");
 const ourPath = join(scratchFolder, "ours.zarr");
 const theirPath = join(scratchFolder, "theirs.zarr");
-
-/** The folder that holds the images, once they are written. */
-function imageFolder() {
-  const folder = cacheFolderOf("images");
-  if (!existsSync(join(folder, "complete"))) run(python(), ["bench/make_images.py", folder]);
-  return folder;
-}
 
 /**
  * The work that is measured in a fresh process.

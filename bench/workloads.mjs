@@ -38,6 +38,13 @@ export function jobStoreFolder() {
   return folder;
 }
 
+/** The folder that holds the images, once they are written. */
+export function imageFolder() {
+  const folder = cacheFolderOf("images");
+  if (!existsSync(join(folder, "complete"))) run(python(), ["bench/make_images.py", folder]);
+  return folder;
+}
+
 /**
  * The keys of a store, each with its leading slash.
  * @param {string} store A workload's store, or the absolute path of any other.

@@ -1,5 +1,8 @@
 // Finds or installs the servers that the tests run on loopback.
+
+import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync } from "node:fs";
+import { createServer } from "node:net";
 import { join } from "node:path";
 import { canInstallWithApt, installWithApt } from "./apt.mjs";
 import { cachedFolder } from "./cached-folder.mjs";
@@ -56,4 +59,13 @@ export function redisPath() {
     run("micromamba", ["create", "-y", "-q", "-p", prefix, "-c", "conda-forge", "redis-server"]);
   });
   return join(folder, "bin/redis-server");
+}
+
+/** A port of loopback on which nothing listens. */
+export async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
+  await once(server.close(), "close");
+  return port;
 }

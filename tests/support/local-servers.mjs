@@ -1,17 +1,10 @@
 // Runs other people's servers on loopback, until the tests of a file have ended.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { connect, createServer } from "node:net";
+import { connect } from "node:net";
 import { after } from "node:test";
+import { freePort } from "../../scripts/test-servers.mjs";
 import { pause } from "./kit.mjs";
-
-async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
-}
 
 async function isListening(port) {
   const socket = connect(port, "127.0.0.1");
