@@ -47,7 +47,9 @@ async function buildWorkerSource() {
 
 function buildDeclarations() {
   run(localTool("tsc"), ["-p", "tsconfig.json"]);
-  rmSync(join(root, "dist/types/cli"), { recursive: true });
+  for (const folder of ["cli", "format"]) {
+    rmSync(join(root, "dist/types", folder), { recursive: true });
+  }
   // The declarations refer to those of the bindings, which must not ask users for a newer `lib`.
   const bindings = readFileSync(join(root, "js/core/generated/full.d.ts"), "utf8");
   const folder = join(root, "dist/types/core/generated");

@@ -1,7 +1,10 @@
 // `zarr-wasm info` describes a hierarchy, as a tree or as JSON.
-import { type DataType, type Field, open, type ZarrArray, type ZarrGroup } from "../api/index.js";
+import { open, type ZarrArray, type ZarrGroup } from "../api/index.js";
+import { formatDataType } from "../format/data-types.js";
+import { formatBytes } from "../format/quantities.js";
+import { formatShape } from "../format/shapes.js";
 import { type Command, EXIT } from "./command.js";
-import { escapeControls, formatAddress, formatBytes, formatShape } from "./text.js";
+import { escapeControls, formatAddress } from "./text.js";
 
 /** A codec as metadata has it: with `name` and `configuration` in v3, and with `id` in v2. */
 interface Codec {
@@ -38,18 +41,6 @@ interface UnreadableDescription {
   kind: "unreadable";
   path: string;
   error: string;
-}
-
-function formatField({ name, dtype, shape }: Field): string {
-  const subArrayShape = shape.length > 0 ? formatShape(shape) : "";
-  return `${name}: ${formatDataType(dtype)}${subArrayShape}`;
-}
-
-function formatDataType({ name, fields, unit, kind, size }: DataType): string {
-  if (fields) return `{${fields.map(formatField).join(", ")}}`;
-  if (unit) return `${name}[${unit}]`;
-  if (size && (kind === "string" || kind === "bytes")) return `${name}[${size} B]`;
-  return name;
 }
 
 /** A codec's name, with the codecs inside a shard or Blosc's compressor in parentheses. */

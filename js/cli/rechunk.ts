@@ -8,10 +8,12 @@ import {
   type ZarrArray,
   type ZarrGroup,
 } from "../api/index.js";
+import { formatBytes, formatCount } from "../format/quantities.js";
+import { formatShape } from "../format/shapes.js";
 import { type Command, EXIT } from "./command.js";
 import { ProgressBar } from "./progress-bar.js";
 import { parsePlanOptions } from "./rechunk-options.js";
-import { escapeControls, formatAddress, formatBytes, formatCount, formatShape } from "./text.js";
+import { escapeControls, formatAddress } from "./text.js";
 
 /** A line for each stage of one array's plan. */
 function stageLines({ stages }: RechunkPlan): string[] {

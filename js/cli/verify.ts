@@ -9,9 +9,10 @@ import {
   ZarrError,
   type ZarrGroup,
 } from "../api/index.js";
+import { formatCount } from "../format/quantities.js";
 import { type Command, EXIT } from "./command.js";
 import { sortKeys } from "./stored-keys.js";
-import { escapeControls, formatCount } from "./text.js";
+import { escapeControls } from "./text.js";
 
 const CONCURRENT_READS = 4;
 /** Chunks that are larger than this are read one at a time. */

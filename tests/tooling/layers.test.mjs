@@ -138,7 +138,9 @@ test("the command line and the viewer import the public API alone", () => {
     refused[`www/uses-${layer}.ts`] = reexport(`../js/${layer}/file.js`);
   }
   for (const client of CLIENTS) {
-    allowed[`js/${client}/public.ts`] = reexport("../api/index.js");
+    // The viewer bundles js/format, and would get a second library by the path of the source.
+    const entry = client === "format" ? "zarr-wasm" : "../api/index.js";
+    allowed[`js/${client}/public.ts`] = reexport(entry);
     for (const layer of LAYERS) {
       refused[`js/${client}/uses-${layer}.ts`] = reexport(`../${layer}/file.js`);
     }
@@ -148,6 +150,7 @@ test("the command line and the viewer import the public API alone", () => {
 
 test("the code that clients share imports no other client, and js/format runs in a browser", () => {
   const refused = {
+    "js/format/source.ts": reexport("../api/index.js"),
     "js/format/files.ts": reexport("node:fs"),
     "js/format/promises.ts": reexport("node:fs/promises"),
     "www/uses-sources.ts": reexport("../js/sources/file.js"),

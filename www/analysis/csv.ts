@@ -1,5 +1,5 @@
 // Exports plots and tables as CSV.
-import { csvFormatRows } from "d3-dsv";
+import { csvHeader, csvLines } from "../../js/format/csv.js";
 import type { Column } from "../data/values.js";
 import { withUnit } from "../data/viewed-array.js";
 import type { OnProgress } from "../hooks.js";
@@ -12,22 +12,9 @@ const MAX_ROWS = 10_000_000;
 const ROWS_PER_BATCH = 10_000;
 /** It tells a spreadsheet that the file is in UTF-8. */
 const BYTE_ORDER_MARK = "\ufeff";
-/** A spreadsheet would run such text as a formula, or turn it into a number or a date. */
-const NOT_TAKEN_AS_TEXT = /^\s*[=+\-@\t\r]|^\s*[\d.][\d.,:/eE+\-\s%]*$/;
-
-/** A leading apostrophe is how a spreadsheet is told that a cell is text. */
-function asText(text: string): string {
-  return NOT_TAKEN_AS_TEXT.test(text) ? `'${text}` : text;
-}
-
-function formatLines(columns: Column[], rowCount: number): string {
-  const cellsOf = (row: number): string[] =>
-    columns.map(({ textAt, kind }) => (kind === "text" ? asText(textAt(row)) : textAt(row)));
-  return `${csvFormatRows(Array.from({ length: rowCount }, (_, row) => cellsOf(row)))}\n`;
-}
 
 function csvFile(headings: string[], parts: BlobPart[]): Blob {
-  const header = `${BYTE_ORDER_MARK}${csvFormatRows([headings.map(asText)])}\n`;
+  const header = `${BYTE_ORDER_MARK}${csvHeader(headings)}`;
   return new Blob([header, ...parts], { type: "text/csv" });
 }
 
@@ -37,7 +24,7 @@ export function seriesAsCsv({ axis, stretch, lines }: Series): Blob {
     kind: axis.labelKind,
   };
   const headings = [withUnit(axis), ...lines.map(({ title }) => title)];
-  return csvFile(headings, [formatLines([labels, ...lines], stretch.end - stretch.start)]);
+  return csvFile(headings, [csvLines([labels, ...lines], stretch.end - stretch.start)]);
 }
 
 export async function tableAsCsv(
@@ -55,7 +42,7 @@ export async function tableAsCsv(
   for (let start = 0; start < rowCount; start += ROWS_PER_BATCH) {
     const end = Math.min(start + ROWS_PER_BATCH, rowCount);
     const columns = await readRows(table, { start, end }, signal);
-    parts.push(new Blob([formatLines(columns, end - start)]));
+    parts.push(new Blob([csvLines(columns, end - start)]));
     onProgress(end / rowCount);
     // Cached rows arrive without a pause, in which the page could draw or be told to cancel.
     await new Promise((resolve) => setTimeout(resolve));

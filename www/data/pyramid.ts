@@ -1,7 +1,7 @@
 // Prepares a multiscale image to be shown: a microscope's in OME-Zarr, or a map in GeoZarr.
 import * as zarr from "zarr-wasm";
+import { formatFloat64 } from "../../js/format/numbers.js";
 import { lastSegment } from "../text/format.js";
-import { formatFloat64 } from "../text/numbers.js";
 import { type ChannelSet, microscopyChannelSet } from "./channels.js";
 import { nameOfArray, openAsDataset, viewVariable } from "./open-variable.js";
 import { Values } from "./values.js";

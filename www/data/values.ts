@@ -1,16 +1,18 @@
 // The values that the page shows: selected and reduced by position, and read both as numbers to
 // draw and as exact text.
 import * as zarr from "zarr-wasm";
-import { type Interval, unravel } from "../numbers.js";
+import { elementTexts, fieldTexts, NOT_A_TIME } from "../../js/format/elements.js";
 import {
-  elementTexts,
-  fieldTexts,
-  NOT_A_TIME,
-  shortenDate,
-  type TextAt,
-} from "../text/elements.js";
-import { unpackedFormat } from "../text/numbers.js";
+  type Column,
+  columnOf,
+  kindOf,
+  readExactly,
+  unpackedFormatOf,
+} from "../../js/format/values.js";
+import { type Interval, unravel } from "../numbers.js";
 import { DATE_SCALE, NUMBER_SCALE, type ScaleText } from "../text/scales.js";
+
+export type { Column };
 
 type Floats = Float32Array | Float64Array;
 /** 64-bit integers are drawn as floats. All others stay as they were read. */
@@ -32,15 +34,10 @@ export interface Stretch extends Interval {
 export type AxisChoice = number | Stretch;
 
 /** Elements that have been read, flat in C order. */
-export interface Elements {
+export interface Elements extends Column {
   /** A missing value is NaN. It is empty for elements that are no numbers. */
   numbers: Numbers;
-  textAt: TextAt;
-  kind: "number" | "time" | "text";
 }
-
-/** One column of a table. */
-export type Column = Pick<Elements, "textAt" | "kind">;
 
 export type ReadOptions = Pick<zarr.GetOptions, "signal" | "onProgress">;
 
@@ -54,17 +51,6 @@ interface Reading {
 const NAME = "values";
 /** What one computation may hold. Several run at once. */
 const MAX_MEM = "128MB";
-
-function unpackedFormatOf({ encoding }: zarr.Variable): Reading["formatUnpacked"] {
-  const { scale_factor: scale, add_offset: offset } = encoding;
-  if ((scale ?? offset) === undefined) return undefined;
-  return unpackedFormat(Number(scale ?? 1), Number(offset ?? 0));
-}
-
-function kindOf({ kind }: zarr.DataType): Elements["kind"] {
-  if (kind === "datetime" || kind === "timedelta") return "time";
-  return ["string", "bytes", "struct"].includes(kind) ? "text" : "number";
-}
 
 function partsOfComplex(parts: Floats, part: ComplexPart): Floats {
   const result = parts.slice(0, parts.length / 2);
@@ -174,42 +160,17 @@ export class Values {
     return this.#dataset.expandDims("axis 0").variable(NAME);
   }
 
-  async #textsOf(data: zarr.Data): Promise<TextAt> {
-    const { formatUnpacked } = this.#reading;
-    if (formatUnpacked && data instanceof Float64Array)
-      return (index) => formatUnpacked(data[index]);
-    return elementTexts(data, this.dtype);
-  }
-
-  /** xarray stores a duration as a 64-bit integer, and says so in an attribute. */
-  get #holdsMarkedDurations(): boolean {
-    return this.dtype.name === "int64" && /^timedelta/.test(String(this.#variable.attrs.dtype));
-  }
-
   async read(options: ReadOptions): Promise<Elements> {
-    const variable = this.#listed;
-    const { data } = await variable.get(null, { ...options, maxMem: MAX_MEM });
-    const { complexPart } = this.#reading;
+    const values = await readExactly(this.#listed, { ...options, maxMem: MAX_MEM });
+    const { complexPart, formatUnpacked } = this.#reading;
     if (complexPart) {
-      const numbers = partsOfComplex(data as Floats, complexPart);
+      const numbers = partsOfComplex(values.data as Floats, complexPart);
       const textAt = await elementTexts(numbers, { name: "float64", kind: "float", size: 8 });
       return { numbers, textAt, kind: "number" };
     }
-    const kind = kindOf(this.dtype);
-    const textAt = await this.#textsOf(data);
-    if (kind === "text") return { numbers: new Float64Array(), textAt, kind };
-
-    const hasNaT = kind === "time" || this.#holdsMarkedDurations;
-    const numbers = toNumbers(data, { hasNaT });
-    // `get` rounds times and masked 64-bit integers to floats, so their text is read by itself.
-    const dates = await variable.dates(options);
-    if (dates) return { numbers, textAt: (index) => shortenDate(dates[index]), kind: "time" };
-    const integers = await variable.integers(options);
-    if (integers) {
-      return { numbers, textAt: (index) => String(integers[index] ?? "NaN"), kind };
-    }
-    const isNaT = (index: number): boolean => hasNaT && Number.isNaN(numbers[index]);
-    return { numbers, textAt: (index) => (isNaT(index) ? "NaT" : textAt(index)), kind };
+    const column = await columnOf(values, { formatUnpacked });
+    const numbers = column.kind === "text" ? new Float64Array() : toNumbers(values.data, values);
+    return { ...column, numbers };
   }
 
   /** A column for each field of records, and a single one for any other type. */
@@ -217,10 +178,10 @@ export class Values {
     const { fields } = this.dtype;
     if (!fields) return [await this.read(options)];
     const { data } = await this.#listed.get(null, options);
-    const columnOf = async (field: zarr.Field): Promise<Column> => ({
+    const fieldColumn = async (field: zarr.Field): Promise<Column> => ({
       textAt: await fieldTexts(data as zarr.StructArray, field),
       kind: kindOf(field.dtype),
     });
-    return Promise.all(fields.map(columnOf));
+    return Promise.all(fields.map(fieldColumn));
   }
 }

@@ -1,8 +1,8 @@
 // A row for each channel, with its switch, its histogram and the handles of its window.
 import type { JSX } from "preact";
 import { useMemo, useRef } from "preact/hooks";
+import { formatTick } from "../../js/format/numbers.js";
 import type { ValueRange } from "../numbers.js";
-import { formatTick } from "../text/numbers.js";
 import { NUMBER_SCALE } from "../text/scales.js";
 import type { UpdateView, View } from "../view.js";
 import { histogramOf } from "./distribution.js";

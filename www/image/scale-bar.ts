@@ -1,6 +1,7 @@
 // The bar that shows a round length on a microscope's image.
+
+import { formatTick } from "../../js/format/numbers.js";
 import type { Axis } from "../data/viewed-array.js";
-import { formatTick } from "../text/numbers.js";
 import type { Camera } from "./camera.js";
 import { X } from "./pair.js";
 

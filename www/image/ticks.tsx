@@ -1,7 +1,7 @@
 // The labels along the image's edges.
 import type { JSX } from "preact";
+import { formatTick } from "../../js/format/numbers.js";
 import type { Axis } from "../data/viewed-array.js";
-import { formatTick } from "../text/numbers.js";
 import type { Camera } from "./camera.js";
 import { type Direction, X } from "./pair.js";
 

@@ -1,8 +1,8 @@
 // A node's attributes as a tree. Nothing in it is cut short.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { formatFloat64 } from "../../js/format/numbers.js";
 import { formatCount } from "../text/format.js";
-import { formatFloat64 } from "../text/numbers.js";
 
 /** Longer text is laid out below its name rather than beside it. */
 const MAX_INLINE_CHARACTERS = 40;

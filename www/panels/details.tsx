@@ -1,13 +1,14 @@
 // The sidebar with a node's metadata.
 import type { JSX } from "preact";
 import * as zarr from "zarr-wasm";
+import { formatDataType } from "../../js/format/data-types.js";
 import { Values } from "../data/values.js";
 import type { ViewedArray } from "../data/viewed-array.js";
 import { useAsync } from "../hooks.js";
 import { product } from "../numbers.js";
 import { causeOf } from "../problems/explain.js";
 import type { ArrayOrGroup } from "../stores/sources.js";
-import { formatBytes, formatDataType, formatShape } from "../text/format.js";
+import { formatBytes, formatShape } from "../text/format.js";
 import { Attributes, Fact } from "./attributes.js";
 import { ChunkGrid } from "./chunk-grid.js";
 

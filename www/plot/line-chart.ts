@@ -2,9 +2,9 @@
 import { ticks } from "d3-array";
 import { hcl } from "d3-color";
 import uPlot from "uplot";
+import { formatTick } from "../../js/format/numbers.js";
 import type { Size } from "../hooks.js";
 import { clamp } from "../numbers.js";
-import { formatTick } from "../text/numbers.js";
 import type { Theme } from "../theme.js";
 import type { Series } from "./series.js";
 

@@ -1,7 +1,7 @@
 // The labels of a colour bar or a plot's axis, whose places are numbers or dates.
 import { tickStep, ticks } from "d3-array";
-import { shortenDate } from "./elements.js";
-import { formatTick } from "./numbers.js";
+import { shortenDate } from "../../js/format/elements.js";
+import { formatTick } from "../../js/format/numbers.js";
 
 const MILLISECONDS_PER_DAY = 86_400_000;
 /** A scale of dates that steps by at least this many days leaves out the time of day. */

@@ -1,10 +1,13 @@
 // The elements of an array as exact text, for every data type.
 import * as zarr from "zarr-wasm";
-import { product } from "../numbers.js";
 import { formatFloat16, formatFloat32, formatFloat64 } from "./numbers.js";
+import { product } from "./shapes.js";
 
 /** Gives the text of the element at an index. */
 export type TextAt = (index: number) => string;
+
+/** Rewrites a date that is given as ISO text. */
+export type DateFormat = (isoDate: string) => string;
 
 /** NumPy's NaT, which is the least 64-bit integer. */
 export const NOT_A_TIME = -(2n ** 63n);
@@ -32,10 +35,14 @@ function durationTexts(counts: BigInt64Array, { unit, scaleFactor = 1 }: zarr.Da
 }
 
 /** The library knows the calendar, so the counts go through a dataset in memory. */
-async function dateTexts(counts: BigInt64Array, dtype: zarr.DataType): Promise<TextAt> {
+async function dateTexts(
+  counts: BigInt64Array,
+  dtype: zarr.DataType,
+  formatDate: DateFormat,
+): Promise<TextAt> {
   const times = { dims: ["index"], data: counts, dtype };
   const dates = await zarr.dataset({ variables: { times } }).variable("times").dates();
-  return dates ? (index) => shortenDate(dates[index]) : durationTexts(counts, dtype);
+  return dates ? (index) => formatDate(dates[index]) : durationTexts(counts, dtype);
 }
 
 /** A string as it is, and bytes in hexadecimal. */
@@ -49,7 +56,8 @@ function quotedIfString(textAt: TextAt, { kind }: zarr.DataType): TextAt {
   return kind === "string" ? (index) => JSON.stringify(textAt(index)) : textAt;
 }
 
-function formatSubArray(textAt: TextAt, first: number, shape: readonly number[]): string {
+/** Nested lists of the elements from `first` on. With an empty shape it is that one element. */
+export function formatSubArray(textAt: TextAt, first: number, shape: readonly number[]): string {
   if (shape.length === 0) return textAt(first);
   const innerShape = shape.slice(1);
   const items = Array.from({ length: shape[0] }, (_, index) =>
@@ -59,16 +67,20 @@ function formatSubArray(textAt: TextAt, first: number, shape: readonly number[])
 }
 
 /** The texts of one field of records. A field that is itself an array is a list. */
-export async function fieldTexts(records: zarr.StructArray, field: zarr.Field): Promise<TextAt> {
+export async function fieldTexts(
+  records: zarr.StructArray,
+  field: zarr.Field,
+  formatDate: DateFormat = shortenDate,
+): Promise<TextAt> {
   const { name, dtype, shape } = field;
-  const textAt = await elementTexts(records.field(name), dtype);
+  const textAt = await elementTexts(records.field(name), dtype, formatDate);
   if (shape.length === 0) return textAt;
   return (index) => formatSubArray(quotedIfString(textAt, dtype), index * product(shape), shape);
 }
 
-async function recordTexts(records: zarr.StructArray): Promise<TextAt> {
+async function recordTexts(records: zarr.StructArray, formatDate: DateFormat): Promise<TextAt> {
   const memberTexts = async (field: zarr.Field): Promise<TextAt> => {
-    const plain = await fieldTexts(records, field);
+    const plain = await fieldTexts(records, field, formatDate);
     const textAt = field.shape.length > 0 ? plain : quotedIfString(plain, field.dtype);
     return (index) => `${field.name}: ${textAt(index)}`;
   };
@@ -77,7 +89,11 @@ async function recordTexts(records: zarr.StructArray): Promise<TextAt> {
 }
 
 /** The texts of what `get` has given for elements of this type. */
-export async function elementTexts(data: zarr.Data, dtype: zarr.DataType): Promise<TextAt> {
+export async function elementTexts(
+  data: zarr.Data,
+  dtype: zarr.DataType,
+  formatDate: DateFormat = shortenDate,
+): Promise<TextAt> {
   switch (dtype.kind) {
     case "bool":
       return (index) => String(Boolean((data as Uint8Array)[index]));
@@ -90,11 +106,11 @@ export async function elementTexts(data: zarr.Data, dtype: zarr.DataType): Promi
     case "complex":
       return complexTexts(data as Float64Array);
     case "datetime":
-      return dateTexts(data as BigInt64Array, dtype);
+      return dateTexts(data as BigInt64Array, dtype, formatDate);
     case "timedelta":
       return durationTexts(data as BigInt64Array, dtype);
     case "struct":
-      return recordTexts(data as zarr.StructArray);
+      return recordTexts(data as zarr.StructArray, formatDate);
     default:
       return (index) => formatStringOrBytes((data as (string | Uint8Array)[])[index]);
   }
