@@ -27,8 +27,10 @@ export function programHelp(commands: Map<string, Command>): string {
 ${formatTable(rows)}
 
 A SOURCE is the path or URL of a folder, a .zip or .ozx, or kerchunk's .json or .parq.
+Private servers take --header, and s3:// addresses the AWS_* environment variables.
 For a command's options, run zarr-wasm COMMAND --help.
-Exit codes: 0 success, 1 failure or damage found, 2 wrong usage, 130 interrupted.`;
+Exit codes: 0 success, 1 failure or damage found, 2 wrong usage, 130 interrupted.
+diff exits with 1 for a difference, and with 2 for a failure.`;
 }
 
 /** The help of one command, which lists its options. */
@@ -38,9 +40,10 @@ export function commandHelp(name: string, command: Command): string {
     description: help,
   }));
   rows.push({ term: "--help", description: "Show this" });
+  const notes = command.notes ? `\n\n${command.notes}` : "";
   return `Usage: zarr-wasm ${synopsis(name, command)} [OPTIONS]
 
 ${command.summary}.
 
-${formatTable(rows)}`;
+${formatTable(rows)}${notes}`;
 }

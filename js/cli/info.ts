@@ -3,6 +3,7 @@ import { open, type ZarrArray, type ZarrGroup } from "../api/index.js";
 import { formatDataType } from "../format/data-types.js";
 import { formatBytes } from "../format/quantities.js";
 import { formatShape } from "../format/shapes.js";
+import { HEADER_OPTIONS, openSource } from "./access.js";
 import { type Command, EXIT } from "./command.js";
 import { escapeControls, formatAddress } from "./text.js";
 
@@ -154,9 +155,9 @@ function hasUnreadable(node: Description): boolean {
 export const info: Command = {
   summary: "Print the tree, with shapes, data types, chunks and codecs",
   operands: ["SOURCE"],
-  options: { json: { help: "Print JSON, with attributes and codec settings" } },
-  async run([source], options) {
-    const root = await describe(await open(source));
+  options: { json: { help: "Print JSON, with attributes and codec settings" }, ...HEADER_OPTIONS },
+  async run([source], options, lists) {
+    const root = await describe(await open(await openSource(source, options, lists)));
     if (options.json) console.log(JSON.stringify(root, jsonReplacer, 2));
     else console.log([...treeLines(root, formatAddress(source))].join("\n"));
     return hasUnreadable(root) ? EXIT.failure : EXIT.success;

@@ -1,17 +1,25 @@
 // The command line. Like the viewer, it uses only the public API.
 import { type ParseArgsConfig, parseArgs } from "node:util";
-import { type Command, EXIT, type OptionValues, UsageError } from "./command.js";
+import { type Command, EXIT, type OptionLists, type OptionValues, UsageError } from "./command.js";
+import { consolidate } from "./consolidate.js";
+import { copy } from "./copy.js";
+import { diff } from "./diff.js";
+import { get } from "./get.js";
 import { commandHelp, programHelp } from "./help.js";
 import { info } from "./info.js";
+import { pyramid } from "./pyramid.js";
 import { rechunk } from "./rechunk.js";
-import { escapeControls } from "./text.js";
+import { stats } from "./stats.js";
+import { escapeControls, withoutUrlSecrets } from "./text.js";
 import { verify } from "./verify.js";
 import { view } from "./view.js";
 
 /** The package's version, which the build fills in. */
 declare const VERSION: string;
 
-const COMMANDS = new Map<string, Command>(Object.entries({ info, view, rechunk, verify }));
+const COMMANDS = new Map<string, Command>(
+  Object.entries({ info, get, stats, view, copy, rechunk, pyramid, consolidate, verify, diff }),
+);
 
 /** Whether an argument is one of the command's options that is followed by a value. */
 function takesValue(command: Command, arg: string): boolean {
@@ -35,10 +43,10 @@ function joinNegativeValues(command: Command, args: string[]): string[] {
 function parseArguments(
   command: Command,
   args: string[],
-): { operands: string[]; options: OptionValues } {
+): { operands: string[]; options: OptionValues; lists: OptionLists } {
   const optionTypes: ParseArgsConfig["options"] = { help: { type: "boolean", short: "h" } };
-  for (const [name, { valueName }] of Object.entries(command.options)) {
-    optionTypes[name] = { type: valueName ? "string" : "boolean" };
+  for (const [name, { valueName, isRepeatable = false }] of Object.entries(command.options)) {
+    optionTypes[name] = { type: valueName ? "string" : "boolean", multiple: isRepeatable };
   }
   try {
     const { values, positionals } = parseArgs({
@@ -46,17 +54,23 @@ function parseArguments(
       options: optionTypes,
       allowPositionals: true,
     });
-    return { operands: positionals, options: values as OptionValues };
+    const entries = Object.entries(values);
+    const options = Object.fromEntries(entries.filter(([, value]) => !Array.isArray(value)));
+    const lists = Object.fromEntries(entries.filter(([, value]) => Array.isArray(value)));
+    return { operands: positionals, options: options as OptionValues, lists: lists as OptionLists };
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
     if (!code?.startsWith("ERR_PARSE_ARGS")) throw error;
+    // An option that was quoted together with its value may hold a secret.
+    const unknownName = /^Unknown option '([\w-]*)/.exec(message)?.[1];
+    if (unknownName !== undefined) throw new UsageError(`Unknown option '${unknownName}'`);
     const [firstSentence] = message.split(/\.\s/);
     throw new UsageError(firstSentence);
   }
 }
 
 async function runCommand(name: string, command: Command, args: string[]): Promise<number> {
-  const { operands, options } = parseArguments(command, args);
+  const { operands, options, lists } = parseArguments(command, args);
   if (options.help) {
     console.log(commandHelp(name, command));
     return EXIT.success;
@@ -65,7 +79,11 @@ async function runCommand(name: string, command: Command, args: string[]): Promi
   if (operands.length < required.length || operands.length > command.operands.length) {
     throw new UsageError(`${name} takes ${command.operands.join(" and ")}`);
   }
-  return command.run(operands, options);
+  try {
+    return await command.run(operands, options, lists);
+  } catch (failure) {
+    return reportFailure(failure, command.failureCode);
+  }
 }
 
 async function run([name, ...args]: string[]): Promise<number> {
@@ -78,6 +96,7 @@ async function run([name, ...args]: string[]): Promise<number> {
     console.log(VERSION);
     return EXIT.success;
   }
+  if (name.startsWith("-")) throw new UsageError("the command must come before its options");
   const command = COMMANDS.get(name);
   if (!command) throw new UsageError(`there is no command "${name}"`);
   return runCommand(name, command, args);
@@ -87,28 +106,32 @@ async function run([name, ...args]: string[]): Promise<number> {
 function withCommandLineOptions(message: string): string {
   return message
     .replace(/\{ (overwrite|resume): true \}/g, "--$1")
-    .replace(/\bmaxMem\b/g, "--max-mem");
+    .replace(/\bmaxMem\b/g, "--max-mem")
+    .replace(/send an Authorization header/, "use --header 'Authorization: Basic ...'");
 }
 
 /** Prints a failure on one line, and returns the exit code for it. */
-function reportFailure(failure: unknown): number {
+function reportFailure(failure: unknown, failureCode = EXIT.failure): number {
   const error = failure as NodeJS.ErrnoException | undefined;
-  const message = escapeControls(withCommandLineOptions(`${error?.message ?? error}`));
+  const text = withoutUrlSecrets(`${error?.message ?? error}`);
+  const message = escapeControls(withCommandLineOptions(text));
   if (failure instanceof UsageError) {
     console.error(`zarr-wasm: ${message}; see zarr-wasm --help`);
     return EXIT.usage;
   }
   const codePrefix = error?.name === "ZarrError" ? `${error.code}: ` : "";
   console.error(`zarr-wasm: ${codePrefix}${message}`);
-  return EXIT.failure;
+  return failureCode;
 }
 
 async function main(): Promise<void> {
-  // A reader such as `head` may leave early.
+  const args = process.argv.slice(2);
   process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-    process.exit(error.code === "EPIPE" ? EXIT.success : EXIT.failure);
+    // A reader such as `head` may leave early. An exit code that is already known stays.
+    if (error.code === "EPIPE") process.exit();
+    process.exit(reportFailure(error, COMMANDS.get(args[0])?.failureCode));
   });
-  process.exitCode = await run(process.argv.slice(2)).catch(reportFailure);
+  process.exitCode = await run(args).catch(reportFailure);
 }
 
 void main();

@@ -8,10 +8,17 @@ const STEPS_IN_LOG = 10;
 /** Shows progress on stderr: redrawn in place on a terminal, and a line each tenth elsewhere. */
 export class ProgressBar {
   readonly #startTime = performance.now();
+  readonly #delayMs: number;
   #drawnStep: number | undefined;
+
+  /** With `delayMs`, work that ends sooner than that shows no bar. */
+  constructor({ delayMs = 0 } = {}) {
+    this.#delayMs = delayMs;
+  }
 
   /** Draws the bar, if it has moved far enough. */
   update({ done, total }: Progress): void {
+    if (performance.now() - this.#startTime < this.#delayMs) return;
     const { isTTY } = process.stderr;
     const fraction = done / total;
     const step = Math.floor(fraction * (isTTY ? STEPS_ON_TERMINAL : STEPS_IN_LOG));
@@ -24,8 +31,10 @@ export class ProgressBar {
     process.stderr.write(isTTY ? `\r${line}` : `${line}\n`);
   }
 
-  /** Ends the bar's line on a terminal. */
+  /** Ends the bar's line on a terminal, so that other output can follow. It may be drawn again. */
   close(): void {
-    if (process.stderr.isTTY && this.#drawnStep !== undefined) process.stderr.write("\n");
+    if (!process.stderr.isTTY || this.#drawnStep === undefined) return;
+    process.stderr.write("\n");
+    this.#drawnStep = undefined;
   }
 }

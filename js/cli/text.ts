@@ -11,7 +11,21 @@ export function escapeControls(text: string): string {
   });
 }
 
+/** Leaves the user name, the password, the query and the fragment out of each URL in a text. */
+export function withoutUrlSecrets(text: string): string {
+  return text
+    .replace(/\b((?:https?|s3|gs|gcs):\/\/)[^\s/]*@/gi, "$1")
+    .replace(/(:\/\/)[^\s/:]*:[^\s/]*@/g, "$1")
+    .replace(/(:\/\/[^\s?#"]*)[?#][^\s"]*/g, "$1");
+}
+
 /** A source or a target as it may be printed. A URL's query may be a secret, so it is left out. */
 export function formatAddress(address: string): string {
-  return escapeControls(address.includes("://") ? address.split("?")[0] : address);
+  const isUrl = address.includes("://");
+  return escapeControls(isUrl ? withoutUrlSecrets(address.split("?")[0]) : address);
+}
+
+/** Prints something on stderr that does not stop the command. */
+export function warn(message: string): void {
+  console.error(`zarr-wasm: ${escapeControls(withoutUrlSecrets(message))}`);
 }

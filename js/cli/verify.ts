@@ -1,16 +1,16 @@
 // `zarr-wasm verify` decodes every stored chunk of a hierarchy, and reports those that fail.
 import {
   ChunkCache,
-  type ListOptions,
   open,
   type Selection,
-  type Store,
   type ZarrArray,
   ZarrError,
   type ZarrGroup,
 } from "../api/index.js";
 import { formatCount } from "../format/quantities.js";
+import { HEADER_OPTIONS, openSource } from "./access.js";
 import { type Command, EXIT } from "./command.js";
+import { listKeysBelow, topFolders } from "./reading/members.js";
 import { sortKeys } from "./stored-keys.js";
 import { escapeControls } from "./text.js";
 
@@ -21,29 +21,6 @@ const LARGE_CHUNK_BYTES = 64 << 20;
 const ASSUMED_ELEMENT_BYTES = 8;
 /** The most regions into which an array is divided if its objects cannot be listed. */
 const MAX_REGIONS = 2 ** 22;
-
-/** The keys below a path, relative to it, or undefined if the store cannot list. */
-async function listKeysBelow(
-  store: Store,
-  path: string,
-  options: ListOptions,
-): Promise<string[] | undefined> {
-  if (!store.list) return undefined;
-  const prefix = path.endsWith("/") ? path : `${path}/`;
-  const keys: string[] = [];
-  try {
-    for await (const key of await store.list(prefix, options)) keys.push(key.slice(prefix.length));
-  } catch (error) {
-    if (error instanceof ZarrError && error.code === "UNSUPPORTED") return undefined;
-    throw error;
-  }
-  return keys;
-}
-
-/** The names of the folders that the keys lie in. */
-function topFolders(keys: string[]): string[] {
-  return keys.filter((key) => key.includes("/")).map((key) => key.split("/")[0]);
-}
 
 /** Prints something that is worth knowing, and is no damage. */
 function note(text: string): void {
@@ -139,10 +116,10 @@ class Verifier {
 export const verify: Command = {
   summary: "Decode every stored chunk, and list the damaged ones",
   operands: ["SOURCE"],
-  options: {},
-  async run([source]) {
+  options: HEADER_OPTIONS,
+  async run([source], options, lists) {
     const verifier = new Verifier();
-    await verifier.checkNode(await open(source));
+    await verifier.checkNode(await open(await openSource(source, options, lists)));
     const objects = formatCount(verifier.objectCount, "object");
     const arrays = formatCount(verifier.arrayCount, "array");
     console.log(`checked ${objects} in ${arrays}: ${verifier.damagedCount || "none"} damaged`);

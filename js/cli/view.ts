@@ -4,7 +4,8 @@ import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { basename, resolve } from "node:path";
 import { open } from "../api/index.js";
-import { type Command, EXIT, UsageError } from "./command.js";
+import { HEADER_OPTIONS, openSource } from "./access.js";
+import { type Command, EXIT, type OptionLists, type OptionValues, UsageError } from "./command.js";
 import { createViewerServer, type Served } from "./server.js";
 import { formatAddress } from "./text.js";
 
@@ -31,8 +32,12 @@ async function listen(server: Server, chosenPort: number | undefined): Promise<n
 }
 
 /** Its name leaves out a URL's query, which may be a secret, and the name of a metadata file. */
-async function openServed(source: string): Promise<Served> {
-  const { store } = await open(source);
+async function openServed(
+  source: string,
+  options: OptionValues,
+  lists: OptionLists,
+): Promise<Served> {
+  const { store } = await open(await openSource(source, options, lists));
   const path = source.includes("://") ? source.replace(/[?#].*/, "") : resolve(source);
   return { store, name: basename(path.replace(/[/\\](zarr\.json|\.z\w+)$/, "")) };
 }
@@ -46,10 +51,11 @@ export const view: Command = {
       valueName: "NUMBER",
       help: `${DEFAULT_PORT} by default, or any free one if that is taken`,
     },
+    ...HEADER_OPTIONS,
   },
-  async run([source], options) {
+  async run([source], options, lists) {
     const chosenPort = parsePort(options.port);
-    const served = source === undefined ? undefined : await openServed(source);
+    const served = source === undefined ? undefined : await openServed(source, options, lists);
     const server = createViewerServer(served);
     const port = await listen(server, chosenPort);
     const url = `http://${HOST}:${port}/${served ? "#src=served" : ""}`;

@@ -1,6 +1,25 @@
-// Parses the values of the options of `zarr-wasm rechunk`.
-import type { ChunkShape, CodecLike, CopyOptions } from "../api/index.js";
-import { type OptionValues, UsageError } from "./command.js";
+// The options that say how a target is stored.
+import type { ChunkShape, CodecLike } from "../api/index.js";
+import { type CommandOption, type OptionValues, UsageError } from "./command.js";
+
+/** How a target is stored. What is left out stays as it is in the source. */
+export interface Layout {
+  chunks?: ChunkShape;
+  shards?: ChunkShape | null;
+  compressor?: CodecLike | null;
+  zarrFormat?: 2 | 3;
+}
+
+/** The options that `parseLayout` reads. */
+export const LAYOUT_OPTIONS: Record<string, CommandOption> = {
+  chunks: {
+    valueName: "LENGTHS",
+    help: `Such as 80,60,365, time=1,lat=-1 or {"rain":{"time":1}}; -1 is the whole axis`,
+  },
+  shards: { valueName: "LENGTHS", help: "Likewise, or none. Given alone, it keeps the chunks" },
+  compressor: { valueName: "CODEC", help: "none, a name such as zstd or zstd:5, or Zarr's JSON" },
+  format: { valueName: "2|3", help: "The Zarr format to write" },
+};
 
 /** One item of a chunk shape, such as `80`, `time=1` or `lat:-1`. */
 const AXIS_LENGTH = /^\s*(?:(?<name>.+?)\s*[=:])?\s*(?<length>-1|[1-9]\d*)\s*$/;
@@ -63,21 +82,19 @@ function parseFormat(text: string | undefined): 2 | 3 | undefined {
   throw new UsageError(`--format takes 2 or 3, not "${text}"`);
 }
 
-/** The target's layout and the memory budget, which both a plan and a run need. */
-export function parsePlanOptions(options: OptionValues): CopyOptions {
-  const zarrFormat = parseFormat(options.format);
+/** The value of `--max-mem`, as the API takes it. */
+export function parseMaxMem(options: OptionValues): string | undefined {
   const maxMem = options["max-mem"];
-  if (maxMem !== undefined && !SIZE.test(maxMem)) {
-    throw new UsageError(`--max-mem takes a size such as 512MB, not "${maxMem}"`);
-  }
-  const layout = {
+  if (maxMem === undefined || SIZE.test(maxMem)) return maxMem;
+  throw new UsageError(`--max-mem takes a size such as 512MB, not "${maxMem}"`);
+}
+
+/** The layout that the options ask for. */
+export function parseLayout(options: OptionValues): Layout {
+  return {
     chunks: parseChunkShape("chunks", options.chunks),
     shards: options.shards === "none" ? null : parseChunkShape("shards", options.shards),
     compressor: parseCompressor(options.compressor),
-    zarrFormat,
+    zarrFormat: parseFormat(options.format),
   };
-  if (Object.values(layout).every((value) => value === undefined)) {
-    throw new UsageError("rechunk needs --chunks, --shards, --compressor or --format");
-  }
-  return { ...layout, maxMem };
 }

@@ -1,0 +1,85 @@
+// The options for private servers, and which address each header is for. No message here may quote
+// a header.
+import type { Source } from "../api/index.js";
+import { isRemote, type OpenStoreOptions, openStore, originOf } from "../sources/open-store.js";
+import { isS3Address } from "../sources/s3.js";
+import { type CommandOption, type OptionLists, type OptionValues, UsageError } from "./command.js";
+
+/** How to reach a command's two addresses. It holds secrets, so it is no part of a request. */
+export interface Access {
+  source: OpenStoreOptions;
+  target: OpenStoreOptions;
+}
+
+/** The options of a command that takes one address. */
+export const HEADER_OPTIONS: Record<string, CommandOption> = {
+  header: {
+    valueName: "'NAME: VALUE'",
+    help: "Send this header to a private server; may be repeated",
+    isRepeatable: true,
+  },
+  "header-origin": {
+    valueName: "URL",
+    help: "The server that --header is for, if that is not the first one among the addresses",
+  },
+};
+
+/** The options of a command that takes two. */
+export const TWO_ADDRESS_OPTIONS: Record<string, CommandOption> = {
+  ...HEADER_OPTIONS,
+  "target-header": {
+    valueName: "'NAME: VALUE'",
+    help: "A header for the second address alone; may be repeated",
+    isRepeatable: true,
+  },
+};
+
+const HEADER = /^(?<name>[\w!#$%&'*+.^`|~-]+):[ \t]*(?<value>\S.*)$/s;
+
+function parseHeaders(option: string, lists: OptionLists): Record<string, string> {
+  const headers = new Map<string, string>();
+  for (const text of lists[option] ?? []) {
+    const parts = HEADER.exec(text)?.groups;
+    if (!parts) throw new UsageError(`--${option} takes 'NAME: VALUE', in quotes`);
+    const name = parts.name.toLowerCase();
+    const earlier = headers.get(name);
+    headers.set(name, earlier ? `${earlier}, ${parts.value}` : parts.value);
+  }
+  return Object.fromEntries(headers);
+}
+
+function parseOrigin(text: string | undefined): string | undefined {
+  if (text === undefined) return undefined;
+  if (/^https?:\/\//i.test(text) && URL.canParse(text)) return new URL(text).origin;
+  throw new UsageError("--header-origin takes a URL such as https://example.org");
+}
+
+/** The origin of the first URL. S3 has credentials of its own, so it counts last. */
+function firstOrigin(addresses: string[]): string | undefined {
+  const urls = addresses.filter(isRemote);
+  const first = urls.find((address) => !isS3Address(address)) ?? urls.at(0);
+  return first === undefined ? undefined : originOf(first);
+}
+
+/** `--header` goes to one origin, whichever of the addresses lie there. */
+export function parseAccess(
+  addresses: string[],
+  options: OptionValues,
+  lists: OptionLists,
+): Access {
+  const headers = parseHeaders("header", lists);
+  const givenOrigin = parseOrigin(options["header-origin"]);
+  const headerOrigin = lists.header ? (givenOrigin ?? firstOrigin(addresses)) : undefined;
+  const source = { headers, headerOrigin };
+  if (!lists["target-header"]) return { source, target: source };
+  return { source, target: { headers: parseHeaders("target-header", lists) } };
+}
+
+/** The store of a command's only address. */
+export function openSource(
+  address: string,
+  options: OptionValues,
+  lists: OptionLists,
+): Promise<Source> {
+  return openStore(address, parseAccess([address], options, lists).source);
+}

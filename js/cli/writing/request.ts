@@ -1,0 +1,46 @@
+// What the commands that write a target are asked to do, apart from doing it.
+import type { Subset } from "../../sources/subset.js";
+import type { CommandOption, OptionLists, OptionValues } from "../command.js";
+import { type Layout, parseLayout, parseMaxMem } from "../layout-options.js";
+import { parseSubset } from "../subset-options.js";
+
+/** It is plain JSON, and holds no header or key. An address may still have a signed query. */
+export interface WriteRequest {
+  source: string;
+  target: string;
+  subset: Subset;
+  layout: Layout;
+  run: { maxMem?: string; temp?: string; resume: boolean; overwrite: boolean };
+}
+
+/** The options that say how a write runs. */
+export const WRITE_OPTIONS: Record<string, CommandOption> = {
+  "max-mem": { valueName: "SIZE", help: "The memory budget; 512MB by default" },
+  temp: {
+    valueName: "FOLDER",
+    help: "Where intermediate arrays go; the system's temporary folder by default",
+  },
+  resume: { help: "Go on with a run that was interrupted" },
+  overwrite: { help: "Replace what is at TARGET" },
+  quiet: { help: "Show no progress" },
+};
+
+/** Parses the operands and the options that `copy`, `rechunk` and `pyramid` have in common. */
+export function parseWriteRequest(
+  [source, target]: string[],
+  options: OptionValues,
+  lists: OptionLists,
+): WriteRequest {
+  return {
+    source,
+    target,
+    subset: parseSubset(options, lists),
+    layout: parseLayout(options),
+    run: {
+      maxMem: parseMaxMem(options),
+      temp: options.temp,
+      resume: Boolean(options.resume),
+      overwrite: Boolean(options.overwrite),
+    },
+  };
+}
