@@ -21,7 +21,7 @@ export async function buildCommandLine() {
       {
         name: "library",
         setup: ({ onResolve }) =>
-          onResolve({ filter: /^(\.\.\/api\/index\.js|zarr-wasm)$/ }, () => ({
+          onResolve({ filter: /^((\.\.\/)+api\/index\.js|zarr-wasm)$/ }, () => ({
             path: "./node/index.js",
             external: true,
           })),
