@@ -9,6 +9,8 @@ import { type CommandOption, type OptionLists, type OptionValues, UsageError } f
 export interface Access {
   source: OpenStoreOptions;
   target: OpenStoreOptions;
+  /** For any further address, such as that of `--temp`. */
+  other: OpenStoreOptions;
 }
 
 /** The options of a command that takes one address. */
@@ -71,8 +73,10 @@ export function parseAccess(
   const givenOrigin = parseOrigin(options["header-origin"]);
   const headerOrigin = lists.header ? (givenOrigin ?? firstOrigin(addresses)) : undefined;
   const source = { headers, headerOrigin };
-  if (!lists["target-header"]) return { source, target: source };
-  return { source, target: { headers: parseHeaders("target-header", lists) } };
+  // Without an origin, the headers are for the server that the source's references name.
+  const other = headerOrigin ? source : {};
+  if (!lists["target-header"]) return { source, target: other, other };
+  return { source, target: { headers: parseHeaders("target-header", lists) }, other };
 }
 
 /** The store of a command's only address. */

@@ -7,6 +7,7 @@ import { type Command, EXIT } from "./command.js";
 import { exitOnInterrupt } from "./interrupts.js";
 import { ProgressBar } from "./progress-bar.js";
 import { openPart } from "./reading/open-part.js";
+import { sourcePositions } from "./reading/positions.js";
 import { checkOneFormat, chooseFormat, FORMAT_OPTIONS } from "./reading/row-formats.js";
 import { Table } from "./reading/table.js";
 import { PROGRESS_DELAY_MS, READ_OPTIONS } from "./reading/value-reader.js";
@@ -34,7 +35,8 @@ export const get: Command = {
     const subset = parseSubset(options, lists);
     exitOnInterrupt();
     const node = await open(await openSource(source, options, lists));
-    const table = new Table(await openPart(node, subset, { isRaw: Boolean(options.raw) }));
+    const part = await openPart(node, subset, { isRaw: Boolean(options.raw) });
+    const table = new Table(part, await sourcePositions(part, subset));
     const format = chooseFormat(table.headings, options);
     // In a terminal or a pager, a bar would get between the rows.
     const showsProgress = !options.quiet && fstatSync(process.stdout.fd).isFile();

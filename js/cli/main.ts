@@ -105,6 +105,10 @@ async function run([name, ...args]: string[]): Promise<number> {
 /** The library's advice names its own options, which have other spellings here. */
 function withCommandLineOptions(message: string): string {
   return message
+    .replace(/pass \{ mode: "add" \}.*?, or (?=\{ overwrite)/, "pass ")
+    .replace("use openGroup, or give", "give")
+    .replace(/; (or )?use open(Array|Group)/, "")
+    .replace("the store has no set method", "zips and references can only be read")
     .replace(/\{ (overwrite|resume): true \}/g, "--$1")
     .replace(/\bmaxMem\b/g, "--max-mem")
     .replace(/send an Authorization header/, "use --header 'Authorization: Basic ...'");

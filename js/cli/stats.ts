@@ -15,7 +15,8 @@ import { HEADER_OPTIONS, openSource } from "./access.js";
 import { type Command, EXIT } from "./command.js";
 import { exitOnInterrupt } from "./interrupts.js";
 import { ProgressBar } from "./progress-bar.js";
-import { nameOf, openPart } from "./reading/open-part.js";
+import { nameOf } from "./reading/members.js";
+import { openPart } from "./reading/open-part.js";
 import {
   checkOneFormat,
   chooseFormat,

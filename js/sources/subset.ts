@@ -76,10 +76,9 @@ function asSelector(positions: number[]): Selector {
 }
 
 /** The positions that `sel` stands for, found by selecting from a count along each axis. */
-async function positionsOfLabels(array: ZarrArray, subset: Subset): Promise<[string, Selector][]> {
+async function positionsOfLabels(whole: Dataset, subset: Subset): Promise<[string, Selector][]> {
   const names = Object.keys(subset.sel ?? {});
-  if (names.length === 0) return [];
-  let dataset = await openDataset(array);
+  let dataset = whole;
   const counterName = (dim: string): string => `positions along ${dim}`;
   const named = names.flatMap((name) => dimensionsOf(dataset, name));
   const dims = named.filter((dim) => Object.hasOwn(dataset.sizes, dim));
@@ -97,11 +96,19 @@ async function positionsOfLabels(array: ZarrArray, subset: Subset): Promise<[str
   return selectors;
 }
 
+/** The positions that a subset selects, for each dimension that it selects along. */
+export async function selectorsOf(whole: Dataset, subset: Subset): Promise<Map<string, Selector>> {
+  return new Map([...(await positionsOfLabels(whole, subset)), ...positionsOf(subset)]);
+}
+
 async function subsetOfArray(array: ZarrArray, subset: Subset): Promise<ZarrView> {
   if (subset.variables) {
     throw new ZarrError("INVALID_SELECTION", "the source is one array, so it has no variables");
   }
-  const selectors = new Map([...(await positionsOfLabels(array, subset)), ...positionsOf(subset)]);
+  const hasLabels = Object.keys(subset.sel ?? {}).length > 0;
+  const selectors = hasLabels
+    ? await selectorsOf(await openDataset(array), subset)
+    : new Map(positionsOf(subset));
   const dims = array.shape.map((_, axis) => array.dimensionNames?.[axis] ?? `dim_${axis}`);
   for (const name of selectors.keys()) {
     if (dims.includes(name)) continue;

@@ -7,6 +7,11 @@ import {
   type ZarrGroup,
 } from "../../api/index.js";
 
+type Node = ZarrArray | ZarrGroup;
+
+/** The library's locks, and its unfinished replacements. */
+const LIBRARY_FOLDER = /^\.(.*\.)?zarr-wasm[.-]/;
+
 /** The keys below a path, relative to it, or undefined if the store cannot list. */
 export async function listKeysBelow(
   store: Store,
@@ -30,21 +35,43 @@ export function topFolders(keys: string[]): string[] {
   return keys.filter((key) => key.includes("/")).map((key) => key.split("/")[0]);
 }
 
-/**
- * The members by name. Where the store can list, each is opened from its own metadata, since
- * consolidated metadata may be out of date.
- */
-export async function openMembers(group: ZarrGroup): Promise<Map<string, ZarrArray | ZarrGroup>> {
-  const keys = await listKeysBelow(group.store, group.path, { shallow: true, followLinks: true });
-  const names = keys ? topFolders(keys) : (await group.members()).map(({ name }) => name);
-  const members = new Map<string, ZarrArray | ZarrGroup>();
-  for (const name of [...new Set(names)].sort()) {
-    try {
-      members.set(name, await group.open(name, { consolidated: !keys }));
-    } catch (error) {
-      const isPlainFolder = keys && error instanceof ZarrError && error.code === "NOT_FOUND";
-      if (!isPlainFolder) throw error;
-    }
+/** What an array is called in its group, or else its folder. */
+export function nameOf({ path, store }: ZarrArray): string {
+  return path.split("/").at(-1) || store.parent?.()?.[1] || "data";
+}
+
+/** The node at a path, or undefined if there is only a folder. */
+async function openIfNode(group: ZarrGroup, path: string): Promise<Node | undefined> {
+  try {
+    return await group.open(path, { consolidated: false });
+  } catch (error) {
+    if (error instanceof ZarrError && error.code === "NOT_FOUND") return undefined;
+    throw error;
   }
+}
+
+/** The nodes in a folder of the group, by their paths. Undefined if the store cannot list. */
+async function listNodes(group: ZarrGroup, folder: string): Promise<[string, Node][] | undefined> {
+  const place = `${group.path.replace(/\/$/, "")}/${folder}`;
+  const keys = await listKeysBelow(group.store, place, { shallow: true, followLinks: true });
+  if (!keys) return undefined;
+  const nodes: [string, Node][] = [];
+  for (const name of new Set(topFolders(keys))) {
+    if (LIBRARY_FOLDER.test(name)) continue;
+    const node = await openIfNode(group, folder + name);
+    if (node) nodes.push([folder + name, node]);
+    else nodes.push(...((await listNodes(group, `${folder}${name}/`)) ?? []));
+  }
+  return nodes;
+}
+
+/**
+ * The members by path, with those below folders that are no groups. Where the store can list, each
+ * is opened from its own metadata, since consolidated metadata may be out of date.
+ */
+export async function openMembers(group: ZarrGroup): Promise<Map<string, Node>> {
+  const members = new Map(await listNodes(group, ""));
+  if (members.size > 0) return members;
+  for (const { name } of await group.members()) members.set(name, await group.open(name));
   return members;
 }

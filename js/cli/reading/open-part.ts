@@ -10,19 +10,17 @@ import { areVariables, isVariable } from "../../sources/members.js";
 import { type Subset, subsetOfDataset } from "../../sources/subset.js";
 import { warn } from "../text.js";
 import { checkNothingOmitted, warnIfEmpty } from "../writing/part.js";
+import { nameOf } from "./members.js";
 
 /** The selected variables, with their coordinates. */
 export interface Part {
   dataset: Dataset;
+  /** What it was selected from. */
+  whole: Dataset;
   /** The variables that were asked for, by name or by asking for all. */
   names: string[];
   /** Whether the numbers are as they are stored. */
   isRaw: boolean;
-}
-
-/** What an array is called in its group, or else its folder. */
-export function nameOf({ path, store }: ZarrArray): string {
-  return path.split("/").at(-1) || store.parent?.()?.[1] || "data";
 }
 
 async function partOfArray(array: ZarrArray, subset: Subset, wantsRaw: boolean): Promise<Part> {
@@ -34,7 +32,7 @@ async function partOfArray(array: ZarrArray, subset: Subset, wantsRaw: boolean):
     warn(`the coordinate "${other}" is left out: ${reason}`);
   }
   const dataset = await subsetOfDataset(whole, { ...subset, variables: [name] });
-  return { dataset, names: [name], isRaw };
+  return { dataset, whole, names: [name], isRaw };
 }
 
 async function partOfGroup(group: ZarrGroup, subset: Subset, isRaw: boolean): Promise<Part> {
@@ -45,8 +43,7 @@ async function partOfGroup(group: ZarrGroup, subset: Subset, isRaw: boolean): Pr
   const advice = "choose one of its arrays with --variables, or by its own address";
   const whole = await openDataset(group, { decode: !isRaw }).catch((error) => {
     if (!(error instanceof ZarrError) || error.code !== "INVALID_METADATA") throw error;
-    const reason = error.message.replace("; or use openGroup", "");
-    throw new ZarrError(error.code, `the group is no dataset (${reason}); ${advice}`);
+    throw new ZarrError(error.code, `the group is no dataset (${error.message}); ${advice}`);
   });
   const dataset = await subsetOfDataset(whole, subset);
   checkNothingOmitted(dataset);
@@ -54,7 +51,7 @@ async function partOfGroup(group: ZarrGroup, subset: Subset, isRaw: boolean): Pr
     const message = "the group has no array right inside it; give the address of one further down";
     throw new ZarrError("NOT_FOUND", message);
   }
-  return { dataset, names: variables ?? dataset.variableNames, isRaw };
+  return { dataset, whole, names: variables ?? dataset.variableNames, isRaw };
 }
 
 /** An array comes with its coordinates, as a group's variables do. */

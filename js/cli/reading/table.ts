@@ -5,6 +5,7 @@ import { product } from "../../format/shapes.js";
 import type { Column } from "../../format/values.js";
 import { type Box, boxesOf, slabShape } from "./boxes.js";
 import type { Part } from "./open-part.js";
+import type { PositionAt } from "./positions.js";
 import type { RowFormat } from "./row-formats.js";
 import { BOX_BYTES, ValueReader, withTimeOfDay } from "./value-reader.js";
 
@@ -27,10 +28,13 @@ interface ColumnSource {
   axes: number[];
   /** Undefined if the column holds the positions along its axis. */
   reader?: ValueReader;
+  /** Undefined if those positions count from 0. */
+  positionAt?: PositionAt;
   /** What was read last, since a coordinate is the same for many slabs. */
   last?: { key: string; column: Column };
 }
 
+const REPEATED_AXIS_SUFFIX = / \(axis \d+\)$/;
 const ROWS_PER_BATCH = 1000;
 /** The dates of a variable up to this size are read at once, so they are written alike. */
 const MAX_DATES_AT_ONCE = 100_000;
@@ -74,7 +78,7 @@ export class Table {
   readonly #axes: Axis[];
   readonly #sources: ColumnSource[];
 
-  constructor({ dataset, names, isRaw }: Part) {
+  constructor({ dataset, names, isRaw }: Part, positions: Map<string, PositionAt>) {
     const coordNames = dataset.coordNames;
     const byRank = names
       .map((name) => dataset.variable(name))
@@ -83,7 +87,10 @@ export class Table {
     const axisNames = this.#axes.map(({ name }) => name);
     const sourceOf = (heading: string): ColumnSource => {
       if (!coordNames.includes(heading) && !names.includes(heading)) {
-        return { heading, axes: [axisNames.indexOf(heading)] };
+        const dim = heading.replace(REPEATED_AXIS_SUFFIX, "");
+        const axes = [axisNames.indexOf(heading)];
+        if (!coordNames.includes(dim)) return { heading, axes, positionAt: positions.get(dim) };
+        return { heading, axes, reader: new ValueReader(dataset.variable(dim), { isRaw }) };
       }
       const variable = dataset.variable(heading);
       const axes = axisNamesOf(variable).map((name) => axisNames.indexOf(name));
@@ -129,8 +136,11 @@ export class Table {
     };
   }
 
-  async #readBox({ reader }: ColumnSource, box: Box, format: RowFormat): Promise<Column> {
-    if (!reader) return { textAt: (index) => String(box.offset[0] + index), kind: "number" };
+  async #readBox(source: ColumnSource, box: Box, format: RowFormat): Promise<Column> {
+    const { reader, positionAt = Number } = source;
+    if (!reader) {
+      return { textAt: (index) => String(positionAt(box.offset[0] + index)), kind: "number" };
+    }
     const values = await reader.read(box);
     // Bare dates in one box and times of day in the next would be hard to parse.
     const isWhole = product(box.shape) === product(reader.variable.shape);

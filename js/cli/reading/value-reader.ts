@@ -11,6 +11,7 @@ import { product } from "../../format/shapes.js";
 import { type ExactValues, readExactly } from "../../format/values.js";
 import type { CommandOption } from "../command.js";
 import type { Box } from "./boxes.js";
+import { nameOf } from "./members.js";
 
 /** The options of the commands that read values. */
 export const READ_OPTIONS: Record<string, CommandOption> = {
@@ -52,8 +53,10 @@ export class ValueReader {
   /** Reads an array's values as xarray decodes them. */
   static async decoding(array: ZarrArray): Promise<ValueReader> {
     if (!isDecodable(array)) return new ValueReader(array);
-    const alone = await openDataset(array, { name: NAME });
-    return new ValueReader(alone.variable(NAME));
+    // Under its own name, it is recognized as the bounds of times, which have no units themselves.
+    const name = nameOf(array);
+    const alone = await openDataset(array, { name });
+    return new ValueReader(alone.variable(name));
   }
 
   /** Whether the values are dates, in any calendar. */

@@ -35,7 +35,7 @@ export async function runWrite(
 ): Promise<number> {
   const { source, target, run } = request;
   const write = await prepare(await open(await openStore(source, access.source)));
-  const temp = run.temp === undefined ? undefined : await openStore(run.temp, access.target);
+  const temp = run.temp === undefined ? undefined : await openStore(run.temp, access.other);
   const signal = abortOnInterrupt();
   const progressBar = isQuiet ? undefined : new ProgressBar();
   const onProgress = progressBar?.update.bind(progressBar);
