@@ -1,5 +1,5 @@
 // A variable's decoded values as exact text, also where `get` rounds them.
-import type { Data, DataType, GetOptions, Variable } from "zarr-wasm";
+import type { Data, DataType, GetOptions, NumberArray, Variable } from "zarr-wasm";
 import { type DateFormat, elementTexts, NOT_A_TIME, shortenDate, type TextAt } from "./elements.js";
 import { unpackedFormat } from "./numbers.js";
 
@@ -67,6 +67,17 @@ export function isMissing({ data, dtype, hasNaT, dates }: ExactValues, index: nu
   if (dates) return dates[index] === "NaT";
   if (hasNaT) return (data as BigInt64Array)[index] === NOT_A_TIME;
   return dtype.kind === "float" && Number.isNaN((data as Float64Array)[index]);
+}
+
+/** Numbers or times as JavaScript numbers: 64-bit integers become floats, and NaT becomes NaN. */
+export function toNumbers({ data, hasNaT }: ExactValues): NumberArray {
+  if (!(data instanceof BigInt64Array || data instanceof BigUint64Array))
+    return data as NumberArray;
+  const floats = new Float64Array(data.length);
+  for (let index = 0; index < data.length; index++) {
+    floats[index] = hasNaT && data[index] === NOT_A_TIME ? Number.NaN : Number(data[index]);
+  }
+  return floats;
 }
 
 /** The text of each of the values. */

@@ -1,12 +1,13 @@
 // The values that the page shows: selected and reduced by position, and read both as numbers to
 // draw and as exact text.
 import * as zarr from "zarr-wasm";
-import { elementTexts, fieldTexts, NOT_A_TIME } from "../../js/format/elements.js";
+import { elementTexts, fieldTexts } from "../../js/format/elements.js";
 import {
   type Column,
   columnOf,
   kindOf,
   readExactly,
+  toNumbers,
   unpackedFormatOf,
 } from "../../js/format/values.js";
 import { type Interval, unravel } from "../numbers.js";
@@ -59,15 +60,6 @@ function partsOfComplex(parts: Floats, part: ComplexPart): Floats {
   }
   const offset = part === "real" ? 0 : 1;
   return result.map((_, index) => parts[2 * index + offset]);
-}
-
-function toNumbers(data: zarr.Data, { hasNaT }: { hasNaT: boolean }): Numbers {
-  if (!(data instanceof BigInt64Array || data instanceof BigUint64Array)) return data as Numbers;
-  const floats = new Float64Array(data.length);
-  for (let index = 0; index < data.length; index++) {
-    floats[index] = hasNaT && data[index] === NOT_A_TIME ? Number.NaN : Number(data[index]);
-  }
-  return floats;
 }
 
 /** A variable, an array or a view, whose axes are known only by their order. It is lazy. */
@@ -169,7 +161,7 @@ export class Values {
       return { numbers, textAt, kind: "number" };
     }
     const column = await columnOf(values, { formatUnpacked });
-    const numbers = column.kind === "text" ? new Float64Array() : toNumbers(values.data, values);
+    const numbers = column.kind === "text" ? new Float64Array() : toNumbers(values);
     return { ...column, numbers };
   }
 

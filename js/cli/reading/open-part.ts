@@ -8,8 +8,8 @@ import {
 } from "../../api/index.js";
 import { areVariables, isVariable } from "../../sources/members.js";
 import { type Subset, subsetOfDataset } from "../../sources/subset.js";
+import { checkNothingOmitted, warnIfEmpty } from "../dataset-checks.js";
 import { warn } from "../text.js";
-import { checkNothingOmitted, warnIfEmpty } from "../writing/part.js";
 import { nameOf } from "./members.js";
 
 /** The selected variables, with their coordinates. */

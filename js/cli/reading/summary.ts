@@ -2,7 +2,7 @@
 // each, but that would read the values five times.
 import type { TypedArray } from "../../api/index.js";
 import { product } from "../../format/shapes.js";
-import { type ExactValues, isMissing, kindOf } from "../../format/values.js";
+import { type ExactValues, kindOf, toNumbers } from "../../format/values.js";
 import { blockShape, boxesOf } from "./boxes.js";
 import { BOX_BYTES, type ValueReader, withTimeOfDay } from "./value-reader.js";
 
@@ -28,13 +28,70 @@ function elementAt(values: ExactValues, index: number): ExactValues {
   };
 }
 
-/** Where two elements round to the same float, their exact forms decide. */
-function isLess(a: ExactValues, indexA: number, b: ExactValues, indexB: number): boolean {
-  const numberA = (a.data as TypedArray)[indexA];
-  const numberB = (b.data as TypedArray)[indexB];
+/** Compares two single elements. Where they round to the same float, their exact forms decide. */
+function isLess(a: ExactValues, b: ExactValues): boolean {
+  const [numberA] = a.data as TypedArray;
+  const [numberB] = b.data as TypedArray;
   if (numberA !== numberB) return numberA < numberB;
-  if (a.dates && b.dates) return withTimeOfDay(a.dates[indexA]) < withTimeOfDay(b.dates[indexB]);
-  return (a.integers?.[indexA] ?? 0n) < (b.integers?.[indexB] ?? 0n);
+  if (a.dates && b.dates) return a.dates[0] < b.dates[0];
+  return (a.integers?.[0] ?? 0n) < (b.integers?.[0] ?? 0n);
+}
+
+function isGreater(a: ExactValues, b: ExactValues): boolean {
+  return isLess(b, a);
+}
+
+/** The values as float64, with NaN for those that are missing. One type keeps the loops fast. */
+function toFloats(values: ExactValues): Float64Array {
+  const numbers = toNumbers(values);
+  return numbers instanceof Float64Array ? numbers : new Float64Array(numbers);
+}
+
+function scan(numbers: Float64Array): { count: number; sum: number; low: number; high: number } {
+  let count = 0;
+  let sum = 0;
+  let low = Infinity;
+  let high = -Infinity;
+  for (let index = 0; index < numbers.length; index++) {
+    const number = numbers[index];
+    if (Number.isNaN(number)) continue;
+    count++;
+    sum += number;
+    if (number < low) low = number;
+    if (number > high) high = number;
+  }
+  return { count, sum, low, high };
+}
+
+function squaredDistances(numbers: Float64Array, mean: number): number {
+  let sum = 0;
+  for (let index = 0; index < numbers.length; index++) {
+    const distance = numbers[index] - mean;
+    if (!Number.isNaN(numbers[index])) sum += distance * distance;
+  }
+  return sum;
+}
+
+interface ExtremeSearch {
+  numbers: Float64Array;
+  /** The least or the greatest of them. */
+  extreme: number;
+  isBetter: typeof isLess;
+}
+
+/** The least or the greatest element. Several may have been rounded to the extreme float. */
+function extremeElement(values: ExactValues, search: ExtremeSearch): ExactValues {
+  const { numbers, extreme, isBetter } = search;
+  let index = numbers.indexOf(extreme);
+  let best = elementAt(values, index);
+  const isLargeInteger = values.dtype.kind !== "float" && !Number.isSafeInteger(extreme);
+  const mayBeRounded = values.dates || values.integers || isLargeInteger;
+  if (!mayBeRounded) return best;
+  for (; index >= 0; index = numbers.indexOf(extreme, index + 1)) {
+    const candidate = elementAt(values, index);
+    if (isBetter(candidate, best)) best = candidate;
+  }
+  return best;
 }
 
 /** Gathers a summary from one box after another. */
@@ -48,26 +105,16 @@ class Accumulator {
 
   /** Adds numbers or times. */
   add(values: ExactValues): void {
-    const data = values.data as TypedArray;
-    let count = 0;
-    let sum = 0;
-    let least = -1;
-    let greatest = -1;
-    for (let index = 0; index < data.length; index++) {
-      if (isMissing(values, index)) continue;
-      count++;
-      sum += Number(data[index]);
-      if (least < 0 || isLess(values, index, values, least)) least = index;
-      if (greatest < 0 || isLess(values, greatest, values, index)) greatest = index;
-    }
+    const numbers = toFloats(values);
+    const { count, sum, low, high } = scan(numbers);
     if (count === 0) return;
-    if (!this.min || isLess(values, least, this.min, 0)) this.min = elementAt(values, least);
-    if (!this.max || isLess(this.max, 0, values, greatest)) this.max = elementAt(values, greatest);
+    const min = extremeElement(values, { numbers, extreme: low, isBetter: isLess });
+    const max = extremeElement(values, { numbers, extreme: high, isBetter: isGreater });
+    if (!this.min || isLess(min, this.min)) this.min = min;
+    if (!this.max || isGreater(max, this.max)) this.max = max;
 
     const mean = sum / count;
-    for (let index = 0; index < data.length; index++) {
-      if (!isMissing(values, index)) this.squares += (Number(data[index]) - mean) ** 2;
-    }
+    this.squares += squaredDistances(numbers, mean);
     // This is Chan's rule for joining the variances of two sets.
     const shift = this.count === 0 ? 0 : mean - this.sum / this.count;
     this.squares += (shift ** 2 * this.count * count) / (this.count + count);
@@ -96,7 +143,9 @@ export async function summarize(
   }
   const accumulator = new Accumulator();
   let areDates = false;
-  for (const box of boxesOf(shape, blockShape(shape, chunks, reader.elementsWithin(BOX_BYTES)))) {
+  const maxFloats = BOX_BYTES / Float64Array.BYTES_PER_ELEMENT;
+  const maxElements = Math.min(reader.elementsWithin(BOX_BYTES), maxFloats);
+  for (const box of boxesOf(shape, blockShape(shape, chunks, maxElements))) {
     const values = await reader.read(box);
     areDates = values.dates !== undefined;
     if (dtype.kind === "complex") accumulator.addComplex(values.data as Float64Array);

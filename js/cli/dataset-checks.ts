@@ -1,0 +1,19 @@
+// Tells the user where a selected dataset may hold less than they expect.
+import { type Dataset, ZarrError } from "../api/index.js";
+import { warn } from "./text.js";
+
+/** Warns of each dimension that is empty, as after a range that runs the wrong way. */
+export function warnIfEmpty({ sizes }: Dataset): void {
+  for (const [dim, length] of Object.entries(sizes)) {
+    if (length > 0) continue;
+    warn(`nothing is selected along "${dim}"; a range must run in its coordinate's direction`);
+  }
+}
+
+/** Throws if the dataset has left an array out, which would otherwise go unnoticed. */
+export function checkNothingOmitted({ omitted }: Dataset): void {
+  const [name] = Object.keys(omitted);
+  if (name === undefined) return;
+  const advice = "name the variables that you want with --variables";
+  throw new ZarrError("INVALID_METADATA", `"${name}" is no variable (${omitted[name]}); ${advice}`);
+}
