@@ -11,9 +11,9 @@ import { type RunContext, runWrite } from "./writing/run.js";
 
 /** Carries out a request of `copy` or `rechunk` on this machine, and returns the exit code. */
 export function runCopy(request: WriteRequest, context: RunContext): Promise<number> {
-  const { subset, layout } = request;
+  const { layout } = request;
   return runWrite(request, context, async (node) => {
-    const part = await partToWrite(node, subset);
+    const part = await partToWrite(node, request);
     if (!(part instanceof Dataset)) {
       return (target, options) => copyNode(part, target, { ...layout, ...options });
     }

@@ -1,5 +1,5 @@
 // Tells the user where a selected dataset may hold less than they expect.
-import { type Dataset, ZarrError } from "../api/index.js";
+import { type Dataset, ZarrError, type ZarrGroup } from "../api/index.js";
 import { warn } from "./text.js";
 
 /** Warns of each dimension that is empty, as after a range that runs the wrong way. */
@@ -16,4 +16,11 @@ export function checkNothingOmitted({ omitted }: Dataset): void {
   if (name === undefined) return;
   const advice = "name the variables that you want with --variables";
   throw new ZarrError("INVALID_METADATA", `"${name}" is no variable (${omitted[name]}); ${advice}`);
+}
+
+/** Warns of the groups inside a group, which are no part of its dataset. */
+export async function warnOfSubgroups(group: ZarrGroup): Promise<void> {
+  const members = await group.members();
+  const names = members.filter(({ kind }) => kind === "group").map(({ name }) => `"${name}"`);
+  if (names.length > 0) warn(`the groups below are left out: ${names.join(", ")}`);
 }

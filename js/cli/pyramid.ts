@@ -109,7 +109,7 @@ export function usualConvention(node: ZarrArray | ZarrGroup): Convention {
 /** Carries out a request on this machine, and returns the exit code. */
 export function runPyramid(request: PyramidRequest, context: RunContext): Promise<number> {
   return runWrite(request, context, async (node) => {
-    const part = await partToWrite(node, request.subset);
+    const part = await partToWrite(node, request);
     const convention = request.pyramid.convention ?? usualConvention(node);
     const settings = { ...request.layout, ...request.pyramid, convention };
     return (target, options) => buildPyramid(part, target, { ...settings, ...options });

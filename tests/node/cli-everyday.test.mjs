@@ -148,6 +148,16 @@ test("a zip is replaced only with --overwrite, and only by a whole one", async (
   assert.deepEqual(readdirSync(cwd).sort(), ["a", "out.zip"]);
 });
 
+test("choosing members of a zip cannot overwrite the folder that holds it", async () => {
+  const cwd = tempFolder();
+  await counting({ path: "plain", shape: [2] }, join(cwd, "a"));
+  await counting({ shape: [2] }, join(cwd, "out"));
+  await succeeds(["copy", "a", "out/a.zip"], { cwd });
+  const args = ["copy", "out/a.zip", "out", "--variables", "plain", "--overwrite"];
+  await fails(1, /remove the target first/, args, { cwd });
+  assert.ok(readdirSync(join(cwd, "out")).includes("a.zip"));
+});
+
 test("an interrupted copy to a zip leaves nothing behind", async (t) => {
   const cwd = tempFolder();
   const files = new Map();

@@ -8,7 +8,7 @@ import {
 } from "../../api/index.js";
 import { areVariables, isVariable } from "../../sources/members.js";
 import { type Subset, subsetOfDataset } from "../../sources/subset.js";
-import { checkNothingOmitted, warnIfEmpty } from "../dataset-checks.js";
+import { checkNothingOmitted, warnIfEmpty, warnOfSubgroups } from "../dataset-checks.js";
 import { warn } from "../text.js";
 import { nameOf } from "./members.js";
 
@@ -51,6 +51,7 @@ async function partOfGroup(group: ZarrGroup, subset: Subset, isRaw: boolean): Pr
     const message = "the group has no array right inside it; give the address of one further down";
     throw new ZarrError("NOT_FOUND", message);
   }
+  if (!variables) await warnOfSubgroups(group);
   return { dataset, whole, names: variables ?? dataset.variableNames, isRaw };
 }
 
