@@ -1,7 +1,11 @@
 // `zarr-wasm info` describes a hierarchy, as a tree or as JSON.
-import { type DataType, type Field, open, type ZarrArray, type ZarrGroup } from "../api/index.js";
+import { open, type ZarrArray, type ZarrGroup } from "../api/index.js";
+import { formatDataType } from "../format/data-types.js";
+import { formatBytes } from "../format/quantities.js";
+import { formatShape } from "../format/shapes.js";
+import { HEADER_OPTIONS, openSource } from "./access.js";
 import { type Command, EXIT } from "./command.js";
-import { escapeControls, formatAddress, formatBytes, formatShape } from "./text.js";
+import { escapeControls, formatAddress } from "./text.js";
 
 /** A codec as metadata has it: with `name` and `configuration` in v3, and with `id` in v2. */
 interface Codec {
@@ -38,18 +42,6 @@ interface UnreadableDescription {
   kind: "unreadable";
   path: string;
   error: string;
-}
-
-function formatField({ name, dtype, shape }: Field): string {
-  const subArrayShape = shape.length > 0 ? formatShape(shape) : "";
-  return `${name}: ${formatDataType(dtype)}${subArrayShape}`;
-}
-
-function formatDataType({ name, fields, unit, kind, size }: DataType): string {
-  if (fields) return `{${fields.map(formatField).join(", ")}}`;
-  if (unit) return `${name}[${unit}]`;
-  if (size && (kind === "string" || kind === "bytes")) return `${name}[${size} B]`;
-  return name;
 }
 
 /** A codec's name, with the codecs inside a shard or Blosc's compressor in parentheses. */
@@ -163,9 +155,9 @@ function hasUnreadable(node: Description): boolean {
 export const info: Command = {
   summary: "Print the tree, with shapes, data types, chunks and codecs",
   operands: ["SOURCE"],
-  options: { json: { help: "Print JSON, with attributes and codec settings" } },
-  async run([source], options) {
-    const root = await describe(await open(source));
+  options: { json: { help: "Print JSON, with attributes and codec settings" }, ...HEADER_OPTIONS },
+  async run([source], options, lists) {
+    const root = await describe(await open(await openSource(source, options, lists)));
     if (options.json) console.log(JSON.stringify(root, jsonReplacer, 2));
     else console.log([...treeLines(root, formatAddress(source))].join("\n"));
     return hasUnreadable(root) ? EXIT.failure : EXIT.success;
