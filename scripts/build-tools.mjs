@@ -1,32 +1,51 @@
-// Builds the command line, and the viewer that it serves. Both take the library from dist/, as
-// its users do.
+// Builds `zarr-wasm/bullmq`, the command line, and the viewer that it serves. They take the library
+// from dist/, as its users do.
 import { chmodSync, cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
-import { packageNotices } from "./licences.mjs";
+import { packageNotices, QUEUE_PEERS } from "./licences.mjs";
 import { root } from "./shell.mjs";
+
+/**
+ * Leaves the package's other entries out of a bundle, which imports their files in dist/ instead.
+ * @type {import("esbuild").Plugin}
+ */
+const withEntriesOfDist = {
+  name: "with-entries-of-dist",
+  setup({ onResolve }) {
+    onResolve({ filter: /^((\.\.\/)+api\/index\.js|zarr-wasm)$/ }, () => ({
+      path: "./node/index.js",
+      external: true,
+    }));
+    onResolve({ filter: /^(\.\.\/)+bullmq\/index\.js$/ }, () => ({
+      path: "./bullmq.js",
+      external: true,
+    }));
+  },
+};
+
+/** @type {import("esbuild").BuildOptions} */
+const FOR_NODE = {
+  absWorkingDir: root,
+  bundle: true,
+  format: "esm",
+  platform: "node",
+  external: QUEUE_PEERS,
+  plugins: [withEntriesOfDist],
+};
+
+export async function buildQueueEntry() {
+  await build({ ...FOR_NODE, entryPoints: ["js/bullmq/index.ts"], outfile: "dist/bullmq.js" });
+}
 
 export async function buildCommandLine() {
   const { version } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
   await build({
-    absWorkingDir: root,
+    ...FOR_NODE,
     entryPoints: ["js/cli/main.ts"],
     outfile: "dist/cli.js",
-    bundle: true,
-    format: "esm",
-    platform: "node",
     banner: { js: "#!/usr/bin/env node" },
     define: { VERSION: JSON.stringify(version) },
-    plugins: [
-      {
-        name: "library",
-        setup: ({ onResolve }) =>
-          onResolve({ filter: /^((\.\.\/)+api\/index\.js|zarr-wasm)$/ }, () => ({
-            path: "./node/index.js",
-            external: true,
-          })),
-      },
-    ],
   });
   chmodSync(join(root, "dist/cli.js"), 0o755);
 }

@@ -7,8 +7,7 @@ installPackages();
 // These import packages that may only just have been installed.
 const { buildWasm } = await import("./build-wasm.mjs");
 const { buildLibrary } = await import("./build-library.mjs");
-const { buildCommandLine, buildViewer } = await import("./build-tools.mjs");
-const { buildQueueEntry } = await import("./build-queue.mjs");
+const { buildCommandLine, buildQueueEntry, buildViewer } = await import("./build-tools.mjs");
 const { thirdPartyLicences } = await import("./licences.mjs");
 
 await buildWasm();

@@ -9,6 +9,8 @@ import { TARGET, toolchain } from "./toolchain.mjs";
 const WASM_CRATES = ["zarr-wasm", "zarr-wasm-plugins", "zarr-wasm-unpacker"];
 /** The library, its worker and the command line. The viewer has a file of notices of its own. */
 const ENTRY_POINTS = ["js/api/index.ts", "js/runtime/worker.ts", "js/cli/main.ts"];
+/** Users install these themselves, so they are in no bundle. */
+export const QUEUE_PEERS = ["bullmq", "ioredis"];
 /** libjpeg-turbo-rs follows libjpeg, whose licence asks for this sentence. */
 const JPEG_CREDIT = "This software is based in part on the work of the Independent JPEG Group.";
 
@@ -66,7 +68,7 @@ function libraryMetafile() {
     entryPoints: ENTRY_POINTS,
     bundle: true,
     format: "esm",
-    external: ["node:*"],
+    external: ["node:*", ...QUEUE_PEERS],
     outdir: "dist",
     write: false,
     metafile: true,

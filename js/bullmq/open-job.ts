@@ -2,12 +2,15 @@
 import {
   type CopyJob,
   copyJob,
+  Dataset,
   type JobPlan,
   open,
   pyramidJob,
   type Source,
 } from "../api/index.js";
-import { applySubset, isWhole } from "../sources/subset.js";
+import { usualConvention } from "../sources/convention.js";
+import { partToWrite } from "../sources/part.js";
+import { saveOptionsFor } from "../sources/save-options.js";
 import type { JobRequest } from "./request.js";
 
 export type OpenAddress = (address: string) => Source | Promise<Source>;
@@ -19,17 +22,23 @@ export interface OpenJobOptions {
   onWarning(message: string): void;
 }
 
-export async function openJob(request: JobRequest, options: OpenJobOptions): Promise<CopyJob> {
-  const { openAddress, plan, onWarning } = options;
-  const { subset = {} } = request;
+export async function openJob(
+  request: JobRequest,
+  { openAddress, plan, onWarning }: OpenJobOptions,
+): Promise<CopyJob> {
+  const { subset = {}, options: { overwrite = false, temp: tempAddress } = {} } = request;
   const node = await open(await openAddress(request.source));
-  const source = isWhole(subset) ? node : await applySubset(node, subset);
+  const part = await partToWrite(node, subset, { overwrites: overwrite, warn: onWarning });
   const target = await openAddress(request.target);
-  const tempAddress = request.options?.temp;
   const temp = tempAddress === undefined ? undefined : await openAddress(tempAddress);
   const own = { temp, plan, onWarning };
   if (request.command === "pyramid") {
-    return pyramidJob(source, target, { ...request.options, ...own });
+    const convention = request.options?.convention ?? usualConvention(node);
+    return pyramidJob(part, target, { ...request.options, ...own, convention });
   }
-  return copyJob(source, target, { ...request.options, ...own } as never);
+  if (!(part instanceof Dataset)) return copyJob(part, target, { ...request.options, ...own });
+
+  const { chunks, shards, compressor, zarrFormat, ...others } = request.options ?? {};
+  const layout = { chunks, shards, compressor, zarrFormat: zarrFormat ?? node.zarrFormat };
+  return copyJob(part, target, { ...others, ...saveOptionsFor(part, layout), ...own });
 }

@@ -30,10 +30,10 @@ export interface CopyRequest extends Addresses {
   options?: PlainOptions<CopyOptions>;
 }
 
-/** A `pyramid`. */
+/** A `pyramid`. By default, an array or an image becomes OME-Zarr, and a dataset GeoZarr. */
 export interface PyramidRequest extends Addresses {
   command: "pyramid";
-  options: PlainOptions<PyramidOptions>;
+  options?: PlainOptions<Partial<PyramidOptions>>;
 }
 
 /** What `submit` takes. */

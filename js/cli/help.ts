@@ -13,7 +13,7 @@ function formatTable(rows: HelpRow[]): string {
 }
 
 function synopsis(name: string, command: Command): string {
-  return `${name} ${command.operands.join(" ")}`;
+  return [name, ...command.operands].join(" ");
 }
 
 /** The help of the whole program, which lists its commands. */

@@ -82,11 +82,11 @@ function parseFormat(text: string | undefined): 2 | 3 | undefined {
   throw new UsageError(`--format takes 2 or 3, not "${text}"`);
 }
 
-/** The value of `--max-mem`, as the API takes it. */
-export function parseMaxMem(options: OptionValues): string | undefined {
-  const maxMem = options["max-mem"];
-  if (maxMem === undefined || SIZE.test(maxMem)) return maxMem;
-  throw new UsageError(`--max-mem takes a size such as 512MB, not "${maxMem}"`);
+/** The value of an option such as `--max-mem`, as the API takes it. */
+export function parseSize(option: string, options: OptionValues): string | undefined {
+  const size = options[option];
+  if (size === undefined || SIZE.test(size)) return size;
+  throw new UsageError(`--${option} takes a size such as 512MB, not "${size}"`);
 }
 
 /** The layout that the options ask for. */

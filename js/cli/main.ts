@@ -8,6 +8,8 @@ import { get } from "./get.js";
 import { commandHelp, programHelp } from "./help.js";
 import { info } from "./info.js";
 import { pyramid } from "./pyramid.js";
+import { job } from "./queue/job.js";
+import { worker } from "./queue/worker.js";
 import { rechunk } from "./rechunk.js";
 import { stats } from "./stats.js";
 import { escapeControls, withoutUrlSecrets } from "./text.js";
@@ -18,7 +20,20 @@ import { view } from "./view.js";
 declare const VERSION: string;
 
 const COMMANDS = new Map<string, Command>(
-  Object.entries({ info, get, stats, view, copy, rechunk, pyramid, consolidate, verify, diff }),
+  Object.entries({
+    info,
+    get,
+    stats,
+    view,
+    copy,
+    rechunk,
+    pyramid,
+    consolidate,
+    verify,
+    diff,
+    worker,
+    job,
+  }),
 );
 
 /** Whether an argument is one of the command's options that is followed by a value. */
@@ -77,7 +92,7 @@ async function runCommand(name: string, command: Command, args: string[]): Promi
   }
   const required = command.operands.filter((operand) => !operand.startsWith("["));
   if (operands.length < required.length || operands.length > command.operands.length) {
-    throw new UsageError(`${name} takes ${command.operands.join(" and ")}`);
+    throw new UsageError(`${name} takes ${command.operands.join(" and ") || "only options"}`);
   }
   try {
     return await command.run(operands, options, lists);

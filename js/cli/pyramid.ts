@@ -1,16 +1,11 @@
 // `zarr-wasm pyramid` builds a multiscale image.
-import {
-  pyramid as buildPyramid,
-  type PyramidMethod,
-  type PyramidOptions,
-  type ZarrArray,
-  type ZarrGroup,
-} from "../api/index.js";
+import { pyramid as buildPyramid, type PyramidMethod, type PyramidOptions } from "../api/index.js";
+import { usualConvention } from "../sources/convention.js";
 import { parseAccess, TWO_ADDRESS_OPTIONS } from "./access.js";
 import { type Command, type OptionLists, type OptionValues, UsageError } from "./command.js";
 import { LAYOUT_OPTIONS } from "./layout-options.js";
+import { runOnQueue, SUBMIT_OPTIONS, usesQueue } from "./queue/submit.js";
 import { SUBSET_OPTIONS } from "./subset-options.js";
-import { partToWrite } from "./writing/part.js";
 import { parseWriteRequest, WRITE_OPTIONS, type WriteRequest } from "./writing/request.js";
 import { type RunContext, runWrite } from "./writing/run.js";
 
@@ -96,20 +91,9 @@ export function parsePyramid(
   return { ...parseWriteRequest(operands, options, lists), pyramid };
 }
 
-/** An array and an OME-Zarr image become OME-Zarr, and any other group GeoZarr. */
-export function usualConvention(node: ZarrArray | ZarrGroup): Convention {
-  if (node.kind === "array" || "ome" in node.attrs) return "ome";
-  const { multiscales } = node.attrs;
-  // ndpyramid's maps have a list of this name too, but it describes no axes.
-  const isOme =
-    Array.isArray(multiscales) && Boolean(multiscales[0]?.axes ?? multiscales[0]?.version);
-  return isOme ? "ome" : "geozarr";
-}
-
 /** Carries out a request on this machine, and returns the exit code. */
 export function runPyramid(request: PyramidRequest, context: RunContext): Promise<number> {
-  return runWrite(request, context, async (node) => {
-    const part = await partToWrite(node, request);
+  return runWrite(request, context, (node, part) => {
     const convention = request.pyramid.convention ?? usualConvention(node);
     const settings = { ...request.layout, ...request.pyramid, convention };
     return (target, options) => buildPyramid(part, target, { ...settings, ...options });
@@ -140,9 +124,11 @@ export const pyramid: Command = {
     format: { valueName: "2|3", help: "The Zarr format to write; 3 by default" },
     ...WRITE_OPTIONS,
     ...TWO_ADDRESS_OPTIONS,
+    ...SUBMIT_OPTIONS,
   },
   run(operands, options, lists) {
     const request = parsePyramid(operands, options, lists);
+    if (usesQueue(options, lists)) return runOnQueue(request, options, request.pyramid);
     const access = parseAccess(operands, options, lists);
     return runPyramid(request, { access, isQuiet: Boolean(options.quiet) });
   },

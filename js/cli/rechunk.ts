@@ -7,6 +7,7 @@ import { parseAccess, TWO_ADDRESS_OPTIONS } from "./access.js";
 import { type Command, EXIT, type OptionValues, UsageError } from "./command.js";
 import { runCopy } from "./copy.js";
 import { LAYOUT_OPTIONS, parseLayout } from "./layout-options.js";
+import { runOnQueue, SUBMIT_OPTIONS, usesQueue } from "./queue/submit.js";
 import { escapeControls } from "./text.js";
 import { parseWriteRequest, WRITE_OPTIONS, type WriteRequest } from "./writing/request.js";
 
@@ -60,9 +61,11 @@ export const rechunk: Command = {
     "dry-run": { help: "Print the plan and write nothing" },
     json: { help: "With --dry-run, print the plan as JSON" },
     ...TWO_ADDRESS_OPTIONS,
+    ...SUBMIT_OPTIONS,
   },
   async run(operands, options, lists) {
     const request = parseRechunk(operands, options);
+    if (!options["dry-run"] && usesQueue(options, lists)) return runOnQueue(request, options);
     const access = parseAccess(operands, options, lists);
     if (!options["dry-run"]) return runCopy(request, { access, isQuiet: Boolean(options.quiet) });
     const node = await open(await openStore(request.source, access.source));

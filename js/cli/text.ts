@@ -14,7 +14,7 @@ export function escapeControls(text: string): string {
 /** Leaves the user name, the password, the query and the fragment out of each URL in a text. */
 export function withoutUrlSecrets(text: string): string {
   return text
-    .replace(/\b((?:https?|s3|gs|gcs):\/\/)[^\s/]*@/gi, "$1")
+    .replace(/\b((?:https?|s3|gs|gcs|rediss?):\/\/)[^\s/]*@/gi, "$1")
     .replace(/(:\/\/)[^\s/:]*:[^\s/]*@/g, "$1")
     .replace(/(:\/\/[^\s?#"]*)[?#][^\s"]*/g, "$1");
 }

@@ -68,6 +68,12 @@ test("the viewer and the command line work from the installed package", async (t
   assert.equal(opacity, 255);
 });
 
+test("without its optional peers, the queue asks for them", async () => {
+  const program = join(app, "node_modules/.bin/zarr-wasm");
+  const listing = inApp(program, "job", "--redis", "redis://");
+  await assert.rejects(listing, /zarr-wasm: UNSUPPORTED: .*npm install bullmq ioredis\n/);
+});
+
 /** The names of a class's public members, sorted. Anything other than a class has none. */
 function membersOf(name, declarations) {
   const [body = ""] =

@@ -6,9 +6,9 @@ import {
   ZarrError,
   type ZarrGroup,
 } from "../../api/index.js";
+import { checkNothingOmitted, warnIfEmpty, warnOfSubgroups } from "../../sources/dataset-checks.js";
 import { areVariables, isVariable } from "../../sources/members.js";
 import { type Subset, subsetOfDataset } from "../../sources/subset.js";
-import { checkNothingOmitted, warnIfEmpty, warnOfSubgroups } from "../dataset-checks.js";
 import { warn } from "../text.js";
 import { nameOf } from "./members.js";
 
@@ -51,7 +51,7 @@ async function partOfGroup(group: ZarrGroup, subset: Subset, isRaw: boolean): Pr
     const message = "the group has no array right inside it; give the address of one further down";
     throw new ZarrError("NOT_FOUND", message);
   }
-  if (!variables) await warnOfSubgroups(group);
+  if (!variables) await warnOfSubgroups(group, warn);
   return { dataset, whole, names: variables ?? dataset.variableNames, isRaw };
 }
 
@@ -67,6 +67,6 @@ export async function openPart(
   const part = await (node.kind === "array"
     ? partOfArray(node, subset, isRaw)
     : partOfGroup(node, subset, isRaw));
-  if (subset.sel) warnIfEmpty(part.dataset);
+  if (subset.sel) warnIfEmpty(part.dataset, warn);
   return part;
 }

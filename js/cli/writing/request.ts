@@ -1,7 +1,7 @@
 // What the commands that write a target are asked to do, apart from doing it.
 import type { Subset } from "../../sources/subset.js";
 import type { CommandOption, OptionLists, OptionValues } from "../command.js";
-import { type Layout, parseLayout, parseMaxMem } from "../layout-options.js";
+import { type Layout, parseLayout, parseSize } from "../layout-options.js";
 import { parseSubset } from "../subset-options.js";
 
 /** It is plain JSON, and holds no header or key. An address may still have a signed query. */
@@ -37,7 +37,7 @@ export function parseWriteRequest(
     subset: parseSubset(options, lists),
     layout: parseLayout(options),
     run: {
-      maxMem: parseMaxMem(options),
+      maxMem: parseSize("max-mem", options),
       temp: options.temp,
       resume: Boolean(options.resume),
       overwrite: Boolean(options.overwrite),

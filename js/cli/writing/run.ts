@@ -7,6 +7,7 @@ import {
   type ZarrGroup,
 } from "../../api/index.js";
 import { openStore } from "../../sources/open-store.js";
+import { type PartToWrite, partToWrite } from "../../sources/part.js";
 import type { Access } from "../access.js";
 import { EXIT } from "../command.js";
 import { abortOnInterrupt } from "../interrupts.js";
@@ -27,20 +28,22 @@ export type Write = (
   options: RunOptions & { overwrite?: boolean },
 ) => Promise<unknown>;
 
-/** `prepare` works out what to write from the open source. Returns the exit code. */
+/** `prepare` is given the open source and its chosen part. Returns the exit code. */
 export async function runWrite(
   request: WriteRequest,
   { access, isQuiet }: RunContext,
-  prepare: (node: ZarrArray | ZarrGroup) => Promise<Write>,
+  prepare: (node: ZarrArray | ZarrGroup, part: PartToWrite) => Write,
 ): Promise<number> {
   const { source, target, run } = request;
-  const write = await prepare(await open(await openStore(source, access.source)));
+  const isZip = isZipAddress(target);
+  const node = await open(await openStore(source, access.source));
+  const overwrites = run.overwrite && !isZip;
+  const write = prepare(node, await partToWrite(node, request.subset, { overwrites, warn }));
   const temp = run.temp === undefined ? undefined : await openStore(run.temp, access.other);
   const signal = abortOnInterrupt();
   const progressBar = isQuiet ? undefined : new ProgressBar();
   const onProgress = progressBar?.update.bind(progressBar);
   const options = { maxMem: run.maxMem, temp, signal, onProgress, onWarning: warn };
-  const isZip = isZipAddress(target);
 
   const writeTarget = async (): Promise<unknown> => {
     if (isZip)
