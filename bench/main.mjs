@@ -11,6 +11,7 @@ import { parseArgs } from "node:util";
 import { root } from "../scripts/shell.mjs";
 import { inChromium } from "./browser.mjs";
 import { chart } from "./chart.mjs";
+import { dropInSections } from "./drop-in.mjs";
 import { memorySection, startSection } from "./footprint.mjs";
 import { chromiumJobsSection, jobsSection } from "./jobs.mjs";
 import { largeMeanSection } from "./large-mean.mjs";
@@ -73,6 +74,7 @@ const DEFAULT_SECTIONS = {
   "chromium-reads": async () => report("Chromium", "Reads", await inChromium("reads", options)),
   "chromium-writes": async () => report("Chromium", "Writes", await inChromium("writes", options)),
   small: () => smallSection({ only, rounds }),
+  ...dropInSections(options),
   jobs: () => jobsSection({ only, rounds }),
   "chromium-jobs": () => chromiumJobsSection({ only, rounds }),
   "large-mean": largeMeanSection,

@@ -4,6 +4,7 @@ import { WorkerPool } from "@fideus-labs/worker-pool";
 import * as zarr from "zarr-wasm";
 import * as zarrita from "zarrita";
 import * as zarritaForFizarrita from "zarrita-0.6";
+import { besideOwnApi, tileViewer } from "./drop-in-suites.mjs";
 import { PYRAMID_OPTIONS } from "./job-list.mjs";
 import { checkHash, MAX_LONG_ROUNDS, race, settle, sha256Of, storeLabel } from "./measure.mjs";
 import { compareReads, compareWrites, importLibraries } from "./release-suites.mjs";
@@ -177,6 +178,8 @@ export const sections = {
   reads: readSection,
   writes: (job) => writes(suiteOptionsOf(job)),
   latency: latencySection,
+  dropIn: (job) => besideOwnApi(suiteOptionsOf(job)),
+  tiles: (job) => tileViewer(`${location.origin}/data/`, job),
   rechunk: rechunkSection,
   pyramid: pyramidSection,
   blocking: blockingSection,

@@ -7,11 +7,13 @@ installPackages();
 // These import packages that may only just have been installed.
 const { buildWasm } = await import("./build-wasm.mjs");
 const { buildLibrary } = await import("./build-library.mjs");
+const { buildZarritaEntry } = await import("./build-zarrita.mjs");
 const { buildCommandLine, buildViewer } = await import("./build-tools.mjs");
 const { thirdPartyLicences } = await import("./licences.mjs");
 
 await buildWasm();
 await buildLibrary();
+await buildZarritaEntry();
 const notices = thirdPartyLicences();
 writeFileSync(join(root, "dist/THIRD-PARTY-LICENSES.txt"), notices);
 await buildCommandLine();

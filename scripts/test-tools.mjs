@@ -11,6 +11,7 @@ export const JS_SUITES = [
   "node",
   "corpus",
   "interop",
+  "zarrita",
   "browser",
   "runtimes",
   "package",

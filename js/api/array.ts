@@ -1,6 +1,7 @@
 import { abortableWrite } from "../base/abort.js";
 import { show, ZarrError } from "../base/errors.js";
 import { wholeNumber } from "../base/settings.js";
+import type { MetadataFile } from "../core/types.js";
 import { type ArrayModel, fillValueOf, modelOf } from "../model/array-model.js";
 import type { Chunk, DataOf, Scalar, ScalarOf, StructArray } from "../model/data.js";
 import {
@@ -15,9 +16,13 @@ import { type Selection, type Slice, slicesOf, toCoreSelection } from "../model/
 import type { Value } from "../model/value.js";
 import type { Block, BlockOptions } from "../ops/blocks.js";
 import type { Histogram, HistogramOptions, QuantileOptions } from "../ops/compute/distribution.js";
-import type { OpenNode } from "../ops/hierarchy/group.js";
+import { type OpenNode, standalone } from "../ops/hierarchy/group.js";
 import { type GetOptions, read } from "../ops/read.js";
 import type { SetOptions } from "../ops/write.js";
+import { Location } from "../storage/location.js";
+import { type NodeMetadata, type NodeOptions, parseMetadata } from "../storage/node.js";
+import { now } from "../storage/writes-log.js";
+import type { Store } from "../stores/store.js";
 import type {
   CoarsenOptions,
   Dims,
@@ -50,6 +55,22 @@ export class ZarrArray<Name extends DataTypeName = DataTypeName, Point = never> 
     super(node);
     // What is not supported is found on opening, rather than on the first read.
     this.#lastModel = modelOf(node);
+  }
+
+  /**
+   * The array that these files describe, with no request. It is for js/zarrita, which reads the
+   * metadata itself.
+   * @internal
+   */
+  static fromFiles(
+    store: Store,
+    path: string,
+    files: MetadataFile[],
+    options: NodeOptions,
+  ): ZarrArray {
+    const location = new Location(store).child(path);
+    const metadata = parseMetadata(files, { location, readAt: now() }) as NodeMetadata;
+    return new ZarrArray(standalone({ location, metadata, options }));
   }
 
   get #model(): ArrayModel {
