@@ -4,16 +4,13 @@ import * as zarr from "zarr-wasm";
 import * as dropIn from "zarr-wasm/zarrita";
 import * as zarrita from "zarrita";
 import { checkHash, race, sha256Of, storeLabel } from "./measure.mjs";
+import { memoryStore, readChecker, toSelection } from "./suites.mjs";
 
 /** @import { Contestant, Row, Workload } from "./measure.mjs" */
 
 /** A viewer asks for this many tiles at once, which is about what fills a screen. */
 const TILES_PER_VIEW = 16;
 const MOST_TILES = 128;
-
-/** @param {Workload} workload */
-const selectionOf = ({ selection }) =>
-  selection.map((item) => (Array.isArray(item) ? dropIn.slice(item[0], item[1], item[2]) : item));
 
 /**
  * The same read through both APIs. Each opens the array first.
@@ -22,14 +19,11 @@ const selectionOf = ({ selection }) =>
  * @returns {Record<string, Contestant>}
  */
 function readPair(workload, map) {
-  const ownSelection = workload.selection.map((item) =>
-    Array.isArray(item) ? zarr.slice(item[0], item[1], item[2]) : item,
-  );
-  /** @type {Contestant["check"]} */
-  const check = ({ data }) => checkHash(data, workload.sha256);
+  const ownSelection = toSelection(workload.selection, zarr);
+  const selection = toSelection(workload.selection, dropIn);
+  const check = readChecker(workload);
   const readOwn = async () => (await zarr.openArray(map)).get(ownSelection);
-  const readDropIn = async () =>
-    dropIn.get(await dropIn.open(map, { kind: "array" }), selectionOf(workload));
+  const readDropIn = async () => dropIn.get(await dropIn.open(map, { kind: "array" }), selection);
   return { "own API": { run: readOwn, check }, "drop-in": { run: readDropIn, check } };
 }
 
@@ -101,51 +95,100 @@ function tilesOf({ shape, chunks }) {
 }
 
 /**
+ * Makes the calls a view at a time, and gives their results.
+ * @template Item, Result
+ * @param {Item[]} items
+ * @param {(item: Item, options: { signal: AbortSignal }) => Promise<Result>} call
+ */
+async function viewByView(items, call) {
+  const results = [];
+  for (let first = 0; first < items.length; first += TILES_PER_VIEW) {
+    const calls = items
+      .slice(first, first + TILES_PER_VIEW)
+      .map((item) => call(item, { signal: new AbortController().signal }));
+    results.push(...(await Promise.all(calls)));
+  }
+  return results;
+}
+
+/**
  * A viewer's pattern: it opens the array, and for each view asks for all its tiles at once, each
  * with a signal of its own.
  * @param {any} library
- * @param {string} url
+ * @param {object} store
+ * @returns {Promise<{ data: ArrayBufferView }[]>}
  */
-async function viewTiles(library, url) {
-  const array = await library.open(new library.FetchStore(url), { kind: "array" });
-  const tiles = tilesOf(array);
-  const chunks = [];
-  for (let first = 0; first < tiles.length; first += TILES_PER_VIEW) {
-    const reads = tiles
-      .slice(first, first + TILES_PER_VIEW)
-      .map((tile) => array.getChunk(tile, { signal: new AbortController().signal }));
-    chunks.push(...(await Promise.all(reads)));
-  }
-  return chunks;
+async function viewTiles(library, store) {
+  const array = await library.open(store, { kind: "array" });
+  return viewByView(tilesOf(array), (tile, options) => array.getChunk(tile, options));
 }
 
-/** @param {{ data: ArrayBufferView }[]} chunks */
-async function hashOfChunks(chunks) {
-  const hashes = await Promise.all(chunks.map(({ data }) => sha256Of(data)));
+/** @param {{ data: ArrayBufferView }[]} tiles */
+async function hashOfTiles(tiles) {
+  const hashes = await Promise.all(tiles.map(({ data }) => sha256Of(data)));
   return hashes.join();
 }
 
 /**
- * The viewer's pattern on each compressed store. The tiles must equal zarrita's.
- * @param {string} baseUrl Where the stores are served, with a trailing slash.
- * @param {{ workloads: Workload[], rounds: number }} options
- * @returns {Promise<Row[]>}
+ * The viewer's pattern in both libraries. The tiles must equal zarrita's.
+ * @param {(library: any) => object} storeFor
+ * @returns {Promise<Record<string, Contestant>>}
  */
-export async function tileViewer(baseUrl, { workloads, rounds }) {
-  const rows = [];
-  for (const store of new Set(workloads.map((workload) => workload.store))) {
-    if (store.includes("raw")) continue;
+async function tilePair(storeFor) {
+  const expected = await hashOfTiles(await viewTiles(zarrita, storeFor(zarrita)));
+  /** @type {Contestant["check"]} */
+  async function check(tiles) {
+    if ((await hashOfTiles(tiles)) !== expected) throw new Error("the tiles are not zarrita's");
+  }
+  return {
+    zarrita: { run: () => viewTiles(zarrita, storeFor(zarrita)), check },
+    "drop-in": { run: () => viewTiles(dropIn, storeFor(dropIn)), check },
+  };
+}
+
+/**
+ * Repeats zarrita's requests and decodes nothing, which shows how much of the time is transport.
+ * @param {string} url
+ * @returns {Promise<Contestant>}
+ */
+async function requestsAlone(url) {
+  /** @type {Request[]} */
+  const requests = [];
+  /** @param {Request} request */
+  function record(request) {
+    requests.push(request);
+    return fetch(request);
+  }
+  await viewTiles(zarrita, new zarrita.FetchStore(url, { fetch: record }));
+  const run = () =>
+    viewByView(requests, async ({ url, method, headers }, { signal }) => {
+      const response = await fetch(url, { method, headers, signal });
+      return response.arrayBuffer();
+    });
+  return { run, check() {} };
+}
+
+/** @param {Workload[]} workloads */
+const compressedStores = (workloads) =>
+  new Set(workloads.map(({ store }) => store).filter((store) => !store.includes("raw")));
+
+/**
+ * The viewer's pattern on each compressed store, from a server and from memory.
+ * @param {string} baseUrl Where the stores are served, with a trailing slash.
+ * @param {import("./suites.mjs").SuiteOptions} options
+ */
+export async function tileViewer(baseUrl, { workloads, loadStore, rounds }) {
+  /** @type {Record<"overHttp" | "inMemory", Row[]>} */
+  const rows = { overHttp: [], inMemory: [] };
+  for (const store of compressedStores(workloads)) {
+    const name = storeLabel(store);
     const url = baseUrl + store;
-    const expected = await hashOfChunks(await viewTiles(zarrita, url));
-    /** @type {Contestant["check"]} */
-    const check = async (chunks) => {
-      if ((await hashOfChunks(chunks)) !== expected) throw new Error(`wrong tiles of ${store}`);
-    };
-    const contestants = {
-      zarrita: { run: () => viewTiles(zarrita, url), check },
-      "drop-in": { run: () => viewTiles(dropIn, url), check },
-    };
-    rows.push({ name: storeLabel(store), group: "tiles", ms: await race(contestants, rounds) });
+    const served = await tilePair((library) => new library.FetchStore(url));
+    served["requests alone"] = await requestsAlone(url);
+    rows.overHttp.push({ name, group: "over HTTP", ms: await race(served, rounds) });
+    const memory = memoryStore(await loadStore(store));
+    const held = await tilePair(() => memory);
+    rows.inMemory.push({ name, group: "in memory", ms: await race(held, rounds) });
   }
   return rows;
 }

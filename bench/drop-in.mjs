@@ -8,7 +8,15 @@ import { workloadFolder } from "./workloads.mjs";
 /** @import { SuiteOptions } from "./suites.mjs" */
 
 const OWN_API_TITLE = "zarr-wasm/zarrita beside the library's own API";
-const TILES_TITLE = "Concurrent getChunk calls over HTTP";
+
+/**
+ * @param {string} runtime
+ * @param {Awaited<ReturnType<typeof tileViewer>>} rows
+ */
+function printTiles(runtime, { overHttp, inMemory }) {
+  printRace(`Concurrent getChunk calls over HTTP in ${runtime}`, overHttp);
+  printRace(`Concurrent getChunk calls from memory in ${runtime}`, inMemory);
+}
 
 /** @param {SuiteOptions} options */
 async function tilesInNode(options) {
@@ -29,8 +37,8 @@ export const dropInSections = (options) => ({
   async "chromium-drop-in"() {
     printRace(`${OWN_API_TITLE} in Chromium`, await inChromium("dropIn", options));
   },
-  tiles: async () => printRace(`${TILES_TITLE} in Node`, await tilesInNode(options)),
+  tiles: async () => printTiles("Node", await tilesInNode(options)),
   async "chromium-tiles"() {
-    printRace(`${TILES_TITLE} in Chromium`, await inChromium("tiles", options));
+    printTiles("Chromium", await inChromium("tiles", options));
   },
 });

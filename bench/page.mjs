@@ -179,7 +179,7 @@ export const sections = {
   writes: (job) => writes(suiteOptionsOf(job)),
   latency: latencySection,
   dropIn: (job) => besideOwnApi(suiteOptionsOf(job)),
-  tiles: (job) => tileViewer(`${location.origin}/data/`, job),
+  tiles: (job) => tileViewer(`${location.origin}/data/`, suiteOptionsOf(job)),
   rechunk: rechunkSection,
   pyramid: pyramidSection,
   blocking: blockingSection,

@@ -68,6 +68,9 @@ interface Fetched {
 /** Objects whose chunks the calling thread has, or one that a task fetches itself. */
 type TaskInput = Pick<Task, "objects" | "stored" | "location">;
 
+/** How many small calls are fetching or decoding. A tile viewer makes many at once. */
+let smallCallCount = 0;
+
 export class ArrayReader {
   readonly #array: TaskArray;
   readonly #batches: ReadBatches;
@@ -270,6 +273,8 @@ export class ArrayReader {
     const ownsBuffers = this.options.allowance && location.capabilities.givesAwayBuffers;
     const releaser = ownsBuffers ? new BufferReleaser() : undefined;
     const fetcher = shardFetcher ?? new ChunkFetcher(location, this.#array, { releaser });
+    const isSmallCall = this.#isSmallCall;
+    if (isSmallCall) smallCallCount++;
     try {
       const fetched = await this.#fetch(fetcher, objects, signal);
       reservation.growTo(fetched.stored.reduce((sum, chunk) => sum + chunk.length, 0));
@@ -281,6 +286,7 @@ export class ArrayReader {
         await this.#blame(fetched, signal, error);
       }
     } finally {
+      if (isSmallCall) smallCallCount--;
       releaser?.releaseAll();
     }
   }
@@ -411,7 +417,8 @@ export class ArrayReader {
       decodedBytes: decodedBytesOf(objects, array),
       limits: location ? this.#wholeLimits : this.#servedLimits,
       location: this.source.node.location,
-      isSmallCall: this.#isSmallCall,
+      // Several small calls together are worth the workers, as one large call is.
+      isSmallCall: this.#isSmallCall && smallCallCount <= 1,
     });
   }
 }

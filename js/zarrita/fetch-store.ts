@@ -1,5 +1,7 @@
 // zarrita's store over HTTP, on top of the library's.
-import { FetchStore as LibraryFetchStore, type ReadOptions } from "../api/index.js";
+import { FetchStore as LibraryFetchStore, type ReadOptions, type Store } from "../api/index.js";
+import { withRangeCoalescing } from "./extensions/coalescing.js";
+import { withOverrides } from "./extensions/proxy.js";
 import type { AbsolutePath, AsyncReadable, RangeQuery } from "./types/stores.js";
 
 /** How a `FetchStore` makes its requests. */
@@ -18,6 +20,24 @@ export function hasOwnOptions(options: object | undefined): options is object {
     if (name !== "signal" && name !== "fresh" && value !== undefined) return true;
   }
   return false;
+}
+
+/** Tiles that share a larger request would all have to wait for the last of them. */
+const MOST_JOINED_BYTES = 1 << 20;
+
+/**
+ * The store as the library is to use it. A viewer asks for each chunk of a shard in a call of its
+ * own, so the ranges of calls that are made together are joined.
+ */
+function forLibrary(store: LibraryFetchStore): Store {
+  const joining = withRangeCoalescing(store, { mostBytes: MOST_JOINED_BYTES });
+  return withOverrides(store, { getRange: joining.getRange, set: undefined, delete: undefined });
+}
+
+interface Opened {
+  address: string;
+  store: LibraryFetchStore;
+  forLibrary: Store;
 }
 
 /** The request with these settings. Its own headers, such as `Range`, and its signal stay. */
@@ -41,7 +61,7 @@ function withSettings(request: Request, settings: RequestInit[]): Request {
 export class FetchStore implements AsyncReadable<RequestInit> {
   url: string | URL;
   readonly #options: FetchStoreOptions;
-  #opened: { address: string; store: LibraryFetchStore } | undefined;
+  #opened: Opened | undefined;
 
   constructor(url: string | URL, options: FetchStoreOptions = {}) {
     this.url = url;
@@ -58,10 +78,13 @@ export class FetchStore implements AsyncReadable<RequestInit> {
   }
 
   /** It is opened again if `url` has been changed. */
-  get #store(): LibraryFetchStore {
+  get #current(): Opened {
     const address = String(this.url);
-    if (this.#opened?.address !== address) this.#opened = { address, store: this.#open() };
-    return this.#opened.store;
+    if (this.#opened?.address !== address) {
+      const store = this.#open();
+      this.#opened = { address, store, forLibrary: forLibrary(store) };
+    }
+    return this.#opened;
   }
 
   /**
@@ -69,14 +92,14 @@ export class FetchStore implements AsyncReadable<RequestInit> {
    * has replaced a method.
    * @internal
    */
-  static unwrap(store: object): LibraryFetchStore | undefined {
+  static unwrap(store: object): Store | undefined {
     if (!(#options in store) || store.#options.overrides?.signal) return undefined;
     const { get, getRange } = FetchStore.prototype;
-    return store.get === get && store.getRange === getRange ? store.#store : undefined;
+    return store.get === get && store.getRange === getRange ? store.#current.forLibrary : undefined;
   }
 
   #storeFor(options: RequestInit): LibraryFetchStore {
-    return hasOwnOptions(options) ? this.#open(options) : this.#store;
+    return hasOwnOptions(options) ? this.#open(options) : this.#current.store;
   }
 
   #readOptions({ signal, fresh }: RequestInit & { fresh?: boolean }): ReadOptions {

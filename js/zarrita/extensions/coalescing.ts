@@ -1,4 +1,5 @@
 // A store extension that joins requests for nearby ranges of a key.
+import type { ReadOptions } from "../../api/index.js";
 import { UnsupportedError } from "../errors.js";
 import type { AbsolutePath, AsyncReadable, RangeQuery, RequestOptions } from "../types/stores.js";
 import { withOverrides } from "./proxy.js";
@@ -19,12 +20,17 @@ interface CoalescingOptions {
   coalesceSize?: number;
   /** Is told what became of each key's requests. */
   onFlush?: (report: FlushReport) => void;
+  /**
+   * Ranges are not joined into a request for more than this many bytes.
+   * @internal
+   */
+  mostBytes?: number;
 }
 
 interface WaitingRequest {
   start: number;
   end: number;
-  options: RequestOptions | undefined;
+  options: ReadOptions | undefined;
   resolve(bytes: Uint8Array | undefined): void;
   reject(reason: unknown): void;
 }
@@ -38,11 +44,14 @@ interface RequestGroup {
 
 const DEFAULT_GAP_BYTES = 32_768;
 
-function groupsOf(requests: WaitingRequest[], mostGap: number): RequestGroup[] {
+function groupsOf(
+  requests: WaitingRequest[],
+  { mostGap, mostBytes }: { mostGap: number; mostBytes: number },
+): RequestGroup[] {
   const groups: RequestGroup[] = [];
   for (const request of requests.toSorted((a, b) => a.start - b.start)) {
     const last = groups.at(-1);
-    if (last && request.start - last.end <= mostGap) {
+    if (last && request.start - last.end <= mostGap && request.end - last.start <= mostBytes) {
       last.end = Math.max(last.end, request.end);
       last.requests.push(request);
     } else {
@@ -72,9 +81,14 @@ async function answerGroup(
   });
   try {
     const options = { ...requests[0].options, signal: shared.signal };
+    // The library checks that a shard's index and its chunks are of one version.
+    options.onVersion &&= (version) => {
+      for (const request of requests) request.options?.onVersion?.(version);
+    };
     const bytes = await read({ offset: start, length: end - start }, options);
     for (const request of requests) {
-      request.resolve(bytes?.slice(request.start - start, request.end - start));
+      const isAlone = requests.length === 1;
+      request.resolve(isAlone ? bytes : bytes?.slice(request.start - start, request.end - start));
     }
   } catch (error) {
     for (const request of requests) request.reject(error);
@@ -92,7 +106,7 @@ async function answerGroup(
  */
 export function withRangeCoalescing<Store extends AsyncReadable>(
   store: Store,
-  { coalesceSize = DEFAULT_GAP_BYTES, onFlush }: CoalescingOptions = {},
+  { coalesceSize = DEFAULT_GAP_BYTES, onFlush, mostBytes = Infinity }: CoalescingOptions = {},
 ): Store {
   if (!store.getRange)
     throw new UnsupportedError("withRangeCoalescing on a store without getRange");
@@ -101,7 +115,7 @@ export function withRangeCoalescing<Store extends AsyncReadable>(
 
   function flush(path: AbsolutePath, requests: WaitingRequest[]): void {
     waitingByPath.delete(path);
-    const groups = groupsOf(requests, coalesceSize);
+    const groups = groupsOf(requests, { mostGap: coalesceSize, mostBytes });
     for (const group of groups) {
       void answerGroup(group, (range, options) => readRange(path, range, options));
     }
