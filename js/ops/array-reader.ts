@@ -70,6 +70,8 @@ type TaskInput = Pick<Task, "objects" | "stored" | "location">;
 
 /** How many small calls are fetching or decoding. A tile viewer makes many at once. */
 let smallCallCount = 0;
+/** Each such call takes a message of its own, which pays only from about this size. */
+const LEAST_OFFLOADED_CALL_BYTES = 256 << 10;
 
 export class ArrayReader {
   readonly #array: TaskArray;
@@ -408,17 +410,19 @@ export class ArrayReader {
     const array = this.#array;
     const shared = operation === "decode" ? undefined : this.sink.shared;
     const reservedChunkBytes = this.options.allowance?.chunkBytes;
+    const decodedBytes = decodedBytesOf(objects, array);
+    // Several small calls together are worth the workers, as one large call is.
+    const isOneOfMany = smallCallCount > 1 && decodedBytes >= LEAST_OFFLOADED_CALL_BYTES;
     return schedule({
       task: { operation, array, objects, stored, location, shared, reservedChunkBytes },
       perform: readTask,
       consume,
       outputBytes,
       signal,
-      decodedBytes: decodedBytesOf(objects, array),
+      decodedBytes,
       limits: location ? this.#wholeLimits : this.#servedLimits,
       location: this.source.node.location,
-      // Several small calls together are worth the workers, as one large call is.
-      isSmallCall: this.#isSmallCall && smallCallCount <= 1,
+      isSmallCall: this.#isSmallCall && !isOneOfMany,
     });
   }
 }

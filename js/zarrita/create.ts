@@ -101,12 +101,15 @@ function chunkFormatOf(document: ArrayMetadata, path: string): string {
 /** Whether there is an array here whose chunks the new one would misread. */
 async function hasOtherChunks(location: Location<Mutable>, document: ArrayMetadata) {
   const { path } = location;
+  let old: ArrayMetadata | undefined;
   try {
-    const old = await readDocument<ArrayMetadata>(location, "zarr.json");
+    old = await readDocument<ArrayMetadata>(location, "zarr.json");
     return old?.node_type === "array" && chunkFormatOf(old, path) !== chunkFormatOf(document, path);
   } catch (error) {
     if (!isZarritaError(error, "InvalidMetadataError")) throw error;
-    return true;
+    // An array that this API cannot describe is another. A damaged file may have been a group's,
+    // and writing over it is no reason to delete anything.
+    return old !== undefined;
   }
 }
 

@@ -97,3 +97,67 @@ test("it works as a plain module from another origin, under the documented CSP",
   const site = await serveDuring(t, files);
   assert.deepEqual(await outcomeAt(`${site.url}/index.html`), EXERCISED);
 });
+
+const ZARRITA_ALIAS = { zarrita: "zarr-wasm/zarrita" };
+const ZARRITA_SCRIPT = '<script type="module" src="zarrita.js"></script>';
+const ZARRITA_OUTCOME = { values: [0, 7, 7], sharesLibrary: true };
+
+async function expectZarritaWorks(t, mounts, ...tags) {
+  const files = onDisk(mounts);
+  const page = pageWith(...tags, ZARRITA_SCRIPT);
+  const server = await serveDuring(t, { get: (key) => (key === "/" ? page : files.get(key)) });
+  assert.deepEqual(await outcomeAt(server.url), ZARRITA_OUTCOME);
+}
+
+test("an alias for zarrita works in Vite's dev server", async (t) => {
+  writeFileSync(join(app, "zarrita.html"), pageWith(ZARRITA_SCRIPT));
+  const server = await vite.createServer({
+    root: app,
+    logLevel: "error",
+    resolve: { alias: ZARRITA_ALIAS },
+    server: { host: "127.0.0.1", port: 0 },
+  });
+  t.after(() => server.close());
+  const { resolvedUrls } = await server.listen();
+  assert.deepEqual(await outcomeAt(`${resolvedUrls.local[0]}zarrita.html`), ZARRITA_OUTCOME);
+});
+
+test("an alias for zarrita works in webpack 5", async (t) => {
+  const path = join(app, "webpack-zarrita");
+  const stats = await promisify(webpack)({
+    mode: "none",
+    context: app,
+    entry: "./zarrita.js",
+    resolve: { alias: ZARRITA_ALIAS },
+    output: { path, filename: "zarrita.js", publicPath: "/" },
+  });
+  assert.deepEqual(stats.compilation.errors, []);
+  await expectZarritaWorks(t, { "/": path });
+});
+
+test("an import map for zarrita works with no bundler", (t) => {
+  const imports = { "zarr-wasm": "/dist/index.min.js", zarrita: "/dist/zarrita.min.js" };
+  const importMap = `<script type="importmap">${JSON.stringify({ imports })}</script>`;
+  return expectZarritaWorks(t, { "/dist/": dist, "/": app }, importMap);
+});
+
+test("the entry for zarrita takes the library of its own environment", async () => {
+  for (const condition of ["node", "workerd"]) {
+    const { metafile } = await esbuild.build({
+      absWorkingDir: app,
+      entryPoints: ["zarrita.js"],
+      alias: ZARRITA_ALIAS,
+      conditions: [condition],
+      external: ["*.wasm"],
+      bundle: true,
+      format: "esm",
+      metafile: true,
+      write: false,
+    });
+    const entries = Object.keys(metafile.inputs).filter((file) =>
+      /\/(index|zarrita)\.js$/.test(file),
+    );
+    const folder = `node_modules/zarr-wasm/dist/${condition}`;
+    assert.deepEqual(entries.sort(), [`${folder}/index.js`, `${folder}/zarrita.js`]);
+  }
+});

@@ -15,7 +15,8 @@ test("every type in a public signature is exported", () => {
   const reference = apiReference();
   const exported = namesMatching(reference, /^### (\w+)/gm);
   const folder = join(root, "dist/types");
-  const sources = filesIn(folder).map((file) => readFileSync(join(folder, file), "utf8"));
+  const files = filesIn(folder).filter((file) => !file.startsWith("zarrita"));
+  const sources = files.map((file) => readFileSync(join(folder, file), "utf8"));
   const declaration = /^(?:export )?(?:declare )?(?:abstract )?(?:class|interface|type) (\w+)/gm;
   const declared = namesMatching(sources.join("\n"), declaration);
 

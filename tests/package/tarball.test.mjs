@@ -78,7 +78,10 @@ function membersOf(name, declarations) {
 }
 
 test("the exports and their members are the documented ones", async () => {
-  const declarations = textsBelow(join(dist, "types"), ".d.ts").join("\n");
+  // The entry for zarrita has classes of the same names, and tests of its own.
+  const folders = readdirSync(join(dist, "types")).filter((name) => name !== "zarrita");
+  const texts = folders.flatMap((name) => textsBelow(join(dist, "types", name), ".d.ts"));
+  const declarations = texts.join("\n");
   const names = Object.keys(await import(join(dist, "index.js")));
   const lines = names.map((name) => [name, ...membersOf(name, declarations)].join(" "));
   const documented = readFileSync(join(root, "tests/package/exports.txt"), "utf8");

@@ -4,8 +4,8 @@
 // and run them on their own, as fizarrita does. The library runs a codec only as a part of an
 // array, so each call here reads or writes an array of one chunk, in a `Map`.
 import { registerCodec, type Value } from "../../api/index.js";
-import { storedOrderOf, V2_CODEC_PREFIX } from "../documents.js";
-import { bytesOf, dataOf, elementSizeOf } from "../elements.js";
+import { V2_CODEC_PREFIX } from "../documents.js";
+import { bytesOf, type Data, dataOf, elementSizeOf } from "../elements.js";
 import { encodeDocument } from "../json.js";
 import {
   type ArrayOpener,
@@ -13,10 +13,10 @@ import {
   openerOf,
   readRanges,
   reordered,
-  toValue,
   withStandardType,
 } from "../library/arrays.js";
 import { rangesOf } from "../selection.js";
+import { axesInOrder, type Order, stridesOf } from "../strides.js";
 import type { Chunk, DataType } from "../types/data-types.js";
 import type { CodecMetadata } from "../types/metadata.js";
 import type { ChunkDescription, Codec, CodecKind, CodecLoader } from "./types.js";
@@ -52,17 +52,13 @@ class SingleChunk {
     return readRanges(array, rangesOf(null, this.chunk.shape), { dtype: this.chunk.dataType });
   }
 
-  async encode(value: Value): Promise<Uint8Array> {
+  async encode(data: Data): Promise<Uint8Array> {
     const store = new Map<string, Uint8Array>();
     const array = this.#open(store, "/");
     store.set("/zarr.json", encodeDocument(array.metadata));
-    await array.set(null, value);
+    await array.set(null, { data, shape: this.chunk.shape } as Value);
     return store.get(this.#key) as Uint8Array;
   }
-}
-
-function toLibraryValue({ data, shape, stride }: Chunk<DataType>, dtype: DataType): Value {
-  return toValue({ data: listOf(data, dtype), stride }, shape);
 }
 
 const CAPTURE_CODEC = "zarr-wasm.zarrita.capture";
@@ -107,30 +103,33 @@ function bytesToBytes(codec: CodecMetadata, { dataType }: ChunkDescription): Cod
       const unsigned = `uint${size * 8}` as DataType;
       const shape = [bytes.length / size];
       const array = new SingleChunk({ dataType: unsigned, shape, codecs: [LITTLE_ENDIAN, codec] });
-      return array.encode(dataOf(unsigned, bytes) as Value);
+      return array.encode(dataOf(unsigned, bytes));
     },
   };
 }
 
-/** In zarrita it is the serializer that follows a `transpose`, by the strides that it gives. */
-function arrayToBytes(codec: CodecMetadata, chunk: ChunkDescription): Codec {
-  const { dataType: dtype, shape } = chunk;
-  const order = storedOrderOf(chunk.codecs ?? [], shape.length);
-  const codecs = order ? [{ name: "transpose", configuration: { order } }, codec] : [codec];
+/** A serializer takes the elements in the order in which they lie, whatever their strides. */
+function arrayToBytes(codec: CodecMetadata, { dataType, shape }: ChunkDescription): Codec {
   // To the library, JSON is a second encoding of strings.
-  if (codec.name.endsWith("json2")) codecs.splice(-1, 0, { name: "vlen-utf8", configuration: {} });
-  const array = new SingleChunk({ dataType: dtype, shape, codecs });
+  const first = codec.name.endsWith("json2") ? [{ name: "vlen-utf8", configuration: {} }] : [];
+  const array = new SingleChunk({ dataType, shape, codecs: [...first, codec] });
   return {
-    encode: (decoded: Chunk<DataType>) => array.encode(toLibraryValue(decoded, dtype)),
-    async decode(bytes: Uint8Array) {
-      const decoded = await array.decode(bytes);
-      return order ? reordered(decoded, order, { dtype }) : decoded;
-    },
+    encode: ({ data }: Chunk<DataType>) => array.encode(listOf(data, dataType)),
+    decode: (bytes: Uint8Array) => array.decode(bytes),
+  };
+}
+
+/** Decoding moves nothing, and only states the strides of the stored order. */
+function transposition(codec: CodecMetadata, { dataType, shape }: ChunkDescription): Codec {
+  const order = axesInOrder((codec.configuration.order ?? "C") as Order, shape.length);
+  return {
+    encode: (decoded: Chunk<DataType>) => reordered(decoded, order, { dtype: dataType }),
+    decode: (encoded: Chunk<DataType>) => ({ ...encoded, stride: stridesOf(encoded.shape, order) }),
   };
 }
 
 function arrayToArray(codec: CodecMetadata, chunk: ChunkDescription): Codec {
-  if (codec.name === "transpose") return { encode: (same) => same, decode: (same) => same };
+  if (codec.name === "transpose") return transposition(codec, chunk);
   const { dataType, shape } = chunk;
   const encodedType = (codec.configuration.data_type as DataType | undefined) ?? dataType;
   const filtered = new SingleChunk({ dataType, shape, codecs: [codec, LITTLE_ENDIAN] });
@@ -138,7 +137,7 @@ function arrayToArray(codec: CodecMetadata, chunk: ChunkDescription): Codec {
   return {
     getEncodedMeta: (decoded) => ({ ...decoded, dataType: encodedType }),
     async encode(decoded: Chunk<DataType>) {
-      const bytes = await filtered.encode({ data: decoded.data, shape } as Value);
+      const bytes = await filtered.encode(decoded.data);
       return { ...decoded, data: dataOf(encodedType, bytes) };
     },
     async decode(encoded: Chunk<DataType>) {
@@ -158,7 +157,7 @@ function loaderOf(name: string, kind: CodecKind): CodecLoader {
   return async () => ({
     kind,
     fromConfig(given, chunk) {
-      // A compressor may be made without a description, and older programs spell the type otherwise.
+      // A compressor may be made without a description of the chunks.
       const dataType = chunk?.dataType ?? chunk?.data_type ?? "uint8";
       const configuration = (given ?? {}) as CodecMetadata["configuration"];
       return { kind, ...FACTORIES[kind]({ name, configuration }, { ...chunk, dataType }) };

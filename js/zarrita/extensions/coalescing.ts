@@ -106,8 +106,9 @@ async function answerGroup(
  */
 export function withRangeCoalescing<Store extends AsyncReadable>(
   store: Store,
-  { coalesceSize = DEFAULT_GAP_BYTES, onFlush, mostBytes = Infinity }: CoalescingOptions = {},
+  options: CoalescingOptions = {},
 ): Store {
+  const { coalesceSize = DEFAULT_GAP_BYTES, onFlush, mostBytes = Infinity } = options;
   if (!store.getRange)
     throw new UnsupportedError("withRangeCoalescing on a store without getRange");
   const readRange = store.getRange.bind(store);
