@@ -50,7 +50,7 @@ async function writePair(workload, map) {
     await dropIn.set(array, null, value);
     return array.store;
   }
-  /** @type {Contestant["check"]} */
+  /** @param {zarr.Store} store */
   async function check(store) {
     const { data } = await (await zarr.openArray(store)).get(null, { raw: true });
     await checkHash(data, workload.sha256);
@@ -136,7 +136,7 @@ async function hashOfTiles(tiles) {
  */
 async function tilePair(storeFor) {
   const expected = await hashOfTiles(await viewTiles(zarrita, storeFor(zarrita)));
-  /** @type {Contestant["check"]} */
+  /** @param {{ data: ArrayBufferView }[]} tiles */
   async function check(tiles) {
     if ((await hashOfTiles(tiles)) !== expected) throw new Error("the tiles are not zarrita's");
   }

@@ -105,8 +105,10 @@ const ZARRITA_OUTCOME = { values: [0, 7, 7], sharesLibrary: true };
 async function expectZarritaWorks(t, mounts, ...tags) {
   const files = onDisk(mounts);
   const page = pageWith(...tags, ZARRITA_SCRIPT);
-  const server = await serveDuring(t, { get: (key) => (key === "/" ? page : files.get(key)) });
-  assert.deepEqual(await outcomeAt(server.url), ZARRITA_OUTCOME);
+  const server = await serveDuring(t, {
+    get: (key) => (key === "/index.html" ? page : files.get(key)),
+  });
+  assert.deepEqual(await outcomeAt(`${server.url}/index.html`), ZARRITA_OUTCOME);
 }
 
 test("an alias for zarrita works in Vite's dev server", async (t) => {
