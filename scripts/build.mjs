@@ -8,10 +8,12 @@ installPackages();
 const { buildWasm } = await import("./build-wasm.mjs");
 const { buildLibrary } = await import("./build-library.mjs");
 const { buildCommandLine, buildQueueEntry, buildViewer } = await import("./build-tools.mjs");
+const { buildZarritaEntry } = await import("./build-zarrita.mjs");
 const { thirdPartyLicences } = await import("./licences.mjs");
 
 await buildWasm();
 await buildLibrary();
+await buildZarritaEntry();
 const notices = thirdPartyLicences();
 writeFileSync(join(root, "dist/THIRD-PARTY-LICENSES.txt"), notices);
 await buildQueueEntry();

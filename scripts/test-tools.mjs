@@ -12,6 +12,7 @@ export const JS_SUITES = [
   "corpus",
   "interop",
   "queue",
+  "zarrita",
   "browser",
   "runtimes",
   "package",

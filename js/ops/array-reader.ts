@@ -68,6 +68,11 @@ interface Fetched {
 /** Objects whose chunks the calling thread has, or one that a task fetches itself. */
 type TaskInput = Pick<Task, "objects" | "stored" | "location">;
 
+/** How many small calls are fetching or decoding. A tile viewer makes many at once. */
+let smallCallCount = 0;
+/** Each such call takes a message of its own, which pays only from about this size. */
+const LEAST_OFFLOADED_CALL_BYTES = 256 << 10;
+
 export class ArrayReader {
   readonly #array: TaskArray;
   readonly #batches: ReadBatches;
@@ -270,6 +275,8 @@ export class ArrayReader {
     const ownsBuffers = this.options.allowance && location.capabilities.givesAwayBuffers;
     const releaser = ownsBuffers ? new BufferReleaser() : undefined;
     const fetcher = shardFetcher ?? new ChunkFetcher(location, this.#array, { releaser });
+    const isSmallCall = this.#isSmallCall;
+    if (isSmallCall) smallCallCount++;
     try {
       const fetched = await this.#fetch(fetcher, objects, signal);
       reservation.growTo(fetched.stored.reduce((sum, chunk) => sum + chunk.length, 0));
@@ -281,6 +288,7 @@ export class ArrayReader {
         await this.#blame(fetched, signal, error);
       }
     } finally {
+      if (isSmallCall) smallCallCount--;
       releaser?.releaseAll();
     }
   }
@@ -402,16 +410,19 @@ export class ArrayReader {
     const array = this.#array;
     const shared = operation === "decode" ? undefined : this.sink.shared;
     const reservedChunkBytes = this.options.allowance?.chunkBytes;
+    const decodedBytes = decodedBytesOf(objects, array);
+    // Several small calls together are worth the workers, as one large call is.
+    const isOneOfMany = smallCallCount > 1 && decodedBytes >= LEAST_OFFLOADED_CALL_BYTES;
     return schedule({
       task: { operation, array, objects, stored, location, shared, reservedChunkBytes },
       perform: readTask,
       consume,
       outputBytes,
       signal,
-      decodedBytes: decodedBytesOf(objects, array),
+      decodedBytes,
       limits: location ? this.#wholeLimits : this.#servedLimits,
       location: this.source.node.location,
-      isSmallCall: this.#isSmallCall,
+      isSmallCall: this.#isSmallCall && !isOneOfMany,
     });
   }
 }
