@@ -16,7 +16,7 @@ const scratchFolder = join(root, ".cache", "queue");
 /** Each command, and its flags, by the name of its row. The source is the image of 1 GB. */
 const JOBS = {
   "rechunk in one stage": "rechunk --chunks 2,512,2048",
-  "rechunk in two stages": "rechunk --chunks 1,-1,16 --max-mem 64MB",
+  "rechunk in two stages": "rechunk --chunks 2,16,-1 --max-mem 20MB",
   "copy to Blosc": "copy --compressor blosc",
   "copy of the bytes as they are": "copy",
   pyramid: "pyramid --convention ome",
@@ -34,7 +34,7 @@ function zarrWasm(args) {
  * @param {RegExp} readySign
  */
 async function start(program, args, readySign) {
-  const child = spawn(program, args, { stdio: ["ignore", "pipe", "inherit"] });
+  const child = spawn(program, args, { stdio: ["ignore", "pipe", "ignore"] });
   const exited = once(child, "exit");
   await new Promise((resolve, reject) => {
     child.stdout.on("data", (text) => readySign.test(text) && resolve(undefined));
