@@ -4,14 +4,14 @@ import { ArrayNode } from "./array.js";
 import { hasCustomCodecs } from "./codecs/custom.js";
 import { chunkLayoutOf, describeV3, v3DataTypeOf, withConfiguration } from "./documents.js";
 import { isDataType } from "./elements.js";
-import { InvalidMetadataError, isZarritaError, UnsupportedError } from "./errors.js";
+import { InvalidMetadataError, isZarritaError } from "./errors.js";
 import { noteFormat } from "./formats.js";
-import { decodeDocument, documentText, encodeDocument } from "./json.js";
+import { decodeDocument, encodeDocument } from "./json.js";
 import { withChunkCodecs, withSerializer } from "./library/document.js";
 import { translateError } from "./library/errors.js";
-import { libraryStoreOf } from "./library/stores.js";
 import { Group, keyIn, type Location, locationOf } from "./location.js";
 import { readDocument } from "./open.js";
+import { chunkFormatOf, deleteChunks } from "./replace.js";
 import type { DataType, Scalar } from "./types/data-types.js";
 import type { ArrayMetadata, Attributes, CodecMetadata, GroupMetadata } from "./types/metadata.js";
 import type { Mutable } from "./types/stores.js";
@@ -81,21 +81,14 @@ async function newArrayDocument(options: AnyOptions, path: string): Promise<Arra
   return { ...document, attributes: options.attributes ?? {} };
 }
 
-/** All that decides what an array's stored chunks mean. */
-function chunkFormatOf(document: ArrayMetadata, path: string): string {
-  const metadata = describeV3(document, path);
-  const describe = ({ name, configuration }: CodecMetadata): unknown => {
-    const isPlain = name === "bytes" && configuration.endian !== "big";
-    if (isPlain) return [];
-    // A compressor's settings, such as its level, are not needed to read what it has written.
-    const isCompressor = /^(numcodecs\.)?(blosc|lz4|zstd|gzip|zlib|crc32c)$/.exec(name);
-    if (isCompressor) return isCompressor[2];
-    if (name !== "sharding_indexed") return { name, configuration };
-    return { chunks: configuration.chunk_shape, index: configuration.index_location ?? "end" };
-  };
-  const { isSharded, codecs: inner } = chunkLayoutOf(metadata);
-  const codecs = [...metadata.codecs, ...(isSharded ? inner : [])].flatMap(describe);
-  return documentText([metadata.data_type, metadata.chunk_grid.configuration.chunk_shape, codecs]);
+/**
+ * The array as `create` would store it. zarrita stores codecs as they are given, so the same
+ * options leave another document there than here.
+ */
+async function completed(metadata: ArrayMetadata, path: string): Promise<ArrayMetadata> {
+  const { shape, data_type: dtype, codecs, chunk_grid: grid } = metadata;
+  const options = { shape, dtype, codecs, chunkShape: grid.configuration.chunk_shape };
+  return describeV3(await newArrayDocument(options, path), path);
 }
 
 /** Whether there is an array here whose chunks the new one would misread. */
@@ -104,26 +97,17 @@ async function hasOtherChunks(location: Location<Mutable>, document: ArrayMetada
   let old: ArrayMetadata | undefined;
   try {
     old = await readDocument<ArrayMetadata>(location, "zarr.json");
-    return old?.node_type === "array" && chunkFormatOf(old, path) !== chunkFormatOf(document, path);
+    if (old?.node_type !== "array") return false;
+    const metadata = describeV3(old, path);
+    const format = chunkFormatOf(describeV3(document, path));
+    if (chunkFormatOf(metadata) === format) return false;
+    return chunkFormatOf(await completed(metadata, path)) !== format;
   } catch (error) {
-    if (!isZarritaError(error, "InvalidMetadataError")) throw error;
     // An array that this API cannot describe is another. A damaged file may have been a group's,
     // and writing over it is no reason to delete anything.
-    return old !== undefined;
-  }
-}
-
-/** Has the library replace the array by an empty one, which deletes its chunks. */
-async function deleteChunks({ store, path }: Location<Mutable>): Promise<void> {
-  if (!("delete" in store)) {
-    const what = `replacing the array at ${path} by one with other chunks`;
-    throw new UnsupportedError(`${what}, in a store that cannot delete`);
-  }
-  const options = { path, shape: [0], dtype: "uint8", overwrite: true } as const;
-  try {
-    await createArray(libraryStoreOf(store, { isSharded: false }), options);
-  } catch (error) {
-    throw translateError(error, { path, codecs: [] });
+    if (old !== undefined) return true;
+    if (isZarritaError(error, "InvalidMetadataError")) return false;
+    throw error;
   }
 }
 

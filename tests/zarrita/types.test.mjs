@@ -58,6 +58,7 @@ test("all the typed programs compile against ours, which exports each of zarrita
   const files = Object.keys(PROGRAMS_BY_PACKAGE).map(declarationsOf);
   const storeTypes = join(root, "node_modules/@zarrita/storage/dist/src/types.d.ts");
   const names = new Set([...files, storeTypes].flatMap(typeNamesIn));
+  for (const name of ["FileSystemStore", "ReferenceStore", "ZipFileStore"]) names.add(name);
   assert.ok(names.has("Chunk") && names.has("Listable") && names.has("AsyncMutable"));
   const source = `export type { ${[...names].join(", ")} } from "zarrita";`;
   assert.equal(await errorsOf(["common.ts", "older.ts", "latest.ts"], OURS, { source }), "");

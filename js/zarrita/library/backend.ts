@@ -1,5 +1,5 @@
 // What does the work of one of zarrita's arrays.
-import type { Value, ZarrArray } from "../../api/index.js";
+import type { Store, Value, ZarrArray } from "../../api/index.js";
 import {
   type ArrayDocument,
   type ChunkLayout,
@@ -9,7 +9,6 @@ import {
 import { allocate } from "../elements.js";
 import { InvalidSelectionError } from "../errors.js";
 import { hasOwnOptions } from "../fetch-store.js";
-import { documentText } from "../json.js";
 import { keyIn, type Location } from "../location.js";
 import type { AxisRange } from "../selection.js";
 import { copyElements, sizeOf, stridesOf } from "../strides.js";
@@ -17,7 +16,6 @@ import type { Chunk, DataType } from "../types/data-types.js";
 import type { ArrayMetadata } from "../types/metadata.js";
 import type { Readable } from "../types/stores.js";
 import {
-  type ArrayOpener,
   fileNameOf,
   openerOf,
   type ReadSettings,
@@ -27,6 +25,7 @@ import {
 } from "./arrays.js";
 import { libraryDocumentOf } from "./document.js";
 import { translateError } from "./errors.js";
+import { isTidyPath } from "./folder-store.js";
 import { libraryStoreOf, type StoreNeeds } from "./stores.js";
 
 /** How to read, and what else to pass to the store. */
@@ -36,7 +35,8 @@ export interface ReadRequest extends ReadSettings {
 
 interface Opened {
   array: ZarrArray;
-  open: ArrayOpener;
+  /** Opens it again, in a store that was made for `needs`. */
+  open(store: Store): ZarrArray;
   needs: StoreNeeds;
 }
 
@@ -68,10 +68,12 @@ export class Backend {
     const needs: StoreNeeds = { isSharded: this.layout.isSharded };
     // The library reads the metadata again before some writes.
     if (document !== this.stored) {
-      needs.metadata = { key: keyIn(path, fileNameOf(document)), text: documentText(document) };
+      needs.metadata = { key: keyIn(path, fileNameOf(document)), document };
     }
-    const open = openerOf(document);
-    this.#opened = { array: open(libraryStoreOf(store, needs), path), open, needs };
+    if (!isTidyPath(path)) needs.folder = path;
+    const opener = openerOf(document);
+    const open = (libraryStore: Store) => opener(libraryStore, needs.folder ? "/" : path);
+    this.#opened = { array: open(libraryStoreOf(store, needs)), open, needs };
     return this.#opened;
   }
 
@@ -83,7 +85,7 @@ export class Backend {
     try {
       const { array, open, needs } = this.#opened ?? (await this.#open());
       if (!hasOwnOptions(requestOptions)) return await use(array);
-      return await use(open(libraryStoreOf(store, { ...needs, requestOptions }), path));
+      return await use(open(libraryStoreOf(store, { ...needs, requestOptions })));
     } catch (error) {
       throw translateError(error, { path, codecs: this.layout.codecs });
     }

@@ -55,3 +55,20 @@ export type SyncMutable<Options = AnyOptions> = SyncReadable<Options> & SyncWrit
 
 /** Any store that can be read and written. */
 export type Mutable<Options = AnyOptions> = AsyncMutable<Options> | SyncMutable<Options>;
+
+// zarrita exports the classes of @zarrita/storage as types only. These describe their instances.
+
+/** An instance of that package's `ReferenceStore`. */
+export type ReferenceStore = AsyncReadable;
+
+/** An instance of that package's `ZipFileStore`. */
+export interface ZipFileStore<_Reader = unknown> extends AsyncReadable {
+  has(key: AbsolutePath): Promise<boolean>;
+}
+
+/** An instance of that package's `FileSystemStore`. */
+export interface FileSystemStore extends Required<AsyncReadable>, AsyncWritable {
+  root: string;
+  has(key: AbsolutePath): Promise<boolean>;
+  delete(key: AbsolutePath): Promise<boolean>;
+}
