@@ -21,9 +21,14 @@ export interface CopyJob {
   readonly plan: JobPlan;
   /**
    * Prepares the target. With `resume`, that may prove to be finished, and then nothing more is to
-   * be done.
+   * be done. If your queue may give a stalled start to another program, pass `confirm`. It is
+   * awaited before each change, and must reject once this program has lost the start, which would
+   * otherwise undo all that has been written since.
    */
-  start(options?: { signal?: AbortSignal }): Promise<{ isFinished: boolean }>;
+  start(options?: {
+    signal?: AbortSignal;
+    confirm?: () => Promise<void>;
+  }): Promise<{ isFinished: boolean }>;
   /**
    * A step's tasks can run in any order, at once and more than once, after all those of the step
    * before. One that has already run to its end returns at once.
@@ -46,7 +51,7 @@ async function openJob(
   return {
     plan: job.plan,
     async start(how) {
-      const started = await job.start(how?.signal);
+      const started = await job.start({ ...how });
       if (started.isFinished) await complete?.(how?.signal);
       return started;
     },

@@ -45,14 +45,20 @@ export class ChildRunner {
   constructor(
     private readonly queue: Queue,
     private readonly openAddress: OpenAddress,
+    /** For how long a child stays this worker's after it has said that it is alive. */
+    private readonly lockMs: number,
   ) {}
 
-  async #start(parent: ParentJob): Promise<Started> {
+  async #start(parent: ParentJob, child: Job): Promise<Started> {
     const warnings: string[] = [];
     const onWarning = (message: string): void => void warnings.push(message);
     const job = await openJob(parent.data.request, { openAddress: this.openAddress, onWarning });
-    const { isFinished } = await job.start();
-    this.#last = { id: parent.id as string, job };
+    const confirm = async (): Promise<void> => {
+      if (await child.extendLock(child.token as string, this.lockMs)) return;
+      throw new ZarrError("STORE_FAILED", "this worker stalled, and another has taken over");
+    };
+    // The job is not kept, since the queue may end up with another worker's plan.
+    const { isFinished } = await job.start({ confirm });
     return { plan: job.plan, warnings, isFinished };
   }
 
@@ -71,7 +77,7 @@ export class ChildRunner {
 
   async #runFor(parent: ParentJob, child: Job<ChildData>): Promise<Started | true> {
     const { data } = child;
-    if (data.action === "start") return this.#start(parent);
+    if (data.action === "start") return this.#start(parent, child);
     const job = await this.#startedJob(parent);
     if (data.action === "task") {
       await job.runTask(data.step, data.task);

@@ -8,7 +8,7 @@ import type { Subset } from "../sources/subset.js";
 /** The options of a call, without those that cannot travel through a queue. */
 export type PlainOptions<Options> = Omit<
   Options,
-  "temp" | "keepTemp" | "signal" | "onProgress" | "onWarning"
+  "temp" | "keepTemp" | "cache" | "signal" | "onProgress" | "onWarning"
 > & {
   /** A path or a URL that all workers can reach. By default, intermediate arrays are in the target. */
   temp?: string;
@@ -41,6 +41,42 @@ export type JobRequest = CopyRequest | PyramidRequest;
 
 const COMMANDS = ["copy", "rechunk", "pyramid"];
 const REQUEST_FIELDS = ["command", "source", "target", "subset", "options"];
+
+/** Any other option is refused before it enters the queue, as it may be a secret such as `headers`. */
+const KNOWN_OPTIONS: Record<keyof PlainOptions<CopyOptions & PyramidOptions>, true> = {
+  attrs: true,
+  axes: true,
+  channels: true,
+  chunks: true,
+  codecs: true,
+  compressor: true,
+  consolidated: true,
+  convention: true,
+  crs: true,
+  dimensionNames: true,
+  dims: true,
+  dtype: true,
+  encoding: true,
+  factor: true,
+  fillValue: true,
+  filters: true,
+  levels: true,
+  maxMem: true,
+  method: true,
+  name: true,
+  order: true,
+  overwrite: true,
+  path: true,
+  resume: true,
+  scale: true,
+  separator: true,
+  shards: true,
+  taskSize: true,
+  temp: true,
+  translation: true,
+  writeEmptyChunks: true,
+  zarrFormat: true,
+};
 
 function refuse(message: string): never {
   throw new ZarrError("INVALID_VALUE", message);
@@ -82,6 +118,10 @@ export function checkedRequest(given: JobRequest): JobRequest {
   if (!COMMANDS.includes(given?.command)) refuse(`command must be one of ${COMMANDS.join(", ")}`);
   const unknown = Object.keys(given).find((field) => !REQUEST_FIELDS.includes(field));
   if (unknown) refuse(`a request has no field "${unknown}"; it has ${REQUEST_FIELDS.join(", ")}`);
+  const option = Object.keys(given.options ?? {}).find(
+    (name) => !Object.hasOwn(KNOWN_OPTIONS, name),
+  );
+  if (option) refuse(`a job in a queue has no option "${option}"`);
   const temp = given.options?.temp;
   const request = {
     ...given,

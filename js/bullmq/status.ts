@@ -3,8 +3,11 @@ import type { Progress, ZarrError } from "../api/index.js";
 import { CANCELLED, fromReason, type ParentJob, progressOf } from "./protocol.js";
 import type { JobRequest } from "./request.js";
 
-/** A job is `waiting` until a worker takes it. The last three states are final. */
-export type JobState = "waiting" | "running" | "done" | "failed" | "cancelled";
+/**
+ * A job is `waiting` until a worker takes it, and `cancelling` until a worker has seen that it was
+ * cancelled. The last three states are final.
+ */
+export type JobState = "waiting" | "running" | "cancelling" | "done" | "failed" | "cancelled";
 
 /** A job as it stood when Redis was asked. */
 export interface JobStatus {
@@ -21,6 +24,7 @@ export interface JobStatus {
 function stateOf(parent: ParentJob, bullState: string): JobState {
   if (bullState === "completed") return "done";
   if (bullState === "failed") return parent.failedReason === CANCELLED ? "cancelled" : "failed";
+  if (parent.data.isCancelled) return "cancelling";
   return progressOf(parent) ? "running" : "waiting";
 }
 

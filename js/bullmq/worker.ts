@@ -49,14 +49,14 @@ export async function startWorker(options: WorkerOptions): Promise<RunningWorker
     throw new ZarrError("INVALID_VALUE", message);
   }
   const { client, queue, reportError, close } = await connect(given);
-  const children = new ChildRunner(queue, given.openStore ?? openStore);
+  const stallMs = Math.round(stallSeconds * 1000);
+  const children = new ChildRunner(queue, given.openStore ?? openStore, stallMs);
   const run = (job: Job, token?: string): Promise<unknown> => {
     if (job.name === PARENT_NAME) return runParent(queue, job, token as string);
     onTask?.(`${job.parent?.id}: ${describeChild(job.data)}`);
     return children.run(job);
   };
 
-  const stallMs = Math.round(stallSeconds * 1000);
   const worker = new Worker(queue.name, run, {
     connection: client,
     lockDuration: stallMs,
@@ -71,6 +71,7 @@ export async function startWorker(options: WorkerOptions): Promise<RunningWorker
   return {
     async close() {
       // With Redis gone, there is nobody to hand a result to, and waiting for it would never end.
+      client.options.retryStrategy = () => null;
       await worker.close(client.status !== "ready");
       await close();
     },

@@ -1,6 +1,6 @@
 // `zarr-wasm/bullmq` on a real Redis, with its workers in this process.
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { Queue } from "bullmq";
@@ -122,6 +122,54 @@ test("a cancelled job leaves no target that opens, and can be resumed", async (t
   assert.deepEqual(await values(await zarr.open(target)), EXPECTED);
 });
 
+test("a job that is cancelled before any worker has taken it writes nothing", async (t) => {
+  const { target, where, request } = await setUp();
+  const job = await submit(request, where);
+  await job.cancel();
+  assert.equal((await job.status()).state, "cancelling");
+  await workerDuring(t, where);
+  await assert.rejects(job.wait(), { name: "AbortError" });
+  assert.equal(existsSync(target), false);
+});
+
+for (const kind of ["folder", "other store"]) {
+  test(`a start that stalls and is taken over leaves the finished target alone: ${kind}`, async (t) => {
+    const { source, target, where, request } = await setUp();
+    const store = kind === "folder" ? target : new Map();
+    const { openStore, reached, release } = await holdingSource(source, "/zarr.json");
+    const withTarget = (open) => (path) => (path === target ? store : open(path));
+    const settings = { ...where, stallSeconds: 1 };
+    const stalled = await workerDuring(t, { ...settings, openStore: withTarget(openStore) });
+    const job = await submit({ ...request, options: { overwrite: true } }, where);
+    await reached;
+    // This is what happens to the lock of a worker that is frozen.
+    const admin = new Redis(redis);
+    t.after(() => admin.disconnect());
+    assert.equal(await admin.del(`bull:${where.queue}:${job.id}-start:lock`), 1);
+    await workerDuring(t, { ...settings, openStore: withTarget((path) => path) });
+    await job.wait();
+    release();
+    await stalled.close();
+    assert.deepEqual(await values(await zarr.open(store)), EXPECTED);
+    if (kind === "folder") assert.deepEqual(readdirSync(target).sort(), ["c", "zarr.json"]);
+  });
+}
+
+test("a worker that is closing does not wait for a Redis that has gone", async (t) => {
+  const { source, where: usual, request } = await setUp();
+  const { url } = await startRedis();
+  const where = { ...usual, redis: url };
+  const { openStore, reached, release } = await holdingSource(source, "/c/8");
+  const worker = await workerDuring(t, { ...where, openStore });
+  await submit(request, where);
+  await reached;
+  const closing = worker.close();
+  const admin = new Redis(url, { retryStrategy: () => null });
+  await assert.rejects(admin.shutdown("NOSAVE"), /Connection is closed/);
+  release();
+  await closing;
+});
+
 test("a task that fails once is tried again", async (t) => {
   const { source, target, where, request, warnings } = await setUp();
   const { store, openStore } = await holdingSource(source);
@@ -212,6 +260,7 @@ test("what cannot go through a queue, or may be a secret, is refused", async () 
     [{ options: { fillValue: Number.NaN } }, /request.options.fillValue cannot go through/],
     [{ options: { attrs: { big: [1n] } } }, /attrs.big\[0\]/],
     [{ options: { onProgress() {} } }, /onProgress/],
+    [{ options: { headers: { Authorization: "hunter2" } } }, /no option "headers"$/],
     [{ source: new Map() }, /the source must be a path or a URL/],
     [{ source: "https://me:hunter2@127.0.0.1/a.zarr" }, /^the source has a user name(?!.*hunter2)/],
     [{ target: "https://127.0.0.1/a.zarr?sig=hunter2" }, /^the target has(?!.*hunter2)/],

@@ -1,6 +1,6 @@
 // `copyJob` and `pyramidJob`, driven by hand as a queue would drive them.
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import * as zarr from "zarr-wasm";
@@ -209,6 +209,40 @@ test("on disk, the node that a job overwrites opens until the job is finished", 
   await job.finish();
   assertSameFiles(target, local);
   assert.deepEqual(readdirSync(temp), []);
+});
+
+test("a repeated finish tells the node that was to be replaced from the job's own", async () => {
+  const target = join(tempFolder(), "out.zarr");
+  const openJob = (own) => zarr.copyJob(join(source, "sub/b"), target, { overwrite: true, ...own });
+  await (await runJob(openJob)).set(null, 0);
+  const job = await openJob();
+  await job.start();
+  await runTasks(openJob, job.plan);
+  rmSync(join(target, ".zarr-wasm-swap"), { recursive: true });
+  await refuses(job.finish({ isRepeat: true }), "NOT_FOUND", /not under way/);
+
+  await job.start();
+  await runTasks(openJob, job.plan);
+  await job.finish();
+  assert.deepEqual(await values(await job.finish({ isRepeat: true })), Array.from(count(64)));
+});
+
+test("a store that refuses to delete fails the start, and one that fails later is said to be whole", async () => {
+  const store = spyStore();
+  const refuseDeletes = ({ kind }) => {
+    if (kind === "delete") throw new Error("access denied");
+  };
+  store.before = refuseDeletes;
+  const job = await zarr.copyJob(join(source, "sub/b"), store);
+  await refuses(job.start(), "STORE_FAILED", /access denied/);
+  await refuses(zarr.open(store), "NOT_FOUND");
+
+  store.before = () => {};
+  await job.start();
+  await job.runTask(0, 0);
+  store.before = refuseDeletes;
+  await refuses(job.finish(), "STORE_FAILED", /^the target is whole.*access denied/);
+  assert.deepEqual(await values(await zarr.open(store)), Array.from(count(64)));
 });
 
 test("a job leaves nothing behind in a store that cannot list", async () => {

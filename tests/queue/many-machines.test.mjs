@@ -112,7 +112,7 @@ test("in a shared folder, a killed worker's task is redone, and a submitter can 
   assert.equal(await succeeds(["job", id, ...QUEUE]), `wrote ${target}\n`);
   assert.equal(workers.size, 2);
   await assertIsSeries(target);
-  assert.match(await succeeds(["job", ...QUEUE]), new RegExp(`^${id} .* done +copy .*in.zarr`));
+  assert.match(await succeeds(["job", ...QUEUE]), new RegExp(`^${id} .* done +rechunk .*in.zarr`));
 });
 
 test("in a bucket, a killed worker's task is redone, and no key enters the queue", async () => {

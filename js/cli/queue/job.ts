@@ -1,7 +1,7 @@
 // `zarr-wasm job` lists the jobs of a queue, follows one, or cancels one.
 import type { JobStatus } from "../../bullmq/index.js";
 import { type Command, EXIT, UsageError } from "../command.js";
-import { escapeControls, formatAddress } from "../text.js";
+import { escapeControls, formatAddress, warn } from "../text.js";
 import { loadQueue, parseQueueOptions, QUEUE_OPTIONS } from "./connection.js";
 import { followJob } from "./follow.js";
 
@@ -37,9 +37,10 @@ export const job: Command = {
 
     const found = await findJob(id, queueOptions);
     const { request, state } = await found.status();
+    if (state === "cancelling") warn(`${id} is cancelled, and ends once a worker has seen that`);
     if (!options.cancel) return followJob(found, request.target, options);
     await found.cancel();
-    const isUnderWay = state === "waiting" || state === "running";
+    const isUnderWay = ["waiting", "running", "cancelling"].includes(state);
     console.log(isUnderWay ? `cancelled ${id}` : `${id} has already ended: ${state}`);
     return EXIT.success;
   },

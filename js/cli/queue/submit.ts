@@ -45,9 +45,10 @@ export async function runOnQueue(
 ): Promise<number> {
   const queueOptions = parseQueueOptions(options);
   const copyOptions = { ...layout, ...run, taskSize: parseSize("task-size", options) };
+  const command = (layout.chunks ?? layout.shards) ? "rechunk" : "copy";
   const request: JobRequest = pyramid
     ? { command: "pyramid", source, target, subset, options: { ...copyOptions, ...pyramid } }
-    : { command: "copy", source, target, subset, options: copyOptions };
+    : { command, source, target, subset, options: copyOptions };
   const { submit } = await loadQueue();
   const job = await submit(request, queueOptions);
   if (options.detach) {

@@ -18,7 +18,7 @@ export const WRITE_OPTIONS: Record<string, CommandOption> = {
   "max-mem": { valueName: "SIZE", help: "The memory budget; 512MB by default" },
   temp: {
     valueName: "FOLDER",
-    help: "Where intermediate arrays go; the system's temporary folder by default",
+    help: "Where intermediate arrays go; the temporary folder, or with --redis the target",
   },
   resume: { help: "Go on with a run that was interrupted" },
   overwrite: { help: "Replace what is at TARGET" },

@@ -3,7 +3,7 @@
 // Each task leaves a mark, since an absent chunk does not say whether its task ran. The marks also
 // let a job be resumed without a listing of its chunks.
 import { forEachConcurrent } from "../../base/concurrent.js";
-import { refuse, ZarrError } from "../../base/errors.js";
+import { refuse, withContext, ZarrError } from "../../base/errors.js";
 import { wholeNumber } from "../../base/settings.js";
 import { checkCanDelete, deleteKeys } from "../../ops/hierarchy/remove.js";
 import type { Location } from "../../storage/location.js";
@@ -24,8 +24,14 @@ import { type CopyRequest, checkCopy, newArrayTarget, withSourceIn } from "../ru
 import { checkSideFiles, copySideFiles, type SideFiles } from "../side-files.js";
 import { closeTarget } from "../target.js";
 import { tempStoreFor } from "../temp-store.js";
-import { type JobOptions, type JobPlan, type PlannedJob, planJob } from "./job-plan.js";
-import { type CopyUnderWay, SharedTarget } from "./shared-target.js";
+import {
+  identityOfTarget,
+  type JobOptions,
+  type JobPlan,
+  type PlannedJob,
+  planJob,
+} from "./job-plan.js";
+import { type CopyUnderWay, SharedTarget, type StartOptions } from "./shared-target.js";
 import type { Piece } from "./steps.js";
 
 export interface FinishOptions {
@@ -56,7 +62,7 @@ export class SteppedJob {
   static async open(request: CopyRequest, settings: RunSettings & JobOptions): Promise<SteppedJob> {
     await checkCopy(request, settings);
     checkCanDelete(request.target);
-    const planned = await planJob(request.blueprint, settings);
+    const planned = await planJob(request, settings);
     if (settings.plan === undefined) reportWarnings(request.blueprint, settings);
     return new SteppedJob(request, planned, settings);
   }
@@ -65,12 +71,17 @@ export class SteppedJob {
     return this.planned.plan;
   }
 
-  async start(signal?: AbortSignal): Promise<{ isFinished: boolean }> {
+  async start(options: StartOptions): Promise<{ isFinished: boolean }> {
     const { target, blueprint } = this.request;
+    const { signal } = options;
     await checkSideFiles(target, blueprint, { maxMem: this.settings.maxMem, signal });
-    return this.#shared.start(signal, async ({ record, workplace, holds }, transaction) => {
+    return this.#shared.start(options, async ({ record, workplace, holds }, transaction) => {
       if (holds === "all") return { isFinished: true };
       await writeRecord(workplace, { ...record, hasJobFolder: true }, { transaction, signal });
+      // Credentials that may not delete would otherwise fail the job only after all its work.
+      const marks = await this.#marksFolder({ record, workplace, transaction });
+      await transaction.set(marks, "probe", new Uint8Array(1), { signal });
+      await transaction.delete(marks, "probe", { signal });
       return { isFinished: false };
     });
   }
@@ -145,33 +156,48 @@ export class SteppedJob {
     });
   }
 
-  async #close(underWay: CopyUnderWay, signal: AbortSignal | undefined): Promise<void> {
-    const { target, blueprint } = this.request;
+  async #cleanUp(underWay: CopyUnderWay, signal: AbortSignal | undefined): Promise<void> {
     const { record, workplace, transaction } = underWay;
-    const marks = await this.#marksFolder(underWay);
-    // A finish that was cut short may have deleted some marks, but only after it had published.
-    if (!(await isRootPublished(workplace, blueprint, signal))) {
-      await this.#checkAllDone(marks, signal);
-    }
-    await publish(workplace, blueprint, { transaction, signal });
-
     // By name, so that a store which cannot list is left clean too.
     const markNames = this.#allTasks().map(({ step, task }) => markName(step, task));
-    await deleteKeys(marks, markNames, { transaction, signal });
+    await deleteKeys(await this.#marksFolder(underWay), markNames, { transaction, signal });
     await discardJobFolder(workplace, record, transaction);
     const { temp } = this.settings;
     if (temp) await tempStoreFor(temp, record.id).discard(transaction);
-    await closeTarget({ target, workplace }, blueprint, { transaction, signal });
+  }
+
+  async #close(underWay: CopyUnderWay, signal: AbortSignal | undefined): Promise<void> {
+    const { target, blueprint } = this.request;
+    const { workplace, transaction } = underWay;
+    // A finish that was cut short may have deleted some marks, but only after it had published.
+    if (!(await isRootPublished(workplace, blueprint, signal))) {
+      await this.#checkAllDone(await this.#marksFolder(underWay), signal);
+    }
+    await publish(workplace, blueprint, { transaction, signal });
+    try {
+      await this.#cleanUp(underWay, signal);
+      await closeTarget({ target, workplace }, blueprint, { transaction, signal });
+    } catch (error) {
+      if (workplace !== target) throw error;
+      throw withContext("the target is whole, but the job's own files are still in it", error);
+    }
+  }
+
+  /** The node that the job was to replace may have the same metadata, but not the same file. */
+  async #hasFinished(signal: AbortSignal | undefined): Promise<boolean> {
+    const { target, blueprint } = this.request;
+    if (!(await isRootPublished(target, blueprint, signal))) return false;
+    const { replaces } = this.plan.details;
+    return replaces === undefined || replaces !== (await identityOfTarget(this.request));
   }
 
   /** Returns the target's metadata. */
   async finish({ signal, isRepeat }: FinishOptions): Promise<NodeMetadata> {
-    const { target, blueprint } = this.request;
     await this.#shared.asOwner(signal, async (underWay) => {
       if (underWay) return this.#close(underWay, signal);
-      const isFinished = isRepeat && (await isRootPublished(target, blueprint, signal));
+      const isFinished = isRepeat && (await this.#hasFinished(signal));
       if (!isFinished) throw this.#shared.notUnderWay();
     });
-    return publishedMetadata(blueprint);
+    return publishedMetadata(this.request.blueprint);
   }
 }

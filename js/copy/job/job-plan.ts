@@ -2,12 +2,16 @@
 // own would depend on their number of cores.
 import { refuse, show } from "../../base/errors.js";
 import { parseSize, type Size } from "../../base/settings.js";
+import { pathOfKey } from "../../stores/file-system/files.js";
+import { identityOnDisk } from "../../stores/file-system/identity.js";
 import type { Blueprint } from "../blueprint.js";
 import { digest } from "../digest.js";
 import type { RunSettings } from "../options.js";
 import { type PlannedArray, type Stage, tempBytesOf } from "../plan.js";
 import { planArraysToRun } from "../plan-strings.js";
+import { rootOf } from "../publish.js";
 import { recordOf } from "../record.js";
+import type { CopyRequest } from "../run.js";
 import { divideIntoSteps, type Step } from "./steps.js";
 
 /** What the programs that share a job must agree on. It is plain JSON, and holds no address. */
@@ -27,6 +31,8 @@ export interface JobPlan {
     arrays: { stages: Stage[]; budget?: number }[];
     /** A group's keys other than chunks, so that only one program lists the source. */
     sourceKeys?: string[];
+    /** On disk, identifies the metadata file that was in the target when the job was planned. */
+    replaces?: string;
   };
 }
 
@@ -68,6 +74,16 @@ function plannedJob(blueprint: Blueprint, arrays: PlannedArray[], taskBytes: num
   return { plan, arrays, steps };
 }
 
+/** Undefined unless the target is on disk, and has the main file that the copy will have. */
+export async function identityOfTarget({
+  target,
+  blueprint,
+}: CopyRequest): Promise<string | undefined> {
+  const { root } = target.capabilities;
+  if (root === undefined) return undefined;
+  return identityOnDisk(pathOfKey(root, target.prefix + rootOf(blueprint).mainFile));
+}
+
 function followPlan(blueprint: Blueprint, plan: JobPlan): PlannedJob {
   const details = plan?.details;
   if (details?.version !== VERSION) refuse(`${show(plan)} is not this version's plan of a job`);
@@ -77,7 +93,7 @@ function followPlan(blueprint: Blueprint, plan: JobPlan): PlannedJob {
       return { ...array, origin, ...details.arrays[index] };
     });
     const job = plannedJob(blueprint, arrays, details.taskBytes);
-    if (job.plan.details.digest === details.digest) return job;
+    if (job.plan.details.digest === details.digest) return { ...job, plan };
   }
   return refuse(
     "the source has changed since the job was planned, or the plan was made for another source, " +
@@ -87,11 +103,15 @@ function followPlan(blueprint: Blueprint, plan: JobPlan): PlannedJob {
 
 /** Follows the given plan, or makes one. */
 export async function planJob(
-  blueprint: Blueprint,
+  request: CopyRequest,
   settings: RunSettings & JobOptions,
 ): Promise<PlannedJob> {
+  const { blueprint } = request;
   const { plan, taskSize = DEFAULT_TASK_BYTES } = settings;
   if (plan !== undefined) return followPlan(blueprint, plan);
   const taskBytes = Math.max(1, parseSize(taskSize, "taskSize"));
-  return plannedJob(blueprint, await planArraysToRun(blueprint.arrays, settings), taskBytes);
+  const job = plannedJob(blueprint, await planArraysToRun(blueprint.arrays, settings), taskBytes);
+  const replaces = await identityOfTarget(request);
+  if (replaces !== undefined) job.plan.details.replaces = replaces;
+  return job;
 }

@@ -59,7 +59,7 @@ export class ArrayJob {
   }
 
   start(signal?: AbortSignal): Promise<void> {
-    return this.#shared.start(signal, async ({ workplace, replaced }, transaction) => {
+    return this.#shared.start({ signal }, async ({ workplace, replaced }, transaction) => {
       if (replaced.length === 0) return;
       await deleteKeys(workplace, this.#doneMarks(), { transaction, signal });
     });

@@ -21,6 +21,13 @@ export interface CopyUnderWay extends StartedCopy {
   transaction: Transaction;
 }
 
+/** What starting a job takes. */
+export interface StartOptions {
+  signal?: AbortSignal;
+  /** Is awaited before each change, and rejects if the start has been given to another program. */
+  confirm?: () => Promise<void>;
+}
+
 export class SharedTarget {
   readonly memory: BlockMemory;
   /** What this copy's record says, apart from the name that each run of it is given. */
@@ -39,7 +46,7 @@ export class SharedTarget {
 
   /** Makes way in the target and marks it as unfinished. `prepare` then runs under its lock. */
   async start<T>(
-    signal: AbortSignal | undefined,
+    { signal, confirm }: StartOptions,
     prepare: (opened: OpenedTarget, transaction: Transaction) => Promise<T>,
   ): Promise<T> {
     const { request, arrays, memory } = this;
@@ -48,7 +55,10 @@ export class SharedTarget {
     const sources = arrays.flatMap(({ source, derivation }) => (derivation ? [] : source.sources));
     // Nothing in the target is given up for a source that is gone.
     await whileUnchanged(sources, signal, async () => {});
-    return inTransaction(target, COPY_RECORD, { signal }, async (transaction) => {
+    return inTransaction(target, COPY_RECORD, { signal }, async (locked) => {
+      // Whole folders on disk are moved without confirming, but from here on the lock guards those.
+      await confirm?.();
+      const transaction = confirm ? locked.confirmedBy(confirm) : locked;
       // A whole array may be far more than one machine can read.
       const trial = { memory, transaction, temp, signal, checksAllValues: false };
       const opened = await openTarget(target, blueprint, {
