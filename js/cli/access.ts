@@ -24,6 +24,10 @@ export const HEADER_OPTIONS: Record<string, CommandOption> = {
     valueName: "URL",
     help: "The server that --header is for, if that is not the first one among the addresses",
   },
+  "missing-status": {
+    valueName: "STATUS",
+    help: "Take this HTTP status, such as 403, to mean that a key is absent",
+  },
 };
 
 /** The options of a command that takes two. */
@@ -56,6 +60,12 @@ function parseOrigin(text: string | undefined): string | undefined {
   throw new UsageError("--header-origin takes a URL such as https://example.org");
 }
 
+function parseMissingStatuses(text: string | undefined): number[] {
+  if (text === undefined) return [];
+  if (/^4\d\d$/.test(text)) return [Number(text)];
+  throw new UsageError("--missing-status takes an HTTP status from 400 to 499, such as 403");
+}
+
 /** The origin of the first URL. S3 has credentials of its own, so it counts last. */
 function firstOrigin(addresses: string[]): string | undefined {
   const urls = addresses.filter(isRemote);
@@ -72,11 +82,13 @@ export function parseAccess(
   const headers = parseHeaders("header", lists);
   const givenOrigin = parseOrigin(options["header-origin"]);
   const headerOrigin = lists.header ? (givenOrigin ?? firstOrigin(addresses)) : undefined;
-  const source = { headers, headerOrigin };
+  const missingStatuses = parseMissingStatuses(options["missing-status"]);
+  const source = { headers, headerOrigin, missingStatuses };
   // Without an origin, the headers are for the server that the source's references name.
-  const other = headerOrigin ? source : {};
+  const other = headerOrigin ? source : { missingStatuses };
   if (!lists["target-header"]) return { source, target: other, other };
-  return { source, target: { headers: parseHeaders("target-header", lists) }, other };
+  const target = { headers: parseHeaders("target-header", lists), missingStatuses };
+  return { source, target, other };
 }
 
 /** The store of a command's only address. */

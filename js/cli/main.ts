@@ -126,6 +126,11 @@ function withCommandLineOptions(message: string): string {
     .replace("the store has no set method", "zips and references can only be read")
     .replace(/\{ (overwrite|resume): true \}/g, "--$1")
     .replace(/\bmaxMem\b/g, "--max-mem")
+    .replace("new FetchStore(url, { missingStatuses: [403] })", "--missing-status 403")
+    .replace(
+      /open members by name, or pass .*? consolidate/,
+      "consolidate it where it is stored, or give the address of one array",
+    )
     .replace(/send an Authorization header/, "use --header 'Authorization: Basic ...'");
 }
 
@@ -150,6 +155,8 @@ async function main(): Promise<void> {
     if (error.code === "EPIPE") process.exit();
     process.exit(reportFailure(error, COMMANDS.get(args[0])?.failureCode));
   });
+  // If nobody reads the progress any more, that is no reason to leave a copy half done.
+  process.stderr.on("error", () => {});
   process.exitCode = await run(args).catch(reportFailure);
 }
 

@@ -117,9 +117,8 @@ function cellsOf(
     values ? format.columnOf(values, reader.variable) : absent();
   const moment = (number: number | undefined): Promise<Column> => {
     if (number === undefined) return absent();
-    return format.columnOf(
-      numberValues(isTable ? Number(number.toPrecision(TABLE_DIGITS)) : number),
-    );
+    const shown = isTable ? Number(number.toPrecision(TABLE_DIGITS)) : number;
+    return format.columnOf({ ...numberValues(shown), durationUnit: summary.durationUnit });
   };
   const stringType = { name: "string", kind: "string", size: null } as const;
   return Promise.all([

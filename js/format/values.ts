@@ -20,6 +20,8 @@ export interface ExactValues {
   dates?: string[];
   /** If they are 64-bit integers with a mask, their values, with null for those that it hides. */
   integers?: (bigint | null)[];
+  /** If they are numbers that stand for durations, NumPy's name for their unit, such as `h`. */
+  durationUnit?: string;
 }
 
 /** How `columnOf` writes values. */
@@ -82,7 +84,13 @@ export function toNumbers({ data, hasNaT }: ExactValues): NumberArray {
 
 /** The text of each of the values. */
 export async function columnOf(values: ExactValues, style: ColumnStyle = {}): Promise<Column> {
-  const { data, dtype, dates, integers } = values;
+  const { data, dtype, dates, integers, durationUnit } = values;
+  if (durationUnit) {
+    const counts = await columnOf({ ...values, durationUnit: undefined }, style);
+    const textAt = (index: number): string =>
+      isMissing(values, index) ? "NaT" : `${counts.textAt(index)} ${durationUnit}`;
+    return { textAt, kind: "time" };
+  }
   const { formatDate = shortenDate, formatUnpacked } = style;
   if (dates) return { textAt: (index) => formatDate(dates[index]), kind: "time" };
   const kind = kindOf(dtype);

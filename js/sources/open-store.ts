@@ -17,6 +17,8 @@ export interface OpenStoreOptions {
   headers?: Record<string, string>;
   /** The server that gets the headers instead, such as one that kerchunk references point at. */
   headerOrigin?: string;
+  /** The statuses besides 404 by which a server says that a key of a folder is absent. */
+  missingStatuses?: number[];
   /** Where the `AWS_*` variables are. The default is `process.env`. */
   environment?: Environment;
 }
@@ -96,20 +98,20 @@ function withoutCredentials(environment: Environment): Environment {
 }
 
 async function openRemote(address: string, options: Required<OpenStoreOptions>): Promise<Source> {
-  const { environment } = options;
+  const { environment, missingStatuses } = options;
   const s3 = isS3Address(address) ? new S3Service(environment) : undefined;
   const url = (s3?.urlOf(address) ?? address).replace(METADATA_FILE_AT_END, "/");
   const [name] = url.split(/[?#]/);
   const isReferences = REFERENCES_NAME.test(name);
   const hasSecrets = Object.keys(options.headers).length > 0 || Boolean(s3?.secrets.length);
   // Without a hook, the library can let its workers fetch.
-  if (!hasSecrets && !isReferences) return url;
+  if (!hasSecrets && !isReferences && missingStatuses.length === 0) return url;
 
   const headers = parseHeaders(options.headers);
   const access = { headers, headerOrigin: options.headerOrigin || originOf(url), s3 };
   const fetch = privateFetch(access);
   if (ZIP_NAME.test(name)) return new ZipStore(url, { fetch });
-  const folder = new FetchStore(url, { fetch });
+  const folder = new FetchStore(url, { fetch, missingStatuses });
   if (OME_ZIP_NAME.test(name)) return fileOrFolder(new ZipStore(url, { fetch }), folder);
   if (!isReferences) return folder;
 
@@ -131,7 +133,8 @@ async function openRemote(address: string, options: Required<OpenStoreOptions>):
  * const group = await openGroup(await openStore("s3://bucket/weather.zarr"));
  */
 export function openStore(address: string, options: OpenStoreOptions = {}): Promise<Source> {
-  const { headers = {}, headerOrigin = "", environment = process.env } = options;
-  const settings = { headers, headerOrigin, environment };
+  const { headers = {}, headerOrigin = "", missingStatuses = [] } = options;
+  const { environment = process.env } = options;
+  const settings = { headers, headerOrigin, missingStatuses, environment };
   return isRemote(address) ? openRemote(address, settings) : openLocal(address, settings);
 }

@@ -20,24 +20,46 @@ const SEE_OTHER = 303;
 const FIRST_ERROR_STATUS = 400;
 /** Shorter texts occur in any sentence. */
 const SHORTEST_SECRET = 4;
+/** This many characters in a row of a secret are hidden, even where the rest is absent. */
+const PIECE_LENGTH = 6;
 
-/** The longest come first, so that a secret that holds another is hidden whole. */
-function secretsOf({ headers, s3 }: Access): string[] {
+/** A short secret is its own only piece. */
+function piecesOf(secret: string): string[] {
+  const count = Math.max(secret.length - PIECE_LENGTH + 1, 1);
+  return Array.from({ length: count }, (_, start) => secret.slice(start, start + PIECE_LENGTH));
+}
+
+/** A server may cut a secret short, or escape some of its characters, so pieces are looked for. */
+function secretPiecesOf({ headers, s3 }: Access): Set<string> {
   const secrets = [...(s3?.secrets ?? [])];
   headers.forEach((value) => {
     secrets.push(value, ...value.split(/[ ,;=]/));
   });
-  return secrets
+  const spellings = secrets
     .flatMap((secret) => [secret, encodeURIComponent(secret)])
-    .filter((secret) => secret.length >= SHORTEST_SECRET)
-    .sort((a, b) => b.length - a.length);
+    .filter((secret) => secret.length >= SHORTEST_SECRET);
+  return new Set(spellings.flatMap(piecesOf));
+}
+
+/** The text with one ellipsis for each stretch that the pieces cover. */
+function hidePieces(text: string, pieces: Set<string>): string {
+  let shown = "";
+  let hiddenUntil = -1;
+  for (let start = 0; start < text.length; start++) {
+    for (let length = SHORTEST_SECRET; length <= PIECE_LENGTH; length++) {
+      if (!pieces.has(text.slice(start, start + length))) continue;
+      if (start > hiddenUntil) shown += "\u2026";
+      hiddenUntil = Math.max(hiddenUntil, start + length);
+    }
+    if (start >= hiddenUntil) shown += text[start];
+  }
+  return shown;
 }
 
 /** The library quotes a server's explanation of a failure, and that may quote the request. */
-async function withoutSecrets(response: Response, secrets: string[]): Promise<Response> {
+async function withoutSecrets(response: Response, pieces: Set<string>): Promise<Response> {
   if (response.status < FIRST_ERROR_STATUS || !response.body) return response;
-  let text = await response.text();
-  for (const secret of secrets) text = text.replaceAll(secret, "\u2026");
+  const text = hidePieces(await response.text(), pieces);
   return new Response(text, { status: response.status, headers: response.headers });
 }
 
@@ -70,7 +92,7 @@ function redirectTarget(response: Response, from: URL): URL | undefined {
  * `X-Api-Key` and S3's session token on to any other server.
  */
 export function privateFetch(access: Access): (request: Request) => Promise<Response> {
-  const secrets = secretsOf(access);
+  const pieces = secretPiecesOf(access);
   return async (request) => {
     const { signal, cache } = request;
     let method = request.method;
@@ -86,7 +108,7 @@ export function privateFetch(access: Access): (request: Request) => Promise<Resp
       if (!target) {
         // The library tells a login page from an absent key by these two.
         const history = { redirected: { value: redirects > 0 }, url: { value: url.href } };
-        return Object.defineProperties(await withoutSecrets(response, secrets), history);
+        return Object.defineProperties(await withoutSecrets(response, pieces), history);
       }
       await response.body?.cancel();
       if (response.status === SEE_OTHER && method !== "HEAD") {

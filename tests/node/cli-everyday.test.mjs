@@ -173,3 +173,45 @@ test("an interrupted copy to a zip leaves nothing behind", async (t) => {
   assert.deepEqual([code, err], [130, "zarr-wasm: interrupted; no zip was written\n"]);
   assert.deepEqual(readdirSync(cwd), []);
 });
+
+/** An array of one dimension that holds `values`. */
+async function arrayOf(path, values, options) {
+  const array = await zarr.createArray(path, { shape: [values.length], ...options });
+  await array.set(null, values);
+}
+
+test("durations are printed with their unit, and compared by their length", async () => {
+  const cwd = tempFolder();
+  const durations = (name, units, dtype, values) => {
+    const attrs = { units, dtype: "timedelta64[ns]" };
+    return arrayOf(join(cwd, name), values, { dtype, attrs, dimensionNames: ["x"] });
+  };
+  await durations("hours", "hours", "int64", [36n, -(2n ** 63n), 2n]);
+  await durations("days", "days", "float64", [1.5, Number.NaN, 2]);
+  const [csv, stats, diff] = await Promise.all([
+    succeeds(["get", "hours", "--csv"], { cwd }),
+    succeeds(["stats", "hours", "--csv"], { cwd }),
+    runCli(["diff", "hours", "days", "--values-only"], { cwd }),
+  ]);
+  assert.equal(csv, "x,hours\n0,36 h\n1,\n2,2 h\n");
+  assert.match(stats, /^hours,2,1,2 h,36 h,19 h,17 h$/m);
+  assert.match(diff.out, /1 of 3 values differs\n {2}\[x=2\]: 2 h in A, 2 D in B\n/);
+});
+
+test("diff compares the mask attributes of plain arrays across the formats", async () => {
+  const cwd = tempFolder();
+  for (const zarrFormat of [2, 3]) {
+    const attrs = { _FillValue: zarrFormat, missing_value: zarrFormat };
+    await arrayOf(join(cwd, `v${zarrFormat}`), [2, 3], { dtype: "int8", zarrFormat, attrs });
+  }
+  const { code, out } = await runCli(["diff", "v2", "v3"], { cwd });
+  assert.equal(code, 1);
+  assert.match(out, /"_FillValue": 2 in A, 3 in B\n.*"missing_value": 2 in A, 3 in B/);
+});
+
+test("a copy finishes although the reader of its progress has left", async () => {
+  const child = startCli(["copy", WEATHER, "out"], { cwd: tempFolder() });
+  child.stderr.destroy();
+  const [code] = await once(child, "exit");
+  assert.equal(code, 0);
+});

@@ -187,3 +187,21 @@ test("at Amazon, requests start in the configured region, and follow the bucket 
     assert.deepEqual([...requests], [first, "bucket.s3.eu-south-1.amazonaws.com eu-south-1"]);
   }
 });
+
+test("a secret stays hidden when a server quotes it escaped or cut short", async (t) => {
+  const token = "first1/second2+third3456";
+  const quotes = [token.replace("/", "\\/"), token.replace("+", "&#43;"), token.slice(0, -2)];
+  const body = JSON.stringify({ message: `bad token ${quotes.join(" ")}` });
+  const { url } = await serveDuring(t, new Map(), () => ({ status: 401, body }));
+  const { err } = await runCli(["info", url, "--header", `Authorization: Bearer ${token}`]);
+  assert.match(err, /401 \(bad token/);
+  assert.doesNotMatch(err, /first|second|third/);
+});
+
+test("--missing-status reads a server that answers 403 for an absent chunk", async (t) => {
+  const forbidChunks = ({ key }) => isChunk(key) && { status: 403 };
+  const { url } = await serveDuring(t, await sampleFiles(), forbidChunks);
+  const args = ["get", `${url}/a`, "--csv"];
+  await fails(1, /use --missing-status 403$/m, args);
+  assert.equal(await succeeds([...args, "--missing-status", "403"]), "dim_0,a\n0,-1\n1,-1\n");
+});

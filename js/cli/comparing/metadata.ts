@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Attributes, ZarrArray, ZarrGroup } from "../../api/index.js";
 import { formatDataType } from "../../format/data-types.js";
 import { formatShape } from "../../format/shapes.js";
+import { isVariable } from "../../sources/members.js";
 
 /** Two things of a kind, from the first store and from the second. */
 export interface Pair<Item> {
@@ -77,9 +78,10 @@ export function arrayDifferences(
 ): string[] {
   const namesOf = ({ shape, dimensionNames }: ZarrArray): (string | null)[] =>
     shape.map((_, axis) => dimensionNames?.[axis] ?? null);
-  // The two formats keep a variable's mask in different places.
-  const masksMayMove = encodings !== undefined || a.zarrFormat !== b.zarrFormat;
-  const ignored = ["_ARRAY_DIMENSIONS", ...(masksMayMove ? MASK_ATTRIBUTES : [])];
+  const ignored = ["_ARRAY_DIMENSIONS"];
+  if (encodings) ignored.push(...MASK_ATTRIBUTES);
+  // A variable's `_FillValue` is an attribute in v3, but the array's fill value in v2.
+  else if (a.zarrFormat !== b.zarrFormat && [a, b].some(isVariable)) ignored.push("_FillValue");
   const showList = (masks: unknown): string => String(masks) || "none";
   return [
     ...difference("data type", typeOf(a), typeOf(b), String),

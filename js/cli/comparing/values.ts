@@ -1,6 +1,7 @@
 // Compares the values of two arrays of one shape, a box at a time.
 import { isDeepStrictEqual } from "node:util";
 import type { Field, StructArray, TypedArray } from "../../api/index.js";
+import { attosecondsPerUnit } from "../../format/durations.js";
 import { product, unravel } from "../../format/shapes.js";
 import { columnOf, type ExactValues, isMissing, kindOf } from "../../format/values.js";
 import { blockShape, boxesOf } from "../reading/boxes.js";
@@ -21,6 +22,8 @@ export interface ValueDifferences {
 /** Whether the two elements at an index are equal. */
 type EqualAt = (index: number) => boolean;
 
+const ATTOSECONDS_PER_NANOSECOND = 10n ** 9n;
+
 /** As in NumPy, -0 equals 0. Unlike there, NaN equals NaN. */
 function areEqualNumbers(a: number | bigint, b: number | bigint): boolean {
   // Unlike `===`, these compare a number with a bigint, and exactly.
@@ -28,8 +31,9 @@ function areEqualNumbers(a: number | bigint, b: number | bigint): boolean {
 }
 
 /** What the values are. Those of two sorts are never equal. */
-function sortOf({ dtype, dates }: ExactValues): string {
+function sortOf({ dtype, dates, durationUnit }: ExactValues): string {
   if (dates) return "date";
+  if (durationUnit) return "timedelta";
   return ["bool", "int", "uint", "float"].includes(dtype.kind) ? "number" : dtype.kind;
 }
 
@@ -45,6 +49,32 @@ function equalNumbers(a: ExactValues, b: ExactValues): EqualAt {
   const numberA = numberReader(a);
   const numberB = numberReader(b);
   return (index) => areEqualNumbers(numberA(index), numberB(index));
+}
+
+/** Gives each duration in attoseconds, or NaN. Undefined if the unit has no fixed length. */
+function durationReader(values: ExactValues): ((index: number) => number | bigint) | undefined {
+  const { unit, scaleFactor = 1 } = values.dtype;
+  const unitLength = attosecondsPerUnit(values.durationUnit ?? unit);
+  if (unitLength === undefined) return undefined;
+  const step = unitLength * BigInt(scaleFactor);
+  const countAt = numberReader(values);
+  return (index) => {
+    const count = countAt(index);
+    if (typeof count === "bigint") return count * step;
+    if (!Number.isFinite(count)) return count;
+    // As in xarray, a fraction of the unit counts to the nanosecond.
+    const whole = Math.trunc(count);
+    const nanoseconds = Math.round((count - whole) * Number(step / ATTOSECONDS_PER_NANOSECOND));
+    return BigInt(whole) * step + BigInt(nanoseconds) * ATTOSECONDS_PER_NANOSECOND;
+  };
+}
+
+/** For durations in two units, so that one day equals 24 hours. */
+function equalDurations(a: ExactValues, b: ExactValues): EqualAt {
+  const durationA = durationReader(a);
+  const durationB = durationReader(b);
+  if (!durationA || !durationB) return () => false;
+  return (index) => areEqualNumbers(durationA(index), durationB(index));
 }
 
 function equalRecords(a: ExactValues, b: ExactValues): EqualAt {
@@ -71,7 +101,10 @@ function equalRecords(a: ExactValues, b: ExactValues): EqualAt {
 function equalityOf(a: ExactValues, b: ExactValues): EqualAt {
   const sort = sortOf(a);
   if (sort !== sortOf(b)) return () => false;
-  const haveOneUnit = a.dtype.unit === b.dtype.unit && a.dtype.scaleFactor === b.dtype.scaleFactor;
+  const haveOneUnit =
+    a.dtype.unit === b.dtype.unit &&
+    a.dtype.scaleFactor === b.dtype.scaleFactor &&
+    a.durationUnit === b.durationUnit;
   const equalAt = equalNumbers(a, b);
   const { dates: datesA } = a;
   const { dates: datesB } = b;
@@ -85,8 +118,9 @@ function equalityOf(a: ExactValues, b: ExactValues): EqualAt {
     case "number":
       return equalAt;
     case "datetime":
-    case "timedelta":
       return haveOneUnit ? equalAt : () => false;
+    case "timedelta":
+      return haveOneUnit ? equalAt : equalDurations(a, b);
     case "complex":
       return (index) => equalAt(2 * index) && equalAt(2 * index + 1);
     case "struct":
@@ -104,7 +138,10 @@ function haveSameBytes(a: ExactValues, b: ExactValues): boolean {
       : undefined;
   const bytesA = bytesOf(a);
   const bytesB = bytesOf(b);
-  const haveOneType = isDeepStrictEqual(a.dtype, b.dtype) && a.hasNaT === b.hasNaT;
+  const haveOneType =
+    isDeepStrictEqual(a.dtype, b.dtype) &&
+    a.hasNaT === b.hasNaT &&
+    a.durationUnit === b.durationUnit;
   return haveOneType && bytesA !== undefined && bytesB !== undefined && bytesA.equals(bytesB);
 }
 
@@ -113,8 +150,9 @@ async function textsOf(
   values: ExactValues,
   other: ExactValues,
 ): Promise<(index: number) => string> {
-  const { dtype, data, dates } = values;
-  if (dtype.kind === "float" && dtype.name !== other.dtype.name && !dates && !values.integers) {
+  const { dtype, data, dates, integers, durationUnit } = values;
+  const arePlainFloats = dtype.kind === "float" && !dates && !integers && !durationUnit;
+  if (arePlainFloats && dtype.name !== other.dtype.name) {
     return (index) => String((data as Float64Array)[index]);
   }
   const { textAt } = await columnOf(values, { formatDate: isoDate });

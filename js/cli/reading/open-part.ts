@@ -48,8 +48,8 @@ async function partOfGroup(group: ZarrGroup, subset: Subset, isRaw: boolean): Pr
   const dataset = await subsetOfDataset(whole, subset);
   checkNothingOmitted(dataset);
   if (dataset.variableNames.length + dataset.coordNames.length === 0) {
-    const message = "the group has no array right inside it; give the address of one further down";
-    throw new ZarrError("NOT_FOUND", message);
+    const remedy = "give the path of one further down with --variables";
+    throw new ZarrError("NOT_FOUND", `the group has no array right inside it; ${remedy}`);
   }
   if (!variables) await warnOfSubgroups(group, warn);
   return { dataset, whole, names: variables ?? dataset.variableNames, isRaw };

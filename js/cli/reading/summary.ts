@@ -16,6 +16,8 @@ export interface Summary {
   max?: ExactValues;
   mean?: number;
   std?: number;
+  /** If the values are durations, the unit of the mean and the standard deviation. */
+  durationUnit?: string;
 }
 
 /** The element at an index, by itself. */
@@ -154,6 +156,12 @@ export async function summarize(
   }
   const { count, sum, squares, min, max } = accumulator;
   const summary = { count, missing: size - count, min, max };
-  if (!min || areDates || kindOf(dtype) === "time") return summary;
-  return { ...summary, mean: sum / count, std: Math.sqrt(squares / count) };
+  if (!min || areDates || dtype.kind === "datetime") return summary;
+  const { scaleFactor = 1 } = dtype;
+  return {
+    ...summary,
+    mean: (sum / count) * scaleFactor,
+    std: Math.sqrt(squares / count) * scaleFactor,
+    durationUnit: dtype.kind === "timedelta" ? dtype.unit : min.durationUnit,
+  };
 }

@@ -7,6 +7,7 @@ import {
   type Variable,
   type ZarrArray,
 } from "../../api/index.js";
+import { markedDurationUnit } from "../../format/durations.js";
 import { product } from "../../format/shapes.js";
 import { type ExactValues, readExactly } from "../../format/values.js";
 import type { CommandOption } from "../command.js";
@@ -85,12 +86,13 @@ export class ValueReader {
   }
 
   /** The values in a box. */
-  read({ offset, shape }: Box): Promise<ExactValues> {
+  async read({ offset, shape }: Box): Promise<ExactValues> {
     const selectors = this.variable.dims.map((dim, axis) => [
       dim,
       slice(offset[axis], offset[axis] + shape[axis]),
     ]);
-    return readExactly(this.#dataset.isel(Object.fromEntries(selectors)).variable(NAME));
+    const part = this.#dataset.isel(Object.fromEntries(selectors)).variable(NAME);
+    return { ...(await readExactly(part)), durationUnit: markedDurationUnit(this.variable) };
   }
 }
 

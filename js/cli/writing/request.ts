@@ -1,6 +1,6 @@
 // What the commands that write a target are asked to do, apart from doing it.
 import type { Subset } from "../../sources/subset.js";
-import type { CommandOption, OptionLists, OptionValues } from "../command.js";
+import { type CommandOption, type OptionLists, type OptionValues, UsageError } from "../command.js";
 import { type Layout, parseLayout, parseSize } from "../layout-options.js";
 import { parseSubset } from "../subset-options.js";
 
@@ -31,6 +31,9 @@ export function parseWriteRequest(
   options: OptionValues,
   lists: OptionLists,
 ): WriteRequest {
+  if (options.redis !== undefined && options["missing-status"] !== undefined) {
+    throw new UsageError("with --redis, give --missing-status to each worker instead");
+  }
   return {
     source,
     target,
