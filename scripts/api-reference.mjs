@@ -4,7 +4,17 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { root } from "./shell.mjs";
 
-const ENTRY = join(root, "dist/types/api/index.d.ts");
+const ENTRIES = [
+  { name: "zarr-wasm", file: join(root, "dist/types/api/index.d.ts") },
+  { name: "zarr-wasm/bullmq", file: join(root, "dist/types/bullmq/index.d.ts") },
+];
+
+const INTRODUCTION = [
+  "This page lists each export with its TypeScript declaration, and links to the types that it",
+  "names. Any other name is a type parameter, or is built into JavaScript, TypeScript or the web",
+  "platform. `npm run docs` generates the page from the source. The entry",
+  "[`zarr-wasm/zarrita`](zarrita.md) has zarrita's exports, which are not listed here.",
+].join("\n");
 
 const SECTIONS = [
   { title: "Functions", kinds: ["function"] },
@@ -24,22 +34,26 @@ const REEXPORT = /\{(?<list>[^}]*)\} from "(?<module>.*)"/g;
 /** @typedef {{ name: string, kind: string, code: string, comment?: string }} Declaration */
 
 /**
+ * @param {string} entryFile
  * @param {string} module As the entry imports it.
  * @returns {Declaration[]}
  */
-function declarationsIn(module) {
-  const text = readFileSync(join(dirname(ENTRY), module.replace(/\.js$/, ".d.ts")), "utf8");
+function declarationsIn(entryFile, module) {
+  const text = readFileSync(join(dirname(entryFile), module.replace(/\.js$/, ".d.ts")), "utf8");
   return Array.from(
     text.matchAll(DECLARATION),
     (match) => /** @type {Declaration} */ (match.groups),
   );
 }
 
-/** The declaration of each of the package's exports, in alphabetical order. */
-function exportedDeclarations() {
+/**
+ * The declaration of each of an entry's exports, in alphabetical order.
+ * @param {string} entryFile
+ */
+function exportedDeclarations(entryFile) {
   const exported = [];
-  for (const [, list, module] of readFileSync(ENTRY, "utf8").matchAll(REEXPORT)) {
-    const declarations = declarationsIn(module);
+  for (const [, list, module] of readFileSync(entryFile, "utf8").matchAll(REEXPORT)) {
+    const declarations = declarationsIn(entryFile, module);
     const names = list.replace(/\btype /g, "").match(/\w+/g) ?? [];
     for (const name of names) {
       const overloads = declarations.filter((declaration) => declaration.name === name);
@@ -56,27 +70,69 @@ function codeBlock(code) {
 }
 
 /**
- * The paragraphs of Markdown about one export.
+ * A function's heading says so, because a type may have the same name but for its case.
  * @param {Declaration} declaration
  */
-function paragraphsOf({ name, code, comment = "" }) {
+function headingOf({ name, kind }) {
+  return kind === "function" ? `${name} (function)` : name;
+}
+
+/** @param {Declaration[]} declarations */
+function linksTo(declarations) {
+  const links = declarations.map((declaration) => {
+    const anchor = headingOf(declaration).replace(/[()]/g, "").replace(" ", "-").toLowerCase();
+    return `[${declaration.name}](#${anchor})`;
+  });
+  return links.join(", ");
+}
+
+/**
+ * The names in a declaration's code, outside its comments and strings.
+ * @param {string} code
+ */
+export function namesIn(code) {
+  return new Set(code.replace(/\/\*\*.*?\*\/|"[^"\n]*"/gs, "").match(/\b[A-Z]\w*/g));
+}
+
+/**
+ * The paragraphs of Markdown about one export.
+ * @param {Declaration} declaration
+ * @param {Declaration[]} all
+ */
+function paragraphsOf(declaration, all) {
+  const { code, comment = "" } = declaration;
   const text = comment.replace(/^ \* ?/gm, "");
   const [description, ...examples] = text.split("@example").map((part) => part.trim());
   const signature = code
     .replace(/^declare /gm, "")
     .replace(/^ +(#private|private .*);\n/gm, "")
     .replaceAll("    ", "  ");
-  return [`### ${name}`, description, codeBlock(signature), ...examples.map(codeBlock)];
+  const names = namesIn(signature);
+  const named = all.filter((other) => other !== declaration && names.has(other.name));
+  return [
+    `### ${headingOf(declaration)}`,
+    description,
+    codeBlock(signature),
+    named.length > 0 ? `Types: ${linksTo(named)}` : "",
+    ...examples.map(codeBlock),
+  ];
 }
 
 export function apiReference() {
-  const exported = exportedDeclarations();
-  const paragraphs = ["# API reference", "Generated from the source by `npm run docs`."];
-  for (const { title, kinds } of SECTIONS) {
-    const declarations = exported.filter(({ kind }) => kinds.includes(kind));
-    paragraphs.push(`## ${title}`, ...declarations.flatMap(paragraphsOf));
+  const entries = ENTRIES.map(({ name, file }) => ({ name, exported: exportedDeclarations(file) }));
+  const all = entries.flatMap(({ exported }) => exported);
+  const contents = [];
+  const paragraphs = [];
+  for (const { name, exported } of entries) {
+    for (const { title, kinds } of SECTIONS) {
+      const declarations = exported.filter(({ kind }) => kinds.includes(kind));
+      const heading = `${title} of ${name}`;
+      if (title !== "Types") contents.push(`**${heading}:** ${linksTo(declarations)}`);
+      paragraphs.push(`## ${heading}`, ...declarations.flatMap((own) => paragraphsOf(own, all)));
+    }
   }
-  return `${paragraphs.filter(Boolean).join("\n\n")}\n`;
+  const page = ["# API reference", INTRODUCTION, ...contents, ...paragraphs];
+  return `${page.filter(Boolean).join("\n\n")}\n`;
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {

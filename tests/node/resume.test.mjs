@@ -229,3 +229,23 @@ test("the example runs one plan in several processes", async () => {
   assert.match(printed, /stage 1/);
   assert.deepEqual(await values(await zarr.openArray(target)), ALL);
 });
+
+test("a copy of a computed result resumes with the same formula, and with no other", async () => {
+  const { array } = await counting({ shape: [40, 3], chunks: [4, 3] });
+  const rowSums = (formula) => zarr.expr(formula, { a: array }).sum(1);
+  const options = { chunks: [4], resume: true };
+  const target = spyStore();
+  target.before = ({ kind, key }) => {
+    if (kind === "set" && key === "/c/6") throw new Error("the disk is full");
+  };
+  await refuses(zarr.copy(rowSums("a * 2"), target, options), "STORE_FAILED", /disk is full/);
+  const keptCount = [...target.map.keys()].filter((key) => key.startsWith("/c/")).length;
+  assert.ok(keptCount > 0);
+
+  const resumed = spyStore(target.map);
+  await refuses(zarr.copy(rowSums("a * 3"), resumed, options), "ALREADY_EXISTS", /another copy/);
+  const copy = await zarr.copy(rowSums("a * 2"), resumed, options);
+  const expected = Array.from({ length: 40 }, (_, row) => BigInt(2 * (9 * row + 3)));
+  assert.deepEqual(await values(copy), expected);
+  assert.equal(resumed.calls("set").length, 10 - keptCount);
+});

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
-import { cpSync, existsSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { root } from "../../scripts/shell.mjs";
 import { runProgram, tempFolder } from "../support/kit.mjs";
+import { promisedLines, samplesOf } from "./samples.mjs";
 
 /** A new repository of the work tree as it is now, committed or not. */
 async function snapshotRepository() {
@@ -20,7 +21,7 @@ async function snapshotRepository() {
   return repository;
 }
 
-test("it builds, installs and runs from a git URL", async () => {
+test("it builds and installs from a git URL, and runs the README's first example", async () => {
   const repository = await snapshotRepository();
   const app = tempFolder();
   writeFileSync(join(app, "package.json"), '{ "type": "module" }');
@@ -32,10 +33,8 @@ test("it builds, installs and runs from a git URL", async () => {
   };
   await runProgram("npm", ["install", "--no-audit", `git+file://${repository}`], { cwd: app, env });
 
-  const script = `
-    import { openArray } from "zarr-wasm";
-    const array = await openArray(process.argv[1]);
-    console.log(await array.get([0]));`;
-  const args = ["--input-type=module", "-e", script, join(root, "examples/weather.zarr/lat")];
-  assert.equal(await runProgram(process.execPath, args, { cwd: app }), "60\n");
+  const [code] = samplesOf(readFileSync(join(root, "README.md"), "utf8"), "js");
+  const args = ["--input-type=module", "-e", code];
+  const printed = await runProgram(process.execPath, args, { cwd: app });
+  assert.equal(printed, `${promisedLines(code).join("\n")}\n`);
 });

@@ -10,10 +10,10 @@ export const EXERCISED = { values: [3, 4], jobs: 4 };
 /** Packs a copy that has no scripts, because `prepare` would rebuild dist/ under other tests. */
 async function packTarball() {
   const staged = tempFolder();
-  for (const name of ["dist", "README.md", "LICENSE-MIT", "LICENSE-APACHE"]) {
+  const manifest = JSON.parse(readFileSync(join(root, "package.json")));
+  for (const name of [...manifest.files, "README.md"]) {
     cpSync(join(root, name), join(staged, name), { recursive: true });
   }
-  const manifest = JSON.parse(readFileSync(join(root, "package.json")));
   writeFileSync(join(staged, "package.json"), JSON.stringify({ ...manifest, scripts: {} }));
   const printedName = await runProgram("npm", ["pack", "--silent"], { cwd: staged });
   return join(staged, printedName.trim());

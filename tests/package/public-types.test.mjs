@@ -1,38 +1,51 @@
-// Every type that a public signature names can be imported.
+// The API reference leaves no name unexplained.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { test } from "node:test";
-import { apiReference } from "../../scripts/api-reference.mjs";
-import { root } from "../../scripts/shell.mjs";
-import { filesIn } from "../support/kit.mjs";
+import { apiReference, namesIn } from "../../scripts/api-reference.mjs";
 
-function namesMatching(text, pattern) {
-  return new Set(Array.from(text.matchAll(pattern), ([, name]) => name));
+/** Those of TypeScript and of browsers. Node has the rest as globals. */
+const BUILT_IN_TYPES = [
+  ...["ArrayBufferView", "ArrayLike", "AsyncGenerator", "AsyncIterable", "Iterable", "Iterator"],
+  ...["Omit", "Partial", "Pick", "Readonly", "Record"],
+  ...["FileSystemDirectoryEntry", "FileSystemDirectoryHandle"],
+];
+
+const entries = apiReference()
+  .split(/^### /m)
+  .slice(1)
+  .map((section) => {
+    const [head, signature] = section.split(/^```ts$|^```$/m);
+    const [, name, description] = /^(\w+)[^\n]*\n(.*)/s.exec(head);
+    return { name, description: description.trim(), signature };
+  });
+
+/** The names that a signature itself brings in, as type parameters or in mapped types. */
+function parametersOf(signature) {
+  const constrained = /(?:[<,]\s*(?:const )?|\[)([A-Z]\w*)(?= extends| = | in )/g;
+  const ofDeclaration = /^(?:type|interface|class) \w+<([\w, ]+)/gm;
+  const ofMethod = /<(\w+)>\(\w+:/g;
+  const inferred = /infer (\w+)/g;
+  return [constrained, ofDeclaration, ofMethod, inferred]
+    .flatMap((pattern) => [...signature.matchAll(pattern)])
+    .flatMap(([, names]) => names.split(", "));
 }
 
-test("every type in a public signature is exported", () => {
-  const reference = apiReference();
-  const exported = namesMatching(reference, /^### (\w+)/gm);
-  const folder = join(root, "dist/types");
-  const files = filesIn(folder).filter((file) => !file.startsWith("zarrita"));
-  const sources = files.map((file) => readFileSync(join(folder, file), "utf8"));
-  const declaration = /^(?:export )?(?:declare )?(?:abstract )?(?:class|interface|type) (\w+)/gm;
-  const declared = namesMatching(sources.join("\n"), declaration);
+test("every type that the reference names is exported and defined there, or is built in", () => {
+  const known = new Set([...entries.map(({ name }) => name), ...BUILT_IN_TYPES]);
+  assert.ok(known.has("ZarrArray") && known.has("QueuedJob"));
+  const missing = entries.flatMap(({ name: owner, signature }) => {
+    const parameters = parametersOf(signature);
+    const isDefined = (name) => known.has(name) || parameters.includes(name) || name in globalThis;
+    const names = [...namesIn(signature)].filter((name) => !isDefined(name));
+    return names.map((name) => `${name} in ${owner}`);
+  });
+  assert.deepEqual(missing, []);
+});
 
-  const missing = new Set();
-  for (const section of reference.split(/^### /m).slice(1)) {
-    const [, signature] = section.split(/^```ts$|^```$/m);
-    const code = signature.replace(/\/\*\*.*?\*\/|"[^"\n]*"/gs, "");
-    const parameters = namesMatching(
-      code,
-      /(?:[<,]\s*(?:const )?|infer )([A-Z]\w*)(?= extends| = )/g,
-    );
-    for (const name of namesMatching(code, /\b([A-Z]\w*)/g)) {
-      const isKnown = exported.has(name) || parameters.has(name) || name in globalThis;
-      if (declared.has(name) && !isKnown) missing.add(name);
-    }
-  }
-  assert.ok(declared.has("ZarrArray"));
-  assert.deepEqual([...missing].sort(), []);
+test("every export has a description", () => {
+  const undescribed = entries.filter(({ description }) => description === "");
+  assert.deepEqual(
+    undescribed.map(({ name }) => name),
+    [],
+  );
 });

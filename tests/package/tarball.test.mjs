@@ -55,7 +55,7 @@ test("publint and attw are clean", async () => {
 
 test("the viewer and the command line work from the installed package", async (t) => {
   const program = join(app, "node_modules/.bin/zarr-wasm");
-  const store = join(root, "examples/weather.zarr");
+  const store = join(app, "node_modules/zarr-wasm/examples/weather.zarr");
   assert.match(await inApp(program, "info", store), /temperature +\(time: /);
 
   const browser = await launchChromium();
