@@ -1,4 +1,6 @@
-//! An array inside an instance, with the layout in which the caller sees its elements.
+//! [`WasmArray`], which is JavaScript's handle on an array, and the structs that describe it.
+//!
+//! Its methods for planning, reading and writing are in `plans.rs`, `chunks.rs` and `writing.rs`.
 
 use super::boundary::{from_js, json_to_js, parse_argument, to_js};
 use super::conversion::{Conversion, ConversionSpec};
@@ -20,13 +22,14 @@ use wasm_bindgen::prelude::*;
 pub struct ArraySpec {
     /// The array's metadata without its attributes.
     layout_json: String,
-    /// The JSON of null for all fields, of one field's name, or of a list of names.
+    /// The fields to read or write, as JSON: null for all of them, one name, or a list of names.
     fields_json: String,
     /// Whether floats of fewer than 32 bits become float32.
     widen_floats: bool,
     #[tsify(optional)]
     conversion: Option<ConversionSpec>,
-    /// Names for its axes, in place of any that the metadata has.
+    /// Names for the array's axes, which replace any in the metadata. They are ignored unless there
+    /// is one for each axis.
     #[tsify(optional)]
     implied_names: Option<Vec<String>>,
     /// The codecs that were given to `registerCodec`, as [`Array::new`] takes them.
@@ -59,31 +62,32 @@ pub struct ArrayDescription {
     stored_size: usize,
     /// How many codecs change a chunk's bytes.
     codec_count: usize,
-    /// The read-only codecs that it needs, which are downloads of their own.
+    /// The built-in codecs that the array needs and that are downloaded separately, as plug-ins.
     plugin_codecs: Vec<&'static str>,
-    /// Whether the metadata names DEFLATE. A Blosc chunk may use it even if not.
+    /// Whether the metadata names DEFLATE. If it does not, the header of a Blosc chunk still may.
     uses_deflate: bool,
-    /// The codecs from `registerCodec` that it needs.
+    /// The codecs from `registerCodec` that the array needs.
     custom_codecs: Vec<String>,
     /// Whether a codec can refuse a value that the data type holds.
     refuses_values: bool,
     footprint: ArrayFootprint,
 }
 
-/// What an array's parts count for in a memory budget, in bytes.
+/// How many bytes a memory budget reserves for each part of an array.
 #[derive(Tsify, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ArrayFootprint {
+    /// The size of one element.
     pub element: f64,
-    /// The most that is decoded at once.
+    /// The size of the largest chunk, once it is decoded.
     pub chunk: f64,
-    /// A whole stored object: a shard, or else a chunk.
+    /// The size of a whole stored object, which is a shard or else a chunk.
     pub object: f64,
-    /// The index of a shard, while the shard is taken apart or put together.
+    /// The memory that a shard's index takes while the shard is read or written.
     pub index: f64,
-    /// Writing a whole object.
+    /// The memory that is needed to write a whole object.
     pub replacing: f64,
-    /// Changing part of an object.
+    /// The memory that is needed to change part of an object.
     pub modifying: f64,
 }
 
@@ -94,17 +98,18 @@ pub struct ElementDescription {
     #[serde(with = "serde_wasm_bindgen::preserve")]
     #[tsify(type = "DataType")]
     dtype: JsValue,
-    /// The axes that a lone sub-array field adds.
+    /// The axes that are added to the result when a sub-array field is selected on its own.
     field_shape: Vec<u64>,
     /// The bytes of a packed element.
     size: usize,
-    /// What an element counts for in a memory budget.
+    /// How many bytes a memory budget reserves for an element.
     budgeted_size: u64,
     has_all_fields: bool,
-    /// Whether they are just the bytes that a chunk is stored as, and so need no decoding.
+    /// Whether the stored bytes of a chunk are these elements already, and so need no decoding.
     is_as_stored: bool,
 }
 
+/// An array with its codecs built, and the form in which the caller reads and writes its elements.
 #[wasm_bindgen]
 pub struct WasmArray {
     pub(super) array: Array,
@@ -135,6 +140,8 @@ impl WasmArray {
 
 #[wasm_bindgen]
 impl WasmArray {
+    /// Parses the metadata and builds the codecs. Fails if the array is invalid or beyond the
+    /// limits.
     #[wasm_bindgen(constructor)]
     pub fn new(spec: Ts<ArraySpec>) -> Result<WasmArray> {
         let spec = from_js(&spec);
@@ -159,6 +166,7 @@ impl WasmArray {
         })
     }
 
+    /// Says how the array is stored.
     pub fn describe(&self) -> Result<Ts<ArrayDescription>> {
         let array = &self.array;
         let metadata = &array.metadata;
@@ -192,6 +200,7 @@ impl WasmArray {
         }))
     }
 
+    /// Says what elements reading gives and writing takes.
     #[wasm_bindgen(js_name = describeElements)]
     pub fn describe_elements(&self) -> Ts<ElementDescription> {
         let (dtype, size) = match &self.conversion {
@@ -208,13 +217,14 @@ impl WasmArray {
         })
     }
 
-    /// One stored element, such as the fill value, as reading would give it.
+    /// Converts one stored element, such as the fill value, to the form that reading gives.
     #[wasm_bindgen(js_name = presentElement)]
     pub fn present_element(&self, stored: &[u8]) -> Result<Uint8Array> {
         Ok(self.present(stored, &mut OutputBuffers::default())?.into())
     }
 
-    /// The place in the grid of the object with this key, or undefined if the key is no object's.
+    /// The grid coordinates of the stored object with this key, or undefined if the key is not a
+    /// chunk key of this array.
     #[wasm_bindgen(js_name = chunkCoords)]
     pub fn chunk_coords(&self, key: &str) -> Option<Vec<f64>> {
         let rank = self.array.metadata.shape.len();

@@ -1,4 +1,4 @@
-//! Structs, JSON values and errors, on their way to and from JavaScript.
+//! Converts structs, JSON values and errors between Rust and JavaScript.
 
 use crate::json::{self, Value};
 use crate::prelude::*;
@@ -12,7 +12,7 @@ use wasm_bindgen::prelude::*;
 #[wasm_bindgen(typescript_custom_section)]
 const IMPORTS: &str = r#"import type { DataType } from "../data-type.js";"#;
 
-/// What a binding throws when it refuses something. The caller makes a `ZarrError` of it.
+/// The error that a binding throws. `js/core` turns it into a `ZarrError`.
 #[derive(Tsify, Serialize, Deserialize)]
 pub struct CoreError {
     pub code: String,
@@ -29,8 +29,8 @@ impl From<Error> for JsValue {
     }
 }
 
-/// Reads an argument. The generated types keep `js/core` from passing one of another shape, so
-/// that would be a bug, and panics.
+/// Converts an argument from JavaScript. It panics if the argument has the wrong shape, which would
+/// be a bug, because `js/core` is checked against the generated types.
 pub fn from_js<T: Tsify + DeserializeOwned>(argument: &Ts<T>) -> T
 where
     T::JsType: JsCast,
@@ -38,7 +38,8 @@ where
     serde_wasm_bindgen::from_value(argument.js_value()).expect("an argument has its declared type")
 }
 
-/// Writes a result. Its counts must be below 2^53; see [`exact_count`].
+/// Converts a result for JavaScript. It panics if an integer is 2^53 or more, so a count that may
+/// be that large must first go through `exact_count`.
 pub fn to_js<T: Tsify + Serialize>(result: &T) -> Ts<T> {
     Ts::new_unchecked(serde_wasm_bindgen::to_value(result).expect("a result fits JavaScript"))
 }
@@ -76,12 +77,13 @@ pub fn json_to_js(value: &Value) -> JsValue {
     }
 }
 
-/// Reads JSON text that the caller made of a user's arguments.
+/// Parses an argument that JavaScript passes as JSON text. An error blames the argument rather than
+/// stored metadata.
 pub fn parse_argument(text: &str) -> Result<Value> {
     json::parse(text.as_bytes()).map_err(|error| error.with_context("the argument").of_argument())
 }
 
-/// Lengths or positions, which JavaScript holds as floats.
+/// Converts lengths or positions, which JavaScript holds as floats, to integers.
 pub fn to_lengths(numbers: &[f64]) -> Vec<u64> {
     numbers.iter().map(|&number| number as u64).collect()
 }

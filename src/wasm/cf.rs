@@ -1,13 +1,13 @@
-//! CF's times, and looking labels up.
+//! Parses, formats and groups CF times, and looks up the labels of a coordinate.
 //!
-//! Instants, durations and the keys of labels are 128-bit integers. They cross side by side, as
-//! little-endian bytes.
+//! Instants, durations and the keys of labels are 128-bit integers. JavaScript passes and receives
+//! them as little-endian bytes, 16 for each.
 
 use crate::cf::{self, Calendar, DatePart, Frequency, KeyIndex};
 use crate::prelude::*;
 use wasm_bindgen::prelude::*;
 
-/// Instants this far from 1970, some thirty million years, are shown as "NaT". So are missing ones.
+/// An instant that is this far from 1970, some thirty million years, counts as missing.
 const MOST_NANOSECONDS: u128 = 10_u128.pow(24);
 
 fn keys_in(bytes: &[u8]) -> impl Iterator<Item = i128> {
@@ -30,7 +30,7 @@ pub fn parse_duration(text: &str, calendar: &str) -> Result<Vec<u8>> {
     Ok(duration.to_le_bytes().to_vec())
 }
 
-/// ISO text for each instant.
+/// Formats each instant as ISO text. A missing one gives `"NaT"`.
 #[wasm_bindgen(js_name = formatTimes)]
 pub fn format_times(instants: &[u8], calendar: &str) -> Result<Vec<String>> {
     let calendar = Calendar::parse(calendar)?;
@@ -41,7 +41,7 @@ pub fn format_times(instants: &[u8], calendar: &str) -> Result<Vec<String>> {
     Ok(instants_in(instants).map(text_of).collect())
 }
 
-/// `None` for a missing instant, or one that is too far from 1970.
+/// Reads instants from their bytes. Gives `None` for one that is missing or too far from 1970.
 fn instants_in(bytes: &[u8]) -> impl Iterator<Item = Option<i128>> {
     keys_in(bytes).map(|key| (key.unsigned_abs() < MOST_NANOSECONDS).then_some(key))
 }
@@ -56,8 +56,8 @@ pub fn date_parts(instants: &[u8], calendar: &str, part: &str) -> Result<Vec<f64
     Ok(parts.collect())
 }
 
-/// The start of each period, such as each `month`, from that of the earliest instant to that of
-/// the latest.
+/// Divides time into periods, such as months, and returns the start of each. The first period holds
+/// the earliest instant, and the last holds the latest.
 #[wasm_bindgen(js_name = periodStarts)]
 pub fn period_starts(instants: &[u8], calendar: &str, frequency: &str) -> Result<Vec<u8>> {
     let frequency = Frequency::parse(frequency)?;
@@ -69,7 +69,8 @@ pub fn period_starts(instants: &[u8], calendar: &str, frequency: &str) -> Result
     Ok(starts.into_iter().flat_map(i128::to_le_bytes).collect())
 }
 
-/// The number of the last of the starts that is not after each instant, or -1 for a missing one.
+/// The number of the period that holds each instant, or -1 for a missing instant. `starts` is the
+/// result of `periodStarts`.
 #[wasm_bindgen(js_name = periodNumbers)]
 pub fn period_numbers(instants: &[u8], starts: &[u8]) -> Vec<i32> {
     let starts: Vec<i128> = keys_in(starts).collect();
@@ -78,14 +79,15 @@ pub fn period_numbers(instants: &[u8], starts: &[u8]) -> Vec<i32> {
     numbers.collect()
 }
 
-/// How far a label may be from an unpacked value, and still mean it.
+/// How far a label may be from a value that was unpacked with this scale and offset, and still
+/// match it.
 #[wasm_bindgen(js_name = packingSlack)]
 pub fn packing_slack(label: f64, scale: f64, offset: f64) -> f64 {
     cf::packing_slack(label, scale, offset)
 }
 
 /// The labels of a coordinate, sorted for searching. They are either all float64 or all 128-bit
-/// integers, and so are those that are looked for.
+/// integers. The methods take the labels to look for as bytes of the same type.
 #[wasm_bindgen]
 pub struct WasmLabels {
     index: KeyIndex,
@@ -94,7 +96,7 @@ pub struct WasmLabels {
 }
 
 impl WasmLabels {
-    /// The key of the label that starts the bytes, and that of the one that ends them.
+    /// The keys of the first and the last label in `labels`, or `None` if there is no label.
     fn span_of(&self, labels: &[u8]) -> Option<[i128; 2]> {
         Some(if self.are_floats {
             let key = |bytes: &[u8; 8]| cf::float_key(f64::from_le_bytes(*bytes));
@@ -138,8 +140,11 @@ impl WasmLabels {
             .map_or_else(Vec::new, |[key, _]| self.index.neighbours(key))
     }
 
-    /// The first position of a range, and the one after its last. Each end is the least and the
-    /// greatest label that it stands for, or empty if it is open.
+    /// The positions from the label `start` to the label `stop`, as the first position and the one
+    /// after the last.
+    ///
+    /// A label such as `2020-03` stands for many values, so each end is given as its least and its
+    /// greatest value. An open end is given as no bytes.
     pub fn range(&self, start: &[u8], stop: &[u8]) -> Result<Vec<u32>> {
         let range = self
             .index
@@ -147,7 +152,7 @@ impl WasmLabels {
         Ok(vec![range.start, range.end])
     }
 
-    /// Whether each integer label is a whole number of `step`.
+    /// Whether every label is a multiple of `step`. This is only for integer labels.
     #[wasm_bindgen(js_name = areMultiplesOf)]
     pub fn are_multiples_of(&self, step: &[u8]) -> bool {
         self.span_of(step)

@@ -1,4 +1,8 @@
-//! Decoding chunks, shard indexes and zip entries, all from the stored buffer.
+//! Decodes chunks, shard indexes and zip entries.
+//!
+//! JavaScript first copies the bytes into the *stored buffer*; see [`super::scratch`]. A
+//! `projection` argument is a [`packed`] chunk projection, which says which elements of the chunk
+//! are wanted.
 
 use super::boundary::{to_js, to_lengths};
 use super::scratch::{view_of, with_scratch};
@@ -36,7 +40,8 @@ impl WasmArray {
 
 #[wasm_bindgen]
 impl WasmArray {
-    /// A projection's elements from the stored chunk, of which no more is decoded than they need.
+    /// Returns a projection's elements from the chunk in the stored buffer. It decodes only as much
+    /// of the chunk as they need.
     pub fn read(&self, projection: &[f64]) -> Result<Uint8Array> {
         self.read_projection(&packed::unpack_projection(projection))
     }
@@ -62,7 +67,8 @@ impl WasmArray {
         self.read_projection(&task.parts[0])
     }
 
-    /// Another projection's elements from the chunk that the last `read` decoded whole.
+    /// Returns another projection's elements without decoding again. The last `read` must have
+    /// decoded the whole chunk.
     #[wasm_bindgen(js_name = readAgain)]
     pub fn read_again(&self, projection: &[f64]) -> Result<Uint8Array> {
         let projection = packed::unpack_projection(projection);
@@ -74,7 +80,8 @@ impl WasmArray {
         })
     }
 
-    /// All the elements of the stored chunk, as they are stored and in their stored order.
+    /// Decodes the whole chunk in the stored buffer. The elements keep their stored data type and
+    /// their stored order of axes.
     pub fn decode(&self, projection: &[f64]) -> Result<Uint8Array> {
         let projection = packed::unpack_projection(projection);
         with_scratch(|scratch| {
@@ -85,7 +92,8 @@ impl WasmArray {
         })
     }
 
-    /// A projection's elements, when the stored buffer holds the output of `decode`.
+    /// Returns a projection's elements from a chunk that is already decoded. The stored buffer must
+    /// hold the output of `decode`.
     pub fn extract(&self, projection: &[f64]) -> Result<Uint8Array> {
         let projection = packed::unpack_projection(projection);
         with_scratch(|scratch| {
@@ -96,7 +104,8 @@ impl WasmArray {
         })
     }
 
-    /// The packed ranges of the decoded chunk's bytes that a projection needs. None means all.
+    /// The packed byte ranges of the decoded chunk that hold a projection's elements. An empty list
+    /// means that the whole chunk is needed.
     #[wasm_bindgen(js_name = byteRanges)]
     pub fn byte_ranges(&self, projection: &[f64]) -> Vec<f64> {
         let ranges = packed::unpack_projection(projection).byte_ranges(self.array.elements);
@@ -104,6 +113,7 @@ impl WasmArray {
         packed::pack_ranges(&mut ranges.map(|range| range.start as u64..range.end as u64))
     }
 
+    /// Where a shard of this shape keeps its index.
     #[wasm_bindgen(js_name = shardIndexLayout)]
     pub fn shard_index_layout(&self, shard_shape: &[f64]) -> Result<Ts<ShardIndexLayout>> {
         let index = self.array.shard_index(&to_lengths(shard_shape))?;
@@ -114,7 +124,8 @@ impl WasmArray {
         }))
     }
 
-    /// The packed byte range of each inner chunk. An absent one has -1 for its start and its end.
+    /// Decodes the shard index in the stored buffer, and returns the packed byte range of each
+    /// inner chunk. An absent chunk has -1 for its start and its end.
     #[wasm_bindgen(js_name = decodeShardIndex)]
     pub fn decode_shard_index(&self, shard_shape: &[f64]) -> Result<Vec<f64>> {
         let index = self.array.shard_index(&to_lengths(shard_shape))?;

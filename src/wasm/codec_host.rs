@@ -1,4 +1,5 @@
-//! The door to codecs outside this instance: the built-in plug-ins, and users' own.
+//! Calls the codecs that run outside this wasm instance: the package's plug-ins, and the codecs
+//! that users register.
 
 use super::boundary::{CoreError, from_js, json_to_js, to_js};
 use super::scratch::with_scratch;
@@ -31,8 +32,9 @@ pub struct CodecCall {
     #[serde(with = "serde_wasm_bindgen::preserve")]
     #[tsify(type = "DataType")]
     dtype: JsValue,
-    /// The most bytes that decoding may produce, and whether it must produce just so many.
+    /// The most bytes that decoding may produce.
     most_decoded_bytes: usize,
+    /// Whether decoding must produce exactly that many bytes.
     is_size_exact: bool,
 }
 
@@ -45,11 +47,12 @@ extern "C" {
     )]
     pub type CodecHost;
 
-    /// Gives the codec's output, its refusal, or undefined if the answer is not ready yet.
+    /// Runs a codec. Returns its output, an error, or undefined if the output is not ready yet.
     #[wasm_bindgen(method, js_name = run)]
     fn answer(this: &CodecHost, call: JsValue) -> JsValue;
 
-    /// Gives the output, a refusal, or undefined if the output is longer than `most_bytes`.
+    /// Decompresses DEFLATE. Returns the output, an error, or undefined if the output is longer
+    /// than `most_bytes`.
     #[wasm_bindgen(method, js_name = inflate)]
     fn inflate_by_plugin(
         this: &CodecHost,
@@ -59,6 +62,7 @@ extern "C" {
     ) -> JsValue;
 }
 
+/// Converts an error that the host has returned. Any code that is not listed means a corrupt chunk.
 fn refusal(CoreError { code, message }: CoreError) -> Error {
     let kinds = [
         ErrorKind::InvalidMetadata,
@@ -73,7 +77,7 @@ fn refusal(CoreError { code, message }: CoreError) -> Error {
     }
 }
 
-/// The bytes that the host has answered with, if any, or its refusal.
+/// Reads the host's answer, which is bytes, an error, or undefined (`None`).
 fn output_of(answer: JsValue) -> Result<Option<Uint8Array>> {
     if answer.is_undefined() {
         return Ok(None);
@@ -132,6 +136,7 @@ pub fn has_deflate() -> bool {
     !cfg!(deflate_plugin)
 }
 
+/// Sets the object through which this instance calls plug-ins and registered codecs.
 #[wasm_bindgen(js_name = setCodecHost)]
 pub fn set_codec_host(host: CodecHost) {
     with_scratch(|scratch| scratch.workspace.context.custom = Some(Box::new(host)));

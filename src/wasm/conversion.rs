@@ -16,17 +16,21 @@ pub struct CfCoding {
     size: usize,
     /// The bytes of the stored elements that mean "missing", side by side.
     missing: Vec<u8>,
-    /// Both are decimal text, since JSON has no NaN or infinity.
+    /// The scale, as decimal text, because JSON has no NaN or infinity.
     scale: String,
+    /// The offset, also as decimal text.
     offset: String,
-    /// Set only for times.
+    /// The units of time, such as `days since 1970-01-01`, if the numbers are times.
     #[tsify(optional)]
     units: Option<String>,
     calendar: String,
 }
 
-/// Without `to`, stored numbers become the values that they stand for. With it, they become the
-/// numbers that stand for the same values there. Values of the type `r128` are exact keys.
+/// How to convert the elements of a chunk as they are read.
+///
+/// Without `to`, stored numbers are decoded to the values that they stand for. With it, they are
+/// recoded to the numbers that stand for the same values in that coding. Decoding to the data type
+/// `r128` gives each value as an exact 128-bit integer.
 #[derive(Tsify, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ConversionSpec {
@@ -35,9 +39,9 @@ pub struct ConversionSpec {
     to: Option<CfCoding>,
     /// The JSON of the resulting data type.
     dtype_json: String,
-    /// What is converted, for the start of a message: `the variable "t"`.
+    /// What an error message calls the converted data, such as `the variable "t"`.
     subject: String,
-    /// Whether a recoding must refuse to round them.
+    /// Whether the values are the labels of a coordinate, which recoding must not round.
     #[tsify(optional)]
     are_labels: Option<bool>,
 }
@@ -64,6 +68,7 @@ impl CfCoding {
     }
 }
 
+/// A parsed [`ConversionSpec`], ready to apply.
 pub struct Conversion {
     from: Coding,
     to: Option<Coding>,
@@ -112,7 +117,7 @@ impl Conversion {
                 recoded.map_err(|error| error.with_context(&self.subject))?;
             }
             (None, DataType::Float(_)) => {
-                // The last chunk's bytes are overwritten, which saves clearing them.
+                // Decoding overwrites every byte, so the previous chunk's need not be cleared.
                 output.resize(length, 0);
                 self.from.decode_into(elements, self.dtype.size(), output);
             }

@@ -1,4 +1,4 @@
-//! Planning copies.
+//! Plans a copy within a memory budget; see [`crate::plan::rechunk`].
 
 use super::array::ArrayFootprint;
 use super::boundary::{exact_count, from_js, to_js, to_lengths};
@@ -24,9 +24,9 @@ pub struct CopiedArray {
 #[serde(rename_all = "camelCase")]
 pub struct CopyDescription {
     shape: Vec<u64>,
-    /// What one of the source's stored elements counts for.
+    /// How many bytes the budget reserves for one of the source's elements.
     element_size: u64,
-    /// Whether the elements change their type, so that a block may be held in both.
+    /// Whether the elements change their type, so that a block may be held in both types at once.
     casts_blocks: bool,
     /// Whether stored objects can be copied as they are.
     same_encoding: bool,
@@ -35,8 +35,9 @@ pub struct CopyDescription {
     /// The source's grain; see `ViewGrain`.
     grain: Vec<u64>,
     phase: Vec<u64>,
-    /// The target's units of encoding and of storage.
+    /// The shape of the target's chunks.
     target_chunks: Vec<u64>,
+    /// The shape of the target's stored objects, which are shards or else chunks.
     target_objects: Vec<u64>,
     /// Where the copy starts in the target.
     target_origin: Vec<u64>,
@@ -138,7 +139,7 @@ pub fn least_budget(copy: Ts<CopyDescription>) -> Option<f64> {
     rechunk::least_budget(&from_js(&copy).into()).map(|bytes| bytes as f64)
 }
 
-/// The packed ranges of a stage's block with this number, if there is one.
+/// The packed ranges of a stage's block with this number, or undefined if there is no such block.
 #[wasm_bindgen(js_name = blockRanges)]
 pub fn block_ranges(shape: &[f64], origin: &[f64], block: &[f64], number: f64) -> Option<Vec<f64>> {
     let shape = to_lengths(shape);

@@ -1,4 +1,4 @@
-//! The names that this module had in version 0.1.0.
+//! Deprecated names, which keep code that was written against version 0.1.0 compiling.
 
 #[deprecated(note = "renamed to `WasmArray`")]
 pub type Compiled = super::WasmArray;
@@ -27,7 +27,8 @@ pub mod values {
         text.parse().ok()
     }
 
-    /// From a list in the order of the fields of [`Limits`]. What it lacks is as wide as can be.
+    /// Reads limits from a list in the order of the fields of [`Limits`]. A limit that the list
+    /// lacks is the widest possible.
     pub fn to_limits(given: &[u64]) -> Limits {
         let widest = Limits::WIDEST;
         let limit =
@@ -57,7 +58,7 @@ pub mod words {
     };
     use js_sys::{Array, Float64Array};
 
-    /// `[key, words]`, where the words lack their count.
+    /// Returns `[key, words]`, where the words are the task's packed plan without its word count.
     pub fn from_task(task: &crate::plan::Task) -> wasm_bindgen::JsValue {
         let mut words = alloc::vec::Vec::new();
         crate::wasm::packed::push_object_plan(&mut words, task);

@@ -22,21 +22,24 @@ fn files_of(node: &Node) -> Ts<MetadataFiles> {
     ))
 }
 
+/// The arguments from which the metadata of a new array is made.
 #[derive(Tsify, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct NewArray {
     options_json: String,
-    /// One element, in place of the `fillValue` among the options.
+    /// The bytes of the fill value. If given, they replace the option `fillValue`.
     #[tsify(optional, type = "Uint8Array")]
     fill: Option<Vec<u8>>,
     custom_codecs: Vec<String>,
     /// An array from which to take what the options leave out.
     #[tsify(optional)]
     like: Option<MetadataFiles>,
-    /// Keeps the very document of `like`, but for its shape, names and attributes.
+    /// Whether to copy the metadata of `like` as it is, changing only the shape, the dimension
+    /// names and the attributes.
     keep_document: bool,
 }
 
+/// The metadata files of a new array.
 #[wasm_bindgen(js_name = newArrayFiles)]
 pub fn new_array_files(request: Ts<NewArray>) -> Result<Ts<MetadataFiles>> {
     let request = from_js(&request);
@@ -52,7 +55,8 @@ pub fn new_array_files(request: Ts<NewArray>) -> Result<Ts<MetadataFiles>> {
     Ok(files_of(&node))
 }
 
-/// Attributes that the new group shares with `like` are spelled as they are there.
+/// The metadata files of a new group. An attribute that has the same value in the group `like`
+/// keeps the spelling that it has there, such as `1.0` for 1.
 #[wasm_bindgen(js_name = newGroupFiles)]
 pub fn new_group_files(
     options_json: &str,
@@ -66,6 +70,7 @@ pub fn new_group_files(
     Ok(files_of(&node))
 }
 
+/// The metadata files of an array after it is given a new shape.
 #[wasm_bindgen(js_name = withShape)]
 pub fn with_shape(files: Ts<MetadataFiles>, shape_json: &str) -> Result<Ts<MetadataFiles>> {
     let mut node = read_node(from_js(&files))?;
@@ -73,6 +78,7 @@ pub fn with_shape(files: Ts<MetadataFiles>, shape_json: &str) -> Result<Ts<Metad
     Ok(files_of(&node))
 }
 
+/// The metadata files of a node after the `removed` attributes are dropped and the given ones set.
 #[wasm_bindgen(js_name = withAttributes)]
 pub fn with_attributes(
     files: Ts<MetadataFiles>,
@@ -90,12 +96,14 @@ pub fn netcdf_dimension_paths(array: Ts<MetadataFiles>) -> Result<Vec<String>> {
     Ok(read_node(from_js(&array))?.netcdf_dimension_paths())
 }
 
+/// Whether netCDF has marked this group as the root, from which the paths of dimensions start.
 #[wasm_bindgen(js_name = isNetcdfRoot)]
 pub fn is_netcdf_root(group: Ts<MetadataFiles>) -> Result<bool> {
     Ok(read_node(from_js(&group))?.is_netcdf_root())
 }
 
-/// The file that changes when one of a group's netCDF dimensions gets this length, if any does.
+/// Sets the length of one of a group's netCDF dimensions. Returns the file that has to be
+/// rewritten, or undefined if nothing changes.
 #[wasm_bindgen(js_name = withNetcdfDimension)]
 pub fn with_netcdf_dimension(
     group: Ts<MetadataFiles>,
@@ -109,6 +117,7 @@ pub fn with_netcdf_dimension(
     Ok(file.map(|(file_name, bytes)| to_js(&MetadataFile::new(&file_name, &bytes))))
 }
 
+/// A node below a group, with its path from that group.
 #[derive(Tsify, Deserialize)]
 pub struct Descendant {
     path: String,

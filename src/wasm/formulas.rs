@@ -1,4 +1,4 @@
-//! Checking a formula. It decides a result's data type, so both builds have it.
+//! Compiles formulas. Both builds have these bindings, because they decide a result's data type.
 
 use super::boundary::{json_to_js, parse_argument};
 use crate::compute::{Program, Term};
@@ -7,13 +7,16 @@ use crate::json::{self, Value};
 use crate::prelude::*;
 use wasm_bindgen::prelude::*;
 
+/// Parses a data type in any spelling of the JavaScript API, and ignores its byte order.
 pub fn dtype_of(description: &Value) -> Result<DataType> {
     Ok(description::parse(description)?.0)
 }
 
-/// Compiles a list of nodes, as `FormulaNode` in js/core/formulas.ts describes them. `on_name` is
-/// told each operand that a formula names. A node that cannot be computed on is an error only once
-/// it is used.
+/// Compiles a list of nodes, which `FormulaNode` in js/core/formulas.ts describes. Returns the
+/// program and the term of each node. `on_name` is called with each operand that a formula names.
+///
+/// A node whose data type cannot be computed on gets an error in place of its term. So it fails
+/// only the formulas that use it.
 pub fn compile(
     nodes: &Value,
     on_name: &mut dyn FnMut(&str),

@@ -1,4 +1,7 @@
-//! Computing on blocks whose operands JavaScript puts in place, or that are decoded here.
+//! Runs formulas and reductions on blocks of elements; see [`crate::compute`].
+//!
+//! JavaScript copies each operand of a block into a buffer of the kernel. One operand may instead
+//! be decoded here from a stored chunk, which saves copying it out of wasm and back in.
 
 use super::boundary::{from_js, parse_argument};
 use super::formulas::{compile, dtype_of};
@@ -21,12 +24,13 @@ pub struct KernelSpec {
     nodes_json: String,
     /// The number of the node that gives the values.
     values: usize,
-    /// Without it, the values are the result.
+    /// The reduction to apply to the values. Without one, the values themselves are the result.
     #[tsify(optional)]
     reduction: Option<ReductionSpec>,
 }
 
-/// The fields that are optional each belong to one method; see `Method` in src/compute/reduce.rs.
+/// A reduction to apply. Each optional field is used by only some of the methods; see `Method` in
+/// src/compute/reduce.rs.
 #[derive(Tsify, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ReductionSpec {
@@ -51,6 +55,7 @@ pub struct ReductionSpec {
     digits: Option<DigitsSpec>,
 }
 
+/// The settings of one pass of the search for quantiles; see `Method::Digits`.
 #[derive(Tsify, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct DigitsSpec {
@@ -89,7 +94,8 @@ impl ReductionSpec {
     }
 }
 
-/// One block. Without `bins`, it is not reduced.
+/// The shape of one block and of its operands. `bins` has an entry for each axis in a reduction,
+/// and is otherwise empty.
 #[derive(Tsify, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct BlockSpec {
@@ -98,7 +104,11 @@ pub struct BlockSpec {
     bins: Vec<BinsSpec>,
 }
 
-/// The cells of one axis: windows, or with `listed` the cell of each position, where -1 is none.
+/// Which cell of a reduction each position along one axis goes to; see `Bins` in
+/// src/compute/bins.rs.
+///
+/// If `listed` is given, it holds the cell of each position, or -1 for a position that is left out.
+/// Otherwise the other fields describe windows of equal width.
 #[derive(Tsify, Deserialize)]
 pub struct BinsSpec {
     first: usize,
@@ -122,12 +132,15 @@ impl From<BinsSpec> for Bins {
     }
 }
 
+/// What a kernel does with each block.
 enum Work {
+    /// Computes the term for each element.
     Elements(Evaluator, Term),
-    /// With the type of its results.
+    /// Folds the block into the cells. The results have this data type.
     Reduction(Box<Reducer>, DataType),
 }
 
+/// A compiled formula or reduction, with the buffers that it works in.
 #[wasm_bindgen]
 pub struct WasmKernel {
     work: Work,
@@ -135,19 +148,21 @@ pub struct WasmKernel {
     operands: Vec<Buffer>,
     cell_shape: Vec<usize>,
     cells: Vec<f64>,
-    /// Cells to merge into those, which JavaScript fills in.
+    /// The cells that `merge` adds to `cells`. JavaScript fills them in.
     other_cells: Vec<f64>,
     output: Buffer,
 }
 
-/// Shows JavaScript the bytes of some cells, as [`view_of`] does.
+/// Gives JavaScript a view of the bytes of some cells, on the same terms as [`view_of`].
 fn view_of_cells(words: &[f64]) -> Uint8Array {
     // SAFETY: the pointer and the length are those of `words`, all of whose bytes are initialised.
+    // Bytes need no alignment, and whatever JavaScript writes to them is a valid `f64`.
     view_of(unsafe { core::slice::from_raw_parts(words.as_ptr().cast(), size_of_val(words)) })
 }
 
 impl WasmKernel {
-    /// `decoded` takes the place of the buffer of the operand with its number.
+    /// Computes one block. `decoded` may give an operand's number and its elements, which are then
+    /// used in place of that operand's buffer.
     fn run(&mut self, spec: BlockSpec, decoded: Option<(usize, &[u8])>) -> Result<()> {
         let bytes_of = |index: usize| match decoded {
             Some((own_index, bytes)) if own_index == index => bytes,
@@ -204,7 +219,7 @@ impl WasmKernel {
         })
     }
 
-    /// How many bytes a cell has, or 0 if this is no reduction.
+    /// How many bytes a cell has, or 0 if the kernel has no reduction.
     #[wasm_bindgen(js_name = cellBytes)]
     pub fn cell_bytes(&self) -> usize {
         match &self.work {
@@ -237,8 +252,8 @@ impl WasmKernel {
         self.run(from_js(&block), None)
     }
 
-    /// The same, but one operand is a projection of the chunk in the stored buffer. It is computed
-    /// on where it is decoded.
+    /// Like `add`, but takes one operand from a projection of the chunk in the stored buffer, so
+    /// that its elements never leave wasm.
     #[wasm_bindgen(js_name = addDecoding)]
     pub fn add_decoding(
         &mut self,
@@ -257,18 +272,19 @@ impl WasmKernel {
         })
     }
 
-    /// The cells, to be read or filled.
+    /// A view of the cells, which JavaScript may read or fill in.
     pub fn cells(&self) -> Uint8Array {
         view_of_cells(&self.cells)
     }
 
-    /// Room for as many other cells, to be filled for `merge`.
+    /// A view of a second set of cells of the same size, which JavaScript fills in before `merge`.
     #[wasm_bindgen(js_name = otherCells)]
     pub fn other_cells(&mut self) -> Uint8Array {
         self.other_cells.resize(self.cells.len(), 0.0);
         view_of_cells(&self.other_cells)
     }
 
+    /// Merges the second set of cells into the kernel's own.
     pub fn merge(&mut self) {
         if let Work::Reduction(reducer, _) = &self.work {
             reducer.merge(&mut self.cells, &self.other_cells);
@@ -284,13 +300,13 @@ impl WasmKernel {
     }
 }
 
-/// How many bits the keys have by which values of this type are sorted.
+/// How many bits there are in the integer keys by which values of this type are sorted.
 #[wasm_bindgen(js_name = orderKeyBits)]
 pub fn order_key_bits(dtype_json: &str) -> Result<u32> {
     Ok(OrderKeys::of(&dtype_of(&parse_argument(dtype_json)?)?).bits)
 }
 
-/// The value that has such a key.
+/// The value of this type that has the given sorting key.
 #[wasm_bindgen(js_name = valueOfOrderKey)]
 pub fn value_of_order_key(dtype_json: &str, key: u64) -> Result<f64> {
     Ok(OrderKeys::of(&dtype_of(&parse_argument(dtype_json)?)?).value_of(key))

@@ -43,7 +43,7 @@ impl From<MetadataFiles> for Files {
     }
 }
 
-/// The package's `Limits` that the core enforces.
+/// Those of the npm package's `Limits` that the core enforces.
 #[derive(Tsify, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct CoreLimits {
@@ -91,6 +91,7 @@ pub struct NodeDescription {
     consolidated: Option<Vec<ConsolidatedFile>>,
 }
 
+/// The copy of one descendant's metadata file in a group's consolidated metadata.
 #[derive(Tsify, Serialize)]
 pub struct ConsolidatedFile {
     /// The descendant's path below the group.
@@ -98,7 +99,7 @@ pub struct ConsolidatedFile {
     file: MetadataFile,
 }
 
-/// Undefined if the files describe no node.
+/// Parses the metadata files of an array or a group. Returns undefined if they describe neither.
 #[wasm_bindgen(js_name = describeNode)]
 pub fn describe_node(
     files: Ts<MetadataFiles>,
@@ -149,7 +150,8 @@ pub fn describe_dtype(dtype_json: &str, zarr_format: u8) -> Result<JsValue> {
     Ok(json_to_js(&description::describe(&dtype)))
 }
 
-/// The type that holds the values of both, as NumPy chooses it, or undefined if there is none.
+/// The data type that can hold the values of both given types, as NumPy chooses it. It is undefined
+/// if there is none.
 #[wasm_bindgen(js_name = promoteDtypes, unchecked_return_type = "DataType | undefined")]
 pub fn promote_dtypes(first_json: &str, second_json: &str) -> Result<JsValue> {
     let (first, _) = description::parse(&parse_argument(first_json)?)?;
@@ -166,7 +168,7 @@ pub fn float_named(name: &str) -> Result<Float> {
         .ok_or_else(|| error!(InvalidValue, "{name} is not a float type"))
 }
 
-/// Narrow floats of the named type, as the bytes of float32.
+/// Converts floats of the named type, which is narrower than float32, to the bytes of float32.
 #[wasm_bindgen(js_name = widenFloats)]
 pub fn widen_floats(name: &str, narrow: &[u8]) -> Result<Uint8Array> {
     let mut wide = Buffer::default();

@@ -1,4 +1,5 @@
-//! The bindings: the only module that knows JavaScript exists. `js/core` is their only caller.
+//! The bindings that the npm package calls. No other module touches a JavaScript value, and
+//! `js/core` is the only caller of this one.
 //!
 //! Values cross in one of three ways:
 //!

@@ -1,5 +1,8 @@
-//! What crosses once for each chunk, as flat numbers ("words") that cost little to hand to
-//! JavaScript and on to a worker. `js/core/packed.ts` reads the words that are named here.
+//! The packed form of the data that crosses to or from JavaScript once for each chunk.
+//!
+//! The data is a flat list of `f64` numbers, called *words*, which is cheap to hand to JavaScript
+//! and on to a worker. `js/core/packed.ts` reads these layouts too, so the two files must change
+//! together.
 //!
 //! | What           | Words                                                                      |
 //! | -------------- | -------------------------------------------------------------------------- |
@@ -12,7 +15,8 @@
 //! | A selection    | `is index, start, stop, step` for each axis, with NaN for what is absent   |
 //! | A piece        | `source id`, then more                                                     |
 //!
-//! A projection's `start` is its first element in the chunk, or -1 unless the others follow it.
+//! A projection's `start` is the position of its first element in the chunk. It is -1 if the
+//! selected elements do not lie side by side and in order.
 
 use super::boundary::to_lengths;
 use crate::index::{Offsets, Run, Selector, product};
@@ -21,24 +25,29 @@ use crate::prelude::*;
 use crate::view::{Factor, Piece};
 use core::ops::Range;
 
-/// Stands where a list would have its length, and announces `start, step, count` instead.
+/// Marks evenly spaced offsets. It takes the place of a list's length, and is followed by
+/// `start, step, count`.
 const STRIDE: f64 = -1.0;
 const PROJECTION_HEADER_WORDS: usize = 6;
 
+/// Removes the first word and returns it.
 pub fn take_word(words: &mut &[f64]) -> f64 {
     *words.split_off_first().expect("the words are complete")
 }
 
+/// Appends the length of `list` and then its items.
 pub fn push_list(words: &mut Vec<f64>, list: &[u64]) {
     words.push(list.len() as f64);
     words.extend(list.iter().map(|&number| number as f64));
 }
 
+/// Removes a list that [`push_list`] wrote from the front of `words`.
 pub fn take_list(words: &mut &[f64]) -> Vec<u64> {
     let length = take_word(words) as usize;
     to_lengths(words.split_off(..length).expect("the list is complete"))
 }
 
+/// Packs ranges as a start and an end for each.
 pub fn pack_ranges(ranges: &mut dyn Iterator<Item = Range<u64>>) -> Vec<f64> {
     let mut words = Vec::new();
     for range in ranges {
@@ -47,6 +56,7 @@ pub fn pack_ranges(ranges: &mut dyn Iterator<Item = Range<u64>>) -> Vec<f64> {
     words
 }
 
+/// Reads the ranges that [`pack_ranges`] wrote.
 pub fn unpack_ranges(words: &[f64]) -> Vec<Range<u64>> {
     words
         .as_chunks()
@@ -56,6 +66,7 @@ pub fn unpack_ranges(words: &[f64]) -> Vec<Range<u64>> {
         .collect()
 }
 
+/// Appends the four words of a run.
 pub fn push_run(words: &mut Vec<f64>, run: Run) {
     words.extend([
         run.start as f64,
@@ -65,6 +76,7 @@ pub fn push_run(words: &mut Vec<f64>, run: Run) {
     ]);
 }
 
+/// Appends the offsets of one axis, as a list or as four words for a stride.
 pub fn push_offsets(words: &mut Vec<f64>, offsets: &Offsets) {
     match *offsets {
         Offsets::Stride { start, step, count } => {
@@ -92,6 +104,7 @@ pub fn unpack_offsets(mut words: &[f64]) -> Vec<Offsets> {
     all
 }
 
+/// Appends a projection: its header, the chunk's shape, the source offsets and the target offsets.
 pub fn push_projection(words: &mut Vec<f64>, projection: &ChunkProjection) {
     let start = words.len();
     let header: [u64; PROJECTION_HEADER_WORDS - 1] = [
@@ -111,6 +124,7 @@ pub fn push_projection(words: &mut Vec<f64>, projection: &ChunkProjection) {
     words[start] = (words.len() - start) as f64;
 }
 
+/// Reads the projection that [`push_projection`] wrote. `words` must hold nothing else.
 pub fn unpack_projection(words: &[f64]) -> ChunkProjection {
     let (header, mut rest) = words.split_at(PROJECTION_HEADER_WORDS);
     let shape = take_list(&mut rest);
@@ -126,6 +140,7 @@ pub fn unpack_projection(words: &[f64]) -> ChunkProjection {
     }
 }
 
+/// Appends the plan of one stored object, which is all of `task` except its key.
 pub fn push_object_plan(words: &mut Vec<f64>, task: &Task) {
     let start = words.len();
     words.extend([0.0, (task.cover as u8).into(), task.touches_all.into()]);
@@ -136,8 +151,11 @@ pub fn push_object_plan(words: &mut Vec<f64>, task: &Task) {
     words[start] = (words.len() - start) as f64;
 }
 
-/// After its source's id, a piece has the number of its factors, the factors, and its output
-/// offsets. A factor is `0, start, step, count`, or a rank and then a list of coordinates.
+/// Packs a piece of a view: the id of its source, the number of its factors, the factors, and its
+/// output offsets.
+///
+/// An evenly spaced factor is `0, start, step, count`. A factor of points is their rank, followed
+/// by a list of their coordinates.
 pub fn pack_piece(source_id: u64, piece: Piece) -> Vec<f64> {
     let mut words = vec![source_id as f64, piece.factors.len() as f64];
     for factor in &piece.factors {
@@ -168,6 +186,7 @@ pub fn pack_piece(source_id: u64, piece: Piece) -> Vec<f64> {
     words
 }
 
+/// Removes one factor of a packed piece, and returns the selector for the same elements.
 fn take_factor(words: &mut &[f64]) -> Selector {
     let rank = take_word(words) as usize;
     if rank > 0 {
@@ -188,7 +207,8 @@ fn take_factor(words: &mut &[f64]) -> Selector {
     }
 }
 
-/// What a piece selects from its source, and where in the view's result those elements go.
+/// Reads a packed piece. Returns what it selects from its source, and where those elements go in
+/// the view's result.
 pub fn unpack_piece(words: &[f64]) -> (Vec<Selector>, Vec<Offsets>) {
     let mut rest = &words[1..];
     let factor_count = take_word(&mut rest) as usize;

@@ -1,4 +1,5 @@
-//! Reads a view from the words that `js/core/packed-view.ts` writes, which has their layout.
+//! Reads a view from its packed words. `js/core/packed-view.ts` writes them, and describes their
+//! layout.
 
 use super::packed::{take_list, take_word};
 use crate::prelude::*;
@@ -34,8 +35,8 @@ fn take_child(words: &mut &[f64]) -> Box<View> {
     Box::new(take_view(words))
 }
 
-/// Finding a position goes through all the parts of a concatenation. So a long one becomes a tree
-/// of short ones, in which that takes logarithmic time.
+/// Reads the parts of a concatenation. Finding a position takes time in proportion to the number of
+/// parts, so a long concatenation is built as a tree of short ones.
 fn take_concat(words: &mut &[f64], part_count: usize, axis: usize) -> Op {
     let group_size = part_count.div_ceil(MAX_CONCAT_PARTS);
     let mut parts = Vec::new();
@@ -60,6 +61,7 @@ fn concat_view(op: Op) -> View {
     View { shape, op }
 }
 
+/// Removes a view and all of its inputs from the front of `words`.
 pub fn take_view(words: &mut &[f64]) -> View {
     let kind = take_word(words) as u8;
     let shape = take_list(words);

@@ -1,4 +1,4 @@
-//! From a selection of an array to the work on each of its stored objects.
+//! Turns a selection of an array into a plan for each stored object that it touches.
 
 use super::boundary::{from_js, to_js, to_lengths};
 use super::selections::CoreSelection;
@@ -13,10 +13,10 @@ use wasm_bindgen::prelude::*;
 
 /// Objects are planned several at a time, until their plans have about this many words.
 const BATCH_WORDS: usize = 2048;
-/// A shard of which more chunks are touched is planned in portions.
+/// If a selection touches more chunks of a shard than this, the shard is planned in portions.
 const MAX_CHUNKS_AT_ONCE: u64 = 2048;
 
-/// A cursor's words are the ranges of its object, and then those of its chunk.
+/// Packs a cursor as its spans in the object, followed by its spans in the next chunk.
 fn pack_cursor(cursor: Option<ChunkCursor>) -> JsValue {
     let Some(ChunkCursor { object, chunk }) = cursor else {
         return JsValue::UNDEFINED;
@@ -37,7 +37,7 @@ fn unpack_cursor(words: &[f64]) -> ChunkCursor {
 #[derive(Tsify, Serialize)]
 pub struct Conflict {
     key: String,
-    /// Their places in the list that was given.
+    /// The positions of those regions in the list that was given.
     regions: Vec<usize>,
 }
 
@@ -64,12 +64,14 @@ impl WasmArray {
 
 #[wasm_bindgen]
 impl WasmArray {
-    /// `shape` is the one that the caller saw when it made the selection.
+    /// Plans a selection. `shape` is the shape that the array had when the selection was made,
+    /// which differs from its present one after a resize.
     pub fn plan(&self, selection: Ts<CoreSelection>, shape: &[f64]) -> Result<WasmPlan> {
         self.plan_selection(from_js(&selection), shape)
     }
 
-    /// Like `plan`, for a packed selection of only indices and slices, which crosses far sooner.
+    /// Like `plan`, for a packed selection that has only indices and slices. That form is much
+    /// faster to pass from JavaScript.
     #[wasm_bindgen(js_name = planBasic)]
     pub fn plan_basic(&self, selection: &[f64], shape: &[f64]) -> Result<WasmPlan> {
         self.plan_selection(CoreSelection::unpack_basic(selection), shape)
@@ -88,7 +90,8 @@ impl WasmArray {
         })
     }
 
-    /// At most `count` boxes that share no stored object, each as packed ranges.
+    /// Divides the array into at most `count` boxes that share no stored object. Each box is a
+    /// packed range for each axis.
     #[wasm_bindgen(unchecked_return_type = "Float64Array[]")]
     pub fn partition(&self, count: f64) -> Array {
         let boxes = Array::new();
@@ -100,7 +103,8 @@ impl WasmArray {
         boxes
     }
 
-    /// The smallest box of whole objects around a selection, as packed ranges, unless it is empty.
+    /// The smallest box of whole stored objects around a selection, as packed ranges. It is
+    /// undefined if the selection is empty.
     #[cfg(feature = "encode")]
     #[wasm_bindgen(js_name = objectBounds)]
     pub fn object_bounds(
@@ -113,6 +117,7 @@ impl WasmArray {
         Ok(bounds.map(|bounds| packed::pack_ranges(&mut bounds.into_iter())))
     }
 
+    /// The stored objects that two or more of the regions touch.
     pub fn conflicts(&self, regions: Vec<Ts<CoreSelection>>) -> Result<Vec<Ts<Conflict>>> {
         let mut selections = Vec::with_capacity(regions.len());
         for region in &regions {
@@ -127,7 +132,8 @@ impl WasmArray {
 
 #[wasm_bindgen]
 impl WasmPlan {
-    /// The packed summary.
+    /// The packed summary of the plan: whether the result is a scalar, the number of objects,
+    /// whether it may cover an object at the array's edge, and the shape of the result.
     pub fn summary(&self) -> Vec<f64> {
         let mut words = vec![
             self.is_scalar.into(),
@@ -138,20 +144,25 @@ impl WasmPlan {
         words
     }
 
-    /// Takes the elements from a value of this shape, which is broadcast as in NumPy.
+    /// Makes the plan take the elements to write from a value of this shape, which is broadcast to
+    /// the selection as in NumPy.
     #[cfg(feature = "encode")]
     pub fn broadcast(&mut self, shape: &[f64]) -> Result<()> {
         self.plan.broadcast(&to_lengths(shape))
     }
 
+    /// Passes over the next `count` objects without planning them.
     pub fn skip(&mut self, count: f64) {
         for _ in 0..count as u64 {
             self.plan.next_object();
         }
     }
 
-    /// The next few objects: their keys with a space after each, and their packed plans.
-    /// If there is a cursor, the last of them has no projections; see `takeProjections`.
+    /// Plans the next few objects. Returns their keys with a space after each, their packed plans,
+    /// and perhaps a cursor.
+    ///
+    /// A cursor means that the last object has too many chunks to plan at once. Its plan then has
+    /// no projections, and `takeProjections` gives them.
     #[wasm_bindgen(unchecked_return_type = "[string, Float64Array, Float64Array | undefined]")]
     pub fn take(&mut self) -> Array {
         let mut keys = String::new();
@@ -170,7 +181,8 @@ impl WasmPlan {
         Array::of3(&keys.as_str().into(), &words, &pack_cursor(last_cursor))
     }
 
-    /// Up to `count` packed projections from a cursor on, and the cursor of any that are left.
+    /// Returns up to `count` packed projections, starting at `cursor`. If more are left, it also
+    /// returns the cursor from which to continue.
     #[wasm_bindgen(
         js_name = takeProjections,
         unchecked_return_type = "[Float64Array, Float64Array | undefined]"
@@ -185,7 +197,8 @@ impl WasmPlan {
     }
 }
 
-/// The packed runs along which a projection's elements lie in the result, or in the value.
+/// The packed runs that say where a projection's elements lie in the result of a read, or in the
+/// value of a write.
 #[wasm_bindgen(js_name = projectionRuns)]
 pub fn projection_runs(projection: &[f64]) -> Vec<f64> {
     let mut words = Vec::new();

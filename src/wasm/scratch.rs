@@ -6,6 +6,7 @@ use core::cell::RefCell;
 use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
 
+/// All the reusable buffers of one wasm instance.
 #[derive(Default)]
 pub struct ScratchBuffers {
     pub workspace: Workspace,
@@ -16,12 +17,12 @@ pub struct ScratchBuffers {
     pub output: OutputBuffers,
 }
 
-/// Where packed elements are turned into what the caller asked for.
+/// The buffers in which stored elements are converted to the form that the caller asked for.
 #[derive(Default)]
 pub struct OutputBuffers {
-    /// For choosing fields and widening floats.
+    /// The output of selecting fields, and the output of widening floats.
     pub layout: [Buffer; 2],
-    /// For CF decoding and recoding.
+    /// The output of CF decoding or recoding.
     pub converted: Vec<u8>,
 }
 
@@ -29,14 +30,19 @@ std::thread_local! {
     static SCRATCH: RefCell<ScratchBuffers> = RefCell::default();
 }
 
+/// Runs `job` with this instance's scratch buffers. It panics if calls are nested.
 pub fn with_scratch<T>(job: impl FnOnce(&mut ScratchBuffers) -> T) -> T {
     SCRATCH.with_borrow_mut(job)
 }
 
-/// Shows JavaScript the bytes of a scratch buffer without copying them.
+/// Gives JavaScript a view of bytes in wasm memory, without copying them.
+///
+/// `bytes` must outlive the call from JavaScript, so it must lie in a scratch buffer or in a buffer
+/// that an exported object owns. The caller must not allocate before it returns the view, because
+/// growing wasm's memory detaches every view of it.
 pub fn view_of(bytes: &[u8]) -> Uint8Array {
-    // SAFETY: the bytes are in a scratch buffer, which only another call can change or move, and
-    // `js/core` is done with a view before it makes another call.
+    // SAFETY: the bytes outlive this call, as the comment above requires. Only another call into
+    // wasm can change or move them, and `js/core` is done with a view before such a call.
     unsafe { Uint8Array::view(bytes) }
 }
 

@@ -1,4 +1,4 @@
-//! Selections as users write them, and what they take from a shape.
+//! Reads selections as JavaScript passes them, and checks them against a shape.
 
 use super::boundary::{from_js, to_js, to_lengths};
 use crate::index::{self, Group, Pick, Selection, unravel};
@@ -22,8 +22,8 @@ pub enum CoreSelector {
         step: Option<f64>,
     },
     Ellipsis,
-    /// `rank` coordinates to a point. A list of indices has a rank of 1, and an empty list of
-    /// points, which cannot say how many axes it spans, a rank of 0.
+    /// A list of points, each of which has `rank` coordinates. A list of indices has a rank of 1.
+    /// An empty list of points has a rank of 0, because it cannot say how many axes it spans.
     Points {
         rank: usize,
         #[serde(with = "serde_wasm_bindgen::preserve")]
@@ -38,6 +38,7 @@ pub enum CoreSelector {
     },
 }
 
+/// A whole selection, not yet checked against a shape.
 #[derive(Tsify, Deserialize)]
 pub struct CoreSelection {
     selectors: Vec<CoreSelector>,
@@ -45,10 +46,12 @@ pub struct CoreSelection {
     dimensions: Vec<String>,
 }
 
-/// Far beyond any axis, and small enough that no arithmetic on a bound overflows.
+/// The bounds of a slice are clamped to this. It is longer than any axis, and small enough that
+/// arithmetic on it does not overflow.
 const LARGEST_BOUND: f64 = 1e16;
 
-/// Reads a slab at a time, so that a sparse mask costs wasm memory only for its true elements.
+/// The positions of a mask's true elements. The mask is copied into wasm a slab at a time, so a
+/// sparse one takes little memory.
 fn true_positions(bits: &Uint8Array) -> Result<Vec<u64>> {
     const SLAB_LENGTH: u32 = 1 << 20;
     let mut positions = Vec::new();
@@ -82,7 +85,8 @@ impl CoreSelector {
         }
     }
 
-    /// An empty list of points takes the `spare_axes` that no other selector spans.
+    /// Converts it to the crate's own selector. `spare_axes` is the number of axes that no selector
+    /// spans, all of which an empty list of points takes.
     fn parse(self, spare_axes: usize) -> Result<index::Selector> {
         let bound = |bound: Option<f64>| {
             bound.map(|bound| bound.clamp(-LARGEST_BOUND, LARGEST_BOUND) as i64)
@@ -131,7 +135,7 @@ impl CoreSelection {
         }
     }
 
-    /// Checks it against axes of these lengths and names.
+    /// Checks the selection against an array with this shape and these dimension names.
     pub fn resolve(self, shape: &[u64], names: Option<&[Option<String>]>) -> Result<Selection> {
         let spanned_axes: usize = self.selectors.iter().map(CoreSelector::rank).sum();
         let spare_axes = shape.len().saturating_sub(spanned_axes);
@@ -162,15 +166,16 @@ pub struct NamedShape {
     names: Vec<Option<String>>,
 }
 
-/// What a selection takes from one axis, or from several that become one. It is in bounds.
+/// What a selection takes from one axis, or from several axes that become one in the result. Every
+/// position in it is in bounds.
 #[derive(Tsify, Serialize)]
 #[serde(tag = "kind", rename_all = "camelCase")]
 pub enum Choice {
     /// One position, which leaves no axis.
     Index { index: u64 },
-    /// A step of 0 repeats the position.
+    /// `count` evenly spaced positions. A step of 0 repeats the first.
     Range { start: u64, step: i64, count: u64 },
-    /// `rank` coordinates to a point.
+    /// A list of points, each of which has `rank` coordinates.
     Points {
         rank: usize,
         #[serde(with = "serde_wasm_bindgen::preserve")]
@@ -179,12 +184,13 @@ pub enum Choice {
     },
 }
 
+/// A selection that has been checked against a shape.
 #[derive(Tsify, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ResolvedSelection {
-    /// They cover the axes in order.
+    /// The choices, which together cover every axis in order.
     choices: Vec<Choice>,
-    /// Whether it has only integers.
+    /// Whether the selection has only integers, and so gives a scalar.
     is_scalar: bool,
 }
 
@@ -208,6 +214,7 @@ fn choice_of(group: &Group, shape: &[u64]) -> Choice {
     }
 }
 
+/// Checks a selection against a shape, and resolves its negative indices, slices and masks.
 #[wasm_bindgen(js_name = resolveSelection)]
 pub fn resolve_selection(
     selection: Ts<CoreSelection>,

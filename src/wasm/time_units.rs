@@ -1,9 +1,11 @@
-//! Telling times from other numbers. It decides a variable's data type, so both builds have it.
+//! Recognises and compares units of time. Both builds have these bindings, because they decide a
+//! variable's data type.
 
 use crate::cf::{Calendar, TimeUnits};
 use wasm_bindgen::prelude::*;
 
-/// Whether times in these units are real dates, or undefined if they are not units of time.
+/// Whether times in this calendar are real dates, which JavaScript's `Date` can hold. It is
+/// undefined if the units or the calendar cannot be parsed.
 #[wasm_bindgen(js_name = isRealTime)]
 pub fn is_real_time(units: &str, calendar: &str) -> Option<bool> {
     let calendar = Calendar::parse(calendar).ok()?;

@@ -1,4 +1,4 @@
-//! From a box of a view to pieces of the arrays beneath it.
+//! Turns a box of a view into selections of the arrays that the view is made from.
 
 use super::boundary::to_js;
 use super::packed;
@@ -12,7 +12,7 @@ use serde::Serialize;
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
-/// The regular grid that best stands for the chunks beneath a view.
+/// The regular grid that is closest to the way in which chunks divide a view.
 #[derive(Tsify, Serialize)]
 pub struct ViewGrain {
     lengths: Vec<u64>,
@@ -20,8 +20,10 @@ pub struct ViewGrain {
     phase: Vec<u64>,
 }
 
-/// A view, under a selection of a box that is changed for each call. The view itself, which may
-/// join thousands of arrays, is then read only once.
+/// A view whose boxes can be resolved one after another.
+///
+/// A view may join thousands of arrays, so it is unpacked only once. It is kept inside a selection,
+/// and each call of `pieces` changes only the box that is selected.
 #[wasm_bindgen]
 pub struct WasmView {
     selected: View,
@@ -72,7 +74,8 @@ impl WasmView {
         Ok(pieces)
     }
 
-    /// Boxes of the sources that hold all of this box: each a source's id, and packed ranges.
+    /// Boxes of the source arrays that together hold every element of this box of the view. Each is
+    /// the id of a source and its packed ranges.
     #[cfg(feature = "encode")]
     #[wasm_bindgen(unchecked_return_type = "[number, Float64Array][]")]
     pub fn reach(&self, ranges: &[f64]) -> Array {
@@ -86,6 +89,7 @@ impl WasmView {
         boxes
     }
 
+    /// The regular grid that is closest to the view's chunks.
     pub fn grain(&self) -> Ts<ViewGrain> {
         let grain = self.view().grain();
         to_js(&ViewGrain {
@@ -106,6 +110,7 @@ pub fn piece_runs(piece: &[f64]) -> Vec<f64> {
     words
 }
 
+/// A box of a view that is read in one go.
 #[derive(Tsify, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ViewTile {
@@ -131,6 +136,7 @@ impl WasmTiles {
         }
     }
 
+    /// The next tile, or undefined after the last.
     pub fn take(&mut self) -> Option<Ts<ViewTile>> {
         let Tile {
             bounds,

@@ -20,7 +20,10 @@ fn change_of(outcome: Outcome) -> JsValue {
 
 #[wasm_bindgen]
 impl WasmArray {
-    /// Writes the values buffer into a projection of the stored chunk, or else of an absent one.
+    /// Writes the elements in the values buffer to a projection of a chunk. The chunk starts as the
+    /// one in the stored buffer if `is_stored` is set, and otherwise as the fill value.
+    ///
+    /// Returns the bytes to store, or null if the chunk is to be removed.
     #[wasm_bindgen(unchecked_return_type = "Uint8Array | null | undefined")]
     pub fn write(&self, projection: &[f64], is_stored: bool, keep_empty: bool) -> Result<JsValue> {
         let projection = packed::unpack_projection(projection);
@@ -34,7 +37,9 @@ impl WasmArray {
         })
     }
 
-    /// Resets all of the stored chunk but a projection to the fill value.
+    /// Resets every element of the chunk in the stored buffer to the fill value, except those in
+    /// the projection. Returns the bytes to store, null to remove the chunk, or undefined to leave
+    /// it.
     #[wasm_bindgen(unchecked_return_type = "Uint8Array | null | undefined")]
     pub fn trim(&self, projection: &[f64], keep_empty: bool) -> Result<JsValue> {
         let projection = packed::unpack_projection(projection);
@@ -46,7 +51,8 @@ impl WasmArray {
         })
     }
 
-    /// The index of a shard whose inner chunks have these lengths, where -1 is an absent one.
+    /// Encodes the index of a shard whose inner chunks have these lengths in bytes. An absent chunk
+    /// has the length -1.
     #[wasm_bindgen(js_name = encodeShardIndex)]
     pub fn encode_shard_index(&self, shard_shape: &[f64], lengths: &[f64]) -> Result<Vec<u8>> {
         let lengths: Vec<Option<u64>> = lengths
@@ -57,19 +63,21 @@ impl WasmArray {
         with_scratch(|scratch| index.encode(&lengths, &mut scratch.workspace.context))
     }
 
-    /// How many objects may hold cells that lie inside the shape `outer` but outside `kept`.
+    /// How many stored objects may hold elements that lie inside the shape `outer` but outside the
+    /// shape `kept`. These are the candidates for trimming.
     #[wasm_bindgen(js_name = trimCandidateCount)]
     pub fn trim_candidate_count(&self, kept: &[f64], outer: &[f64]) -> f64 {
         self.with_trim(kept, outer, |trim| trim.candidates()) as f64
     }
 
-    /// The key of one of those objects.
+    /// The key of the candidate with this index, or undefined if there are not that many.
     #[wasm_bindgen(js_name = trimCandidate)]
     pub fn trim_candidate(&self, kept: &[f64], outer: &[f64], index: f64) -> Option<String> {
         self.with_trim(kept, outer, |trim| trim.candidate(index as u64))
     }
 
-    /// The packed plan of what stays in the object with this key, if anything in it must go.
+    /// The packed plan of the elements to keep in the object with this key. It is undefined if the
+    /// object needs no trimming.
     #[wasm_bindgen(js_name = planTrim)]
     pub fn plan_trim(&self, kept: &[f64], outer: &[f64], key: &str) -> Result<Option<Vec<f64>>> {
         let task = self.with_trim(kept, outer, |trim| trim.task(key))?;
@@ -91,7 +99,7 @@ impl WasmArray {
     }
 }
 
-/// Numbers as the bytes of the named float type.
+/// Rounds numbers to the named float type, and returns their bytes. Fails if one is out of range.
 #[wasm_bindgen(js_name = narrowFloats)]
 pub fn narrow_floats(name: &str, values: &[f64]) -> Result<Vec<u8>> {
     float_named(name)?.narrow(values)
