@@ -12,7 +12,7 @@ fn sign(value: f64) -> f64 {
 }
 
 pub(super) fn apply_function(function: Function, input: &[f64], output: &mut [f64]) {
-    // The simple ones get loops of their own, which become SIMD.
+    // The simple functions each get their own loop, which the compiler turns into SIMD.
     let apply: fn(f64) -> f64 = match function {
         Function::Negate => return map(input, output, |x: f64| -x),
         Function::Abs => return map(input, output, f64::abs),
@@ -72,7 +72,8 @@ fn float_quotient(a: f64, b: f64) -> f64 {
     }
 }
 
-/// Only where a square could overflow or vanish does it take the slow, careful way.
+/// The length of the vector `(a, b)`. It calls the slower `libm::hypot` only where a square could
+/// overflow or underflow.
 fn hypot(a: f64, b: f64) -> f64 {
     let squares = a * a + b * b;
     if (1e-290..1e290).contains(&squares) {
@@ -122,7 +123,8 @@ fn compare<T: Lane + PartialOrd>(operator: Operator, inputs: [&[f64]; 2], output
     }
 }
 
-/// For a uint64 beside a signed integer. A negative one is less, and otherwise their bits decide.
+/// Compares a uint64 with a signed integer. A negative integer is always the lesser, and any other
+/// can be compared as a uint64.
 fn compare_mixed(operator: Operator, inputs: [&[f64]; 2], left: Lanes, output: &mut [f64]) {
     compare::<u64>(operator, inputs, output);
     let is_left_signed = left == Lanes::Signed;
@@ -204,7 +206,8 @@ fn apply_to_integers(
     Ok(())
 }
 
-/// Only the arguments of a comparison may be in lanes of different kinds.
+/// Applies an operator to two batches. Both must have the same kind of lanes, unless the operator
+/// is a comparison.
 pub(super) fn apply_operator(
     operator: Operator,
     inputs: [&[f64]; 2],
@@ -219,7 +222,8 @@ pub(super) fn apply_operator(
     Ok(())
 }
 
-/// Drops the fractions. NumPy gives an arbitrary integer for NaN, and this refuses it.
+/// Converts floats to integers by dropping their fractions. It refuses NaN and any value beyond 64
+/// bits, for which NumPy gives an arbitrary integer.
 pub(super) fn floats_to_integers(input: &[f64], output: &mut [f64]) -> Result<()> {
     let held = i64::MIN as f64..u64::MAX as f64;
     if let Some(&beyond) = input.iter().find(|value| !held.contains(value)) {

@@ -32,7 +32,7 @@ impl Bins {
         }
     }
 
-    /// Whether so many positions all go to the same cell.
+    /// Whether the first `length` positions all go to the same cell.
     pub(super) fn is_one_cell(&self, length: usize) -> bool {
         match self {
             Self::Windows { width, phase, .. } => length <= width - phase,
@@ -45,7 +45,8 @@ impl Bins {
 struct Span {
     length: usize,
     bins: Bins,
-    /// How many cells lie between two of its own.
+    /// The distance, in cells, between the cells of two neighbouring bins. It is 0 if all positions
+    /// go to one cell.
     stride: usize,
 }
 
@@ -60,27 +61,28 @@ impl Span {
     }
 }
 
+/// The bins that give each position a cell of its own.
 const EACH_POSITION: Bins = Bins::Windows {
     first: 0,
     width: 1,
     phase: 0,
 };
 
-/// Whether a run that starts at this position starts and ends between two windows of 2.
+/// Whether a run that starts at this position is made of whole windows of 2.
 fn is_whole_pairs(position: usize, run: Batch) -> bool {
     position.is_multiple_of(2) && run.values.len().is_multiple_of(2)
 }
 
-/// The way through the cells that the elements of a block take, in C order.
+/// Finds the cell of each element of a block, as the elements come in C order.
 pub(super) struct CellWalk {
-    /// From the innermost outwards. There is at least one.
+    /// The block's merged axes, from the innermost outwards. There is at least one.
     spans: Vec<Span>,
     /// What is added to the number of every cell.
     origin: usize,
 }
 
 impl CellWalk {
-    /// `None` if all the block's elements are left out.
+    /// Plans the walk over a block. Returns `None` if all of the block's elements are left out.
     pub fn new(block_shape: &[usize], bins: &[Bins], cell_shape: &[usize]) -> Option<Self> {
         let mut spans: Vec<Span> = Vec::new();
         let mut origin = 0;
@@ -121,7 +123,8 @@ impl CellWalk {
         Some(Self { spans, origin })
     }
 
-    /// How many equal parts the block has one after another, which all go to the same cells.
+    /// How many layers the block has. Layers are equal, consecutive parts of the block that all go
+    /// to the same cells, which happens when its outermost axes are reduced.
     pub fn layer_count(&self) -> usize {
         match self.spans.as_slice() {
             [_, .., outermost] if outermost.is_reduced() => outermost.length,
@@ -129,7 +132,8 @@ impl CellWalk {
         }
     }
 
-    /// The cell that the bins of the innermost span count from, for the element at `position`.
+    /// The first cell of the row that holds the element at `position`, or `None` if that row is
+    /// left out. A row is one pass along the innermost span.
     fn row_origin(&self, position: usize) -> Option<usize> {
         let mut rest = position / self.spans[0].length;
         let mut cell = self.origin;
@@ -169,7 +173,7 @@ impl CellWalk {
                     row,
                 );
             }
-            // This is how a pyramid is made.
+            // Windows of 2 have a fast path, because each level of a pyramid is made with them.
             Bins::Windows {
                 first,
                 width: 2,

@@ -8,7 +8,8 @@ use super::{Block, Program, Term};
 use crate::prelude::*;
 use core::ops::Range;
 
-/// The lanes of a few steps then fit in the processor's nearest cache.
+/// The number of elements in a batch. At this size, the lanes of a few steps fit in the processor's
+/// fastest cache.
 pub(super) const BATCH_ELEMENTS: usize = 512;
 
 /// A program with room for the values of its steps.
@@ -24,7 +25,7 @@ pub struct Evaluator {
 }
 
 impl Evaluator {
-    /// `results` are the terms whose values will be asked for.
+    /// Prepares a program to run. `results` are the terms whose values will be asked for.
     pub fn new(Program { steps }: Program, results: &[&Term]) -> Result<Self> {
         let mut is_needed = vec![false; steps.len()];
         for result in results {
@@ -59,7 +60,7 @@ impl Evaluator {
         Ok(evaluator)
     }
 
-    /// Call this before the batches of each block.
+    /// Prepares to read a block's operands. Call this before running the block's first batch.
     pub(super) fn start(&mut self, block: &Block) {
         let operands = block.operands.iter();
         self.broadcasts = operands
@@ -111,7 +112,8 @@ impl Evaluator {
         Ok(())
     }
 
-    /// Computes at most a batch of the block's elements, which are counted in C order.
+    /// Computes the block's elements in the range `batch`, counted in C order. The range must be no
+    /// longer than [`BATCH_ELEMENTS`].
     pub(super) fn run(&mut self, block: &Block, batch: Range<usize>) -> Result<()> {
         for position in 0..self.varying.len() {
             self.run_step(self.varying[position], block, batch.clone())?;
@@ -119,12 +121,12 @@ impl Evaluator {
         Ok(())
     }
 
-    /// The lanes of one of the results. Those of the last batch come first.
+    /// The lanes of one of the results. If the last batch was short, the lanes beyond it are stale.
     pub(super) fn lanes_of(&self, result: &Term) -> &[f64] {
         &self.lanes[result.step]
     }
 
-    /// Puts all the block's elements of one of the results in `output`.
+    /// Computes `result` for every element of the block, and replaces `output` with those elements.
     pub fn write(&mut self, block: &Block, result: &Term, output: &mut Buffer) -> Result<()> {
         let count = block.count()?;
         let size = result.dtype.size();

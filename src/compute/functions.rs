@@ -81,7 +81,7 @@ fn operator_named(name: &str) -> Option<Operator> {
     })
 }
 
-/// `None` if there is no such function.
+/// How many arguments the named function takes, or `None` if there is no such function.
 fn argument_count(name: &str) -> Option<usize> {
     match name {
         "isnan" | "isinf" | "isfinite" => Some(1),
@@ -92,6 +92,7 @@ fn argument_count(name: &str) -> Option<usize> {
 }
 
 impl Program {
+    /// Adds the steps of a call to the named function.
     pub(super) fn call(&mut self, name: &str, arguments: &[Term]) -> Result<Term> {
         let Some(count) = argument_count(name) else {
             fail!(InvalidValue, "there is no function \"{name}\"")
@@ -107,7 +108,7 @@ impl Program {
             _ if name == "where" => self.choose(&arguments[0], &arguments[1], &arguments[2])?,
             _ => self.clip(&arguments[0], [&arguments[1], &arguments[2]])?,
         };
-        // What a NumPy function gives has a type of its own, even if it was given plain numbers.
+        // In NumPy the result of a function is never a plain number, even if its arguments were.
         Ok(Term {
             is_weak: false,
             integer: None,
@@ -136,7 +137,7 @@ impl Program {
         }
     }
 
-    /// `isnan`, `isinf` or `isfinite`.
+    /// Adds the steps of `isnan`, `isinf` or `isfinite`.
     fn classify(&mut self, name: &str, term: &Term) -> Result<Term> {
         if name == "isnan" {
             return self.binary(Operator::NotEqual, term, term);
@@ -151,6 +152,7 @@ impl Program {
         self.binary(operator, &size, &infinity)
     }
 
+    /// Adds the steps of `where`.
     fn choose(&mut self, condition: &Term, if_true: &Term, if_false: &Term) -> Result<Term> {
         let dtype = common_dtype(if_true, if_false);
         let steps = [
@@ -162,7 +164,8 @@ impl Program {
     }
 
     fn clip(&mut self, term: &Term, [low, high]: [&Term; 2]) -> Result<Term> {
-        // A bound that lies beyond all values of an integer type changes none of them.
+        // A bound outside the range of an integer type clips nothing. It is skipped, because
+        // converting it to that type would fail.
         let [least, greatest] = range_of(&term.dtype);
         let is_integer = matches!(term.dtype, DataType::Int(_) | DataType::UInt(_));
         let mut clipped = term.clone();

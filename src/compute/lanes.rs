@@ -1,7 +1,7 @@
-//! Lanes, and moving elements into and out of them. The compiler turns these loops into SIMD.
+//! Moves elements into and out of lanes. The compiler turns these loops into SIMD.
 //!
-//! Every lane is kept as an `f64`. An integer is kept as the float with the same bits, which is
-//! only ever copied.
+//! A *lane* holds one value in 64 bits, and always has the Rust type `f64`. An integer is kept as
+//! the float with the same bits. No float arithmetic is done on such a lane, so its bits survive.
 
 use crate::dtype::{DataType, Float};
 
@@ -51,12 +51,11 @@ impl Lane for bool {
     }
 }
 
-/// A loop takes so many lanes in each turn. In wasm a turn costs as much as a few operations, and
-/// the compiler does not unroll loops itself.
+/// How many lanes each iteration of a loop handles. In wasm an iteration costs as much as a few
+/// operations, and the compiler does not unroll loops itself.
 const GROUP: usize = 8;
 
-/// Replaces each lane of `output` by what `apply` makes of it and of the input at the same place.
-/// The two have the same length.
+/// Sets each `output[i]` to `apply(output[i], input[i])`. The slices must have the same length.
 #[inline(always)]
 pub(super) fn update<A: Copy>(input: &[A], output: &mut [f64], apply: impl Fn(f64, A) -> f64) {
     let (groups, rest) = output.as_chunks_mut::<GROUP>();
@@ -71,6 +70,7 @@ pub(super) fn update<A: Copy>(input: &[A], output: &mut [f64], apply: impl Fn(f6
     }
 }
 
+/// Sets each `output[i]` to `apply(input[i])`.
 #[inline(always)]
 pub(super) fn map<A: Lane, R: Lane>(input: &[f64], output: &mut [f64], apply: impl Fn(A) -> R) {
     update(input, output, |_, lane| {
@@ -78,6 +78,7 @@ pub(super) fn map<A: Lane, R: Lane>(input: &[f64], output: &mut [f64], apply: im
     });
 }
 
+/// Sets each `output[i]` to `apply(left[i], right[i])`.
 #[inline(always)]
 pub(super) fn map_pairs<A: Lane, R: Lane>(
     [left, right]: [&[f64]; 2],
@@ -108,7 +109,7 @@ fn load_each<const SIZE: usize, R: Lane>(
     update(elements, lanes, |_, element| read(element).into_lane());
 }
 
-/// The bytes of an element as an operand has it, where a float16 has been widened to float32.
+/// The size of an element in an operand, in which a float16 has been widened to float32.
 pub(super) fn operand_size(dtype: &DataType) -> usize {
     match dtype {
         DataType::Float(float) => float.size().max(size_of::<f32>()),
@@ -166,8 +167,8 @@ pub(super) fn store(dtype: &DataType, lanes: &[f64], bytes: &mut [u8]) {
     }
 }
 
-/// Rounds a group with SIMD. The compiler would see through two conversions in a row, and make
-/// scalar ones of them, so what lies between them is hidden from it.
+/// Rounds a group of lanes to float32 with SIMD. The compiler would turn two conversions in a row
+/// into scalar code, so `black_box` hides the value between them.
 #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
 #[inline(always)]
 fn round_group(group: &[f64; GROUP]) -> [f64; GROUP] {
@@ -209,7 +210,7 @@ pub(super) fn narrow(dtype: &DataType, input: &[f64], output: &mut [f64]) {
     }
 }
 
-/// Turns floats into the nearest integers, if that is what `dtype` holds.
+/// Rounds float lanes to the nearest integers if `dtype` is an integer type, ready for [`store`].
 pub(super) fn round_if_integers(dtype: &DataType, lanes: &mut [f64]) {
     /// Adding 1.5 × 2^52 rounds a smaller number, and leaves the integer in the sum's low bits.
     const ROUNDER: f64 = (3_u64 << 51) as f64;
@@ -217,7 +218,7 @@ pub(super) fn round_if_integers(dtype: &DataType, lanes: &mut [f64]) {
         DataType::Float(_) => return,
         DataType::Int(8) => |lane| *lane = (libm::rint(*lane) as i64).into_lane(),
         DataType::UInt(8) => |lane| *lane = (libm::rint(*lane) as u64).into_lane(),
-        // Only the low bits of these are stored.
+        // Only the low bits of a narrower integer are stored, so the sum's high bits do no harm.
         _ => return lanes.iter_mut().for_each(|lane| *lane += ROUNDER),
     };
     lanes.iter_mut().for_each(convert);

@@ -1,6 +1,6 @@
 //! Splits the text of a formula into numbers, names and symbols.
 
-/// The longer ones come first, so that `**` is not taken for two `*`.
+/// The symbols of a formula. The longer ones come first, so that `**` is not taken for two `*`.
 const SYMBOLS: [&str; 20] = [
     "**", "//", "<=", ">=", "==", "!=", "+", "-", "*", "/", "%", "&", "|", "^", "~", "<", ">", "(",
     ")", ",",

@@ -1,8 +1,11 @@
 //! Computing on blocks of elements: formulas such as `hypot(u, v)`, and reductions of their values.
 //!
 //! A [`Program`] is compiled from the text of formulas, with NumPy's types. An [`Evaluator`] runs
-//! it on a [`Block`] of operands, a batch of elements at a time, so that no intermediate result is
-//! larger than a batch. A [`Reducer`] folds each batch into the cells of a reduction.
+//! it on a [`Block`] of operands, a *batch* of a few hundred elements at a time, so that no
+//! intermediate result is larger than a batch. Each value in a batch takes one *lane* of 64 bits.
+//!
+//! A [`Reducer`] folds each batch into the cells of a reduction. A *cell* holds the running state
+//! of one element of the result, such as the sum and the count that give a mean.
 //!
 //! ```
 //! use zarr_wasm::Buffer;

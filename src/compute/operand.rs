@@ -1,11 +1,11 @@
-//! The operands of a block, and walking through them as if each had the block's whole shape.
+//! The operands of a block, and how they are broadcast to the block's shape.
 
 use crate::prelude::*;
 
 /// The elements that one input has in a block, little-endian and in C order.
 #[derive(Clone, Copy)]
 pub struct Operand<'a> {
-    /// Floats that are narrower than float32 have been widened to it.
+    /// The elements. Floats that are narrower than float32 must have been widened to it.
     pub bytes: &'a [u8],
     /// The block's shape, but with 1 for each axis along which the elements are repeated.
     pub shape: &'a [usize],
@@ -15,12 +15,12 @@ pub struct Operand<'a> {
 pub struct Block<'a> {
     /// The length of each axis.
     pub shape: &'a [usize],
-    /// One for each input of the program.
+    /// The operands, one for each input of the program.
     pub operands: &'a [Operand<'a>],
 }
 
 impl Block<'_> {
-    /// How many elements it has, or an error if they are too many to count here.
+    /// How many elements the block has. Fails if that number does not fit in a `usize`.
     pub(super) fn count(&self) -> Result<usize> {
         let multiply = |count: usize, &length| count.checked_mul(length);
         match self.shape.iter().try_fold(1, multiply) {
@@ -30,16 +30,17 @@ impl Block<'_> {
     }
 }
 
-/// Neighbouring axes of a block, along all of which an operand either goes on or is repeated.
+/// Neighbouring axes of a block that can be walked as one, because the operand is repeated along
+/// either all of them or none.
 struct Span {
     length: usize,
-    /// How many of the operand's elements one step passes. It is 0 where they are repeated.
+    /// How far one step along the span moves in the operand. It is 0 if the operand is repeated.
     stride: usize,
 }
 
 /// Finds an operand's elements from positions in the block.
 pub(super) struct Broadcast {
-    /// From the innermost outwards. There is at least one.
+    /// The block's merged axes, from the innermost outwards. There is at least one.
     spans: Vec<Span>,
 }
 
@@ -65,8 +66,8 @@ impl Broadcast {
         Self { spans }
     }
 
-    /// Fills the lanes of the block's elements from `start` on. `load` fills some lanes with the
-    /// operand's elements from a given one on.
+    /// Fills `lanes` with the operand's values for the block's elements from `start` on.
+    /// `load(first, row)` must fill `row` with the operand's own elements from `first` on.
     pub fn fill(&self, mut start: usize, mut lanes: &mut [f64], load: impl Fn(usize, &mut [f64])) {
         let innermost = &self.spans[0];
         while !lanes.is_empty() {

@@ -1,4 +1,4 @@
-//! The types of operators' results, as NumPy 2 has them.
+//! Adds the steps of operators to a program, with the result types of NumPy 2.
 
 use super::functions::Function;
 use super::program::{FLOAT64, Lanes, Step, common_dtype, float_dtype};
@@ -25,10 +25,10 @@ pub(super) enum Operator {
     GreaterOrEqual,
     Equal,
     NotEqual,
-    /// These two give NaN if either argument is.
+    /// This and `Maximum` give NaN if either argument is NaN.
     Minimum,
     Maximum,
-    /// These two pass over NaN.
+    /// This and `MaximumOfNumbers` ignore an argument that is NaN.
     MinimumOfNumbers,
     MaximumOfNumbers,
     Hypot,
@@ -44,8 +44,10 @@ impl Operator {
         )
     }
 
-    /// What Python makes of two integers, or `None` if that is left to the step. Its integers do
-    /// not wrap round, so a result beyond 128 bits becomes the greatest.
+    /// Applies the operator to two integer constants as Python does, without wrapping round.
+    /// Returns `None` if the operator has to be run as a step instead.
+    ///
+    /// A result beyond 128 bits saturates, and is then refused as too large.
     fn on_plain_integers(self, a: i128, b: i128) -> Option<i128> {
         Some(match self {
             Self::Add => a + b,
@@ -61,7 +63,8 @@ fn argument(term: &Term) -> (usize, Lanes) {
     (term.step, Lanes::of(&term.dtype))
 }
 
-/// The operator that is applied, and the type of its arguments and its result.
+/// Returns the operator that NumPy really applies, and the type to which it converts both
+/// arguments. For example, `+` on two booleans is `|`, and `/` on two integers works in float64.
 fn resolve(operator: Operator, left: &Term, right: &Term) -> Result<(Operator, DataType)> {
     let common = common_dtype(left, right);
     let are_floats = Lanes::of(&common) == Lanes::Floats;
@@ -113,7 +116,8 @@ impl Program {
         if operator.is_comparison() {
             return Ok(self.add(Step::Binary(operator, [base, other]), DataType::Bool));
         }
-        // NumPy has the same short cuts, and the root differs from `pow` at minus infinity.
+        // Like NumPy, compute `x ** 2` as a product and `x ** 0.5` as a square root. The root
+        // matters, because it differs from `pow` at minus infinity.
         let is_root = matches!(self.steps[right.step], Step::Constant(bits) if bits == HALF_BITS);
         let step = match operator {
             Operator::Power if right.integer == Some(2) => {
@@ -163,4 +167,5 @@ impl Program {
     }
 }
 
+/// The bits of the exponent that makes a power a square root.
 const HALF_BITS: u64 = 0.5_f64.to_bits();

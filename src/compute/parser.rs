@@ -11,13 +11,13 @@ pub const MAX_FORMULA_LENGTH: usize = 4096;
 /// How deep brackets, calls, signs and powers may be nested.
 pub const MAX_FORMULA_DEPTH: usize = 64;
 
-/// An error shows this many characters on either side of its place.
+/// An error shows this many characters on either side of the mistake.
 const SHOWN_CHARACTERS: usize = 30;
 
 const COMPARISON_PRECEDENCE: u8 = 1;
 const SIGN_PRECEDENCE: u8 = 7;
 
-/// A higher precedence binds tighter.
+/// The operator that a symbol stands for, and its precedence. A higher precedence binds tighter.
 fn binary_operator(symbol: &str) -> Option<(Operator, u8)> {
     Some(match symbol {
         "<" => (Operator::Less, COMPARISON_PRECEDENCE),
@@ -51,7 +51,7 @@ struct Parser<'a, 'b> {
     /// Where the token starts and ends in the text.
     start: usize,
     end: usize,
-    /// Where what is being worked on starts, which is the place that an error points to.
+    /// The position in the text that an error points to: the start of what is being parsed.
     place: usize,
 }
 
@@ -216,7 +216,8 @@ impl Parser<'_, '_> {
     }
 }
 
-/// Adds the column to the message, and the text around it with a mark beneath.
+/// Adds the column of the mistake to an error's message, and shows the text around it with a `^`
+/// beneath.
 fn with_place(mut error: Error, text: &str, place: usize) -> Error {
     let column = text[..place].chars().count();
     let skipped = column.saturating_sub(SHOWN_CHARACTERS);

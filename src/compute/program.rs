@@ -18,7 +18,7 @@ pub(super) const UINT64: DataType = DataType::UInt(8);
 pub(super) enum Lanes {
     Floats,
     Signed,
-    /// Only uint64 needs these. All narrower integers fit in signed lanes.
+    /// Only uint64 needs unsigned lanes. All narrower integers fit in signed ones.
     Unsigned,
 }
 
@@ -32,7 +32,7 @@ impl Lanes {
     }
 }
 
-/// The numbers in it are those of the steps whose values it takes.
+/// One operation of a program. Its arguments are earlier steps, which it refers to by index.
 #[derive(Clone)]
 pub(super) enum Step {
     /// The elements of an operand, which has this type.
@@ -41,7 +41,7 @@ pub(super) enum Step {
         dtype: DataType,
         as_floats: bool,
     },
-    /// The bits of every lane.
+    /// A constant, given as the bits of its lane.
     Constant(u64),
     IntegerToFloat(usize, Lanes),
     /// Drops the fraction, and refuses what no 64-bit integer holds.
@@ -50,7 +50,8 @@ pub(super) enum Step {
     Narrow(usize, DataType),
     Function(usize, Function),
     Binary(Operator, [(usize, Lanes); 2]),
-    /// A condition, and the values for where it is true and false.
+    /// A choice between two values. The steps are the condition, the value where it is true, and
+    /// the value where it is false.
     Where([usize; 3]),
 }
 
@@ -75,7 +76,8 @@ pub struct Term {
     pub(super) step: usize,
     /// The type of its elements.
     pub dtype: DataType,
-    /// Whether it is a plain number. As in NumPy, that takes the type of the array that it meets.
+    /// Whether it is a plain number, such as the `2` in `x * 2`. NumPy calls that *weak*, because
+    /// it takes the type of the array that it is combined with.
     pub(super) is_weak: bool,
     /// The value of a plain integer, where that is known.
     pub(super) integer: Option<i128>,
@@ -136,7 +138,7 @@ impl Program {
         }
     }
 
-    /// Adds a step, and brings its lanes back to values of this type.
+    /// Adds a step, and then another that rounds or wraps its result if `dtype` has under 64 bits.
     pub(super) fn add_narrowed(&mut self, step: Step, dtype: DataType) -> Term {
         let wide = self.add(step, dtype.clone());
         if dtype.size() == size_of::<u64>() {
@@ -160,7 +162,7 @@ impl Program {
         Ok(self.add(load, dtype))
     }
 
-    /// The type, if it is one that a term can have.
+    /// Returns `dtype` if a term can have that type, and otherwise fails.
     fn number_type(dtype: &DataType) -> Result<DataType> {
         match dtype {
             DataType::Bool | DataType::Int(_) | DataType::UInt(_) => Ok(dtype.clone()),
@@ -199,7 +201,7 @@ impl Program {
         })
     }
 
-    /// The term as another type, as NumPy's `astype` gives it. Integers wrap round.
+    /// Converts a term to another type, as NumPy's `astype` does. Integers wrap round.
     pub fn cast(&mut self, term: &Term, dtype: &DataType) -> Result<Term> {
         let dtype = Self::number_type(dtype)?;
         let from = Lanes::of(&term.dtype);
@@ -230,7 +232,8 @@ impl Program {
         })
     }
 
-    /// Loading an operand as floats is quicker than converting its lanes.
+    /// The step that converts an integer term to floats. If the term is an operand, the step loads
+    /// it again as floats, which is quicker than converting its lanes.
     fn conversion_to_float(&self, term: &Term) -> Step {
         match &self.steps[term.step] {
             Step::Load { operand, dtype, .. } if *dtype == term.dtype => Step::Load {

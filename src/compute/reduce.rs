@@ -14,9 +14,9 @@ use crate::prelude::*;
 /// What is worked out from the values of each cell.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Method {
-    /// Without weights, integers are added exactly.
+    /// The sum. Without weights, integers are added exactly.
     Sum,
-    /// It is NaN where there are no values, or where their weights add up to 0.
+    /// The mean. It is NaN where there are no values, or where their weights add up to 0.
     Mean,
     /// The least value.
     Min,
@@ -24,47 +24,52 @@ pub enum Method {
     Max,
     /// The standard deviation.
     Std {
-        /// What is taken from the count before dividing by it.
+        /// NumPy's `ddof`, which is subtracted from the count to give the divisor.
         ddof: f64,
     },
     /// The commonest value.
     Mode {
         /// The most values that a cell gets.
         window_size: usize,
-        /// The bits of a 64-bit integer that stands for no value, as NaN does among floats.
+        /// The bits of an integer that marks a missing value, as NaN does among floats.
         mask: Option<u64>,
     },
-    /// A cell is the least and the greatest value, as floats.
+    /// The least and the greatest value. The cell holds both as floats, and the caller reads it
+    /// directly.
     Range,
-    /// A cell is the count of each bin.
+    /// The number of values in each bin. The cell holds the counts, and the caller reads it
+    /// directly.
     Histogram {
-        /// At least two, in ascending order.
+        /// The edges of the bins: at least two, in ascending order.
         edges: Vec<f64>,
     },
-    /// For each prefix of an [`OrderKeys`] key, a cell has the count of each next digit.
+    /// One pass of the search for quantiles, which finds a value's [`OrderKeys`] key a few bits (a
+    /// *digit*) at a time. For each of the `prefixes`, the cell counts the keys that start with it,
+    /// by the digit that comes next.
     Digits {
-        /// In ascending order.
+        /// The leading bits that earlier passes have found, in ascending order.
         prefixes: Vec<u64>,
-        /// How long each prefix is.
+        /// The number of bits in each prefix.
         prefix_bits: u32,
-        /// How long a digit is.
+        /// The number of bits in a digit.
         digit_bits: u32,
     },
 }
 
 /// A reduction of the terms of a program.
 pub struct Reduction {
-    /// What is worked out.
+    /// What is worked out from the values.
     pub method: Method,
-    /// Whether NaN counts as no value. If not, it makes the result NaN.
+    /// Whether NaN is skipped. If it is not, one NaN makes the result NaN.
     pub skips_nan: bool,
-    /// What is reduced.
+    /// The values to reduce.
     pub values: Term,
-    /// For a sum or a mean. They may not be NaN.
+    /// The weight of each value, for a sum or a mean. A weight may not be NaN.
     pub weights: Option<Term>,
 }
 
-/// The loops over many cells, which are compiled for each fold so that its methods are inlined.
+/// Applies a [`Fold`] to many cells. The loops are compiled for each fold, so that there is one
+/// dynamic call for a whole batch and none for each cell.
 trait CellLoops {
     fn cell_words(&self) -> usize;
     fn prepare_all(&self, cells: &mut [f64]);
@@ -161,8 +166,10 @@ fn fold_for(reduction: &Reduction) -> (Box<dyn CellLoops>, bool) {
     }
 }
 
-/// The block's shape without the axes along which nothing changes, and how many elements each of
-/// the remaining ones then stands for. An absent chunk is one fill value, and so costs little.
+/// Shrinks to a length of 1 each axis along which the values are constant and go to one cell.
+/// Returns the new shape, and how many elements of the block each remaining element stands for.
+///
+/// An absent chunk is one repeated fill value, so this makes it cheap to reduce.
 fn collapse(block: &Block, bins: &[Bins]) -> (Vec<usize>, u64) {
     let mut shape = block.shape.to_vec();
     let mut repeats = 1;
@@ -179,7 +186,8 @@ fn collapse(block: &Block, bins: &[Bins]) -> (Vec<usize>, u64) {
     (shape, repeats)
 }
 
-/// A reduction that is ready to run. The caller keeps the cells, as words in C order.
+/// A reduction that is ready to run. The caller owns the cells, as one list of 64-bit words in
+/// which the cells are in C order.
 pub struct Reducer {
     evaluator: Evaluator,
     values: Term,
@@ -217,7 +225,7 @@ impl Reducer {
         self.fold.cell_words()
     }
 
-    /// Makes `cells` so many that hold no values.
+    /// Replaces `cells` with `count` empty cells.
     pub fn reset(&self, cells: &mut Vec<f64>, count: usize) -> Result<()> {
         let words = count.saturating_mul(self.cell_words());
         cells.clear();
@@ -232,7 +240,7 @@ impl Reducer {
         Ok(())
     }
 
-    /// Folds a block into the cells, which have `cell_shape`. `bins` has one for each axis.
+    /// Folds a block into the cells, which have `cell_shape`. `bins` has an entry for each axis.
     pub fn add(
         &mut self,
         block: &Block,
@@ -249,7 +257,8 @@ impl Reducer {
             return Ok(());
         };
         self.evaluator.start(&block);
-        // Taking the same batch from each layer in turn keeps its cells in the processor's cache.
+        // If the outermost axes are reduced, the block is a stack of layers that all go to the same
+        // cells. Taking the same batch from each layer in turn keeps those cells in the cache.
         let layer_size = match count / walk.layer_count() {
             size @ BATCH_ELEMENTS.. => size,
             _ => count,
@@ -276,7 +285,7 @@ impl Reducer {
         Ok(())
     }
 
-    /// Adds all that `others` hold to as many `cells`.
+    /// Merges each cell of `others` into the matching one of `cells`.
     pub fn merge(&self, cells: &mut [f64], others: &[f64]) {
         self.fold.merge_all(cells, others);
     }

@@ -3,10 +3,10 @@
 use super::{Batch, Fold};
 use crate::compute::lanes::{Lane, update};
 
-/// So many extremes are kept side by side, which lets the compiler use SIMD.
+/// How many running extremes are kept side by side, which lets the compiler use SIMD.
 const SIDE_BY_SIDE: usize = 8;
 
-/// The best of `start` and the values.
+/// The extreme of `start` and the values. `better` chooses the more extreme of two.
 #[inline(always)]
 fn best_of(start: f64, values: &[f64], better: impl Fn(f64, f64) -> f64) -> f64 {
     let (groups, rest) = values.as_chunks::<SIDE_BY_SIDE>();
@@ -48,6 +48,7 @@ macro_rules! fold_by_comparing {
     };
 }
 
+/// Finds the greatest float if `IS_MAX` is set, and otherwise the least.
 pub(in crate::compute) struct FloatExtreme<const IS_MAX: bool, const SKIPS_NAN: bool>;
 
 impl<const IS_MAX: bool, const SKIPS_NAN: bool> FloatExtreme<IS_MAX, SKIPS_NAN> {
@@ -59,7 +60,8 @@ impl<const IS_MAX: bool, const SKIPS_NAN: bool> FloatExtreme<IS_MAX, SKIPS_NAN> 
         }
     }
 
-    /// Where NaN is skipped, any value beats it. Otherwise it beats any value.
+    /// The more extreme of the two. If NaN is skipped, any value replaces it. Otherwise NaN
+    /// replaces any value.
     #[inline(always)]
     fn better(&self, best: f64, value: f64) -> f64 {
         let is_beyond = if IS_MAX { value > best } else { value < best };
@@ -72,8 +74,10 @@ impl<const IS_MAX: bool, const SKIPS_NAN: bool> Fold for FloatExtreme<IS_MAX, SK
     fold_by_comparing!();
 }
 
-/// Finds the greatest integer after some bits have been flipped, which serves for the least too,
-/// and for integers without a sign.
+/// Finds the least or the greatest integer, signed or unsigned.
+///
+/// All four cases are a search for the greatest `i64` once some bits are flipped. Flipping every
+/// bit reverses the order, and flipping the top bit makes unsigned integers sort as signed ones.
 pub(in crate::compute) struct IntegerExtreme {
     flipped_bits: i64,
 }

@@ -22,7 +22,7 @@ pub(super) use tally::{DigitTally, Histogram};
 #[derive(Clone, Copy)]
 pub(super) struct Batch<'a> {
     pub values: &'a [f64],
-    /// One for each value. Only a weighted sum looks at them.
+    /// The weight of each value. Only a weighted sum uses them.
     pub weights: &'a [f64],
     /// How many elements each value stands for. It is above 1 for an absent chunk's fill value.
     pub repeats: u64,
@@ -42,17 +42,18 @@ impl Batch<'_> {
     }
 }
 
+/// One method of reduction: what its cells hold, and how values are added to them.
 pub(super) trait Fold {
     /// How many words a cell has.
     fn words(&self) -> usize;
 
-    /// Makes a cell of zeros one that holds no values.
+    /// Turns a cell whose words are all zero into an empty cell, which holds no values.
     fn prepare(&self, _cell: &mut [f64]) {}
 
     /// Adds all the values to one cell.
     fn add_run(&self, cell: &mut [f64], run: Batch);
 
-    /// Adds each value, which is not repeated, to a cell of its own.
+    /// Adds the `n`th value to the `n`th cell. `batch.repeats` must be 1.
     fn add_each(&self, cells: &mut [f64], mut batch: Batch) {
         for cell in cells.chunks_exact_mut(self.words()) {
             let (one, later) = batch.split_at(1);
@@ -61,7 +62,7 @@ pub(super) trait Fold {
         }
     }
 
-    /// Adds each two neighbours, which are not repeated, to a cell of their own.
+    /// Adds the `n`th pair of values to the `n`th cell. `batch.repeats` must be 1.
     fn add_pairs(&self, cells: &mut [f64], mut batch: Batch) {
         for cell in cells.chunks_exact_mut(self.words()) {
             let (pair, later) = batch.split_at(2);
@@ -70,10 +71,10 @@ pub(super) trait Fold {
         }
     }
 
-    /// Adds all that `other` holds to `cell`.
+    /// Merges the cell `other` into `cell`.
     fn merge(&self, cell: &mut [f64], other: &[f64]);
 
-    /// The lane of the cell's result. The cell may be left in disorder.
+    /// Returns the cell's result as a lane. It may reorder the cell's words.
     fn finish(&self, cell: &mut [f64]) -> f64 {
         cell[0]
     }

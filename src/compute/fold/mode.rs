@@ -3,12 +3,13 @@
 use super::{Batch, Fold, OrderKeys};
 use crate::compute::lanes::Lane;
 
-/// A cell is how many values it has, and then their keys. NaN is passed over.
+/// Finds the commonest value, ignoring NaN. A cell holds the number of values, and then their keys.
 pub(in crate::compute) struct Mode {
     pub keys: OrderKeys,
     /// The most values that a cell gets.
     pub window_size: usize,
-    /// The lane of an integer that is passed over too, and that a cell of nothing else gives.
+    /// The lane of an integer that marks a missing value. It is ignored as NaN is, and it is the
+    /// result of a cell that has no other values.
     pub mask: Option<f64>,
 }
 
@@ -41,13 +42,13 @@ impl Fold for Mode {
         }
     }
 
-    /// Of values that are as common as each other, it gives the least.
+    /// If several values are equally common, the result is the least of them.
     fn finish(&self, cell: &mut [f64]) -> f64 {
         let count = cell[0] as usize;
         let keys = &mut cell[1..][..count];
         keys.sort_unstable_by_key(|key| key.to_bits());
         let runs = keys.chunk_by(|a, b| a.to_bits() == b.to_bits());
-        // `max_by_key` takes the last of equals.
+        // In a tie `max_by_key` takes the last, so the runs are reversed to get the least.
         let longest = runs.rev().max_by_key(|run| run.len());
         let missing = self.mask.unwrap_or(f64::NAN);
         longest.map_or(missing, |run| self.keys.lane_of(run[0].to_bits()))

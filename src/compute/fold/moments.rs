@@ -1,10 +1,11 @@
-//! Standard deviations, from deviations about the mean. A sum of squares would cancel.
+//! Standard deviations. They are computed from deviations about the mean, because a plain sum of
+//! squares loses precision when the mean is large.
 
 use super::{Batch, Fold};
 
 /// A cell is a count, a mean, and the sum of the squared deviations from that.
 pub(in crate::compute) struct Moments {
-    /// What is taken from the count before dividing by it.
+    /// NumPy's `ddof`, which is subtracted from the count to give the divisor.
     pub ddof: f64,
     pub skips_nan: bool,
 }
@@ -20,7 +21,8 @@ impl Fold for Moments {
         3
     }
 
-    /// The second pass also corrects the first one's mean for its rounding.
+    /// Finds the mean in one pass and the deviations in a second. The sum of the deviations then
+    /// corrects the mean for its rounding error.
     fn add_run(&self, cell: &mut [f64], run: Batch) {
         let values = || run.values.iter().filter(|&&value| self.counts(value));
         let (count, sum) = values().fold((0.0, 0.0), |(count, sum), x| (count + 1.0, sum + x));

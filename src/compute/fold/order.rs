@@ -1,10 +1,10 @@
-//! Values as unsigned integers ("keys") that sort as the values do.
+//! Maps values to unsigned integers, called *keys*, that sort in the same order as the values.
 
 use crate::compute::lanes::Lane;
 use crate::dtype::{DataType, Float};
 
-/// The keys of one type. They have as few bits as the type, so that finding one by its digits
-/// takes few passes.
+/// The keys of one data type. A key has no more bits than the type needs, so that the search for a
+/// quantile, which finds a few bits in each pass, takes few passes.
 #[derive(Clone, Copy)]
 pub struct OrderKeys {
     /// How many bits a key has.
@@ -14,7 +14,7 @@ pub struct OrderKeys {
 }
 
 impl OrderKeys {
-    /// For a boolean, integer or float type.
+    /// The keys of a boolean, integer or float type.
     pub fn of(dtype: &DataType) -> Self {
         let (size, is_float) = match dtype {
             DataType::Float(float) => (float.size().max(Float::F32.size()), true),
@@ -35,7 +35,7 @@ impl OrderKeys {
         u64::MAX >> (64 - self.bits)
     }
 
-    /// `None` for NaN. Both zeros have the same key.
+    /// The key of a value, or `None` for NaN. Positive and negative zero have the same key.
     #[inline(always)]
     pub(super) fn key_of(self, lane: f64) -> Option<u64> {
         if !self.is_float {

@@ -7,7 +7,8 @@ use super::sum_kernels::simd as kernels;
 use super::{Batch, Fold};
 use crate::compute::lanes::Lane;
 
-/// Adds in 64 bits, and wraps round as NumPy does. The bits are the same with or without a sign.
+/// Adds integers in 64 bits, and wraps round as NumPy does. It serves signed and unsigned types
+/// alike, since their sums have the same bits.
 pub(in crate::compute) struct IntegerSum;
 
 impl Fold for IntegerSum {
@@ -35,8 +36,10 @@ impl Fold for IntegerSum {
     }
 }
 
-/// For values of at most 32 bits, whose rounding in a float64 sum is far below their own. It passes
-/// over NaN. A cell is a sum and a count.
+/// A plain float64 sum that skips NaN. A cell holds a sum and a count.
+///
+/// It is only for values of at most 32 bits, whose own precision is far coarser than the rounding
+/// error of the sum.
 pub(in crate::compute) struct Sum {
     pub gives_mean: bool,
 }
@@ -75,7 +78,7 @@ impl Fold for Sum {
     }
 }
 
-/// A sum, and what rounding has taken from it so far.
+/// A sum, and the rounding error that it has gathered so far.
 #[derive(Clone, Copy, Default)]
 struct Total {
     sum: f64,
@@ -92,7 +95,7 @@ impl Total {
         self.sum = sum;
     }
 
-    /// Adds itself to the total that two words hold.
+    /// Adds this total to the one that is held in the first two `words`.
     #[inline(always)]
     fn add_to(self, words: &mut [f64]) {
         let mut total = Self {
@@ -111,7 +114,8 @@ impl Total {
         }
     }
 
-    /// Beside an infinite sum, what was lost is NaN.
+    /// The sum, corrected for rounding. An infinite sum is left as it is, because its correction is
+    /// NaN.
     fn value(self) -> f64 {
         if self.sum.is_finite() {
             self.sum + self.lost

@@ -1,6 +1,7 @@
 //! The inner loops of a sum that passes over NaN. A cell is a sum and a count.
 
-/// One value at a time. The tests hold the SIMD kernels to these.
+/// The kernels that take one value at a time. The tests check that the SIMD kernels agree with
+/// them.
 pub mod scalar {
     /// Adds each value that is not NaN to a cell of its own.
     pub fn add_each(cells: &mut [[f64; 2]], values: &[f64]) {
@@ -12,7 +13,7 @@ pub mod scalar {
         }
     }
 
-    /// Adds each two neighbours to a cell of their own.
+    /// Adds the `n`th pair of values to the `n`th cell.
     pub fn add_pairs(cells: &mut [[f64; 2]], pairs: &[[f64; 2]]) {
         for (cell, pair) in cells.iter_mut().zip(pairs) {
             let [sum, count] = add_rest([0.0; 2], pair);
@@ -20,8 +21,8 @@ pub mod scalar {
         }
     }
 
-    /// The sum and the count of the values that are not NaN. It keeps four sums side by side, as
-    /// its twin does, so that the two round alike.
+    /// The sum and the count of the values that are not NaN. It keeps four partial sums, as the
+    /// SIMD kernel does, so that the two round alike.
     pub fn total(values: &[f64]) -> [f64; 2] {
         let (quads, rest) = values.as_chunks::<4>();
         let mut cells = [[0.0; 2]; 4];
@@ -44,7 +45,7 @@ pub mod scalar {
     }
 }
 
-/// Two values at a time.
+/// The kernels that take two values at a time, with SIMD.
 #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
 pub mod simd {
     use super::scalar;
@@ -87,7 +88,7 @@ pub mod simd {
             let second = i64x2_shuffle::<1, 3>(sums, counts);
             *cell = words_of(f64x2_add(f64x2(cell[0], cell[1]), f64x2_add(first, second)));
         };
-        // In wasm a turn of a loop costs as much as one pair does.
+        // In wasm an iteration costs as much as adding one pair, so each handles four pairs.
         let (cell_groups, other_cells) = cells.as_chunks_mut::<4>();
         let (pair_groups, other_pairs) = pairs.as_chunks::<4>();
         for (group, own_pairs) in cell_groups.iter_mut().zip(pair_groups) {

@@ -9,9 +9,10 @@ fn add_counts(cell: &mut [f64], other: &[f64]) {
     }
 }
 
-/// As in NumPy, a bin holds its lower edge, and the last one its upper edge too.
+/// Counts the values in each bin. As in NumPy, a bin includes its lower edge, and the last bin also
+/// includes its upper edge.
 pub(in crate::compute) struct Histogram {
-    /// At least two, in ascending order.
+    /// The edges of the bins: at least two, in ascending order.
     pub edges: Vec<f64>,
 }
 
@@ -44,7 +45,7 @@ impl Fold for Histogram {
 /// digit that comes next.
 pub(in crate::compute) struct DigitTally {
     pub keys: OrderKeys,
-    /// In ascending order.
+    /// The leading bits that earlier passes have found, in ascending order.
     pub prefixes: Vec<u64>,
     pub prefix_bits: u32,
     pub digit_bits: u32,
