@@ -31,12 +31,12 @@ pub enum Selector {
     },
     /// All of every axis that no other selector spans.
     Ellipsis,
-    /// Positions along its own axis alone. Unlike in NumPy, several lists are not paired up.
+    /// A list of positions along one axis. Unlike in NumPy, several lists are not paired up.
     List(Vec<i64>),
-    /// Spans as many axes as `shape` has. `chosen` holds the C-order positions of its true
-    /// elements.
+    /// A boolean mask, which spans as many axes as `shape` has. `chosen` holds the C-order
+    /// positions of its true elements.
     Mask { shape: Vec<u64>, chosen: Vec<u64> },
-    /// Spans `rank` axes, with `rank` coordinates to a point.
+    /// A list of points that span `rank` axes, so that each has `rank` coordinates.
     Points { rank: usize, coordinates: Vec<i64> },
 }
 
@@ -184,7 +184,8 @@ impl Selection {
         })
     }
 
-    /// From selectors keyed by dimension name. One that spans several axes is keyed by its first.
+    /// Like [`Self::new`], for selectors that are keyed by dimension name. A selector that spans
+    /// several axes is keyed by the first of them.
     pub fn by_name(
         shape: &[u64],
         names: &[Option<String>],

@@ -38,6 +38,7 @@ use crate::index::Grid;
 use crate::metadata::KeyEncoding;
 use crate::prelude::*;
 
+/// A deprecated name of [`ChunkProjection`].
 #[deprecated(note = "renamed to `ChunkProjection`")]
 pub type Part = ChunkProjection;
 

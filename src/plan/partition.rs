@@ -1,4 +1,4 @@
-//! Planning work that needs no locks.
+//! Divides an array among writers so that they need no locks.
 //!
 //! Two writers get in each other's way only if they touch the same stored object. [`partition`]
 //! makes regions that share none, and [`conflicts`] finds those that given regions do share.
@@ -60,8 +60,8 @@ struct ObjectUse {
 
 /// Each key that two or more selections touch, with their positions in the list.
 ///
-/// Only objects where bounding boxes overlap are looked at, so disjoint regions cost nothing for
-/// their size.
+/// It looks only at objects where the selections' bounding boxes overlap. So selections that lie
+/// apart are quick to check, however large they are.
 pub fn conflicts(array: &Array, selections: &[Selection]) -> Result<Vec<(String, Vec<usize>)>> {
     let bounds: Vec<Option<Region>> = selections
         .iter()
@@ -122,8 +122,8 @@ fn overlaps_with_others(bounds: &[Option<Region>], index: usize) -> Vec<Region> 
     overlaps
 }
 
-/// Narrows a selection's slices to `region`, and makes them run forwards. Lists stay whole, since
-/// their cost is that of the input.
+/// Narrows a selection's slices to `region`, and makes them run forwards. Lists of points are left
+/// whole, since going through one costs no more than it cost to pass it in.
 fn clip(selection: &Selection, region: &Region) -> Selection {
     let mut clipped = selection.clone();
     for group in &mut clipped.groups {

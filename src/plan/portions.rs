@@ -1,14 +1,16 @@
 //! Plans a shard of very many chunks a few chunks at a time.
 //!
-//! A projection takes some hundred bytes, which may be far more than its chunk does. So a task for
-//! a million chunks comes without its projections, and with a cursor from which they can be had.
+//! A projection takes a few hundred bytes, which may be far more than its chunk does. So a task for
+//! a million chunks comes without its projections. It has a cursor instead, from which the caller
+//! gets them in portions.
 
 use super::tasks::{Span, cell_lengths, grid_coordinates};
 use super::walk::Level;
 use super::{ChunkProjection, Cover, Plan, Task};
 use crate::prelude::*;
 
-/// A place among the chunks that a plan touches in one object.
+/// A position among the chunks that a plan touches in one object. A *span* is the range of a
+/// [group](crate::index::Group)'s elements that lie in one object or chunk.
 #[derive(Debug, Clone, PartialEq)]
 pub struct ChunkCursor {
     /// Each group's span in the object.
@@ -18,8 +20,8 @@ pub struct ChunkCursor {
 }
 
 impl Plan {
-    /// The next task. If it touches more than `max_chunks`, it has no projections, but a cursor for
-    /// [`Self::next_projections`].
+    /// Returns the next task. If that touches more than `max_chunks` chunks, it has no projections,
+    /// and comes with a cursor for [`Self::next_projections`].
     pub fn next_bounded(&mut self, max_chunks: u64) -> Option<(Task, Option<ChunkCursor>)> {
         let spans = self.next_spans.as_ref()?;
         let walks = self.walks.iter().zip(spans);
@@ -53,8 +55,8 @@ impl Plan {
         Some((task, Some(cursor)))
     }
 
-    /// Visits up to `count` projections from the cursor on. Returns where the others start, if
-    /// there are any.
+    /// Visits up to `count` projections, starting at `cursor`. If more are left, it returns the
+    /// cursor from which to continue.
     pub fn next_projections(
         &self,
         mut cursor: ChunkCursor,

@@ -1,21 +1,22 @@
-//! The share of a selection that falls in one chunk.
+//! The part of a selection that falls in one chunk.
 
 use crate::index::{Elements, Offsets, for_each_run, product};
 use crate::prelude::*;
 use core::ops::Range;
 
-/// A partial decode is asked for in granules of this many elements, which is the least that the
-/// bit shuffle's SIMD kernel takes.
+/// When only part of a chunk is decoded, that part is made of whole *granules* of this many
+/// elements. It is the least number that the bit shuffle's SIMD kernel takes.
 const GRANULE: u64 = 128;
 
 /// How much of a chunk or stored object a selection covers, from least to most.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Cover {
-    /// Some elements of the array in it are left out, so a write must read it first.
+    /// Some of its elements are not selected, so a write must read it first.
     Partial,
-    /// All that lies within the array, of a chunk that reaches beyond it.
+    /// It reaches beyond the edge of the array, and all of it that lies within the array is
+    /// selected.
     InBounds,
-    /// Every element.
+    /// Every element is selected.
     Whole,
 }
 
@@ -43,7 +44,7 @@ impl ChunkProjection {
             .fold(1, |count, axis| count.saturating_mul(axis.count()))
     }
 
-    /// The elements' place in the chunk, if they are neighbours there and in order.
+    /// The range of the chunk that the elements fill, if they lie side by side and in order.
     pub fn contiguous(&self) -> Option<Range<usize>> {
         let mut first = 0;
         let mut length = 1;

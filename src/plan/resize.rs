@@ -51,14 +51,15 @@ impl Trim<'_> {
         boxes
     }
 
-    /// How many keys could need clearing.
+    /// How many stored objects could need clearing.
     pub fn candidates(&self) -> u64 {
         self.candidate_boxes().iter().fold(0, |count, bounds| {
             count.saturating_add(product(&box_shape(bounds)))
         })
     }
 
-    /// The `index`th key that could need clearing, or `None` if there are not so many.
+    /// The key of the `index`th object that could need clearing, or `None` if there are not that
+    /// many.
     pub fn candidate(&self, mut index: u64) -> Option<String> {
         for bounds in self.candidate_boxes() {
             let shape = box_shape(&bounds);
@@ -99,7 +100,8 @@ impl Trim<'_> {
         };
         let kept = object.iter().zip(self.keep).map(kept_slice).collect();
         let mut plan = Plan::new(self.array, Selection::new(self.keep, kept)?)?;
-        // The kept elements go to no result, so every target is that of a scalar.
+        // The kept elements are not copied to any result. Broadcasting from a scalar makes every
+        // target offset 0.
         plan.broadcast(&[])?;
         let task = plan.next().unwrap_or_else(|| Task {
             key: key.into(),

@@ -26,7 +26,7 @@ pub struct Task {
     pub key: String,
     /// The object's shape.
     pub shape: Vec<u64>,
-    /// One for each chunk touched.
+    /// A projection for each chunk that the selection touches.
     pub parts: Vec<ChunkProjection>,
     /// How much of the object is selected.
     pub cover: Cover,
@@ -39,7 +39,7 @@ pub struct Task {
 pub struct Plan {
     pub(super) layout: Layout,
     array_shape: Vec<u64>,
-    /// One for each group of the selection.
+    /// A walk for each group of the selection.
     pub(super) walks: Vec<GroupWalk>,
     /// See [`Self::set_output_offsets`].
     output_offsets: Vec<Offsets>,
@@ -94,7 +94,8 @@ impl Plan {
         })
     }
 
-    /// Whether a task can have [`Cover::InBounds`].
+    /// Whether any task may have [`Cover::InBounds`]. That needs a selection that reaches the end
+    /// of an axis, where that end falls inside an object.
     pub fn may_cover_edge(&self) -> bool {
         for walk in &self.walks {
             for axis in walk.group.axes.clone() {
@@ -123,6 +124,7 @@ impl Plan {
         self.output_offsets = offsets;
     }
 
+    /// A deprecated name of [`Self::set_output_offsets`].
     #[deprecated(note = "renamed to `set_output_offsets`")]
     pub fn aim(&mut self, aims: Vec<Offsets>) {
         self.set_output_offsets(aims);
@@ -165,7 +167,7 @@ impl Plan {
         Some(grid_coordinates(&self.cells(Level::Object, &spans)))
     }
 
-    /// The span of each group that begins at the position that `start` gives for it.
+    /// For each group, the span that begins at the position `start(group)`.
     pub(super) fn first_spans(&self, level: Level, start: &dyn Fn(usize) -> u64) -> Vec<Span> {
         let walks = self.walks.iter().enumerate();
         walks
@@ -278,7 +280,8 @@ impl Plan {
         }
     }
 
-    /// How much of an object would be covered if each of the chunks that are touched were.
+    /// How much of an object is covered, assuming that each of the `touched` chunks is covered
+    /// whole.
     pub(super) fn cover_by_chunks(
         &self,
         object: &[Cell],

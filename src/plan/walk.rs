@@ -61,12 +61,12 @@ impl GroupWalk {
         })
     }
 
-    /// How many positions it has.
+    /// How many positions the walk has.
     pub fn len(&self) -> u64 {
         self.group.count()
     }
 
-    /// Where in the selection's list the point at `position` is.
+    /// The index, in the selection's own list, of the point that is walked at `position`.
     fn place_in_list(&self, position: u64) -> u32 {
         self.sorted_points[position as usize].position
     }

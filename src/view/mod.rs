@@ -65,16 +65,16 @@ pub enum Op {
     Reshape(Box<View>),
     /// The parts one after another along `axis`.
     Concat { parts: Vec<View>, axis: usize },
-    /// `axis` runs over as many axes of the input `of` as `tiling` has, one whole tile after
-    /// another.
+    /// Merges several axes of the input `of` into the one axis `axis`. They start at `axis`, and
+    /// are as many as `tiling` has. The merged axis runs through one whole tile after another.
     Tiled {
         of: Box<View>,
         axis: usize,
         tiling: Grain,
     },
-    /// Undoes a gather along `axis`. `places` pairs positions of the view, in ascending order, with
-    /// those of the input `of`. Any other position holds the value that the caller knows as
-    /// `filler`.
+    /// Spreads the input `of` out along `axis`, with gaps. `places` pairs positions of the view, in
+    /// ascending order, with the positions of the input that they hold. Any other position holds
+    /// the value that the caller knows as `filler`.
     Spread {
         of: Box<View>,
         axis: usize,

@@ -67,8 +67,10 @@ pub(super) fn combine_factors(factors: Vec<Factor>) -> Result<Points> {
     Ok(combined)
 }
 
-/// Every combination of one element of each factor. Each goes to the sum of `origin` and its output
-/// offsets in the factors.
+/// A selection from one view or array, together with the places of its elements in the result.
+///
+/// Its elements are every combination of one element of each factor. An element goes to `origin`
+/// plus the sum of its output offsets in the factors.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Piece {
     /// An offset in the result that is added to all the others.

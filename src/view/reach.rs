@@ -99,7 +99,8 @@ fn selected_bounds(choices: &[Choice], bounds: &[Range<u64>]) -> Vec<Range<u64>>
     input_bounds
 }
 
-/// In each segment, the box around all that lies between the first and last element in C order.
+/// The box of a reshape's input that holds `bounds`. In each segment of the reshape, it is the box
+/// around all that lies between the first and the last element in C order.
 fn reshaped_bounds(bounds: &[Range<u64>], shape: &[u64], input_shape: &[u64]) -> Vec<Range<u64>> {
     let mut input_bounds: Vec<_> = input_shape.iter().map(|&length| 0..length).collect();
     for segment in reshape::segments(shape, input_shape) {
@@ -117,7 +118,8 @@ fn reshaped_bounds(bounds: &[Range<u64>], shape: &[u64], input_shape: &[u64]) ->
         unravel(last_position, &input_lengths, &mut last);
         for (index, &axis) in segment.input_axes.iter().enumerate() {
             input_bounds[axis] = first[index]..last[index] + 1;
-            // Where the two ends part, all of the later axes lies between them.
+            // Once the first and the last element differ along an axis, the elements between them
+            // can be anywhere along the later axes, which so stay whole.
             if first[index] != last[index] {
                 break;
             }

@@ -20,7 +20,7 @@ use super::{Factor, Piece, Points, Progression};
 use crate::index::{permute, product, step_from, strides, unravel};
 use crate::prelude::*;
 
-/// With fewer elements than this to a piece, listing them one by one is cheaper.
+/// If pieces would have fewer elements than this, it is cheaper to list the elements one by one.
 pub(super) const MIN_PIECE_ELEMENTS: u64 = 128;
 /// The number of the one axis that a segment has between being flattened and being unflattened.
 const FLAT_AXIS: usize = 2 * INPUT_AXES;
@@ -135,7 +135,8 @@ fn progressions_along(factors: &[Factor], axes: &[usize]) -> Option<Vec<Progress
     Some(progressions)
 }
 
-/// A box as rows of evenly spaced flat positions, or `None` if there would be several short rows.
+/// Turns a box into rows of evenly spaced flat positions. Returns `None` if there would be several
+/// short rows, which are cheaper to list.
 fn flatten_box(progressions: &[Progression], strides: &[u64]) -> Option<Vec<FlatFactor>> {
     // From the last axis on, the row takes in each axis that continues it, both in the flat
     // positions and in the result.

@@ -10,8 +10,8 @@ use crate::index::step_from;
 use crate::prelude::*;
 use core::cell::OnceCell;
 
-/// What a selection takes from some neighbouring axes. How many elements that is follows from the
-/// view's shape.
+/// What a selection takes from one axis, or from several neighbouring ones. The number of elements
+/// is not stored here, because it is in the view's shape.
 pub enum Choice {
     /// One position, which leaves no axis.
     Index(u64),
@@ -26,12 +26,12 @@ pub struct Listed {
     /// How many axes the points span.
     pub(super) rank: usize,
     pub(super) coordinates: Vec<u64>,
-    /// One for each run of points in the same chunks. They are worked out when first needed.
+    /// A locality for each run of points that lie in the same chunks, worked out when first needed.
     pub(super) localities: OnceCell<Vec<Locality>>,
 }
 
 impl Choice {
-    /// Points that span `rank` axes, with `rank` coordinates to a point.
+    /// A list of points that span `rank` axes, so that each has `rank` coordinates.
     pub fn points(rank: usize, coordinates: Vec<u64>) -> Self {
         Self::Points(Listed {
             rank,

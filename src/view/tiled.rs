@@ -1,5 +1,6 @@
-//! Several axes as one that runs through them tile by tile: the tiles in C order, and the elements
-//! of each in C order. With tiles that match the chunks, neighbours along it share a chunk.
+//! Merges several axes into one that runs through them tile by tile. The tiles are in C order, and
+//! so are the elements of each. If the tiles match the chunks, neighbours along the merged axis
+//! share a chunk.
 //!
 //! For example, these are the positions of an input of 3 by 5 in tiles of 2 by 3:
 //!

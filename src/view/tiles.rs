@@ -1,4 +1,4 @@
-//! A view as a lazy sequence of boxes that follow the chunks of its arrays.
+//! Cuts a view into a lazy sequence of boxes that follow the chunks of its arrays.
 //!
 //! The view is cut into regions, and those into bands; see [`super::locality`]. Bands share no
 //! chunk, so one that is small enough is a tile. A larger one is cut into runs, which are put in
@@ -40,7 +40,8 @@ pub struct Tile {
     pub shares_chunk: bool,
 }
 
-/// The regular grid that best stands for a view's bands, which share no chunks.
+/// The regular grid that is closest to the way in which chunks divide a view. As far as possible,
+/// no two of its cells need the same chunk.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Grain {
     /// The shape of a cell.
@@ -56,8 +57,9 @@ struct ChunkRun {
 }
 
 impl View {
-    /// Boxes of at most `max_elements` that cover the view once. A band that fits is one box. One
-    /// that does not is cut up so that the boxes from each chunk come together.
+    /// Boxes of at most `max_elements` elements that cover the view once. A part of the view that
+    /// shares no chunk with the rest is one box if it is small enough. A larger part is cut up, in
+    /// an order that keeps the boxes from each chunk together.
     pub fn tiles(self: Rc<Self>, max_elements: u64) -> impl Iterator<Item = Tile> {
         self.clone().bands().flat_map(move |band| {
             let shares_chunk = product(&box_shape(&band)) > max_elements;
@@ -151,7 +153,7 @@ impl View {
         subdivide(chunks, Box::new(boxes_of_chunk))
     }
 
-    /// The regular grid that best stands for the view's bands.
+    /// The regular grid that is closest to the way in which chunks divide this view.
     pub fn grain(&self) -> Grain {
         let rank = self.shape.len();
         let mut grain = Grain {
@@ -249,7 +251,7 @@ fn index_combinations<T>(lists: &[Vec<T>]) -> Boxes {
     grid_cells(all_indices, Box::new(|point, axis| point[axis] + 1))
 }
 
-/// The item of each list that one of [`index_combinations`] stands for.
+/// Takes one item from each list, at the indices that [`index_combinations`] has given.
 fn pick<T: Clone>(lists: &[Vec<T>], indices: &Bounds) -> Vec<T> {
     let pairs = lists.iter().zip(indices);
     pairs

@@ -1,7 +1,8 @@
 //! The shape of a stage's blocks, and where each block lies.
 //!
-//! A block is a whole number of the target's objects. A grain of the source that reaches into
-//! several blocks is read once for each, so longer blocks save reads but take more memory.
+//! A block is a whole number of the target's objects. A *grain* is the unit in which the source is
+//! read, usually a chunk. A grain that reaches into several blocks is read once for each, so longer
+//! blocks save reads but take more memory.
 //!
 //! For example, along an axis of 12 with grains of 6 and objects of 2:
 //!
@@ -19,7 +20,7 @@ use core::ops::Range;
 
 /// A larger block must save this share of the reads to be worth its memory.
 const MIN_READ_SAVING: f64 = 0.03;
-/// Stands in for a growth in memory of nothing, so that a saving can be divided by it.
+/// The least growth in memory that a saving is divided by, which avoids dividing by zero.
 const MIN_MEMORY_GROWTH: f64 = 1e-9;
 /// How many of the lengths grain, grain / 2, grain / 4... are tried.
 const GRAIN_FRACTIONS: usize = 3;
@@ -150,7 +151,8 @@ fn longer_lengths(job: &Job, axis: usize, current: u64) -> Vec<u64> {
 struct Growth {
     axis: usize,
     length: u64,
-    /// The logarithm of the factor by which reads shrink, over that by which memory grows.
+    /// How much it saves for its memory: the logarithm of the factor by which reads shrink, divided
+    /// by the logarithm of the factor by which memory grows.
     worth: f64,
 }
 
@@ -182,8 +184,9 @@ fn best_growth(job: &Job, block: &[u64], fits: &dyn Fn(u64) -> bool) -> Option<G
     best
 }
 
-/// Grows a block from one object for as long as that pays. `fits` says whether a block of so many
-/// elements is within the budget. Returns `None` if not even one object is.
+/// Starts with a block of one object, and grows it for as long as that saves enough reads. `fits`
+/// says whether a block with a given number of elements is within the budget. Returns `None` if not
+/// even one object fits.
 pub(super) fn choose_block(job: &Job, fits: &dyn Fn(u64) -> bool) -> Option<Vec<u64>> {
     let mut block = job.target.objects.clone();
     if !fits(elements_in_array(job, &block)) {

@@ -19,7 +19,7 @@ use crate::plan::Footprint;
 
 /// No block is larger than the largest buffer that a codec or a store is sure to take.
 pub const MAX_BLOCK_BYTES: u64 = MAX_CHUNK_BYTES as u64;
-/// What is left for buffers of wasm's 4 GiB.
+/// How much of wasm's 4 GiB is left for buffers.
 const MAX_SCRATCH_BYTES: u64 = (4 << 30) - (128 << 20);
 /// What a worker takes before it holds any chunk: its heap, its stack, the codecs' tables, and
 /// batches of small chunks.
@@ -198,7 +198,7 @@ impl<'a> MemoryModel<'a> {
     }
 }
 
-/// How many things of this size are enough to hide the stores' latency.
+/// How many blocks or transfers of this size are enough to hide the stores' latency.
 fn ample_count(bytes_each: u64) -> u64 {
     (AMPLE_BYTES / bytes_each.max(1)).min(AMPLE_COUNT)
 }

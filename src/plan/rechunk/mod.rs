@@ -38,14 +38,15 @@ use crate::prelude::*;
 /// exceed.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Source {
-    /// The box that is read, in effect, to get any element in it: a chunk, or a band of a view.
+    /// The shape of the box that has to be read to get any one element in it. For an array that is
+    /// a chunk, and for a view it is a cell of [`View::grain`](crate::view::View::grain).
     pub grain: Vec<u64>,
     /// How far into its first grain the array starts.
     pub phase: Vec<u64>,
-    /// The most that is decoded at once.
+    /// The most bytes that are decoded at once.
     pub chunk_bytes: u64,
-    /// The most that is fetched at once: a chunk, or a shard where the store has no ranges.
-    /// It includes the shard's index.
+    /// The most bytes that are fetched at once: a chunk, or a whole shard if the store cannot read
+    /// ranges. It includes the shard's index.
     pub fetch_bytes: u64,
     /// How many codecs change a chunk's bytes.
     pub codecs: u64,
@@ -56,7 +57,7 @@ pub struct Source {
 pub struct Target {
     /// The shape of a chunk.
     pub chunks: Vec<u64>,
-    /// The shape of a stored object: the shard, or the chunk again.
+    /// The shape of a stored object, which is a shard or else a chunk.
     pub objects: Vec<u64>,
     /// Where the copy starts in the target. Objects that it covers in part are read and changed.
     pub origin: Vec<u64>,

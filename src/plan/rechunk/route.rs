@@ -23,9 +23,10 @@ const MAX_INTERMEDIATE_CHUNK_BYTES: u64 = 16 << 20;
 const MAX_LEAN_CHUNK_BYTES: u64 = 1 << 20;
 /// A route must save this share of the cost to be worth its temporary storage.
 const MIN_ROUTE_SAVING: f64 = 0.1;
-/// A change to a route is kept if the stages that it affects cost less than this share of before.
+/// A change to a route is kept only if it brings the cost of the stages that it affects below this
+/// share of what it was.
 const MAX_COST_AFTER_CHANGE: f64 = 0.995;
-/// Bounds the search. Each change that is tried uses up as much of this as the array has axes.
+/// The limit on the search. Each change that is tried uses up one unit for each axis of the array.
 const SEARCH_EFFORT: usize = 4000;
 /// Keeps a power of two that was computed as slightly less from being rounded down.
 const ROUNDING_MARGIN: f64 = 1.001;
@@ -33,7 +34,8 @@ const ROUNDING_MARGIN: f64 = 1.001;
 /// The chunk shape of each intermediate array, in order.
 type Route = Vec<Vec<u64>>;
 
-/// The job of the stage that writes `route[index]`, or after the last of them the target.
+/// The job of the stage that writes `route[index]`. One index past the end gives the last stage,
+/// which writes the target.
 fn stage_job(job: &Job, route: &Route, index: usize) -> Job {
     // The first stage does any conversion, so intermediates hold elements as the target does.
     let element_size = job.target.element_size;
@@ -73,7 +75,7 @@ fn may_use_intermediates(job: &Job) -> bool {
     !job.same_encoding && !job.shape.contains(&0)
 }
 
-/// The shapes between which a route leads, as far as they lie within the array.
+/// The shapes at the two ends of a route, clipped to the shape of the array.
 struct Endpoints {
     /// The source's grain.
     source: Vec<u64>,
@@ -131,7 +133,8 @@ fn geometric_route(job: &Job, count: usize, block_elements: u64) -> Route {
     let chunk_length = |index: usize, axis: usize| {
         // A chunk should fit in the blocks of the stage that writes it and the one that reads it.
         let wanted = block_length(index, axis).min(block_length(index + 1, axis));
-        // Doublings of the shorter end divide one another, so blocks along the route line up.
+        // The length is the shorter end's times a power of two. Such lengths divide one another, so
+        // the blocks along the route line up.
         let shorter_end = source[axis].min(target[axis]);
         let longer_end = source[axis].max(target[axis]);
         let doublings = libm::log2(wanted / shorter_end as f64 * ROUNDING_MARGIN).max(0.0);
@@ -203,7 +206,7 @@ struct RouteSearch<'a> {
 }
 
 impl RouteSearch<'_> {
-    /// The stage that writes `route[index]`, or after the last of them the target.
+    /// The cheapest way to do the job that [`stage_job`] gives for this index.
     fn stage(&self, route: &Route, index: usize) -> Option<Stage> {
         cheapest_stage(&stage_job(self.job, route, index), self.budget)
     }

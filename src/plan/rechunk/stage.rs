@@ -3,8 +3,8 @@
 //! Workers make a stage faster, but their memory leaves less for blocks, and smaller blocks read
 //! more. So the stage is planned for several numbers of workers, and the cheapest plan is taken.
 //!
-//! Costs are in the time that it takes to decode one byte. Reading a chunk of 1 MiB costs 1.25 MiB
-//! with its request, and writing one costs 3.25 MiB.
+//! The unit of cost is the time that it takes to decode one byte. So reading a chunk of 1 MiB costs
+//! as much as decoding 1.25 MiB, counting its request, and writing one as much as 3.25 MiB.
 
 use super::block::{choose_block, elements_in_array, grid_shape, reads_along};
 use super::memory::{self, MemoryModel, Parallelism, Resources};
@@ -18,9 +18,10 @@ const REQUEST_COST: f64 = (256 << 10) as f64;
 const WRITE_COST: f64 = 3.0;
 /// Speed grows as the number of workers to this power.
 const WORKER_SCALING: f64 = 0.85;
-/// One worker is hardly faster than none, but it leaves the calling thread free.
+/// The speed without workers, where one worker has the speed 1. It is a little lower so that one
+/// worker is preferred, which is hardly faster but leaves the calling thread free.
 const SPEED_WITHOUT_WORKERS: f64 = 0.95;
-/// Workers take longer to start than a smaller copy takes in all.
+/// A copy of fewer bytes than this uses no workers, because it is done before they would start.
 const MIN_BYTES_FOR_WORKERS: u64 = 16 << 20;
 
 /// One pass that copies the whole array.
@@ -42,7 +43,7 @@ pub struct Stage {
     pub(super) cost: f64,
 }
 
-/// The work that a shape of block makes.
+/// The reads and writes that blocks of one shape need.
 struct Workload {
     block: Vec<u64>,
     grain_reads: u64,

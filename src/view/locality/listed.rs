@@ -35,7 +35,8 @@ struct ListSurvey {
 }
 
 impl ListSurvey {
-    /// The points span the input's axes from `first_axis` on. `point` gives the other coordinates.
+    /// Follows the list through `input`. The points span the input's axes from `first_axis` on, and
+    /// `point` gives the coordinates along the other axes.
     fn new(listed: &Listed, input: &View, mut point: Vec<u64>, first_axis: usize) -> Self {
         let mut survey = Self::default();
         // The last locality along each axis is kept for as long as the points stay in its run.

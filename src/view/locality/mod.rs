@@ -39,14 +39,14 @@ pub(super) struct Locality {
     pub region: Range<u64>,
 }
 
-/// Adds `value` to a hash.
+/// Mixes `value` into a hash.
 fn mix(hash: u64, value: u64) -> u64 {
     const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
     (hash ^ value).wrapping_mul(GOLDEN_RATIO).rotate_left(29)
 }
 
 impl Locality {
-    /// For positions that have a chunk to themselves, on an axis of `axis_length`.
+    /// The locality of positions that have a chunk to themselves, on an axis of `axis_length`.
     fn of_chunk(positions: Range<u64>, axis_length: u64) -> Self {
         Self {
             chunk_id: positions.start,
@@ -56,7 +56,7 @@ impl Locality {
         }
     }
 
-    /// For an axis that is not to be cut at all.
+    /// The locality along an axis that is not to be cut at all.
     fn of_whole_axis(axis_length: u64) -> Self {
         Self::of_chunk(0..axis_length, axis_length)
     }
@@ -138,7 +138,7 @@ fn concatenated_locality(
     locality.map_ranges(&|range| range.start + shift..range.end + shift)
 }
 
-/// `length` is that of the selection's `axis`.
+/// The locality along an axis of a selection from `input`. `length` is the length of that axis.
 fn selected_locality(
     input: &View,
     choices: &[Choice],
