@@ -1,4 +1,5 @@
-//! An array ready for work: its metadata, arranged into a layout and a pipeline.
+//! [`Array`], which turns an array's metadata into the layout of its chunks and a pipeline of
+//! codecs.
 
 use crate::codec::serializer::{check_serializer, image_codec_name};
 use crate::codec::{
@@ -19,9 +20,9 @@ use alloc::rc::Rc;
 ///
 /// A *chunk* is the unit of decoding. A stored object is one chunk, or a shard of them.
 ///
-/// Transposes at the head of a chain become strides. A sharding codec with only transposes around
-/// it becomes part of the layout, so that its chunks can be read by range. The rest of the chain is
-/// the pipeline.
+/// Not every codec is run. Transposes at the start of the chain only change the strides with which
+/// elements are copied. A sharding codec with only transposes before it becomes part of the layout,
+/// so that its chunks can be read by range. The remaining codecs are the pipeline.
 pub struct Array {
     /// What the array's document says.
     pub metadata: ArrayMetadata,
@@ -97,8 +98,8 @@ impl Array {
         self.shard.is_some()
     }
 
-    /// The chunk shape and the shard shape as the metadata states them, whether or not the shards
-    /// are planned. Both are in the order of the array's axes.
+    /// The chunk shape and the shard shape as the metadata states them, even for shards that are
+    /// decoded whole. Both are in the order of the array's axes.
     pub fn chunks_and_shards(&self) -> Result<(Vec<u64>, Option<Vec<u64>>)> {
         let object_shape = self.metadata.grid.largest();
         let mut order: Vec<usize> = (0..self.metadata.shape.len()).collect();
@@ -125,7 +126,7 @@ impl Array {
     /// Every [rare codec](crate::codec::rare) and image codec in the chain, nested shards
     /// included, once each.
     ///
-    /// One that a codec of the caller's own has replaced is left out.
+    /// A codec is left out if the caller has replaced it with one of its own.
     pub fn plugin_codecs(&self) -> Vec<&'static str> {
         self.outside_codecs().rare
     }
@@ -227,8 +228,8 @@ impl Array {
     }
 }
 
-/// The chain without the transpose that stands for v2's order "F", if an image codec is given the
-/// elements. imagecodecs makes the same image of a chunk however that lies in memory.
+/// Removes the transpose that stands for v2's order "F" if the elements go straight to an image
+/// codec. imagecodecs ignores a chunk's order in memory, so such a chunk is not stored transposed.
 fn without_ignored_order<'a>(codecs: &'a [CodecSpec], custom: &[String]) -> &'a [CodecSpec] {
     match codecs {
         [order, dtype, first_stated, ..]

@@ -3,8 +3,8 @@
 use crate::prelude::*;
 use core::ops::{Deref, DerefMut};
 
-/// Bytes that can grow and shrink. It keeps its largest allocation initialised, so that reuse
-/// costs neither allocation nor zeroing.
+/// A list of bytes that can grow and shrink. Bytes beyond its length stay allocated and
+/// initialised, so growing it again needs neither allocation nor zeroing.
 #[derive(Default)]
 pub struct Buffer {
     /// Every byte that has ever been in use.

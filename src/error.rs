@@ -67,7 +67,7 @@ impl Error {
         Self::new(self.kind, format_args!("{place}: {}", self.message))
     }
 
-    /// The former name of [`Self::with_context`].
+    /// A deprecated name of [`Self::with_context`].
     #[deprecated(note = "renamed to `with_context`")]
     pub fn within(self, place: &str) -> Self {
         self.with_context(place)

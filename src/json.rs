@@ -1,5 +1,5 @@
-//! JSON as Zarr writers leave it: with a byte order mark, bare `NaN` and `Infinity`, and quoted
-//! numbers.
+//! Reads and writes JSON, with the liberties that Zarr writers take: a byte order mark, bare `NaN`
+//! and `Infinity`, and quoted numbers.
 //!
 //! Numbers keep their text, so 64-bit integers are exact and an edit rewrites nothing that it did
 //! not change. The `what` argument of a function names the value in its error message.
@@ -16,8 +16,8 @@ pub type Object = serde_json::Map<String, Value>;
 /// The largest integer that JavaScript counts exactly, and so the longest axis.
 pub const MAX_LENGTH: u64 = (1 << 53) - 1;
 
-// Python writes the bare words `NaN` and `Infinity`, which are not JSON. They pass through the
-// strict parser, and live in a `Value`, as numbers that no writer produces.
+// Python writes the bare words `NaN` and `Infinity`, which the JSON parser refuses. So before
+// parsing they are replaced by these numbers, which no writer produces. Printing restores them.
 const NAN_STAND_IN: &str = "0e+999999";
 const INFINITY_STAND_IN: &str = "1e+999999";
 
@@ -54,7 +54,8 @@ pub fn parse(bytes: &[u8]) -> Result<Value> {
     parse_within(bytes, &Limits::WIDEST)
 }
 
-/// Parses a document. The message of an error reads on from the name of the document.
+/// Parses a document within `limits`. An error's message has no subject, as in "is not valid JSON",
+/// so that the caller can put the document's name in front of it.
 pub fn parse_within(bytes: &[u8], limits: &Limits) -> Result<Value> {
     let text = crate::text::decode(bytes)?;
     let strict = replace_outside_strings(&text, &WORDS_TO_STAND_INS);

@@ -22,8 +22,8 @@ pub struct Limits {
 }
 
 impl Limits {
-    /// The most that the crate itself can take, and so what applies where no limits are given.
-    /// The depths keep recursion within wasm's stack.
+    /// The highest limits that the crate can support, which apply where none are given. The two
+    /// depths keep recursion within wasm's stack.
     pub const WIDEST: Self = Self {
         metadata_depth: 512,
         rank: 1024,

@@ -9,7 +9,8 @@ use alloc::borrow::Cow;
 
 /// Decodes UTF-8 with or without a byte order mark, or UTF-16 with one. The mark is dropped.
 ///
-/// Anything else is refused, with a message that reads on from the name of the document.
+/// Anything else is refused. The error's message has no subject, so that the caller can put the
+/// document's name in front of it.
 ///
 /// ```
 /// use zarr_wasm::text::decode;

@@ -39,7 +39,7 @@ pub enum Outcome<'a> {
 }
 
 impl Workspace {
-    /// All the elements of the projection's chunk, in its stored order.
+    /// Decodes the whole of the projection's chunk. The elements keep their stored order of axes.
     pub fn decode<'a>(
         &'a mut self,
         array: &Array,
@@ -50,7 +50,8 @@ impl Workspace {
         pipeline.decode(encoded, &mut self.codec_output, None, &mut self.context)
     }
 
-    /// The projection's elements, packed in C order. No more is decoded than they need.
+    /// Returns the projection's elements, packed in C order. It decodes only as much of the chunk
+    /// as they need.
     pub fn read<'a>(
         &'a mut self,
         array: &Array,
@@ -67,7 +68,8 @@ impl Workspace {
         pack(array, projection, chunk, &mut self.packed)
     }
 
-    /// Another projection of the chunk that was last decoded whole, without decoding it again.
+    /// Returns another projection's elements without decoding again. The last call of
+    /// [`Self::read`] or [`Self::decode`] must have decoded the whole of the same chunk.
     pub fn reread<'a>(
         &'a mut self,
         array: &Array,
@@ -83,7 +85,8 @@ impl Workspace {
         pack(array, projection, chunk, &mut self.packed)
     }
 
-    /// The projection's elements, from the output of [`Self::decode`].
+    /// Returns the projection's elements from `chunk`, which is an earlier result of
+    /// [`Self::decode`].
     pub fn extract<'a>(
         &'a mut self,
         array: &Array,
@@ -98,7 +101,8 @@ impl Workspace {
     }
 }
 
-/// The projection's elements side by side. They are copied only if they are not so in `chunk`.
+/// Packs the projection's elements side by side. Nothing is copied if they already lie that way in
+/// `chunk`.
 fn pack<'a>(
     array: &Array,
     projection: &ChunkProjection,
@@ -200,8 +204,9 @@ impl Workspace {
     }
 }
 
-/// Whether a chunk of `count` elements reads the same if it is not stored. Without a fill value it
-/// never does, because other readers may take an absent chunk for anything.
+/// Whether a chunk of `count` elements can be left unstored, because it holds only the fill value.
+/// That is never so if the array has no fill value, because other readers may then give any values
+/// for an absent chunk.
 #[cfg(feature = "encode")]
 fn can_be_absent(array: &Array, chunk: &[u8], count: usize) -> bool {
     array.metadata.has_fill && array.elements.all_equal(chunk, count, &array.metadata.fill)

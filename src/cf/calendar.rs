@@ -37,7 +37,7 @@ const CYCLE_YEARS: i64 = 400;
 const DAYS_OUTSIDE_FEBRUARY: i64 = 337;
 
 impl Calendar {
-    /// From a variable's `calendar` attribute. An empty name is the standard calendar.
+    /// Reads a variable's `calendar` attribute. An empty name is the standard calendar.
     pub fn parse(name: &str) -> Result<Self> {
         Ok(match name.trim().to_ascii_lowercase().as_str() {
             "standard" | "gregorian" | "" => Self::Standard,

@@ -1,4 +1,4 @@
-//! Stored numbers to what they stand for: masking, scaling and times.
+//! Decodes stored numbers to the values that they stand for, by masking, scaling and reading times.
 //!
 //! A stored number is first compared with the missing values. If it is none of them, it is
 //! multiplied by the scale and the offset is added. In a time variable, the result then counts
@@ -162,7 +162,8 @@ impl Coding {
 }
 
 /// How far a label may be from a value that was unpacked with this scale and offset, and still
-/// mean it. In floats 3 × 0.1 is not 0.3, and the two attributes are often only float32.
+/// match it. Some slack is needed because in floats 3 × 0.1 is not 0.3, and because the two
+/// attributes are often only float32.
 pub fn packing_slack(label: f64, scale: f64, offset: f64) -> f64 {
     const MOST_OF_A_STEP: f64 = 0.01;
     let rounding_error = f64::from(f32::EPSILON) * (label.abs() + offset.abs());
@@ -171,8 +172,9 @@ pub fn packing_slack(label: f64, scale: f64, offset: f64) -> f64 {
 
 /// The nanoseconds in `count` units of `unit_length` nanoseconds.
 ///
-/// No float is exactly a twenty-fourth, and yet so much of a day is meant to be an hour. So a time
-/// that is within rounding error of a whole millisecond, or else microsecond, is taken as that.
+/// A float cannot hold 1/24 exactly, and yet 1/24 of a day is meant to be exactly an hour. So a
+/// time that is within rounding error of a whole millisecond, or failing that of a whole
+/// microsecond, is rounded to it.
 fn nanoseconds_in(count: f64, unit_length: i128) -> i128 {
     const RELATIVE_ERROR: f64 = 2.0 * f64::EPSILON;
     const MIN_ERROR_NANOSECONDS: f64 = 0.1;

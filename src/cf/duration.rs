@@ -64,7 +64,7 @@ impl Decimal {
         })
     }
 
-    /// So many units, to the nearest nanosecond.
+    /// The nanoseconds in this many units of `unit` nanoseconds, rounded to the nearest.
     fn times(&self, unit: i128) -> i128 {
         self.whole * unit + (self.numerator * unit + self.denominator / 2) / self.denominator
     }
@@ -80,7 +80,7 @@ fn parse_parts(scanner: &mut Scanner, sign: i128, calendar: Calendar) -> Option<
         let count = Decimal::scan(scanner)?;
         scanner.rest = scanner.rest.trim_start();
         let unit = match scanner.word() {
-            // pandas refuses the capital, which could stand for months.
+            // Only a small `m` is minutes. Like pandas, this refuses `M`, which could mean months.
             "m" => MINUTE,
             "milli" | "millis" => MILLISECOND,
             "micro" | "micros" => MICROSECOND,

@@ -10,17 +10,17 @@ pub const MAX_PERIODS: usize = 10_000_000;
 /// The part of a date that times are grouped by.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum DatePart {
-    /// As it is written, which in some calendars skips 0.
+    /// The year as it is written, which in some calendars skips 0.
     Year,
-    /// 0 for December to February, 1 for March to May, and so on.
+    /// The season: 0 for December to February, 1 for March to May, and so on.
     Season,
-    /// From 1.
+    /// The month, from 1.
     Month,
     /// The day of the month, from 1.
     Day,
-    /// From 1.
+    /// The day of the year, from 1.
     DayOfYear,
-    /// From 0.
+    /// The hour of the day, from 0.
     Hour,
 }
 
@@ -34,7 +34,7 @@ fn first_day(calendar: Calendar, year: i64, month: u8) -> i64 {
 }
 
 impl DatePart {
-    /// From xarray's name for it, such as `month`.
+    /// Reads xarray's name for a part, such as `month`.
     pub fn parse(name: &str) -> Result<Self> {
         Ok(match name {
             "year" => Self::Year,
@@ -68,14 +68,14 @@ impl DatePart {
 /// The length of the periods that times are resampled to.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Frequency {
-    /// So many months of the calendar. Twelve of them start in January.
+    /// This many calendar months. A period of twelve starts in January.
     Months(i64),
-    /// So many nanoseconds, counted from the midnight before the earliest time.
+    /// This many nanoseconds. Periods are counted from the midnight before the earliest time.
     Fixed(i128),
 }
 
 impl Frequency {
-    /// From `year`, `month`, `day`, `hour`, or a duration such as `6h`.
+    /// Reads `year`, `month`, `day`, `hour`, or a duration such as `6h`.
     pub fn parse(text: &str) -> Result<Self> {
         let length = match text {
             "year" | "YS" => return Ok(Self::Months(12)),
@@ -94,7 +94,8 @@ impl Frequency {
         }
     }
 
-    /// The start of each period, from that of `earliest` to that of `latest`.
+    /// The start of each period, from the period that holds `earliest` to the one that holds
+    /// `latest`.
     pub fn period_starts(
         self,
         [earliest, latest]: [i128; 2],

@@ -206,8 +206,8 @@ impl KeyIndex {
         Ok(first..end.max(first))
     }
 
-    /// The positions that a label has. If a sorted coordinate lacks it, that is the empty range at
-    /// the place where it would be.
+    /// The range of positions that hold a label. If a sorted coordinate lacks the label, that is
+    /// the empty range at the place where it would be.
     fn positions_of(&self, span: [i128; 2]) -> Result<Range<u32>> {
         let count = self.sorted.len() as u32;
         let ranks = self.ranks_of(span);

@@ -1,4 +1,5 @@
-//! Values from one [`Coding`] to another. What the target cannot hold is refused.
+//! Converts stored values from one [`Coding`] to another, and refuses any that the target cannot
+//! hold.
 
 use super::coding::{Decoded, NOT_A_TIME};
 use super::time::{MICROSECOND, without_trailing_zeros};
@@ -34,8 +35,9 @@ impl Coding {
         Ok(())
     }
 
-    /// Refuses recoded elements that no longer mean the labels that `stored` does. A float may be
-    /// rounded to a narrower one, as it is when it is looked up. Nothing else may change.
+    /// Checks that recoding has not changed any label. `stored` is in this coding, and `recoded` in
+    /// `target`. A float may be rounded to a narrower float, because a look-up rounds in the same
+    /// way. Any other change is an error.
     pub fn check_labels(&self, stored: &[u8], target: &Self, recoded: &[u8]) -> Result<()> {
         let elements = stored.chunks_exact(self.kind.size());
         for (element, recoded) in elements.zip(recoded.chunks_exact(target.kind.size())) {
@@ -59,7 +61,8 @@ impl Coding {
         Ok(())
     }
 
-    /// Whether `held`, which is what `target` makes of one of this coding's labels, is that label.
+    /// Whether `held`, which is what `label` reads back as from `target`, still counts as that
+    /// label.
     fn is_same_label(&self, label: Number, target: &Self, held: Number) -> bool {
         match (label, held) {
             (Number::Int(_), Number::Int(_)) => label == held,

@@ -157,7 +157,7 @@ impl<'a> Scanner<'a> {
                 ahead.skip_all(&[' ', '.', ',']);
             }
         }
-        // pandas moves a year such as `0001` into this century.
+        // A year such as `0001` is refused, because pandas would move it into this century.
         let year = year.filter(|&year| year >= 1000)?;
         if month.is_none() || (has_iso_separator && !has_word) {
             return None;

@@ -20,7 +20,8 @@ pub(super) const DAY: i128 = 24 * HOUR;
 /// calendars.
 pub(super) fn unit_length(name: &str, calendar: Calendar) -> Option<i128> {
     let name = name.to_ascii_lowercase();
-    // The `s` of a symbol such as `ms` is no plural. There are two characters for micro.
+    // The `s` of a symbol such as `ms` does not make it a plural. Unicode has two characters for
+    // micro: the micro sign and the Greek mu.
     let singular = name
         .strip_suffix('s')
         .filter(|stem| stem.len() > 1 && *stem != "µ" && *stem != "μ");
@@ -80,8 +81,9 @@ fn parse_period(text: &str, calendar: Calendar) -> Option<Range<i128>> {
         _ => midnight((year + 1, 1, 1))?,
     };
     let zone_offset = scanner.zone_offset()?;
-    // Without a time, other programs take the end of `2020-03-01+01:00` for one, and that of
-    // `2020-03 06` for a day. A zone to the west comes to the same instant either way.
+    // Other programs read the `+01:00` of `2020-03-01+01:00` as a time of day, and the `06` of
+    // `2020-03 06` as a day, so neither is taken for a zone here. A zone west of UTC after a full
+    // date is safe, because both readings give the same instant.
     let has_time = end - start < DAY;
     let is_ambiguous = if date.day.is_some() {
         !has_time && zone_offset > 0
@@ -139,7 +141,7 @@ pub struct TimeUnits {
 }
 
 impl TimeUnits {
-    /// From text such as `days since 1970-1-1 0:0:0`.
+    /// Reads text such as `days since 1970-1-1 0:0:0`.
     pub fn parse(units: &str, calendar: Calendar) -> Result<Self> {
         let Some(parsed) = parse_units(units, calendar) else {
             fail!(

@@ -9,8 +9,8 @@ use crate::dtype::DataType;
 use crate::json::Value;
 use crate::prelude::*;
 
-/// What marks an array-to-bytes codec in a list of the caller's own. js/core/codec-registry.ts
-/// spells it too.
+/// The prefix that marks an array-to-bytes codec in a list of the caller's own. It must match the
+/// one in js/core/codec-registry.ts.
 const ARRAY_TO_BYTES_PREFIX: &str = "array-to-bytes:";
 
 /// The entry for an array-to-bytes codec in a list of the caller's own codecs, such as
@@ -120,7 +120,7 @@ impl Custom {
         codec
     }
 
-    /// `chunk` describes the decoded side of the codec.
+    /// Makes the codec without changing `chunk`, which describes its decoded side.
     pub(super) fn new(name: &str, config: &Value, chunk: &ChunkSpec) -> Self {
         Self {
             name: name.into(),

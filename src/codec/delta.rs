@@ -124,8 +124,8 @@ impl Codec for Delta {
             };
             previous = Some(value);
 
-            // A fill value that dwarfs the data would spoil them too, which is why it does not
-            // count towards their size.
+            // A fill value that is far larger than the data would spoil the later elements too. So
+            // it is not allowed to raise the tolerance.
             let magnitude = value.float().abs();
             if !self.fill.is(value) {
                 largest_magnitude = largest_magnitude.max(magnitude);

@@ -12,9 +12,9 @@ const LAST_LITERALS: usize = 5;
 const END_MARGIN: usize = COMPARED_BYTES + LAST_LITERALS;
 /// A match that has grown this long is followed in larger steps.
 const LONG_MATCH: usize = 128;
-/// The table of earlier positions has 2 to this power of slots.
+/// The table of earlier positions has `1 << HASH_BITS` slots.
 const HASH_BITS: u32 = 13;
-/// The search moves on by one byte more for every so many misses in a row.
+/// The search skips one more byte for each this many misses in a row.
 const MISSES_PER_EXTRA_BYTE: usize = 8;
 
 /// Bytes that repeat earlier ones.
@@ -68,7 +68,8 @@ pub fn find(
             continue;
         }
 
-        // The rows of an array repeat at one distance, which the table keeps forgetting.
+        // The rows of an array tend to repeat at one distance, which the table often has
+        // overwritten. So the previous match's distance is tried as well.
         let repeat_source = position - previous_distance;
         if repeat_source != source && word_at(input, repeat_source) == word {
             let repeat_length = common_length(input, repeat_source, position);

@@ -109,8 +109,9 @@ impl Pipeline {
         })
     }
 
-    /// Variable-length elements that overrun their bound are not damaged: that bound is only the
-    /// caller's limit. Any other error is given the name of its codec.
+    /// Puts the codec's name in front of an error. The exception is a chunk of variable-length
+    /// elements that is too large. It is not corrupt but beyond the caller's limit, so it gets that
+    /// error.
     fn explain_decoding_error(&self, error: Error, stage: &Stage) -> Error {
         match self.variable_length_limit {
             Some(limit) if error == limit.overrun() => {

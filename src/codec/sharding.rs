@@ -86,7 +86,7 @@ pub(super) fn build(config: &Value, shard: &mut ChunkSpec) -> Built {
         shard_shape: shard.shape.clone(),
         chunk_shape: config.chunk_shape,
     };
-    // A shard may have gaps, so nothing smaller bounds it.
+    // A shard may have gaps between its chunks, so only the general limit bounds its size.
     shard.become_bytes(Size::AtMost(MAX_CHUNK_BYTES));
     built(codec)
 }

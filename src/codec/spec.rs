@@ -24,7 +24,7 @@ impl Size {
         bytes
     }
 
-    /// Changes the number of bytes. One above [`MAX_CHUNK_BYTES`] becomes a bound of that much.
+    /// Changes the number of bytes. A result above [`MAX_CHUNK_BYTES`] becomes `AtMost` that limit.
     pub fn map(self, change: impl FnOnce(u64) -> u64) -> Self {
         let bytes = change(self.limit() as u64);
         match self {
@@ -92,7 +92,7 @@ pub struct Traits {
     /// The last [rare codec](super::rare) in the chain: one that can be read but not written, and
     /// that only some builds include. [`crate::Array::plugin_codecs`] lists them all.
     pub rare: Option<&'static str>,
-    /// Whether it uses one of the caller's own codecs.
+    /// Whether the chain uses one of the caller's own codecs.
     pub custom: bool,
     /// Whether encoding can refuse a value that the data type holds.
     pub refuses_values: bool,

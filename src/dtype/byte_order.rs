@@ -70,7 +70,7 @@ impl Swaps {
     pub fn apply(&self, elements: &mut [u8]) {
         match self.runs[..] {
             [] => {}
-            // One run that fills the element also runs on through every other element.
+            // If one run fills the element, the whole buffer is words of one size.
             [run] if run.length == self.element_size => reverse_words(elements, run.word_size),
             _ => {
                 for element in elements.chunks_exact_mut(self.element_size) {

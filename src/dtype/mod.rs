@@ -26,7 +26,7 @@ pub use record::{Field, Record};
 
 use crate::prelude::*;
 
-/// The former name of [`ElementLayout`].
+/// A deprecated name of [`ElementLayout`].
 #[deprecated(note = "renamed to `ElementLayout`")]
 pub type Form = ElementLayout;
 

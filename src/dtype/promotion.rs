@@ -32,7 +32,8 @@ fn float_size_for(dtype: &DataType) -> Option<usize> {
     }
 }
 
-/// `None` if there is no such type, as for a number and a string.
+/// The smallest type that holds the values of both `a` and `b`, as NumPy chooses it. Returns `None`
+/// if there is no such type, as for a number and a string.
 pub fn promote(a: &DataType, b: &DataType) -> Option<DataType> {
     use DataType::{Bool, Chars, Complex, Int, String, UInt, Utf32};
     if a == b {

@@ -8,15 +8,16 @@ use core::ops::Range;
 /// One named part of a [`Record`].
 #[derive(Debug, Clone, PartialEq)]
 pub struct Field {
-    /// Not empty, and unique within the record.
+    /// The field's name, which is not empty and is unique within the record.
     pub name: String,
     /// A type of fixed size, which may itself be a record.
     pub dtype: DataType,
-    /// Empty unless the field is a sub-array.
+    /// The shape of a sub-array field. It is empty for any other field.
     pub shape: Vec<u64>,
     /// Where the field starts, in bytes from the start of the record.
     pub offset: usize,
-    /// How a NumPy field list stores it. In memory it is little-endian like everything else.
+    /// Whether the field is stored big-endian, as a NumPy field list may say. In memory it is
+    /// little-endian like everything else.
     pub big_endian: bool,
 }
 

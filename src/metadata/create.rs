@@ -77,7 +77,7 @@ struct NewArray<'a> {
     chunk_shape: Vec<u64>,
     shard_shape: Option<Vec<u64>>,
     fortran_order: bool,
-    /// These lack the codec that turns elements into bytes, unless the user named one.
+    /// The codecs. They lack the one that turns elements into bytes, unless the user named it.
     codecs: Vec<CodecSpec>,
     /// The codecs that the caller provides.
     custom: &'a [String],
@@ -262,7 +262,8 @@ impl<'a> NewArray<'a> {
         Ok(document)
     }
 
-    /// The `data_type` and the `fill_value`. That of a `structured` record is its stored bytes.
+    /// The `data_type` and the `fill_value`. The fill value of a `structured` record is written as
+    /// its stored bytes, in base64.
     fn print_v3_type_and_fill(&self, fill: &[u8], codecs: &Value) -> Result<(Value, Value)> {
         let dtype = &self.dtype;
         if !named::is_legacy_record(&self.options["dtype"]) {

@@ -1,4 +1,4 @@
-//! The documents of a copy: what its options leave out is as in the source.
+//! Writes the documents of a copy. Whatever the copy's options leave out is taken from the source.
 
 use super::node::DIMENSIONS_ATTRIBUTE;
 use super::{ArrayMetadata, Format, Kind, Node, codec_chain, create, nczarr};
@@ -65,7 +65,7 @@ fn inherited_dtype(
     similarity: Similarity,
 ) -> Value {
     let is_spelling_true = !dtype.is_variable() && !nczarr::has_mislabelled_chars(&source.document);
-    // v2's own spelling has the byte order.
+    // Reusing the source's v2 spelling keeps its byte order.
     if similarity.stays_v2 && is_spelling_true {
         return source.document["dtype"].clone();
     }
@@ -96,8 +96,10 @@ fn check_keeps_item_type(source: &ArrayMetadata, options: &Value) -> Result<()> 
     Ok(())
 }
 
-/// The source's own document, with the `shape`, `dimensionNames` and `attrs` of `options`. It keeps
-/// everything that only reading supports, and so suits only a copy of stored bytes.
+/// Copies the source's own document, with the `shape`, `dimensionNames` and `attrs` of `options`.
+///
+/// The result keeps even the codecs that can be read but not written. So it suits only a copy that
+/// moves the stored bytes without decoding them.
 pub fn twin(source: &Node, options: &Value) -> Result<Node> {
     let shape = json::lengths(&options["shape"], "shape")?;
     let mut written = source.array()?;

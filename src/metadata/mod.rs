@@ -1,4 +1,4 @@
-//! Turns v2 and v3 documents into one array model, and back. No other module knows the two formats.
+//! Turns v2 and v3 documents into one model of an array, and back.
 //!
 //! A [`Node`] holds the documents of an array or group as they are stored, and [`ArrayMetadata`] is
 //! what those of an array mean. With the `encode` feature, `create` writes the documents of a new

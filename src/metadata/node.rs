@@ -103,7 +103,8 @@ impl Node {
         })
     }
 
-    /// Checks what is not left to [`Self::array`].
+    /// Checks the format, the attributes and a group's extensions. [`Self::array`] checks the rest
+    /// of an array.
     fn check(&self) -> Result<()> {
         if Format::from_document(&self.document)? != self.format {
             fail!(InvalidMetadata, "zarr_format must be {}", self.format as u8);
@@ -150,8 +151,8 @@ impl Node {
         Ok(metadata)
     }
 
-    /// One small document from which [`Self::from_layout_json`] gives the same array, without
-    /// any attributes but xarray's dimension names and netCDF's entry for the array.
+    /// One small document from which [`Self::from_layout_json`] gives the same array. It leaves out
+    /// every attribute except xarray's dimension names and netCDF's entry for the array.
     ///
     /// Stored digests depend on its text, so its members and their order must not change.
     pub fn layout_json(&self) -> Value {
@@ -173,13 +174,13 @@ impl Node {
         Ok(array)
     }
 
-    /// The former name of [`Self::layout_json`].
+    /// A deprecated name of [`Self::layout_json`].
     #[deprecated(note = "renamed to `layout_json`")]
     pub fn essence(&self) -> Value {
         self.layout_json()
     }
 
-    /// The former name of [`Self::from_layout_json`].
+    /// A deprecated name of [`Self::from_layout_json`].
     #[deprecated(note = "renamed to `from_layout_json`")]
     pub fn from_essence(document: Value) -> Result<Self> {
         Self::from_layout_json(document)

@@ -41,7 +41,8 @@ pub fn parse(document: &Value, shape: Vec<u64>, limits: &Limits) -> Result<Array
 
     let grid = parse_regular_grid(document, "chunks", &shape)?;
     let mut fill_value = &document["fill_value"];
-    // netCDF 4.8.0 puts it in a list. For a type of bytes, though, a list spells out the bytes.
+    // netCDF 4.8.0 puts the fill value in a list of one. For a type of bytes, though, a list spells
+    // out the bytes, so that reading is tried first.
     if let Some([only]) = fill_value.as_array().map(Vec::as_slice)
         && fill::parse(&dtype, fill_value, big_endian).is_err()
     {
@@ -61,9 +62,9 @@ pub fn parse(document: &Value, shape: Vec<u64>, limits: &Limits) -> Result<Array
     })
 }
 
-/// Spells out the `elementsize` of a shuffle, so that it keeps its meaning in a copy. numcodecs
-/// takes 4 where there is none. netCDF writes 0 for the size of the array's elements, whatever
-/// filters come before.
+/// Writes the real `elementsize` into a shuffle's configuration, so that it keeps its meaning in a
+/// copy. A missing size means 4, as in numcodecs. A size of 0 is netCDF's way to say the size of
+/// the array's elements, whatever filters come before.
 fn state_element_size(config: &mut Value, dtype: &DataType) {
     const NUMCODECS_DEFAULT: usize = 4;
     let size = match json::member(config, "elementsize").map(json::integer) {

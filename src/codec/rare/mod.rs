@@ -72,7 +72,7 @@ pub(super) struct RareCodec {
     name: &'static str,
     /// `None` for an image codec, or if the codec's Cargo feature is off.
     decoder: Option<Decoder>,
-    /// The way to the caller's plug-in, which stands in for a missing decoder.
+    /// Calls the caller's plug-in, which stands in for a missing decoder.
     plugin: Custom,
 }
 

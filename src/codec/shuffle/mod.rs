@@ -80,9 +80,10 @@ struct ByteShuffle {
     width: usize,
 }
 
-/// Whether `elementsize` is the text `"0"`, which only netCDF writes, for the size of an element.
-/// To numcodecs the number 0 is no shuffle. In v2 that is netCDF's too, and the metadata's parser
-/// has replaced it.
+/// Whether `elementsize` is the string `"0"`, which is how netCDF asks for the size of an element.
+///
+/// The number 0 is different: to numcodecs it means no shuffle. netCDF writes that number too in
+/// v2, but there the metadata's parser has already replaced it with the real size.
 pub(crate) fn asks_for_item_size(config: &Value) -> bool {
     config["elementsize"] == "0"
 }

@@ -91,7 +91,7 @@ impl State {
     }
 }
 
-/// Words the library's error afresh, since its own messages would add several KB to every download.
+/// Gives the library's error a short message, since its own would add several KB to every download.
 fn damaged(cause: FrameDecoderError) -> Error {
     match cause {
         FrameDecoderError::ChecksumMismatch { .. } => {

@@ -18,18 +18,19 @@ const LAST_BLOCK: u8 = 1;
 /// The type of a block that repeats one byte. Its header states the decoded size.
 const RUN_LENGTH_BLOCK: u32 = 1;
 
-/// Writes to `short_frame` the blocks of `frame` that hold its first `needed` bytes. They may
-/// fall short, though only if the encoder has cut a block among them short.
+/// Writes to `short_frame` a frame of those blocks of `frame` that hold its first `needed` bytes.
+/// If the encoder wrote a block among them that is not full, they may hold fewer bytes than that.
 ///
-/// Returns false if no block can be left out. It does the same unless `frame` is one whole frame
-/// that states `decoded_size` as its size, and has no checksum to verify.
+/// Returns false if no block can be left out. It also returns false unless `frame` is one whole
+/// frame that states `decoded_size` as its size, and has no checksum to verify.
 pub(super) fn shorten_frame(
     frame: &[u8],
     decoded_size: usize,
     needed: usize,
     short_frame: &mut Vec<u8>,
 ) -> bool {
-    // Blocks are full as a rule, but for the last. Then this many at the end are not needed.
+    // As a rule every block but the last is full, which gives the number of blocks at the end that
+    // are not needed.
     let block_bytes = MAX_BLOCK_SIZE as usize;
     let needed_count = needed.div_ceil(block_bytes);
     let spare_count = decoded_size

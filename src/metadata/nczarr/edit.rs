@@ -1,7 +1,8 @@
-//! Keeps netCDF's entries true when an array is copied or edited.
+//! Keeps netCDF's entries correct when an array is copied or edited.
 //!
 //! Besides the entry of each array, a group has one with the lengths of its dimensions, and the
-//! attributes have one with their types. netCDF believes these over the rest of the metadata.
+//! attributes have one with their types. Where these disagree with the rest of the metadata, netCDF
+//! follows the entries.
 
 use super::{ARRAY_KEY, ARRAY_KEYS, Spellings, array_entry, entry};
 use crate::dtype::{DataType, fill, numpy};
@@ -79,8 +80,9 @@ fn remove_entry_from_attributes(array: &mut Node) {
     array.set_attributes(attributes);
 }
 
-/// Writes the fill value of a string as plain text if the array has an entry, since it will be read
-/// as that. If it is not text, the array loses its entry instead.
+/// In an array with a netCDF entry, the fill value of a byte string is read as plain text rather
+/// than base64, so this rewrites it as text. If it is not valid UTF-8, the entry is removed
+/// instead.
 pub fn respell_fill_value(array: &mut Node, dtype: &DataType, fill: &[u8]) {
     let has_fill = json::member(&array.document, "fill_value").is_some();
     if array_entry(array).is_none() || !has_fill || !is_byte_string(dtype) {
@@ -108,7 +110,7 @@ pub fn forget_changed_types(before: &Value, after: &mut Object) {
         else {
             continue;
         };
-        // Types that come with the edit are taken to describe it.
+        // If the edit changes the recorded types itself, they are trusted.
         if before[key] != after[key] {
             continue;
         }
