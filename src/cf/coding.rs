@@ -165,9 +165,9 @@ impl Coding {
 /// match it. Some slack is needed because in floats 3 × 0.1 is not 0.3, and because the two
 /// attributes are often only float32.
 pub fn packing_slack(label: f64, scale: f64, offset: f64) -> f64 {
-    const MOST_OF_A_STEP: f64 = 0.01;
+    const MAX_FRACTION_OF_SCALE: f64 = 0.01;
     let rounding_error = f64::from(f32::EPSILON) * (label.abs() + offset.abs());
-    rounding_error.min(MOST_OF_A_STEP * scale.abs())
+    rounding_error.min(MAX_FRACTION_OF_SCALE * scale.abs())
 }
 
 /// The nanoseconds in `count` units of `unit_length` nanoseconds.

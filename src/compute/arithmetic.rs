@@ -3,7 +3,7 @@
 use super::functions::Function;
 use super::lanes::{Lane, map, map_pairs};
 use super::operators::Operator;
-use super::program::Lanes;
+use super::program::LaneKind;
 use crate::dtype::Number;
 use crate::prelude::*;
 
@@ -125,9 +125,9 @@ fn compare<T: Lane + PartialOrd>(operator: Operator, inputs: [&[f64]; 2], output
 
 /// Compares a uint64 with a signed integer. A negative integer is always the lesser, and any other
 /// can be compared as a uint64.
-fn compare_mixed(operator: Operator, inputs: [&[f64]; 2], left: Lanes, output: &mut [f64]) {
+fn compare_mixed(operator: Operator, inputs: [&[f64]; 2], left: LaneKind, output: &mut [f64]) {
     compare::<u64>(operator, inputs, output);
-    let is_left_signed = left == Lanes::Signed;
+    let is_left_signed = left == LaneKind::Signed;
     let if_negative = match operator {
         Operator::Less | Operator::LessOrEqual => is_left_signed,
         Operator::Greater | Operator::GreaterOrEqual => !is_left_signed,
@@ -170,7 +170,7 @@ fn wrapping_power(mut base: u64, mut exponent: u64) -> u64 {
 fn apply_to_integers(
     operator: Operator,
     inputs: [&[f64]; 2],
-    lanes: Lanes,
+    lanes: LaneKind,
     output: &mut [f64],
 ) -> Result<()> {
     use Operator::{Maximum, MaximumOfNumbers, Minimum, MinimumOfNumbers};
@@ -187,20 +187,20 @@ fn apply_to_integers(
         (Operator::And, _) => each!(|a: u64, b| a & b),
         (Operator::Or, _) => each!(|a: u64, b| a | b),
         (Operator::Xor, _) => each!(|a: u64, b| a ^ b),
-        (Operator::Power, Lanes::Signed) if inputs[1].iter().any(is_negative) => fail!(
+        (Operator::Power, LaneKind::Signed) if inputs[1].iter().any(is_negative) => fail!(
             InvalidValue,
             "an integer cannot be raised to a negative integer power; use a float"
         ),
         (Operator::Power, _) => each!(wrapping_power),
-        (Operator::FloorDivide, Lanes::Signed) => each!(|a, b| floor_divide(a, b).0),
+        (Operator::FloorDivide, LaneKind::Signed) => each!(|a, b| floor_divide(a, b).0),
         (Operator::FloorDivide, _) => each!(|a: u64, b| a.checked_div(b).unwrap_or(0)),
-        (Operator::Remainder, Lanes::Signed) => each!(|a, b| floor_divide(a, b).1),
+        (Operator::Remainder, LaneKind::Signed) => each!(|a, b| floor_divide(a, b).1),
         (Operator::Remainder, _) => each!(|a: u64, b| a.checked_rem(b).unwrap_or(0)),
-        (Minimum | MinimumOfNumbers, Lanes::Signed) => each!(i64::min),
+        (Minimum | MinimumOfNumbers, LaneKind::Signed) => each!(i64::min),
         (Minimum | MinimumOfNumbers, _) => each!(u64::min),
-        (Maximum | MaximumOfNumbers, Lanes::Signed) => each!(i64::max),
+        (Maximum | MaximumOfNumbers, LaneKind::Signed) => each!(i64::max),
         (Maximum | MaximumOfNumbers, _) => each!(u64::max),
-        (_, Lanes::Signed) => compare::<i64>(operator, inputs, output),
+        (_, LaneKind::Signed) => compare::<i64>(operator, inputs, output),
         _ => compare::<u64>(operator, inputs, output),
     }
     Ok(())
@@ -211,11 +211,11 @@ fn apply_to_integers(
 pub(super) fn apply_operator(
     operator: Operator,
     inputs: [&[f64]; 2],
-    [left, right]: [Lanes; 2],
+    [left, right]: [LaneKind; 2],
     output: &mut [f64],
 ) -> Result<()> {
     match left {
-        Lanes::Floats => apply_to_floats(operator, inputs, output),
+        LaneKind::Floats => apply_to_floats(operator, inputs, output),
         _ if left != right => compare_mixed(operator, inputs, left, output),
         _ => apply_to_integers(operator, inputs, left, output)?,
     }

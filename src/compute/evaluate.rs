@@ -3,7 +3,7 @@
 use super::arithmetic::{apply_function, apply_operator, floats_to_integers};
 use super::lanes::{self, Lane, map};
 use super::operand::Broadcast;
-use super::program::{Lanes, Step};
+use super::program::{LaneKind, Step};
 use super::{Block, Program, Term};
 use crate::prelude::*;
 use core::ops::Range;
@@ -86,7 +86,7 @@ impl Evaluator {
                 });
             }
             Step::Constant(bits) => output.fill(bits.into_lane()),
-            Step::IntegerToFloat(from, Lanes::Unsigned) => {
+            Step::IntegerToFloat(from, LaneKind::Unsigned) => {
                 map(value_of(from), output, |x: u64| x as f64);
             }
             Step::IntegerToFloat(from, _) => map(value_of(from), output, |x: i64| x as f64),

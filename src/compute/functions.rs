@@ -1,7 +1,7 @@
 //! The functions that a formula can call, with NumPy's names and types.
 
 use super::operators::Operator;
-use super::program::{Step, common_dtype, float_dtype, range_of};
+use super::program::{Step, common_dtype, float_dtype, integer_range};
 use super::{Program, Term};
 use crate::dtype::DataType;
 use crate::prelude::*;
@@ -157,8 +157,8 @@ impl Program {
         let dtype = common_dtype(if_true, if_false);
         let steps = [
             self.cast(condition, &DataType::Bool)?.step,
-            self.convert(if_true, &dtype)?.step,
-            self.convert(if_false, &dtype)?.step,
+            self.cast_if_it_fits(if_true, &dtype)?.step,
+            self.cast_if_it_fits(if_false, &dtype)?.step,
         ];
         Ok(self.add(Step::Where(steps), dtype))
     }
@@ -166,7 +166,7 @@ impl Program {
     fn clip(&mut self, term: &Term, [low, high]: [&Term; 2]) -> Result<Term> {
         // A bound outside the range of an integer type clips nothing. It is skipped, because
         // converting it to that type would fail.
-        let [least, greatest] = range_of(&term.dtype);
+        let [least, greatest] = integer_range(&term.dtype);
         let is_integer = matches!(term.dtype, DataType::Int(_) | DataType::UInt(_));
         let mut clipped = term.clone();
         if !(is_integer && low.integer.is_some_and(|bound| bound < least)) {

@@ -53,15 +53,15 @@ impl Lane for bool {
 
 /// How many lanes each iteration of a loop handles. In wasm an iteration costs as much as a few
 /// operations, and the compiler does not unroll loops itself.
-const GROUP: usize = 8;
+const GROUP_LANES: usize = 8;
 
 /// Sets each `output[i]` to `apply(output[i], input[i])`. The slices must have the same length.
 #[inline(always)]
 pub(super) fn update<A: Copy>(input: &[A], output: &mut [f64], apply: impl Fn(f64, A) -> f64) {
-    let (groups, rest) = output.as_chunks_mut::<GROUP>();
-    let (input_groups, input_rest) = input.as_chunks::<GROUP>();
+    let (groups, rest) = output.as_chunks_mut::<GROUP_LANES>();
+    let (input_groups, input_rest) = input.as_chunks::<GROUP_LANES>();
     for (group, &inputs) in groups.iter_mut().zip(input_groups) {
-        for index in 0..GROUP {
+        for index in 0..GROUP_LANES {
             group[index] = apply(group[index], inputs[index]);
         }
     }
@@ -86,11 +86,11 @@ pub(super) fn map_pairs<A: Lane, R: Lane>(
     apply: impl Fn(A, A) -> R,
 ) {
     let apply = |a, b| apply(A::from_lane(a), A::from_lane(b)).into_lane();
-    let (groups, rest) = output.as_chunks_mut::<GROUP>();
-    let (left_groups, left_rest) = left.as_chunks::<GROUP>();
-    let (right_groups, right_rest) = right.as_chunks::<GROUP>();
+    let (groups, rest) = output.as_chunks_mut::<GROUP_LANES>();
+    let (left_groups, left_rest) = left.as_chunks::<GROUP_LANES>();
+    let (right_groups, right_rest) = right.as_chunks::<GROUP_LANES>();
     for ((group, &a), &b) in groups.iter_mut().zip(left_groups).zip(right_groups) {
-        for index in 0..GROUP {
+        for index in 0..GROUP_LANES {
             group[index] = apply(a[index], b[index]);
         }
     }
@@ -171,13 +171,13 @@ pub(super) fn store(dtype: &DataType, lanes: &[f64], bytes: &mut [u8]) {
 /// into scalar code, so `black_box` hides the value between them.
 #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
 #[inline(always)]
-fn round_group(group: &[f64; GROUP]) -> [f64; GROUP] {
+fn round_group(group: &[f64; GROUP_LANES]) -> [f64; GROUP_LANES] {
     use core::arch::wasm32::{
         f32x4_demote_f64x2_zero, f64x2, f64x2_extract_lane, f64x2_promote_low_f32x4,
     };
     let demote = |pair: usize| f32x4_demote_f64x2_zero(f64x2(group[2 * pair], group[2 * pair + 1]));
     let narrow = core::hint::black_box([demote(0), demote(1), demote(2), demote(3)]);
-    let mut rounded = [0.0; GROUP];
+    let mut rounded = [0.0; GROUP_LANES];
     for (pair, floats) in rounded.as_chunks_mut().0.iter_mut().zip(narrow) {
         let wide = f64x2_promote_low_f32x4(floats);
         *pair = [f64x2_extract_lane::<0>(wide), f64x2_extract_lane::<1>(wide)];
@@ -186,7 +186,7 @@ fn round_group(group: &[f64; GROUP]) -> [f64; GROUP] {
 }
 
 #[cfg(not(all(target_arch = "wasm32", target_feature = "simd128")))]
-fn round_group(group: &[f64; GROUP]) -> [f64; GROUP] {
+fn round_group(group: &[f64; GROUP_LANES]) -> [f64; GROUP_LANES] {
     group.map(|value| f64::from(value as f32))
 }
 

@@ -16,7 +16,7 @@ pub(super) enum Token<'a> {
     End,
 }
 
-fn is_in_name(character: char) -> bool {
+fn is_name_character(character: char) -> bool {
     character.is_ascii_alphanumeric() || character == '_' || character > '\u{a0}'
 }
 
@@ -41,8 +41,10 @@ pub(super) fn first_token(text: &str) -> (Token<'_>, usize) {
         let length = number_length(text);
         return (Token::Number(&text[..length]), length);
     }
-    if is_in_name(first) {
-        let length = text.find(|next| !is_in_name(next)).unwrap_or(text.len());
+    if is_name_character(first) {
+        let length = text
+            .find(|next| !is_name_character(next))
+            .unwrap_or(text.len());
         return (Token::Name(&text[..length]), length);
     }
     // Backticks let a name hold any other character.

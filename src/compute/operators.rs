@@ -1,7 +1,7 @@
 //! Adds the steps of operators to a program, with the result types of NumPy 2.
 
 use super::functions::Function;
-use super::program::{FLOAT64, Lanes, Step, common_dtype, float_dtype};
+use super::program::{FLOAT64, LaneKind, Step, common_dtype, float_dtype};
 use super::{Program, Term};
 use crate::dtype::DataType;
 use crate::prelude::*;
@@ -59,15 +59,15 @@ impl Operator {
     }
 }
 
-fn argument(term: &Term) -> (usize, Lanes) {
-    (term.step, Lanes::of(&term.dtype))
+fn step_and_kind(term: &Term) -> (usize, LaneKind) {
+    (term.step, LaneKind::of(&term.dtype))
 }
 
 /// Returns the operator that NumPy really applies, and the type to which it converts both
 /// arguments. For example, `+` on two booleans is `|`, and `/` on two integers works in float64.
-fn resolve(operator: Operator, left: &Term, right: &Term) -> Result<(Operator, DataType)> {
+fn resolve_types(operator: Operator, left: &Term, right: &Term) -> Result<(Operator, DataType)> {
     let common = common_dtype(left, right);
-    let are_floats = Lanes::of(&common) == Lanes::Floats;
+    let are_floats = LaneKind::of(&common) == LaneKind::Floats;
     let has_negative_exponent = left.is_weak && right.integer.is_some_and(i128::is_negative);
     Ok(match (operator, common) {
         (Operator::Add, DataType::Bool) => (Operator::Or, DataType::Bool),
@@ -107,26 +107,26 @@ impl Program {
         }
         // Integers are compared by their values, even where no one type holds them both.
         if operator.is_comparison() && !left.is_float() && !right.is_float() {
-            let step = Step::Binary(operator, [argument(left), argument(right)]);
+            let step = Step::Binary(operator, [step_and_kind(left), step_and_kind(right)]);
             return Ok(self.add(step, DataType::Bool));
         }
-        let (operator, dtype) = resolve(operator, left, right)?;
-        let base = argument(&self.convert(left, &dtype)?);
-        let other = argument(&self.convert(right, &dtype)?);
+        let (operator, dtype) = resolve_types(operator, left, right)?;
+        let first = step_and_kind(&self.cast_if_it_fits(left, &dtype)?);
+        let second = step_and_kind(&self.cast_if_it_fits(right, &dtype)?);
         if operator.is_comparison() {
-            return Ok(self.add(Step::Binary(operator, [base, other]), DataType::Bool));
+            return Ok(self.add(Step::Binary(operator, [first, second]), DataType::Bool));
         }
         // Like NumPy, compute `x ** 2` as a product and `x ** 0.5` as a square root. The root
         // matters, because it differs from `pow` at minus infinity.
         let is_root = matches!(self.steps[right.step], Step::Constant(bits) if bits == HALF_BITS);
         let step = match operator {
             Operator::Power if right.integer == Some(2) => {
-                Step::Binary(Operator::Multiply, [base, base])
+                Step::Binary(Operator::Multiply, [first, first])
             }
             Operator::Power if is_root && right.is_float() => {
-                Step::Function(base.0, Function::Sqrt)
+                Step::Function(first.0, Function::Sqrt)
             }
-            _ => Step::Binary(operator, [base, other]),
+            _ => Step::Binary(operator, [first, second]),
         };
         Ok(Term {
             is_weak: left.is_weak && right.is_weak,
@@ -162,7 +162,7 @@ impl Program {
             u64::MAX
         };
         let mask = self.add(Step::Constant(ones), term.dtype.clone());
-        let step = Step::Binary(Operator::Xor, [argument(term), argument(&mask)]);
+        let step = Step::Binary(Operator::Xor, [step_and_kind(term), step_and_kind(&mask)]);
         Ok(self.add_narrowed(step, term.dtype.clone()))
     }
 }

@@ -52,7 +52,7 @@ struct Parser<'a, 'b> {
     start: usize,
     end: usize,
     /// The position in the text that an error points to: the start of what is being parsed.
-    place: usize,
+    error_position: usize,
 }
 
 impl Parser<'_, '_> {
@@ -74,7 +74,7 @@ impl Parser<'_, '_> {
     }
 
     fn unexpected(&mut self, expected: &str) -> Error {
-        self.place = self.start;
+        self.error_position = self.start;
         match self.token {
             Token::End => error!(InvalidValue, "expected {expected}, but the formula ends"),
             Token::Name("and" | "or" | "not") => {
@@ -105,7 +105,7 @@ impl Parser<'_, '_> {
         {
             let place = self.start;
             if is_comparison {
-                self.place = place;
+                self.error_position = place;
                 fail!(
                     InvalidValue,
                     "comparisons cannot be chained; write (a < b) & (b < c)"
@@ -118,7 +118,7 @@ impl Parser<'_, '_> {
             } else {
                 self.expression(precedence + 1, depth)?
             };
-            self.place = place;
+            self.error_position = place;
             left = self.program.binary(operator, &left, &right)?;
             is_comparison = precedence == COMPARISON_PRECEDENCE;
         }
@@ -128,7 +128,7 @@ impl Parser<'_, '_> {
     /// Parses a number, a name, a call, something in brackets, or any of those after a sign.
     fn operand(&mut self, depth: usize) -> Result<Term> {
         let place = self.start;
-        self.place = place;
+        self.error_position = place;
         if depth > MAX_FORMULA_DEPTH {
             fail!(
                 LimitExceeded,
@@ -149,7 +149,7 @@ impl Parser<'_, '_> {
             Token::Number(digits) => self.number(digits),
             Token::Name(name) if self.skip("(") => {
                 let arguments = self.arguments(depth + 1)?;
-                self.place = place;
+                self.error_position = place;
                 self.program.call(name, &arguments)
             }
             Token::Name(name) => self.name(name),
@@ -160,7 +160,7 @@ impl Parser<'_, '_> {
             }
             _ => {
                 let inner = self.expression(SIGN_PRECEDENCE, depth + 1)?;
-                self.place = place;
+                self.error_position = place;
                 match token {
                     Token::Symbol("-") => self.program.negate(&inner),
                     Token::Symbol("~") => self.program.invert(&inner),
@@ -218,7 +218,7 @@ impl Parser<'_, '_> {
 
 /// Adds the column of the mistake to an error's message, and shows the text around it with a `^`
 /// beneath.
-fn with_place(mut error: Error, text: &str, place: usize) -> Error {
+fn with_error_position(mut error: Error, text: &str, place: usize) -> Error {
     let column = text[..place].chars().count();
     let skipped = column.saturating_sub(SHOWN_CHARACTERS);
     let shown = text.chars().skip(skipped).take(2 * SHOWN_CHARACTERS);
@@ -249,9 +249,9 @@ impl Program {
             token: Token::End,
             start: 0,
             end: 0,
-            place: 0,
+            error_position: 0,
         };
         let parsed = parser.whole_text();
-        parsed.map_err(|error| with_place(error, text, parser.place))
+        parsed.map_err(|error| with_error_position(error, text, parser.error_position))
     }
 }

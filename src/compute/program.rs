@@ -15,14 +15,14 @@ pub(super) const UINT64: DataType = DataType::UInt(8);
 
 /// What a step's lanes hold, which decides how its operation works.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Lanes {
+pub(super) enum LaneKind {
     Floats,
     Signed,
     /// Only uint64 needs unsigned lanes. All narrower integers fit in signed ones.
     Unsigned,
 }
 
-impl Lanes {
+impl LaneKind {
     pub fn of(dtype: &DataType) -> Self {
         match dtype {
             DataType::Float(_) => Self::Floats,
@@ -43,13 +43,13 @@ pub(super) enum Step {
     },
     /// A constant, given as the bits of its lane.
     Constant(u64),
-    IntegerToFloat(usize, Lanes),
+    IntegerToFloat(usize, LaneKind),
     /// Drops the fraction, and refuses what no 64-bit integer holds.
     FloatToInteger(usize),
     /// Rounds or wraps the lanes to values of this type.
     Narrow(usize, DataType),
     Function(usize, Function),
-    Binary(Operator, [(usize, Lanes); 2]),
+    Binary(Operator, [(usize, LaneKind); 2]),
     /// A choice between two values. The steps are the condition, the value where it is true, and
     /// the value where it is false.
     Where([usize; 3]),
@@ -85,7 +85,7 @@ pub struct Term {
 
 impl Term {
     pub(super) fn is_float(&self) -> bool {
-        Lanes::of(&self.dtype) == Lanes::Floats
+        LaneKind::of(&self.dtype) == LaneKind::Floats
     }
 }
 
@@ -96,7 +96,7 @@ pub struct Program {
 }
 
 /// The least and the greatest value of an integer type.
-pub(super) fn range_of(dtype: &DataType) -> [i128; 2] {
+pub(super) fn integer_range(dtype: &DataType) -> [i128; 2] {
     let count = 1 << (8 * dtype.size());
     match dtype {
         DataType::Int(_) => [-count / 2, count / 2 - 1],
@@ -204,16 +204,16 @@ impl Program {
     /// Converts a term to another type, as NumPy's `astype` does. Integers wrap round.
     pub fn cast(&mut self, term: &Term, dtype: &DataType) -> Result<Term> {
         let dtype = Self::number_type(dtype)?;
-        let from = Lanes::of(&term.dtype);
-        let to = Lanes::of(&dtype);
+        let from = LaneKind::of(&term.dtype);
+        let to = LaneKind::of(&dtype);
         let holds_all = promote(&term.dtype, &dtype).as_ref() == Some(&dtype);
         let step = if dtype == DataType::Bool && !holds_all {
             let zero = self.add(Step::Constant(0), dtype.clone());
             let arguments = [(term.step, from), (zero.step, from)];
             return Ok(self.add(Step::Binary(Operator::NotEqual, arguments), dtype));
-        } else if from == Lanes::Floats && to != Lanes::Floats {
+        } else if from == LaneKind::Floats && to != LaneKind::Floats {
             Step::FloatToInteger(term.step)
-        } else if from != Lanes::Floats && to == Lanes::Floats {
+        } else if from != LaneKind::Floats && to == LaneKind::Floats {
             self.conversion_to_float(term)
         } else if holds_all || dtype.size() == size_of::<u64>() {
             return Ok(Term {
@@ -241,15 +241,15 @@ impl Program {
                 dtype: dtype.clone(),
                 as_floats: true,
             },
-            _ => Step::IntegerToFloat(term.step, Lanes::of(&term.dtype)),
+            _ => Step::IntegerToFloat(term.step, LaneKind::of(&term.dtype)),
         }
     }
 
     /// As [`Self::cast`], but a plain integer that the type cannot hold is refused.
-    pub(super) fn convert(&mut self, term: &Term, dtype: &DataType) -> Result<Term> {
-        let [least, greatest] = range_of(dtype);
+    pub(super) fn cast_if_it_fits(&mut self, term: &Term, dtype: &DataType) -> Result<Term> {
+        let [least, greatest] = integer_range(dtype);
         let is_beyond = |integer| integer < least || integer > greatest;
-        if Lanes::of(dtype) != Lanes::Floats && term.integer.is_some_and(is_beyond) {
+        if LaneKind::of(dtype) != LaneKind::Floats && term.integer.is_some_and(is_beyond) {
             let name = named::name(dtype);
             fail!(
                 InvalidValue,

@@ -6,7 +6,7 @@ use super::fold::{
     Batch, CompensatedSum, DigitTally, FloatExtreme, Fold, Histogram, IntegerExtreme, IntegerSum,
     Mode, Moments, OrderKeys, Sum, ValueRange,
 };
-use super::program::{FLOAT64, Lanes};
+use super::program::{FLOAT64, LaneKind};
 use super::{Bins, Block, Evaluator, Program, Term, lanes};
 use crate::dtype::DataType;
 use crate::prelude::*;
@@ -107,26 +107,26 @@ impl<F: Fold> CellLoops for F {
     }
 }
 
-fn extreme_fold(lanes: Lanes, is_max: bool, skips_nan: bool) -> Box<dyn CellLoops> {
+fn extreme_fold(lanes: LaneKind, is_max: bool, skips_nan: bool) -> Box<dyn CellLoops> {
     match (lanes, is_max, skips_nan) {
-        (Lanes::Floats, true, true) => Box::new(FloatExtreme::<true, true>),
-        (Lanes::Floats, true, false) => Box::new(FloatExtreme::<true, false>),
-        (Lanes::Floats, false, true) => Box::new(FloatExtreme::<false, true>),
-        (Lanes::Floats, false, false) => Box::new(FloatExtreme::<false, false>),
-        _ => Box::new(IntegerExtreme::new(is_max, lanes == Lanes::Unsigned)),
+        (LaneKind::Floats, true, true) => Box::new(FloatExtreme::<true, true>),
+        (LaneKind::Floats, true, false) => Box::new(FloatExtreme::<true, false>),
+        (LaneKind::Floats, false, true) => Box::new(FloatExtreme::<false, true>),
+        (LaneKind::Floats, false, false) => Box::new(FloatExtreme::<false, false>),
+        _ => Box::new(IntegerExtreme::new(is_max, lanes == LaneKind::Unsigned)),
     }
 }
 
 /// The fold of a reduction, and whether it takes integers as floats.
 fn fold_for(reduction: &Reduction) -> (Box<dyn CellLoops>, bool) {
     let dtype = &reduction.values.dtype;
-    let lanes = Lanes::of(dtype);
+    let lanes = LaneKind::of(dtype);
     let keys = OrderKeys::of(dtype);
     let skips_nan = reduction.skips_nan;
     let is_weighted = reduction.weights.is_some();
     let gives_mean = reduction.method == Method::Mean;
     match reduction.method.clone() {
-        Method::Sum if lanes != Lanes::Floats && !is_weighted => (Box::new(IntegerSum), false),
+        Method::Sum if lanes != LaneKind::Floats && !is_weighted => (Box::new(IntegerSum), false),
         Method::Sum | Method::Mean if dtype.size() <= 4 && skips_nan && !is_weighted => {
             (Box::new(Sum { gives_mean }), true)
         }
@@ -170,7 +170,7 @@ fn fold_for(reduction: &Reduction) -> (Box<dyn CellLoops>, bool) {
 /// Returns the new shape, and how many elements of the block each remaining element stands for.
 ///
 /// An absent chunk is one repeated fill value, so this makes it cheap to reduce.
-fn collapse(block: &Block, bins: &[Bins]) -> (Vec<usize>, u64) {
+fn collapse_constant_axes(block: &Block, bins: &[Bins]) -> (Vec<usize>, u64) {
     let mut shape = block.shape.to_vec();
     let mut repeats = 1;
     for (axis, length) in shape.iter_mut().enumerate() {
@@ -247,7 +247,7 @@ impl Reducer {
         (bins, cell_shape): (&[Bins], &[usize]),
         cells: &mut [f64],
     ) -> Result<()> {
-        let (shape, repeats) = collapse(block, bins);
+        let (shape, repeats) = collapse_constant_axes(block, bins);
         let block = Block {
             shape: &shape,
             operands: block.operands,

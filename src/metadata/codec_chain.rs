@@ -4,7 +4,7 @@
 //! settings of each.
 
 use super::Format;
-use super::codec_options::{self, Stream};
+use super::codec_options::{self, CodecInput};
 use crate::codec::{CodecSpec, Role, custom, parse_order};
 use crate::dtype::DataType;
 use crate::json::{self, Value};
@@ -56,13 +56,13 @@ pub fn serializer(dtype: &DataType) -> CodecSpec {
 /// The codecs as v2 spells them, with every default filled in. The arguments after `codecs`
 /// describe the elements that enter the chain.
 pub fn print_v2(codecs: &[CodecSpec], dtype: &DataType, big_endian: bool) -> Result<Vec<Value>> {
-    let mut stream = Stream {
+    let mut input = CodecInput {
         dtype: dtype.clone(),
         big_endian,
     };
     codecs
         .iter()
-        .map(|codec| print_codec(codec, Format::V2, &mut stream))
+        .map(|codec| print_codec(codec, Format::V2, &mut input))
         .collect()
 }
 
@@ -76,11 +76,11 @@ pub fn print_v3(
     big_endian: bool,
     custom: &[String],
 ) -> Result<Value> {
-    let mut stream = Stream {
+    let mut input = CodecInput {
         dtype: dtype.clone(),
         big_endian,
     };
-    print_v3_chain(codecs, rank, &mut stream, custom)
+    print_v3_chain(codecs, rank, &mut input, custom)
 }
 
 /// The v3 chain that gathers chunks into shards with the default index. `chunk_codecs` is the
@@ -93,15 +93,15 @@ pub fn print_sharded(chunk_shape: &[u64], chunk_codecs: Value) -> Result<Value> 
     Ok(Value::Array(vec![sharding]))
 }
 
-/// Prints one codec, and updates `stream` to describe its output.
-fn print_codec(codec: &CodecSpec, format: Format, stream: &mut Stream) -> Result<Value> {
-    codec_options::complete(codec, format, stream).map_err(|error| error.with_context(codec.id()))
+/// Prints one codec, and updates `input` to describe its output.
+fn print_codec(codec: &CodecSpec, format: Format, input: &mut CodecInput) -> Result<Value> {
+    codec_options::complete(codec, format, input).map_err(|error| error.with_context(codec.id()))
 }
 
 fn print_v3_chain(
     mut codecs: Vec<CodecSpec>,
     rank: usize,
-    stream: &mut Stream,
+    input: &mut CodecInput,
     custom: &[String],
 ) -> Result<Value> {
     let array_codec_count = codecs
@@ -113,14 +113,14 @@ fn print_v3_chain(
         codec.role().or_else(own_role) == Some(Role::ArrayToBytes)
     });
     if !has_serializer {
-        codecs.insert(array_codec_count, serializer(&stream.dtype));
+        codecs.insert(array_codec_count, serializer(&input.dtype));
     }
 
-    let stores_big_endian = stream.big_endian;
+    let stores_big_endian = input.big_endian;
     let mut chain = Vec::new();
     for (position, mut codec) in codecs.into_iter().enumerate() {
         // In v3 the elements are native until the codec that turns them into bytes.
-        stream.big_endian = stores_big_endian && position >= array_codec_count;
+        input.big_endian = stores_big_endian && position >= array_codec_count;
         if codec.id() == "transpose" {
             // v3 needs a list of axes where the user may have given "C" or "F".
             let order = parse_order(&codec.config, rank)?;
@@ -128,11 +128,11 @@ fn print_v3_chain(
         }
         if codec.id() == "sharding_indexed" {
             let chunk_codecs = parse_list(&codec.config["codecs"])?;
-            let chunk_codecs = print_v3_chain(chunk_codecs, rank, stream, custom)?;
+            let chunk_codecs = print_v3_chain(chunk_codecs, rank, input, custom)?;
             // The index has one more axis than the array, for each chunk's offset and length.
             chain.push(print_sharding(&codec.config, chunk_codecs, rank + 1)?);
         } else {
-            chain.push(print_codec(&codec, Format::V3, stream)?);
+            chain.push(print_codec(&codec, Format::V3, input)?);
         }
     }
     Ok(Value::Array(chain))
@@ -145,11 +145,11 @@ fn print_sharding(config: &Value, chunk_codecs: Value, index_rank: usize) -> Res
         None => parse_list(&DEFAULT_INDEX_CODEC.into())?,
     };
     let chunk_shape = json::lengths(json::required(config, "chunk_shape")?, "chunk_shape")?;
-    let mut index_stream = Stream {
+    let mut index_input = CodecInput {
         dtype: DataType::UInt(8),
         big_endian: false,
     };
-    let index_codecs = print_v3_chain(index_codecs, index_rank, &mut index_stream, &[])?;
+    let index_codecs = print_v3_chain(index_codecs, index_rank, &mut index_input, &[])?;
     let index_location = match json::member(config, "index_location") {
         Some(location) => location.clone(),
         None => "end".into(),

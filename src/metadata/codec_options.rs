@@ -23,7 +23,7 @@ const V3_ONLY: [&str; 5] = [
 ];
 
 /// The elements that reach a codec of a chain. [`complete`] updates it for the next codec.
-pub struct Stream {
+pub struct CodecInput {
     /// The type of the elements.
     pub dtype: DataType,
     /// The byte order of the elements.
@@ -56,7 +56,7 @@ pub fn parse(option: &Value) -> Result<CodecSpec> {
 
 /// The codec's JSON in `format`, with every setting checked and the defaults filled in as
 /// zarr-python does.
-pub fn complete(codec: &CodecSpec, format: Format, stream: &mut Stream) -> Result<Value> {
+pub fn complete(codec: &CodecSpec, format: Format, input: &mut CodecInput) -> Result<Value> {
     let id = codec.id();
     if format != Format::V3 && (V3_ONLY.contains(&id) || codec.name == "packbits") {
         fail!(Unsupported, "does not exist in Zarr v2; use zarrFormat 3");
@@ -64,19 +64,19 @@ pub fn complete(codec: &CodecSpec, format: Format, stream: &mut Stream) -> Resul
     if format == Format::V3 && id == "vlen-array" {
         fail!(Unsupported, "does not exist in Zarr v3; use zarrFormat 2");
     }
-    if rare::NAMES.contains(&id) {
+    if rare::COMPRESSOR_NAMES.contains(&id) {
         fail!(Unsupported, "can be read but not written; use zstd");
     }
-    let is_native = is_native_in_v3(codec, stream);
+    let is_native = is_native_in_v3(codec, input);
 
     let mut settings = Settings::new(&codec.config);
-    rules::apply(codec, format, &mut settings, stream)?;
+    rules::apply(codec, format, &mut settings, input)?;
     let config = settings.finish()?;
 
     // Later codecs see only bytes, except after a shuffle, which keeps the size of the elements.
     let takes_bytes = codec.role().is_none_or(|role| role == Role::BytesToBytes);
     if takes_bytes && id != "shuffle" {
-        stream.dtype = DataType::UInt(1);
+        input.dtype = DataType::UInt(1);
     }
 
     if format != Format::V3 {
@@ -96,11 +96,11 @@ pub fn complete(codec: &CodecSpec, format: Format, stream: &mut Stream) -> Resul
 }
 
 /// Whether v3 writes the codec under its own name, rather than as `numcodecs.<id>`.
-fn is_native_in_v3(codec: &CodecSpec, stream: &Stream) -> bool {
+fn is_native_in_v3(codec: &CodecSpec, input: &CodecInput) -> bool {
     match codec.id() {
         "crc32c" => rules::has_checksum_at_end(&codec.config),
         // The numcodecs filter takes only floats.
-        "bitround" => !matches!(stream.dtype, DataType::Float(_)),
+        "bitround" => !matches!(input.dtype, DataType::Float(_)),
         "packbits" => codec.name == "packbits",
         id => NATIVE_IN_BOTH.contains(&id) || V3_ONLY.contains(&id) || codec.role().is_none(),
     }

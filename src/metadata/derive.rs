@@ -53,7 +53,7 @@ pub fn array(
     let mut node = create_with_inherited_codecs(&new_options, inherited, fill, &custom)?;
     let written = node.array()?;
     adopt_attributes(&mut node, source, &options["attrs"])?;
-    nczarr::edit::carry_over(source, &mut node, &written)?;
+    nczarr::edit::carry_entry_to_copy(source, &mut node, &written)?;
     Ok(node)
 }
 
@@ -64,9 +64,10 @@ fn inherited_dtype(
     options: &Value,
     similarity: Similarity,
 ) -> Value {
-    let is_spelling_true = !dtype.is_variable() && !nczarr::has_mislabelled_chars(&source.document);
+    let spelling_states_type =
+        !dtype.is_variable() && !nczarr::has_mislabelled_chars(&source.document);
     // Reusing the source's v2 spelling keeps its byte order.
-    if similarity.stays_v2 && is_spelling_true {
+    if similarity.stays_v2 && spelling_states_type {
         return source.document["dtype"].clone();
     }
     let mut description = description::describe(dtype);
@@ -118,7 +119,7 @@ pub fn twin(source: &Node, options: &Value) -> Result<Node> {
         Format::V3 => json::insert(&mut node.document, "dimension_names", names),
     }
     adopt_attributes(&mut node, source, &options["attrs"])?;
-    nczarr::edit::carry_over(source, &mut node, &written)?;
+    nczarr::edit::carry_entry_to_copy(source, &mut node, &written)?;
     Ok(node)
 }
 

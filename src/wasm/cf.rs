@@ -8,9 +8,9 @@ use crate::prelude::*;
 use wasm_bindgen::prelude::*;
 
 /// An instant that is this far from 1970, some thirty million years, counts as missing.
-const MOST_NANOSECONDS: u128 = 10_u128.pow(24);
+const MAX_NANOSECONDS: u128 = 10_u128.pow(24);
 
-fn keys_in(bytes: &[u8]) -> impl Iterator<Item = i128> {
+fn read_keys(bytes: &[u8]) -> impl Iterator<Item = i128> {
     let (keys, _) = bytes.as_chunks();
     keys.iter().map(|&key| i128::from_le_bytes(key))
 }
@@ -38,12 +38,12 @@ pub fn format_times(instants: &[u8], calendar: &str) -> Result<Vec<String>> {
         Some(instant) => cf::format(instant, calendar),
         None => "NaT".into(),
     };
-    Ok(instants_in(instants).map(text_of).collect())
+    Ok(read_instants(instants).map(text_of).collect())
 }
 
 /// Reads instants from their bytes. Gives `None` for one that is missing or too far from 1970.
-fn instants_in(bytes: &[u8]) -> impl Iterator<Item = Option<i128>> {
-    keys_in(bytes).map(|key| (key.unsigned_abs() < MOST_NANOSECONDS).then_some(key))
+fn read_instants(bytes: &[u8]) -> impl Iterator<Item = Option<i128>> {
+    read_keys(bytes).map(|key| (key.unsigned_abs() < MAX_NANOSECONDS).then_some(key))
 }
 
 /// A part of the date of each instant, such as its `month`. It is NaN for a missing one.
@@ -52,7 +52,7 @@ pub fn date_parts(instants: &[u8], calendar: &str, part: &str) -> Result<Vec<f64
     let calendar = Calendar::parse(calendar)?;
     let part = DatePart::parse(part)?;
     let part_of = |instant| part.of(instant, calendar) as f64;
-    let parts = instants_in(instants).map(|instant| instant.map_or(f64::NAN, part_of));
+    let parts = read_instants(instants).map(|instant| instant.map_or(f64::NAN, part_of));
     Ok(parts.collect())
 }
 
@@ -61,7 +61,7 @@ pub fn date_parts(instants: &[u8], calendar: &str, part: &str) -> Result<Vec<f64
 #[wasm_bindgen(js_name = periodStarts)]
 pub fn period_starts(instants: &[u8], calendar: &str, frequency: &str) -> Result<Vec<u8>> {
     let frequency = Frequency::parse(frequency)?;
-    let known = || instants_in(instants).flatten();
+    let known = || read_instants(instants).flatten();
     let (Some(earliest), Some(latest)) = (known().min(), known().max()) else {
         return Ok(Vec::new());
     };
@@ -73,9 +73,9 @@ pub fn period_starts(instants: &[u8], calendar: &str, frequency: &str) -> Result
 /// result of `periodStarts`.
 #[wasm_bindgen(js_name = periodNumbers)]
 pub fn period_numbers(instants: &[u8], starts: &[u8]) -> Vec<i32> {
-    let starts: Vec<i128> = keys_in(starts).collect();
+    let starts: Vec<i128> = read_keys(starts).collect();
     let number_of = |instant| starts.partition_point(|&start| start <= instant) as i32 - 1;
-    let numbers = instants_in(instants).map(|instant| instant.map_or(-1, number_of));
+    let numbers = read_instants(instants).map(|instant| instant.map_or(-1, number_of));
     numbers.collect()
 }
 
@@ -97,7 +97,7 @@ pub struct WasmLabels {
 
 impl WasmLabels {
     /// The keys of the first and the last label in `labels`, or `None` if there is no label.
-    fn span_of(&self, labels: &[u8]) -> Option<[i128; 2]> {
+    fn first_and_last_keys(&self, labels: &[u8]) -> Option<[i128; 2]> {
         Some(if self.are_floats {
             let key = |bytes: &[u8; 8]| cf::float_key(f64::from_le_bytes(*bytes));
             [key(labels.first_chunk()?), key(labels.last_chunk()?)]
@@ -122,7 +122,7 @@ impl WasmLabels {
     #[wasm_bindgen(js_name = ofIntegers)]
     pub fn of_integers(labels: &[u8]) -> Self {
         Self {
-            index: KeyIndex::new(&mut keys_in(labels)),
+            index: KeyIndex::new(&mut read_keys(labels)),
             length: (labels.len() / size_of::<i128>()) as u32,
             are_floats: false,
         }
@@ -130,13 +130,13 @@ impl WasmLabels {
 
     /// The positions of the labels from the first of `span` to its last, both included.
     pub fn between(&self, span: &[u8]) -> Vec<u32> {
-        self.span_of(span)
+        self.first_and_last_keys(span)
             .map_or_else(Vec::new, |span| self.index.within(span))
     }
 
     /// The positions of the labels on either side of `label`, the nearer first.
     pub fn neighbours(&self, label: &[u8]) -> Vec<u32> {
-        self.span_of(label)
+        self.first_and_last_keys(label)
             .map_or_else(Vec::new, |[key, _]| self.index.neighbours(key))
     }
 
@@ -146,16 +146,18 @@ impl WasmLabels {
     /// A label such as `2020-03` stands for many values, so each end is given as its least and its
     /// greatest value. An open end is given as no bytes.
     pub fn range(&self, start: &[u8], stop: &[u8]) -> Result<Vec<u32>> {
-        let range = self
-            .index
-            .range(self.span_of(start), self.span_of(stop), self.length)?;
+        let range = self.index.range(
+            self.first_and_last_keys(start),
+            self.first_and_last_keys(stop),
+            self.length,
+        )?;
         Ok(vec![range.start, range.end])
     }
 
     /// Whether every label is a multiple of `step`. This is only for integer labels.
     #[wasm_bindgen(js_name = areMultiplesOf)]
     pub fn are_multiples_of(&self, step: &[u8]) -> bool {
-        self.span_of(step)
+        self.first_and_last_keys(step)
             .is_some_and(|[step, _]| step > 0 && self.index.are_multiples_of(step))
     }
 }

@@ -63,7 +63,7 @@ extern "C" {
 }
 
 /// Converts an error that the host has returned. Any code that is not listed means a corrupt chunk.
-fn refusal(CoreError { code, message }: CoreError) -> Error {
+fn error_from_host(CoreError { code, message }: CoreError) -> Error {
     let kinds = [
         ErrorKind::InvalidMetadata,
         ErrorKind::Unsupported,
@@ -84,7 +84,7 @@ fn output_of(answer: JsValue) -> Result<Option<Uint8Array>> {
     }
     match answer.dyn_into::<Uint8Array>() {
         Ok(output) => Ok(Some(output)),
-        Err(error) => Err(refusal(from_js(&Ts::new_unchecked(error)))),
+        Err(error) => Err(error_from_host(from_js(&Ts::new_unchecked(error)))),
     }
 }
 

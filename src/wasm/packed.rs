@@ -27,7 +27,7 @@ use core::ops::Range;
 
 /// Marks evenly spaced offsets. It takes the place of a list's length, and is followed by
 /// `start, step, count`.
-const STRIDE: f64 = -1.0;
+const STRIDE_MARKER: f64 = -1.0;
 const PROJECTION_HEADER_WORDS: usize = 6;
 
 /// Removes the first word and returns it.
@@ -80,7 +80,7 @@ pub fn push_run(words: &mut Vec<f64>, run: Run) {
 pub fn push_offsets(words: &mut Vec<f64>, offsets: &Offsets) {
     match *offsets {
         Offsets::Stride { start, step, count } => {
-            words.extend([STRIDE, start as f64, step as f64, count as f64]);
+            words.extend([STRIDE_MARKER, start as f64, step as f64, count as f64]);
         }
         Offsets::List(ref list) => push_list(words, list),
     }
@@ -90,7 +90,7 @@ pub fn push_offsets(words: &mut Vec<f64>, offsets: &Offsets) {
 pub fn unpack_offsets(mut words: &[f64]) -> Vec<Offsets> {
     let mut all = Vec::new();
     while !words.is_empty() {
-        if let [STRIDE, start, step, count, ref rest @ ..] = *words {
+        if let [STRIDE_MARKER, start, step, count, ref rest @ ..] = *words {
             all.push(Offsets::Stride {
                 start: start as u64,
                 step: step as i64,

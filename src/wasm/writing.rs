@@ -10,7 +10,7 @@ use crate::prelude::*;
 use wasm_bindgen::prelude::*;
 
 /// The bytes to store, null to remove the chunk, or undefined to leave it.
-fn change_of(outcome: Outcome) -> JsValue {
+fn outcome_to_js(outcome: Outcome) -> JsValue {
     match outcome {
         Outcome::Store(bytes) => view_of(bytes).into(),
         Outcome::Remove => JsValue::NULL,
@@ -33,7 +33,7 @@ impl WasmArray {
             let workspace = &mut scratch.workspace;
             workspace
                 .write(&self.array, &projection, values, existing, keep_empty)
-                .map(change_of)
+                .map(outcome_to_js)
         })
     }
 
@@ -47,7 +47,7 @@ impl WasmArray {
             let workspace = &mut scratch.workspace;
             workspace
                 .trim(&self.array, &projection, &scratch.stored, keep_empty)
-                .map(change_of)
+                .map(outcome_to_js)
         })
     }
 

@@ -38,7 +38,7 @@ use crate::prelude::*;
 
 /// The names of the rare compressors, without their `numcodecs.` prefix.
 #[cfg(feature = "encode")]
-pub(crate) const NAMES: [&str; 3] = ["bz2", "lzma", "pcodec"];
+pub(crate) const COMPRESSOR_NAMES: [&str; 3] = ["bz2", "lzma", "pcodec"];
 
 /// A decoder that is compiled in. It takes the configuration, the input, the output and its size.
 type Decoder = fn(&Value, &[u8], &mut Buffer, Size) -> Result<()>;

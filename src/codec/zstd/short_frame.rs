@@ -10,7 +10,7 @@ const MAGIC_NUMBER: [u8; 4] = 0xFD2F_B528_u32.to_le_bytes();
 /// The descriptor of a frame with no stated size, no checksum and no dictionary.
 const PLAIN_DESCRIPTOR: u8 = 0;
 /// A window descriptor holds the base-2 logarithm of the window's size, less this.
-const LEAST_WINDOW_LOG: u32 = 10;
+const MIN_WINDOW_LOG: u32 = 10;
 
 const BLOCK_HEADER_BYTES: usize = 3;
 /// The bit of a block's first byte that marks it as the last of its frame.
@@ -48,7 +48,7 @@ pub(super) fn shorten_frame(
     }
 
     let window_log = (decoded_size - 1).ilog2() + 1;
-    let window_descriptor = ((window_log - LEAST_WINDOW_LOG) << 3) as u8;
+    let window_descriptor = ((window_log - MIN_WINDOW_LOG) << 3) as u8;
     short_frame.clear();
     short_frame.extend_from_slice(&MAGIC_NUMBER);
     short_frame.extend_from_slice(&[PLAIN_DESCRIPTOR, window_descriptor]);

@@ -4,12 +4,12 @@ use super::{Batch, Fold};
 use crate::compute::lanes::{Lane, update};
 
 /// How many running extremes are kept side by side, which lets the compiler use SIMD.
-const SIDE_BY_SIDE: usize = 8;
+const RUNNING_EXTREMES: usize = 8;
 
 /// The extreme of `start` and the values. `better` chooses the more extreme of two.
 #[inline(always)]
 fn best_of(start: f64, values: &[f64], better: impl Fn(f64, f64) -> f64) -> f64 {
-    let (groups, rest) = values.as_chunks::<SIDE_BY_SIDE>();
+    let (groups, rest) = values.as_chunks::<RUNNING_EXTREMES>();
     let mut best = start;
     if let Some((&(mut leaders), later)) = groups.split_first() {
         for group in later {

@@ -1,6 +1,6 @@
 //! The settings that each codec has in new metadata, with their ranges and zarr-python's defaults.
 
-use super::Stream;
+use super::CodecInput;
 use super::settings::Settings;
 use crate::codec::blosc::{BloscSettings, Compressor, Shuffle};
 use crate::codec::shuffle::asks_for_item_size;
@@ -14,20 +14,20 @@ use crate::prelude::*;
 const MAX_SIZE: i64 = i32::MAX as i64;
 
 /// Checks and writes the settings of `codec`. If the codec is a filter that changes the type of the
-/// elements, this also updates `stream`.
+/// elements, this also updates `input`.
 pub fn apply(
     codec: &CodecSpec,
     format: Format,
     settings: &mut Settings,
-    stream: &mut Stream,
+    input: &mut CodecInput,
 ) -> Result<()> {
     match codec.id() {
-        "blosc" => blosc(settings, format, element_size(stream))?,
+        "blosc" => blosc(settings, format, element_size(input))?,
         "gzip" if format == Format::V3 => settings.integer("level", 0..=9, Some(5))?,
         "gzip" | "zlib" => settings.integer("level", 0..=9, Some(1))?,
         "lz4" => settings.integer("acceleration", 0..=65537, Some(1))?,
         "zstd" => zstd(settings, format)?,
-        "shuffle" => shuffle(settings, &codec.config, element_size(stream))?,
+        "shuffle" => shuffle(settings, &codec.config, element_size(input))?,
         "crc32" | "adler32" => settings.copy(&["location"]),
         "crc32c" => {
             settings.allow("location");
@@ -35,20 +35,20 @@ pub fn apply(
                 settings.copy(&["location"]);
             }
         }
-        "bitround" => bitround(settings, format, &stream.dtype)?,
-        "astype" => filter_types(settings, TypeKeys::ASTYPE, stream)?,
-        "delta" => filter_types(settings, TypeKeys::ARITHMETIC, stream)?,
+        "bitround" => bitround(settings, format, &input.dtype)?,
+        "astype" => filter_types(settings, TypeKeys::ASTYPE, input)?,
+        "delta" => filter_types(settings, TypeKeys::ARITHMETIC, input)?,
         "quantize" => {
             settings.integer("digits", -300..=300, None)?;
-            filter_types(settings, TypeKeys::ARITHMETIC, stream)?;
+            filter_types(settings, TypeKeys::ARITHMETIC, input)?;
         }
         "fixedscaleoffset" => {
             settings.copy_or("scale", 1.into());
             settings.copy_or("offset", 0.into());
-            filter_types(settings, TypeKeys::ARITHMETIC, stream)?;
+            filter_types(settings, TypeKeys::ARITHMETIC, input)?;
         }
-        "bytes" if stream.dtype.size() > 1 => {
-            let endian = if stream.big_endian { "big" } else { "little" };
+        "bytes" if input.dtype.size() > 1 => {
+            let endian = if input.big_endian { "big" } else { "little" };
             settings.copy_or("endian", endian.into());
         }
         "bytes" => settings.copy(&["endian"]),
@@ -56,14 +56,14 @@ pub fn apply(
         "scale_offset" => settings.copy(&["offset", "scale"]),
         "cast_value" => {
             settings.copy(&["data_type", "rounding", "out_of_range", "scalar_map"]);
-            stream.dtype = named::parse(json::required(&codec.config, "data_type")?)?;
+            input.dtype = named::parse(json::required(&codec.config, "data_type")?)?;
         }
         "packbits" => {
             // `numcodecs.packbits` has no settings.
             if codec.name == "packbits" {
                 settings.copy(&["padding_encoding", "first_bit", "last_bit"]);
             }
-            stream.dtype = DataType::UInt(1);
+            input.dtype = DataType::UInt(1);
         }
         "fletcher32" | "vlen-utf8" | "vlen-bytes" => {}
         _ => settings.copy_all(),
@@ -77,11 +77,11 @@ pub fn has_checksum_at_end(config: &Value) -> bool {
 }
 
 /// The size of an element for shuffling. Variable-length elements count as bytes.
-fn element_size(stream: &Stream) -> usize {
-    if stream.dtype.is_variable() {
+fn element_size(input: &CodecInput) -> usize {
+    if input.dtype.is_variable() {
         1
     } else {
-        stream.dtype.size()
+        input.dtype.size()
     }
 }
 
@@ -162,21 +162,21 @@ fn bitround(settings: &mut Settings, format: Format, dtype: &DataType) -> Result
     settings.integer("keepbits", kept_bits, None)
 }
 
-/// Writes a filter's two types as NumPy strings, and passes the encoded one downstream.
-fn filter_types(settings: &mut Settings, keys: TypeKeys, stream: &mut Stream) -> Result<()> {
+/// Writes a filter's two types as NumPy strings, and leaves the encoded one in `input`.
+fn filter_types(settings: &mut Settings, keys: TypeKeys, input: &mut CodecInput) -> Result<()> {
     for key in [keys.decoded, keys.encoded] {
         if let Some(spelling) = settings.read(key) {
             let (dtype, big_endian) = numpy::parse(spelling)?;
-            if key == keys.decoded && dtype.size() != stream.dtype.size() {
+            if key == keys.decoded && dtype.size() != input.dtype.size() {
                 fail!(
                     InvalidValue,
                     "\"{key}\" is {spelling}, but the elements are {}",
-                    named::name(&stream.dtype)
+                    named::name(&input.dtype)
                 );
             }
-            *stream = Stream { dtype, big_endian };
+            *input = CodecInput { dtype, big_endian };
         }
-        settings.write(key, numpy::print(&stream.dtype, stream.big_endian)?);
+        settings.write(key, numpy::print(&input.dtype, input.big_endian)?);
     }
     Ok(())
 }

@@ -18,13 +18,13 @@ const ATTRIBUTE_TYPES_KEYS: Spellings = ["_nczarr_attr", "_NCZARR_ATTR"];
 
 /// Gives a copy the source's entry if that still describes it, and otherwise makes it plain Zarr.
 /// `written` is what the copy's document meant before it was given the source's attributes.
-pub fn carry_over(source: &Node, copy: &mut Node, written: &ArrayMetadata) -> Result<()> {
+pub fn carry_entry_to_copy(source: &Node, copy: &mut Node, written: &ArrayMetadata) -> Result<()> {
     if array_entry(source).is_none() {
         respell_fill_value(copy, &written.dtype, &written.fill);
         return Ok(());
     }
     remove_entry_from_document(copy);
-    if stays_netcdfs(source, copy, written)? {
+    if entry_describes_copy(source, copy, written)? {
         for key in ARRAY_KEYS {
             if let Some(entry) = json::member(&source.document, key) {
                 json::insert(&mut copy.document, key, entry.clone());
@@ -53,7 +53,7 @@ pub fn carry_over(source: &Node, copy: &mut Node, written: &ArrayMetadata) -> Re
 
 /// Whether the source's entry describes the copy. A copy that leaves out netCDF's attribute of
 /// types, as a dataset's save does, is not meant to have the entry either.
-fn stays_netcdfs(source: &Node, copy: &Node, written: &ArrayMetadata) -> Result<bool> {
+fn entry_describes_copy(source: &Node, copy: &Node, written: &ArrayMetadata) -> Result<bool> {
     let original = source.array()?;
     let has_types = |node: &Node| entry(node.attributes(), ATTRIBUTE_TYPES_KEYS).is_some();
     let names = &copy.attributes()[DIMENSIONS_ATTRIBUTE];

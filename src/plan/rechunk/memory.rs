@@ -28,10 +28,10 @@ const WORKER_BASE_BYTES: u64 = 20 << 20;
 const MAX_QUEUED_JOB_BYTES: u64 = 4 << 20;
 /// To hide the stores' latency, more blocks and more transfers are put in flight until they reach
 /// this size or this number.
-const AMPLE_BYTES: u64 = 16 << 20;
-const AMPLE_COUNT: u64 = 32;
+const ENOUGH_BYTES_IN_FLIGHT: u64 = 16 << 20;
+const ENOUGH_COUNT_IN_FLIGHT: u64 = 32;
 /// The size up to which objects are put in flight when they are copied without decoding.
-const AMPLE_VERBATIM_BYTES: u64 = 4 * AMPLE_BYTES;
+const VERBATIM_BYTES_IN_FLIGHT: u64 = 4 * ENOUGH_BYTES_IN_FLIGHT;
 
 /// How a stage spends its budget.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -174,8 +174,10 @@ impl<'a> MemoryModel<'a> {
         // However large they are, there should be enough to give each worker two chunks to work
         // on, and one transfer more than there are workers.
         let blocks_for_workers = (2 * self.workers).div_ceil(chunks_per_task);
-        let wanted_blocks = ample_count(block_bytes).max(blocks_for_workers).min(tasks);
-        let wanted_transfers = ample_count(transfer_bytes).max(self.workers + 1);
+        let wanted_blocks = count_to_hide_latency(block_bytes)
+            .max(blocks_for_workers)
+            .min(tasks);
+        let wanted_transfers = count_to_hide_latency(transfer_bytes).max(self.workers + 1);
         loop {
             let spare_bytes = budget - resources.peak_bytes;
             let can_add_block = resources.concurrency < wanted_blocks && block_bytes <= spare_bytes;
@@ -199,8 +201,8 @@ impl<'a> MemoryModel<'a> {
 }
 
 /// How many blocks or transfers of this size are enough to hide the stores' latency.
-fn ample_count(bytes_each: u64) -> u64 {
-    (AMPLE_BYTES / bytes_each.max(1)).min(AMPLE_COUNT)
+fn count_to_hide_latency(bytes_each: u64) -> u64 {
+    (ENOUGH_BYTES_IN_FLIGHT / bytes_each.max(1)).min(ENOUGH_COUNT_IN_FLIGHT)
 }
 
 fn target_object_bytes(job: &Job) -> u64 {
@@ -216,8 +218,8 @@ pub(super) fn verbatim_bytes(job: &Job) -> u64 {
 /// The resources of a stage that copies objects as they are, or `None` if not even one fits.
 pub(super) fn verbatim_resources(job: &Job, tasks: u64, budget: u64) -> Option<Resources> {
     let bytes_each = verbatim_bytes(job);
-    let concurrency = (AMPLE_VERBATIM_BYTES / bytes_each)
-        .clamp(2, AMPLE_COUNT)
+    let concurrency = (VERBATIM_BYTES_IN_FLIGHT / bytes_each)
+        .clamp(2, ENOUGH_COUNT_IN_FLIGHT)
         .min(tasks.max(1))
         .min(budget / bytes_each);
     let bytes = concurrency * bytes_each;

@@ -20,7 +20,7 @@ use crate::prelude::*;
 const MAX_INTERMEDIATES: usize = 5;
 const MAX_INTERMEDIATE_CHUNK_BYTES: u64 = 16 << 20;
 /// The largest intermediate chunk of the route that needs least memory.
-const MAX_LEAN_CHUNK_BYTES: u64 = 1 << 20;
+const LEAST_MEMORY_CHUNK_BYTES: u64 = 1 << 20;
 /// A route must save this share of the cost to be worth its temporary storage.
 const MIN_ROUTE_SAVING: f64 = 0.1;
 /// A change to a route is kept only if it brings the cost of the stages that it affects below this
@@ -153,12 +153,12 @@ fn geometric_route(job: &Job, count: usize, block_elements: u64) -> Route {
 
 /// The route that needs least memory: one intermediate whose chunks are small, but no smaller than
 /// is sensible.
-fn leanest_route(job: &Job) -> Route {
+fn least_memory_route(job: &Job) -> Route {
     let Endpoints { source, target } = Endpoints::new(job);
     let axes = source.iter().zip(&target);
     let mut chunks: Vec<u64> = axes.map(|(&source, &target)| source.max(target)).collect();
     let smaller_end = product(&source).min(product(&target));
-    let max_elements = (smaller_end / 2).min(MAX_LEAN_CHUNK_BYTES / job.target.element_size);
+    let max_elements = (smaller_end / 2).min(LEAST_MEMORY_CHUNK_BYTES / job.target.element_size);
     shrink(&mut chunks, max_elements);
     vec![chunks]
 }
@@ -269,7 +269,7 @@ impl RouteSearch<'_> {
             geometric_route(job, count, budget_elements / 16),
         ];
         if count == 1 {
-            guesses.push(leanest_route(job));
+            guesses.push(least_memory_route(job));
         }
         guesses.into_iter().find_map(|route| self.improve(route))
     }
@@ -319,7 +319,7 @@ fn least_staged_budget(job: &Job) -> Option<u64> {
     if !may_use_intermediates(job) {
         return None;
     }
-    let route = leanest_route(job);
+    let route = least_memory_route(job);
     let first = least_stage_budget(&stage_job(job, &route, 0))?;
     let second = least_stage_budget(&stage_job(job, &route, 1))?;
     Some(first.max(second))
