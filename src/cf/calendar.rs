@@ -55,6 +55,13 @@ impl Calendar {
         matches!(self, Self::Standard | Self::ProlepticGregorian)
     }
 
+    /// Whether an instant means the same in both calendars. The two calendars of real dates name
+    /// old days differently, but count them alike.
+    #[inline]
+    pub(crate) fn shares_instants_with(self, other: Self) -> bool {
+        self == other || (self.is_real() && other.is_real())
+    }
+
     /// Whether CF numbers the year before 1 as -1 in it.
     pub(super) fn skips_year_zero(self) -> bool {
         matches!(self, Self::Standard | Self::Julian)

@@ -15,8 +15,7 @@ impl Coding {
     /// Numbers are rounded to the stored type, and times are not.
     pub fn recode(&self, stored: &[u8], target: &Self, out: &mut Vec<u8>) -> Result<()> {
         if let (Some(from), Some(to)) = (self.time, target.time)
-            && from.calendar != to.calendar
-            && !(from.calendar.is_real() && to.calendar.is_real())
+            && !from.calendar.shares_instants_with(to.calendar)
         {
             fail!(
                 InvalidValue,

@@ -27,8 +27,7 @@ pub fn are_same_time_units(
     else {
         return false;
     };
-    let are_real = own.calendar.is_real() && other.calendar.is_real();
-    (are_real || own.calendar == other.calendar)
+    own.calendar.shares_instants_with(other.calendar)
         && own.epoch == other.epoch
         && own.step == other.step
 }
