@@ -14,7 +14,7 @@ const END_MARGIN: usize = COMPARED_BYTES + LAST_LITERALS;
 const LONG_MATCH: usize = 128;
 /// The table of earlier positions has `1 << HASH_BITS` slots.
 const HASH_BITS: u32 = 13;
-/// The search skips one more byte for each this many misses in a row.
+/// The search's step grows by one byte each time that it has missed this many times in a row.
 const MISSES_PER_EXTRA_BYTE: usize = 8;
 
 /// Bytes that repeat earlier ones.

@@ -22,7 +22,8 @@ const V3_ONLY: [&str; 5] = [
     "cast_value",
 ];
 
-/// The elements that reach a codec of a chain. [`complete`] updates it for the next codec.
+/// The form of the elements that reach a codec of a chain. [`complete`] updates it for the next
+/// codec.
 pub struct CodecInput {
     /// The type of the elements.
     pub dtype: DataType,

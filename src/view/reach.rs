@@ -119,7 +119,7 @@ fn reshaped_bounds(bounds: &[Range<u64>], shape: &[u64], input_shape: &[u64]) ->
         for (index, &axis) in segment.input_axes.iter().enumerate() {
             input_bounds[axis] = first[index]..last[index] + 1;
             // Once the first and the last element differ along an axis, the elements between them
-            // can be anywhere along the later axes, which so stay whole.
+            // can be anywhere along the later axes. So those axes stay whole.
             if first[index] != last[index] {
                 break;
             }

@@ -1,8 +1,10 @@
 //! Deprecated names, which keep code that was written against version 0.1.0 compiling.
 
+/// A deprecated name of [`WasmArray`](super::WasmArray).
 #[deprecated(note = "renamed to `WasmArray`")]
 pub type Compiled = super::WasmArray;
 
+/// Helpers that build JavaScript values by hand.
 #[deprecated(note = "the bindings pass serde structs")]
 pub mod values {
     use crate::Limits;
@@ -14,15 +16,18 @@ pub mod values {
 
     pub use boundary::{json_to_js as to_js, parse_argument as argument, to_lengths as lengths};
 
+    /// A JavaScript array of two values.
     pub fn pair(first: impl Into<JsValue>, second: impl Into<JsValue>) -> JsValue {
         Array::of2(&first.into(), &second.into()).into()
     }
 
+    /// A JavaScript object with these members.
     pub fn record(members: &mut dyn Iterator<Item = (&str, JsValue)>) -> JsValue {
         let entries: Array = members.map(|(name, value)| pair(name, value)).collect();
         Object::from_entries(&entries).unwrap_throw().into()
     }
 
+    /// Reads a decimal number.
     pub fn parse_float(text: &str) -> Option<f64> {
         text.parse().ok()
     }
@@ -42,6 +47,7 @@ pub mod values {
         }
     }
 
+    /// The strings in a JSON list. Any other items are left out.
     pub fn strings(list: &Value) -> Vec<String> {
         let items = list.as_array().into_iter().flatten();
         items
@@ -50,6 +56,7 @@ pub mod values {
     }
 }
 
+/// Deprecated names of the functions in [`packed`](super::packed).
 #[deprecated(note = "renamed to `packed`")]
 pub mod words {
     pub use crate::wasm::packed::{

@@ -6,7 +6,7 @@
 //! - Most are serde structs, whose TypeScript types are generated from the ones here.
 //! - Metadata is JSON text, which keeps its numbers exact.
 //! - What is needed once for each chunk is [`packed`] into flat numbers. Chunks themselves go in
-//!   through the [`scratch`] buffers, and come back as views that are valid until the next call.
+//!   through the `scratch` buffers, and come back as views that are valid until the next call.
 
 mod array;
 mod boundary;
