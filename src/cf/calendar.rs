@@ -37,7 +37,7 @@ const CYCLE_YEARS: i64 = 400;
 const DAYS_OUTSIDE_FEBRUARY: i64 = 337;
 
 impl Calendar {
-    /// From a variable's `calendar` attribute. An empty name is the standard calendar.
+    /// Reads a variable's `calendar` attribute. An empty name is the standard calendar.
     pub fn parse(name: &str) -> Result<Self> {
         Ok(match name.trim().to_ascii_lowercase().as_str() {
             "standard" | "gregorian" | "" => Self::Standard,
@@ -53,6 +53,13 @@ impl Calendar {
     /// Whether its day numbers are those of JavaScript's dates.
     pub fn is_real(self) -> bool {
         matches!(self, Self::Standard | Self::ProlepticGregorian)
+    }
+
+    /// Whether an instant means the same in both calendars. The two calendars of real dates name
+    /// old days differently, but count them alike.
+    #[inline]
+    pub(crate) fn shares_instants_with(self, other: Self) -> bool {
+        self == other || (self.is_real() && other.is_real())
     }
 
     /// Whether CF numbers the year before 1 as -1 in it.

@@ -1,4 +1,5 @@
-//! Values from one [`Coding`] to another. What the target cannot hold is refused.
+//! Converts stored values from one [`Coding`] to another, and refuses any that the target cannot
+//! hold.
 
 use super::coding::{Decoded, NOT_A_TIME};
 use super::time::{MICROSECOND, without_trailing_zeros};
@@ -14,8 +15,7 @@ impl Coding {
     /// Numbers are rounded to the stored type, and times are not.
     pub fn recode(&self, stored: &[u8], target: &Self, out: &mut Vec<u8>) -> Result<()> {
         if let (Some(from), Some(to)) = (self.time, target.time)
-            && from.calendar != to.calendar
-            && !(from.calendar.is_real() && to.calendar.is_real())
+            && !from.calendar.shares_instants_with(to.calendar)
         {
             fail!(
                 InvalidValue,
@@ -34,8 +34,9 @@ impl Coding {
         Ok(())
     }
 
-    /// Refuses recoded elements that no longer mean the labels that `stored` does. A float may be
-    /// rounded to a narrower one, as it is when it is looked up. Nothing else may change.
+    /// Checks that recoding has not changed any label. `stored` is in this coding, and `recoded` in
+    /// `target`. A float may be rounded to a narrower float, because a look-up rounds in the same
+    /// way. Any other change is an error.
     pub fn check_labels(&self, stored: &[u8], target: &Self, recoded: &[u8]) -> Result<()> {
         let elements = stored.chunks_exact(self.kind.size());
         for (element, recoded) in elements.zip(recoded.chunks_exact(target.kind.size())) {
@@ -59,7 +60,8 @@ impl Coding {
         Ok(())
     }
 
-    /// Whether `held`, which is what `target` makes of one of this coding's labels, is that label.
+    /// Whether `held`, which is what `label` reads back as from `target`, still counts as that
+    /// label.
     fn is_same_label(&self, label: Number, target: &Self, held: Number) -> bool {
         match (label, held) {
             (Number::Int(_), Number::Int(_)) => label == held,

@@ -1,7 +1,7 @@
 //! The functions that a formula can call, with NumPy's names and types.
 
 use super::operators::Operator;
-use super::program::{Step, common_dtype, float_dtype, range_of};
+use super::program::{Step, common_dtype, float_dtype, integer_range};
 use super::{Program, Term};
 use crate::dtype::DataType;
 use crate::prelude::*;
@@ -81,7 +81,7 @@ fn operator_named(name: &str) -> Option<Operator> {
     })
 }
 
-/// `None` if there is no such function.
+/// How many arguments the named function takes, or `None` if there is no such function.
 fn argument_count(name: &str) -> Option<usize> {
     match name {
         "isnan" | "isinf" | "isfinite" => Some(1),
@@ -92,6 +92,7 @@ fn argument_count(name: &str) -> Option<usize> {
 }
 
 impl Program {
+    /// Adds the steps of a call to the named function.
     pub(super) fn call(&mut self, name: &str, arguments: &[Term]) -> Result<Term> {
         let Some(count) = argument_count(name) else {
             fail!(InvalidValue, "there is no function \"{name}\"")
@@ -107,7 +108,7 @@ impl Program {
             _ if name == "where" => self.choose(&arguments[0], &arguments[1], &arguments[2])?,
             _ => self.clip(&arguments[0], [&arguments[1], &arguments[2]])?,
         };
-        // What a NumPy function gives has a type of its own, even if it was given plain numbers.
+        // In NumPy the result of a function is never a plain number, even if its arguments were.
         Ok(Term {
             is_weak: false,
             integer: None,
@@ -136,7 +137,7 @@ impl Program {
         }
     }
 
-    /// `isnan`, `isinf` or `isfinite`.
+    /// Adds the steps of `isnan`, `isinf` or `isfinite`.
     fn classify(&mut self, name: &str, term: &Term) -> Result<Term> {
         if name == "isnan" {
             return self.binary(Operator::NotEqual, term, term);
@@ -151,19 +152,21 @@ impl Program {
         self.binary(operator, &size, &infinity)
     }
 
+    /// Adds the steps of `where`.
     fn choose(&mut self, condition: &Term, if_true: &Term, if_false: &Term) -> Result<Term> {
         let dtype = common_dtype(if_true, if_false);
         let steps = [
             self.cast(condition, &DataType::Bool)?.step,
-            self.convert(if_true, &dtype)?.step,
-            self.convert(if_false, &dtype)?.step,
+            self.cast_if_it_fits(if_true, &dtype)?.step,
+            self.cast_if_it_fits(if_false, &dtype)?.step,
         ];
         Ok(self.add(Step::Where(steps), dtype))
     }
 
     fn clip(&mut self, term: &Term, [low, high]: [&Term; 2]) -> Result<Term> {
-        // A bound that lies beyond all values of an integer type changes none of them.
-        let [least, greatest] = range_of(&term.dtype);
+        // A bound outside the range of an integer type clips nothing. It is skipped, because
+        // converting it to that type would fail.
+        let [least, greatest] = integer_range(&term.dtype);
         let is_integer = matches!(term.dtype, DataType::Int(_) | DataType::UInt(_));
         let mut clipped = term.clone();
         if !(is_integer && low.integer.is_some_and(|bound| bound < least)) {

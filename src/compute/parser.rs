@@ -11,13 +11,13 @@ pub const MAX_FORMULA_LENGTH: usize = 4096;
 /// How deep brackets, calls, signs and powers may be nested.
 pub const MAX_FORMULA_DEPTH: usize = 64;
 
-/// An error shows this many characters on either side of its place.
+/// An error shows this many characters on either side of the mistake.
 const SHOWN_CHARACTERS: usize = 30;
 
 const COMPARISON_PRECEDENCE: u8 = 1;
 const SIGN_PRECEDENCE: u8 = 7;
 
-/// A higher precedence binds tighter.
+/// The operator that a symbol stands for, and its precedence. A higher precedence binds tighter.
 fn binary_operator(symbol: &str) -> Option<(Operator, u8)> {
     Some(match symbol {
         "<" => (Operator::Less, COMPARISON_PRECEDENCE),
@@ -51,8 +51,8 @@ struct Parser<'a, 'b> {
     /// Where the token starts and ends in the text.
     start: usize,
     end: usize,
-    /// Where what is being worked on starts, which is the place that an error points to.
-    place: usize,
+    /// The position in the text that an error points to: the start of what is being parsed.
+    error_position: usize,
 }
 
 impl Parser<'_, '_> {
@@ -74,7 +74,7 @@ impl Parser<'_, '_> {
     }
 
     fn unexpected(&mut self, expected: &str) -> Error {
-        self.place = self.start;
+        self.error_position = self.start;
         match self.token {
             Token::End => error!(InvalidValue, "expected {expected}, but the formula ends"),
             Token::Name("and" | "or" | "not") => {
@@ -105,7 +105,7 @@ impl Parser<'_, '_> {
         {
             let place = self.start;
             if is_comparison {
-                self.place = place;
+                self.error_position = place;
                 fail!(
                     InvalidValue,
                     "comparisons cannot be chained; write (a < b) & (b < c)"
@@ -118,7 +118,7 @@ impl Parser<'_, '_> {
             } else {
                 self.expression(precedence + 1, depth)?
             };
-            self.place = place;
+            self.error_position = place;
             left = self.program.binary(operator, &left, &right)?;
             is_comparison = precedence == COMPARISON_PRECEDENCE;
         }
@@ -128,7 +128,7 @@ impl Parser<'_, '_> {
     /// Parses a number, a name, a call, something in brackets, or any of those after a sign.
     fn operand(&mut self, depth: usize) -> Result<Term> {
         let place = self.start;
-        self.place = place;
+        self.error_position = place;
         if depth > MAX_FORMULA_DEPTH {
             fail!(
                 LimitExceeded,
@@ -149,7 +149,7 @@ impl Parser<'_, '_> {
             Token::Number(digits) => self.number(digits),
             Token::Name(name) if self.skip("(") => {
                 let arguments = self.arguments(depth + 1)?;
-                self.place = place;
+                self.error_position = place;
                 self.program.call(name, &arguments)
             }
             Token::Name(name) => self.name(name),
@@ -160,7 +160,7 @@ impl Parser<'_, '_> {
             }
             _ => {
                 let inner = self.expression(SIGN_PRECEDENCE, depth + 1)?;
-                self.place = place;
+                self.error_position = place;
                 match token {
                     Token::Symbol("-") => self.program.negate(&inner),
                     Token::Symbol("~") => self.program.invert(&inner),
@@ -216,8 +216,9 @@ impl Parser<'_, '_> {
     }
 }
 
-/// Adds the column to the message, and the text around it with a mark beneath.
-fn with_place(mut error: Error, text: &str, place: usize) -> Error {
+/// Adds the column of the mistake to an error's message, and shows the text around it with a `^`
+/// beneath.
+fn with_error_position(mut error: Error, text: &str, place: usize) -> Error {
     let column = text[..place].chars().count();
     let skipped = column.saturating_sub(SHOWN_CHARACTERS);
     let shown = text.chars().skip(skipped).take(2 * SHOWN_CHARACTERS);
@@ -248,9 +249,9 @@ impl Program {
             token: Token::End,
             start: 0,
             end: 0,
-            place: 0,
+            error_position: 0,
         };
         let parsed = parser.whole_text();
-        parsed.map_err(|error| with_place(error, text, parser.place))
+        parsed.map_err(|error| with_error_position(error, text, parser.error_position))
     }
 }

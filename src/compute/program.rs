@@ -15,14 +15,14 @@ pub(super) const UINT64: DataType = DataType::UInt(8);
 
 /// What a step's lanes hold, which decides how its operation works.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Lanes {
+pub(super) enum LaneKind {
     Floats,
     Signed,
-    /// Only uint64 needs these. All narrower integers fit in signed lanes.
+    /// Only uint64 needs unsigned lanes. All narrower integers fit in signed ones.
     Unsigned,
 }
 
-impl Lanes {
+impl LaneKind {
     pub fn of(dtype: &DataType) -> Self {
         match dtype {
             DataType::Float(_) => Self::Floats,
@@ -32,7 +32,7 @@ impl Lanes {
     }
 }
 
-/// The numbers in it are those of the steps whose values it takes.
+/// One operation of a program. Its arguments are earlier steps, which it refers to by index.
 #[derive(Clone)]
 pub(super) enum Step {
     /// The elements of an operand, which has this type.
@@ -41,16 +41,17 @@ pub(super) enum Step {
         dtype: DataType,
         as_floats: bool,
     },
-    /// The bits of every lane.
+    /// A constant, given as the bits of its lane.
     Constant(u64),
-    IntegerToFloat(usize, Lanes),
+    IntegerToFloat(usize, LaneKind),
     /// Drops the fraction, and refuses what no 64-bit integer holds.
     FloatToInteger(usize),
     /// Rounds or wraps the lanes to values of this type.
     Narrow(usize, DataType),
     Function(usize, Function),
-    Binary(Operator, [(usize, Lanes); 2]),
-    /// A condition, and the values for where it is true and false.
+    Binary(Operator, [(usize, LaneKind); 2]),
+    /// A choice between two values. The steps are the condition, the value where it is true, and
+    /// the value where it is false.
     Where([usize; 3]),
 }
 
@@ -75,7 +76,8 @@ pub struct Term {
     pub(super) step: usize,
     /// The type of its elements.
     pub dtype: DataType,
-    /// Whether it is a plain number. As in NumPy, that takes the type of the array that it meets.
+    /// Whether it is a plain number, such as the `2` in `x * 2`. NumPy calls that *weak*, because
+    /// it takes the type of the array that it is combined with.
     pub(super) is_weak: bool,
     /// The value of a plain integer, where that is known.
     pub(super) integer: Option<i128>,
@@ -83,7 +85,7 @@ pub struct Term {
 
 impl Term {
     pub(super) fn is_float(&self) -> bool {
-        Lanes::of(&self.dtype) == Lanes::Floats
+        LaneKind::of(&self.dtype) == LaneKind::Floats
     }
 }
 
@@ -94,7 +96,7 @@ pub struct Program {
 }
 
 /// The least and the greatest value of an integer type.
-pub(super) fn range_of(dtype: &DataType) -> [i128; 2] {
+pub(super) fn integer_range(dtype: &DataType) -> [i128; 2] {
     let count = 1 << (8 * dtype.size());
     match dtype {
         DataType::Int(_) => [-count / 2, count / 2 - 1],
@@ -136,7 +138,7 @@ impl Program {
         }
     }
 
-    /// Adds a step, and brings its lanes back to values of this type.
+    /// Adds a step, and then another that rounds or wraps its result if `dtype` has under 64 bits.
     pub(super) fn add_narrowed(&mut self, step: Step, dtype: DataType) -> Term {
         let wide = self.add(step, dtype.clone());
         if dtype.size() == size_of::<u64>() {
@@ -160,7 +162,7 @@ impl Program {
         Ok(self.add(load, dtype))
     }
 
-    /// The type, if it is one that a term can have.
+    /// Returns `dtype` if a term can have that type, and otherwise fails.
     fn number_type(dtype: &DataType) -> Result<DataType> {
         match dtype {
             DataType::Bool | DataType::Int(_) | DataType::UInt(_) => Ok(dtype.clone()),
@@ -199,19 +201,19 @@ impl Program {
         })
     }
 
-    /// The term as another type, as NumPy's `astype` gives it. Integers wrap round.
+    /// Converts a term to another type, as NumPy's `astype` does. Integers wrap round.
     pub fn cast(&mut self, term: &Term, dtype: &DataType) -> Result<Term> {
         let dtype = Self::number_type(dtype)?;
-        let from = Lanes::of(&term.dtype);
-        let to = Lanes::of(&dtype);
+        let from = LaneKind::of(&term.dtype);
+        let to = LaneKind::of(&dtype);
         let holds_all = promote(&term.dtype, &dtype).as_ref() == Some(&dtype);
         let step = if dtype == DataType::Bool && !holds_all {
             let zero = self.add(Step::Constant(0), dtype.clone());
             let arguments = [(term.step, from), (zero.step, from)];
             return Ok(self.add(Step::Binary(Operator::NotEqual, arguments), dtype));
-        } else if from == Lanes::Floats && to != Lanes::Floats {
+        } else if from == LaneKind::Floats && to != LaneKind::Floats {
             Step::FloatToInteger(term.step)
-        } else if from != Lanes::Floats && to == Lanes::Floats {
+        } else if from != LaneKind::Floats && to == LaneKind::Floats {
             self.conversion_to_float(term)
         } else if holds_all || dtype.size() == size_of::<u64>() {
             return Ok(Term {
@@ -230,7 +232,8 @@ impl Program {
         })
     }
 
-    /// Loading an operand as floats is quicker than converting its lanes.
+    /// The step that converts an integer term to floats. If the term is an operand, the step loads
+    /// it again as floats, which is quicker than converting its lanes.
     fn conversion_to_float(&self, term: &Term) -> Step {
         match &self.steps[term.step] {
             Step::Load { operand, dtype, .. } if *dtype == term.dtype => Step::Load {
@@ -238,15 +241,15 @@ impl Program {
                 dtype: dtype.clone(),
                 as_floats: true,
             },
-            _ => Step::IntegerToFloat(term.step, Lanes::of(&term.dtype)),
+            _ => Step::IntegerToFloat(term.step, LaneKind::of(&term.dtype)),
         }
     }
 
     /// As [`Self::cast`], but a plain integer that the type cannot hold is refused.
-    pub(super) fn convert(&mut self, term: &Term, dtype: &DataType) -> Result<Term> {
-        let [least, greatest] = range_of(dtype);
+    pub(super) fn cast_if_it_fits(&mut self, term: &Term, dtype: &DataType) -> Result<Term> {
+        let [least, greatest] = integer_range(dtype);
         let is_beyond = |integer| integer < least || integer > greatest;
-        if Lanes::of(dtype) != Lanes::Floats && term.integer.is_some_and(is_beyond) {
+        if LaneKind::of(dtype) != LaneKind::Floats && term.integer.is_some_and(is_beyond) {
             let name = named::name(dtype);
             fail!(
                 InvalidValue,

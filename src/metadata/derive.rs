@@ -1,4 +1,4 @@
-//! The documents of a copy: what its options leave out is as in the source.
+//! Writes the documents of a copy. Whatever the copy's options leave out is taken from the source.
 
 use super::node::DIMENSIONS_ATTRIBUTE;
 use super::{ArrayMetadata, Format, Kind, Node, codec_chain, create, nczarr};
@@ -53,7 +53,7 @@ pub fn array(
     let mut node = create_with_inherited_codecs(&new_options, inherited, fill, &custom)?;
     let written = node.array()?;
     adopt_attributes(&mut node, source, &options["attrs"])?;
-    nczarr::edit::carry_over(source, &mut node, &written)?;
+    nczarr::edit::carry_entry_to_copy(source, &mut node, &written)?;
     Ok(node)
 }
 
@@ -64,9 +64,10 @@ fn inherited_dtype(
     options: &Value,
     similarity: Similarity,
 ) -> Value {
-    let is_spelling_true = !dtype.is_variable() && !nczarr::has_mislabelled_chars(&source.document);
-    // v2's own spelling has the byte order.
-    if similarity.stays_v2 && is_spelling_true {
+    let spelling_states_type =
+        !dtype.is_variable() && !nczarr::has_mislabelled_chars(&source.document);
+    // Reusing the source's v2 spelling keeps its byte order.
+    if similarity.stays_v2 && spelling_states_type {
         return source.document["dtype"].clone();
     }
     let mut description = description::describe(dtype);
@@ -96,8 +97,10 @@ fn check_keeps_item_type(source: &ArrayMetadata, options: &Value) -> Result<()> 
     Ok(())
 }
 
-/// The source's own document, with the `shape`, `dimensionNames` and `attrs` of `options`. It keeps
-/// everything that only reading supports, and so suits only a copy of stored bytes.
+/// Copies the source's own document, with the `shape`, `dimensionNames` and `attrs` of `options`.
+///
+/// The result keeps even the codecs that can be read but not written. So it suits only a copy that
+/// moves the stored bytes without decoding them.
 pub fn twin(source: &Node, options: &Value) -> Result<Node> {
     let shape = json::lengths(&options["shape"], "shape")?;
     let mut written = source.array()?;
@@ -116,7 +119,7 @@ pub fn twin(source: &Node, options: &Value) -> Result<Node> {
         Format::V3 => json::insert(&mut node.document, "dimension_names", names),
     }
     adopt_attributes(&mut node, source, &options["attrs"])?;
-    nczarr::edit::carry_over(source, &mut node, &written)?;
+    nczarr::edit::carry_entry_to_copy(source, &mut node, &written)?;
     Ok(node)
 }
 

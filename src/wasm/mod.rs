@@ -1,11 +1,12 @@
-//! The bindings: the only module that knows JavaScript exists. `js/core` is their only caller.
+//! The bindings that the npm package calls. No other module touches a JavaScript value, and
+//! `js/core` is the only caller of this one.
 //!
 //! Values cross in one of three ways:
 //!
 //! - Most are serde structs, whose TypeScript types are generated from the ones here.
 //! - Metadata is JSON text, which keeps its numbers exact.
 //! - What is needed once for each chunk is [`packed`] into flat numbers. Chunks themselves go in
-//!   through the [`scratch`] buffers, and come back as views that are valid until the next call.
+//!   through the `scratch` buffers, and come back as views that are valid until the next call.
 
 mod array;
 mod boundary;
