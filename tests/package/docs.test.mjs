@@ -1,6 +1,7 @@
 // Runs the manual's code. A page's `js` samples are one program, in a folder that has
 // examples/weather.zarr, which https://example.org also serves. Its `js browser` samples are
-// another. A comment after a `console.log` is what that prints.
+// another. In the cookbook, each sample is a program by itself. A comment after a `console.log` is
+// what that prints.
 import assert from "node:assert/strict";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
@@ -15,6 +16,7 @@ import { promisedLines, samplesOf } from "./samples.mjs";
 const IMPORT = 'import * as zarr from "zarr-wasm";';
 /** The arguments of a command, without its comment. `view` is left out, as it runs for ever. */
 const COMMAND = /(?<=^npx zarr-wasm )(?!view).*?(?= *(#.*)?$)/gm;
+const COOKBOOK = "docs/cookbook.md";
 const LINK_TO_FILE = /\]\((?!https?:)(?<file>[^)#]*)#?(?<anchor>[^)]*)\)/g;
 
 const browser = await startBrowser();
@@ -34,8 +36,12 @@ function workFolder() {
   return folder;
 }
 
+function withServer(code, serverUrl) {
+  return code.replaceAll("https://example.org", serverUrl);
+}
+
 function programOf(code, serverUrl) {
-  const body = code.replace(IMPORT, "").replaceAll("https://example.org", serverUrl);
+  const body = withServer(code.replace(IMPORT, ""), serverUrl);
   return `${IMPORT}\n${body}`;
 }
 
@@ -57,7 +63,7 @@ async function linesPrintedInBrowser(program) {
   return lines;
 }
 
-for (const page of pages.filter((name) => name !== "docs/api.md")) {
+for (const page of pages.filter((name) => name !== "docs/api.md" && name !== COOKBOOK)) {
   const codeOf = (kind) => samplesOf(textOf(page), kind).join("");
   const nodeCode = codeOf("js");
   const browserCode = codeOf("js browser");
@@ -75,6 +81,27 @@ for (const page of pages.filter((name) => name !== "docs/api.md")) {
     if (browserCode) {
       const logged = await linesPrintedInBrowser(programOf(browserCode, url));
       assert.deepEqual(logged, promisedLines(browserCode));
+    }
+  });
+}
+
+// A reader pastes one recipe, so each must run alone, with its own imports and in a fresh folder.
+for (const recipe of textOf(COOKBOOK).split(/^## /m).slice(1)) {
+  const [title] = recipe.split("\n");
+
+  test(`the recipe "${title}" of ${COOKBOOK} runs alone, and prints what it says`, async (t) => {
+    const folder = workFolder();
+    const { url } = await serveDuring(t, onDisk({ "/": folder }));
+    const nodeSamples = samplesOf(recipe, "js");
+    const browserSamples = samplesOf(recipe, "js browser");
+    assert.ok(nodeSamples.length + browserSamples.length > 0, "the recipe has no sample");
+    for (const code of nodeSamples) {
+      const printed = await linesPrintedInNode(withServer(code, url), folder);
+      assert.deepEqual(printed, promisedLines(code));
+    }
+    for (const code of browserSamples) {
+      const logged = await linesPrintedInBrowser(withServer(code, url));
+      assert.deepEqual(logged, promisedLines(code));
     }
   });
 }
