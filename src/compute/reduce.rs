@@ -13,6 +13,7 @@ use crate::prelude::*;
 
 /// What is worked out from the values of each cell.
 #[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
 pub enum Method {
     /// The sum. Without weights, integers are added exactly.
     Sum,

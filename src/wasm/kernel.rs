@@ -66,15 +66,15 @@ pub struct DigitsSpec {
 }
 
 impl ReductionSpec {
-    fn into_method(self) -> Method {
+    fn into_method(self) -> Result<Method> {
         if let Some(digits) = self.digits {
-            return Method::Digits {
+            return Ok(Method::Digits {
                 prefixes: digits.prefixes,
                 prefix_bits: digits.prefix_bits,
                 digit_bits: digits.digit_bits,
-            };
+            });
         }
-        match self.method.as_str() {
+        let method = match self.method.as_str() {
             "sum" => Method::Sum,
             "mean" => Method::Mean,
             "min" => Method::Min,
@@ -89,8 +89,10 @@ impl ReductionSpec {
             "histogram" => Method::Histogram {
                 edges: self.edges.unwrap_or_default(),
             },
-            _ => Method::Range,
-        }
+            "range" => Method::Range,
+            other => fail!(Unsupported, "there is no reduction {other}"),
+        };
+        Ok(method)
     }
 }
 
@@ -204,7 +206,7 @@ impl WasmKernel {
                     values,
                     weights: spec.weights.map(|index| terms[index].clone()).transpose()?,
                     skips_nan: spec.skips_nan,
-                    method: spec.into_method(),
+                    method: spec.into_method()?,
                 };
                 Work::Reduction(Box::new(Reducer::new(program, reduction)?), dtype)
             }
