@@ -38,8 +38,11 @@ import type { NamesFor, ScalarOptions } from "./read-types.js";
 import { ZarrView } from "./view.js";
 
 /**
- * An array in a store. `Name` is the name of its data type; see `is`. `Point` is the selection
- * that is sure to give a scalar, where the compiler knows the dimensions.
+ * An N-dimensional array in a store, which can be read, written, resized and computed on. Get one
+ * from `openArray` or `createArray`.
+ *
+ * Both type parameters are inferred. `Name` is the name of the data type, which `is` narrows.
+ * `Point` is the type of a selection that is sure to give a single value.
  *
  * @example
  * const array = await zarr.openArray("data.zarr/temperature");
@@ -79,36 +82,46 @@ export class ZarrArray<Name extends DataTypeName = DataTypeName, Point = never> 
     return this.#lastModel;
   }
 
+  /** The length of each dimension. */
   get shape(): number[] {
     return [...this.#model.shape];
   }
 
-  /** The unit of reading. On a rectilinear grid, the longest edge along each axis. */
+  /**
+   * The shape of a chunk, which is the smallest piece that can be read on its own. If the chunks
+   * vary in size (a rectilinear grid), this is the longest chunk length along each axis.
+   */
   get chunks(): number[] {
     return [...this.#model.chunks];
   }
 
-  /** The unit of storage, or null if that is the chunk. */
+  /** The shape of a shard, which stores several chunks under one key, or null if there are none. */
   get shards(): number[] | null {
     return this.#model.shards?.slice() ?? null;
   }
 
+  /** The data type of the elements. `dtype.name` is its name, such as `"float32"`. */
   get dtype(): DataType<Name> {
     return structuredClone(this.#model.dtype) as DataType<Name>;
   }
 
-  /** Null where the metadata has none; absent chunks then read as zeros. */
+  /**
+   * The value of the elements that have never been written. It is null if the metadata gives none,
+   * and such elements then read as zero.
+   */
   get fillValue(): Scalar | null {
     return fillValueOf(this.#model);
   }
 
+  /** The name of each dimension, with null for an unnamed one, or null if there are no names. */
   get dimensionNames(): (string | null)[] | null {
     return this.#model.dimensionNames?.slice() ?? null;
   }
 
   /**
-   * Checks the name of the data type, and narrows the type of what `get` returns. `"number"` stands
-   * for every type that is read as JavaScript numbers, which 64-bit integers are not.
+   * Checks whether the data type has this name. If so, TypeScript knows the type of the data that
+   * `get` returns. `"number"` matches every type that is read as JavaScript numbers, which leaves
+   * out 64-bit integers.
    *
    * @example
    * if (array.is("float32")) {
@@ -121,7 +134,15 @@ export class ZarrArray<Name extends DataTypeName = DataTypeName, Point = never> 
     return isDtype(this.#model.dtype, wanted);
   }
 
-  /** Reads a selection, or everything. One of only integers gives a scalar, as does a 0-d array. */
+  /**
+   * Reads a selection, or the whole array if none is given. The result is `{ data, shape }`, with
+   * `data` flat in C (row-major) order. If the selection has an integer for every dimension, or the
+   * array has no dimensions, the result is the value itself.
+   *
+   * @example
+   * const { data, shape } = await array.get({ time: 0, lat: zarr.slice(10, 20) });
+   * const value = await array.get([0, 10, 5]);
+   */
   get(selection: Point, options?: ScalarOptions): Promise<ScalarOf<Name>>;
   get(selection: Selection, options: GetOptions & { raw: true }): Promise<Chunk<Uint8Array>>;
   get(
@@ -138,35 +159,53 @@ export class ZarrArray<Name extends DataTypeName = DataTypeName, Point = never> 
     return read(arrayExpression(this.node), selection, options);
   }
 
-  /** A lazy selection. */
+  /**
+   * Selects part of the array without reading it. The selection is the same as for `get`, and the
+   * view can be read, narrowed further, computed on or copied.
+   */
   view(selection?: Selection): ZarrView<Name> {
     const whole = new ZarrView<Name>(arrayExpression(this.node), this);
     return selection === undefined ? whole : whole.view(selection);
   }
 
-  /** A lazy view with the axes, by number or name, in this order. Without one they are reversed. */
+  /**
+   * Returns a lazy view with the axes in this order, each given by its number or its name. Without
+   * an order, the axes are reversed.
+   */
   transpose(order?: readonly (number | string)[]): ZarrView<Name> {
     return this.view().transpose(order);
   }
 
-  /** A lazy view of the same elements in C order. One length may be -1. */
+  /**
+   * Returns a lazy view of the same elements in another shape, in C (row-major) order. One length
+   * may be -1, and is then worked out from the others.
+   */
   reshape(shape: readonly number[]): ZarrView<Name> {
     return this.view().reshape(shape);
   }
 
-  /** A lazy view of one field of records. The axes of a sub-array field come last. */
+  /**
+   * Returns a lazy view of one field, if the elements are records. If the field is itself an array,
+   * its axes are added after the others.
+   */
   field(name: string): ZarrView {
     return this.view().field(name);
   }
 
-  /** Every element once, a chunk or shard at a time. */
+  /**
+   * Reads the whole array one block at a time, so that it need not fit in memory. The blocks follow
+   * the stored chunks or shards, and each element is in exactly one block.
+   */
   blocks(options: BlockOptions & { raw: true }): AsyncGenerator<Block<Uint8Array>, void>;
   blocks(options?: BlockOptions): AsyncGenerator<Block<DataOf<Name>>, void>;
   blocks(options?: BlockOptions): AsyncGenerator<Block<unknown>, void> {
     return this.view().blocks(options);
   }
 
-  /** The sum along some dimensions, or all. Integers are added in 64 bits. */
+  /**
+   * Returns the sum along `dims`, or along all dimensions, as a lazy view. NaN is skipped by
+   * default, and integers are added in 64 bits.
+   */
   sum<const Reduced extends Dims = undefined>(
     dims?: Reduced,
     options?: WeightedOptions,
@@ -174,7 +213,10 @@ export class ZarrArray<Name extends DataTypeName = DataTypeName, Point = never> 
     return this.view().sum(dims, options);
   }
 
-  /** The mean. It is NaN where there are no values. */
+  /**
+   * Returns the mean along `dims`, or along all dimensions, as a lazy view. NaN is skipped by
+   * default, and the mean of no values is NaN.
+   */
   mean<const Reduced extends Dims = undefined>(
     dims?: Reduced,
     options?: WeightedOptions,
@@ -182,7 +224,7 @@ export class ZarrArray<Name extends DataTypeName = DataTypeName, Point = never> 
     return this.view().mean(dims, options);
   }
 
-  /** The least value. */
+  /** Returns the minimum along `dims`, or along all dimensions, as a lazy view. */
   min<const Reduced extends Dims = undefined>(
     dims?: Reduced,
     options?: ReduceOptions,
@@ -190,7 +232,7 @@ export class ZarrArray<Name extends DataTypeName = DataTypeName, Point = never> 
     return this.view().min(dims, options);
   }
 
-  /** The greatest value. */
+  /** Returns the maximum along `dims`, or along all dimensions, as a lazy view. */
   max<const Reduced extends Dims = undefined>(
     dims?: Reduced,
     options?: ReduceOptions,
@@ -198,7 +240,7 @@ export class ZarrArray<Name extends DataTypeName = DataTypeName, Point = never> 
     return this.view().max(dims, options);
   }
 
-  /** The standard deviation. */
+  /** Returns the standard deviation along `dims`, or along all dimensions, as a lazy view. */
   std<const Reduced extends Dims = undefined>(
     dims?: Reduced,
     options?: StdOptions,
@@ -206,7 +248,10 @@ export class ZarrArray<Name extends DataTypeName = DataTypeName, Point = never> 
     return this.view().std(dims, options);
   }
 
-  /** How many values are not NaN. */
+  /**
+   * Counts the values that are not NaN along `dims`, or along all dimensions. The result is a lazy
+   * view of 64-bit integers.
+   */
   count<const Reduced extends Dims = undefined>(
     dims?: Reduced,
     options?: ReduceOptions,
@@ -215,7 +260,9 @@ export class ZarrArray<Name extends DataTypeName = DataTypeName, Point = never> 
   }
 
   /**
-   * Reduces windows of neighbours, whose lengths are given by dimension. A last, short one counts.
+   * Downsamples by reducing each window of neighbouring elements to one value, by default their
+   * mean. `windows` gives the window's length for each dimension that is to shrink. A shorter
+   * window at the end also gives a value. The result is a lazy view.
    *
    * @example
    * const half = image.coarsen({ y: 2, x: 2 }, { method: "max" });
@@ -224,19 +271,25 @@ export class ZarrArray<Name extends DataTypeName = DataTypeName, Point = never> 
     return this.view().coarsen(windows, options);
   }
 
-  /** As another type of number. Integers wrap round as in NumPy, and NaN is refused as one. */
+  /**
+   * Returns a lazy view of the values converted to another numeric type. An integer that does not
+   * fit wraps around, as in NumPy. Converting NaN or infinity to an integer is an error.
+   */
   astype<const Type extends DataTypeLike>(
     dtype: Type,
   ): ZarrView<Type extends DataTypeName ? Type : DataTypeName> {
     return this.view().astype(dtype);
   }
 
-  /** Counts the values in even bins, as `np.histogram` does. NaN is in no bin. */
+  /** Reads the values and counts them in bins, as `np.histogram` does. NaN is not counted. */
   async histogram(options?: HistogramOptions): Promise<Histogram> {
     return this.view().histogram(options);
   }
 
-  /** The exact quantiles of the values that are not NaN, as `np.nanquantile` gives them. */
+  /**
+   * Reads the values and returns their exact quantiles, ignoring NaN, as `np.nanquantile` does.
+   * Each share is from 0 to 1, so 0.5 gives the median.
+   */
   quantile(shares: ArrayLike<number>, options?: QuantileOptions): Promise<number[]>;
   quantile(share: number, options?: QuantileOptions): Promise<number>;
   async quantile(
@@ -247,8 +300,9 @@ export class ZarrArray<Name extends DataTypeName = DataTypeName, Point = never> 
   }
 
   /**
-   * Writes a value to a selection. A typed array is not copied, so leave it unchanged until this
-   * settles.
+   * Writes a value to a selection, or to the whole array if the selection is null. The value is
+   * broadcast to the selection's shape, as in NumPy. A typed array is not copied, so do not change
+   * it until the promise has settled.
    *
    * @example
    * await array.set([zarr.slice(0, 2)], { data: new Float32Array(6), shape: [2, 3] });
@@ -260,8 +314,11 @@ export class ZarrArray<Name extends DataTypeName = DataTypeName, Point = never> 
   }
 
   /**
-   * Changes the shape. Cells that it exposes read as the fill value, and those cut off are removed.
-   * `clear: false` only deletes chunks that lie wholly outside, as zarr-python does.
+   * Changes the array's shape in the store. New elements read as the fill value, and elements
+   * beyond the new shape are removed.
+   *
+   * With `clear: false`, only the chunks that lie wholly outside the new shape are deleted, as in
+   * zarr-python. Old values may then reappear if the array grows again.
    */
   async resize(
     shape: readonly number[],
@@ -272,8 +329,9 @@ export class ZarrArray<Name extends DataTypeName = DataTypeName, Point = never> 
   }
 
   /**
-   * Adds data at the end of an axis, given by number or name, and returns the new shape. Appends
-   * from many writers all land.
+   * Adds data at the end of an axis, and returns the new shape. `axis` is a number or a dimension's
+   * name, and is 0 by default. Several programs can append at once without losing data, if the
+   * store has locks or conditional writes.
    */
   async append(
     value: Value,
@@ -286,14 +344,19 @@ export class ZarrArray<Name extends DataTypeName = DataTypeName, Point = never> 
     return this.shape;
   }
 
-  /** At most `n` selections that cover the array and share no stored key. */
+  /**
+   * Divides the array into at most `n` selections that share no chunk or shard. Each can be given
+   * to a different writer, and the writers then need no locks.
+   */
   partition(n: number): Slice[][] {
     const count = wholeNumber(n, 1, "the number of parts");
     return this.#model.stored.coreArray.partition(count).map(slicesOf);
   }
 
   /**
-   * The keys, relative to the array, that two or more regions share. Empty when they need no locks.
+   * Finds the chunks or shards that two or more of these regions touch. Each result has the key,
+   * relative to the array, and the indices of those regions. If there are none, the regions can be
+   * written in parallel without locks.
    */
   findConflicts(regions: readonly Selection[]): { key: string; regions: number[] }[] {
     if (!Array.isArray(regions)) {
@@ -308,8 +371,8 @@ export class ZarrArray<Name extends DataTypeName = DataTypeName, Point = never> 
   }
 
   /**
-   * Where in the grid the chunk or shard with this key lies. The key is relative to the array. It
-   * gives undefined for a key that the array would never have.
+   * Returns the position in the grid of the chunk or shard that has this key. The key is relative
+   * to the array. The result is undefined if it is not one of this array's chunk keys.
    *
    * @example
    * array.chunkCoords("c/2/0"); // [2, 0]

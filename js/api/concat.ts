@@ -28,8 +28,11 @@ function toDimension(given: unknown): string {
 }
 
 /**
- * Joins datasets or variables along a dimension, each decoded by its own encoding. It joins arrays
- * or views of one data type along an axis, given by number or name. Nothing is read.
+ * Joins datasets, variables, arrays or views end to end. The result is lazy, so nothing is read.
+ *
+ * Datasets and variables are joined along a named dimension, which may be a new one, and each part
+ * is decoded by its own encoding. Arrays and views must all have the same data type, and are joined
+ * along an axis that is given by its number or its name. The default axis is 0.
  *
  * @example
  * const years = zarr.concat([year2023, year2024], "time");

@@ -15,28 +15,36 @@ import type { Multiscale } from "./multiscale.js";
 import { toPyramidSource } from "./pyramid-source.js";
 import { locateTarget, withTempOpened } from "./source.js";
 
-/** One program starts it, any run its tasks, step after step, and one finishes it. */
+/**
+ * A copy that is divided into tasks, so that many programs can share the work. One program calls
+ * `start`. Any programs then call `runTask` for every task of every step in `plan.steps`, and
+ * finally one program calls `finish`.
+ */
 export interface CopyJob {
-  /** Give it to the other programs, which pass it as the option `plan`. */
+  /** The job's plan, as plain JSON. Send it to the other programs, for their option `plan`. */
   readonly plan: JobPlan;
   /**
-   * Prepares the target. With `resume`, that may prove to be finished, and then nothing more is to
-   * be done. If your queue may give a stalled start to another program, pass `confirm`. It is
-   * awaited before each change, and must reject once this program has lost the start, which would
-   * otherwise undo all that has been written since.
+   * Prepares the target. Call it once, before any task. With the option `resume`, the target may
+   * turn out to be complete already. `isFinished` is then true, and there is nothing more to do.
+   *
+   * Pass `confirm` if your queue may hand a stalled start to another program. It is awaited before
+   * each change to the target, and must reject if the start has been handed on. Otherwise the
+   * stalled program could wake up and erase what the others have written since.
    */
   start(options?: {
     signal?: AbortSignal;
     confirm?: () => Promise<void>;
   }): Promise<{ isFinished: boolean }>;
   /**
-   * A step's tasks can run in any order, at once and more than once, after all those of the step
-   * before. One that has already run to its end returns at once.
+   * Runs one task. Steps and tasks are numbered from 0. All tasks of a step must have ended before
+   * the next step begins. Within a step, tasks may run in any order, in parallel and more than
+   * once. A task that has already been completed returns immediately.
    */
   runTask(step: number, task: number, options?: { signal?: AbortSignal }): Promise<void>;
   /**
-   * Checks that every task has run, writes the metadata and cleans up. Set `isRepeat` if an earlier
-   * call was cut short, since it may have finished the target.
+   * Checks that every task has run, writes the target's metadata, removes temporary data, and
+   * returns the target. Set `isRepeat` when retrying a call that was interrupted, so that a target
+   * which that call completed counts as success.
    */
   finish(options?: { signal?: AbortSignal; isRepeat?: boolean }): Promise<ZarrArray | ZarrGroup>;
 }
@@ -65,9 +73,12 @@ async function openJob(
 }
 
 /**
- * A `copy`, or a dataset's `save`, as a job for a queue. Every program passes the same arguments,
- * and all but the first also pass its `plan`. Intermediate arrays go inside the target, unless
- * `temp` names another store that all the programs can reach.
+ * Divides a `copy`, or a dataset's `save`, into tasks for your own job queue. Every program calls
+ * this with the same arguments. The first call makes the plan, and the others pass that as the
+ * option `plan`.
+ *
+ * Intermediate arrays are kept inside the target, unless `temp` names another store that all the
+ * programs can reach. `zarr-wasm/bullmq` is a ready-made queue for such jobs.
  *
  * @example
  * const job = await zarr.copyJob("in.zarr", "out.zarr", { chunks, plan: JSON.parse(text) });
@@ -92,7 +103,7 @@ export async function copyJob<From extends Copyable | Dataset>(
 }
 
 /**
- * A `pyramid` as a job for a queue, in the manner of `copyJob`.
+ * Divides a `pyramid` into tasks for your own job queue. It is used in the same way as `copyJob`.
  *
  * @example
  * const job = await zarr.pyramidJob("image.zarr", "pyramid.zarr", { convention: "ome" });

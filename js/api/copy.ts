@@ -18,15 +18,22 @@ import { locateTarget, withTempOpened } from "./source.js";
 import { Variable } from "./variable.js";
 import { ZarrView } from "./view.js";
 
-/** An open node, a view or a variable, or where to open a node. */
+/**
+ * What can be copied: an array, a view, a group, a variable, or the URL, path or store of an array
+ * or a group.
+ */
 export type Copyable = ZarrArray | ZarrView | ZarrGroup | Variable | Source;
 
-/** An array that need not exist. */
+/** The layout of an array that need not exist, which `planRechunk` accepts in place of a source. */
 export type Outline = Pick<
   CreateArrayOptions,
   "shape" | "chunks" | "shards" | "dtype" | "dimensionNames"
 >;
 
+/**
+ * The type that `copy` and `rechunk` return: a group for a group, and an array for an array, a view
+ * or a variable. For a URL, a path or a store it may be either.
+ */
 export type CopyOf<From> = From extends ZarrGroup
   ? ZarrGroup
   : From extends { dtype: { name: infer Name extends DataTypeName } }
@@ -70,8 +77,12 @@ export async function prepareCopy(
 }
 
 /**
- * Copies an array, a view, a group or a variable, and returns the copy. It opens only once it is
- * whole. The copy of a variable holds its decoded values.
+ * Copies an array, a view, a group or a variable to a new place, and returns the copy. The options
+ * can change its chunks, compression or Zarr format. The copy of a variable holds the decoded
+ * values.
+ *
+ * The copy keeps within `maxMem`, however large the source is. Its metadata is written last, so an
+ * unfinished copy cannot be opened.
  *
  * @example
  * await zarr.copy(array.view([[0, 9]]), "rows.zarr", { zarrFormat: 2 });
@@ -91,7 +102,8 @@ export async function copy<From extends Copyable>(
 }
 
 /**
- * A `copy` in other chunks or shards.
+ * Copies an array, a view, a group or a variable into chunks or shards of another shape, and
+ * returns the copy. It is the same as `copy`, except that `chunks` or `shards` is required.
  *
  * @example
  * const chunks = { time: -1, lat: 8, lon: 8 };
@@ -108,7 +120,8 @@ export async function rechunk<From extends Copyable>(
 }
 
 /**
- * What `rechunk` would do with these options. Nothing is read but metadata, and nothing is written.
+ * Works out what `rechunk` would do with these options: how many passes it would make, and how much
+ * memory and temporary storage it would need. It reads only metadata, and writes nothing.
  *
  * @example
  * const source = { shape: [1e6, 1e6], chunks: [1e6, 1], dtype: "float32" };

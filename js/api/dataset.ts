@@ -34,20 +34,26 @@ import { Variable } from "./variable.js";
 import type { CoordinateLike, VariableLike } from "./variable-init.js";
 
 /**
- * Variables that share named dimensions, with coordinates to select them by, as in xarray. Its
- * methods return new datasets, and only those that return a promise read anything.
+ * A set of variables that share named dimensions, with coordinates that label those dimensions, as
+ * in xarray. Get one from `openDataset` or `dataset`.
+ *
+ * A dataset never changes: selecting, editing and computing each return a new, lazy one. Only the
+ * asynchronous methods read from the store.
  *
  * @example
  * const ds = await zarr.openDataset("weather.zarr");
  * const march = await ds.sel({ time: "2020-03", lat: { start: 50, stop: 45 } });
  */
 export class Dataset {
+  /** The length of each dimension, by name. */
   readonly sizes: Record<string, number>;
+  /** The attributes of the dataset as a whole. */
   readonly attrs: Attributes;
-  /** The data variables. */
+  /** The names of the data variables, which are all the variables that are not coordinates. */
   readonly variableNames: string[] = [];
+  /** The names of the coordinates. */
   readonly coordNames: string[] = [];
-  /** The arrays that could not be opened as variables, each with the reason. */
+  /** The arrays that could not be opened as variables. Each name maps to the reason. */
   readonly omitted: Record<string, string>;
   readonly #data: DatasetData;
 
@@ -78,25 +84,37 @@ export class Dataset {
     return new Dataset(data);
   }
 
-  /** A data variable or a coordinate. */
+  /** Returns the data variable or coordinate of this name, and throws if there is none. */
   variable(name: string): Variable {
     return new Variable(name, this.#data);
   }
 
-  /** Selects by position. An integer drops its dimension, and leaves its coordinate as a scalar. */
+  /**
+   * Selects by position along each named dimension. A single integer removes its dimension, and the
+   * dimension's coordinate stays as a scalar.
+   *
+   * @example
+   * const corner = ds.isel({ time: 0, lat: zarr.slice(0, 10) });
+   */
   isel(selectors: Record<string, Selector>): Dataset {
     return new Dataset(isel(this.#data, new Map(Object.entries(selectors ?? {}))));
   }
 
-  /** Selects by the labels of one-dimensional coordinates, which are all that it reads. */
+  /**
+   * Selects by the values (labels) of one-dimensional coordinates. Each coordinate takes one label,
+   * a list of labels, or a range that includes both ends. Only those coordinates are read.
+   *
+   * @example
+   * const place = await ds.sel({ lat: 48.1, lon: 11.6 }, { method: "nearest" });
+   */
   async sel(labels: Record<string, Labels>, options?: SelOptions): Promise<Dataset> {
     const { sel } = await loadReading();
     return new Dataset(await sel(this.#data, labels ?? {}, options ?? {}));
   }
 
   /**
-   * Selects single points, by a label for each of them in each coordinate. Their dimension takes
-   * the place of those of the coordinates.
+   * Selects scattered points, such as stations. Give one list of labels for each coordinate, with
+   * an entry for every point. One new dimension of points replaces those coordinates' dimensions.
    *
    * @example
    * const labels = { lat: [48.1, 40.7], lon: [11.6, -74] };
@@ -107,15 +125,21 @@ export class Dataset {
     return new Dataset(await selPoints(this.#data, labels ?? {}, options ?? {}));
   }
 
-  /** Sorts by one-dimensional variables. Later ones settle the ties of earlier ones. */
+  /**
+   * Sorts the dataset by the values of one-dimensional variables or coordinates. If several lie
+   * along the same dimension, the later ones break ties.
+   */
   async sortBy(names: string | readonly string[], options?: SortOptions): Promise<Dataset> {
     const { sortBy } = await loadReading();
     return new Dataset(await sortBy(this.#data, [names].flat(), options ?? {}));
   }
 
   /**
-   * Adds variables, or replaces those of their names. One from another dataset must have this one's
-   * labels, which are compared when it is first read. Text is a formula of this one's variables.
+   * Returns a dataset with these variables added, or replaced if their names exist already. A
+   * string is a formula of this dataset's variables, as for `expr`.
+   *
+   * A variable from another dataset must have the same labels along the dimensions that the two
+   * share. That is checked when the variable is first read.
    *
    * @example
    * const both = ds.assign({ rain: other.variable("pr"), speed: "hypot(u, v)" });
@@ -125,7 +149,8 @@ export class Dataset {
   }
 
   /**
-   * As `assign`, for coordinates.
+   * Returns a dataset with these coordinates added or replaced. It takes what `assign` takes, and
+   * also a plain list of values, which labels the dimension of the same name.
    *
    * @example
    * const named = ds.assignCoords({ site: ["north", "south"] });
@@ -134,23 +159,30 @@ export class Dataset {
     return new Dataset(assigned(this.#data, coords, { isCoord: true }));
   }
 
-  /** Gives variables and dimensions new names, as in `{ latitude: "lat" }`. */
+  /** Returns a dataset with variables or dimensions renamed, as in `{ latitude: "lat" }`. */
   rename(names: Record<string, string>): Dataset {
     return new Dataset(rename(this.#data, new Map(entriesOf(names, "rename"))));
   }
 
-  /** Without these variables or coordinates. A name may also be one of `omitted`. */
+  /**
+   * Returns a dataset without these variables or coordinates. It also takes the names in `omitted`,
+   * which must be dropped before the dataset can be saved.
+   */
   drop(names: string | readonly string[]): Dataset {
     return new Dataset(drop(this.#data, [names].flat()));
   }
 
-  /** Gives each data variable a first dimension of length 1. A scalar of that name labels it. */
+  /**
+   * Returns a dataset in which each data variable has a new first dimension of length 1. If there
+   * is a scalar variable of the same name, it becomes that dimension's coordinate.
+   */
   expandDims(name: string): Dataset {
     return new Dataset(expandDims(this.#data, name));
   }
 
   /**
-   * The dataset as a table, with a row for each combination of its dimensions.
+   * Reads the dataset as a table. There is one row for each combination of positions along the
+   * dimensions, and each row has a property for every variable and coordinate.
    *
    * @example
    * for await (const { time, lat, lon, t } of ds.rows()) console.log(time, lat, lon, t);
@@ -161,8 +193,9 @@ export class Dataset {
   }
 
   /**
-   * Makes one dimension, the last, of several. `order: "C"` is xarray's, and `"chunks"` keeps the
-   * elements of each chunk together.
+   * Combines several dimensions into a single new one, which comes last. `order: "C"`, the default,
+   * orders its elements as xarray does. `order: "chunks"` keeps the elements of each stored chunk
+   * together, which is quicker to read and to save.
    *
    * @example
    * const pixels = ds.stack({ px: ["x", "y"] }, { order: "chunks" });
@@ -183,8 +216,9 @@ export class Dataset {
   }
 
   /**
-   * Undoes `stack`, for one dimension or all. Points that are not there become NaN, or else the
-   * fill value.
+   * Splits a stacked dimension back into the dimensions that it was made of. Without `dim`, all
+   * stacked dimensions are split. Points that were selected away become NaN, or the fill value in a
+   * type that has no NaN.
    */
   unstack(dim?: string): Dataset {
     let data = this.#data;
@@ -195,14 +229,14 @@ export class Dataset {
   }
 
   /**
-   * Dimensions that are not named go where `"..."` stands, or else last. Without an order, all are
-   * reversed.
+   * Returns a dataset whose variables have their dimensions in this order. Dimensions that are not
+   * listed go where `"..."` stands, or else last. Without an order, they are all reversed.
    */
   transpose(dims?: readonly string[]): Dataset {
     return new Dataset(transpose(this.#data, dims));
   }
 
-  /** These variables, and the coordinates that apply to them. */
+  /** Returns a dataset of only these variables, and the coordinates that apply to them. */
   pick(names: string | readonly string[]): Dataset {
     return new Dataset(pick(this.#data, [names].flat()));
   }
@@ -212,49 +246,60 @@ export class Dataset {
     return new Dataset(reduceSubject(this.subject, names, request));
   }
 
-  /** Each data variable's sum along some dimensions, or all. Text and dates are dropped. */
+  /**
+   * Sums each data variable along `dims`, or along all dimensions. NaN is skipped by default. Text
+   * and dates have no sum, so such variables are left out of the result.
+   */
   sum(dims?: string | readonly string[] | null, options?: WeightedOptions): Dataset {
     return this.#reduced(dims, requestFor("sum", options));
   }
 
-  /** The mean. It is NaN where there are no values. */
+  /**
+   * Takes the mean of each data variable along `dims`, or along all dimensions. NaN is skipped by
+   * default, and the mean of no values is NaN.
+   */
   mean(dims?: string | readonly string[] | null, options?: WeightedOptions): Dataset {
     return this.#reduced(dims, requestFor("mean", options));
   }
 
-  /** The least value. */
+  /** Takes the minimum of each data variable along `dims`, or along all dimensions. */
   min(dims?: string | readonly string[] | null, options?: ReduceOptions): Dataset {
     return this.#reduced(dims, requestFor("min", options));
   }
 
-  /** The greatest value. */
+  /** Takes the maximum of each data variable along `dims`, or along all dimensions. */
   max(dims?: string | readonly string[] | null, options?: ReduceOptions): Dataset {
     return this.#reduced(dims, requestFor("max", options));
   }
 
-  /** The standard deviation. */
+  /** Takes the standard deviation of each data variable along `dims`, or along all dimensions. */
   std(dims?: string | readonly string[] | null, options?: StdOptions): Dataset {
     return this.#reduced(dims, requestFor("std", options));
   }
 
-  /** How many values are not NaN. */
+  /** Counts each data variable's values that are not NaN along `dims`, or along all dimensions. */
   count(dims?: string | readonly string[] | null, options?: ReduceOptions): Dataset {
     return this.#reduced(dims, requestFor("count", options));
   }
 
-  /** As a variable's `coarsen`, for each. Coordinates become the means of their windows. */
+  /**
+   * Downsamples each variable by reducing each window of neighbouring elements to one value, by
+   * default their mean. `windows` gives the window's length by dimension, as in `{ y: 2, x: 2 }`.
+   * Each coordinate becomes the mean of its windows.
+   */
   coarsen(windows: Record<string, number>, options?: CoarsenOptions): Dataset {
     return new Dataset(coarsenSubject(this.subject, windows, options));
   }
 
-  /** As a variable's `astype`, for each data variable. */
+  /** Converts each data variable to another numeric type. The coordinates stay as they are. */
   astype(dtype: DataTypeLike): Dataset {
     return new Dataset(castSubject(this.subject, dtype));
   }
 
   /**
-   * Sorts a dimension into groups, by the values of a coordinate, or by the `year`, `season`,
-   * `month`, `day`, `dayofyear` or `hour` of its times. It reads only that coordinate.
+   * Divides a dimension into groups, each of which can then be reduced to one value. `key` is the
+   * name of a coordinate, or a part of its dates such as `"time.month"`. The parts are `year`,
+   * `season`, `month`, `day`, `dayofyear` and `hour`. Only that coordinate is read.
    *
    * @example
    * const climatology = (await ds.groupBy("time.month")).mean();
@@ -265,7 +310,8 @@ export class Dataset {
   }
 
   /**
-   * Sorts times into periods: `"year"`, `"month"`, `"day"`, `"hour"`, or a step such as `"6h"`.
+   * Divides a time coordinate into consecutive periods, each of which can then be reduced to one
+   * value. The period is `"year"`, `"month"`, `"day"`, `"hour"`, or a step such as `"6h"`.
    *
    * @example
    * const daily = (await ds.resample({ time: "day" })).max();
@@ -279,7 +325,9 @@ export class Dataset {
   }
 
   /**
-   * Writes it as xarray would, and returns the group.
+   * Writes the dataset to a store in the form that xarray reads, and returns the group. By default
+   * it creates a new group. The options `appendDim`, `region` and `mode` write into an existing
+   * one.
    *
    * @example
    * const t = { dtype: "int16", scaleFactor: 0.01, fillValue: -32768 };
@@ -293,7 +341,7 @@ export class Dataset {
     return new ZarrGroup(await save(this.#data, location, withTempOpened(given)));
   }
 
-  /** Its dimensions, variables and attributes, much as xarray prints them. */
+  /** Returns a summary of the dimensions, variables and attributes, much like xarray's. */
   toString(): string {
     return summaryOf(this.#data);
   }

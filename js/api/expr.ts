@@ -23,9 +23,12 @@ function toValue(name: string, given: unknown): Operand | Constant {
 }
 
 /**
- * A formula of arrays, views, variables and numbers, with Python's syntax and NumPy's types. It is
- * lazy. With any variable among the operands they go together by the names of their dimensions, and
- * the result is a variable. Otherwise they are broadcast as in NumPy, and it is a view.
+ * Evaluates a formula element by element, lazily. The text has Python's syntax and NumPy's
+ * functions and type rules. `operands` gives the array, view, variable or number for each name in
+ * it.
+ *
+ * If any operand is a variable, dimensions are matched by name as in xarray, and the result is a
+ * variable. Otherwise the operands are broadcast as in NumPy, and the result is a view.
  *
  * @example
  * const speed = zarr.expr("hypot(u, v)", { u: ds.variable("u"), v: ds.variable("v") });

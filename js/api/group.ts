@@ -25,17 +25,22 @@ import { INSPECT, type InspectArguments, printed } from "./printing.js";
 import type { PointOf } from "./read-types.js";
 import { recoveringNode } from "./recovering.js";
 
-/** The array that `createArray` gives for a `dtype` argument. */
+/** The type of the array that `createArray` returns when its `dtype` option has the type `Type`. */
 export type ArrayOf<Type, Point = never> = ZarrArray<
   Type extends DataTypeName ? Type : DataTypeName,
   Point
 >;
 
+/** The options for opening an array or a group through the group that holds it. */
 export type MemberOptions = Omit<OpenOptions, "path">;
 
+/** The options of `ZarrGroup.members`. */
 export interface MembersOptions {
   signal?: AbortSignal;
-  /** With this, a member whose metadata cannot be read is reported and left out, not thrown for. */
+  /**
+   * Is called for each member whose metadata cannot be read, and that member is left out. Without
+   * this callback, such a member makes the call fail.
+   */
   onUnreadable?(name: string, error: ZarrError): void;
 }
 
@@ -56,7 +61,8 @@ export function toHandle(node: OpenNode): ZarrArray | ZarrGroup {
 }
 
 /**
- * A group in a store.
+ * A group in a store, which holds arrays and other groups as a folder holds files. Get one from
+ * `openGroup` or `createGroup`.
  *
  * @example
  * const group = await zarr.openGroup("data.zarr");
@@ -66,8 +72,9 @@ export class ZarrGroup extends ZarrNode {
   readonly kind = "group";
 
   /**
-   * The arrays and groups directly inside, by name. It needs consolidated metadata, a store that
-   * can list, a web server's folder index, or the attributes of a multiscale image or a plate.
+   * Lists the arrays and groups directly inside this group. That needs one of these: consolidated
+   * metadata, a store that can list its keys, a web server's folder index, or the attributes of a
+   * multiscale image or a plate.
    */
   async members({ signal, onUnreadable }: MembersOptions = {}): Promise<Member[]> {
     const { membersOf, reportingTo } = await import("../ops/hierarchy/group-members.js");
@@ -79,17 +86,20 @@ export class ZarrGroup extends ZarrNode {
     return recoveringNode(this.node.location.child(path), options.signal, open);
   }
 
-  /** Opens a descendant. With consolidated metadata this makes no request. */
+  /**
+   * Opens the array or group at `path` below this group. If the group has consolidated metadata,
+   * this makes no request.
+   */
   async open(path: string, options: MemberOptions = {}): Promise<ZarrArray | ZarrGroup> {
     return toHandle(await this.#open(path, options));
   }
 
-  /** Like `open`, for a descendant that must be an array. */
+  /** Opens the array at `path` below this group, and rejects if a group is there instead. */
   async openArray(path: string, options: MemberOptions = {}): Promise<ZarrArray> {
     return new ZarrArray(expectKind(await this.#open(path, options), "array"));
   }
 
-  /** Like `open`, for a descendant that must be a group. */
+  /** Opens the group at `path` below this group, and rejects if an array is there instead. */
   async openGroup(path: string, options: MemberOptions = {}): Promise<ZarrGroup> {
     return new ZarrGroup(expectKind(await this.#open(path, options), "group"));
   }
@@ -111,7 +121,7 @@ export class ZarrGroup extends ZarrNode {
     });
   }
 
-  /** Creates an array below this group, and any groups between the two. */
+  /** Creates an array at `path` below this group, along with any missing groups on the way. */
   async createArray<
     const Type extends DataTypeLike,
     const Shape extends readonly number[] = readonly number[],
@@ -123,7 +133,7 @@ export class ZarrGroup extends ZarrNode {
     return new ZarrArray(await this.#create(path, "array", options));
   }
 
-  /** Creates a group below this one, and any groups between the two. */
+  /** Creates a group at `path` below this group, along with any missing groups on the way. */
   async createGroup(
     path: string,
     options: Omit<CreateGroupOptions, "path"> = {},
@@ -131,15 +141,16 @@ export class ZarrGroup extends ZarrNode {
     return new ZarrGroup(await this.#create(path, "group", options));
   }
 
-  /** Deletes a descendant and all below it. */
+  /** Deletes the array or group at `path` below this group, with everything in it. */
   async delete(path: string, { signal }: { signal?: AbortSignal } = {}): Promise<void> {
     const { deleteDescendant } = await loadWriting();
     await deleteDescendant(this.node, path, signal);
   }
 
   /**
-   * Moves a descendant, and all below it, to a vacant path below this group. On disk that is a
-   * rename. If it is cut short, nothing is lost, and the same call finishes it.
+   * Moves an array or a group, with everything in it. Both paths are relative to this group, and
+   * nothing may exist at `to`. On disk the folder is renamed, and in other stores the keys are
+   * copied. If the move is interrupted, nothing is lost, and repeating the call completes it.
    *
    * @example
    * await group.move("draft", "published/2024");
@@ -150,9 +161,10 @@ export class ZarrGroup extends ZarrNode {
   }
 
   /**
-   * Copies the metadata of all descendants into the group, so that the hierarchy opens in one
-   * request. Later edits by this library keep the copies up to date. On a store that cannot list,
-   * `paths` names the descendants.
+   * Writes consolidated metadata, which is a copy in this group of the metadata of everything below
+   * it. The whole hierarchy can then be opened in one request. This library keeps the copy up to
+   * date in later edits. If the store cannot list its keys, give the `paths` of the arrays and
+   * groups to include.
    */
   async consolidate(
     options: { paths?: readonly string[]; signal?: AbortSignal } = {},
@@ -165,7 +177,10 @@ export class ZarrGroup extends ZarrNode {
     this.replaceNode(standalone({ ...this.node, metadata }));
   }
 
-  /** Reads the metadata again, and the consolidated metadata that its members are opened from. */
+  /**
+   * Reads the group's metadata again, including any consolidated metadata, to see what other
+   * handles and programs have changed.
+   */
   override refresh(options: { signal?: AbortSignal } = {}): Promise<void> {
     return super.refresh(options);
   }

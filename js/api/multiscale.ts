@@ -16,13 +16,24 @@ import { ZarrGroup } from "./group.js";
 import { loadMultiscales } from "./lazy.js";
 import { openAt } from "./open.js";
 
-/** One resolution of an image. The centre of pixel `i` is at `i * scale + translation`. */
+/**
+ * One resolution of a multiscale image. Along each axis, the centre of the pixel with index `i`
+ * lies at `i * scale + translation`.
+ */
 export interface Level {
-  /** Below the image's group. In GeoZarr it is usually a group, which `openDataset` opens. */
+  /**
+   * The level's path below the image's group. In GeoZarr it is usually a group, which `openDataset`
+   * can open.
+   */
   path: string;
-  /** Its axes have names. Like any array, it gives the numbers as they are stored. */
+  /**
+   * The level's pixels, with the image's axis names as dimension names. Like any array, it gives
+   * the numbers as they are stored, without CF decoding.
+   */
   array: ZarrArray;
+  /** The size of a pixel along each axis. */
   scale: number[];
+  /** The position of the first pixel's centre along each axis. */
   translation: number[];
 }
 
@@ -30,28 +41,36 @@ export interface Level {
 const SCALE_TOLERANCE = 1 + 1e-9;
 
 /**
- * An image that is stored at several resolutions.
+ * An image that is stored at several resolutions, also called a pyramid. Get one from
+ * `openMultiscale` or `pyramid`.
  *
  * @example
  * const image = await zarr.openMultiscale("cells.zarr");
  * const { data, shape } = await image.levels.at(-1).array.get({ c: 0 });
  */
 export class Multiscale {
+  /** The convention that the image's metadata follows. */
   readonly convention: "ome" | "geozarr" | "ndpyramid";
-  /** The group whose attributes describe it. */
+  /** The group whose attributes describe the image. */
   readonly group: ZarrGroup;
+  /** The image's axes, in the order of its arrays' dimensions. */
   readonly axes: ImageAxis[];
-  /** The finest comes first. */
+  /** The resolutions, from the finest to the coarsest. */
   readonly levels: Level[];
-  /** How to show each channel. It is empty if the image does not say. */
+  /** How to display each channel. The list is empty if the metadata does not say. */
   readonly channels: Channel[];
-  /** The names of its label images, for `openLabel`. */
+  /** The names of the image's label images (segmentations), which `openLabel` opens. */
   readonly labels: string[];
-  /** If it is a label image, the colours that it asks for. */
+  /** If this is a label image, the colour that its metadata gives to each label value. */
   readonly labelColors: LabelColor[];
-  /** If a collection or a well was opened, the paths of all its images. This is the first. */
+  /**
+   * If a collection of images or a plate's well was opened, the paths of all the images in it. This
+   * object is the first of those images.
+   */
   readonly series: string[];
-  /** If its levels are datasets, the variables that the option `variable` can choose. */
+  /**
+   * If each level is a dataset, the names that the option `variable` of `openMultiscale` accepts.
+   */
   readonly variables: string[];
   readonly #data: ImageData;
 
@@ -78,8 +97,9 @@ export class Multiscale {
   }
 
   /**
-   * The coarsest level whose pixels are no larger than this along each of the given axes, in the
-   * units of `scale`. If there is none, it is the finest.
+   * Chooses the level to draw at a given zoom. It returns the coarsest level whose pixels are no
+   * larger than `pixelSize` along each of the named axes, in the units of `scale`. If no level is
+   * fine enough, it returns the finest.
    *
    * @example
    * const { array } = image.levelFor({ x: widthInMicrometres / canvas.width });
@@ -97,7 +117,7 @@ export class Multiscale {
     return this.levels.findLast(isFineEnough) ?? this.levels[0];
   }
 
-  /** Opens one of `labels`. */
+  /** Opens one of the label images that are named in `labels`. */
   async openLabel(name: string, options: { signal?: AbortSignal } = {}): Promise<Multiscale> {
     if (!this.labels.includes(name)) {
       const message = `there is no label image ${show(name)}; there are ${show(this.labels)}`;
@@ -113,8 +133,8 @@ async function openGroupNode(source: Source | ZarrGroup, options: OpenOptions): 
 }
 
 /**
- * Opens an OME-Zarr image of version 0.1 to 0.5, or a pyramid in the multiscales convention of
- * GeoZarr or in ndpyramid's layout.
+ * Opens an image that is stored at several resolutions, without reading its pixels. It reads
+ * OME-Zarr 0.1 to 0.5, GeoZarr's multiscales convention, and ndpyramid's layout.
  *
  * @example
  * const image = await zarr.openMultiscale("https://example.org/plate.zarr", { path: "A/1/0" });
@@ -131,7 +151,8 @@ export async function openMultiscale(
 }
 
 /**
- * Reads the layout of an OME-Zarr plate.
+ * Reads the rows, columns and wells of an OME-Zarr plate. Each well lists the paths of its images,
+ * which `openMultiscale` opens.
  *
  * @example
  * const { wells } = await zarr.openPlate("plate.zarr");

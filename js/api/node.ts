@@ -4,8 +4,8 @@ import type { Store } from "../stores/store.js";
 import { loadWriting } from "./lazy.js";
 
 /**
- * What arrays and groups share. A handle shows the metadata as of its opening, its own edits, or
- * `refresh`.
+ * The base class of `ZarrArray` and `ZarrGroup`. It holds the metadata that was read on opening,
+ * and keeps up with its own edits. Call `refresh` to see changes that were made elsewhere.
  */
 export abstract class ZarrNode {
   #node: OpenNode;
@@ -30,24 +30,27 @@ export abstract class ZarrNode {
     this.#node = { ...this.#node, metadata };
   }
 
+  /** The store that holds this array or group. */
   get store(): Store {
     return this.#node.location.store;
   }
 
-  /** The node's path in its store: `"/"` for the root. */
+  /** The path of this array or group in its store. That of the root is `"/"`. */
   get path(): string {
     return `/${this.#node.location.segments.join("/")}`;
   }
 
+  /** The version of the Zarr format that it is stored in. */
   get zarrFormat(): 2 | 3 {
     return this.#node.metadata.format;
   }
 
+  /** The user-defined attributes. Use `updateAttrs` to change them in the store. */
   get attrs(): Attributes {
     return this.#node.metadata.attrs;
   }
 
-  /** The content of `zarr.json`, `.zarray` or `.zgroup`, less any consolidated metadata. */
+  /** The parsed `zarr.json`, `.zarray` or `.zgroup`, without any consolidated metadata. */
   get metadata(): Record<string, unknown> {
     return this.#node.metadata.document;
   }
@@ -58,7 +61,8 @@ export abstract class ZarrNode {
   }
 
   /**
-   * Sets the attributes in `patch`, and removes those that are `undefined` in it. Others stay.
+   * Changes the stored attributes. Each entry of `patch` is set, or removed if its value is
+   * `undefined`. Attributes that it does not mention are kept.
    *
    * @example
    * await array.updateAttrs({ units: "K", draft: undefined });

@@ -13,9 +13,13 @@ import { completeAppend, recovering } from "./recovering.js";
 import { locateSource } from "./source.js";
 import { type CoordinateLike, toSpec, type VariableLike } from "./variable-init.js";
 
+/** The contents of a new dataset, as `dataset` takes them. */
 export interface DatasetInit {
+  /** The data variables, by name. */
   variables?: Record<string, VariableLike>;
+  /** The coordinates, by name. A plain list of values labels the dimension of the same name. */
   coords?: Record<string, CoordinateLike>;
+  /** The attributes of the dataset as a whole. */
   attrs?: Attributes;
 }
 
@@ -30,7 +34,8 @@ function checkVariablesAreFound({ variables, coords, attrs, ...others }: Dataset
 }
 
 /**
- * A dataset of values in memory. Dates become times.
+ * Builds a dataset from values in memory, or from arrays, views and variables. `Date` objects
+ * become a variable of times. Nothing is stored until you call `save`.
  *
  * @example
  * const ds = zarr.dataset({
@@ -53,8 +58,10 @@ export function dataset(init?: DatasetInit): Dataset {
 }
 
 /**
- * Opens a group as xarray does, with the coordinates that it inherits as a node of a DataTree. Only
- * metadata is read. An open array gives a dataset of that one variable and its coordinates.
+ * Opens a group as a dataset, as xarray's `open_zarr` does. Only metadata is read.
+ *
+ * A group inside another inherits coordinates from the groups above it, as in xarray's `DataTree`.
+ * If the source is an open array, the dataset has that one variable and its coordinates.
  *
  * @example
  * console.log(String(await zarr.openDataset("https://example.org/weather.zarr")));

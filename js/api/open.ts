@@ -35,7 +35,8 @@ export async function openAt(source: Source, options: OpenOptions): Promise<Open
 }
 
 /**
- * Opens an array or a group, in either format.
+ * Opens the array or group at a URL, at a path or in a store. It finds out by itself whether that
+ * is Zarr v2 or v3, and reads only metadata. Check `kind` to see which of the two you have.
  *
  * @example
  * const node = await zarr.open("https://example.org/data.zarr");
@@ -49,7 +50,8 @@ export async function open(
 }
 
 /**
- * Like `open`, for a node that must be an array.
+ * Opens the array at a URL, at a path or in a store, and rejects if a group is there instead. Only
+ * metadata is read.
  *
  * @example
  * const array = await zarr.openArray("data.zarr", { path: "temperature" });
@@ -60,7 +62,8 @@ export async function openArray(source: Source, options: OpenOptions = {}): Prom
 }
 
 /**
- * Like `open`, for a node that must be a group.
+ * Opens the group at a URL, at a path or in a store, and rejects if an array is there instead. Only
+ * metadata is read.
  *
  * @example
  * const group = await zarr.openGroup("data.zarr");
@@ -71,7 +74,8 @@ export async function openGroup(source: Source, options: OpenOptions = {}): Prom
 }
 
 /**
- * Creates an array. Only metadata is written.
+ * Creates an array at a URL, at a path or in a store. Only metadata is written, so every element
+ * reads as the fill value until it is `set`.
  *
  * @example
  * const options = { shape: [100, 100], chunks: [10, 10], dtype: "float32" };
@@ -90,7 +94,7 @@ export async function createArray<
 }
 
 /**
- * Creates a group.
+ * Creates an empty group at a URL, at a path or in a store.
  *
  * @example
  * const group = await zarr.createGroup("out.zarr", { attrs: { title: "Survey" } });
@@ -104,7 +108,8 @@ export async function createGroup(
 }
 
 /**
- * A store, or the node at `path` in it, as a zip that `ZipStore` and zarr-python read.
+ * Streams a store, or the array or group at `path` in it, as a zip file. Both `ZipStore` and
+ * zarr-python can read the result.
  *
  * @example
  * const blob = await new Response(await zarr.exportZip(store)).blob();

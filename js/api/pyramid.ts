@@ -10,8 +10,10 @@ import { toPyramidSource } from "./pyramid-source.js";
 import { locateTarget, withTempOpened } from "./source.js";
 
 /**
- * Stores the source with ever coarser copies of it, and returns that pyramid. It reads the source
- * once, keeps to `maxMem`, and opens only once it is whole.
+ * Builds a multiscale image in OME-Zarr or GeoZarr, and returns it. The finest level is a copy of
+ * the source, and each further level is downsampled from the one before.
+ *
+ * Like `copy`, it keeps within `maxMem`, and the result cannot be opened until it is complete.
  *
  * @example
  * await zarr.pyramid(array, "image.zarr", { convention: "ome", chunks: { y: 512, x: 512 } });

@@ -2,23 +2,30 @@
 import type { DataTypeName, NumberName } from "../model/dtype.js";
 import type { GetOptions } from "../ops/read.js";
 
-/** The names of the data types that pass `is(wanted)`. */
+/** A helper for type inference: the names of the data types for which `is(wanted)` is true. */
 export type NamesFor<Wanted extends DataTypeName | "number"> = Wanted extends "number"
   ? NumberName
   : Wanted;
 
-/** The selection that gives the only element of something that has no dimensions. */
+/** A selection that is left out or null. It reads the one value of an array with no dimensions. */
 // biome-ignore lint/suspicious/noConfusingVoidType: Only `void` lets the argument be left out.
 export type NoSelection = void | null;
 
-/** The options that leave a scalar as it is. */
+/**
+ * The options of a `get` that reads a single value. `raw`, `out` and `fields` are ruled out,
+ * because they change the type of the result.
+ */
 export type ScalarOptions = Pick<GetOptions, "maxMem" | "signal" | "onProgress"> & {
   raw?: false;
   out?: undefined;
   fields?: undefined;
 };
 
-/** For a new array, the selection that is sure to give a scalar, if the compiler can see one. */
+/**
+ * A helper for type inference: the type of a selection that is sure to give a single value from an
+ * array that was created with this `shape` and these `dimensionNames`. It is `never` if TypeScript
+ * cannot tell.
+ */
 export type PointOf<Shape, Names> = Shape extends readonly []
   ? NoSelection
   : Names extends readonly [string, ...string[]]

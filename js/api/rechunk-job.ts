@@ -11,23 +11,37 @@ import { loadCopying } from "./lazy.js";
 import { locateTarget, withTempOpened } from "./source.js";
 import { ZarrView } from "./view.js";
 
+/** The options of `rechunkJob`. The chunks and the memory limit come from the plan. */
 export type RechunkJobOptions = Pick<CopyOptions, "path" | "temp" | "overwrite" | "resume">;
 
-/** One program starts it, any run its tasks, stage after stage, and one finishes it. */
+/**
+ * The rechunking of one array, divided into tasks so that many programs can share the work. One
+ * program calls `start`. Any programs then call `runTask` for every task of every stage in the
+ * plan, and finally one program calls `finish`.
+ */
 export interface RechunkJob {
-  /** Prepares the target. On disk, a node that is overwritten stays until `finish`. */
+  /**
+   * Prepares the target. Call it once, before any task. On disk, an array or group that is being
+   * overwritten stays in place until `finish`.
+   */
   start(options?: { signal?: AbortSignal }): Promise<void>;
   /**
-   * A stage's tasks can run in any order, at once and more than once, after all those of the stage
-   * before.
+   * Runs one task. Stages and tasks are numbered from 0. All tasks of a stage must have ended
+   * before the next stage begins. Within a stage, tasks may run in any order, in parallel and more
+   * than once.
    */
   runTask(stage: number, task: number, options?: { signal?: AbortSignal }): Promise<void>;
-  /** Checks that every task has run, writes the metadata and cleans up. */
+  /**
+   * Checks that every task has run, writes the target's metadata, removes temporary data, and
+   * returns the new array.
+   */
   finish(options?: { signal?: AbortSignal }): Promise<ZarrArray>;
 }
 
 /**
- * A plan's tasks, for a job queue. Every program passes the same arguments.
+ * Turns a plan that `planRechunk` made for one array into tasks for your own job queue. Every
+ * program calls this with the same arguments. If the plan has several stages, `temp` must name a
+ * store that all the programs can reach. For a group or a dataset, use `copyJob`.
  *
  * @example
  * const job = await zarr.rechunkJob(JSON.parse(text), "in.zarr", "out.zarr", { temp: "scratch" });

@@ -8,29 +8,41 @@ import { ZarrArray } from "./array.js";
 import { Variable } from "./variable.js";
 import { ZarrView } from "./view.js";
 
-/** Values in memory, flat in C order. */
+/** Values in memory, as a typed array or a plain list, flat in C (row-major) order. */
 export type Values = Data | readonly (Scalar | Date | object)[];
 
 type Lazy = ZarrArray | ZarrView | Variable;
 
+/** Describes a new variable, for `dataset`, `assign` and `assignCoords`. */
 export interface VariableInit {
+  /** The name of each dimension. A scalar has none. */
   dims: readonly string[];
   /**
-   * Flat in C order, and not copied; or something lazy. Without it, a `dtype` lays out a variable
-   * of fill values.
+   * The values: either in memory, flat in C (row-major) order, or an array, a view or a variable to
+   * read them from. Values in memory are not copied. If this is left out, give a `dtype`, and the
+   * variable holds only fill values.
    */
   data?: Values | Scalar | Date | ZarrArray | ZarrView | Variable;
-  /** Needed where the other variables and the length of `data` do not settle it. */
+  /**
+   * The length of each dimension. It is needed only if it does not follow from the other variables
+   * and the length of `data`.
+   */
   shape?: readonly number[];
-  /** The default follows `data`. */
+  /** The data type. By default it is inferred from `data`. */
   dtype?: DataTypeLike;
   attrs?: Attributes;
 }
 
-/** A bare variable, array or view brings its values, dimensions and attributes. */
+/**
+ * What can become a variable of a dataset. An array, a view or a variable brings its own values,
+ * dimension names and attributes.
+ */
 export type VariableLike = VariableInit | ZarrArray | ZarrView | Variable;
 
-/** Bare values are a coordinate along the dimension of its own name. */
+/**
+ * What can become a coordinate of a dataset: anything that can become a variable, or a plain list
+ * of values, which labels the dimension that has the coordinate's name.
+ */
 export type CoordinateLike = VariableLike | Values;
 
 function isLazy(data: unknown): data is Lazy {

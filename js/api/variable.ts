@@ -40,21 +40,28 @@ import type { NamesFor, ScalarOptions } from "./read-types.js";
 import { computedView } from "./view.js";
 
 /**
- * A dataset's variable or coordinate, with the coordinates that apply to it. Nothing is read until
- * it is asked for. `Name` and `Point` are as for a `ZarrArray`.
+ * A data variable or a coordinate of a dataset, together with the coordinates that apply to it. Get
+ * one from `Dataset.variable`. It is lazy, and its values are decoded by the CF conventions as they
+ * are read: packed numbers are unpacked, and missing ones become NaN.
+ *
+ * The type parameters are the same as those of `ZarrArray`.
  *
  * @example
  * const { data } = await ds.variable("temperature").get({ time: 0 });
  */
 export class Variable<Name extends DataTypeName = DataTypeName, Point = never> {
   readonly name: string;
+  /** The name of each dimension. */
   readonly dims: string[];
+  /** The length of each dimension. */
   readonly shape: number[];
+  /** The shape that the stored chunks have in this variable. */
   readonly chunks: number[];
-  /** Of the decoded values. */
+  /** The data type of the decoded values, which may differ from the stored type. */
   readonly dtype: DataType<Name>;
+  /** The variable's attributes, other than those in `encoding`. */
   readonly attrs: Attributes;
-  /** The CF attributes that decoding applies, which are left out of `attrs`. */
+  /** The CF attributes that are applied in decoding, such as `scale_factor` and `_FillValue`. */
   readonly encoding: Attributes;
   readonly #dataset: DatasetData;
   readonly #data: VariableData;
@@ -98,24 +105,33 @@ export class Variable<Name extends DataTypeName = DataTypeName, Point = never> {
     return new Variable(this.name, data);
   }
 
-  /** The coordinates that apply to it. */
+  /** The names of the coordinates that apply to this variable. */
   get coordNames(): string[] {
     return [...this.datasetData.variables].flatMap(([name, { isCoord }]) => (isCoord ? name : []));
   }
 
-  /** One of `coordNames`. */
+  /** Returns one of the coordinates in `coordNames`. */
   coord(name: string): Variable {
     return new Variable(name, this.datasetData);
   }
 
-  /** As an array's `is`, for the type of the decoded values. */
+  /**
+   * Checks whether the data type has this name. If so, TypeScript knows the type of the data that
+   * `get` returns. `"number"` matches every type that is read as JavaScript numbers, which leaves
+   * out 64-bit integers.
+   */
   is<Wanted extends DataTypeName | "number">(
     wanted: Wanted,
   ): this is Variable<Name & NamesFor<Wanted>, Point> {
     return isDtype(this.dtype, wanted);
   }
 
-  /** As an array's `get`, with the values decoded. */
+  /**
+   * Reads and decodes a selection by position, or the whole variable if none is given. The result
+   * is `{ data, shape }`, with `data` flat in C (row-major) order. If the selection has an integer
+   * for every dimension, or the variable has none, it is the value itself. Dates of the standard
+   * calendar are given as milliseconds since 1970.
+   */
   get(selection: Point, options?: ScalarOptions): Promise<ScalarOf<Name>>;
   get(selection: Selection, options: GetOptions & { raw: true }): Promise<Chunk<Uint8Array>>;
   get(
@@ -133,7 +149,10 @@ export class Variable<Name extends DataTypeName = DataTypeName, Point = never> {
     return read(this.#data.expression, selection, options ?? {});
   }
 
-  /** As a view's `blocks`, with the values decoded. */
+  /**
+   * Reads the whole variable one block at a time, so that it need not fit in memory. The blocks
+   * follow the stored chunks or shards, and each element is in exactly one block.
+   */
   blocks(options: BlockOptions & { raw: true }): AsyncGenerator<Block<Uint8Array>, void>;
   blocks(options?: BlockOptions): AsyncGenerator<Block<DataOf<Name>>, void>;
   async *blocks(options?: BlockOptions): AsyncGenerator<Block<unknown>, void> {
@@ -142,8 +161,8 @@ export class Variable<Name extends DataTypeName = DataTypeName, Point = never> {
   }
 
   /**
-   * One field of records, as a variable of the field's name. A sub-array field adds the dimensions
-   * `<name>_dim_0` and so on.
+   * Returns one field as a variable of that name, if the elements are records. If the field is
+   * itself an array, its axes become the dimensions `<name>_dim_0`, `<name>_dim_1` and so on.
    *
    * @example
    * const withDepth = ds.assign({ depth: ds.variable("headers").field("depth") });
@@ -167,7 +186,10 @@ export class Variable<Name extends DataTypeName = DataTypeName, Point = never> {
     return new Variable(this.name, reduceSubject(this.subject, isAll ? undefined : names, request));
   }
 
-  /** The sum along some dimensions, or all. Integers are added in 64 bits. */
+  /**
+   * Returns the sum along `dims`, or along all dimensions, as a lazy variable. NaN is skipped by
+   * default, and integers are added in 64 bits.
+   */
   sum<const Reduced extends Dims = undefined>(
     dims?: Reduced,
     options?: WeightedOptions,
@@ -175,7 +197,10 @@ export class Variable<Name extends DataTypeName = DataTypeName, Point = never> {
     return this.#reduced(dims, requestFor("sum", options));
   }
 
-  /** The mean. It is NaN where there are no values. */
+  /**
+   * Returns the mean along `dims`, or along all dimensions, as a lazy variable. NaN is skipped by
+   * default, and the mean of no values is NaN.
+   */
   mean<const Reduced extends Dims = undefined>(
     dims?: Reduced,
     options?: WeightedOptions,
@@ -183,7 +208,7 @@ export class Variable<Name extends DataTypeName = DataTypeName, Point = never> {
     return this.#reduced(dims, requestFor("mean", options));
   }
 
-  /** The least value. */
+  /** Returns the minimum along `dims`, or along all dimensions, as a lazy variable. */
   min<const Reduced extends Dims = undefined>(
     dims?: Reduced,
     options?: ReduceOptions,
@@ -191,7 +216,7 @@ export class Variable<Name extends DataTypeName = DataTypeName, Point = never> {
     return this.#reduced(dims, requestFor("min", options));
   }
 
-  /** The greatest value. */
+  /** Returns the maximum along `dims`, or along all dimensions, as a lazy variable. */
   max<const Reduced extends Dims = undefined>(
     dims?: Reduced,
     options?: ReduceOptions,
@@ -199,7 +224,7 @@ export class Variable<Name extends DataTypeName = DataTypeName, Point = never> {
     return this.#reduced(dims, requestFor("max", options));
   }
 
-  /** The standard deviation. */
+  /** Returns the standard deviation along `dims`, or along all dimensions, as a lazy variable. */
   std<const Reduced extends Dims = undefined>(
     dims?: Reduced,
     options?: StdOptions,
@@ -207,7 +232,10 @@ export class Variable<Name extends DataTypeName = DataTypeName, Point = never> {
     return this.#reduced(dims, requestFor("std", options));
   }
 
-  /** How many values are not NaN. */
+  /**
+   * Counts the values that are not NaN along `dims`, or along all dimensions. The result is a lazy
+   * variable of 64-bit integers.
+   */
   count<const Reduced extends Dims = undefined>(
     dims?: Reduced,
     options?: ReduceOptions,
@@ -216,7 +244,9 @@ export class Variable<Name extends DataTypeName = DataTypeName, Point = never> {
   }
 
   /**
-   * Reduces windows of neighbours, whose lengths are given by dimension. A last, short one counts.
+   * Downsamples by reducing each window of neighbouring elements to one value, by default their
+   * mean. `windows` gives the window's length for each dimension that is to shrink. A shorter
+   * window at the end also gives a value. The result is a lazy variable.
    *
    * @example
    * const half = variable.coarsen({ y: 2, x: 2 }, { method: "max" });
@@ -225,19 +255,25 @@ export class Variable<Name extends DataTypeName = DataTypeName, Point = never> {
     return new Variable(this.name, coarsenSubject(this.subject, windows, options));
   }
 
-  /** As another type of number. Integers wrap round as in NumPy, and NaN is refused as one. */
+  /**
+   * Returns a lazy variable of the values converted to another numeric type. An integer that does
+   * not fit wraps around, as in NumPy. Converting NaN or infinity to an integer is an error.
+   */
   astype<const Type extends DataTypeLike>(
     dtype: Type,
   ): Variable<Type extends DataTypeName ? Type : DataTypeName> {
     return new Variable(this.name, castSubject(this.subject, dtype));
   }
 
-  /** Counts the values in even bins, as `np.histogram` does. NaN is in no bin. */
+  /** Reads the values and counts them in bins, as `np.histogram` does. NaN is not counted. */
   async histogram(options?: HistogramOptions): Promise<Histogram> {
     return computedView(valuesOf(this.#data)).histogram(options);
   }
 
-  /** The exact quantiles of the values that are not NaN, as `np.nanquantile` gives them. */
+  /**
+   * Reads the values and returns their exact quantiles, ignoring NaN, as `np.nanquantile` does.
+   * Each share is from 0 to 1, so 0.5 gives the median.
+   */
   quantile(shares: ArrayLike<number>, options?: QuantileOptions): Promise<number[]>;
   quantile(share: number, options?: QuantileOptions): Promise<number>;
   async quantile(
@@ -248,11 +284,12 @@ export class Variable<Name extends DataTypeName = DataTypeName, Point = never> {
   }
 
   /**
-   * Sorts a dimension into groups, by the values of a coordinate, or by the `year`, `season`,
-   * `month`, `day`, `dayofyear` or `hour` of its times. It reads only that coordinate.
+   * Divides a dimension into groups, each of which can then be reduced to one value. `key` is the
+   * name of a coordinate, or a part of its dates such as `"time.month"`. The parts are `year`,
+   * `season`, `month`, `day`, `dayofyear` and `hour`. Only that coordinate is read.
    *
    * @example
-   * const climatology = (await ds.groupBy("time.month")).mean();
+   * const climatology = (await variable.groupBy("time.month")).mean();
    */
   async groupBy(key: string, options?: { signal?: AbortSignal }): Promise<Groups<Variable>> {
     const { groupsBy } = await import("./computing/groups.js");
@@ -260,10 +297,11 @@ export class Variable<Name extends DataTypeName = DataTypeName, Point = never> {
   }
 
   /**
-   * Sorts times into periods: `"year"`, `"month"`, `"day"`, `"hour"`, or a step such as `"6h"`.
+   * Divides a time coordinate into consecutive periods, each of which can then be reduced to one
+   * value. The period is `"year"`, `"month"`, `"day"`, `"hour"`, or a step such as `"6h"`.
    *
    * @example
-   * const daily = (await ds.resample({ time: "day" })).max();
+   * const daily = (await variable.resample({ time: "day" })).max();
    */
   async resample(
     periods: Record<string, string>,
@@ -274,7 +312,8 @@ export class Variable<Name extends DataTypeName = DataTypeName, Point = never> {
   }
 
   /**
-   * The times as ISO text in their own calendar, flat in C order. Undefined if they are not times.
+   * Reads the values as ISO 8601 dates in the variable's own calendar, flat in C (row-major) order.
+   * The result is undefined if the variable does not hold dates.
    */
   async dates(options?: { signal?: AbortSignal }): Promise<string[] | undefined> {
     const { datesOf } = await loadReading();
@@ -282,8 +321,9 @@ export class Variable<Name extends DataTypeName = DataTypeName, Point = never> {
   }
 
   /**
-   * The exact values of 64-bit integers that `get` gives as floats because they have a mask, flat
-   * in C order, and null where they are masked. Undefined for any other variable.
+   * Reads the exact values of a variable of 64-bit integers that has a marker for missing values.
+   * `get` gives those as floats, which round beyond 2^53. The result is flat in C (row-major)
+   * order, with null for each missing value. It is undefined for any other kind of variable.
    */
   async integers(options?: { signal?: AbortSignal }): Promise<(bigint | null)[] | undefined> {
     const { largeIntegersOf } = await loadReading();

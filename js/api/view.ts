@@ -36,8 +36,11 @@ interface FirstArray<Name extends DataTypeName> {
 }
 
 /**
- * Part of an array, or several arrays, arranged anew. Making one reads nothing. It has the shape
- * that its arrays had then, and reads the values that they hold now.
+ * A lazy array that is made from stored arrays by selecting, transposing, reshaping, joining or
+ * computing. Nothing is read until you ask for values, as with `get` or `blocks`.
+ *
+ * A view's shape is fixed when it is made, but it reads the values that are stored at the time of
+ * the read. The type parameters are the same as those of `ZarrArray`.
  *
  * @example
  * const series = array.view({ lat: 10, lon: zarr.slice(0, 5) }).transpose();
@@ -64,41 +67,56 @@ export class ZarrView<Name extends DataTypeName = DataTypeName, Point = never> {
     return new ZarrView(expression, this.#firstArray);
   }
 
+  /** The length of each dimension. */
   get shape(): number[] {
     return shapeOf(this.#expression);
   }
 
-  /** The chunks beneath as the view sees them, which are those that a copy of it gets. */
+  /** The shape that the stored chunks have in this view. A copy of it has these by default. */
   get chunks(): number[] {
     return chunksOf(this.#expression);
   }
 
+  /** The data type of the elements. `dtype.name` is its name, such as `"float32"`. */
   get dtype(): DataType<Name> {
     return this.#firstArray.dtype;
   }
 
+  /** The fill value of the view's first array. It is null for a computed view or a field. */
   get fillValue(): Scalar | null {
     return this.#firstArray.fillValue;
   }
 
+  /** The attributes of the view's first array. A computed view or a field has none. */
   get attrs(): Attributes {
     return this.#firstArray.attrs;
   }
 
-  /** An axis that merges or splits others has no name. */
+  /**
+   * The name of each dimension, or null if none has a name. An axis that `reshape` made by merging
+   * or splitting others has null for its name.
+   */
   get dimensionNames(): (string | null)[] | null {
     const names = namesOf(this.#expression);
     return names.some((name) => name !== null) ? names : null;
   }
 
-  /** As an array's `is`. */
+  /**
+   * Checks whether the data type has this name. If so, TypeScript knows the type of the data that
+   * `get` returns. `"number"` matches every type that is read as JavaScript numbers, which leaves
+   * out 64-bit integers.
+   */
   is<Wanted extends DataTypeName | "number">(
     wanted: Wanted,
   ): this is ZarrView<Name & NamesFor<Wanted>, Point> {
     return isDtype(this.dtype, wanted);
   }
 
-  /** As an array's `get`. Only the chunks that hold the elements are fetched. */
+  /**
+   * Reads a selection, or the whole view if none is given, and fetches only the chunks that it
+   * needs. The result is `{ data, shape }`, with `data` flat in C (row-major) order. If the
+   * selection has an integer for every dimension, or the view has none, it is the value itself.
+   */
   get(selection: Point, options?: ScalarOptions): Promise<ScalarOf<Name>>;
   get(selection: Selection, options: GetOptions & { raw: true }): Promise<Chunk<Uint8Array>>;
   get(
@@ -115,30 +133,42 @@ export class ZarrView<Name extends DataTypeName = DataTypeName, Point = never> {
     return read(this.#expression, selection, options ?? {});
   }
 
-  /** A lazy selection. */
+  /**
+   * Selects part of the view without reading it. The selection is the same as for `get`, and the
+   * view can be read, narrowed further, computed on or copied.
+   */
   view(selection?: Selection): ZarrView<Name> {
     return this.withExpression(selected(this.#expression, selection));
   }
 
-  /** Axes by number or name. Without an order they are reversed. */
+  /**
+   * Returns a lazy view with the axes in this order, each given by its number or its name. Without
+   * an order, the axes are reversed.
+   */
   transpose(order?: readonly (number | string)[]): ZarrView<Name> {
     return this.withExpression(transposed(this.#expression, order ?? undefined));
   }
 
-  /** The same elements in C order. One length may be -1. */
+  /**
+   * Returns a lazy view of the same elements in another shape, in C (row-major) order. One length
+   * may be -1, and is then worked out from the others.
+   */
   reshape(shape: readonly number[]): ZarrView<Name> {
     return this.withExpression(reshaped(this.#expression, shape));
   }
 
-  /** One field of records. The axes of a sub-array field come last. */
+  /**
+   * Returns a lazy view of one field, if the elements are records. If the field is itself an array,
+   * its axes are added after the others.
+   */
   field(name: string): ZarrView {
     const { expression, field } = selectField(this, name, { namesAxes: false });
     return computedView({ expression, dtype: field.dtype });
   }
 
   /**
-   * Every element once, as boxes that follow the chunks beneath, so that each chunk is decoded
-   * once.
+   * Reads the whole view one block at a time, so that it need not fit in memory. The blocks follow
+   * the stored chunks or shards, and each element is in exactly one block.
    *
    * @example
    * for await (const { offset, data, shape } of view.blocks({ maxMem: "64MB" })) {
@@ -156,7 +186,10 @@ export class ZarrView<Name extends DataTypeName = DataTypeName, Point = never> {
     return { expression: this.#expression, dtype: this.dtype };
   }
 
-  /** The sum along some dimensions, or all. Integers are added in 64 bits. */
+  /**
+   * Returns the sum along `dims`, or along all dimensions, as a lazy view. NaN is skipped by
+   * default, and integers are added in 64 bits.
+   */
   sum<const Reduced extends Dims = undefined>(
     dims?: Reduced,
     options?: WeightedOptions,
@@ -164,7 +197,10 @@ export class ZarrView<Name extends DataTypeName = DataTypeName, Point = never> {
     return computedView(reduceView(this.#values, dims, requestFor("sum", options)));
   }
 
-  /** The mean. It is NaN where there are no values. */
+  /**
+   * Returns the mean along `dims`, or along all dimensions, as a lazy view. NaN is skipped by
+   * default, and the mean of no values is NaN.
+   */
   mean<const Reduced extends Dims = undefined>(
     dims?: Reduced,
     options?: WeightedOptions,
@@ -172,7 +208,7 @@ export class ZarrView<Name extends DataTypeName = DataTypeName, Point = never> {
     return computedView(reduceView(this.#values, dims, requestFor("mean", options)));
   }
 
-  /** The least value. */
+  /** Returns the minimum along `dims`, or along all dimensions, as a lazy view. */
   min<const Reduced extends Dims = undefined>(
     dims?: Reduced,
     options?: ReduceOptions,
@@ -180,7 +216,7 @@ export class ZarrView<Name extends DataTypeName = DataTypeName, Point = never> {
     return computedView(reduceView(this.#values, dims, requestFor("min", options)));
   }
 
-  /** The greatest value. */
+  /** Returns the maximum along `dims`, or along all dimensions, as a lazy view. */
   max<const Reduced extends Dims = undefined>(
     dims?: Reduced,
     options?: ReduceOptions,
@@ -188,7 +224,7 @@ export class ZarrView<Name extends DataTypeName = DataTypeName, Point = never> {
     return computedView(reduceView(this.#values, dims, requestFor("max", options)));
   }
 
-  /** The standard deviation. */
+  /** Returns the standard deviation along `dims`, or along all dimensions, as a lazy view. */
   std<const Reduced extends Dims = undefined>(
     dims?: Reduced,
     options?: StdOptions,
@@ -196,7 +232,10 @@ export class ZarrView<Name extends DataTypeName = DataTypeName, Point = never> {
     return computedView(reduceView(this.#values, dims, requestFor("std", options)));
   }
 
-  /** How many values are not NaN. */
+  /**
+   * Counts the values that are not NaN along `dims`, or along all dimensions. The result is a lazy
+   * view of 64-bit integers.
+   */
   count<const Reduced extends Dims = undefined>(
     dims?: Reduced,
     options?: ReduceOptions,
@@ -205,7 +244,9 @@ export class ZarrView<Name extends DataTypeName = DataTypeName, Point = never> {
   }
 
   /**
-   * Reduces windows of neighbours, whose lengths are given by dimension. A last, short one counts.
+   * Downsamples by reducing each window of neighbouring elements to one value, by default their
+   * mean. `windows` gives the window's length for each dimension that is to shrink. A shorter
+   * window at the end also gives a value. The result is a lazy view.
    *
    * @example
    * const half = image.coarsen({ y: 2, x: 2 }, { method: "max" });
@@ -214,20 +255,26 @@ export class ZarrView<Name extends DataTypeName = DataTypeName, Point = never> {
     return computedView(coarsenView(this.#values, windows, options));
   }
 
-  /** As another type of number. Integers wrap round as in NumPy, and NaN is refused as one. */
+  /**
+   * Returns a lazy view of the values converted to another numeric type. An integer that does not
+   * fit wraps around, as in NumPy. Converting NaN or infinity to an integer is an error.
+   */
   astype<const Type extends DataTypeLike>(
     dtype: Type,
   ): ZarrView<Type extends DataTypeName ? Type : DataTypeName> {
     return computedView(castView(this.#values, dtype));
   }
 
-  /** Counts the values in even bins, as `np.histogram` does. NaN is in no bin. */
+  /** Reads the values and counts them in bins, as `np.histogram` does. NaN is not counted. */
   async histogram(options?: HistogramOptions): Promise<Histogram> {
     const { histogram } = await loadComputing();
     return histogram(computable(this.#values, "histogram"), options ?? {});
   }
 
-  /** The exact quantiles of the values that are not NaN, as `np.nanquantile` gives them. */
+  /**
+   * Reads the values and returns their exact quantiles, ignoring NaN, as `np.nanquantile` does.
+   * Each share is from 0 to 1, so 0.5 gives the median.
+   */
   quantile(shares: ArrayLike<number>, options?: QuantileOptions): Promise<number[]>;
   quantile(share: number, options?: QuantileOptions): Promise<number>;
   async quantile(

@@ -9,7 +9,9 @@ import { LAZY_STEPS } from "../lazy-steps.js";
 import { type Broadcast, broadcastByName } from "./broadcast.js";
 import { computed } from "./operands.js";
 
-/** A plain number, which as in NumPy takes the type of what it is combined with. */
+/**
+ * A plain value in a formula. As in NumPy, it takes the type of the array that it is combined with.
+ */
 export type Constant = number | bigint | boolean;
 
 function isOperand(value: Operand | Constant): value is Operand {

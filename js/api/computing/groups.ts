@@ -71,8 +71,9 @@ function withAxis(expression: Expression, dim: string, axis: (old: Axis) => Axis
 }
 
 /**
- * A dataset or a variable whose positions along one dimension are sorted into groups. Each
- * reduction is lazy, and gives the same kind of thing, with the groups in place of that dimension.
+ * The result of `groupBy` or `resample`: a dataset or a variable with one dimension divided into
+ * groups. Each reduction returns a lazy dataset or variable in which a dimension with one element
+ * for each group replaces the grouped one.
  *
  * @example
  * const months = await ds.groupBy("time.month");
@@ -94,7 +95,7 @@ export class Groups<Of> {
     }
   }
 
-  /** The dimension that the groups lie along, such as `"month"`. */
+  /** The name of the dimension of groups in the results, such as `"month"`. */
   get dim(): string {
     return this.#grouping.groupDim;
   }
@@ -145,26 +146,32 @@ export class Groups<Of> {
     return this.#of.withData(data) as Of;
   }
 
+  /** Returns the sum of each group. */
   sum(options?: ReduceOptions): Of {
     return this.#reduce(requestFor("sum", options));
   }
 
+  /** Returns the mean of each group. */
   mean(options?: ReduceOptions): Of {
     return this.#reduce(requestFor("mean", options));
   }
 
+  /** Returns the minimum of each group. */
   min(options?: ReduceOptions): Of {
     return this.#reduce(requestFor("min", options));
   }
 
+  /** Returns the maximum of each group. */
   max(options?: ReduceOptions): Of {
     return this.#reduce(requestFor("max", options));
   }
 
+  /** Returns the standard deviation of each group. */
   std(options?: StdOptions): Of {
     return this.#reduce(requestFor("std", options));
   }
 
+  /** Returns the number of values in each group that are not NaN. */
   count(options?: ReduceOptions): Of {
     return this.#reduce(requestFor("count", options));
   }
@@ -190,8 +197,10 @@ export class Groups<Of> {
   }
 
   /**
-   * Gives each position of the grouped dimension the value of its group, which is found by its
-   * label. So `reduced` may also come from other years, or from a store.
+   * Spreads one value per group back along the original dimension, so that each position has the
+   * value of its group. Subtract the result from the original to get anomalies. Groups are matched
+   * by their labels, so `reduced` may also have been computed from other years, or opened from a
+   * store.
    *
    * @example
    * const usual = months.expand(months.mean());

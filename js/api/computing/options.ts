@@ -5,36 +5,53 @@ import type { Size } from "../../base/settings.js";
 import type { DataType } from "../../model/dtype.js";
 import type { NoSelection } from "../read-types.js";
 
-/** A dimension's name, an axis's number, or a list of them. Without any, all are meant. */
+/**
+ * The dimensions to reduce: a dimension's name, an axis number, or a list of either. Null or
+ * undefined means all of them.
+ */
 export type Dims = string | number | readonly (string | number)[] | null | undefined;
 
-/** A reduction of all dimensions leaves none, and so reading it gives a scalar. */
+/**
+ * A helper for type inference. It tells TypeScript that reducing all dimensions leaves a single
+ * value, so that `get()` on the result is typed as a scalar.
+ */
 export type PointAfter<Reduced extends Dims> = [Reduced] extends [null | undefined]
   ? NoSelection
   : never;
 
+/** The options that every reduction takes. */
 export interface ReduceOptions {
-  /** Whether NaN counts as no value, which is the default. If not, it makes the result NaN. */
+  /** Whether to ignore NaN. The default is true. If it is false, any NaN makes the result NaN. */
   skipNaN?: boolean;
-  /** The `maxMem` for a `get` of the result that has none of its own. */
+  /** The memory limit for computing the result, if its `get` is not given a `maxMem` itself. */
   maxMem?: Size;
 }
 
+/** The options of `sum` and `mean`. */
 export interface WeightedOptions extends ReduceOptions {
   /**
-   * A variable, an array or a view, which is repeated along the dimensions that it lacks. A list of
-   * numbers runs along the one dimension that is reduced. Weights may not be NaN.
+   * The weight of each value. A variable, an array or a view is repeated along the dimensions that
+   * it lacks. A plain list of numbers applies along the one dimension that is reduced. No weight
+   * may be NaN.
    */
   weights?: { readonly shape: number[]; readonly dtype: DataType } | ArrayLike<number>;
 }
 
+/** The options of `std`. */
 export interface StdOptions extends ReduceOptions {
-  /** What is taken from the count before dividing by it. The default is 0. */
+  /**
+   * The variance is divided by the number of values minus `ddof`. The default is 0, and 1 gives the
+   * standard deviation of a sample.
+   */
   ddof?: number;
 }
 
+/** The options of `coarsen`. */
 export interface CoarsenOptions extends ReduceOptions {
-  /** The default is `"mean"`. Of values that are equally common, `"mode"` takes the least. */
+  /**
+   * How each window becomes one value. The default is `"mean"`. `"mode"` takes the most common
+   * value, and the smallest one in a tie.
+   */
   method?: "mean" | "sum" | "min" | "max" | "mode" | "first";
 }
 

@@ -15,18 +15,27 @@ import {
   type Store,
 } from "../../stores/store.js";
 
-/** How much a `CachedStore` keeps, and under what name. */
+/** The options of a `CachedStore`. */
 export interface CachedStoreOptions {
-  /** The most that the cache holds. The default is 256 MB. */
+  /**
+   * The most that the cache may hold. The default is 256 MB. When it is full, the least recently
+   * used chunks are removed.
+   */
   maxBytes?: Size;
-  /** Tells this data from other data in the same cache store. By default, the URL's query does. */
+  /**
+   * Keeps this data apart from other data in the same cache store. By default the store's URL does
+   * that, query included. Give a name if the query is a token that changes, or if there is no URL.
+   */
   name?: string;
 }
 
 /**
- * Keeps what is read from `store` in `cacheStore`, so that data seen once is quick and works
- * offline. Metadata is checked whenever `store` can be reached; chunks are kept until their array's
- * metadata changes.
+ * Wraps `store` and keeps a copy of what is read from it in `cacheStore`, so that data which has
+ * been read once is quick to read again, also offline.
+ *
+ * Metadata is fetched afresh whenever `store` can be reached. Chunks come from the cache until
+ * their array's metadata changes. The optional methods, such as `set` and `list`, exist only if
+ * `store` has them.
  *
  * @example
  * const cache = new zarr.IndexedDBStore("cache");
@@ -83,11 +92,13 @@ export class CachedStore implements Store {
     return { root, backingFiles, requiresConditions, forget };
   }
 
+  /** Reads the bytes of a key. The result is undefined if the key does not exist. */
   async get(key: string, options?: ReadOptions): Promise<Uint8Array | undefined> {
     const cache = await this.#openCache();
     return cache.read(key, undefined, options);
   }
 
+  /** Reads a range of a key's bytes. The result is undefined if the key does not exist. */
   async getRange(
     key: string,
     range: ByteRange,
@@ -97,7 +108,7 @@ export class CachedStore implements Store {
     return cache.read(key, range, options);
   }
 
-  /** Empties the cache, for when chunks have been rewritten in place by someone else. */
+  /** Empties the cache. Call it if another program has rewritten chunks in the original store. */
   async clear(): Promise<void> {
     const cache = await this.#openCache();
     await cache.clear();

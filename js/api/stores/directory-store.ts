@@ -12,8 +12,9 @@ import {
 } from "../../stores/store.js";
 
 /**
- * A handle from a picker, a drop or OPFS; a drop's `webkitGetAsEntry()`; or the files of a
- * `webkitdirectory` input.
+ * A folder as a browser provides it. It is a directory handle (from a picker, a drop or the origin
+ * private file system), the result of a dropped item's `webkitGetAsEntry()`, or the files of an
+ * `<input webkitdirectory>`.
  */
 export type DirectorySource =
   FileSystemDirectoryHandle | FileSystemDirectoryEntry | ArrayLike<File> | Iterable<File>;
@@ -45,8 +46,8 @@ async function openReadOnly(source: FileSystemDirectoryEntry | File[]): Promise<
 }
 
 /**
- * A folder that the user picked or dropped, or one in the origin private file system. It is
- * writable if it is given a handle that is.
+ * A store for browsers, in a folder that the user picked or dropped, or in the origin private file
+ * system. It can be written to only if it is given a directory handle with write permission.
  *
  * @example
  * const group = await zarr.openGroup(new zarr.DirectoryStore(await showDirectoryPicker()));
@@ -54,9 +55,14 @@ async function openReadOnly(source: FileSystemDirectoryEntry | File[]): Promise<
 export class DirectoryStore implements Store {
   /** Loads the code for this kind of folder and opens it, on first use. */
   readonly #openDirectory: () => Promise<Directory>;
-  // These exist if the source is a handle.
+  /** Writes the bytes of a key. It exists only if the source is a directory handle. */
   readonly set?: (key: string, bytes: Uint8Array) => Promise<void>;
+  /** Deletes a key. It exists only if the source is a directory handle. */
   readonly delete?: (key: string) => Promise<void>;
+  /**
+   * Runs `task` while holding a lock on the key against other tabs and workers. It exists only if
+   * the source is a directory handle.
+   */
   readonly lock?: <T>(key: string, task: () => Promise<T>, options?: LockOptions) => Promise<T>;
 
   constructor(source: DirectorySource) {
@@ -80,11 +86,13 @@ export class DirectoryStore implements Store {
     }
   }
 
+  /** Reads the bytes of a key. The result is undefined if the key does not exist. */
   async get(key: string, options?: ReadOptions): Promise<Uint8Array | undefined> {
     const directory = await this.#openDirectory();
     return directory.read(key, ALL, options);
   }
 
+  /** Reads a range of a key's bytes. The result is undefined if the key does not exist. */
   async getRange(
     key: string,
     range: ByteRange,
@@ -94,6 +102,7 @@ export class DirectoryStore implements Store {
     return directory.read(key, range, options);
   }
 
+  /** Lists the keys that start with `prefix`. */
   async list(prefix = "/", options?: ListOptions): Promise<string[]> {
     const directory = await this.#openDirectory();
     return directory.list(prefix, options);

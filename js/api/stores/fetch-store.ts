@@ -31,8 +31,11 @@ function headerPairs(headers: FetchStoreOptions["headers"]): [string, string][] 
 }
 
 /**
- * A store over HTTP. The URL's query is sent with every key, and `s3://`, `gs://` and `az://` name
- * buckets.
+ * A store on a web server or in a cloud bucket. Besides HTTP URLs, it takes `s3://`, `gs://` and
+ * `az://` addresses. The URL's query is sent with every request.
+ *
+ * A plain URL can be passed to `open` directly. Make a `FetchStore` when you need its options, such
+ * as headers.
  *
  * @example
  * const store = new zarr.FetchStore(url, { headers: { Authorization: `Bearer ${token}` } });
@@ -95,12 +98,15 @@ export class FetchStore implements Store {
     };
   }
 
-  /** The URL of a key, without the query. */
+  /** Returns the URL of a key, without the query. */
   locate(key: string): string {
     return this.#reader.locate(key);
   }
 
-  /** The store one folder up and this one's name in it, or undefined at the server's root. */
+  /**
+   * Returns the store one folder up, and this store's name within it. The result is undefined at
+   * the server's root.
+   */
   parent(): [Store, string] | undefined {
     const name = this.url.pathname.split("/").at(-2);
     if (!name) return undefined;
@@ -111,10 +117,12 @@ export class FetchStore implements Store {
     return [parent, decodeSegment(name)];
   }
 
+  /** Reads the bytes of a key. The result is undefined if the key does not exist. */
   get(key: string, options: ReadOptions = {}): Promise<Uint8Array | undefined> {
     return this.#reader.get(key, options);
   }
 
+  /** Reads a range of a key's bytes. The result is undefined if the key does not exist. */
   getRange(
     key: string,
     range: ByteRange,
@@ -123,16 +131,22 @@ export class FetchStore implements Store {
     return this.#reader.getRange(key, range, options);
   }
 
+  /** Writes the bytes of a key with a PUT request. */
   async set(key: string, bytes: Uint8Array, options?: StoreOptions): Promise<void> {
     const writer = await this.#loadWriter();
     await writer.write(key, bytes, options);
   }
 
+  /** Deletes a key with a DELETE request. */
   async delete(key: string, options?: StoreOptions): Promise<void> {
     const writer = await this.#loadWriter();
     await writer.write(key, null, options);
   }
 
+  /**
+   * Writes a key, or deletes it if `bytes` is null, but only if its stored version has the tag
+   * `expected`. If `expected` is null, the key must not exist. Returns whether the condition held.
+   */
   async setIf(
     key: string,
     bytes: Uint8Array | null,
@@ -156,7 +170,10 @@ export class FetchStore implements Store {
     return writer.checkConditionalWrites(options);
   }
 
-  /** Works on S3-style servers and on Azure, and throws UNSUPPORTED on others. */
+  /**
+   * Lists the keys that start with `prefix`. That works on S3-compatible servers and on Azure. On
+   * other servers it throws a `ZarrError` with the code `UNSUPPORTED`.
+   */
   async *list(prefix = "/", options: ListOptions = {}): AsyncIterable<string> {
     const listing = await this.#loadListing();
     yield* listing.list(prefix, options);

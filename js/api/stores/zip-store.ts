@@ -13,8 +13,9 @@ import type { ZipArchive } from "../../stores/zip/archive.js";
 import type { ZipSource } from "../../stores/zip/zip-file.js";
 
 /**
- * A zip file, read by ranges: stored or deflated, ZIP64, and zipped from inside the store or from
- * its parent. It is read-only; `exportZip` makes one.
+ * A read-only store in a zip file. It reads only the parts of the file that it needs. Entries may
+ * be uncompressed or deflated, and ZIP64 is supported. The Zarr data may be at the top of the zip
+ * or inside one folder. Use `exportZip` to make such a file.
  *
  * @example
  * const group = await zarr.openGroup(new zarr.ZipStore(fileInput.files[0]));
@@ -23,7 +24,7 @@ export class ZipStore implements Store {
   /** Loads the code for zips and opens this one, on first use. */
   readonly #openArchive: () => Promise<ZipArchive>;
 
-  /** `options` are for a URL. */
+  /** `source` is a path, a URL, a `Blob` or bytes. `options` apply only to a URL. */
   constructor(source: ZipSource, options?: FetchStoreOptions) {
     this.#openArchive = once(async () => {
       const { ZipArchive } = await import("../../stores/zip/archive.js");
@@ -36,11 +37,13 @@ export class ZipStore implements Store {
     return { backingFiles: async () => (await this.#openArchive()).backingFiles() };
   }
 
+  /** Reads the bytes of a key. The result is undefined if the key does not exist. */
   async get(key: string, options?: ReadOptions): Promise<Uint8Array | undefined> {
     const archive = await abortable(this.#openArchive(), options?.signal);
     return archive.read(key, ALL, options);
   }
 
+  /** Reads a range of a key's bytes. The result is undefined if the key does not exist. */
   async getRange(
     key: string,
     range: ByteRange,
@@ -50,6 +53,7 @@ export class ZipStore implements Store {
     return archive.read(key, range, options);
   }
 
+  /** Lists the keys that start with `prefix`. */
   async list(prefix = "/", options?: StoreOptions): Promise<string[]> {
     const archive = await abortable(this.#openArchive(), options?.signal);
     return archive.list(prefix);
