@@ -3,13 +3,18 @@ import { Queue } from "bullmq";
 import { Redis } from "ioredis";
 import { ZarrError } from "../api/index.js";
 
-/** Where the queue is. */
+/** How to reach the job queue in Redis. */
 export interface QueueOptions {
-  /** A URL such as `redis://host:6379`, or `rediss://:password@host:6380/2` with TLS. */
+  /** The server's URL, such as `redis://host:6379`, or `rediss://:password@host:6380/2` for TLS. */
   redis: string;
-  /** Workers take only the jobs of their own queue. The default is `zarr-wasm`. */
+  /**
+   * The queue's name. Workers take only the jobs of their own queue. The default is `zarr-wasm`.
+   */
   queue?: string;
-  /** Is told of trouble that does not end the work, such as a lost connection. */
+  /**
+   * Is called for each problem that does not end the work, such as a lost connection. The default
+   * is `console.warn`.
+   */
   onWarning?: (message: string) => void;
 }
 

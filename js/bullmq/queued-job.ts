@@ -7,11 +7,11 @@ import { type QueueOptions, warnOnConsole, withQueue } from "./connection.js";
 import { CANCELLED, type ParentJob, readParent, readStarted } from "./protocol.js";
 import { type JobStatus, statusOf } from "./status.js";
 
-/** What `wait` takes. */
+/** The options of `QueuedJob.wait`. */
 export interface WaitOptions {
-  /** Counts the objects written, over all steps. */
+  /** Is called with the number of objects (chunks, shards or files) that the job has written. */
   onProgress?: (progress: Progress) => void;
-  /** Ends the wait. The job goes on. */
+  /** Stops the waiting, but not the job. Use `cancel` to stop the job. */
   signal?: AbortSignal;
 }
 
@@ -38,20 +38,23 @@ async function abortable(work: Promise<void>, signal: AbortSignal | undefined): 
   signal.throwIfAborted();
 }
 
-/** A job in the queue. It holds no connection between calls, so there is nothing to close. */
+/**
+ * A handle on a job in the queue, with which to watch it or cancel it. The job goes on even if this
+ * program exits. The handle holds no connection between calls, so there is nothing to close.
+ */
 export class QueuedJob {
   readonly #options: QueueOptions;
 
-  /** Use `submit` or `findJob`. */
+  /** Do not call this yourself. Get a job from `submit` or `findJob`. */
   constructor(
-    /** The name by which `findJob` finds it again, for 30 days after it has ended. */
+    /** The id to give to `findJob`, which works until 30 days after the job has ended. */
     readonly id: string,
     options: QueueOptions,
   ) {
     this.#options = options;
   }
 
-  /** How the job stands now. */
+  /** Returns the job's current state and progress. */
   status(): Promise<JobStatus> {
     return withQueue(this.#options, async (queue) => statusOf(await requireParent(queue, this.id)));
   }
@@ -79,8 +82,8 @@ export class QueuedJob {
   }
 
   /**
-   * Resolves once the target is whole. It rejects with the `ZarrError` that made the job fail, or
-   * with an `AbortError` if the job is cancelled.
+   * Waits until the job is done and its target is complete. It rejects with the `ZarrError` that
+   * made the job fail, or with an `AbortError` if the job is cancelled.
    */
   wait(options: WaitOptions = {}): Promise<void> {
     return withQueue(this.#options, (queue) =>
@@ -89,8 +92,8 @@ export class QueuedJob {
   }
 
   /**
-   * Withdraws the tasks that have not begun. The job ends when those under way have, and its target
-   * stays unfinished. A job that has ended already stays as it is.
+   * Cancels the job. Tasks that have not begun are removed, and the job ends when the running ones
+   * have ended. Its target is left unfinished. This does nothing to a job that has already ended.
    */
   cancel(): Promise<void> {
     return withQueue(this.#options, async (queue) => {

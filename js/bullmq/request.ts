@@ -5,38 +5,52 @@ import { type CopyOptions, type PyramidOptions, type Size, ZarrError } from "../
 import { isRemote } from "../sources/open-store.js";
 import type { Subset } from "../sources/subset.js";
 
-/** The options of a call, without those that cannot travel through a queue. */
+/**
+ * The options of `copy` or `pyramid` as a queued job takes them. Callbacks, signals and other
+ * values that cannot be sent as JSON are left out.
+ */
 export type PlainOptions<Options> = Omit<
   Options,
   "temp" | "keepTemp" | "cache" | "signal" | "onProgress" | "onWarning"
 > & {
-  /** A path or a URL that all workers can reach. By default, intermediate arrays are in the target. */
+  /**
+   * Where to keep intermediate arrays, as a path or a URL that all workers can reach. By default
+   * they are kept inside the target.
+   */
   temp?: string;
-  /** About how much of the decoded data each task handles. The default is 256 MB. */
+  /** Roughly how much uncompressed data each task handles. The default is 256 MB. */
   taskSize?: Size;
 };
 
+/** Where a job reads and writes. */
 interface Addresses {
-  /** A path that is the same on all workers, or a URL such as `s3://bucket/weather.zarr`. */
+  /**
+   * What to read: a path that is the same on all workers, or a URL such as
+   * `s3://bucket/weather.zarr`.
+   */
   source: string;
+  /** Where to write: a path that is the same on all workers, or a URL. */
   target: string;
-  /** The part of the source to take, spelled as on the command line. */
+  /** The part of the source to take. The default is all of it. */
   subset?: Subset;
 }
 
-/** A `copy` or a `rechunk`. */
+/** Asks the workers to run a `copy` or a `rechunk`. */
 export interface CopyRequest extends Addresses {
   command: "copy" | "rechunk";
   options?: PlainOptions<CopyOptions>;
 }
 
-/** A `pyramid`. By default, an array or an image becomes OME-Zarr, and a dataset GeoZarr. */
+/**
+ * Asks the workers to build a `pyramid`. Unless `options.convention` is given, an array or an image
+ * becomes OME-Zarr, and a dataset becomes GeoZarr.
+ */
 export interface PyramidRequest extends Addresses {
   command: "pyramid";
   options?: PlainOptions<Partial<PyramidOptions>>;
 }
 
-/** What `submit` takes. */
+/** A description of a job, for `submit`. It is plain JSON, and must hold no credentials. */
 export type JobRequest = CopyRequest | PyramidRequest;
 
 const COMMANDS = ["copy", "rechunk", "pyramid"];

@@ -4,20 +4,25 @@ import { CANCELLED, fromReason, type ParentJob, progressOf } from "./protocol.js
 import type { JobRequest } from "./request.js";
 
 /**
- * A job is `waiting` until a worker takes it, and `cancelling` until a worker has seen that it was
- * cancelled. The last three states are final.
+ * The state of a job. It is `waiting` until a worker takes it. After `cancel`, it is `cancelling`
+ * until a worker has noticed. `done`, `failed` and `cancelled` are final.
  */
 export type JobState = "waiting" | "running" | "cancelling" | "done" | "failed" | "cancelled";
 
-/** A job as it stood when Redis was asked. */
+/** A snapshot of a job's state and progress. */
 export interface JobStatus {
+  /** The id to give to `findJob`. */
   id: string;
+  /** The request that was submitted, with its paths made absolute. */
   request: JobRequest;
   submittedAt: Date;
   state: JobState;
-  /** It counts the objects written, over all steps. It is absent until the job has been planned. */
+  /**
+   * How many objects (chunks, shards or files) have been written, and how many there are in all. It
+   * is absent until a worker has planned the job.
+   */
   progress?: Progress;
-  /** The cause, if the job has failed. */
+  /** The reason for the failure, if the job has failed. */
   error?: ZarrError;
 }
 

@@ -18,8 +18,11 @@ function targetName({ target, options }: JobRequest): string {
 }
 
 /**
- * Puts a job into the queue, and returns at once. The workers do all of it, so this program needs
- * neither the stores nor their credentials. If the same job is under way already, it returns that.
+ * Adds a copy, a rechunk or a pyramid to the queue, and returns without waiting for it to run. The
+ * workers do all the reading and writing, so this program needs no access to the stores.
+ *
+ * If an identical job is already under way, that job is returned. If a different job is writing to
+ * the same target, this rejects with `ALREADY_EXISTS`.
  *
  * @example
  * const options = { chunks: { time: -1, lat: 32, lon: 32 }, maxMem: "2GB" };
@@ -47,13 +50,16 @@ export async function submit(given: JobRequest, options: QueueOptions): Promise<
   });
 }
 
-/** The job with this id, which another program may have submitted. */
+/**
+ * Finds a job by its id, even one that another program submitted. It rejects with `NOT_FOUND` if
+ * the queue has no such job.
+ */
 export async function findJob(id: string, options: QueueOptions): Promise<QueuedJob> {
   await withQueue(options, (queue) => requireParent(queue, id));
   return new QueuedJob(id, options);
 }
 
-/** All the jobs that are under way, or have ended in the last 30 days. The oldest comes first. */
+/** Lists the jobs that are waiting or running, or that ended in the last 30 days, oldest first. */
 export function listJobs(options: QueueOptions): Promise<JobStatus[]> {
   return withQueue(options, async (queue) => {
     // Tasks that wait are `prioritized`, and so are not among these.

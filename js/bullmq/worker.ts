@@ -7,7 +7,7 @@ import { connect, type QueueOptions, warnOnConsole } from "./connection.js";
 import { runParent } from "./parent.js";
 import { PARENT_NAME } from "./protocol.js";
 
-/** What `startWorker` takes. */
+/** The options of `startWorker`. */
 export interface WorkerOptions extends QueueOptions {
   /**
    * Opens a job's source, target or temporary store, with this machine's credentials. By default,
@@ -15,17 +15,17 @@ export interface WorkerOptions extends QueueOptions {
    */
   openStore?: (address: string) => Source | Promise<Source>;
   /**
-   * A worker that is silent for this long counts as dead, and its task is given to another. That
-   * takes up to twice as long. The default is 30.
+   * How many seconds a worker may be silent before it counts as dead and its task goes to another
+   * worker. The handover can take up to twice this long. The default is 30.
    */
   stallSeconds?: number;
-  /** Is told, in a sentence, of each task that the worker begins. */
+  /** Is called with a short description of each task that the worker begins, for logging. */
   onTask?: (message: string) => void;
 }
 
-/** A worker that has been started. */
+/** A running worker, as `startWorker` returns it. */
 export interface RunningWorker {
-  /** Takes no more tasks, and disconnects once the one under way has ended. */
+  /** Stops taking tasks, waits for the current one to end, and disconnects from Redis. */
   close(): Promise<void>;
 }
 
@@ -35,7 +35,8 @@ const MOST_STALL_SECONDS = 24 * 60 * 60;
 const MOST_STALLS = 5;
 
 /**
- * Starts a worker, which uses all the cores of its machine and keeps the process alive.
+ * Starts a worker that runs tasks from the queue, one at a time, on all the cores of this machine.
+ * It keeps the process alive until it is closed. Start one on each machine.
  *
  * @example
  * const worker = await startWorker({ redis: "redis://queue.internal:6379" });

@@ -9,50 +9,79 @@ import type { CreateArrayOptions } from "../ops/hierarchy/new-metadata.js";
 import type { Location } from "../storage/location.js";
 import type { Source } from "../stores/source.js";
 
-/** -1 is the whole axis, which a shard rounds up to whole chunks. Null leaves it as it is. */
+/**
+ * The length of a chunk or a shard along one axis. -1 means the whole axis, which for a shard is
+ * rounded up to whole chunks. Null keeps the source's chunk length, and in a shard means one chunk.
+ */
 export type Length = number | null;
 
-/** A length for each axis, or for some by dimension name. */
+/**
+ * The lengths of one array's chunks or shards: a list with one for each axis, or an object with
+ * some of them by dimension name.
+ */
 export type Lengths = readonly Length[] | { readonly [dimension: string]: Length };
 
 /**
- * A length for each axis, or for some by dimension name. For a group, an array's path may stand for
- * lengths of its own, in either form.
+ * The chunks or shards that a copy is to have: a list with a length for each axis, or an object
+ * with some lengths by dimension name. When a group is copied, a key may also be the path of one
+ * array, with that array's own lengths as its value.
+ *
+ * @example
+ * const chunks = { time: -1, lat: 8, "sub/rain": [12, 4, 4] };
  */
 export type ChunkShape = readonly Length[] | { readonly [name: string]: Length | Lengths };
 
-/** What is not given is as in the source. `attrs` are added to the source's. */
+/**
+ * How the result of a copy is stored. Whatever is left out stays as in the source, and `attrs` are
+ * added to the source's attributes.
+ */
 export interface LayoutOptions
   extends Omit<CreateArrayOptions, "shape" | "dtype" | "chunks" | "shards"> {
+  /** The shape of the copy's chunks. By default they are the source's. */
   chunks?: ChunkShape;
-  /** The source's are kept only if `chunks` is not given. Null is none. */
+  /**
+   * The shape of the copy's shards, or null for none. By default the source's shards are kept,
+   * unless `chunks` is given.
+   */
   shards?: ChunkShape | null;
 }
 
+/** How a copy, a save or a pyramid runs: its memory, its temporary storage and its callbacks. */
 export interface RunOptions {
   /**
-   * Bounds all that is in flight. The default is 512 MB, or the least that fits if that is more.
+   * The most memory to use for data at any one time. The default is 512 MB, or the least that the
+   * copy needs if that is more.
    */
   maxMem?: Size;
-  /** Where intermediate arrays go. The default is the system's temporary folder, or IndexedDB. */
+  /**
+   * Where to keep the intermediate arrays of a copy that takes several passes. The default is the
+   * system's temporary folder, or IndexedDB in a browser.
+   */
   temp?: Source;
-  /** Goes on with an unfinished copy, if there is one. */
+  /** Whether to continue an unfinished copy at the target, if there is one. */
   resume?: boolean;
   /**
-   * Whether a run that fails or is aborted keeps its intermediate arrays to resume from. The
-   * default is `resume`.
+   * Whether to keep the intermediate arrays if the run fails or is aborted, so that a later run can
+   * resume from them. The default is the value of `resume`.
    */
   keepTemp?: boolean;
   signal?: AbortSignal;
-  /** Counts the objects written, over all stages. */
+  /** Is called with the number of chunks or shards written so far, counted over all passes. */
   onProgress?: (progress: Progress) => void;
-  /** Is told what cannot be done as asked, before anything is written. Default: `console.warn`. */
+  /**
+   * Is called, before anything is written, for each thing that cannot be done as asked. The default
+   * is `console.warn`.
+   */
   onWarning?: (message: string) => void;
 }
 
+/** The options of `copy`, `rechunk` and `planRechunk`. */
 export type CopyOptions = LayoutOptions &
   RunOptions & {
-    /** A copy keeps its type. For records, `{ name: "structured" }` asks for that spelling. */
+    /**
+     * This cannot change the data type; use `astype` for that. For records,
+     * `{ name: "structured" }` writes that name for the type in the metadata, in place of `struct`.
+     */
     dtype?: DataTypeLike;
   };
 

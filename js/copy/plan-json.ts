@@ -9,16 +9,17 @@ import { metadataOf } from "../storage/node.js";
 import { computationDigests, digest } from "./digest.js";
 import { type PlannedArray, type Stage, tempBytesOf } from "./plan.js";
 
-/** Plain JSON. */
+/** What a rechunk will do and what it will need, as `planRechunk` returns it. It is plain JSON. */
 export interface RechunkPlan {
-  /** For a group, those of all its arrays, which are also in `arrays` by path. */
+  /** The passes over the data, in order. For a group, these are the stages of all its arrays. */
   stages: Stage[];
-  /** The most memory that is held at once. It is never above `maxMem`. */
+  /** The most memory, in bytes, that is used at once. It is never above `maxMem`. */
   peakBytes: number;
-  /** The most that the temporary store holds at once, before compression. */
+  /** The most bytes that the temporary store holds at once, before compression. */
   tempBytes: number;
+  /** For a group, the plan of each array, by its path. */
   arrays?: Record<string, RechunkPlan>;
-  /** What `rechunkJob` needs besides the stages. Only an array's plan has it. */
+  /** Details that `rechunkJob` needs; pass them on unchanged. Only an array's plan has them. */
   job?: {
     version: number;
     shape: number[];
@@ -28,7 +29,10 @@ export interface RechunkPlan {
     meaning?: string;
     /** The target's metadata files. */
     files: Record<string, string>;
-    /** Set if stored objects are copied as they are: where the view starts in its array. */
+    /**
+     * If chunks are copied without being decoded, the position in the source array at which the
+     * copy starts. Otherwise it is null.
+     */
     verbatim: number[] | null;
     writeEmptyChunks: boolean;
   };

@@ -10,25 +10,37 @@ import { computationOf } from "../ops/computation.js";
 import { MOST_DEFAULT_WORKERS } from "../runtime/pool.js";
 import type { ArrayBlueprint } from "./array-blueprint.js";
 
-/** One pass over the array. Its tasks are numbered from 0, and each fills and writes one block. */
+/**
+ * One pass of a copy over the whole array. It writes an intermediate array, or the target if it is
+ * the last stage. It is divided into tasks, each of which reads one block into memory and writes
+ * it.
+ */
 export interface Stage {
   /**
-   * The shape of the objects that it writes: intermediate chunks, or at last the target's chunks or
+   * The shape of what it writes: intermediate chunks, or in the last stage the target's chunks or
    * shards.
    */
   chunks: number[];
-  /** A multiple of `chunks`. Task `n` has the `n`th block in C order. */
+  /**
+   * The shape of a block, which is a multiple of `chunks`. Task `n` copies the `n`th block in C
+   * (row-major) order.
+   */
   block: number[];
+  /** The number of tasks, which are numbered from 0. */
   tasks: number;
-  /** Chunks read, counting those that are read again, and objects written. */
+  /** The number of chunk reads. A chunk that is read twice counts twice. */
   reads: number;
+  /** The number of chunks or shards that it writes. */
   writes: number;
-  /** With 0, the calling thread decodes and encodes. */
+  /** The number of worker threads. With 0, the calling thread decodes and encodes. */
   workers: number;
+  /** How many pieces of work each worker thread is given at a time. */
   jobsPerWorker: number;
-  /** How many blocks are held at once, and how many stored bytes on their way in or out. */
+  /** How many blocks are in memory at once. */
   concurrency: number;
+  /** The memory, in bytes, for stored data that is being fetched or written. */
   transferBytes: number;
+  /** The most memory, in bytes, that the stage uses at once. */
   peakBytes: number;
 }
 

@@ -16,10 +16,12 @@ import { joinVariables } from "./join-variables.js";
 import type { LazySteps } from "./lazy-steps.js";
 import { broadcastToTrailingAxes } from "./stack.js";
 
+/** The options of `concat` for datasets. */
 export interface ConcatOptions {
   /**
-   * What becomes of data variables that lack the dimension. `"all"`, the default, repeats each
-   * part's along it. `"minimal"` keeps the first part's, and looks at no other.
+   * What to do with data variables that lack the dimension being joined. With `"all"`, the default,
+   * each dataset's values are repeated along it. With `"minimal"`, the first dataset's variable is
+   * kept as it is, and the others are ignored.
    */
   dataVars?: "all" | "minimal";
 }

@@ -20,31 +20,42 @@ import { exactly, type LabelIndex, type LabelSpan, labelIndexOf } from "./label-
 import { PeriodicLabels } from "./periodic.js";
 
 /**
- * A time is a Date, ISO text of any precision, or the number that `get` gives for it. A duration is
- * text such as `"6h"`, or its stored number.
+ * A value to look for in a coordinate. A time may be a `Date`, ISO 8601 text of any precision (such
+ * as `"2020-03"`), or the number that `get` gives for it. A duration may be text such as `"6h"`, or
+ * its stored number.
  */
 export type Label = number | bigint | string | boolean | Date;
 
-/** Both ends are included, and it runs in the coordinate's direction. */
+/**
+ * A range of labels that includes both ends. An end that is left out is open. The range runs in the
+ * coordinate's direction, so along a descending coordinate `start` is the greater. `step` counts
+ * positions, not labels.
+ */
 export type LabelRange = { start?: Label | null; stop?: Label | null; step?: number | null };
 
 /**
- * One label, which drops the dimension; a list, or the result of a read; or a range. Booleans are a
- * mask, unless the coordinate holds booleans.
+ * What `sel` takes for one coordinate: a single label, which removes the dimension; a list of
+ * labels, or the result of a `get`; a range; or a mask. A list of booleans counts as a mask, unless
+ * the coordinate itself holds booleans.
  */
 export type Labels = Label | ArrayLike<Label> | Chunk | LabelRange | Mask;
 
+/** The options of `Dataset.sel`. */
 export interface SelOptions {
   /**
-   * Ranges are not affected. With `"nearest"`, text such as `"2020-03"` is the instant at which it
-   * starts.
+   * Whether a label must match exactly, which is the default, or selects the nearest one. Ranges
+   * are not affected. With `"nearest"`, text such as `"2020-03"` means the instant at which that
+   * period starts.
    */
   method?: "exact" | "nearest";
-  /** How far the nearest may be. For times it is in milliseconds, or text such as `"6h"`. */
+  /**
+   * With `"nearest"`, the greatest distance at which a label still matches. For times it is a
+   * number of milliseconds, or text such as `"6h"`.
+   */
   tolerance?: number | string;
   /**
-   * For coordinates that come round again, such as `{ lon: 360 }`. A range may then cross the seam,
-   * and -73 finds 287.
+   * The period of each coordinate that wraps around, such as `{ lon: 360 }`. The label -73 then
+   * finds 287, and a range may run from 350 through 0 to 10.
    */
   period?: Record<string, number>;
   signal?: AbortSignal;

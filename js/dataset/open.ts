@@ -19,15 +19,17 @@ import { type MemberArrays, openMemberArrays } from "./member-arrays.js";
 import { groupsAbove, inheritedCoordinates, withInherited } from "./tree.js";
 import { toVariables, withoutBookkeeping } from "./variables.js";
 
+/** The options of `openDataset`. */
 export interface OpenDatasetOptions extends OpenOptions {
   /**
-   * False gives the values as they are stored, with the CF attributes in `attrs`, and stacks as
-   * lists of indices.
+   * Whether to decode values by the CF conventions. The default is true. If it is false, values are
+   * read as they are stored, the CF attributes stay in `attrs`, and a stacked dimension is a plain
+   * list of indices.
    */
   decode?: boolean;
   /** Variables to leave out. Names that the group does not have are ignored. */
   drop?: string | readonly string[];
-  /** Where an array is opened as a dataset, what to call it. The default is its own name. */
+  /** If the source is one array, the name of its variable. The default is the array's own name. */
   name?: string;
 }
 

@@ -8,11 +8,12 @@ import { slice } from "../model/selection.js";
 import { read } from "../ops/read.js";
 import { type DatasetData, dimsOf, type VariableData } from "./dataset-data.js";
 
-/** The value of each variable and coordinate, as `get` gives it. */
+/** One row of `Dataset.rows`: the value of each variable and coordinate, by name. */
 export type Row = Record<string, Scalar>;
 
+/** The options of `Dataset.rows`. */
 export interface RowOptions {
-  /** Bounds the values that are held at once. The default is 64 MB. */
+  /** The most memory to use for values at any one time. The default is 64 MB. */
   maxMem?: Size;
   signal?: AbortSignal;
 }

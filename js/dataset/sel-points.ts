@@ -17,12 +17,16 @@ import {
 import { findPoints, type Label, type SelOptions } from "./labels.js";
 import { checkSelOptions, findCoordinate } from "./sel.js";
 
+/** The options of `Dataset.selPoints`. */
 export interface SelPointsOptions extends SelOptions {
   /** The name of the new dimension. The default is `"points"`. */
   dim?: string;
 }
 
-/** For each coordinate, the label of every point. */
+/**
+ * The points for `Dataset.selPoints`. Each coordinate's name maps to a list with one label for each
+ * point, so all the lists have the same length.
+ */
 export type PointLabels = Record<string, ArrayLike<Label> | Chunk>;
 
 /** As in xarray, the new dimension takes the place of the first of those that it replaces. */

@@ -6,7 +6,9 @@ import { isel } from "./arrange.js";
 import { type DatasetData, dimsOf, variableNamed } from "./dataset-data.js";
 import { labelIndexOf } from "./label-index.js";
 
+/** The options of `Dataset.sortBy`. */
 export interface SortOptions {
+  /** Whether to sort from the greatest value to the least. The default is false. */
   descending?: boolean;
   signal?: AbortSignal;
 }

@@ -12,17 +12,26 @@ import {
 } from "../api/index.js";
 import { parseLabels, parsePositions } from "./selectors.js";
 
-/** A part of an array or a group. It is plain JSON, spelled as on the command line. */
+/**
+ * The part of an array or a group to take. It is plain JSON, and its selections are text in the
+ * syntax of the command line.
+ */
 export interface Subset {
-  /** The variables to keep, with their coordinates. */
+  /** The variables to keep. Their coordinates are kept too. */
   variables?: string[];
-  /** Labels by coordinate, such as `2020-01`, `45..50` or `500,850`. */
+  /**
+   * Selects by label. Each coordinate's name maps to one label (`2020-01`), a range (`45..50`) or a
+   * list (`500,850`).
+   */
   sel?: Record<string, string>;
-  /** Positions by dimension, such as `-1`, `0:10:2` or `1,4`. An unnamed axis is `dim_0`, ... */
+  /**
+   * Selects by position. Each dimension's name maps to one index (`-1`), a slice (`0:10:2`) or a
+   * list (`1,4`). Axes without names are called `dim_0`, `dim_1` and so on.
+   */
   isel?: Record<string, string>;
-  /** With `nearest`, a label of `sel` need not be exact. */
+  /** With `nearest`, each label in `sel` selects the nearest one that exists. */
   method?: "exact" | "nearest";
-  /** How far the nearest label may be, such as `0.5` or `6h`. */
+  /** With `nearest`, the greatest distance at which a label matches, such as `0.5` or `6h`. */
   tolerance?: string;
 }
 

@@ -14,15 +14,21 @@ import { recordOf } from "../record.js";
 import type { CopyRequest } from "../run.js";
 import { divideIntoSteps, type Step } from "./steps.js";
 
-/** What the programs that share a job must agree on. It is plain JSON, and holds no address. */
+/**
+ * How a `copyJob` or a `pyramidJob` is divided into tasks. All the programs that share the job must
+ * follow the same plan. It is plain JSON, and holds no URL or path of a store.
+ */
 export interface JobPlan {
-  /** Each step waits for the one before. `writes` counts the objects that its tasks write. */
+  /**
+   * The steps, which must run one after another. Each gives its number of tasks, and the number of
+   * objects (chunks, shards or files) that they write.
+   */
   steps: { tasks: number; writes: number }[];
-  /** The most memory that a task holds at once. */
+  /** The most memory, in bytes, that one task uses at once. */
   peakBytes: number;
-  /** The most that the intermediate arrays hold at once, before compression. */
+  /** The most bytes that the intermediate arrays take at once, before compression. */
   tempBytes: number;
-  /** The rest is for `copyJob` and `pyramidJob` alone. */
+  /** Details that `copyJob` and `pyramidJob` need. Pass them on unchanged. */
   details: {
     version: number;
     /** A digest of what is read, what is written, and what each task does. */
@@ -36,11 +42,13 @@ export interface JobPlan {
   };
 }
 
-/** What a job takes besides the options of a copy. */
+/** The options that `copyJob` and `pyramidJob` take in addition to those of a copy or a pyramid. */
 export interface JobOptions {
-  /** The `plan` of the job that was started. Without it, a new plan is made. */
+  /**
+   * The `plan` of the job in the program that started it. If it is left out, a new plan is made.
+   */
   plan?: JobPlan;
-  /** About how much of the decoded data each task handles. The default is 256 MB. */
+  /** Roughly how much uncompressed data each task handles. The default is 256 MB. */
   taskSize?: Size;
 }
 

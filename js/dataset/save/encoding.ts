@@ -31,27 +31,37 @@ import { type Fill, numericFill, otherFill } from "./fill.js";
 import { releasedNumericFill, releasedOtherFill, releaseMissedMask } from "./released-fill.js";
 import { withJointUnits, withTextAsTimes } from "./times.js";
 
-/**
- * How one variable is stored. What is left out is as it was in the source. CF's own spellings work
- * too.
- */
+/** How `save` stores one variable. Whatever is left out stays as it was in the source. */
 export interface Encoding
   extends Pick<
     LayoutOptions,
     "chunks" | "shards" | "compressor" | "filters" | "codecs" | "order" | "separator"
   > {
+  /** The data type to store the values in. */
   dtype?: DataTypeLike;
-  /** For numbers it is also CF's `_FillValue`, and so stands for NaN. Null is none. */
+  /**
+   * The fill value, or null for none. For numbers it is also CF's `_FillValue`: NaN is stored as
+   * this value, and this value is read as NaN.
+   */
   fillValue?: Scalar | null;
-  /** A stored `n` stands for `n * scaleFactor + addOffset`. Null removes one. */
+  /**
+   * Packs the values, so that a stored number `n` means `n * scaleFactor + addOffset`. Null removes
+   * the source's scale factor.
+   */
   scaleFactor?: number | null;
+  /** The offset of packed values; see `scaleFactor`. Null removes the source's offset. */
   addOffset?: number | null;
-  /** For times, such as `"hours since 2000-01-01"`. */
+  /** The units to store times in, such as `"hours since 2000-01-01"`. */
   units?: string;
+  /** The CF calendar of times, such as `"standard"` or `"360_day"`. */
   calendar?: string;
+  /** CF's attribute for the stored number that marks a missing value; see `fillValue`. */
   _FillValue?: number | bigint | null;
+  /** CF's other attribute for a stored number that marks a missing value. */
   missing_value?: number | bigint | null;
+  /** CF's spelling of `scaleFactor`. */
   scale_factor?: number | null;
+  /** CF's spelling of `addOffset`. */
   add_offset?: number | null;
 }
 

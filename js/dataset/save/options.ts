@@ -3,30 +3,48 @@ import type { RunOptions, WithTempOpened } from "../../copy/options.js";
 import type { Slice } from "../../model/selection.js";
 import type { Encoding } from "./encoding.js";
 
+/**
+ * What an append does with a label that is stored already. `"error"` rejects and writes nothing,
+ * `"skip"` keeps the stored values, and `"replace"` writes over them.
+ */
 export type IfExists = "error" | "skip" | "replace";
 
+/** The options of `Dataset.save`. Give at most one of `region`, `appendDim` and `mode`. */
 export interface SaveOptions extends RunOptions {
+  /** The path of the dataset's group within the target. The default is the target itself. */
   path?: string;
-  /** The default is 3. */
+  /** The version of the Zarr format to write. The default is 3. */
   zarrFormat?: 2 | 3;
+  /** Whether to replace an array or a group that is at the target already. */
   overwrite?: boolean;
-  /** By variable. */
+  /** How to store each variable, by the variable's name. */
   encoding?: Record<string, Encoding>;
-  /** Chunk lengths by dimension, for the variables whose `encoding` has none. */
+  /** Chunk lengths by dimension name, for the variables whose `encoding` gives no chunks. */
   chunks?: Record<string, number>;
-  /** Writes the coordinates, and lays out the data variables for `region` to fill. */
+  /**
+   * Writes the coordinates, but only the metadata of the data variables. Later saves with `region`
+   * can then fill in the values, also in parallel.
+   */
   metadataOnly?: boolean;
-  /** Writes into a saved dataset, at these positions. `"auto"` finds them from the coordinates. */
+  /**
+   * Writes into part of a dataset that is already saved. Give a slice of positions for each
+   * dimension, or `"auto"` to find the positions from the coordinates.
+   */
   region?: "auto" | Record<string, Partial<Slice> | "auto" | null>;
-  /** Adds to the end of a saved dataset. */
+  /** Appends to a dataset that is already saved, at the end of this dimension. */
   appendDim?: string;
   /**
-   * Makes an append safe to repeat, by saying what to do with labels that are stored already. The
-   * dataset is made if there is none, and only then do `encoding` and `chunks` apply.
+   * With `appendDim`, says what to do with labels that are stored already, which makes the append
+   * safe to repeat. It also creates the dataset if there is none yet, and only then do `encoding`
+   * and `chunks` apply.
    */
   ifExists?: IfExists;
-  /** Puts new variables into a saved dataset, once their coordinates have proved to be its own. */
+  /**
+   * `"add"` adds new variables to a dataset that is already saved. It first checks that the
+   * coordinates equal the stored ones.
+   */
   mode?: "add";
+  /** Whether to store chunks that hold only the fill value. By default they are left out. */
   writeEmptyChunks?: boolean;
 }
 

@@ -7,45 +7,73 @@ import { pickAttributes } from "../../model/cf-attributes.js";
 import type { ImageAxis } from "../../model/ome/image.js";
 import type { ChannelWindow } from "../open/image.js";
 
-/** What a window of pixels becomes. `"mode"` is for labels, and `"first"` takes one pixel. */
+/**
+ * How a window of pixels becomes one pixel of the next level. `"mode"` takes the most common value,
+ * which suits labels and classes. `"first"` takes the window's first pixel.
+ */
 export type PyramidMethod = "mean" | "mode" | "min" | "max" | "first" | "sum";
 
+/** How viewers should display one channel of a new OME-Zarr image. */
 export interface ChannelOptions {
+  /** The channel's name, such as `"DAPI"`. */
   label?: string;
-  /** Six hexadecimal digits, with or without a `#`. */
+  /** The channel's colour as six hexadecimal digits, with or without a `#`. */
   color?: string;
-  /** The default is the range of an integer type, or 0 to 1. */
+  /** The range of values to display. The default is an integer type's whole range, or 0 to 1. */
   window?: Partial<ChannelWindow>;
+  /** Whether a viewer should show the channel when it opens the image. The default is true. */
   active?: boolean;
 }
 
-/** A number for each of the source's axes, or for some by name. */
+/** A list with a number for each of the source's axes, or an object with some by axis name. */
 export type ByAxis = readonly number[] | Readonly<Record<string, number>>;
 
-/** The layout options, such as `chunks`, are for the finest level. The others follow it. */
+/**
+ * The options of `pyramid`. Those that describe storage, such as `chunks`, apply to the finest
+ * level, and the coarser levels are stored in the same way.
+ */
 export interface PyramidOptions extends Omit<CopyOptions, "dtype" | "dimensionNames"> {
+  /** The format to write: OME-Zarr, for microscopy, or GeoZarr, for maps. */
   convention: "ome" | "geozarr";
-  /** The dimensions that shrink. The default is the two horizontal ones. */
+  /** The dimensions to downsample. The default is the two horizontal ones, Y and X. */
   dims?: readonly string[];
-  /** How many there are, with the finest. By default the last is the first to fit one chunk. */
+  /**
+   * The number of levels, including the finest. By default, levels are added until one fits in a
+   * single chunk along `dims`.
+   */
   levels?: number;
-  /** By how much each level shrinks, for all of `dims` or for each by name. The default is 2. */
+  /**
+   * How many times smaller each level is than the one before: one number for all of `dims`, or a
+   * number for each axis. The default is 2.
+   */
   factor?: number | ByAxis;
-  /** The default is `"mean"`. In `"geozarr"`, each variable may have its own. */
+  /**
+   * How a window of pixels becomes one pixel. The default is `"mean"`. For `"geozarr"`, it may also
+   * be an object with a method for each variable.
+   */
   method?: PyramidMethod | Readonly<Record<string, PyramidMethod>>;
-  /** The source's axes, in its own order. The default is by the names that it has. */
+  /**
+   * Names for the source's axes, in the source's order, optionally with a type and a unit. The
+   * default is the source's dimension names.
+   */
   axes?: readonly (string | ImageAxis)[];
-  /** The size of a pixel of the finest level. The default is by the coordinates, or else 1. */
+  /** The size of a pixel of the finest level. By default it comes from the coordinates, or is 1. */
   scale?: ByAxis;
-  /** Where the centre of its first pixel lies. The default is by the coordinates, or else 0. */
+  /**
+   * The position of the centre of the finest level's first pixel. By default it comes from the
+   * coordinates, or is 0.
+   */
   translation?: ByAxis;
-  /** For `"ome"`: how to show each channel, or just its label. */
+  /** For `"ome"`, how to display each channel. A string gives only the channel's name. */
   channels?: readonly (string | ChannelOptions)[];
-  /** For `"ome"`: the name of the image. */
+  /** For `"ome"`, the name of the image. */
   name?: string;
-  /** For `"geozarr"`: a code such as `"EPSG:4326"`. The default is from the grid mapping. */
+  /**
+   * For `"geozarr"`, the code of the coordinate reference system, such as `"EPSG:4326"`. By default
+   * it comes from the source's attributes or its CF grid mapping.
+   */
   crs?: string;
-  /** For `"geozarr"`: how each variable is stored, as in a dataset's `save`. */
+  /** For `"geozarr"`, how to store each variable, as in `Dataset.save`. */
   encoding?: Record<string, Encoding>;
 }
 

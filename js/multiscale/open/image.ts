@@ -5,32 +5,41 @@ import { modelOf } from "../../model/array-model.js";
 import type { ImageAxis, Placement } from "../../model/ome/image.js";
 import { type OpenNode, type OpenOptions, openDescendant } from "../../ops/hierarchy/group.js";
 
+/** The options of `openMultiscale`. */
 export interface OpenMultiscaleOptions extends OpenOptions {
-  /** Where the levels are datasets, the variable that is the image. The default is the first. */
+  /** If each level is a dataset, the variable to open as the image. The default is the first. */
   variable?: string;
 }
 
+/** The range of values over which a channel is displayed, which sets its contrast. */
 export interface ChannelWindow {
-  /** The values that are shown as black, and in the channel's full colour. */
+  /** The value that is shown as black. */
   start: number;
+  /** The value that is shown in the channel's full colour. */
   end: number;
-  /** How far those two may be moved. */
+  /** The lowest value that a viewer should offer for `start` and `end`. */
   min: number;
+  /** The highest value that a viewer should offer for `start` and `end`. */
   max: number;
 }
 
+/** How an image's metadata says that one of its channels should be displayed. */
 export interface Channel {
+  /** The channel's name, such as `"DAPI"`. */
   label?: string;
-  /** Six hexadecimal digits, such as `"00FF00"`. */
+  /** The channel's colour as six hexadecimal digits, such as `"00FF00"`. */
   color?: string;
+  /** The range of values to display. */
   window?: ChannelWindow;
-  /** Whether it is shown at first. */
+  /** Whether a viewer should show the channel when it opens the image. */
   active: boolean;
 }
 
+/** The colour in which to display one value of a label image. */
 export interface LabelColor {
+  /** The pixel value that has this colour. */
   value: number | bigint;
-  /** Each is from 0 to 255. */
+  /** Red, green, blue and alpha, each from 0 to 255. */
   rgba: number[];
 }
 

@@ -5,20 +5,27 @@ import { fieldPathsOf, objectOf, omeAttributesOf, textsUnder } from "../../model
 import { wellsOf } from "../../model/ome/versions.js";
 import { type OpenNode, openDescendant } from "../../ops/hierarchy/group.js";
 
+/** One well of an OME-Zarr plate. */
 export interface Well {
-  /** The names of its row and its column. */
+  /** The name of the well's row, such as `"A"`. */
   row: string;
+  /** The name of the well's column, such as `"1"`. */
   column: string;
-  /** Below the plate, such as `"A/1"`. */
+  /** The well's path below the plate, such as `"A/1"`. */
   path: string;
-  /** The paths of its images below the plate, such as `"A/1/0"`. None if the well is not stored. */
+  /**
+   * The paths below the plate of the well's images (its fields of view), such as `"A/1/0"`. The
+   * list is empty if the well is not stored.
+   */
   fields: string[];
 }
 
+/** The layout of an OME-Zarr plate, as `openPlate` returns it. */
 export interface Plate {
   name?: string;
-  /** The names of all its rows and columns, whether or not they have wells. */
+  /** The names of all the rows, including those that have no wells. */
   rows: string[];
+  /** The names of all the columns, including those that have no wells. */
   columns: string[];
   wells: Well[];
 }
