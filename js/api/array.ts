@@ -49,6 +49,7 @@ import { ZarrView } from "./view.js";
  * const { data, shape } = await array.get([0, zarr.slice(10, 20)]);
  */
 export class ZarrArray<Name extends DataTypeName = DataTypeName, Point = never> extends ZarrNode {
+  /** Tells an array from a group or a view. */
   readonly kind = "array";
   /** It is kept, so that the array can still be described after a limit has been lowered. */
   #lastModel: ArrayModel;

@@ -69,6 +69,7 @@ export function toHandle(node: OpenNode): ZarrArray | ZarrGroup {
  * for (const { name, kind } of await group.members()) console.log(name, kind);
  */
 export class ZarrGroup extends ZarrNode {
+  /** Tells a group from an array. */
   readonly kind = "group";
 
   /**

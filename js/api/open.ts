@@ -35,8 +35,8 @@ export async function openAt(source: Source, options: OpenOptions): Promise<Open
 }
 
 /**
- * Opens the array or group at a URL, at a path or in a store. It finds out by itself whether that
- * is Zarr v2 or v3, and reads only metadata. Check `kind` to see which of the two you have.
+ * Opens the array or group at a URL, at a path or in a store. It detects Zarr v2 or v3 by itself,
+ * and reads only metadata. The result's `kind` says whether it is an array or a group.
  *
  * @example
  * const node = await zarr.open("https://example.org/data.zarr");

@@ -47,6 +47,7 @@ interface FirstArray<Name extends DataTypeName> {
  * const { data } = await series.get();
  */
 export class ZarrView<Name extends DataTypeName = DataTypeName, Point = never> {
+  /** Tells a view from an array or a group. */
   readonly kind = "view";
   readonly #expression: Expression;
   readonly #firstArray: FirstArray<Name>;

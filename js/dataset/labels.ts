@@ -28,8 +28,8 @@ export type Label = number | bigint | string | boolean | Date;
 
 /**
  * A range of labels that includes both ends. An end that is left out is open. The range runs in the
- * coordinate's direction, so along a descending coordinate `start` is the greater. `step` counts
- * positions, not labels.
+ * coordinate's direction, so along a descending coordinate `start` is the greater. A `step` of `n`
+ * takes every `n`th label.
  */
 export type LabelRange = { start?: Label | null; stop?: Label | null; step?: number | null };
 
