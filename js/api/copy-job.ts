@@ -12,7 +12,7 @@ import { Dataset } from "./dataset.js";
 import { toHandle, type ZarrGroup } from "./group.js";
 import { loadCopying, loadPyramids } from "./lazy.js";
 import type { Multiscale } from "./multiscale.js";
-import { toPyramidSource } from "./pyramid-source.js";
+import { toPyramidRequest } from "./pyramid-source.js";
 import { locateTarget, withTempOpened } from "./source.js";
 
 /**
@@ -115,7 +115,7 @@ export async function pyramidJob(
 ): Promise<CopyJob> {
   const { plan, taskSize, ...pyramidOptions } = { ...options };
   const { preparePyramid } = await loadPyramids();
-  const request = await toPyramidSource(source, pyramidOptions);
+  const request = await toPyramidRequest(source, pyramidOptions);
   const location = await locateTarget(target, options);
   const { blueprint, complete } = await preparePyramid(request, location);
   return openJob({ target: location, blueprint }, options, complete);

@@ -6,7 +6,7 @@ import type { Dataset } from "./dataset.js";
 import { ZarrGroup } from "./group.js";
 import { loadPyramids } from "./lazy.js";
 import { type Multiscale, openMultiscale } from "./multiscale.js";
-import { toPyramidSource } from "./pyramid-source.js";
+import { toPyramidRequest } from "./pyramid-source.js";
 import { locateTarget, withTempOpened } from "./source.js";
 
 /**
@@ -24,7 +24,7 @@ export async function pyramid(
   options: PyramidOptions,
 ): Promise<Multiscale> {
   const { buildPyramid } = await loadPyramids();
-  const request = await toPyramidSource(source, options);
+  const request = await toPyramidRequest(source, options);
   const location = await locateTarget(target, options);
   const building = buildPyramid(request, location, withTempOpened(options));
   return openMultiscale(new ZarrGroup(await abortableWrite(building, options.signal)));

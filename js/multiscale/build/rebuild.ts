@@ -36,7 +36,10 @@ function placementOptions({ axes, levels: [finest] }: ImageData, options: Pyrami
 }
 
 /** The options for a pyramid of the image's finest array. */
-export function optionsLike(image: ImageData, options: PyramidOptions): OmeOptions {
+export function optionsForRebuild(image: ImageData, options: PyramidOptions): OmeOptions {
+  const keepsTransform =
+    options.convention === "geozarr" && "spatial:transform" in mapAttributesOf(image);
+  if (keepsTransform) return options;
   const { attrs } = image.group.metadata;
   const imageLabel = omeAttributesOf(attrs)["image-label"];
   // The mean of two ids is the id of neither.
