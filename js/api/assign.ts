@@ -4,13 +4,14 @@ import { isPlainObject } from "../base/json-text.js";
 import { buildVariables, type VariableSpec } from "../dataset/build.js";
 import {
   type DatasetData,
+  plainVariable,
   sizesOf,
   type VariableData,
   type Variables,
 } from "../dataset/dataset-data.js";
 import { adopt, assign } from "../dataset/edit.js";
 import { broadcastByName } from "./computing/broadcast.js";
-import { computeFormula, namesUsed, toVariableData } from "./computing/formulas.js";
+import { computeFormula, namesUsed } from "./computing/formulas.js";
 import { checkTimeScales, valuesOf } from "./computing/times.js";
 import { LAZY_STEPS } from "./lazy-steps.js";
 import { Variable } from "./variable.js";
@@ -28,7 +29,7 @@ function formulaOfVariables(name: string, text: string, variables: Variables): V
     const names = namesUsed(text, variables);
     checkTimeScales(names.map((own) => variables.get(own) as VariableData));
     const used = new Map(names.map((own) => [own, valuesOf(variables.get(own) as VariableData)]));
-    return toVariableData(computeFormula(text, used, broadcastByName));
+    return plainVariable(computeFormula(text, used, broadcastByName));
   } catch (error) {
     throw withContext(show(name), error);
   }

@@ -3,6 +3,7 @@ import { withDatesDecoded } from "../dataset/build.js";
 import {
   type DatasetData,
   dimsOf,
+  plainVariable,
   type VariableData,
   variableNamed,
 } from "../dataset/dataset-data.js";
@@ -169,8 +170,7 @@ export class Variable<Name extends DataTypeName = DataTypeName, Point = never> {
    */
   field(name: string): Variable {
     const { expression, field } = selectField(this.#data, name, { namesAxes: true });
-    const { dtype } = field;
-    const data = { expression, dtype, storedDtype: dtype, attrs: {}, encoding: {}, isCoord: false };
+    const data = plainVariable({ expression, dtype: field.dtype });
     const dataset = this.datasetData;
     if (!this.#data.isCoord) dataset.variables.delete(this.name);
     dataset.variables.set(name, withDatesDecoded(data));

@@ -1,7 +1,7 @@
 // What a dataset is made of. None of it changes: each operation builds a new one.
 import { show, withContext, ZarrError } from "../base/errors.js";
 import type { DataType } from "../model/dtype.js";
-import type { Expression } from "../model/expression.js";
+import type { Expression, Operand } from "../model/expression.js";
 import type { Attributes, NodeMetadata } from "../storage/node.js";
 
 /** A data variable or a coordinate. */
@@ -50,6 +50,11 @@ export interface DatasetData {
   origin?: NodeMetadata;
   /** Why a group above that one, which may hold its coordinates, could not be read. */
   inheritanceFailure?: unknown;
+}
+
+/** A data variable of these values, with no attributes and nothing to decode. */
+export function plainVariable({ expression, dtype }: Operand): VariableData {
+  return { expression, dtype, storedDtype: dtype, attrs: {}, encoding: {}, isCoord: false };
 }
 
 export function dimsOf({ expression }: VariableData): string[] {

@@ -11,7 +11,7 @@ import {
 } from "../model/expression.js";
 import { Location } from "../storage/location.js";
 import { metadataOf, type NodeMetadata, neverStored } from "../storage/node.js";
-import type { VariableData } from "./dataset-data.js";
+import { plainVariable, type VariableData } from "./dataset-data.js";
 
 export const GENERATED_CHUNK_BYTES = 256 << 10;
 
@@ -48,13 +48,6 @@ function countingArray(length: number): Expression {
 /** The coordinate 0, 1, 2, ... along one axis. */
 export function positionsAlong(axis: Axis): VariableData {
   const dtype = describeDtype("int64", 3);
-  return {
-    expression: lazyExpression([axis], async () => countingArray(axis.length)),
-    dtype,
-    storedDtype: dtype,
-    attrs: {},
-    encoding: {},
-    isCoord: true,
-    isComputed: true,
-  };
+  const expression = lazyExpression([axis], async () => countingArray(axis.length));
+  return { ...plainVariable({ expression, dtype }), isCoord: true, isComputed: true };
 }

@@ -10,12 +10,13 @@ import {
   type DatasetData,
   dimsOf,
   holdsMarkedDurations,
+  plainVariable,
   type VariableData,
   variableNamed,
 } from "./dataset-data.js";
 import { durationsOf, type Times, timesOf } from "./exact-values.js";
 import { inMemory } from "./in-memory.js";
-import { labelIndexOf } from "./label-index.js";
+import { sortKeysOf } from "./label-index.js";
 import { timesVariable } from "./save/times.js";
 
 export interface Grouping {
@@ -59,11 +60,7 @@ async function timesNamed(data: DatasetData, name: string, signal?: AbortSignal)
 /** A key for each label that sorts as it does. That of a missing one is undefined or NaN. */
 async function keysOf(variable: VariableData, signal?: AbortSignal): Promise<(Key | undefined)[]> {
   const durations = holdsMarkedDurations(variable) && (await durationsOf(variable, signal));
-  if (durations) return durations.toArray();
-  const index = await labelIndexOf(variable, { labels: [], signal });
-  index.search.close();
-  const [{ length }] = variable.expression.axes;
-  return Array.from({ length }, (_, position) => index.keyAt(position));
+  return durations ? durations.toArray() : sortKeysOf(variable, signal);
 }
 
 async function groupByValues(
@@ -106,8 +103,8 @@ export async function groupBy(
   const dtype = describeDtype(isSeason ? "string" : "int64", 3);
   const array = await inMemory(part, { shape: [distinct.length], dtype, data: distinct });
   const expression = { ...array, axes: [newAxis(distinct.length, distinct.length, part)] };
-  const labels = { expression, dtype, storedDtype: dtype, attrs: {}, encoding: {} };
-  return { dim, groupDim: part, codes, labels: { ...labels, isCoord: true, isComputed: true } };
+  const labels = { ...plainVariable({ expression, dtype }), isCoord: true, isComputed: true };
+  return { dim, groupDim: part, codes, labels };
 }
 
 /** Each period is labelled by its start. Those that hold no time are groups too. */

@@ -320,3 +320,17 @@ export async function labelIndexOf(
   const values = (await readAll(coordinate.expression, { signal })) as TypedArray | string[];
   return Array.isArray(values) ? stringIndex(values) : indexOfNumbers(values, coordinate, signal);
 }
+
+/**
+ * Reads a one-dimensional variable as keys that sort as its values do. The key of a missing value is
+ * undefined or NaN.
+ */
+export async function sortKeysOf(
+  variable: VariableData,
+  signal?: AbortSignal,
+): Promise<(Key | undefined)[]> {
+  const index = await labelIndexOf(variable, { labels: [], signal });
+  index.search.close();
+  const [{ length }] = variable.expression.axes;
+  return Array.from({ length }, (_, position) => index.keyAt(position));
+}

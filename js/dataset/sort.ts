@@ -4,7 +4,7 @@ import type { Key } from "../core/labels.js";
 import { refuseSelection, type Selector, slice } from "../model/selection.js";
 import { isel } from "./arrange.js";
 import { type DatasetData, dimsOf, variableNamed } from "./dataset-data.js";
-import { labelIndexOf } from "./label-index.js";
+import { sortKeysOf } from "./label-index.js";
 
 /** The options of `Dataset.sortBy`. */
 export interface SortOptions {
@@ -53,11 +53,7 @@ export async function sortBy(
     if (dims.length !== 1) {
       refuseSelection(`${show(name)} has ${dims.length} dimensions, and sorting needs one`);
     }
-    const index = await labelIndexOf(variable, { labels: [], signal });
-    index.search.close();
-    const keys = Array.from({ length: variable.expression.axes[0].length }, (_, position) =>
-      index.keyAt(position),
-    );
+    const keys = await sortKeysOf(variable, signal);
     keyListsByDim.set(dims[0], [...(keyListsByDim.get(dims[0]) ?? []), keys]);
   }
   const selectors = new Map<string, Selector>();

@@ -6,6 +6,7 @@ import {
   type DatasetData,
   dimsOf,
   lookUp,
+  plainVariable,
   sizesOf,
   type VariableData,
   type Variables,
@@ -21,7 +22,6 @@ import type { DataTypeLike } from "../../model/dtype.js";
 import { checked, decoded, type Operand, undecoded } from "../../model/expression.js";
 import { LAZY_STEPS } from "../lazy-steps.js";
 import { broadcastByName } from "./broadcast.js";
-import { toVariableData } from "./formulas.js";
 import { isComputable, type Reducible, reduced, reducedAlong, windowsOf } from "./operands.js";
 import {
   type CoarsenOptions,
@@ -80,10 +80,10 @@ export function resultOf(variable: VariableData, result: Operand, method: Method
   const isCount = method === "count";
   const outdated = [...PACKING_ATTRIBUTES, ...(isCount ? [...TIME_ATTRIBUTES, "dtype"] : [])];
   const own = { attrs: omitAttributes(variable.attrs, outdated), isCoord: variable.isCoord };
-  if (isCount || !variable.encoding.units) return { ...toVariableData(result), ...own };
+  if (isCount || !variable.encoding.units) return { ...plainVariable(result), ...own };
   const encoding = picksStoredDates(variable, method) ? variable.encoding : EPOCH_MILLISECONDS;
   const expression = decoded(result.expression, encoding);
-  return { ...toVariableData(result), ...own, expression, dtype: variable.dtype, encoding };
+  return { ...plainVariable(result), ...own, expression, dtype: variable.dtype, encoding };
 }
 
 /** What xarray makes of a variable that has none of the dimensions: mostly, it stays as it is. */
@@ -172,6 +172,6 @@ export function castSubject(subject: Subject, given: DataTypeLike): DatasetData 
     const { expression, attrs } = variable;
     const asRead = { expression, dtype: variable.dtype };
     const cast = castView(dtype.kind === "float" ? valuesWithGapsOf(variable) : asRead, dtype);
-    return { ...toVariableData(cast), attrs: omitAttributes(attrs, ["dtype"]) };
+    return { ...plainVariable(cast), attrs: omitAttributes(attrs, ["dtype"]) };
   });
 }

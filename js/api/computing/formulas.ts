@@ -1,7 +1,7 @@
 // A formula of arrays, views, variables and numbers.
 import { refuse, show } from "../../base/errors.js";
 import { describeFormula, type FormulaNode } from "../../core/formulas.js";
-import type { DatasetData, VariableData, Variables } from "../../dataset/dataset-data.js";
+import { type DatasetData, plainVariable, type Variables } from "../../dataset/dataset-data.js";
 import { mergeCoordinates } from "../../dataset/merge.js";
 import { checked, type Operand, type Term } from "../../model/expression.js";
 import { formula } from "../../model/terms.js";
@@ -52,11 +52,6 @@ export function computeFormula(
   return computed({ text, operands: new Map(terms) }, axes);
 }
 
-/** A variable with no attributes whose values are computed. */
-export function toVariableData({ expression, dtype }: Operand): VariableData {
-  return { expression, dtype, storedDtype: dtype, attrs: {}, encoding: {}, isCoord: false };
-}
-
 /**
  * The result, and its name, with the coordinates of all the `datasets` that the operands
  * are from. Their labels are compared when it is first read.
@@ -75,6 +70,6 @@ export function computeFormulaOfVariables(
   const variables: Variables = new Map(data.variables);
   // A formula that is only a name must not take the place of a coordinate of that name.
   const name = variables.has(text) ? `(${text})` : text;
-  variables.set(name, toVariableData({ ...result, expression }));
+  variables.set(name, plainVariable({ ...result, expression }));
   return { name, data: { ...data, variables } };
 }
