@@ -52,7 +52,7 @@ export async function toCopyInput(source: Copyable, signal?: AbortSignal): Promi
   return toCopyInput(await open(source, { signal }), signal);
 }
 
-function layoutOf(options: CopyOptions): LayoutOptions {
+function withoutRunOptions(options: CopyOptions): LayoutOptions {
   const { maxMem, temp, resume, keepTemp, onProgress, onWarning, ...layout } = options;
   return layout;
 }
@@ -69,10 +69,10 @@ export async function prepareCopy(
   const { blueprintOf, variableBlueprint } = await loadCopying();
   if (source instanceof Variable) {
     const { name, variableData: variable } = source;
-    return { blueprint: await variableBlueprint({ name, variable }, layoutOf(options)) };
+    return { blueprint: await variableBlueprint({ name, variable }, withoutRunOptions(options)) };
   }
   const input = await toCopyInput(source, options.signal);
-  const blueprint = await blueprintOf({ ...input, knownKeys }, layoutOf(options));
+  const blueprint = await blueprintOf({ ...input, knownKeys }, withoutRunOptions(options));
   return { blueprint, sourceGroup: "group" in input ? input.group.location : undefined };
 }
 

@@ -305,8 +305,8 @@ export class Dataset {
    * const climatology = (await ds.groupBy("time.month")).mean();
    */
   async groupBy(key: string, options?: { signal?: AbortSignal }): Promise<Groups<Dataset>> {
-    const { groupsBy } = await import("./computing/groups.js");
-    return groupsBy(this, key, options?.signal);
+    const { groupsByKey } = await import("./computing/groups.js");
+    return groupsByKey(this, key, options?.signal);
   }
 
   /**
@@ -320,8 +320,8 @@ export class Dataset {
     periods: Record<string, string>,
     options?: { signal?: AbortSignal },
   ): Promise<Groups<Dataset>> {
-    const { periodsOf } = await import("./computing/groups.js");
-    return periodsOf(this, periods, options?.signal);
+    const { groupsByPeriod } = await import("./computing/groups.js");
+    return groupsByPeriod(this, periods, options?.signal);
   }
 
   /**

@@ -292,8 +292,8 @@ export class Variable<Name extends DataTypeName = DataTypeName, Point = never> {
    * const climatology = (await variable.groupBy("time.month")).mean();
    */
   async groupBy(key: string, options?: { signal?: AbortSignal }): Promise<Groups<Variable>> {
-    const { groupsBy } = await import("./computing/groups.js");
-    return groupsBy(this, key, options?.signal);
+    const { groupsByKey } = await import("./computing/groups.js");
+    return groupsByKey(this, key, options?.signal);
   }
 
   /**
@@ -307,8 +307,8 @@ export class Variable<Name extends DataTypeName = DataTypeName, Point = never> {
     periods: Record<string, string>,
     options?: { signal?: AbortSignal },
   ): Promise<Groups<Variable>> {
-    const { periodsOf } = await import("./computing/groups.js");
-    return periodsOf(this, periods, options?.signal);
+    const { groupsByPeriod } = await import("./computing/groups.js");
+    return groupsByPeriod(this, periods, options?.signal);
   }
 
   /**

@@ -22,7 +22,7 @@ import {
   type StdOptions,
   type WeightedOptions,
 } from "./computing/options.js";
-import { castView, coarsenView, computable, reduceView } from "./computing/views.js";
+import { castView, coarsenView, reduceView, requireComputable } from "./computing/views.js";
 import { selectField } from "./field.js";
 import { loadComputing, loadReading } from "./lazy.js";
 import { INSPECT, type InspectArguments, printed } from "./printing.js";
@@ -269,7 +269,7 @@ export class ZarrView<Name extends DataTypeName = DataTypeName, Point = never> {
   /** Reads the values and counts them in bins, as `np.histogram` does. NaN is not counted. */
   async histogram(options?: HistogramOptions): Promise<Histogram> {
     const { histogram } = await loadComputing();
-    return histogram(computable(this.#values, "histogram"), options ?? {});
+    return histogram(requireComputable(this.#values, "histogram"), options ?? {});
   }
 
   /**
@@ -283,7 +283,11 @@ export class ZarrView<Name extends DataTypeName = DataTypeName, Point = never> {
     options?: QuantileOptions,
   ): Promise<number[] | number> {
     const { quantiles } = await loadComputing();
-    const found = await quantiles(computable(this.#values, "quantile"), shares, options ?? {});
+    const found = await quantiles(
+      requireComputable(this.#values, "quantile"),
+      shares,
+      options ?? {},
+    );
     return typeof shares === "number" ? found[0] : found;
   }
 

@@ -67,7 +67,7 @@ function parseOneOrByName<Value>(
 }
 
 /** Parses the operands and the options of `pyramid`. */
-export function parsePyramid(
+function parsePyramid(
   operands: string[],
   options: OptionValues,
   lists: OptionLists,
@@ -92,7 +92,7 @@ export function parsePyramid(
 }
 
 /** Carries out a request on this machine, and returns the exit code. */
-export function runPyramid(request: PyramidRequest, context: RunContext): Promise<number> {
+function runPyramid(request: PyramidRequest, context: RunContext): Promise<number> {
   return runWrite(request, context, (node, part) => {
     const convention = request.pyramid.convention ?? usualConvention(node);
     const settings = { ...request.layout, ...request.pyramid, convention };

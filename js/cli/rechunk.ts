@@ -43,7 +43,7 @@ function formatPlan(plan: RechunkPlan): string {
 }
 
 /** What the command line asks `rechunk` to do, as plain JSON. */
-export function parseRechunk(operands: string[], options: OptionValues): WriteRequest {
+function parseRechunk(operands: string[], options: OptionValues): WriteRequest {
   const request = parseWriteRequest(operands, options, {});
   if (Object.values(parseLayout(options)).every((value) => value === undefined)) {
     throw new UsageError("rechunk needs --chunks, --shards, --compressor or --format");

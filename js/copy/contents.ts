@@ -66,14 +66,14 @@ export function joinPath(folder: string, name: string): string {
 }
 
 /** The innermost node whose folder holds the key. */
-export function nodeAbove<Node>(key: string, nodes: Map<string, Node>): Node {
+function nodeAbove<Node>(key: string, nodes: Map<string, Node>): Node {
   let folder = folderOf(key);
   while (folder !== "" && !nodes.has(folder)) folder = folderOf(folder);
   return nodes.get(folder) as Node;
 }
 
 /** The key, as seen from the folder of a node above it. */
-export function keyWithin(nodePath: string, key: string): string {
+function keyWithin(nodePath: string, key: string): string {
   return nodePath === "" ? key : key.slice(nodePath.length + 1);
 }
 

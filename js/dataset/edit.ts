@@ -29,7 +29,7 @@ function withoutKeys<T>(map: Map<string, T> | undefined, keys: Iterable<string>)
 }
 
 /** A variable with the name of a dimension is its coordinate, and so must lie along it. */
-export function checkCoordinatesFit(variables: Variables, names: Iterable<string>): void {
+function checkCoordinatesFit(variables: Variables, names: Iterable<string>): void {
   const sizes = sizesOf(variables);
   for (const name of names) {
     const dims = dimsOf(variables.get(name) as VariableData);

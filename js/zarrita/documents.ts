@@ -53,7 +53,7 @@ export function v3DataTypeOf(dtype: DataType): string | CodecMetadata {
 }
 
 /** A v2 codec as Zarr v3 names it. */
-export function fromV2Codec({ id, ...configuration }: CodecMetadataV2): CodecMetadata {
+function fromV2Codec({ id, ...configuration }: CodecMetadataV2): CodecMetadata {
   return { name: V2_CODEC_PREFIX + id, configuration };
 }
 

@@ -58,14 +58,14 @@ export function mapSubject(
 }
 
 /** Whether the method has a meaning for the variable. A dataset's reduction drops it if not. */
-export function suits(variable: VariableData, method: Method): boolean {
+export function supportsMethod(variable: VariableData, method: Method): boolean {
   if (method === "min" || method === "max" || method === "count") return true;
   if (holdsDates(variable) && (method === "sum" || method === "std")) return false;
   return !["string", "bytes", "struct"].includes(variable.dtype.kind);
 }
 
 export function reducibleOf(variable: VariableData, method: Method): Reducible {
-  if (holdsDates(variable) && !suits(variable, method)) refuse(`dates have no ${method}`);
+  if (holdsDates(variable) && !supportsMethod(variable, method)) refuse(`dates have no ${method}`);
   if (picksStoredDates(variable, method)) {
     const { expression, storedDtype: dtype } = variable;
     const counts = { expression: undecoded(expression), dtype };
@@ -89,7 +89,8 @@ export function resultOf(variable: VariableData, result: Operand, method: Method
 /** What xarray makes of a variable that has none of the dimensions: mostly, it stays as it is. */
 export function withoutReducing(variable: VariableData, request: ReduceRequest): VariableData {
   const { method } = request;
-  if (method !== "count" && (method !== "std" || !suits(variable, method))) return variable;
+  if (method !== "count" && (method !== "std" || !supportsMethod(variable, method)))
+    return variable;
   return resultOf(variable, reducedAlong(reducibleOf(variable, method), [], request), method);
 }
 
@@ -123,10 +124,11 @@ export function reduceSubject(
     const dims = dimsOf(variable);
     if (variable.isCoord) return dims.some(isReduced) ? undefined : variable;
     const isAlone = name === subject.name;
-    const canSpare = !isAlone && (!weights || !suits(variable, method));
-    const isUntouched = !dims.some(isReduced) && (dims.length > 0 || !suits(variable, method));
-    if (canSpare && isUntouched) return withoutReducing(variable, request);
-    if (!isAlone && !suits(variable, method)) return undefined;
+    const mayPassThrough = !isAlone && (!weights || !supportsMethod(variable, method));
+    const isUntouched =
+      !dims.some(isReduced) && (dims.length > 0 || !supportsMethod(variable, method));
+    if (mayPassThrough && isUntouched) return withoutReducing(variable, request);
+    if (!isAlone && !supportsMethod(variable, method)) return undefined;
     let input = reducibleOf(variable, method);
     if (weights) {
       const { axes, operands } = broadcastByName([input.values as Operand, weights]);
@@ -157,7 +159,7 @@ export function coarsenSubject(
     const own = variable.isCoord ? forCoordinate : request;
     if (own === "first")
       return { ...variable, expression: firstOfWindows(variable.expression, widths) };
-    if (name !== subject.name && !suits(variable, own.method)) return undefined;
+    if (name !== subject.name && !supportsMethod(variable, own.method)) return undefined;
     const input = reducibleOf(variable, own.method);
     const binnings = input.axes.map((axis, index) => windowsOf(axis, widths[index]));
     return resultOf(variable, reduced(input, binnings, own), own.method);

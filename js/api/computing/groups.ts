@@ -26,7 +26,7 @@ import {
   reducibleOf,
   resultOf,
   type Subject,
-  suits,
+  supportsMethod,
   withoutReducing,
 } from "./datasets.js";
 import { asCounts, computed, isComputable, reduced, windowsOf } from "./operands.js";
@@ -110,7 +110,7 @@ export class Groups<Of> {
       const repeated = { ...own, expression: broadcastToTrailingAxes(own, [groupAxis]) };
       return isComputable(own.dtype) ? withGaps(repeated, groupAxis, this.#isFilled) : repeated;
     }
-    if (this.#of.subject.name === undefined && !suits(variable, method)) return undefined;
+    if (this.#of.subject.name === undefined && !supportsMethod(variable, method)) return undefined;
     const input = reducibleOf(variable, method);
     const binnings = input.axes.map((axis) =>
       axis.name === dim ? { count: groupAxis.length, codes } : windowsOf(axis),
@@ -245,7 +245,7 @@ export class Groups<Of> {
 }
 
 /** @internal */
-export async function groupsBy<Of>(
+export async function groupsByKey<Of>(
   of: Labelled,
   key: unknown,
   signal?: AbortSignal,
@@ -257,7 +257,7 @@ export async function groupsBy<Of>(
 }
 
 /** @internal */
-export async function periodsOf<Of>(
+export async function groupsByPeriod<Of>(
   of: Labelled,
   given: unknown,
   signal?: AbortSignal,

@@ -25,7 +25,7 @@ export function isComputable({ kind }: DataType): boolean {
   return kind === "bool" || kind === "int" || kind === "uint" || kind === "float";
 }
 
-export function dtypeOfTerm(term: Term): DataType {
+function dtypeOfTerm(term: Term): DataType {
   return describeFormula(listTerms([term]).nodes).dtype;
 }
 

@@ -117,7 +117,7 @@ export function castView(values: Operand, dtype: DataTypeLike): Operand {
 }
 
 /** For a histogram or quantiles, which `name` says in the error. */
-export function computable(values: Operand, name: string): Operand {
+export function requireComputable(values: Operand, name: string): Operand {
   if (isComputable(values.dtype)) return values;
   return refuse(`${name} needs booleans, integers or floats, not ${values.dtype.name}`);
 }

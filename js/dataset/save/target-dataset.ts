@@ -76,7 +76,7 @@ export async function openSettledDataset(
 }
 
 /** The array of a variable, which may be a coordinate in a group above. */
-export function storedArray({ arrays, inheritance }: TargetDataset, name: string) {
+function storedArray({ arrays, inheritance }: TargetDataset, name: string) {
   return arrays.get(name) ?? inheritance.arrays.get(name);
 }
 
