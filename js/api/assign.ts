@@ -1,4 +1,4 @@
-// What `assign` and `assignCoords` make of their argument.
+// Turns the argument of `assign` or `assignCoords` into variables, and adds them to the dataset.
 import { show, withContext, ZarrError } from "../base/errors.js";
 import { isPlainObject } from "../base/json-text.js";
 import { buildVariables, type VariableSpec } from "../dataset/build.js";
@@ -17,13 +17,13 @@ import { LAZY_STEPS } from "./lazy-steps.js";
 import { Variable } from "./variable.js";
 import { type CoordinateLike, toSpec } from "./variable-init.js";
 
-/** `method` is the one that was given the object, for the error. */
+/** The entries of an argument that must be a plain object. `method` is named in the error. */
 export function entriesOf<T>(byName: Record<string, T>, method: string): [string, T][] {
   if (isPlainObject(byName)) return Object.entries(byName);
   throw new ZarrError("INVALID_VALUE", `${method} takes an object of names, not ${show(byName)}`);
 }
 
-/** `name` is that of the result, for errors. */
+/** Evaluates a formula of a dataset's variables. `name` is the new variable's, for errors. */
 function formulaOfVariables(name: string, text: string, variables: Variables): VariableData {
   try {
     const names = namesUsed(text, variables);

@@ -26,8 +26,9 @@ export async function recovering<T>(
 }
 
 /**
- * Completes a committed append to the dataset that has yet to write over some variables. Looking
- * for one costs a request, so that is done only where the store has locks, and is near at hand.
+ * Completes an append to a dataset that committed, but was interrupted before it had written over
+ * the variables that lack the dimension. Looking for one costs a request, so that is done only in
+ * stores that have locks, which are local.
  */
 export async function completeAppend(
   group: Location | undefined,

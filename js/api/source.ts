@@ -32,7 +32,10 @@ function storeAtUrl(address: string): Store {
   return store;
 }
 
-/** What a source stands for. An address may leave that open, since a folder can have any name. */
+/**
+ * The stores that a source may stand for. There can be two, since an address such as `data.json`
+ * may name either a file of references or an ordinary folder.
+ */
 interface Candidates {
   store: Store;
   /** The read-only format that the name suggests, which is tried before `store`. */
@@ -85,7 +88,11 @@ async function hasNode(store: Store, { path, signal }: PlaceOptions): Promise<bo
   return answers.some((answer) => answer.status === "fulfilled" && answer.value[0] !== undefined);
 }
 
-/** Where to read. If it is neither what its name suggests nor Zarr, the error is the former's. */
+/**
+ * Finds where to read a source. If its name suggests a zip or references, it is read as that,
+ * unless that fails and it is a folder of Zarr data. If it is neither, the suggested format reports
+ * the error.
+ */
 export async function locateSource(source: Source, options: PlaceOptions = {}): Promise<Location> {
   const { store, suggested } = candidatesFor(source);
   if (!suggested) return locate(store, options.path);

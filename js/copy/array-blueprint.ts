@@ -88,7 +88,7 @@ async function originInArray(expression: Expression): Promise<number[] | undefin
   }
 }
 
-/** The same, provided that the box is made of whole stored objects. */
+/** Where an expression starts in its array, if it is a box made of whole chunks or shards. */
 async function alignedOrigin(
   expression: Expression,
   source: Source,
@@ -105,7 +105,8 @@ async function alignedOrigin(
 }
 
 /**
- * The view's own, unless they are far smaller or larger than any that the source's author chose.
+ * The default chunks for a view's copy. They are the view's own, unless those are far smaller or
+ * larger than the source's, in which case they are chosen as for a new array.
  */
 function sensibleChunks(expression: Expression, source: ArrayModel): number[] {
   const shape = shapeOf(expression);

@@ -48,7 +48,7 @@ export async function readElements(
   return source.cast?.(read, new Uint8Array(count * (dtype.size ?? 0))) ?? read;
 }
 
-/** The same for all of it, in a form that can be compared. */
+/** Reads the whole source as an array of type `dtype` would store it, ready to be compared. */
 export async function elementsAsStored(
   source: CopySource,
   dtype: DataType,

@@ -13,10 +13,10 @@ import { type ListingOptions, listStoredObjects, type StoredObjects } from "./st
 /** Each takes 8 bytes, and a few times that while the grid is halved. */
 export const MOST_LISTED_KEYS = 4_000_000;
 
-/** What of some box may need writing. */
+/** The parts of a box that may hold stored data, and so may need writing. */
 export interface Occupancy {
   readonly isEmpty: boolean;
-  /** That of a box inside this one's. */
+  /** The occupancy of a smaller box inside this one. */
   within(box: Box): Occupancy;
 }
 

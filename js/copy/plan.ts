@@ -1,4 +1,4 @@
-// Puts a copy to the core's planner.
+// Describes a copy to the core's planner, which divides it into stages.
 import { withContext } from "../base/errors.js";
 import { coreCount } from "../base/platform.js";
 import { parseSize, type Size, settings } from "../base/settings.js";
@@ -90,7 +90,10 @@ function describeCopy({ source, metadata, origin }: PlannedArray): CopyDescripti
   };
 }
 
-/** Where the source is computed, the other half is for that. */
+/**
+ * The share of `maxMem` that the copy may use. If its source is computed, the computation gets
+ * half.
+ */
 function shareOfBudget({ source }: PlannedArray): number {
   return source.sources.some(({ node }) => computationOf(node)) ? 0.5 : 1;
 }

@@ -70,7 +70,7 @@ export async function isPublished(
   return true;
 }
 
-/** The same for the target itself. */
+/** Whether an earlier run has published the target itself, with just this metadata. */
 export function isRootPublished(
   target: Location,
   blueprint: Blueprint,

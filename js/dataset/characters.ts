@@ -37,7 +37,9 @@ async function joinedArray(characters: Expression, signal?: AbortSignal): Promis
   });
 }
 
-/** The reverse, for byte strings that are as long as `axis`. */
+/**
+ * Splits byte strings into single characters along a new last axis, which is as long as they are.
+ */
 export async function splitArray(
   strings: Expression,
   axis: Axis,
@@ -59,7 +61,10 @@ export async function splitArray(
   });
 }
 
-/** As in xarray: those with no coordinate that only byte strings have, and always last. */
+/**
+ * The dimensions that run along the characters of strings. As in xarray, such a dimension has no
+ * coordinate, is used only by byte strings, and is always their last.
+ */
 function characterDimensions(variables: Variables): Set<string> {
   const candidates = new Set<string>();
   const others = new Set(variables.keys());

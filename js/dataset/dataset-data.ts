@@ -8,9 +8,9 @@ import type { Attributes, NodeMetadata } from "../storage/node.js";
 export interface VariableData {
   /** Its values, decoded. The axes have the names of the dimensions. */
   expression: Expression;
-  /** That of the values. */
+  /** The type of the decoded values. */
   dtype: DataType;
-  /** That of the arrays beneath. */
+  /** The type of the stored arrays that the values are read from. */
   storedDtype: DataType;
   attrs: Attributes;
   /** The CF attributes that the expression applies, and that are therefore not in `attrs`. */

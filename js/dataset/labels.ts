@@ -253,7 +253,7 @@ async function pointPositionsOf(named: NamedCoordinate, list: Labels, options: S
 }
 
 /** Makes the errors of a search name the coordinate. */
-async function naming<T>({ name }: NamedCoordinate, search: Promise<T>): Promise<T> {
+async function withCoordinateContext<T>({ name }: NamedCoordinate, search: Promise<T>): Promise<T> {
   try {
     return await search;
   } catch (cause) {
@@ -270,7 +270,7 @@ export function findLabels(
   labels: Labels,
   options: SelOptions,
 ): Promise<Positions> {
-  return naming(named, positionsOf(named, labels, options));
+  return withCoordinateContext(named, positionsOf(named, labels, options));
 }
 
 /** One position for each label of a list. */
@@ -279,5 +279,5 @@ export function findPoints(
   labels: Labels,
   options: SelOptions,
 ): Promise<number[]> {
-  return naming(named, pointPositionsOf(named, labels, options));
+  return withCoordinateContext(named, pointPositionsOf(named, labels, options));
 }

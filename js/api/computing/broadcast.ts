@@ -4,12 +4,15 @@ import { type Axis, namesOf, newAxis, type Operand, shapeOf } from "../../model/
 import { onAxes, transposed } from "../../model/index-maps.js";
 
 export interface Broadcast {
-  /** Those of the result. */
+  /** The axes of the result. */
   axes: Axis[];
   operands: Operand[];
 }
 
-/** The operand with each of its axes at a given place among so many. */
+/**
+ * Gives the operand `rank` axes, by moving its axis `i` to position `places[i]` and filling the
+ * other positions with axes of length 1.
+ */
 export function placedAt(operand: Operand, places: number[], rank: number): Operand {
   if (places.length === rank && places.every((place, axis) => place === axis)) return operand;
   const order = [...places.keys()].sort((a, b) => places[a] - places[b]);

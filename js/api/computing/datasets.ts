@@ -33,13 +33,19 @@ import {
 import { holdsDates, picksStoredDates, valuesWithGapsOf } from "./times.js";
 import { castView, firstOfWindows, toWeights } from "./views.js";
 
-/** A dataset, or with `name` one variable among its coordinates. */
+/**
+ * What a method was called on. It is a whole dataset, or if `name` is set, that one variable, in
+ * which case `data` holds the variable and its coordinates.
+ */
 export interface Subject {
   data: DatasetData;
   name?: string;
 }
 
-/** Changes each variable, or leaves it out. A lone variable counts as data even if it was not. */
+/**
+ * Applies `change` to each variable, and leaves out those for which it returns undefined. If the
+ * subject is one variable, `change` sees it as a data variable even if it is a coordinate.
+ */
 export function mapSubject(
   { data, name: ownName }: Subject,
   change: (variable: VariableData, name: string) => VariableData | undefined,
@@ -86,7 +92,10 @@ export function resultOf(variable: VariableData, result: Operand, method: Method
   return { ...plainVariable(result), ...own, expression, dtype: variable.dtype, encoding };
 }
 
-/** What xarray makes of a variable that has none of the dimensions: mostly, it stays as it is. */
+/**
+ * The result for a variable that has none of the reduced dimensions. As in xarray it is unchanged,
+ * except that `count` and `std` treat each element as a group of one.
+ */
 export function withoutReducing(variable: VariableData, request: ReduceRequest): VariableData {
   const { method } = request;
   if (method !== "count" && (method !== "std" || !supportsMethod(variable, method)))

@@ -33,7 +33,7 @@ import { asCounts, computed, isComputable, reduced, windowsOf } from "./operands
 import { type ReduceOptions, type ReduceRequest, requestFor, type StdOptions } from "./options.js";
 import { valuesWithGapsOf } from "./times.js";
 
-/** A dataset or a variable, as this file sees one. */
+/** The internal members that `Dataset` and `Variable` share. This file cannot import those. */
 interface Labelled {
   subject: Subject;
   withData(data: DatasetData): unknown;

@@ -18,7 +18,10 @@ import { derivedFromAll } from "../../ops/remembered.js";
 import { loadComputing } from "../lazy.js";
 import type { Method, ReduceRequest } from "./options.js";
 
-/** A reduction's chunks are taken together until they have this many elements, for its copies. */
+/**
+ * The chunks of a reduction's result are enlarged to at least this many elements, so that a copy of
+ * the result does not get tiny chunks.
+ */
 const LEAST_CHUNK_ELEMENTS = 1 << 14;
 
 export function isComputable({ kind }: DataType): boolean {
@@ -29,7 +32,10 @@ function dtypeOfTerm(term: Term): DataType {
   return describeFormula(listTerms([term]).nodes).dtype;
 }
 
-/** An expression that `make` works out from the terms, on their operands as those then are. */
+/**
+ * A lazy expression that `make` builds from the terms. If the arrays beneath are refreshed, as
+ * before a copy, `make` is called again with the terms on the refreshed arrays.
+ */
 function derivedFromTerms(
   axes: Axis[],
   terms: Term[],
@@ -45,7 +51,10 @@ function derivedFromTerms(
   });
 }
 
-/** The values of a formula, on these axes. `dtype` may call its integers times. */
+/**
+ * A formula's values as a lazy operand on these axes. Pass `dtype` to have its integer results read
+ * as times.
+ */
 export function computed(term: Term, axes: Axis[], dtype = dtypeOfTerm(term)): Operand {
   const shape = axes.map(({ length }) => length);
   const expression = derivedFromTerms(axes, [term], async ([current], signal) =>
@@ -72,7 +81,7 @@ function resultDtype(method: Method, dtype: DataType): DataType {
   return describeDtype(dtype.kind === "uint" ? "uint64" : "int64", 3);
 }
 
-/** The axes of the cells. One that a reduction leaves a single cell of stays, with length 1. */
+/** The axes of a reduction's result. An axis that is reduced to one bin stays, with length 1. */
 function axesOfCells(axes: Axis[], binnings: Binning[]): Axis[] {
   const counts = binnings.map(({ count }) => count);
   const shrunk = axes.map(
@@ -137,7 +146,7 @@ function presenceOf({ values, dtype }: Reducible): Term {
   return isComputable(dtype) ? formula("x == x", { x: values }) : formula("True");
 }
 
-/** Each axis has a length of as many cells as its binning does. */
+/** Reduces the input within bins. Each axis of the result has one element for each of its bins. */
 export function reduced(input: Reducible, binnings: Binning[], request: ReduceRequest): Operand {
   const { dtype, axes } = input;
   const { method } = request;

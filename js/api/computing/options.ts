@@ -57,7 +57,7 @@ export interface CoarsenOptions extends ReduceOptions {
 
 export type Method = "sum" | "mean" | "min" | "max" | "std" | "count" | "mode";
 
-/** A reduction with all that any of them takes. */
+/** A reduction's method, together with its options. */
 export interface ReduceRequest extends WeightedOptions, StdOptions {
   method: Method;
 }
@@ -70,7 +70,7 @@ const EXTRA_OPTIONS: Partial<Record<string, string>> = {
 };
 const COARSENING_METHODS = ["mean", "sum", "min", "max", "mode", "first"];
 
-/** Whatever is given counts, so that a mistake such as 0 is refused and not ignored. */
+/** Any value but null counts as weights, so that a mistake such as 0 is refused and not ignored. */
 export function hasWeights({ weights }: ReduceRequest): boolean {
   return weights !== undefined && weights !== null;
 }
@@ -95,7 +95,7 @@ export function requestFor(
   return request;
 }
 
-/** The window of each dimension or axis that `coarsen` is given, and what it makes of each. */
+/** Checks the arguments of `coarsen`, and returns the window lengths and the reduction to apply. */
 export function coarseningFor(
   factors: Record<string, number>,
   options: CoarsenOptions = {},

@@ -24,7 +24,10 @@ import {
 } from "./options.js";
 import { valuesOf } from "./times.js";
 
-/** The values of an array, a view or a variable. They are told by their members. */
+/**
+ * The values of an array, a view or a variable, or undefined for anything else. They are recognised
+ * by their members, since importing their classes here would make a cycle.
+ */
 export function toOperand(given: unknown): Operand | undefined {
   const { kind, variableData } = Object(given);
   if (kind === "array") return toOperand((given as { view(): unknown }).view());
@@ -56,7 +59,10 @@ export function toWeights(given: unknown, name: string | null): Operand {
   return { expression: lazyExpression(axes, () => LAZY_STEPS.inMemory("weights", values)), dtype };
 }
 
-/** Weights go by their axes' names, else along a lone reduced axis, else as in NumPy. */
+/**
+ * Lines the weights' axes up with those of the values: by name if all the names match, else along
+ * the reduced axis if there is only one and it fits, and else from the end as in NumPy.
+ */
 function placedWeights({ expression }: Operand, weights: Operand, reducedAxes: number[]): Operand {
   const shape = shapeOf(expression);
   const own = weights.expression.axes;
@@ -116,7 +122,7 @@ export function castView(values: Operand, dtype: DataTypeLike): Operand {
   return computed({ cast: values, dtype: describeDtype(dtype, 3) }, values.expression.axes);
 }
 
-/** For a histogram or quantiles, which `name` says in the error. */
+/** Throws unless the values are booleans or real numbers. `name` is the method's, for the error. */
 export function requireComputable(values: Operand, name: string): Operand {
   if (isComputable(values.dtype)) return values;
   return refuse(`${name} needs booleans, integers or floats, not ${values.dtype.name}`);

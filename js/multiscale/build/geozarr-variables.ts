@@ -34,7 +34,10 @@ export interface Treatments {
   warnings: string[];
 }
 
-/** A variable with its coordinates, and with their bounds and its grid mapping, which are none. */
+/**
+ * Picks a variable with its coordinates. It also keeps the bounds and the grid mapping that they
+ * name, which `pick` would leave out because those are not coordinates.
+ */
 export function withCompanions(data: DatasetData, name: string): DatasetData {
   const applying = [...pick(data, [name]).variables.values()];
   const named = applying.flatMap(({ attrs }) => [

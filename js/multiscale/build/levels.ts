@@ -13,11 +13,13 @@ export interface ShrinkingDim {
   factor: number;
 }
 
-/** One level. A dimension that is not in its maps has 1. */
+/**
+ * How far one level is downsampled, by dimension. A dimension that is not listed has a factor of 1.
+ */
 export interface LevelPlan {
   /** How many pixels of the level before make one of its own. */
   widths: Map<string, number>;
-  /** How many pixels of the finest level do. */
+  /** How many pixels of the finest level make one of its own. */
   factors: Map<string, number>;
   /** Set if a last, short window is to be left out, as some writers do. */
   lengths?: Map<string, number>;

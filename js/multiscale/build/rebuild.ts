@@ -22,7 +22,7 @@ export function mapAttributesOf({ group, levels: [finest] }: ImageData): Attribu
   return { ...shared, ...Object.fromEntries(spatial) };
 }
 
-/** The image's own, for each axis that the options give none for. */
+/** The axes, scale and translation to build with: those in the options, or else the image's own. */
 function placementOptions({ axes, levels: [finest] }: ImageData, options: PyramidOptions) {
   const names = axes.map(({ name }, axis) => {
     const given = options.axes?.[axis];

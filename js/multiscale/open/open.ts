@@ -55,7 +55,8 @@ async function openOwnImage(group: OpenNode, options: OpenMultiscaleOptions) {
   return { ...image, convention: multiscale ? "ndpyramid" : "geozarr" } satisfies ImageData;
 }
 
-async function openNamingGroup(group: OpenNode, options: OpenMultiscaleOptions) {
+/** Like `openOwnImage`, but an error in the metadata is prefixed with the group's address. */
+async function openOwnImageWithContext(group: OpenNode, options: OpenMultiscaleOptions) {
   try {
     return await openOwnImage(group, options);
   } catch (error) {
@@ -69,7 +70,7 @@ export async function openImage(
   options: OpenMultiscaleOptions,
 ): Promise<ImageData> {
   const { signal } = options;
-  const own = await openNamingGroup(group, options);
+  const own = await openOwnImageWithContext(group, options);
   if (own) return own;
 
   const { attrs } = group.metadata;
@@ -83,7 +84,7 @@ export async function openImage(
   }
   const series = isCollection(attrs) ? await seriesOf(group, signal) : fieldPathsOf(attrs);
   const first = series.length > 0 && (await openDescendant(group, series[0], { signal }));
-  const image = first && (await openNamingGroup(first, options));
+  const image = first && (await openOwnImageWithContext(first, options));
   if (image) return { ...image, series };
   throw new ZarrError(
     "NOT_FOUND",
