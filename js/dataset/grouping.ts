@@ -9,12 +9,11 @@ import { refuseSelection } from "../model/selection.js";
 import {
   type DatasetData,
   dimsOf,
-  holdsMarkedDurations,
   plainVariable,
   type VariableData,
   variableNamed,
 } from "./dataset-data.js";
-import { durationsOf, type Times, timesOf } from "./exact-values.js";
+import { type Times, timesOf } from "./exact-values.js";
 import { inMemory } from "./in-memory.js";
 import { sortKeysOf } from "./label-index.js";
 import { timesVariable } from "./save/times.js";
@@ -57,19 +56,13 @@ async function timesNamed(data: DatasetData, name: string, signal?: AbortSignal)
   return { dim, instants, calendar: times.calendar };
 }
 
-/** A key for each label that sorts as it does. That of a missing one is undefined or NaN. */
-async function keysOf(variable: VariableData, signal?: AbortSignal): Promise<(Key | undefined)[]> {
-  const durations = holdsMarkedDurations(variable) && (await durationsOf(variable, signal));
-  return durations ? durations.toArray() : sortKeysOf(variable, signal);
-}
-
 async function groupByValues(
   data: DatasetData,
   name: string,
   signal?: AbortSignal,
 ): Promise<Grouping> {
   const { variable, dim } = oneDimensional(data, name);
-  const keys = await keysOf(variable, signal).catch((error) => {
+  const keys = await sortKeysOf(variable, signal).catch((error) => {
     throw withContext(`the coordinate ${show(name)}`, error);
   });
   const { distinct, codes } = factorize(keys);

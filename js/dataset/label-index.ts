@@ -15,7 +15,7 @@ import { attributeNumber } from "../model/cf-attributes.js";
 import { type DataType, NOT_A_TIME, type TypedArray } from "../model/dtype.js";
 import { refuseSelection } from "../model/selection.js";
 import { readAll } from "../ops/read.js";
-import type { VariableData } from "./dataset-data.js";
+import { holdsMarkedDurations, type VariableData } from "./dataset-data.js";
 import {
   durationsOf,
   integersOf,
@@ -329,6 +329,9 @@ export async function sortKeysOf(
   variable: VariableData,
   signal?: AbortSignal,
 ): Promise<(Key | undefined)[]> {
+  // Read as a plain number, a missing duration would be the least of all.
+  const durations = holdsMarkedDurations(variable) && (await durationsOf(variable, signal));
+  if (durations) return durations.toArray();
   const index = await labelIndexOf(variable, { labels: [], signal });
   index.search.close();
   const [{ length }] = variable.expression.axes;

@@ -145,6 +145,16 @@ test("sorting is stable, puts missing values last, and orders times and strings"
   await refuses(grid().sortBy("t"), "INVALID_SELECTION", /2 dimensions/);
 });
 
+test("sorting puts a missing duration last, when it is stored as xarray stores one", async () => {
+  const data = BigInt64Array.of(6n, -(2n ** 63n), 1n);
+  const attrs = { units: "hours", dtype: "timedelta64[ns]" };
+  const ds = zarr.dataset({
+    variables: { id: { dims: ["lead"], data: count(3) } },
+    coords: { lead: { dims: ["lead"], data, attrs } },
+  });
+  assert.deepEqual(await listed(await ds.sortBy("lead"), "id"), [2, 0, 1]);
+});
+
 test("rows give positions for a dimension without labels, and stop at an abort", async () => {
   const ds = grid().drop("lon").isel({ lat: 1 });
   const rows = [];
