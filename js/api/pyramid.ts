@@ -6,12 +6,14 @@ import type { Dataset } from "./dataset.js";
 import { ZarrGroup } from "./group.js";
 import { loadPyramids } from "./lazy.js";
 import { type Multiscale, openMultiscale } from "./multiscale.js";
-import { toPyramidSource } from "./pyramid-source.js";
+import { toPyramidRequest } from "./pyramid-source.js";
 import { locateTarget, withTempOpened } from "./source.js";
 
 /**
- * Stores the source with ever coarser copies of it, and returns that pyramid. It reads the source
- * once, keeps to `maxMem`, and opens only once it is whole.
+ * Builds a multiscale image in OME-Zarr or GeoZarr, and returns it. The finest level is a copy of
+ * the source, and each further level is downsampled from the one before.
+ *
+ * Like `copy`, it keeps within `maxMem`, and the result cannot be opened until it is complete.
  *
  * @example
  * await zarr.pyramid(array, "image.zarr", { convention: "ome", chunks: { y: 512, x: 512 } });
@@ -22,7 +24,7 @@ export async function pyramid(
   options: PyramidOptions,
 ): Promise<Multiscale> {
   const { buildPyramid } = await loadPyramids();
-  const request = await toPyramidSource(source, options);
+  const request = await toPyramidRequest(source, options);
   const location = await locateTarget(target, options);
   const building = buildPyramid(request, location, withTempOpened(options));
   return openMultiscale(new ZarrGroup(await abortableWrite(building, options.signal)));

@@ -1,16 +1,16 @@
 // What a dataset is made of. None of it changes: each operation builds a new one.
 import { show, withContext, ZarrError } from "../base/errors.js";
 import type { DataType } from "../model/dtype.js";
-import type { Expression } from "../model/expression.js";
+import type { Expression, Operand } from "../model/expression.js";
 import type { Attributes, NodeMetadata } from "../storage/node.js";
 
 /** A data variable or a coordinate. */
 export interface VariableData {
   /** Its values, decoded. The axes have the names of the dimensions. */
   expression: Expression;
-  /** That of the values. */
+  /** The type of the decoded values. */
   dtype: DataType;
-  /** That of the arrays beneath. */
+  /** The type of the stored arrays that the values are read from. */
   storedDtype: DataType;
   attrs: Attributes;
   /** The CF attributes that the expression applies, and that are therefore not in `attrs`. */
@@ -52,6 +52,11 @@ export interface DatasetData {
   inheritanceFailure?: unknown;
 }
 
+/** A data variable of these values, with no attributes and nothing to decode. */
+export function plainVariable({ expression, dtype }: Operand): VariableData {
+  return { expression, dtype, storedDtype: dtype, attrs: {}, encoding: {}, isCoord: false };
+}
+
 export function dimsOf({ expression }: VariableData): string[] {
   return expression.axes.map(({ name }) => name as string);
 }
@@ -77,8 +82,7 @@ export function sizesOf(
     for (const { name, length } of expression.axes) {
       const known = sizes.get(name as string) ?? length;
       if (known !== length) {
-        const message =
-          `${show(name)} has length ${length} in ${show(owner)}, ` + `but ${known} elsewhere`;
+        const message = `${show(name)} has length ${length} in ${show(owner)}, but ${known} elsewhere`;
         throw new ZarrError(code, message);
       }
       sizes.set(name as string, length);

@@ -9,13 +9,13 @@ import { refuseSelection } from "../model/selection.js";
 import {
   type DatasetData,
   dimsOf,
-  holdsMarkedDurations,
+  plainVariable,
   type VariableData,
   variableNamed,
 } from "./dataset-data.js";
-import { durationsOf, type Times, timesOf } from "./exact-values.js";
+import { type Times, timesOf } from "./exact-values.js";
 import { inMemory } from "./in-memory.js";
-import { labelIndexOf } from "./label-index.js";
+import { sortKeysOf } from "./label-index.js";
 import { timesVariable } from "./save/times.js";
 
 export interface Grouping {
@@ -56,23 +56,13 @@ async function timesNamed(data: DatasetData, name: string, signal?: AbortSignal)
   return { dim, instants, calendar: times.calendar };
 }
 
-/** A key for each label that sorts as it does. That of a missing one is undefined or NaN. */
-async function keysOf(variable: VariableData, signal?: AbortSignal): Promise<(Key | undefined)[]> {
-  const durations = holdsMarkedDurations(variable) && (await durationsOf(variable, signal));
-  if (durations) return durations.toArray();
-  const index = await labelIndexOf(variable, { labels: [], signal });
-  index.search.close();
-  const [{ length }] = variable.expression.axes;
-  return Array.from({ length }, (_, position) => index.keyAt(position));
-}
-
 async function groupByValues(
   data: DatasetData,
   name: string,
   signal?: AbortSignal,
 ): Promise<Grouping> {
   const { variable, dim } = oneDimensional(data, name);
-  const keys = await keysOf(variable, signal).catch((error) => {
+  const keys = await sortKeysOf(variable, signal).catch((error) => {
     throw withContext(`the coordinate ${show(name)}`, error);
   });
   const { distinct, codes } = factorize(keys);
@@ -106,8 +96,8 @@ export async function groupBy(
   const dtype = describeDtype(isSeason ? "string" : "int64", 3);
   const array = await inMemory(part, { shape: [distinct.length], dtype, data: distinct });
   const expression = { ...array, axes: [newAxis(distinct.length, distinct.length, part)] };
-  const labels = { expression, dtype, storedDtype: dtype, attrs: {}, encoding: {} };
-  return { dim, groupDim: part, codes, labels: { ...labels, isCoord: true, isComputed: true } };
+  const labels = { ...plainVariable({ expression, dtype }), isCoord: true, isComputed: true };
+  return { dim, groupDim: part, codes, labels };
 }
 
 /** Each period is labelled by its start. Those that hold no time are groups too. */

@@ -15,7 +15,7 @@ import { attributeNumber } from "../model/cf-attributes.js";
 import { type DataType, NOT_A_TIME, type TypedArray } from "../model/dtype.js";
 import { refuseSelection } from "../model/selection.js";
 import { readAll } from "../ops/read.js";
-import type { VariableData } from "./dataset-data.js";
+import { holdsMarkedDurations, type VariableData } from "./dataset-data.js";
 import {
   durationsOf,
   integersOf,
@@ -319,4 +319,21 @@ export async function labelIndexOf(
   }
   const values = (await readAll(coordinate.expression, { signal })) as TypedArray | string[];
   return Array.isArray(values) ? stringIndex(values) : indexOfNumbers(values, coordinate, signal);
+}
+
+/**
+ * Reads a one-dimensional variable as keys that sort as its values do. The key of a missing value is
+ * undefined or NaN.
+ */
+export async function sortKeysOf(
+  variable: VariableData,
+  signal?: AbortSignal,
+): Promise<(Key | undefined)[]> {
+  // Read as a plain number, a missing duration would be the least of all.
+  const durations = holdsMarkedDurations(variable) && (await durationsOf(variable, signal));
+  if (durations) return durations.toArray();
+  const index = await labelIndexOf(variable, { labels: [], signal });
+  index.search.close();
+  const [{ length }] = variable.expression.axes;
+  return Array.from({ length }, (_, position) => index.keyAt(position));
 }

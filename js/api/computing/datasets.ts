@@ -6,6 +6,7 @@ import {
   type DatasetData,
   dimsOf,
   lookUp,
+  plainVariable,
   sizesOf,
   type VariableData,
   type Variables,
@@ -21,7 +22,6 @@ import type { DataTypeLike } from "../../model/dtype.js";
 import { checked, decoded, type Operand, undecoded } from "../../model/expression.js";
 import { LAZY_STEPS } from "../lazy-steps.js";
 import { broadcastByName } from "./broadcast.js";
-import { toVariableData } from "./formulas.js";
 import { isComputable, type Reducible, reduced, reducedAlong, windowsOf } from "./operands.js";
 import {
   type CoarsenOptions,
@@ -33,13 +33,19 @@ import {
 import { holdsDates, picksStoredDates, valuesWithGapsOf } from "./times.js";
 import { castView, firstOfWindows, toWeights } from "./views.js";
 
-/** A dataset, or with `name` one variable among its coordinates. */
+/**
+ * What a method was called on. It is a whole dataset, or if `name` is set, that one variable, in
+ * which case `data` holds the variable and its coordinates.
+ */
 export interface Subject {
   data: DatasetData;
   name?: string;
 }
 
-/** Changes each variable, or leaves it out. A lone variable counts as data even if it was not. */
+/**
+ * Applies `change` to each variable, and leaves out those for which it returns undefined. If the
+ * subject is one variable, `change` sees it as a data variable even if it is a coordinate.
+ */
 export function mapSubject(
   { data, name: ownName }: Subject,
   change: (variable: VariableData, name: string) => VariableData | undefined,
@@ -58,14 +64,14 @@ export function mapSubject(
 }
 
 /** Whether the method has a meaning for the variable. A dataset's reduction drops it if not. */
-export function suits(variable: VariableData, method: Method): boolean {
+export function supportsMethod(variable: VariableData, method: Method): boolean {
   if (method === "min" || method === "max" || method === "count") return true;
   if (holdsDates(variable) && (method === "sum" || method === "std")) return false;
   return !["string", "bytes", "struct"].includes(variable.dtype.kind);
 }
 
 export function reducibleOf(variable: VariableData, method: Method): Reducible {
-  if (holdsDates(variable) && !suits(variable, method)) refuse(`dates have no ${method}`);
+  if (holdsDates(variable) && !supportsMethod(variable, method)) refuse(`dates have no ${method}`);
   if (picksStoredDates(variable, method)) {
     const { expression, storedDtype: dtype } = variable;
     const counts = { expression: undecoded(expression), dtype };
@@ -80,16 +86,20 @@ export function resultOf(variable: VariableData, result: Operand, method: Method
   const isCount = method === "count";
   const outdated = [...PACKING_ATTRIBUTES, ...(isCount ? [...TIME_ATTRIBUTES, "dtype"] : [])];
   const own = { attrs: omitAttributes(variable.attrs, outdated), isCoord: variable.isCoord };
-  if (isCount || !variable.encoding.units) return { ...toVariableData(result), ...own };
+  if (isCount || !variable.encoding.units) return { ...plainVariable(result), ...own };
   const encoding = picksStoredDates(variable, method) ? variable.encoding : EPOCH_MILLISECONDS;
   const expression = decoded(result.expression, encoding);
-  return { ...toVariableData(result), ...own, expression, dtype: variable.dtype, encoding };
+  return { ...plainVariable(result), ...own, expression, dtype: variable.dtype, encoding };
 }
 
-/** What xarray makes of a variable that has none of the dimensions: mostly, it stays as it is. */
+/**
+ * The result for a variable that has none of the reduced dimensions. As in xarray it is unchanged,
+ * except that `count` and `std` treat each element as a group of one.
+ */
 export function withoutReducing(variable: VariableData, request: ReduceRequest): VariableData {
   const { method } = request;
-  if (method !== "count" && (method !== "std" || !suits(variable, method))) return variable;
+  if (method !== "count" && (method !== "std" || !supportsMethod(variable, method)))
+    return variable;
   return resultOf(variable, reducedAlong(reducibleOf(variable, method), [], request), method);
 }
 
@@ -123,10 +133,11 @@ export function reduceSubject(
     const dims = dimsOf(variable);
     if (variable.isCoord) return dims.some(isReduced) ? undefined : variable;
     const isAlone = name === subject.name;
-    const canSpare = !isAlone && (!weights || !suits(variable, method));
-    const isUntouched = !dims.some(isReduced) && (dims.length > 0 || !suits(variable, method));
-    if (canSpare && isUntouched) return withoutReducing(variable, request);
-    if (!isAlone && !suits(variable, method)) return undefined;
+    const mayPassThrough = !isAlone && (!weights || !supportsMethod(variable, method));
+    const isUntouched =
+      !dims.some(isReduced) && (dims.length > 0 || !supportsMethod(variable, method));
+    if (mayPassThrough && isUntouched) return withoutReducing(variable, request);
+    if (!isAlone && !supportsMethod(variable, method)) return undefined;
     let input = reducibleOf(variable, method);
     if (weights) {
       const { axes, operands } = broadcastByName([input.values as Operand, weights]);
@@ -157,7 +168,7 @@ export function coarsenSubject(
     const own = variable.isCoord ? forCoordinate : request;
     if (own === "first")
       return { ...variable, expression: firstOfWindows(variable.expression, widths) };
-    if (name !== subject.name && !suits(variable, own.method)) return undefined;
+    if (name !== subject.name && !supportsMethod(variable, own.method)) return undefined;
     const input = reducibleOf(variable, own.method);
     const binnings = input.axes.map((axis, index) => windowsOf(axis, widths[index]));
     return resultOf(variable, reduced(input, binnings, own), own.method);
@@ -172,6 +183,6 @@ export function castSubject(subject: Subject, given: DataTypeLike): DatasetData 
     const { expression, attrs } = variable;
     const asRead = { expression, dtype: variable.dtype };
     const cast = castView(dtype.kind === "float" ? valuesWithGapsOf(variable) : asRead, dtype);
-    return { ...toVariableData(cast), attrs: omitAttributes(attrs, ["dtype"]) };
+    return { ...plainVariable(cast), attrs: omitAttributes(attrs, ["dtype"]) };
   });
 }

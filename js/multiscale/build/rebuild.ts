@@ -22,7 +22,7 @@ export function mapAttributesOf({ group, levels: [finest] }: ImageData): Attribu
   return { ...shared, ...Object.fromEntries(spatial) };
 }
 
-/** The image's own, for each axis that the options give none for. */
+/** The axes, scale and translation to build with: those in the options, or else the image's own. */
 function placementOptions({ axes, levels: [finest] }: ImageData, options: PyramidOptions) {
   const names = axes.map(({ name }, axis) => {
     const given = options.axes?.[axis];
@@ -36,7 +36,10 @@ function placementOptions({ axes, levels: [finest] }: ImageData, options: Pyrami
 }
 
 /** The options for a pyramid of the image's finest array. */
-export function optionsLike(image: ImageData, options: PyramidOptions): OmeOptions {
+export function optionsForRebuild(image: ImageData, options: PyramidOptions): OmeOptions {
+  const keepsTransform =
+    options.convention === "geozarr" && "spatial:transform" in mapAttributesOf(image);
+  if (keepsTransform) return options;
   const { attrs } = image.group.metadata;
   const imageLabel = omeAttributesOf(attrs)["image-label"];
   // The mean of two ids is the id of neither.
