@@ -3,8 +3,11 @@ import { linkedController } from "./abort.js";
 import { settings } from "./settings.js";
 import { giveTurn, isTurnOver } from "./turns.js";
 
+/** What an `onProgress` callback is given. Each function says which steps it counts. */
 export interface Progress {
+  /** How many steps have finished. */
   done: number;
+  /** How many steps there are in all. */
   total: number;
 }
 

@@ -1,6 +1,22 @@
 // The library's one error class, and helpers for writing its messages.
 import { isA } from "./realms.js";
 
+/**
+ * The kind of failure that a `ZarrError` reports.
+ *
+ * - `NOT_FOUND`: there is no such array or group, or it has changed since it was opened.
+ * - `ALREADY_EXISTS`: an array, a group or another file is in the way.
+ * - `INVALID_METADATA`: a stored metadata document is not valid.
+ * - `INVALID_SELECTION`: a selection is malformed, or its index, dimension or field does not exist.
+ * - `INVALID_VALUE`: a value or an option cannot be used.
+ * - `UNSUPPORTED`: this library, the store or the runtime lacks a feature.
+ * - `CORRUPT_CHUNK`: stored bytes do not decode, have the wrong size, or fail their checksum.
+ * - `LIMIT_EXCEEDED`: something is larger than a limit allows. The message names the limit.
+ * - `STORE_FAILED`: the store or the network failed, or the storage quota is full.
+ * - `READ_ONLY`: the store cannot be written.
+ * - `UNSAFE_WRITE`: an `aligned` write covers only part of a chunk or shard, or the server could
+ *   lose writes.
+ */
 export type ErrorCode =
   | "NOT_FOUND"
   | "ALREADY_EXISTS"
@@ -15,7 +31,8 @@ export type ErrorCode =
   | "UNSAFE_WRITE";
 
 /**
- * Every failure of this library. An abort rejects with the signal's reason instead.
+ * The error that this library throws. Its `code` says what kind of failure it is. A call that is
+ * aborted rejects with the signal's reason instead.
  *
  * @example
  * const array = await zarr.openArray(url).catch((error) => {

@@ -2,33 +2,48 @@
 import { show, ZarrError } from "./errors.js";
 import { isMetadataKey } from "./metadata-files.js";
 
-/** A number of bytes, or a string such as `"256MB"` or `"1.5 GiB"`. */
+/** An amount of memory: a number of bytes, or a string such as `"256MB"` or `"1.5 GiB"`. */
 export type Size = number | string;
 
-/** docs/errors.md has the defaults, and how far each can be raised. */
+/**
+ * Upper limits that keep a damaged or very large store from using up memory. Going past one fails
+ * with `LIMIT_EXCEEDED`. Change them with `configure`. docs/errors.md says how far each can be
+ * raised.
+ */
 export interface Limits {
-  /** The result of one read. */
+  /** The largest result of one read. The default is 4 GiB. */
   maxResultBytes?: Size;
-  /** A decoded chunk, a shard's index, or a zip entry that has to be inflated. */
+  /**
+   * The largest decoded chunk, shard index or inflated zip entry. The default is just under 2 GiB.
+   */
   maxChunkBytes?: Size;
-  /** One element, such as a record or a string of fixed length. */
+  /** The largest element, such as a record or a fixed-length string. The default is 64 MiB. */
   maxElementBytes?: Size;
-  /** One metadata file. */
+  /** The largest metadata file. The default is 128 MiB. */
   maxMetadataBytes?: Size;
-  /** How deep the JSON of a metadata file nests. */
+  /** How deeply the JSON of a metadata file may nest. The default is 128. */
   maxMetadataDepth?: number;
-  /** The number of an array's axes. */
+  /** The most axes that an array may have. The default is 64. */
   maxRank?: number;
-  /** How deep records nest. */
+  /** How deeply records may nest inside each other. The default is 32. */
   maxRecordDepth?: number;
+  /** The most entries that a zip may have. The default is 5 million. */
   maxZipEntries?: number;
 }
 
+/** The settings that `configure` changes. They apply to the whole program. */
 export interface Configuration {
-  /** How many workers run tasks. 0 keeps to the calling thread. The default follows the cores. */
+  /**
+   * How many worker threads decode, encode and compute. With 0, the calling thread does all the
+   * work. The default depends on the number of cores, and is at most 8.
+   */
   workers?: number;
-  /** How many requests may be in flight, shared by all reads and writes. The default is 32. */
+  /**
+   * How many requests to stores may be in flight at once. Reads and writes share this limit. The
+   * default is 32.
+   */
   concurrency?: number;
+  /** The limits to change. Those that are left out keep their values. */
   limits?: Limits;
 }
 

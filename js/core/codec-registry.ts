@@ -4,25 +4,34 @@ import { show, ZarrError } from "../base/errors.js";
 import { isA } from "../base/realms.js";
 import type { DataType } from "./data-type.js";
 
+/** A codec's settings, as the array's metadata gives them. */
 export type CodecConfig = Record<string, unknown>;
 
-/** What a codec is told about the chunk, as it is where the codec stands in the chain. */
+/**
+ * Describes the chunk that a codec is working on. The shape and data type are those at the codec's
+ * place in the chain, so an earlier codec such as `transpose` may have changed them.
+ */
 export interface CodecChunk {
   shape: number[];
   dtype: DataType;
-  /** The most bytes that decoding may produce, and whether it must produce just so many. */
+  /** The most bytes that decoding may produce. */
   mostDecodedBytes: number;
+  /** Whether decoding must produce exactly `mostDecodedBytes` bytes. */
   isSizeExact: boolean;
 }
 
-/** A bytes-to-bytes codec. `config` is its configuration in the array's metadata. */
+/**
+ * A codec of your own that turns bytes into other bytes, such as a compressor. Its functions are
+ * given the codec's settings from the array's metadata as `config`.
+ */
 export interface CustomCodec {
+  /** Turns stored bytes back into the bytes that were encoded. */
   decode(
     bytes: Uint8Array,
     config: CodecConfig,
     chunk?: CodecChunk,
   ): Uint8Array | Promise<Uint8Array>;
-  /** Without it, arrays that use the codec are read-only. */
+  /** Turns bytes into their stored form. Without it, arrays that use the codec are read-only. */
   encode?(
     bytes: Uint8Array,
     config: CodecConfig,
@@ -30,24 +39,35 @@ export interface CustomCodec {
   ): Uint8Array | Promise<Uint8Array>;
 }
 
+/**
+ * A bytes-to-bytes codec as `registerCodec` takes it: either the codec itself, or a class whose
+ * `fromConfig` makes one from its settings, as in numcodecs.js.
+ */
 export type RegisteredCodec = CustomCodec | { fromConfig(config: never): CustomCodec };
 
-/** What a codec's decoded side is: bytes of any kind, or the elements of a chunk. */
+/**
+ * What a codec encodes. A `"bytes-to-bytes"` codec, such as a compressor, takes any bytes. An
+ * `"array-to-bytes"` codec, such as an image format, takes the elements of a chunk.
+ */
 export type CodecKind = "bytes-to-bytes" | "array-to-bytes";
 
 /**
- * A codec that stores a chunk's elements, as an image format does. They are little-endian and in C
- * order, whatever the array's metadata says.
+ * A codec of your own that turns a chunk's elements into bytes, as an image format does. The
+ * elements that it takes and returns are little-endian and in C order, whatever the array's
+ * metadata says.
  */
 export interface ArrayToBytesCodec {
   kind: "array-to-bytes";
-  /** Gives the elements, as a typed array of the chunk's data type or as their bytes. */
+  /** Returns the elements, as a typed array of the chunk's data type or as their bytes. */
   decode(
     bytes: Uint8Array,
     config: CodecConfig,
     chunk: CodecChunk,
   ): ArrayBufferView | Promise<ArrayBufferView>;
-  /** Takes the bytes of the elements. Without it, arrays that use the codec are read-only. */
+  /**
+   * Encodes the elements, which it is given as bytes. Without it, arrays that use the codec are
+   * read-only.
+   */
   encode?(
     bytes: Uint8Array,
     config: CodecConfig,
@@ -55,11 +75,17 @@ export interface ArrayToBytesCodec {
   ): Uint8Array | Promise<Uint8Array>;
 }
 
-/** A codec that each thread imports for itself, so that it can run in workers. */
+/**
+ * A codec that is registered by the URL of its module. Each thread imports the module for itself,
+ * so the codec can run in workers.
+ */
 export interface CodecModule {
-  /** The URL of an ES module that exports `decode` and perhaps `encode`, or a codec as default. */
+  /**
+   * The URL of an ES module. It must export `decode`, and `encode` if the codec can write, or else
+   * have a codec as its default export.
+   */
   module: string | URL;
-  /** The default is `"bytes-to-bytes"`. */
+  /** What the codec encodes. The default is `"bytes-to-bytes"`. */
   kind?: CodecKind;
 }
 

@@ -1,8 +1,9 @@
 // How the core describes a data type. src/dtype/description.rs writes these objects.
 
+/** The floating-point types of fewer than 32 bits. They are read as a `Float32Array`. */
 export type NarrowFloatName = "float16" | "bfloat16" | `float8_${string}`;
 
-/** Zarr v3's names, whatever the array's format. */
+/** The name of a data type. Zarr v3's names are used for v2 arrays too. */
 export type DataTypeName =
   | "bool"
   | "int8"
@@ -28,8 +29,10 @@ export type DataTypeName =
   | NarrowFloatName
   | `complex_${string}`;
 
+/** Describes the elements of an array. It is what an array's `dtype` property holds. */
 export interface DataType<Name extends DataTypeName = DataTypeName> {
   readonly name: Name;
+  /** The family that the type belongs to, whatever its size. Records are `"struct"`. */
   readonly kind:
     | "bool"
     | "int"
@@ -41,12 +44,13 @@ export interface DataType<Name extends DataTypeName = DataTypeName> {
     | "string"
     | "bytes"
     | "struct";
-  /** Bytes per stored element, or null if that varies. */
+  /** The size of a stored element in bytes, or null for strings and bytes of variable length. */
   readonly size: number | null;
-  /** For times: NumPy's unit, such as `"ns"`, and how many of it one count stands for. */
+  /** For a datetime or a timedelta, NumPy's name of the unit of time, such as `"ns"`. */
   readonly unit?: string;
+  /** For a datetime or a timedelta, how many units one step is: 10 for `datetime64[10s]`. */
   readonly scaleFactor?: number;
-  /** For records. */
+  /** For records, their fields in order. */
   readonly fields?: readonly Field[];
 }
 
@@ -54,8 +58,8 @@ export interface DataType<Name extends DataTypeName = DataTypeName> {
 export interface Field {
   readonly name: string;
   readonly dtype: DataType;
-  /** Empty unless the field is a sub-array. */
+  /** The shape of the field if it holds a small array in each record. Otherwise it is empty. */
   readonly shape: readonly number[];
-  /** Where it starts in the record, in bytes. */
+  /** Where the field starts in the record, in bytes. */
   readonly offset: number;
 }

@@ -16,7 +16,10 @@ import { type Scalar, storedToData, toScalar } from "./data.js";
 import type { DataType } from "./dtype.js";
 import { decodeStringElement } from "./strings.js";
 
-/** One field's name, for that column alone, or a list of names, for records of those fields. */
+/**
+ * Chooses fields of an array of records. One name chooses the plain values of that field. A list of
+ * names chooses records that have only those fields.
+ */
 export type Fields = string | readonly string[];
 
 /** How one call wants an array's elements. By default they are just as they are stored. */

@@ -15,24 +15,38 @@ import {
 } from "./dtype.js";
 import { decodeStringElement } from "./strings.js";
 
-/** Elements side by side, in C order. */
+/**
+ * The elements of a read, as one flat list in C order (the last axis varies fastest). Numbers come
+ * in a typed array, strings and byte strings in a plain array, and records in a `StructArray`.
+ */
 export type Data = TypedArray | string[] | Uint8Array[] | StructArray;
 
-/** One element. A complex number is `[real, imaginary]`. */
+/** The value of one element. A complex number is `[real, imaginary]`. */
 export type Scalar = number | bigint | boolean | string | Uint8Array | [number, number] | Struct;
 
-/** One record. A sub-array field is flat. */
+/**
+ * One record, as an object with a property for each field. A field that holds a small array is
+ * given as a flat list.
+ */
 export interface Struct {
   [field: string]: Scalar | Data;
 }
 
-/** The result of a read, in C order. `stride` is in elements. */
+/**
+ * The result of a read: the selected elements and their shape. It need not match a stored chunk.
+ */
 export interface Chunk<D = Data> {
+  /** The elements, as one flat list in C order. */
   data: D;
   shape: number[];
+  /** For each axis, how many elements lie between one index and the next. */
   stride: number[];
 }
 
+/**
+ * The type of a read's `data` for each data type. Booleans are 0 and 1, and complex numbers are
+ * real and imaginary parts in turn. `DataOf` looks names up here.
+ */
 export interface DataByName {
   bool: Uint8Array;
   int8: Int8Array;
@@ -57,6 +71,10 @@ export interface DataByName {
   struct: StructArray;
 }
 
+/**
+ * The type of one element, for the data types whose elements are neither JavaScript numbers nor
+ * complex. `ScalarOf` looks names up here.
+ */
 export interface ScalarByName {
   bool: boolean;
   int64: bigint;
@@ -71,14 +89,14 @@ export interface ScalarByName {
   struct: Struct;
 }
 
-/** The `data` of a read, by the name of the data type. */
+/** The type of a read's `data` for a data type. `DataOf<"int16">` is `Int16Array`. */
 export type DataOf<Name extends string> = Name extends keyof DataByName
   ? DataByName[Name]
   : Name extends NarrowFloatName | `complex_${string}`
     ? Float32Array
     : Data;
 
-/** One element of a read, by the name of the data type. */
+/** The type of one element of a data type. `ScalarOf<"int64">` is `bigint`. */
 export type ScalarOf<Name extends string> = Name extends NumberName
   ? number
   : Name extends keyof ScalarByName
@@ -127,7 +145,8 @@ export function fieldSize(field: Field): number {
 }
 
 /**
- * The records of a read.
+ * The `data` of a read from an array of records. It keeps the records as bytes, and gives them out
+ * one at a time or a field at a time.
  *
  * @example
  * const { data } = await headers.get();
@@ -135,6 +154,7 @@ export function fieldSize(field: Field): number {
  * data.field("cdp_x"); // Int32Array
  */
 export class StructArray implements Iterable<Struct> {
+  /** The number of records. */
   readonly length: number;
 
   /** `bytes` holds the records side by side, little-endian, laid out as `dtype` says. */
@@ -163,12 +183,15 @@ export class StructArray implements Iterable<Struct> {
     return storedToData(field.dtype, packed);
   }
 
-  /** A copy of one column: flat for a sub-array field, and a `StructArray` for a nested one. */
+  /**
+   * Returns a copy of one field of every record. A field that holds a small array comes as one flat
+   * list, and a field that holds records as another `StructArray`.
+   */
   field(name: string): Data {
     return this.#column(findField(this.dtype, name), 0, this.length);
   }
 
-  /** One record. A negative index counts from the end. */
+  /** Returns one record as an object. A negative index counts from the end. */
   get(index: number): Struct {
     const position = index < 0 ? index + this.length : index;
     if (!Number.isInteger(position) || position < 0 || position >= this.length) {

@@ -5,8 +5,9 @@ import type { DataType, DataTypeName, Field, NarrowFloatName } from "../core/dat
 export type { DataType, DataTypeName, Field } from "../core/data-type.js";
 
 /**
- * A v3 name, a NumPy string such as `"<f4"`, an array's `dtype`, or
- * `[[field, dtype, shape?], ...]`.
+ * The ways to name a data type: a Zarr v3 name such as `"float32"`, a NumPy string such as `"<f4"`,
+ * the JSON of a v3 data type, or another array's `dtype`. Records are given as a list of their
+ * fields, `[[name, dtype, shape?], ...]`.
  */
 export type DataTypeLike =
   | DataTypeName
@@ -15,7 +16,10 @@ export type DataTypeLike =
   | DataType
   | readonly (readonly (DataTypeLike | number | readonly number[])[])[];
 
-/** The data types whose elements are read as JavaScript numbers. 64-bit integers are not. */
+/**
+ * The data types whose elements are read as JavaScript numbers. The 64-bit integers are not among
+ * them, because they are read as `bigint`.
+ */
 export type NumberName =
   | "int8"
   | "int16"
@@ -27,6 +31,7 @@ export type NumberName =
   | "float64"
   | NarrowFloatName;
 
+/** A typed array whose elements are JavaScript numbers, and not `bigint`. */
 export type NumberArray =
   | Int8Array
   | Int16Array
@@ -37,6 +42,7 @@ export type NumberArray =
   | Float32Array
   | Float64Array;
 
+/** Any typed array that a read can return. */
 export type TypedArray = NumberArray | BigInt64Array | BigUint64Array;
 
 export interface TypedArrayClass {

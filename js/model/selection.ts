@@ -9,24 +9,37 @@ import { wasReadAsBooleans } from "./booleans.js";
 import type { Chunk } from "./data.js";
 import { isList, typedArrayName } from "./dtype.js";
 
+/**
+ * A range of indices along one axis, as `slice` makes it. It runs from `start` up to but not
+ * including `stop`. A member that is null has its default, as in Python.
+ */
 export interface Slice {
   readonly start: number | null;
   readonly stop: number | null;
   readonly step: number | null;
 }
 
+/** Selects the elements where a list of booleans is true. Make one with `mask`. */
 export interface Mask {
+  /** One byte for each element, in C order. Any value but 0 selects the element. */
   readonly bits: Uint8Array;
+  /** The lengths of the axes that the mask covers. */
   readonly shape: readonly number[];
 }
 
+/** Selects single elements by their coordinates. Make one with `points`. */
 export interface Points {
-  /** `rank` coordinates to a point. */
+  /** The coordinates of all the points, one point after another. */
   readonly coordinates: Float64Array;
+  /** How many coordinates each point has. */
   readonly rank: number;
 }
 
-/** What is taken from one axis, or from several by a mask or points. */
+/**
+ * One entry of a selection. An integer takes one index and drops the axis. A slice, a list of
+ * indices or a list of booleans takes part of the axis, and null takes all of it. A mask or points
+ * may cover several axes. `"..."` stands for all the axes that have no entry.
+ */
 export type Selector =
   | number
   | bigint
@@ -41,7 +54,11 @@ export type Selector =
   | ArrayLike<bigint>
   | ArrayLike<boolean>;
 
-/** An entry for each axis (missing ones mean all), or entries by dimension name. */
+/**
+ * The part of an array to read or write. It is either a list with a `Selector` for each axis, or an
+ * object that maps dimension names to selectors. Axes that are left out are taken whole, so null
+ * selects everything. A single slice, mask or set of points needs no list around it.
+ */
 export type Selection =
   | readonly Selector[]
   | { readonly [dimension: string]: Selector }
@@ -80,10 +97,12 @@ function toBound(value: unknown): number | null {
   return value === Infinity || value === -Infinity ? (value as number) : toIndex(value);
 }
 
+/** The start, stop or step of a slice. Null stands for the default. */
 export type Bound = number | bigint | null;
 
 /**
- * Python's `slice`: one argument means `stop`, and the step may be negative.
+ * Makes a range of indices, as Python's `slice` does. A single argument is the `stop`. Negative
+ * bounds count from the end, and a negative step goes backwards.
  *
  * @example
  * await array.get([zarr.slice(10), zarr.slice(null, null, -1)]);
@@ -103,8 +122,9 @@ function toBit(bit: unknown): number {
 }
 
 /**
- * The elements where `values`, flat in C order, are true. It spans the axes of `givenShape` and
- * yields one. The result of a read brings its own shape.
+ * Selects the elements where `values` is true. `values` is flat, in C order, and `givenShape` is
+ * its shape. The result of a read can be passed alone, since it has a shape. The axes that the mask
+ * covers become one axis of the result.
  *
  * @example
  * await array.get(zarr.mask([true, false, false, true], [2, 2]));
@@ -133,8 +153,8 @@ export function mask(
 }
 
 /**
- * Single elements, in the order given. It spans as many axes as a point has coordinates, and
- * yields one.
+ * Selects single elements by their coordinates, in the order given. The points cover as many axes
+ * as each has coordinates, and those become one axis of the result.
  *
  * @example
  * await array.get(zarr.points([[0, 1], [5, -1]]));

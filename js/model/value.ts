@@ -16,11 +16,13 @@ import {
 } from "./encode-elements.js";
 import { needsNoConversion, refuseMisfit } from "./encode-numbers.js";
 
+/** Elements to write, as one flat list in C order. */
 export type FlatValue = Data | ArrayLike<Scalar | Date | object>;
 
 /**
- * One element, flat data in C order, or data with a shape, which is broadcast as in NumPy.
- * With a shape, records may also come as an object of columns.
+ * What can be written to a selection. A single element is written to every selected place. A flat
+ * list gives the elements in C order. `{ data, shape }` is broadcast to the selection as in NumPy,
+ * and for records its `data` may be an object with a list for each field.
  */
 export type Value =
   | Scalar

@@ -18,14 +18,18 @@ import { type ElementOptions, openSource, planBox } from "./evaluation.js";
 import { collect, type GetOptions } from "./read.js";
 import { fitStringTiles } from "./string-tiles.js";
 
-/** A box of an array or view. */
+/** One rectangular part of an array or view, as `blocks` yields it. */
 export interface Block<D = Data> extends Chunk<D> {
-  /** Where its first element lies. */
+  /** The index of the block's first element along each axis of the array or view. */
   offset: number[];
 }
 
+/** The options of `blocks`. */
 export interface BlockOptions extends Pick<GetOptions, "fields" | "raw" | "signal"> {
-  /** Bounds the blocks held or read ahead, and their stored bytes. The default is 256 MB. */
+  /**
+   * Limits the memory for the blocks that are held or read ahead, and for their stored bytes. The
+   * default is 256 MB, or the size of two chunks if that is more.
+   */
   maxMem?: Size;
 }
 

@@ -17,17 +17,30 @@ import { readElement } from "./read-element.js";
 import { createResult, type ResultOptions } from "./result.js";
 import { isWorthTouching, touchingPages } from "./touch-pages.js";
 
+/** The options of `get`. */
 export interface GetOptions {
-  /** For records: a list of names gives records of those fields, and one name gives that column. */
+  /**
+   * Reads only these fields of records. One name gives the plain values of that field, and a list
+   * of names gives records with those fields.
+   */
   fields?: Fields;
-  /** Gives the elements' little-endian bytes as a `Uint8Array`. */
+  /** Returns the elements' little-endian bytes in a `Uint8Array`, instead of their values. */
   raw?: boolean;
-  /** Where to put the result: the array that `data` would be, of exactly its length. */
+  /**
+   * An existing array to read into, instead of allocating a new one. It must have exactly the type
+   * and length that the result's `data` would have.
+   */
   out?: Data;
   signal?: AbortSignal;
-  /** Bounds what computing holds besides the result. The default is 512 MB. */
+  /**
+   * Limits the memory that a computation, such as a mean, uses besides its result. The default is
+   * 512 MB.
+   */
   maxMem?: Size;
-  /** Counts stored objects, which are chunks or shards. Computing counts blocks of them. */
+  /**
+   * Is called as the read advances. It counts chunks, or shards if the array has them. A
+   * computation counts blocks of chunks.
+   */
   onProgress?: (progress: Progress) => void;
 }
 

@@ -19,16 +19,18 @@ import { decided, inArrayTransaction } from "./hierarchy/settle.js";
 import { withKeysAsStored } from "./nested-keys.js";
 import { checkArrayWritable, ObjectWriter } from "./object-writer.js";
 
+/** The options of `set`. */
 export interface SetOptions {
-  /** For records: write only these fields, and leave the others as they are. */
+  /** Writes only these fields of records, and leaves the others as they are. */
   fields?: Fields;
   /**
-   * Refuse, with UNSAFE_WRITE, to change part of a stored object. Such writes need no locks between
-   * programs.
+   * Fails with `UNSAFE_WRITE`, before anything is written, if the selection covers only part of a
+   * chunk or shard. Programs that write separate, whole chunks or shards need no locks between
+   * them.
    */
   aligned?: boolean;
   signal?: AbortSignal;
-  /** Counts stored objects: chunks, or shards. */
+  /** Is called as the write advances. It counts chunks, or shards if the array has them. */
   onProgress?: (progress: Progress) => void;
 }
 

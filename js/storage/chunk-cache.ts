@@ -20,8 +20,9 @@ export interface CachedChunk {
 const ABSENT_CHUNK_BYTES = 64;
 
 /**
- * Decoded chunks, least recently used first out. One cache can serve many arrays. Writes by this
- * program invalidate it; for those of other programs, call `clear`.
+ * Keeps decoded chunks in memory, so that reading them again needs no request and no decoding. When
+ * it is full, it drops the chunks that were used longest ago. One cache can serve many arrays. It
+ * notices this program's writes. After another program has written, call `clear`.
  *
  * @example
  * const cache = new zarr.ChunkCache({ maxBytes: "256MB" });
@@ -34,15 +35,17 @@ export class ChunkCache {
     this.#entries = new Lru(parseSize(maxBytes, "maxBytes"));
   }
 
+  /** The most bytes that the cache holds. The default is 256 MB. */
   get maxBytes(): number {
     return this.#entries.maxBytes;
   }
 
-  /** The size of the chunks held now. */
+  /** How many bytes the cache holds now. */
   get bytes(): number {
     return this.#entries.bytes;
   }
 
+  /** Empties the cache. */
   clear(): void {
     this.#entries.clear();
   }

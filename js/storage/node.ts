@@ -10,15 +10,25 @@ import type { ChunkCache } from "./chunk-cache.js";
 import type { Location } from "./location.js";
 import { now } from "./writes-log.js";
 
-/** JSON, in which integers beyond 2^53 are `bigint`. */
+/**
+ * The attributes of an array or a group. They are JSON values, except that integers too large for a
+ * JavaScript number are `bigint`.
+ */
 export type Attributes = Record<string, unknown>;
 
-/** Options that a node keeps, and that a group passes on to its members. */
+/**
+ * Options that stay with an array or a group once it is open. A group passes them on to its
+ * members.
+ */
 export interface NodeOptions {
+  /** Keeps decoded chunks for later reads. By default there is no cache. */
   cache?: ChunkCache;
-  /** Store chunks that hold only the fill value, which are otherwise left out. */
+  /** Stores chunks that hold only the fill value. By default they are left out. */
   writeEmptyChunks?: boolean;
-  /** False ignores consolidated metadata, for a store where another writer has left it stale. */
+  /**
+   * Set this to false to ignore consolidated metadata and read each member's own. That helps where
+   * another program has changed a store and left its consolidated metadata out of date.
+   */
   consolidated?: boolean;
 }
 

@@ -2,7 +2,7 @@ import { type Capabilities, DECLARE_CAPABILITIES } from "./capabilities.js";
 import { type ByteRange, type ReadOptions, type Store, sliceRange } from "./store.js";
 
 /**
- * A store in memory.
+ * A store that keeps its keys in memory. It starts empty, or with the entries that you give.
  *
  * @example
  * const array = await zarr.createArray(new zarr.MemoryStore(), { shape: [4], dtype: "uint8" });

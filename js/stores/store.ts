@@ -4,15 +4,16 @@ import { hasCode } from "../base/errors.js";
 import { isA } from "../base/realms.js";
 
 /**
- * `length` bytes from `offset`, or the last `suffixLength`. A range that runs past the end gives
- * what there is.
+ * A part of a key's bytes: either `length` bytes from `offset`, or the last `suffixLength` bytes.
+ * For a range that runs past the end, a store returns the bytes that exist.
  */
 export type ByteRange = { offset: number; length: number } | { suffixLength: number };
 
-/** Tells one content of a key from another. */
+/** Identifies what a key held when it was read, so that a later change can be noticed. */
 export interface Version {
+  /** Text that changes when the key's bytes do, such as an ETag. */
   tag: string;
-  /** Whether every change gives a new tag, as with a strong ETag but not with a date. */
+  /** Whether every change is sure to give a new tag, as with a strong ETag but not with a date. */
   strong: boolean;
 }
 
@@ -22,31 +23,42 @@ export interface VersionedBytes {
   version?: Version;
 }
 
+/** The options that a store's methods have in common. */
 export interface StoreOptions {
   signal?: AbortSignal;
 }
 
+/**
+ * The options of a store's `get` and `getRange`. A store may ignore those that do not apply to it.
+ */
 export interface ReadOptions extends StoreOptions {
-  /** A store that knows the version of the bytes it returns reports it here. */
+  /** A store that knows the version of the bytes that it returns passes it to this function. */
   onVersion?: (version: Version) => void;
-  /** The bytes are about to be changed and written back, so they must not come from a cache. */
+  /**
+   * The bytes must not come from a cache, for example because they are about to be changed and
+   * written back.
+   */
   fresh?: boolean;
 }
 
 /** A link that leads in a circle or to nothing, or a pipe, socket or device. */
 export type UnreadableEntry = "loop" | "dangling" | "special";
 
+/** The options of a store's `list`. */
 export interface ListOptions extends StoreOptions {
-  /** Only the first level is needed: the store may give each folder once, with a trailing `/`. */
+  /**
+   * The caller needs only what lies directly in the folder. The store may then list each subfolder
+   * once, with a trailing `/`, in place of the keys inside it.
+   */
   shallow?: boolean;
   /**
-   * With `shallow`: a listing that may leave keys out will do, such as a web server's folder index.
-   * The caller takes no key to be absent because it is not listed.
+   * Together with `shallow`, allows a listing that may leave keys out, such as a web server's
+   * folder index. The caller will not assume that an unlisted key is absent.
    */
   allowIncomplete?: boolean;
-  /** Includes the keys behind symbolic links, but for links that lead in a circle. */
+  /** Includes the keys behind symbolic links, except for links that lead in a circle. */
   followLinks?: boolean;
-  /** Any this many keys are enough: the store may stop there. */
+  /** The caller needs only this many keys, and any will do. The store may stop after them. */
   limit?: number;
   /**
    * With `followLinks`, is told of each entry that has no bytes to read.
@@ -55,39 +67,52 @@ export interface ListOptions extends StoreOptions {
   onUnreadable?(key: string, kind: UnreadableEntry): void;
 }
 
+/** The options of a store's `lock`. */
 export interface LockOptions extends StoreOptions {
-  /** Other shared holders are allowed. A store may treat it as exclusive. */
+  /**
+   * Lets others hold a shared lock on the key at the same time. A store may ignore this and make
+   * every lock exclusive.
+   */
   shared?: boolean;
 }
 
+/** A value, or a promise of one. */
 export type MaybePromise<T> = T | Promise<T>;
 
 /**
- * Keys and their bytes. Keys start with `/`. Only `get` is required, so a `Map` and zarrita's
- * stores are stores. Buffers that a store returns are never changed.
+ * Where the bytes of arrays and groups are kept. A store maps keys, which start with `/`, to bytes.
+ * Only `get` is required, so a `Map` and zarrita's stores work as they are. This library never
+ * changes a buffer that a store returns.
  */
 export interface Store {
-  /** Undefined only if the key does not exist. Any other failure must throw. */
+  /**
+   * Returns the key's bytes, or undefined if the key does not exist. Any other failure must throw,
+   * because a missing chunk is read as the fill value.
+   */
   get(key: string, options?: ReadOptions): MaybePromise<Uint8Array | undefined>;
+  /** Like `get`, for part of the key's bytes. Without it, shards are always fetched whole. */
   getRange?(
     key: string,
     range: ByteRange,
     options?: ReadOptions,
   ): MaybePromise<Uint8Array | undefined>;
-  /** Replaces the key's bytes, all at once. */
+  /** Replaces the key's bytes, all at once. Without it, the store is read-only. */
   set?(key: string, bytes: Uint8Array, options?: StoreOptions): unknown;
-  /** For a key that does not exist, it does nothing, or throws an error whose `code` is ENOENT. */
+  /**
+   * Deletes the key. If the key does not exist, it must either do nothing or throw an error whose
+   * `code` is `ENOENT`.
+   */
   delete?(key: string, options?: StoreOptions): unknown;
-  /** The keys that start with `prefix`, which starts and ends with `/`. */
+  /** Lists the keys that start with `prefix`. The prefix starts and ends with `/`. */
   list?(
     prefix: string,
     options?: ListOptions,
   ): MaybePromise<Iterable<string>> | AsyncIterable<string>;
-  /** Runs `task` while holding a lock on the key against other programs. */
+  /** Runs `task` while holding a lock on the key, which keeps other programs waiting. */
   lock?<T>(key: string, task: () => Promise<T>, options?: LockOptions): Promise<T>;
   /**
-   * Sets the key, or with null deletes it, only if its version's tag is `expected` (null: only if
-   * it does not exist). Returns false if it is not.
+   * Writes the key only if the tag of its version is `expected`, and returns whether it did. If
+   * `expected` is null, the key must not exist. If `bytes` is null, the key is deleted.
    */
   setIf?(
     key: string,
@@ -96,13 +121,13 @@ export interface Store {
     options?: StoreOptions,
   ): MaybePromise<boolean>;
   /**
-   * A URL for the key. Two stores on the same data share locks and caches by it, and errors name
-   * the key by it.
+   * Returns a URL for the key. Error messages show it, and two stores that give the same URL share
+   * their locks and cached chunks.
    */
   locate?(key: string): string;
   /**
-   * The store one folder up and this one's name in it. Consolidated metadata there may need
-   * updating.
+   * Returns the store of the folder above, and this store's name in that folder. It lets a change
+   * to an array update the consolidated metadata of a group outside this store.
    */
   parent?(): [Store, string] | undefined;
 }

@@ -3,11 +3,12 @@ import { show, ZarrError } from "../../base/errors.js";
 import type { Attributes } from "../../storage/node.js";
 import { objectOf, objectsIn } from "./attributes.js";
 
+/** One axis of a multiscale image. */
 export interface ImageAxis {
   name: string;
-  /** `"space"`, `"time"`, `"channel"`, or a type of the writer's own. */
+  /** What the axis measures: `"space"`, `"time"`, `"channel"`, or a type that the writer chose. */
   type?: string;
-  /** Such as `"micrometer"`. */
+  /** The unit of positions along the axis, such as `"micrometer"`. */
   unit?: string;
 }
 

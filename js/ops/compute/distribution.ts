@@ -13,24 +13,36 @@ import { planBlocks } from "./block-plan.js";
 import { allOf } from "./ranges.js";
 import { Reduction } from "./reduction.js";
 
+/** The options of `quantile`, which `histogram` takes too. */
 export interface QuantileOptions {
-  /** Bounds what is held at once. The default is 512 MB. */
+  /** Limits the memory that the computation holds at once. The default is 512 MB. */
   maxMem?: Size;
   signal?: AbortSignal;
-  /** Counts blocks of chunks, over all the passes. */
+  /**
+   * Is called as the work advances. It counts blocks of chunks, over every pass through the data.
+   */
   onProgress?: (progress: Progress) => void;
 }
 
+/** The options of `histogram`. */
 export interface HistogramOptions extends QuantileOptions {
-  /** How many even bins there are, or the edges of all the bins. The default is 256. */
+  /** The number of bins of equal width, or a list of the edges of all bins. The default is 256. */
   bins?: number | ArrayLike<number>;
-  /** The outer edges. By default a first pass finds the least and the greatest value. */
+  /**
+   * The lower edge of the first bin and the upper edge of the last. By default they are the least
+   * and the greatest value, which takes one more pass through the data.
+   */
   range?: readonly [number, number];
 }
 
-/** A bin holds its lower edge, and the last one its upper edge too. */
+/**
+ * The result of `histogram`. As in NumPy, each bin includes its lower edge, and the last bin also
+ * includes its upper edge.
+ */
 export interface Histogram {
+  /** How many values fall in each bin. */
   counts: Float64Array;
+  /** The edges of the bins, in ascending order. There is one more edge than there are bins. */
   edges: Float64Array;
 }
 

@@ -13,15 +13,17 @@ import { findNode, requireNode } from "../../storage/probe.js";
 import { isWrittenSince } from "../../storage/writes-log.js";
 import { type Catalogue, catalogueOf } from "./catalogue.js";
 
+/** An array or a group that lies directly inside a group. */
 export interface Member {
   name: string;
   kind: "array" | "group";
 }
 
+/** The options for opening an array or a group. */
 export interface OpenOptions extends NodeOptions {
-  /** The node's path in the store. */
+  /** The path of the array or group within the store. The default is the store's root. */
   path?: string;
-  /** Look for this format only. */
+  /** Looks only for this version of the Zarr format. By default both are tried. */
   zarrFormat?: 2 | 3;
   signal?: AbortSignal;
 }

@@ -14,44 +14,70 @@ import {
   type NodeOptions,
 } from "../../storage/node.js";
 
-/** A name such as `"zstd"`, or Zarr's JSON in either format's spelling. */
+/**
+ * A codec, given by a name such as `"zstd"`, or with its settings as JSON. Both v2's `{ id,
+ * ...settings }` and v3's `{ name, configuration }` work for arrays of either format.
+ */
 export type CodecLike =
   string | { id: string; [setting: string]: unknown } | { name: string; configuration?: object };
 
+/** The options for creating a group, which also apply to creating an array. */
 export interface CreateGroupOptions extends NodeOptions {
-  /** The node's path in the store. Missing groups above it are created. */
+  /** The path of the new array or group within the store. Missing groups above it are created. */
   path?: string;
+  /** The attributes to store with it. */
   attrs?: Attributes;
-  /** The default is 3, or for a group's method the group's own. */
+  /**
+   * The version of the Zarr format. The default is 3, but a group's methods default to the group's
+   * own version.
+   */
   zarrFormat?: 2 | 3;
-  /** Replaces an existing node, and all below it, instead of failing with ALREADY_EXISTS. */
+  /**
+   * Replaces an existing array or group, and all below it, instead of failing with
+   * `ALREADY_EXISTS`.
+   */
   overwrite?: boolean;
   signal?: AbortSignal;
 }
 
+/** A name for each axis, with null for an axis that has none. Null alone names no axis. */
 export type DimensionNames = readonly (string | null)[] | null;
 
+/** The options for creating an array. Only `shape` and `dtype` are required. */
 export interface CreateArrayOptions<
   Type extends DataTypeLike = DataTypeLike,
   Shape extends readonly number[] = readonly number[],
   Names extends DimensionNames = DimensionNames,
 > extends CreateGroupOptions {
+  /** The length of each axis. */
   shape: Shape;
+  /** The data type of the elements, such as `"float32"`. */
   dtype: Type;
-  /** The default is zarr-python's guess. */
+  /** The shape of a chunk. By default it is chosen as zarr-python chooses it. */
   chunks?: readonly number[];
-  /** A multiple of `chunks`. v3 only. */
+  /**
+   * The shape of a shard, which stores many chunks in one file. It must be a multiple of `chunks`
+   * along each axis, and needs Zarr v3.
+   */
   shards?: readonly number[] | null;
-  /** The default is zero, an empty string, or NaT. Null is v2's "no fill value". */
+  /**
+   * The value of elements that have not been written. The default is zero, an empty string, or NaT
+   * (not a time). In Zarr v2, null means that the array has no fill value.
+   */
   fillValue?: Scalar | Date | null;
-  /** The default is zstd. Null stores chunks uncompressed. */
+  /**
+   * The codec or codecs that compress each chunk. The default is zstd. Null means no compression.
+   */
   compressor?: CodecLike | readonly CodecLike[] | null;
+  /** The codecs that transform each chunk before it is compressed. */
   filters?: readonly CodecLike[] | null;
-  /** The whole chain, in place of `filters` and `compressor`. */
+  /** The whole chain of codecs, given in place of `filters` and `compressor`. */
   codecs?: readonly CodecLike[];
   /** The order of elements within a stored chunk. Results and values are always in C order. */
   order?: "C" | "F";
+  /** What separates the numbers in a chunk's key. The default is `"/"` in v3 and `"."` in v2. */
   separator?: "/" | ".";
+  /** The names of the axes, which selections and datasets can then use. */
   dimensionNames?: Names;
 }
 

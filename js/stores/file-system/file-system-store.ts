@@ -52,8 +52,8 @@ async function stageAndRename(
 }
 
 /**
- * A folder on disk, in Node. Files are replaced atomically, and processes that share the folder
- * lock against each other.
+ * A store in a folder on disk, for Node. Each file is replaced atomically, and processes that write
+ * to the same folder take turns by means of locks.
  *
  * @example
  * const group = await zarr.openGroup(new zarr.FileSystemStore("data/climate.zarr"));
@@ -154,8 +154,9 @@ export class FileSystemStore implements Store {
   }
 
   /**
-   * Without `followLinks`, symbolic links to folders are named in a shallow listing but not walked,
-   * so a delete stays inside.
+   * Lists the keys that start with `prefix`. Without `followLinks`, a shallow listing names
+   * symbolic links to folders, but no listing enters them. Deleting what is listed therefore
+   * deletes nothing outside the store.
    */
   list(prefix = "/", options?: ListOptions): AsyncIterable<string> {
     return listFolder(this.root, prefix, options);

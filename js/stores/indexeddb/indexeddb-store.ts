@@ -11,7 +11,8 @@ import { webLock } from "../web-locks.js";
 import { Database } from "./database.js";
 
 /**
- * A store in the browser's IndexedDB, in a database of its own. Tabs and workers may write at once.
+ * A store in the browser's IndexedDB. It has a database of its own, with the name that you give.
+ * Several tabs and workers may write to it at once.
  *
  * @example
  * const group = await zarr.createGroup(new zarr.IndexedDBStore("scans"));
@@ -51,7 +52,10 @@ export class IndexedDBStore implements Store {
     await this.#database.write({ key, bytes: null });
   }
 
-  /** Keeps partial writes safe on pages that have no Web Locks. */
+  /**
+   * Writes a key only if it has the expected version. This keeps writes to part of a chunk safe on
+   * pages that have no Web Locks.
+   */
   setIf(key: string, bytes: Uint8Array | null, expected: string | null): Promise<boolean> {
     return this.#database.write({ key, bytes, expectedTag: expected });
   }
@@ -60,7 +64,10 @@ export class IndexedDBStore implements Store {
     return this.#database.list(prefix, options?.limit);
   }
 
-  /** Undefined outside secure contexts, where conditional writes stand in for it. */
+  /**
+   * Locks a key against other tabs and workers. It is undefined outside secure contexts, which have
+   * no Web Locks. `setIf` is used there instead.
+   */
   get lock():
     | (<T>(key: string, task: () => Promise<T>, options?: LockOptions) => Promise<T>)
     | undefined {

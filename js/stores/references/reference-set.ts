@@ -16,8 +16,8 @@ import { renderTemplate } from "./templates.js";
 /** How a `ReferenceStore` reaches the reference file, and the files that it points at. */
 export interface ReferenceStoreOptions extends FetchStoreOptions {
   /**
-   * Lets references that were given as an object or as text name files on this machine. Those in a
-   * local file always may, and those from a URL never.
+   * Allows references that were passed as an object or as text to point at files on this machine.
+   * References that were read from a local file may always do so, and those from a URL never may.
    */
   allowLocalFiles?: boolean;
   /**

@@ -6,7 +6,7 @@ import type { FetchStoreOptions } from "../http/options.js";
 import { locateFile } from "../single-file.js";
 import { type ByteRange, readBlob, sliceRange, type Version } from "../store.js";
 
-/** A path in Node, a URL, or the zip itself. */
+/** Where a zip is: a URL, a path in Node, or the bytes of the zip itself. */
 export type ZipSource = string | URL | Blob | Uint8Array | ArrayBuffer;
 
 /** The bytes of a zip. */
