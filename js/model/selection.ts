@@ -3,7 +3,7 @@
 import { bytesOf } from "../base/bytes.js";
 import { show, ZarrError } from "../base/errors.js";
 import { isPlainObject } from "../base/json-text.js";
-import { product } from "../base/shape.js";
+import { type Box, product } from "../base/shape.js";
 import type { CoreSelection, CoreSelector } from "../core/types.js";
 import { wasReadAsBooleans } from "./booleans.js";
 import type { Chunk } from "./data.js";
@@ -282,6 +282,6 @@ export function toCoreSelection(
 }
 
 /** The slices that select a box. */
-export function slicesOf({ offset, shape }: { offset: number[]; shape: number[] }): Slice[] {
+export function slicesOf({ offset, shape }: Box): Slice[] {
   return offset.map((start, axis) => slice(start, start + shape[axis]));
 }

@@ -15,7 +15,7 @@ import {
 import type { Reservation } from "../runtime/budget.js";
 import { BufferReleaser } from "../runtime/buffer-releaser.js";
 import { ChunkFetcher, sparseChunk } from "../runtime/chunk-fetcher.js";
-import type { Job, PoolLimits } from "../runtime/job.js";
+import type { Job } from "../runtime/job.js";
 import { StoreUnreachable } from "../runtime/messages.js";
 import { pool } from "../runtime/pool.js";
 import { readTask } from "../runtime/read-task.js";
@@ -23,8 +23,10 @@ import {
   COST_OF_OBJECT_BYTES,
   decodedBytesOf,
   LEAST_WORKER_BYTES,
+  type LimitsByKind,
   MOST_WHOLE_TASK_BYTES,
   markUnreachable,
+  poolLimitsFor,
   schedule,
   splitObject,
   TASK_BYTES,
@@ -77,8 +79,7 @@ export class ArrayReader {
   readonly #array: TaskArray;
   readonly #batches: ReadBatches;
   readonly #cache: ChunkCache | undefined;
-  readonly #servedLimits: PoolLimits;
-  readonly #wholeLimits: PoolLimits;
+  readonly #limits: LimitsByKind;
   #taskLocation: TaskLocation | undefined;
   #fillElement: Uint8Array | undefined;
   #isSmallCall = false;
@@ -96,8 +97,7 @@ export class ArrayReader {
     this.#batches = new ReadBatches(source, this.#array, options);
     const fitsCache = cache && product(model.chunks) * model.storedSize <= cache.maxBytes;
     this.#cache = fitsCache ? cache : undefined;
-    this.#servedLimits = allowance?.limits ?? pool.defaultLimits({ areTasksWhole: false });
-    this.#wholeLimits = allowance?.limits ?? pool.defaultLimits({ areTasksWhole: true });
+    this.#limits = poolLimitsFor(allowance);
     this.#taskLocation = this.#locationForWholeTasks();
     if (mayHaveNestedKeys(source.node)) this.#fallback = new NestedKeyFallback(source.node);
   }
@@ -110,7 +110,7 @@ export class ArrayReader {
     // A copy's plan has settled that workers are worth it, however small this one block is.
     const isWorthWorkers = allowance !== undefined || (!isOnlyObject && cost > TASK_BYTES);
     if (this.#cache || !isWorthWorkers || this.options.mayBeStored) return undefined;
-    if (pool.workerCountFor(this.#wholeLimits) === 0) return undefined;
+    if (pool.workerCountFor(this.#limits.whole) === 0) return undefined;
     // A worker would only copy a large uncompressed chunk, for this thread to copy again.
     const isLargeAndPlain = model.isPlain && model.footprint.chunk >= LEAST_WORKER_BYTES;
     if (isLargeAndPlain && !this.sink.shared) return undefined;
@@ -420,7 +420,7 @@ export class ArrayReader {
       outputBytes,
       signal,
       decodedBytes,
-      limits: location ? this.#wholeLimits : this.#servedLimits,
+      limits: location ? this.#limits.whole : this.#limits.served,
       location: this.source.node.location,
       isSmallCall: this.#isSmallCall && !isOneOfMany,
     });

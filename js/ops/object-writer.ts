@@ -31,7 +31,9 @@ import {
   COST_OF_OBJECT_BYTES,
   decodedBytesOf,
   LEAST_WORKER_BYTES,
+  type LimitsByKind,
   MOST_WHOLE_TASK_BYTES,
+  poolLimitsFor,
   schedule,
   splitObject,
   TASK_BYTES,
@@ -121,7 +123,7 @@ export class ObjectWriter {
   readonly budget: Budget;
   readonly #array: TaskArray;
   readonly #settings: WriteSettings;
-  readonly #limits: Record<"served" | "whole", Allowance["limits"]>;
+  readonly #limits: LimitsByKind;
 
   constructor(
     readonly node: StoredNode,
@@ -138,10 +140,7 @@ export class ObjectWriter {
       replacesFrom: this.layout.hasAllFields ? options.replacesFrom : Infinity,
       emptyObjects: inNewArray ?? "delete",
     };
-    this.#limits = {
-      served: allowance?.limits ?? pool.defaultLimits({ areTasksWhole: false }),
-      whole: allowance?.limits ?? pool.defaultLimits({ areTasksWhole: true }),
-    };
+    this.#limits = poolLimitsFor(allowance);
     const threads = Math.max(this.#limits.served.workers, 1) + 1;
     const stepBytes = this.model.footprint.modifying;
     this.budget = allowance?.budget ?? Budget.byDefault({ stepBytes, threads });

@@ -25,6 +25,16 @@ export interface Allowance {
   chunkBytes: number;
 }
 
+/** How much of the pool a call may use for each kind of task; task.ts explains the two kinds. */
+export type LimitsByKind = Record<"served" | "whole", PoolLimits>;
+
+export function poolLimitsFor(allowance: Allowance | undefined): LimitsByKind {
+  return {
+    served: allowance?.limits ?? pool.defaultLimits({ areTasksWhole: false }),
+    whole: allowance?.limits ?? pool.defaultLimits({ areTasksWhole: true }),
+  };
+}
+
 /** The bytes of the chunks that these objects touch, once they are decoded. */
 export function decodedBytesOf(objects: ObjectPlan[], array: TaskArray): number {
   const elements = objects.reduce((sum, object) => sum + chunkElementsOf(object.projections), 0);

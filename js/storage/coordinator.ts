@@ -125,7 +125,7 @@ export function inTransaction<T>(
 }
 
 /** The key whose lock stands for a whole node, in either format. */
-const NODE_LOCK = "zarr.json";
+export const NODE_LOCK = "zarr.json";
 
 /**
  * A transaction under a node's lock. That lock may be held while taking those of the groups above

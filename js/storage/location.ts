@@ -114,6 +114,15 @@ export class Location {
     );
   }
 
+  /** Throws unless the store can delete. The error names the key `name`, or else the folder. */
+  checkDeletable(name = ""): void {
+    if (this.canDelete) return;
+    throw new ZarrError(
+      "UNSUPPORTED",
+      `cannot delete ${this.label(name)}: the store has no delete method`,
+    );
+  }
+
   child(path: string): Location {
     return new Location(this.store, [...this.segments, ...splitPath(path)]);
   }

@@ -124,12 +124,7 @@ export class Transaction {
     { signal, basedOn }: RewriteOptions = {},
   ): Promise<void> {
     location.checkWritable();
-    if (!location.canDelete) {
-      throw new ZarrError(
-        "UNSUPPORTED",
-        `cannot delete ${location.label(name)}: the store has no delete method`,
-      );
-    }
+    location.checkDeletable(name);
     await this.#write(location, { verb: "delete", name, signal, basedOn }, (key, options) =>
       deleteKey(location.store, key, options),
     );

@@ -4,7 +4,7 @@
 // group's consolidated metadata. In between, the array's main file ends in a run of white space.
 // That means nothing to other libraries, is written together with the shape in either format, and
 // costs a reader no request: only one who finds it has to ask the group.
-import { sameBytes } from "../base/bytes.js";
+import { concatBytes, sameBytes } from "../base/bytes.js";
 import { fileNamed, type NodeMetadata } from "./node.js";
 
 /** A line feed, a tab, a space, a tab and a line feed. */
@@ -20,10 +20,7 @@ export function isFlagged({ kind, files, mainFile }: NodeMetadata): boolean {
 }
 
 export function withFlag(bytes: Uint8Array): Uint8Array {
-  const flagged = new Uint8Array(bytes.length + FLAG.length);
-  flagged.set(bytes);
-  flagged.set(FLAG, bytes.length);
-  return flagged;
+  return concatBytes([bytes, FLAG]);
 }
 
 export function withoutFlag(bytes: Uint8Array): Uint8Array {

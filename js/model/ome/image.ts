@@ -57,7 +57,7 @@ export function axesOf({ axes }: Attributes, rank: number): ImageAxis[] {
   return stated.map(toAxis);
 }
 
-export function identityPlacement(rank: number): Placement {
+function identityPlacement(rank: number): Placement {
   return { scale: new Array(rank).fill(1), translation: new Array(rank).fill(0) };
 }
 

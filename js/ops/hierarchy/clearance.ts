@@ -16,7 +16,7 @@ import {
   ownedPathsBelow,
   withContents,
 } from "./occupant.js";
-import { coveredBy, keysBehind, namesIn, withoutSlash } from "./paths.js";
+import { coveredBy, foldersAbove, keysBehind, namesIn, withoutSlash } from "./paths.js";
 
 /** What is to be stored in a folder. */
 export interface NewContent {
@@ -88,9 +88,7 @@ class ClearancePlanner {
     private readonly content: NewContent,
     private readonly options: ClearanceOptions,
   ) {
-    const withFoldersAbove = (path: string): string[] =>
-      path.split("/").map((_, depth, segments) => segments.slice(0, depth + 1).join("/"));
-    this.#newFolders = new Set(content.nodes.flatMap(({ path }) => withFoldersAbove(path)));
+    this.#newFolders = new Set(content.nodes.flatMap(({ path }) => [...foldersAbove(path), path]));
   }
 
   remove(paths: string[]): void {
@@ -237,12 +235,7 @@ export async function planClearance(
     for (const key of content.files ?? []) await planner.clearSideFile(key);
   }
   const clearance = { occupant, paths, keepMarks, neighbours: planner.neighbours };
-  if (deletesAnything(clearance) && !location.canDelete) {
-    throw new ZarrError(
-      "UNSUPPORTED",
-      `cannot delete ${location.label()}: the store has no delete method`,
-    );
-  }
+  if (deletesAnything(clearance)) location.checkDeletable();
   return clearance;
 }
 

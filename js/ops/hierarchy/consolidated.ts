@@ -55,6 +55,18 @@ export async function updateConsolidated(
   return written;
 }
 
+/**
+ * A v2 group's `.zmetadata` holds a copy of the group's own files too. This brings that copy up to
+ * date, and returns the file's new bytes if the group has one.
+ */
+export function updateOwnCopy(
+  group: Location,
+  transaction: Transaction,
+): Promise<Uint8Array | undefined> {
+  const change = async () => ({ removed: [], added: [] });
+  return updateConsolidated(group, { format: 2, transaction, change });
+}
+
 export interface AncestorUpdate {
   format: 2 | 3;
   outer: Transaction;
@@ -113,6 +125,16 @@ export async function updateConsolidatedAncestors(
     await inNodeTransaction(group, { outer }, (transaction) =>
       updateConsolidated(group, { format, transaction, change }),
     );
+  }
+}
+
+/** As `updateConsolidatedAncestors`, in the groups of both formats. */
+export async function updateAncestorsOfBothFormats(
+  location: Location,
+  update: Omit<AncestorUpdate, "format">,
+): Promise<void> {
+  for (const format of [2, 3] as const) {
+    await updateConsolidatedAncestors(location, { ...update, format });
   }
 }
 

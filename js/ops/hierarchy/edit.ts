@@ -14,7 +14,7 @@ import {
 } from "../../storage/node.js";
 import type { Transaction } from "../../storage/transaction.js";
 import { endsInFlag, isFlagged, withoutFlag } from "../../storage/undecided.js";
-import { updateConsolidated, updateConsolidatedAncestors } from "./consolidated.js";
+import { updateConsolidatedAncestors, updateOwnCopy } from "./consolidated.js";
 import { updateNetcdfDimensions } from "./netcdf-dimensions.js";
 import { decided, inArrayTransaction, settleAbove, UndecidedArray } from "./settle.js";
 
@@ -67,11 +67,8 @@ export async function editNode(
   const { format, kind } = node.metadata;
   const { transaction } = options;
   let files = await editOwnFiles(node, edit, options);
-  // A v2 group's .zmetadata holds a copy of the group's own files too.
   if (format === 2 && kind === "group") {
-    const change = async () => ({ removed: [], added: [] });
-    const bytes = await updateConsolidated(location, { format, transaction, change });
-    files = withFile(files, ".zmetadata", bytes);
+    files = withFile(files, ".zmetadata", await updateOwnCopy(location, transaction));
   }
   try {
     await updateConsolidatedAncestors(location, { format, outer: transaction });

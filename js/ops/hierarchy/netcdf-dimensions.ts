@@ -5,7 +5,7 @@ import { inNodeTransaction } from "../../storage/coordinator.js";
 import type { Location } from "../../storage/location.js";
 import { type StoredNode, withFile } from "../../storage/node.js";
 import type { Transaction } from "../../storage/transaction.js";
-import { findAncestor, updateConsolidated, updateConsolidatedAncestors } from "./consolidated.js";
+import { findAncestor, updateConsolidatedAncestors, updateOwnCopy } from "./consolidated.js";
 
 /** netCDF writes only this format. */
 const format = 2;
@@ -40,9 +40,7 @@ async function storeLength(
       {},
       (before) => withNetcdfDimension(withFile(files, changed.name, before), name, length)?.bytes,
     );
-    // A group's .zmetadata holds a copy of the group's own files too.
-    const change = async () => ({ removed: [], added: [] });
-    await updateConsolidated(group, { format, transaction, change });
+    await updateOwnCopy(group, transaction);
     return true;
   });
   if (hasChanged) await updateConsolidatedAncestors(group, { format, outer });

@@ -1,4 +1,6 @@
 // Files and folders below a location, as lists of relative paths. A folder's ends with a slash.
+
+import { isMetadataKey } from "../../base/metadata-files.js";
 import type { Location } from "../../storage/location.js";
 import { stoppingAtLinks } from "../../stores/file-system/on-disk.js";
 
@@ -10,6 +12,28 @@ export function withoutSlash(path: string): string {
 export function foldersAbove(path: string): string[] {
   const segments = withoutSlash(path).split("/");
   return segments.slice(1).map((_, depth) => segments.slice(0, depth + 1).join("/"));
+}
+
+/** The name in the top folder that a key lies at or below: `a/` for `a/b/0`, and `0` for `0`. */
+export function topNameOf(key: string): string {
+  return key.slice(0, key.indexOf("/") + 1) || key;
+}
+
+/** The subfolders in which these keys include metadata, without their slashes. */
+export function descendantFolders(keys: string[]): Set<string> {
+  const metadataKeys = keys.filter((key) => key.includes("/") && isMetadataKey(key));
+  return new Set(metadataKeys.map((key) => key.slice(0, key.lastIndexOf("/"))));
+}
+
+/** The keys in batches of the same depth, with the deepest first. */
+export function deepestFirst(keys: string[]): string[][] {
+  const keysByDepth: string[][] = [];
+  for (const key of keys) {
+    const depth = key.split("/").length;
+    keysByDepth[depth] ??= [];
+    keysByDepth[depth].push(key);
+  }
+  return keysByDepth.filter((batch) => batch !== undefined).reverse();
 }
 
 /** Gives a function that says whether a path is one of these, or lies in one of them. */
@@ -26,7 +50,7 @@ export async function namesIn(
 ): Promise<string[] | undefined> {
   const keys = await location.list({ shallow: true, followLinks: false, signal });
   // A store may list deeper than it was asked to.
-  const names = keys?.map((key) => key.slice(0, key.indexOf("/") + 1) || key);
+  const names = keys?.map(topNameOf);
   return names && [...new Set(names)].filter((name) => !["", "/", "./"].includes(name));
 }
 

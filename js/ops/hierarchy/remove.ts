@@ -7,15 +7,14 @@ import type { Location } from "../../storage/location.js";
 import { findNode } from "../../storage/probe.js";
 import type { Transaction } from "../../storage/transaction.js";
 import { isSymbolicLink, removeSwapFolders } from "../../stores/file-system/on-disk.js";
-import { FolderSwap } from "../../stores/file-system/swap.js";
-import { updateConsolidatedAncestors } from "./consolidated.js";
+import { updateAncestorsOfBothFormats } from "./consolidated.js";
 import { storedUnderOtherName } from "./folded-names.js";
 import { currentCatalogue, descendantLocation, type OpenNode } from "./group.js";
 import type { KeySearchOptions } from "./keys.js";
 import { encodeMark, KEEP_MARK, REMOVAL_MARK } from "./marks.js";
 import { mayLeadToChunks, type Occupant, occupantOf, ownedPaths } from "./occupant.js";
-import { keysAt } from "./paths.js";
-import { recoverSwapsDownTo } from "./replace.js";
+import { deepestFirst, descendantFolders, keysAt } from "./paths.js";
+import { recoverSwapsDownTo, swapOf } from "./replace.js";
 import { unlistedNodes } from "./unlisted-nodes.js";
 
 export interface DeleteOptions {
@@ -34,17 +33,11 @@ export function deleteKeys(
 }
 
 export function checkCanDelete(location: Location): void {
-  if (location.canDelete) return;
-  throw new ZarrError(
-    "UNSUPPORTED",
-    `cannot delete ${location.label()}: the store has no delete method`,
-  );
+  location.checkDeletable();
 }
 
-async function dropConsolidatedCopies(location: Location, outer: Transaction): Promise<void> {
-  for (const format of [2, 3] as const) {
-    await updateConsolidatedAncestors(location, { format, outer, isReplaced: true });
-  }
+function dropConsolidatedCopies(location: Location, outer: Transaction): Promise<void> {
+  return updateAncestorsOfBothFormats(location, { outer, isReplaced: true });
 }
 
 /**
@@ -100,7 +93,7 @@ export async function removeUnlisted(
   const { transaction, signal } = options;
   const nodes = await unlistedNodes(location, options);
   if (nodes.length === 0) return false;
-  checkCanDelete(location);
+  location.checkDeletable();
   const marking = forEachConcurrent(nodes, { signal }, ({ folder, mark }, nodeSignal) =>
     transaction.set(location, folder + REMOVAL_MARK, encodeMark(mark), { signal: nodeSignal }),
   );
@@ -108,13 +101,8 @@ export async function removeUnlisted(
   const keys = nodes.flatMap((node) => node.keys.map((key) => node.folder + key));
   await removeKeys(location, keys, options);
   // A member's mark is found by its group's, so the deepest go first.
-  const marksByDepth: string[][] = [];
-  for (const { folder } of nodes) {
-    const depth = folder.split("/").length - 1;
-    marksByDepth[depth] ??= [];
-    marksByDepth[depth].push(folder + REMOVAL_MARK);
-  }
-  for (const marks of marksByDepth.reverse()) await deleteKeys(location, marks, options);
+  const marks = nodes.map(({ folder }) => folder + REMOVAL_MARK);
+  for (const batch of deepestFirst(marks)) await deleteKeys(location, batch, options);
   return true;
 }
 
@@ -128,9 +116,8 @@ export async function closeDescendants(
   keys: string[],
   { signal: givenSignal, outer }: WriteContext,
 ): Promise<boolean> {
-  const below = keys.filter((key) => key.includes("/") && isMetadataKey(key));
-  const folders = new Set(below.map((key) => key.slice(0, key.lastIndexOf("/"))));
-  const stored = new Set(below);
+  const folders = descendantFolders(keys);
+  const stored = new Set(keys.filter(isMetadataKey));
   await forEachConcurrent(folders, { signal: givenSignal }, (folder, signal) => {
     const descendant = location.child(folder);
     return inNodeTransaction(descendant, { signal, outer }, async (transaction) => {
@@ -167,7 +154,7 @@ async function removeOwned(occupant: Occupant, signal?: AbortSignal): Promise<bo
   const { location } = occupant;
   const paths = await ownedPaths(occupant, signal);
   if (paths.length === 0) return false;
-  checkCanDelete(location);
+  location.checkDeletable();
   await inNodeTransaction(location, { signal }, (transaction) =>
     markRemoval(occupant, paths, { transaction, signal }),
   );
@@ -175,8 +162,7 @@ async function removeOwned(occupant: Occupant, signal?: AbortSignal): Promise<bo
   await inNodeTransaction(location, { signal }, async (transaction) => {
     const current = await ownedPaths(await occupantOf(location, signal), signal);
     await removeKeys(location, await keysAt(location, current, signal), { transaction, signal });
-    const folder = location.pathOnDisk;
-    if (folder !== undefined) await new FolderSwap(folder).discard();
+    await swapOf(location)?.discard();
   });
   return true;
 }
@@ -186,7 +172,7 @@ async function removeAll(location: Location, options: KeySearchOptions): Promise
   const { signal } = options;
   const list = (): Promise<string[] | undefined> => location.list({ signal, followLinks: false });
   const listed = await list();
-  if (listed && listed.length > 0) checkCanDelete(location);
+  if (listed && listed.length > 0) location.checkDeletable();
   if (listed && (await isAmongOtherFiles(location, signal))) {
     return removeOwned(await occupantOf(location, signal), signal);
   }

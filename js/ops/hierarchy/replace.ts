@@ -1,23 +1,20 @@
-// Replaces a node on disk by one that was built inside its folder, and recovers from a crash in
-// the middle of that. js/stores/file-system/swap.ts does the renaming.
-import { isMetadataKey } from "../../base/metadata-files.js";
 import type { Descendant } from "../../core/types.js";
-import { inNodeTransaction, type WriteContext } from "../../storage/coordinator.js";
+import { inNodeTransaction, NODE_LOCK, type WriteContext } from "../../storage/coordinator.js";
 import { withLocalLock } from "../../storage/local-locks.js";
 import { Location } from "../../storage/location.js";
 import type { Transaction } from "../../storage/transaction.js";
 import { checkClaims } from "../../stores/file-system/claims.js";
 import { FileSystemStore } from "../../stores/file-system/file-system-store.js";
-import { isScratch, nodeModules } from "../../stores/file-system/files.js";
+import { isScratch } from "../../stores/file-system/files.js";
 import { hasMountPointAt } from "../../stores/file-system/mounts.js";
-import { stoppingAtLinks } from "../../stores/file-system/on-disk.js";
+import { hasAnyOf, stoppingAtLinks } from "../../stores/file-system/on-disk.js";
 import { FolderSwap, makesNodeOpen, STAGE_SEGMENTS } from "../../stores/file-system/swap.js";
 import { type Catalogue, catalogueOf } from "./catalogue.js";
 import { type Clearance, type NewContent, planClearance, writeKeepMarks } from "./clearance.js";
-import { descendantsOf, updateConsolidatedAncestors } from "./consolidated.js";
+import { descendantsOf, updateAncestorsOfBothFormats } from "./consolidated.js";
 import { COPY_RECORD } from "./marks.js";
 import { nodeAt } from "./occupant.js";
-import { keysAt, withoutSlash } from "./paths.js";
+import { descendantFolders, keysAt, withoutSlash } from "./paths.js";
 
 /** Where the replacement of a node on disk is built. Whoever uses it holds `COPY_RECORD`'s lock. */
 export function stageOf(location: Location): Location {
@@ -36,8 +33,7 @@ export async function canSwap({ occupant, paths }: Clearance): Promise<boolean> 
   if (folder === undefined || paths.length === 0) return false;
   if (occupant.unfinished && !occupant.kind) return false;
   // A subclass of the store may keep its keys under other names.
-  const { fs, path } = nodeModules();
-  if (!paths.some((own) => fs.existsSync(path.join(folder, withoutSlash(own))))) return false;
+  if (!hasAnyOf(folder, paths.map(withoutSlash))) return false;
   return !(await hasMountPointAt(folder, new Set(paths.map((own) => own.split("/")[0]))));
 }
 
@@ -56,14 +52,12 @@ export async function onDisk(location: Location, steps: () => unknown): Promise<
 }
 
 /** Brings the consolidated copies of the node up to date, in groups of either format. */
-async function updateCopies(
+function updateCopies(
   location: Location,
   outer: Transaction,
   descendants: Descendant[] = [],
 ): Promise<void> {
-  for (const format of [2, 3] as const) {
-    await updateConsolidatedAncestors(location, { format, outer, isReplaced: true, descendants });
-  }
+  return updateAncestorsOfBothFormats(location, { outer, isReplaced: true, descendants });
 }
 
 /** The same, for whatever the folder holds now. `catalogue` is for a store that cannot list. */
@@ -138,13 +132,12 @@ function whileDescendantsRest(
   { keys, signal }: { keys: string[]; signal?: AbortSignal },
   work: () => Promise<void>,
 ): Promise<void> {
-  const below = keys.filter((key) => key.includes("/") && isMetadataKey(key));
-  const folders = new Set(below.map((key) => key.slice(0, key.lastIndexOf("/"))));
+  const folders = descendantFolders(keys);
   // A node is locked before its group, and siblings in the order of `inNodeTransactions`.
   const inLockOrder = [...folders].sort().reverse();
   const lockFrom = (index: number): Promise<void> => {
     if (index === inLockOrder.length) return work();
-    const id = location.child(inLockOrder[index]).lockId("zarr.json");
+    const id = location.child(inLockOrder[index]).lockId(NODE_LOCK);
     return withLocalLock(id, { signal }, async () => {
       // Yielding keeps the stack short, however many nodes there are.
       await undefined;

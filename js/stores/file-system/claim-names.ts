@@ -18,7 +18,7 @@ export interface ClaimOptions extends LockOptions {
   region?: RegionClaim;
 }
 
-export const ClaimKind = {
+const ClaimKind = {
   /** Conflicts with every other. */
   exclusive: "x",
   /** Conflicts with every other whose region it overlaps. */

@@ -17,6 +17,12 @@ export async function isSymbolicLink(path: string): Promise<boolean> {
   }
 }
 
+/** Whether anything exists at one of these paths, which are relative to `folder`. */
+export function hasAnyOf(folder: string, paths: string[]): boolean {
+  const { fs, path } = nodeModules();
+  return paths.some((relative) => fs.existsSync(path.join(folder, relative)));
+}
+
 /** A folder's path with links followed as far as it exists. It ends with a separator. */
 export async function realFolderPath(folder: string): Promise<string> {
   const { fs, path } = nodeModules();

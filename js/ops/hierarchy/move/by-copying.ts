@@ -8,10 +8,10 @@ import { show, withContext, ZarrError } from "../../../base/errors.js";
 import type { Location } from "../../../storage/location.js";
 import type { Transaction } from "../../../storage/transaction.js";
 import { encodeMark, REMOVAL_MARK, type RemovalMark } from "../marks.js";
-import { foldersAbove } from "../paths.js";
+import { deepestFirst, foldersAbove } from "../paths.js";
 import { type DeleteOptions, deleteKeys, removeKeys } from "../remove.js";
 import { restoreCopies } from "../replace.js";
-import { deepestFirst, folderOfKey, type Inventory, inventoryOf, opensNode } from "./inventory.js";
+import { folderOfKey, type Inventory, inventoryOf, opensNode } from "./inventory.js";
 import type { LockedSource } from "./locks.js";
 import { checkVacant, type Move, occupied, pathInStore } from "./state.js";
 

@@ -5,10 +5,9 @@
 // which a repeated call makes them if this program is killed in between.
 import { hasCode } from "../../../base/errors.js";
 import { inNodeTransaction, inTransaction } from "../../../storage/coordinator.js";
-import type { Location } from "../../../storage/location.js";
 import type { Transaction } from "../../../storage/transaction.js";
 import { FolderRename } from "../../../stores/file-system/rename.js";
-import { updateConsolidatedAncestors } from "../consolidated.js";
+import { updateAncestorsOfBothFormats } from "../consolidated.js";
 import { COPY_RECORD, encodeMark, REMOVAL_MARK } from "../marks.js";
 import { changingKeys, onDisk, restoreCopies } from "../replace.js";
 import { afterArrival } from "./by-copying.js";
@@ -33,12 +32,6 @@ export async function tidyTarget({ target, signal }: Move, rename: FolderRename)
   await onDisk(target, () => rename.removeEmptyTarget());
 }
 
-async function dropCopies(source: Location, outer: Transaction): Promise<void> {
-  for (const format of [2, 3] as const) {
-    await updateConsolidatedAncestors(source, { format, outer, isLeaving: true });
-  }
-}
-
 /**
  * With the last two, nothing has changed. The target is `busy` if something has just appeared in
  * it, which may only be the lock of a writer with a stale handle.
@@ -58,7 +51,7 @@ export async function moveByRenaming(
   try {
     const mark = { paths: [], chunks: false, movedFrom: pathInStore(source) };
     await transaction.set(source, REMOVAL_MARK, encodeMark(mark));
-    await dropCopies(source, transaction);
+    await updateAncestorsOfBothFormats(source, { outer: transaction, isLeaving: true });
     await changingKeys(source, change, () => changingKeys(target, change, renameFolder));
   } catch (cause) {
     if (rename.isDone) throw afterArrival(move, cause);

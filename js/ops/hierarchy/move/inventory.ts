@@ -9,6 +9,7 @@ import { makesNodeOpen } from "../../../stores/file-system/swap.js";
 import { type Catalogue, catalogueOf } from "../catalogue.js";
 import { findCoveringGroup, pathBelow } from "../look-further.js";
 import { REMOVAL_MARK, type RemovalMark, readRemovalMark } from "../marks.js";
+import { topNameOf } from "../paths.js";
 import { unlistedNodes } from "../unlisted-nodes.js";
 
 /** Paths are relative to the folder. A subfolder's ends with a slash, and its own is empty. */
@@ -35,17 +36,6 @@ function nameOfKey(key: string): string {
 /** Whether a node opens once this key is stored. */
 export function opensNode(key: string): boolean {
   return makesNodeOpen(nameOfKey(key));
-}
-
-/** The keys in batches of the same depth, with the deepest first. */
-export function deepestFirst(keys: string[]): string[][] {
-  const keysByDepth: string[][] = [];
-  for (const key of keys) {
-    const depth = key.split("/").length;
-    keysByDepth[depth] ??= [];
-    keysByDepth[depth].push(key);
-  }
-  return keysByDepth.filter((batch) => batch !== undefined).reverse();
 }
 
 /** The folders that have metadata, sorted so that each comes before those inside it. */
@@ -77,7 +67,7 @@ export async function inventoryOf(
   // Some buckets have an empty object for each folder.
   const isData = (key: string): boolean => !["", LEASE_KEY].includes(nameOfKey(key));
   const keys = listed.filter((key) => isData(key) && key !== REMOVAL_MARK);
-  const names = new Set(keys.map((key) => key.slice(0, key.indexOf("/") + 1) || key));
+  const names = new Set(keys.map(topNameOf));
   // An array's chunks may be too many to name.
 
   const paths = [...names].filter((name) => !looksLikeChunkKey(name));

@@ -8,7 +8,7 @@ import { descendantsOf } from "../consolidated.js";
 import { checkNodeNames, prepareLocation } from "../create.js";
 import { checkNamesApart, storedUnderOtherName } from "../folded-names.js";
 import { descendantLocation, type OpenNode } from "../group.js";
-import { checkCanDelete, checkOutsideArrays } from "../remove.js";
+import { checkOutsideArrays } from "../remove.js";
 import { recoverSwapsDownTo, restoreCopies } from "../replace.js";
 import { clearFolder, deleteMarks, moveByCopying } from "./by-copying.js";
 import { moveByRenaming, type RenameOutcome, renameOf, tidyTarget } from "./by-renaming.js";
@@ -38,7 +38,7 @@ export interface MoveRequest {
 async function checkPaths(group: Location, move: Move): Promise<void> {
   const { source, target, signal } = move;
   source.checkWritable();
-  checkCanDelete(source);
+  source.checkDeletable();
   checkNodeNames([...source.segments, ...target.segments]);
   if (target.prefix.startsWith(source.prefix) || (await renameOf(move)?.leadsIntoItself())) {
     const paths = `${show(pathInStore(source))} to ${show(pathInStore(target))}`;
