@@ -23,7 +23,7 @@ import { decodeStringElement } from "./strings.js";
 export type Fields = string | readonly string[];
 
 /** How one call wants an array's elements. By default they are just as they are stored. */
-export interface LayoutOptions {
+export interface ElementLayoutOptions {
   fields?: Fields;
   /** Whether floats of fewer than 32 bits become float32. */
   widenFloats?: boolean;
@@ -51,7 +51,7 @@ export interface ArrayModel extends Omit<ArrayDescription, "shards" | "dimension
   needsCallingThread: boolean;
   /** The elements as they are stored. */
   stored: ElementLayout;
-  elementLayout(options: LayoutOptions): ElementLayout;
+  elementLayout(options: ElementLayoutOptions): ElementLayout;
 }
 
 type ImpliedNames = StoredNode["impliedNames"];
@@ -76,7 +76,7 @@ function buildModel({ layoutJson }: NodeMetadata, impliedNames: ImpliedNames): A
   };
   const layouts = new Map<string, ElementLayout>();
   let usualLayout: ElementLayout | undefined;
-  const elementLayout = ({ fields, widenFloats = false, conversion }: LayoutOptions) => {
+  const elementLayout = ({ fields, widenFloats = false, conversion }: ElementLayoutOptions) => {
     // Nearly every read asks for this one, and finding it by name takes a while.
     const isUsual = widenFloats && fields === undefined && conversion === undefined;
     if (isUsual && usualLayout) return usualLayout;
@@ -153,7 +153,7 @@ export function knownModelOf(node: Omit<StoredNode, "options">): ArrayModel {
 }
 
 /** As `ArrayModel.elementLayout`, with errors that name the array's place. */
-export function elementLayoutOf(node: StoredNode, options: LayoutOptions): ElementLayout {
+export function elementLayoutOf(node: StoredNode, options: ElementLayoutOptions): ElementLayout {
   const model = modelOf(node);
   try {
     return model.elementLayout(options);

@@ -140,7 +140,7 @@ export class ArrayReader {
       const fetcher = new ChunkFetcher(location, this.#array, { keepsShard: true });
       for (const portion of this.#batches.portionsOf(object)) {
         if (cache) await this.#readThroughCache(portion, cache, signal, fetcher);
-        else await this.#readServed([portion], reservation, signal, fetcher);
+        else await this.#readByServedTasks([portion], reservation, signal, fetcher);
         if (isTurnOver()) await giveTurn(signal);
       }
     }
@@ -169,18 +169,18 @@ export class ArrayReader {
     const fitsOneTask =
       decodedBytes <= MOST_WHOLE_TASK_BYTES ||
       objects.every(({ projections }) => projections.length === 1);
-    if (!location || !fitsOneTask) return this.#readServed(objects, reservation, signal);
-    return this.#readWhole(objects, location, signal).then((isDone) =>
-      isDone ? undefined : this.#readServed(objects, reservation, signal),
+    if (!location || !fitsOneTask) return this.#readByServedTasks(objects, reservation, signal);
+    return this.#readByWholeTask(objects, location, signal).then((isDone) =>
+      isDone ? undefined : this.#readByServedTasks(objects, reservation, signal),
     );
   }
 
   /** Returns false, having read nothing, if workers cannot reach the store. */
-  async #readWhole(objects: ObjectPlan[], taskLocation: TaskLocation, signal: AbortSignal) {
+  async #readByWholeTask(objects: ObjectPlan[], taskLocation: TaskLocation, signal: AbortSignal) {
     const { node } = this.source;
     const run = async (): Promise<boolean> => {
       try {
-        await this.#place("read", { objects, location: taskLocation }, signal);
+        await this.#runIntoSink("read", { objects, location: taskLocation }, signal);
         return true;
       } catch (error) {
         if (!(error instanceof StoreUnreachable)) throw error;
@@ -196,17 +196,17 @@ export class ArrayReader {
     return node.location.request({ verb: "read", name: key, signal, count }, run);
   }
 
-  #about(key: string, signal: AbortSignal, error: unknown): unknown {
+  #errorWithKey(key: string, signal: AbortSignal, error: unknown): unknown {
     // The key of a computed chunk would mean nothing to the user.
     if (signal.aborted || this.options.computeChunk) return error;
     return aboutReadKey(this.source.node.location, key, error);
   }
 
-  async #naming<T>(key: string, signal: AbortSignal, step: Promise<T>): Promise<T> {
+  async #withKeyInErrors<T>(key: string, signal: AbortSignal, step: Promise<T>): Promise<T> {
     try {
       return await step;
     } catch (error) {
-      throw this.#about(key, signal, error);
+      throw this.#errorWithKey(key, signal, error);
     }
   }
 
@@ -226,7 +226,7 @@ export class ArrayReader {
           chunks = object.projections.map(() => undefined);
         else chunks = await fetcher.fetch(object, signal);
       } catch (error) {
-        throw this.#about(object.key, signal, error);
+        throw this.#errorWithKey(object.key, signal, error);
       }
       const projections: ChunkProjection[] = [];
       for (let index = 0; index < chunks.length; index++) {
@@ -253,19 +253,24 @@ export class ArrayReader {
   }
 
   /** A served task cannot say which of its objects is at fault, so then each is tried alone. */
-  async #blame({ objects, stored }: Fetched, signal: AbortSignal, error: unknown): Promise<never> {
-    if (objects.length === 1 || signal.aborted) throw this.#about(objects[0].key, signal, error);
+  async #throwForFaultyObject(
+    { objects, stored }: Fetched,
+    signal: AbortSignal,
+    error: unknown,
+  ): Promise<never> {
+    if (objects.length === 1 || signal.aborted)
+      throw this.#errorWithKey(objects[0].key, signal, error);
     let end = 0;
     for (const object of objects) {
       const start = end;
       end += object.projections.length;
       const input = { objects: [object], stored: stored.slice(start, end) };
-      await this.#naming(object.key, signal, this.#place("read", input, signal));
+      await this.#withKeyInErrors(object.key, signal, this.#runIntoSink("read", input, signal));
     }
     throw error;
   }
 
-  async #readServed(
+  async #readByServedTasks(
     objects: ObjectPlan[],
     reservation: Reservation,
     signal: AbortSignal,
@@ -283,9 +288,9 @@ export class ArrayReader {
       if (fetched.absent.length > 0) await this.#noteAbsent(fetched.absent, signal);
       const inputs = this.#servedInputs(fetched);
       try {
-        await allFinished(inputs.map((input) => this.#place("read", input, signal)));
+        await allFinished(inputs.map((input) => this.#runIntoSink("read", input, signal)));
       } catch (error) {
-        await this.#blame(fetched, signal, error);
+        await this.#throwForFaultyObject(fetched, signal, error);
       }
     } finally {
       if (isSmallCall) smallCallCount--;
@@ -334,7 +339,11 @@ export class ArrayReader {
       const needed = layout.coreArray.neededRanges(projection);
       const stored = [sparseChunk(bytes.length, needed, [{ offset: 0, bytes }])];
       const objects = [{ ...object, projections: [projection] }];
-      await this.#naming(object.key, signal, this.#place("extract", { objects, stored }, signal));
+      await this.#withKeyInErrors(
+        object.key,
+        signal,
+        this.#runIntoSink("extract", { objects, stored }, signal),
+      );
     }
   }
 
@@ -354,7 +363,7 @@ export class ArrayReader {
       const outputBytes = decodedBytesOf(input.objects, this.#array) + 8 * projections.length;
       return this.#run("decode", input, { consume, outputBytes, signal });
     });
-    await this.#naming(object.key, signal, allFinished(decoding));
+    await this.#withKeyInErrors(object.key, signal, allFinished(decoding));
   }
 
   /** Converted only when a chunk is absent, since the target's type may have no place for it. */
@@ -376,7 +385,11 @@ export class ArrayReader {
   }
 
   /** Runs a task whose outputs are elements, and puts them in the sink. */
-  #place(operation: "read" | "extract", input: TaskInput, signal: AbortSignal): Promise<void> {
+  #runIntoSink(
+    operation: "read" | "extract",
+    input: TaskInput,
+    signal: AbortSignal,
+  ): Promise<void> {
     const { sink } = this;
     const { shared } = sink;
     const firsts = projectionsOf(input.objects);

@@ -7,7 +7,7 @@ import { sameDtype } from "../model/dtype.js";
 import { isEditedSince, rereadMetadata } from "../storage/freshness.js";
 import type { NodeMetadata, StoredNode } from "../storage/node.js";
 
-function refuse({ location }: StoredNode, what: string): never {
+function refuseStaleHandle({ location }: StoredNode, what: string): never {
   throw new ZarrError(
     "NOT_FOUND",
     `the array at ${location.label()} ${what}; call refresh, or open it again`,
@@ -26,7 +26,7 @@ export function checkSameArray(known: StoredNode, current: StoredNode): void {
   );
   const isAlike =
     sameDtype(before.dtype, after.dtype) && before.shape.length === after.shape.length;
-  if (!isAlike || hasMovedAxis) refuse(known, "has been replaced by another");
+  if (!isAlike || hasMovedAxis) refuseStaleHandle(known, "has been replaced by another");
 }
 
 /** The attributes that say what an array's stored numbers stand for. */
@@ -43,7 +43,8 @@ export function checkSameMeaning(known: StoredNode, current: StoredNode): void {
       continue;
     }
     // As text, NaN equals itself, and a list its like.
-    if (String(before[name]) !== String(after[name])) refuse(known, `now has another ${name}`);
+    if (String(before[name]) !== String(after[name]))
+      refuseStaleHandle(known, `now has another ${name}`);
   }
   // In v2 the fill value is the mask.
   const { format, layoutJson } = known.metadata;
@@ -51,7 +52,7 @@ export function checkSameMeaning(known: StoredNode, current: StoredNode): void {
   const { hasFill, fill } = modelOf(known);
   const model = modelOf(current);
   if (hasFill !== model.hasFill || !sameBytes(fill, model.fill)) {
-    refuse(known, "now has another fill value");
+    refuseStaleHandle(known, "now has another fill value");
   }
 }
 

@@ -79,14 +79,14 @@ export interface Writing {
 export function checkArrayWritable(node: StoredNode): void {
   node.location.checkWritable();
   const { pluginCodecs, hasRegularGrid } = modelOf(node);
-  const refuse = (what: string): never => {
+  const refuseReadOnly = (what: string): never => {
     throw new ZarrError(
       "UNSUPPORTED",
       `${node.location.label()} is read-only: ${what} can be read but not written`,
     );
   };
-  if (pluginCodecs.length > 0) refuse(`the codec ${pluginCodecs.at(-1)}`);
-  if (!hasRegularGrid) refuse("a rectilinear chunk grid");
+  if (pluginCodecs.length > 0) refuseReadOnly(`the codec ${pluginCodecs.at(-1)}`);
+  if (!hasRegularGrid) refuseReadOnly("a rectilinear chunk grid");
 }
 
 /** A projection's share of elements of variable length, packed as the core takes it. */
@@ -287,7 +287,11 @@ export class ObjectWriter {
   }
 
   /** Runs `step`, and names the object's key if it fails. */
-  async naming<T>(object: ObjectPlan, signal: AbortSignal, step: () => Promise<T>): Promise<T> {
+  async withKeyInErrors<T>(
+    object: ObjectPlan,
+    signal: AbortSignal,
+    step: () => Promise<T>,
+  ): Promise<T> {
     try {
       return await step();
     } catch (error) {
@@ -316,7 +320,9 @@ export class ObjectWriter {
     const taskLocation = this.#locationForWholeTasks(elements, transaction);
     if (!taskLocation || objects.some((object) => object.portions)) {
       for (const object of objects) {
-        await this.naming(object, signal, () => this.#writeServed(object, elements, writing));
+        await this.withKeyInErrors(object, signal, () =>
+          this.#writeServed(object, elements, writing),
+        );
       }
       return;
     }

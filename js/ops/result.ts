@@ -118,7 +118,7 @@ function checkedOut(layout: ElementLayout, count: number, { raw, out }: ResultOp
 }
 
 function checkResultSize(layout: ElementLayout, shape: number[], options: ResultOptions): void {
-  const refuse = (limit: string): never => {
+  const refuseAbove = (limit: string): never => {
     throw new ZarrError(
       "LIMIT_EXCEEDED",
       `a result of shape ${show(shape)} is above the limit of ${limit}; read it in parts`,
@@ -127,10 +127,10 @@ function checkResultSize(layout: ElementLayout, shape: number[], options: Result
   const count = product(shape);
   const { maxResultBytes } = settings.limits;
   if (!options.out && count * layout.size > maxResultBytes) {
-    refuse(`${maxResultBytes} bytes (limits.maxResultBytes)`);
+    refuseAbove(`${maxResultBytes} bytes (limits.maxResultBytes)`);
   }
   const isList = !options.raw && !layout.dtype.fields && !typedArrayClass(layout.dtype);
-  if (isList && count > MOST_LIST_ITEMS) refuse(`${MOST_LIST_ITEMS} strings`);
+  if (isList && count > MOST_LIST_ITEMS) refuseAbove(`${MOST_LIST_ITEMS} strings`);
 }
 
 /** What a read of this shape fills, and returns to its caller. */

@@ -83,7 +83,7 @@ export async function sightArray(known: StoredNode, signal?: AbortSignal): Promi
   return node;
 }
 
-function refuse(node: StoredNode, what: string): never {
+function refuseChangedSource(node: StoredNode, what: string): never {
   throw new ZarrError(
     "NOT_FOUND",
     `the array at ${node.location.label()} ${what} while it was being copied; try again`,
@@ -102,9 +102,9 @@ async function checkStillReadable(before: StoredNode, after: StoredNode): Promis
       sameItems(old.dimensionNames, current.dimensionNames) &&
       sameEncoding(before.metadata.files, after.metadata.files) &&
       old.stored.coreArray.keyAt(origin) === current.stored.coreArray.keyAt(origin);
-    if (!isAlike) refuse(before, "was replaced");
+    if (!isAlike) refuseChangedSource(before, "was replaced");
     if (current.shape.some((length, axis) => length < old.shape[axis])) {
-      refuse(before, `was resized to ${show(current.shape)}`);
+      refuseChangedSource(before, `was resized to ${show(current.shape)}`);
     }
   }
   checkSameMeaning(before, after);
@@ -122,17 +122,18 @@ function isRewritten({ location, metadata: before }: StoredNode, after: NodeMeta
 }
 
 async function checkNotReplaced({ node, identity }: Sighting, after: StoredNode): Promise<void> {
-  if (isRemovedSince(node, node.metadata.readAt)) refuse(node, "was replaced");
+  if (isRemovedSince(node, node.metadata.readAt)) refuseChangedSource(node, "was replaced");
   if (!isRewritten(node, after.metadata)) return;
   if (identity !== undefined) {
-    if (identity !== (await identityOf(node))) refuse(node, "was replaced");
+    if (identity !== (await identityOf(node))) refuseChangedSource(node, "was replaced");
     return;
   }
   const isAppend =
     node.metadata.isUndecided ||
     after.metadata.isUndecided ||
     node.metadata.layoutJson !== after.metadata.layoutJson;
-  if (!isAppend && !isEditedSince(node)) refuse(node, "was rewritten by another program");
+  if (!isAppend && !isEditedSince(node))
+    refuseChangedSource(node, "was rewritten by another program");
 }
 
 /** Call it before reading an array. What it returns throws unless all that was read is good. */

@@ -79,7 +79,7 @@ export function trim(
   return forEachConcurrent(objects, { signal: options.signal }, (object, signal) => {
     const bytes = object.projections.length > 0 ? writer.model.footprint.modifying : 0;
     return writer.budget.reserve(bytes, signal, () =>
-      writer.naming(object, signal, () => trimObject(object, signal)),
+      writer.withKeyInErrors(object, signal, () => trimObject(object, signal)),
     );
   });
 }

@@ -74,7 +74,7 @@ async function rehearse(
       const before = writer.mustRead(object)
         ? await location.get(object.key, { signal })
         : undefined;
-      await writer.naming(object, signal, () =>
+      await writer.withKeyInErrors(object, signal, () =>
         writer.withValues(object, before?.bytes, { elements, signal }),
       );
     }),

@@ -24,7 +24,7 @@ interface OperandChunk {
 type FetchedOperand = OperandChunk[] | ByteInput;
 
 /** Runs `step`, and names the chunk if it turns out to be damaged. */
-function naming({ source, key }: OperandChunk, step: (array: CoreArray) => void): void {
+function withKeyInErrors({ source, key }: OperandChunk, step: (array: CoreArray) => void): void {
   try {
     step(new CoreArray(source.array.specJson));
   } catch (error) {
@@ -42,7 +42,7 @@ function isWholeOperand({ projection, stored }: OperandChunk, count: number): bo
 
 function placeChunk(chunk: OperandChunk, bufferOf: () => Uint8Array): void {
   const { source, projection, stored } = chunk;
-  naming(chunk, (array) => {
+  withKeyInErrors(chunk, (array) => {
     for (const [position, own] of withSiblings(projection).entries()) {
       const runs = runsOf(own);
       if (!stored) {
@@ -87,7 +87,7 @@ function addBlock(kernel: Kernel, block: BlockSpec, operands: FetchedOperand[]):
   }
   const { operand, chunk } = decodedInPlace;
   const { projection, stored } = chunk;
-  naming(chunk, (array) =>
+  withKeyInErrors(chunk, (array) =>
     kernel.add(spec, { operand, array, projection, stored: stored as ByteInput }),
   );
 }

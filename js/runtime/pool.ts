@@ -37,7 +37,7 @@ class WorkerPool {
   #isLoadingSource = false;
   /** Deaths since a task last succeeded. */
   #deathCount = 0;
-  #isHelping = false;
+  #isRunningOneHere = false;
   /** Stops idle workers, or keeps Node alive while jobs wait for a worker that is starting. */
   #timer: ReturnType<typeof setTimeout> | undefined;
 
@@ -175,16 +175,16 @@ class WorkerPool {
     const allowed = queue.reduce((most, job) => Math.max(most, this.workerCountFor(job.limits)), 0);
     const busyCount = this.#workers.filter((worker) => worker.pending.size > 0).length;
     this.#startWorkers(Math.min(allowed, busyCount + queue.length));
-    if (!this.#isHelping && queue.some((job) => this.#mayRunHere(job))) {
-      this.#isHelping = true;
-      nextTurn(() => void this.#help());
+    if (!this.#isRunningOneHere && queue.some((job) => this.#mayRunHere(job))) {
+      this.#isRunningOneHere = true;
+      nextTurn(() => void this.#runOneHere());
     } else {
       this.#timer = setTimeout(() => this.#dispatch(), STARTING_POLL_MS);
     }
   }
 
   /** Runs one waiting job on the calling thread. */
-  async #help(): Promise<void> {
+  async #runOneHere(): Promise<void> {
     const index = this.#queue.findIndex((job) => this.#mayRunHere(job));
     if (index >= 0) {
       const [job] = this.#queue.splice(index, 1);
@@ -192,7 +192,7 @@ class WorkerPool {
       if (waitsForServer(job.task)) job.reject(job.signal.reason ?? new StoreUnreachable());
       else await runOnThisThread(job).then(job.resolve, job.reject);
     }
-    this.#isHelping = false;
+    this.#isRunningOneHere = false;
     this.#dispatch();
   }
 

@@ -73,7 +73,7 @@ export function taskLocationOf(
 }
 
 /** Whether a task is done sooner, or at all, only on the calling thread. */
-function belongsHere({ task, decodedBytes, limits, isSmallCall }: Job): boolean {
+function belongsOnCallingThread({ task, decodedBytes, limits, isSmallCall }: Job): boolean {
   if (isSmallCall) return true;
   if (task.location) return false;
   if (task.array.needsCallingThread || pool.workerCountFor(limits) === 0) return true;
@@ -84,7 +84,7 @@ function belongsHere({ task, decodedBytes, limits, isSmallCall }: Job): boolean 
 
 /** Runs a task on a worker or on the calling thread. */
 export function schedule(job: Job): Promise<void> {
-  if (belongsHere(job)) return runOnThisThread(job);
+  if (belongsOnCallingThread(job)) return runOnThisThread(job);
   // No output of a task that fails on a worker is consumed, so it can simply run again.
   return retryWithDeflate(() => pool.submit(job));
 }

@@ -2,7 +2,7 @@
 import { ZarrError } from "../base/errors.js";
 import type { NodeMetadata, StoredNode } from "./node.js";
 import { type ProbeOptions, requireNode } from "./probe.js";
-import { isNotedSince, isQuietSince, isWrittenSince, removalOf } from "./writes-log.js";
+import { hasEndedWriteSince, isQuietSince, isWrittenSince, removalOf } from "./writes-log.js";
 
 function isEditedAfter({ location, metadata }: StoredNode, moment: number): boolean {
   if (isQuietSince(moment)) return false;
@@ -18,7 +18,9 @@ export function isEditedSince(node: StoredNode): boolean {
 
 /** Whether this thread has deleted, moved or replaced the node since then. */
 export function isRemovedSince({ location, metadata }: StoredNode, moment: number): boolean {
-  return !isQuietSince(moment) && isNotedSince(removalOf(location.id(metadata.mainFile)), moment);
+  return (
+    !isQuietSince(moment) && hasEndedWriteSince(removalOf(location.id(metadata.mainFile)), moment)
+  );
 }
 
 /** Whether this thread has changed the array's metadata or any of its chunks since then. */

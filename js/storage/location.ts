@@ -17,7 +17,7 @@ import {
   type VersionedBytes,
 } from "../stores/store.js";
 
-export interface GetOptions {
+export interface KeyReadOptions {
   signal?: AbortSignal;
   /** The bytes must not come from a cache. */
   fresh?: boolean;
@@ -176,7 +176,7 @@ export class Location {
   }
 
   /** Undefined if the key does not exist. */
-  async get(name: string, options: GetOptions = {}): Promise<VersionedBytes | undefined> {
+  async get(name: string, options: KeyReadOptions = {}): Promise<VersionedBytes | undefined> {
     const { signal } = options;
     const { requests } = this.#state;
     // This is `request` written out. It runs once for every chunk, where each promise counts.
@@ -196,7 +196,7 @@ export class Location {
   #getOne(
     name: string,
     range: ByteRange | undefined,
-    { signal, fresh }: GetOptions,
+    { signal, fresh }: KeyReadOptions,
   ): VersionedBytes | undefined | Promise<VersionedBytes | undefined> {
     let version: Version | undefined;
     const onVersion = (reported: Version): void => {
@@ -217,7 +217,7 @@ export class Location {
   async getRanges(
     name: string,
     ranges: (ByteRange | undefined)[],
-    options: GetOptions,
+    options: KeyReadOptions,
   ): Promise<(VersionedBytes | undefined)[]> {
     if (ranges.length === 1 && !ranges[0]) return [await this.get(name, options)];
     const { signal } = options;

@@ -7,12 +7,12 @@ import { isA } from "../base/realms.js";
 import { core } from "../core/builds.js";
 import type { MetadataFile } from "../core/types.js";
 import type { Version } from "../stores/store.js";
-import type { GetOptions, Location } from "./location.js";
+import type { KeyReadOptions, Location } from "./location.js";
 import { type NodeMetadata, parseMetadata, withFile } from "./node.js";
 import { isFlagged } from "./undecided.js";
 import { now } from "./writes-log.js";
 
-export interface ProbeOptions extends GetOptions {
+export interface ProbeOptions extends KeyReadOptions {
   zarrFormat?: number;
   /** Leaves out the files that only the other kind of node has. */
   kind?: "array" | "group";

@@ -25,7 +25,7 @@ export function isWrittenSince(id: string, moment: number): boolean {
 }
 
 /** As `isWrittenSince`, but only for a write that has ended, and is still remembered. */
-export function isNotedSince(id: string, moment: number): boolean {
+export function hasEndedWriteSince(id: string, moment: number): boolean {
   return (recentWrites.get(id) ?? olderWrites.get(id) ?? 0) > moment;
 }
 

@@ -33,7 +33,7 @@ export function axisNamed(name: string): ImageAxis {
   return match ? { name, type: match[0] } : { name };
 }
 
-function refuse(message: string): never {
+function refuseMetadata(message: string): never {
   throw new ZarrError("INVALID_METADATA", message);
 }
 
@@ -41,7 +41,7 @@ function refuse(message: string): never {
 function toAxis(stated: unknown): ImageAxis {
   if (typeof stated === "string") return axisNamed(stated);
   const { name, type, unit } = objectOf(stated);
-  if (typeof name !== "string") refuse(`the axis ${show(stated)} has no name`);
+  if (typeof name !== "string") refuseMetadata(`the axis ${show(stated)} has no name`);
   return {
     name,
     ...(typeof type === "string" && { type }),
@@ -53,7 +53,7 @@ function toAxis(stated: unknown): ImageAxis {
 export function axesOf({ axes }: Attributes, rank: number): ImageAxis[] {
   const stated = Array.isArray(axes) ? axes : USUAL_AXIS_NAMES.slice(-rank);
   if (stated.length !== rank)
-    refuse(`the axes ${show(stated)} do not fit an array of ${rank} axes`);
+    refuseMetadata(`the axes ${show(stated)} do not fit an array of ${rank} axes`);
   return stated.map(toAxis);
 }
 
@@ -68,7 +68,7 @@ function vectorOf(transformation: Attributes, kind: string, rank: number): numbe
     throw new ZarrError("UNSUPPORTED", message);
   }
   const isValid = Array.isArray(vector) && vector.length === rank && vector.every(Number.isFinite);
-  return isValid ? vector : refuse(`the ${kind} ${show(vector)} must have ${rank} numbers`);
+  return isValid ? vector : refuseMetadata(`the ${kind} ${show(vector)} must have ${rank} numbers`);
 }
 
 function transformed(before: Placement, transformation: Attributes): Placement {

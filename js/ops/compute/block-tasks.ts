@@ -25,7 +25,7 @@ export interface BlockWork {
   bins: BinsSpec[];
 }
 
-export interface TaskRequest extends Pick<ComputeWork, "cellShape" | "finishes"> {
+export interface BlockTaskRequest extends Pick<ComputeWork, "cellShape" | "finishes"> {
   blocks: BlockWork[];
   /** The size of its cells, or else of its result. */
   outputBytes: number;
@@ -48,7 +48,7 @@ function boxIn({ view }: BlockInput, { offset, shape }: Box): Box {
 }
 
 /** What the operands of a block take once they are decoded. */
-export function decodedBytesOf({ inputs }: BlockPlan, box: Box): number {
+export function operandBytesOf({ inputs }: BlockPlan, box: Box): number {
   return inputs.reduce(
     (sum, input) => sum + product(boxIn(input, box).shape) * input.elementSize,
     0,
@@ -82,7 +82,7 @@ class TaskBuilder {
   }
 
   /** Whether a task can read the source. Anything else takes the whole of `evaluate`. */
-  async #isPlain({ node, model }: SourceRead): Promise<boolean> {
+  async #isReadableByTask({ node, model }: SourceRead): Promise<boolean> {
     const { cache, signal } = this.options;
     const usesCache = cache !== null && node.options.cache !== undefined;
     if (usesCache || model.hasCustomCodecs || computationOf(node)) return false;
@@ -96,7 +96,7 @@ class TaskBuilder {
     let chunkCount = 0;
     let fetchedElements = 0;
     for (const read of reads) {
-      if (!(await this.#isPlain(read))) return undefined;
+      if (!(await this.#isReadableByTask(read))) return undefined;
       const objects = [...read.objects];
       if (objects.some((object) => object.portions)) return undefined;
       for (const { projections } of objects) {
@@ -169,7 +169,7 @@ export class BlockTasks {
       0,
     );
     const block = { offset: plan.blockShape.map(() => 0), shape: plan.blockShape };
-    this.#blockBytes = Math.max(decodedBytesOf(plan, block), chunkBytes);
+    this.#blockBytes = Math.max(operandBytesOf(plan, block), chunkBytes);
     const isOnDisk = (node: (typeof nodes)[number]) => node.location.pathOnDisk !== undefined;
     this.#areWhole = pool.size > 0 && nodes.every(isOnDisk);
   }
@@ -182,7 +182,7 @@ export class BlockTasks {
   }
 
   async #compute(
-    request: TaskRequest,
+    request: BlockTaskRequest,
     cost: { decodedBytes: number; limits: PoolLimits },
     signal: AbortSignal,
   ) {
@@ -225,12 +225,12 @@ export class BlockTasks {
 
   /** Gives the task's output to `use`, which runs within the task's reservation. */
   run<T>(
-    request: TaskRequest,
+    request: BlockTaskRequest,
     signal: AbortSignal,
     use: (output: Uint8Array) => T | Promise<T>,
   ): Promise<T> {
     const { blocks, outputBytes } = request;
-    const decodedBytes = blocks.reduce((sum, { box }) => sum + decodedBytesOf(this.plan, box), 0);
+    const decodedBytes = blocks.reduce((sum, { box }) => sum + operandBytesOf(this.plan, box), 0);
     const workingBytes = COPIES_OF_BLOCK * this.#blockBytes + COPIES_OF_OUTPUT * outputBytes;
     const heldBytes = workingBytes + (this.#areWhole ? 0 : decodedBytes);
     const cost = {

@@ -15,10 +15,10 @@ import { listTerms, mapOperands } from "../../model/terms.js";
 /** A larger formula stays an array of its own. Each of its operands takes a buffer in a task. */
 const MOST_FUSED_NODES = 32;
 
-type Selection = Extract<Expression, { op: "select" }>;
+type SelectNode = Extract<Expression, { op: "select" }>;
 
 /** The same selection from an operand, which stays repeated along its axes of length 1. */
-function selectedAlike(operand: Expression, { choices, axes }: Selection): Expression {
+function selectedAlike(operand: Expression, { choices, axes }: SelectNode): Expression {
   const ownAxes: Expression["axes"] = [];
   const ownChoices = choices.map((choice, axis): Choice => {
     const isRepeated = operand.axes[axis].length === 1;

@@ -13,7 +13,7 @@ import type { KernelSpec, ReductionSpec } from "../../core/types.js";
 import type { ComputeOptions } from "../computation.js";
 import { type Binning, binsOf, cellsOfPositions, positionsOfCells } from "./binning.js";
 import { type BlockPlan, segmentsOf } from "./block-plan.js";
-import { BlockTasks, decodedBytesOf, type TaskRequest } from "./block-tasks.js";
+import { type BlockTaskRequest, BlockTasks, operandBytesOf } from "./block-tasks.js";
 import { boxOf, combinations, runsOfBox, type Wanted } from "./ranges.js";
 
 /** A task reads so many times what its cells hold, so that merging those costs little beside it. */
@@ -91,7 +91,7 @@ export class Reduction {
         end: Math.max(own.end, cells?.[axis].end ?? 0),
       }));
       const box = boxOf(block.map(({ positions }) => positions));
-      bytes += Math.max(decodedBytesOf(this.plan, box), product(box.shape));
+      bytes += Math.max(operandBytesOf(this.plan, box), product(box.shape));
       const worthwhile = READ_PER_CELL_BYTE * product(boxOf(cells).shape) * this.cellBytes;
       if (bytes < Math.min(Math.max(worthwhile, LEAST_TASK_BYTES), mostBytes)) continue;
       yield { blocks, cells };
@@ -102,7 +102,7 @@ export class Reduction {
     if (cells) yield { blocks, cells };
   }
 
-  #requestFor({ blocks, cells }: BlockGroup, finishes: boolean): TaskRequest {
+  #requestFor({ blocks, cells }: BlockGroup, finishes: boolean): BlockTaskRequest {
     const cellShape = boxOf(cells).shape;
     const work = blocks.map((block) => ({
       box: boxOf(block.map(({ positions }) => positions)),

@@ -31,7 +31,11 @@ function withProbe<T>(
   });
 }
 
-function takesForOne(folder: Location, names: string[], context: WriteContext): Promise<boolean> {
+function areOneKeyInStore(
+  folder: Location,
+  names: string[],
+  context: WriteContext,
+): Promise<boolean> {
   const [name, other] = names;
   return withProbe(folder, { ...context, name }, async (start) => {
     const found = await folder.get(start + other, { signal: context.signal, fresh: true });
@@ -68,7 +72,7 @@ export async function checkNamesApart(
       names.set(folded(name), name);
       if (twin !== undefined && twin !== name && !tested.has(`${twin}/${name}`)) {
         tested.add(`${twin}/${name}`);
-        if (await takesForOne(location, [twin, name], context)) {
+        if (await areOneKeyInStore(location, [twin, name], context)) {
           const why = clash(location, folder + twin, folder + name);
           throw new ZarrError("INVALID_VALUE", `${why}; rename one of them`);
         }
@@ -96,7 +100,7 @@ async function otherSpelling(
   const catalogued = group && catalogueOf(group)?.memberNames().filter(isTwin);
   const twins = catalogued?.length ? catalogued : listed;
   if (!twins?.length || twins.includes(name)) return undefined;
-  if (!(await takesForOne(folder, [twins[0], name], context))) return undefined;
+  if (!(await areOneKeyInStore(folder, [twins[0], name], context))) return undefined;
   // A store that changes the names that it is given lists this very node under another.
   if (twins === listed && !(await keepsSpelling(folder, name, context))) return undefined;
   return twins[0];

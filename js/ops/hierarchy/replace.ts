@@ -91,7 +91,7 @@ export function emptyTrash(location: Location): Promise<void> {
 }
 
 /** Finishes a swap that was cut short after its commit, or else undoes it. */
-async function settle(location: Location, swap: FolderSwap, transaction: Transaction) {
+async function settleSwap(location: Location, swap: FolderSwap, transaction: Transaction) {
   const { phase } = swap;
   if (!phase) return;
   await onDisk(location, () => {
@@ -110,7 +110,9 @@ async function settle(location: Location, swap: FolderSwap, transaction: Transac
 async function recoverSwap(location: Location, context: WriteContext): Promise<void> {
   const swap = swapOf(location);
   if (!swap?.phase) return;
-  await inNodeTransaction(location, context, (transaction) => settle(location, swap, transaction));
+  await inNodeTransaction(location, context, (transaction) =>
+    settleSwap(location, swap, transaction),
+  );
 }
 
 /** The same for a folder on disk that need not lie in any open store. */
@@ -127,7 +129,7 @@ export async function recoverSwapsDownTo(location: Location, context: WriteConte
  * Waits for this thread's writes to the nodes that have these keys, and holds off new ones. Another
  * process's locks lie in the folders that move, so it loses them and writes nothing more.
  */
-function whileDescendantsRest(
+function withDescendantsLocked(
   location: Location,
   { keys, signal }: { keys: string[]; signal?: AbortSignal },
   work: () => Promise<void>,
@@ -186,7 +188,7 @@ export async function swapIn(
     return { ...clearance, keys: await keysAt(location, clearance.paths, signal) };
   };
   const replace = async (transaction: Transaction): Promise<void> => {
-    await settle(location, swap, transaction);
+    await settleSwap(location, swap, transaction);
     await emptyTrash(location);
     const clearance = await plan();
     await writeKeepMarks(stage, clearance, { transaction, signal });
@@ -199,7 +201,7 @@ export async function swapIn(
       );
     } catch (error) {
       // If this fails too, the next use of the folder tries again. The first cause matters more.
-      await settle(location, swap, transaction).catch(() => {});
+      await settleSwap(location, swap, transaction).catch(() => {});
       throw error;
     }
     const members = content.nodes.slice(1);
@@ -211,7 +213,7 @@ export async function swapIn(
 
   const hasMembers = (await nodeAt(location, signal)).kind !== "array";
   const keys = hasMembers ? (await plan()).keys : [];
-  await whileDescendantsRest(location, { keys, signal }, () =>
+  await withDescendantsLocked(location, { keys, signal }, () =>
     inNodeTransaction(location, { outer, signal }, replace),
   );
 }

@@ -13,7 +13,7 @@ import { type DeleteOptions, deleteKeys, removeKeys } from "../remove.js";
 import { restoreCopies } from "../replace.js";
 import { folderOfKey, type Inventory, inventoryOf, opensNode } from "./inventory.js";
 import type { LockedSource } from "./locks.js";
-import { checkVacant, type Move, occupied, pathInStore } from "./state.js";
+import { checkTargetVacant, type Move, occupied, pathInStore } from "./state.js";
 
 /** Only a few at a time, since each is held in memory whole. */
 const KEYS_AT_ONCE = 8;
@@ -87,7 +87,7 @@ async function copyToTarget(move: Move, locked: LockedSource): Promise<void> {
   const { source, target, signal } = move;
   const { inventory, transaction } = locked;
   const { keys, marks } = inventory;
-  for (const folder of marks.keys()) await checkVacant(target.child(folder), signal);
+  for (const folder of marks.keys()) await checkTargetVacant(target.child(folder), signal);
   try {
     const note = { movedFrom: pathInStore(source) };
     await writeMarks(target, inventory, { transaction, signal, note });

@@ -65,7 +65,7 @@ async function withKeyLocks<T>(
   );
 }
 
-export interface LockOptions {
+export interface MoveLockOptions {
   outer: Transaction;
   /** False for a rename, which fails if the target holds anything, even a lock. */
   locksTarget: boolean;
@@ -74,7 +74,7 @@ export interface LockOptions {
 /** Copies come first, then appends to datasets, then arrays, and then the groups above them. */
 function withLocks<T>(
   { source, target, signal }: Move,
-  { arrays, groups, outer, locksTarget }: SourceNodes & LockOptions,
+  { arrays, groups, outer, locksTarget }: SourceNodes & MoveLockOptions,
   work: (transaction: Transaction) => Promise<T>,
 ): Promise<T> {
   const targets = locksTarget ? [target] : [];
@@ -95,7 +95,7 @@ function withLocks<T>(
 /** Runs `work` while holding the lock of every node in the source. */
 export async function withSourceLocked<T>(
   move: Move,
-  options: LockOptions,
+  options: MoveLockOptions,
   work: (locked: LockedSource) => Promise<T>,
 ): Promise<T> {
   const { source, signal } = move;

@@ -15,7 +15,7 @@ import { moveByRenaming, type RenameOutcome, renameOf, tidyTarget } from "./by-r
 import { checkNoMoveInside, inventoryOf } from "./inventory.js";
 import { type LockedSource, withSourceLocked } from "./locks.js";
 import {
-  checkVacant,
+  checkTargetVacant,
   isSourceReleased,
   type Move,
   type MoveState,
@@ -101,7 +101,7 @@ async function tryRenaming(move: Move, outer: Transaction): Promise<boolean> {
     await tidyTarget(move, rename);
     const outcome = await withSourceLocked(move, { outer, locksTarget: false }, renameIfFresh);
     if (outcome !== "busy") return outcome === "moved";
-    await checkVacant(move.target, move.signal);
+    await checkTargetVacant(move.target, move.signal);
   }
   throw occupied(move.target, "other files");
 }

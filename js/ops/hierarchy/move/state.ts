@@ -32,7 +32,7 @@ export function occupied(target: Location, what: string): ZarrError {
   );
 }
 
-export async function checkVacant(target: Location, signal?: AbortSignal): Promise<void> {
+export async function checkTargetVacant(target: Location, signal?: AbortSignal): Promise<void> {
   const { kind, unfinished, names } = await occupantOf(target, signal);
   if (kind) throw occupied(target, `a Zarr ${kind}`);
   if (unfinished === "copy") throw occupied(target, "an unfinished copy");
@@ -64,6 +64,6 @@ export async function stateOf(move: Move): Promise<MoveState> {
     throw new ZarrError("NOT_FOUND", `there is no array or group to move at ${source.label()}`);
   }
   if (isBegun) return "copying";
-  await checkVacant(target, signal);
+  await checkTargetVacant(target, signal);
   return "fresh";
 }
