@@ -19,7 +19,10 @@ function startSlice(): NonNullable<typeof currentSlice> {
   return { startMs: performance.now(), ended };
 }
 
-/** Whether this turn has had its share. A loop asks at each step, and if so awaits `giveTurn`. */
+/**
+ * Whether work has run for a whole slice without letting the event loop run. A long loop asks at
+ * each step, and if so awaits `giveTurn`.
+ */
 export function isTurnOver(): boolean {
   if (IS_WORKERD) return false;
   if (currentSlice) return performance.now() - currentSlice.startMs > SLICE_MS;

@@ -26,6 +26,7 @@ export function useBuild(
   return current;
 }
 
+/** This thread's instance of the core. The first call compiles the `read` build. */
 export function core(): Instance<Bindings> {
   return current ?? useBuild(compileEmbedded(readBuild), createReadGlue);
 }

@@ -15,7 +15,7 @@ export const Cover = {
 
 /** The share of a selection that falls in one chunk, and where those elements go. */
 export interface ChunkProjection {
-  /** All of it, for the core. */
+  /** The whole projection in its packed form, which is passed back to the core. */
   words: Float64Array;
   /** The chunk's place in its shard. */
   slot: number;
@@ -138,7 +138,10 @@ export function packBasicSelection({ selectors, dimensions }: CoreSelection): nu
   return words;
 }
 
-/** The bindings only copy the numbers that they are given, and a plain list is quicker to make. */
+/**
+ * Passes a plain list where the bindings ask for a `Float64Array`. They only copy its numbers, and
+ * a plain list is quicker to make.
+ */
 export function asWords(numbers: readonly number[]): Float64Array {
   return numbers as unknown as Float64Array;
 }
@@ -171,8 +174,8 @@ export function chunkElementsOf(projections: ChunkProjection[]): number {
 }
 
 /**
- * Where a projection's elements lie in the result or the value. Like any call, this ends the life
- * of a chunk that the core has returned, so it must come before the chunk is decoded.
+ * Where a projection's elements lie in the result or the value. Call this before decoding the
+ * chunk, because any call into the core invalidates the bytes that the core returned last.
  */
 export function runsOf(projection: ChunkProjection): Runs {
   return core().call((wasm) => wasm.projectionRuns(projection.words));

@@ -41,7 +41,7 @@ interface Scope {
   depth: number;
   encoding?: Attributes;
   recoding?: Recoding;
-  /** Here all count. */
+  /** The checks of all the nodes above, and not only of the outermost. */
   checks?: Check[];
 }
 
@@ -121,6 +121,7 @@ class Compiler {
   }
 }
 
+/** Turns an expression into a view and the arrays beneath it. It loads the full build. */
 export async function compile(
   expression: Expression,
   options: CompileOptions = {},

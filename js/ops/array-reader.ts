@@ -1,4 +1,7 @@
-// Reads one array's share of an evaluation into the sink.
+// Reads the chunks that an evaluation needs from one array, and puts their elements in the sink.
+//
+// A batch of objects goes one of three ways: through the chunk cache, as a whole task that fetches
+// for itself, or as served tasks that this thread fetches for. js/runtime/task.ts explains those.
 import { alignedLength } from "../base/bytes.js";
 import { allFinished } from "../base/concurrent.js";
 import { settings } from "../base/settings.js";
@@ -72,9 +75,12 @@ type TaskInput = Pick<Task, "objects" | "stored" | "location">;
 
 /** How many small calls are fetching or decoding. A tile viewer makes many at once. */
 let smallCallCount = 0;
-/** Each such call takes a message of its own, which pays only from about this size. */
+/**
+ * Sending a small call to a worker takes a message, which is worth it only from about this size.
+ */
 const LEAST_OFFLOADED_CALL_BYTES = 256 << 10;
 
+/** Reads from one array for one evaluation. Call `read` with each of its `batches`. */
 export class ArrayReader {
   readonly #array: TaskArray;
   readonly #batches: ReadBatches;
@@ -102,7 +108,7 @@ export class ArrayReader {
     if (mayHaveNestedKeys(source.node)) this.#fallback = new NestedKeyFallback(source.node);
   }
 
-  /** Undefined if the calling thread is to fetch the chunks. */
+  /** Where workers find the array, or undefined if the calling thread is to fetch the chunks. */
   #locationForWholeTasks(): TaskLocation | undefined {
     const { node, model, objectCount } = this.source;
     const { allowance, isOnlyObject, writtenByStage } = this.options;
@@ -175,7 +181,10 @@ export class ArrayReader {
     );
   }
 
-  /** Returns false, having read nothing, if workers cannot reach the store. */
+  /**
+   * Has a worker fetch and decode. Returns false, having read nothing, if it cannot reach the
+   * store.
+   */
   async #readByWholeTask(objects: ObjectPlan[], taskLocation: TaskLocation, signal: AbortSignal) {
     const { node } = this.source;
     const run = async (): Promise<boolean> => {
@@ -240,7 +249,10 @@ export class ArrayReader {
     return fetched;
   }
 
-  /** The stored chunks as the inputs of tasks of a good size. A batch is of such a size already. */
+  /**
+   * Divides the fetched chunks between tasks. A large shard is split into several. A batch of many
+   * objects is already the right size for one.
+   */
   #servedInputs({ objects, stored }: Fetched): TaskInput[] {
     if (objects.length === 0) return [];
     if (objects.length > 1 || stored.length === 1) return [{ objects, stored }];
@@ -252,7 +264,10 @@ export class ArrayReader {
     });
   }
 
-  /** A served task cannot say which of its objects is at fault, so then each is tried alone. */
+  /**
+   * Throws the error of a served task with the key that caused it. Such a task cannot say which of
+   * its objects is at fault, so each is decoded again alone.
+   */
   async #throwForFaultyObject(
     { objects, stored }: Fetched,
     signal: AbortSignal,
@@ -270,6 +285,7 @@ export class ArrayReader {
     throw error;
   }
 
+  /** Fetches the objects on this thread, and has tasks decode them. */
   async #readByServedTasks(
     objects: ObjectPlan[],
     reservation: Reservation,
@@ -366,7 +382,10 @@ export class ArrayReader {
     await this.#withKeyInErrors(object.key, signal, allFinished(decoding));
   }
 
-  /** Converted only when a chunk is absent, since the target's type may have no place for it. */
+  /**
+   * The fill value as the sink takes it. It is converted only once a chunk is absent, since it may
+   * not fit the type that is being read.
+   */
   get #fillValue(): Uint8Array {
     this.#fillElement ??= this.source.layout.coreArray.presentElement(this.source.model.fill);
     return this.#fillElement;

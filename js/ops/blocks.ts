@@ -162,7 +162,7 @@ export async function* blocks(
       yield* drainFor(tile);
       if (isTurnOver()) await giveTurn(signal);
       const block = readBlock(tile);
-      // Its failure is reported when its turn comes.
+      // `drainFor` awaits the block later, and throws its failure then.
       block.catch(() => {});
       const elementCount = Math.max(product(tile.shape), chunkBytes / elementBytes);
       ahead.push({ elementCount, block });

@@ -63,7 +63,7 @@ export async function rereadArray(node: StoredNode, signal?: AbortSignal): Promi
   return current;
 }
 
-/** What a handle's metadata has been found to be superseded by, so that it is read only once. */
+/** For a handle's outdated metadata, the newer metadata, so that this is read only once. */
 const successors = new WeakMap<NodeMetadata, NodeMetadata>();
 
 /**

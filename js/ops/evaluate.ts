@@ -55,7 +55,7 @@ function stepCountOf({ node, objectCount }: SourceRead): number {
   return objectCount * (computationOf(node)?.stepsPerChunk ?? 1);
 }
 
-/** Undefined if nothing is computed. */
+/** A budget for the computed arrays of an evaluation that was given none, if it has any. */
 function ownComputeBudget({ reads }: Evaluation, maxMem?: number): ComputeBudget | undefined {
   const computations = reads.flatMap(({ node }) => computationOf(node) ?? []);
   if (computations.length === 0) return undefined;
@@ -63,7 +63,10 @@ function ownComputeBudget({ reads }: Evaluation, maxMem?: number): ComputeBudget
   return new ComputeBudget(bytes, { mayRepeat: false });
 }
 
-/** It reports all the steps of each chunk but the last, which is that of placing it. */
+/**
+ * Gives a function that computes a chunk and reports its progress. The chunk's last step is left
+ * for `evaluate` to report, once the chunk is in the sink.
+ */
 function chunkComputerOf(
   { chunkAt, stepsPerChunk }: Computation,
   options: Omit<Parameters<Computation["chunkAt"]>[1], "signal">,

@@ -1,4 +1,8 @@
 // Writes values into an array's stored objects, without losing what other writers put in them.
+//
+// An object that is only partly overwritten is read, changed and stored again under its lock. In a
+// folder on disk a worker may do all of that, as a whole task. Otherwise this thread fetches and
+// stores, and served tasks encode the chunks. js/runtime/task.ts explains the two kinds.
 import { allFinished, inBatches } from "../base/concurrent.js";
 import { ZarrError } from "../base/errors.js";
 import { isShared } from "../base/platform.js";
@@ -55,11 +59,14 @@ import type { Transaction } from "../storage/transaction.js";
 
 export interface WriterOptions {
   fields?: Fields;
-  /** The least `Cover` at which what is stored need not be read. */
+  /**
+   * An object that the write covers at least this much (a `Cover`) is replaced without being read.
+   */
   replacesFrom: number;
   /**
-   * For a target that nobody else writes, which holds none of these objects yet: what becomes of
-   * empty ones. Otherwise each object is changed under its lock, and deleted if it is empty.
+   * Set for a new array that nobody else writes, and which holds none of these objects yet. It says
+   * what to do with an object that holds only the fill value. Without it, each object is changed
+   * under its lock, and deleted if it holds only the fill value.
    */
   inNewArray?: Exclude<EmptyObjects, "delete">;
   /** Set if the transaction's own lock covers all the objects, so that they need none each. */
@@ -117,6 +124,7 @@ function stringBytesOf(objects: ObjectPlan[], elements: Elements): number {
   return bytes;
 }
 
+/** Writes to one array for one call. Call `write` with each of its `batches`. */
 export class ObjectWriter {
   readonly model: ArrayModel;
   readonly layout: ElementLayout;
@@ -136,7 +144,7 @@ export class ObjectWriter {
     const cannotDelete = !inNewArray && !node.location.canDelete;
     this.#settings = {
       keepEmpty: Boolean(node.options.writeEmptyChunks) || cannotDelete,
-      // The other fields must be read, however much is covered.
+      // A write of only some fields must always read the object, to keep the other fields.
       replacesFrom: this.layout.hasAllFields ? options.replacesFrom : Infinity,
       emptyObjects: inNewArray ?? "delete",
     };
@@ -270,7 +278,7 @@ export class ObjectWriter {
     return draft.finish();
   }
 
-  /** The object with all but its plan's projections reset to the fill value. */
+  /** The object's bytes once every cell outside its plan's projections is the fill value again. */
   async trimmed(
     object: ObjectPlan,
     before: Uint8Array | undefined,

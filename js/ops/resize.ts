@@ -66,8 +66,8 @@ function* whollyOutside(objects: Iterable<ObjectPlan>): Iterable<ObjectPlan> {
 }
 
 /**
- * Cells are cleared before a larger shape shows them, and after a smaller one has hidden them.
- * Wherever this is interrupted, then, the array is wholly the old one or wholly the new.
+ * Changes an array's shape. Cells are cleared before a larger shape shows them, and after a smaller
+ * one has hidden them. So if this is interrupted, readers see either the old array or the new one.
  */
 export function resize(
   node: StoredNode,
@@ -132,7 +132,10 @@ function appendAxis(node: StoredNode, along: number | string): number {
   );
 }
 
-/** The data is stored first, so that no reader sees the new shape without it. */
+/**
+ * Adds a value at the end of an axis. The data is stored before the shape, so that no reader sees
+ * the new shape without it.
+ */
 export function append(
   node: StoredNode,
   givenValue: unknown,

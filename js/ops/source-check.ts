@@ -1,7 +1,8 @@
 // Makes sure that an array which is read from start to end stays the same array meanwhile.
 //
-// It may grow, and its other attributes may be edited. Metadata alone cannot tell that from an
-// array that has been replaced by a like one, so this also looks at what else there is to go by.
+// The array may grow, and attributes that do not change its values may be edited. Metadata alone
+// cannot tell such an edit from a replacement by a similar array. So this also looks at versions,
+// at the identity of files on disk, and at this thread's log of writes.
 
 import { sameBytes } from "../base/bytes.js";
 import { hasCode, show, ZarrError } from "../base/errors.js";
@@ -68,6 +69,7 @@ interface Sighting {
 
 const sightings = new WeakMap<NodeMetadata, Sighting>();
 
+/** Identifies a file or folder of the array that is made anew only when the array is replaced. */
 async function identityOf({ location, metadata }: StoredNode): Promise<string | undefined> {
   const { root } = location.capabilities;
   // A resize, an append or a write leaves these alone.
@@ -75,7 +77,10 @@ async function identityOf({ location, metadata }: StoredNode): Promise<string | 
   return root === undefined ? undefined : identityOnDisk(pathOfKey(root, location.prefix + name));
 }
 
-/** As `storedNow`. A later `watchArray` of the result also notices what has happened since now. */
+/**
+ * Like `storedNow`, but also records the array's state. A later `watchArray` of the result then
+ * notices every change since this call.
+ */
 export async function sightArray(known: StoredNode, signal?: AbortSignal): Promise<StoredNode> {
   const identity = await identityOf(known);
   const node = await storedNow(known, signal);
@@ -136,7 +141,10 @@ async function checkNotReplaced({ node, identity }: Sighting, after: StoredNode)
     refuseChangedSource(node, "was rewritten by another program");
 }
 
-/** Call it before reading an array. What it returns throws unless all that was read is good. */
+/**
+ * Call this before reading an array, and the function that it returns afterwards. That function
+ * throws if the array has changed in a way that spoils what was read.
+ */
 export async function watchArray(
   planned: StoredNode,
   signal?: AbortSignal,

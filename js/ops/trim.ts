@@ -34,7 +34,7 @@ export async function planTrim(
         `${candidates.count} would have to be tried; a resize can skip this with { clear: false }`,
     );
   }
-  // The other keys are passed over here, where that can wait for its turn.
+  // A long listing is filtered here and not in the generator, which could not pause for timers.
   const affected: string[] = [];
   for (const key of listed ?? []) {
     if (isTurnOver()) await giveTurn(signal);
@@ -56,6 +56,7 @@ export interface TrimOptions {
   isRehearsal?: boolean;
 }
 
+/** Clears the cells that `planTrim` has found, and deletes the objects of which nothing stays. */
 export function trim(
   node: StoredNode,
   objects: Iterable<ObjectPlan>,

@@ -39,7 +39,10 @@ export interface WriteRequest {
   /** The shape that the selection was made from. */
   shape: number[];
   value: EncodedValue;
-  /** Whether nobody can be appending, so that an edge chunk holds nothing beyond the shape. */
+  /**
+   * Whether a lock keeps others from appending. An edge chunk then holds nothing beyond the array's
+   * shape, and need not be read if all the rest of it is overwritten.
+   */
   isShapeHeld: boolean;
   transaction: Transaction;
 }
@@ -82,7 +85,7 @@ async function rehearse(
   plan.close();
 }
 
-/** All that can be refused is refused before the first byte is stored. */
+/** Writes an encoded value to a selection. Every check runs before the first byte is stored. */
 export async function writeSelection(
   node: StoredNode,
   { selection, shape, value, isShapeHeld, transaction }: WriteRequest,
@@ -118,7 +121,7 @@ export async function writeSelection(
 const LEAST_OBJECTS_UNDER_ONE_LOCK = 16;
 const MOST_SMALL_OBJECT_BYTES = 1 << 20;
 
-/** What a write on disk claims of its array. */
+/** The part of the array that a write locks. Only a folder on disk has locks on regions. */
 function regionOf(
   node: StoredNode,
   selection: CoreSelection,
@@ -132,8 +135,9 @@ function regionOf(
 }
 
 /**
- * It shares the array's lock, so that nobody resizes or replaces the array while it runs. An edge
- * chunk that is overwritten as far as the array goes then need not be read.
+ * The `set` of arrays. It holds the array's lock in shared mode, so that nobody resizes or replaces
+ * the array while it runs. An edge chunk that is overwritten up to the array's edge then need not
+ * be read.
  */
 export async function set(
   node: StoredNode,

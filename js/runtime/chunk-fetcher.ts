@@ -43,7 +43,7 @@ interface KnownIndex {
 
 /** An uncompressed chunk below this size is fetched whole, which also checks its length. */
 const LEAST_RANGED_BYTES = 16 << 10;
-/** So is one of which more than this share is needed. */
+/** An uncompressed chunk is also fetched whole if more than this share of it is needed. */
 const MOST_RANGED_SHARE = 0.75;
 const MOST_KEPT_INDEX_BYTES = 16 << 20;
 const INDEX_OVERHEAD_BYTES = 256;
@@ -92,7 +92,9 @@ function toByteRange({ start, end }: Range): ByteRange {
 }
 
 export class ChunkFetcher {
-  /** A moment of the writes log. Nothing that it gives was read before then. */
+  /**
+   * When it was made, in the time of the log of writes. All that it returns was read after that.
+   */
   readonly createdAt = now();
   /** Whether it shares requests with other readers. That costs more than a read from memory. */
   readonly #sharesRequests: boolean;
@@ -239,6 +241,7 @@ export class ChunkFetcher {
     );
   }
 
+  /** The stored bytes of the chunk of each of the object's projections. */
   async fetch(object: ObjectPlan, signal: AbortSignal): Promise<FetchedChunks> {
     if (this.array.writtenByStage !== undefined) {
       return [await this.#fetchIntermediate(object.key, signal)];

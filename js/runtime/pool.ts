@@ -13,9 +13,9 @@ import { PoolWorker, type QueuedJob } from "./pool-worker.js";
 import { waitsForServer } from "./task.js";
 
 export const MOST_DEFAULT_WORKERS = 8;
-/** A worker always has its next task to hand. */
+/** With two, a worker that finishes a task already has its next one. */
 const TASKS_PER_WORKER = 2;
-/** It may have more small ones, since the calling thread may be busy for a while. */
+/** A worker may be sent further small tasks up to this size, in case the calling thread is busy. */
 const MOST_QUEUED_BYTES_PER_WORKER = 8 << 20;
 /** A larger task would hold up the calling thread for too long, so it waits for a worker. */
 const MOST_LOCAL_BYTES = 4 << 20;

@@ -90,6 +90,7 @@ async function readWhole(task: Task, host: TaskHost): Promise<void> {
   }
 }
 
+/** Performs a task whose operation is `read`, `decode` or `extract`. */
 export function readTask(task: Task, host: TaskHost): Promise<void> {
   return task.location ? readWhole(task, host) : readServed(task, host);
 }

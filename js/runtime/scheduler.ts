@@ -14,7 +14,9 @@ export const TASK_BYTES = 1 << 20;
 export const COST_OF_OBJECT_BYTES = 16 << 10;
 /** Below this, a message to a worker costs about as much as the task. */
 export const LEAST_WORKER_BYTES = 64 << 10;
-/** A shard of which more is needed is not one task, but is served a few chunks at a time. */
+/**
+ * The most that one whole task decodes of a shard. A larger share is split between served tasks.
+ */
 export const MOST_WHOLE_TASK_BYTES = 8 << 20;
 
 /** What a copy's plan allows its tasks. A call without `maxMem` has none, and takes defaults. */

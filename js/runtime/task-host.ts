@@ -16,7 +16,10 @@ export interface TaskHost {
   location?: Location;
   /** For a task that computes: the folder of each source that it fetches from itself. */
   sourceLocations?: (Location | undefined)[];
-  /** For a whole task: sets a key, or with null deletes it. The bytes are valid only at once. */
+  /**
+   * For a whole task: sets a key, or with null deletes it. The bytes may lie in wasm memory, so
+   * they must be stored or copied before this returns.
+   */
   put?(key: string, bytes: Uint8Array | null): Promise<void> | undefined;
 }
 

@@ -1,5 +1,11 @@
 // A task is plain data that names its inputs, its operation and its output. `runTask` runs it the
 // same way on any thread.
+//
+// An "object" is what one key of a store holds: a chunk, or a shard of chunks. There are two kinds
+// of task, which differ in who talks to the store:
+//
+// - A whole task opens the store on its own thread. It fetches its objects and stores its results.
+// - A served task only decodes or encodes. The calling thread fetches and stores for it.
 import type { ByteInput } from "../core/core-array.js";
 import type { ObjectPlan } from "../core/packed.js";
 import type { BlockSpec, KernelSpec } from "../core/types.js";

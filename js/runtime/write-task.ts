@@ -101,6 +101,7 @@ async function writeWhole(task: Task, host: TaskHost): Promise<void> {
   }
 }
 
+/** Performs a task whose operation is `write` or `trim`. */
 export function writeTask(task: Task, host: TaskHost): Promise<void> {
   return task.location ? writeWhole(task, host) : writeServed(task, host);
 }

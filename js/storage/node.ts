@@ -41,7 +41,7 @@ export interface NodeMetadata extends NodeDescription {
   isConsolidatedCopy?: boolean;
   /** Set if an append has flagged the array's own file. This is then its committed metadata. */
   isUndecided?: boolean;
-  /** That of the main file, if it was read from a store that has versions. */
+  /** The version of the main file, if it was read from a store that has versions. */
   version?: Version;
 }
 
@@ -55,7 +55,7 @@ export interface StoredNode {
   readonly isImageLevel?: boolean;
 }
 
-/** The moment of metadata that has not been stored. It comes before every write. */
+/** The `readAt` of metadata that has not been read from a store. It is earlier than every write. */
 const NEVER_READ = -1;
 
 /** Undefined if the files describe no node. With a `location`, errors name it. */
@@ -82,7 +82,10 @@ export function justStored(metadata: NodeMetadata): NodeMetadata {
   return { ...metadata, readAt: now() };
 }
 
-/** For an array that has chunks and no metadata files, and that nobody else can know of. */
+/**
+ * Marks the metadata of an array that has no metadata files and that no other program knows of,
+ * such as a computed array. It is never read again from the store.
+ */
 export function neverStored(metadata: NodeMetadata): NodeMetadata {
   return { ...metadata, readAt: Infinity };
 }

@@ -39,6 +39,7 @@ function filesToProbe({ zarrFormat, kind, consolidated = true }: ProbeOptions): 
   });
 }
 
+/** The answer's failure, if that may only mean that the file does not exist. */
 function doubtIn(answer: Answer): PerhapsAbsent | undefined {
   const failure = answer && "failure" in answer ? answer.failure : undefined;
   return failure instanceof PerhapsAbsent ? failure : undefined;

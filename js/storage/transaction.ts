@@ -11,7 +11,9 @@ import { loggingWrite, removalOf } from "./writes-log.js";
 
 const MOST_CONFLICTS = 100;
 
-/** What shows that a lock is still held. Locks that cannot be lost have neither. */
+/**
+ * How a transaction checks that its lock is still held. It is empty for a lock that cannot be lost.
+ */
 export interface LockProof {
   /** For a lock on disk. */
   claim?: Claim;
@@ -84,7 +86,10 @@ export class Transaction {
     return this.#leaseChecks.length === 0;
   }
 
-  /** A write is not cut short by an abort, since it may still land. */
+  /**
+   * Checks the locks, and makes one write. It waits for the store even after an abort, since the
+   * write may still land.
+   */
   async #write<T>(
     location: Location,
     request: RewriteOptions & { verb: "write" | "delete"; name: string },

@@ -13,18 +13,19 @@ let olderWrites = new Map<string, number>();
 let recentSince = 0;
 let forgottenUpTo = 0;
 
-/** A moment, to be taken before a read. */
+/** The log's present time. Take it before a read, and later pass it to `isWrittenSince`. */
 export function now(): number {
   return clock;
 }
 
+/** Whether the key may have been written after `moment`, or is being written now. */
 export function isWrittenSince(id: string, moment: number): boolean {
   if (writesInProgress.has(id)) return true;
   const writtenAt = recentWrites.get(id) ?? olderWrites.get(id) ?? forgottenUpTo;
   return writtenAt > moment;
 }
 
-/** As `isWrittenSince`, but only for a write that has ended, and is still remembered. */
+/** Like `isWrittenSince`, but counts only a write that has ended and is still in the log. */
 export function hasEndedWriteSince(id: string, moment: number): boolean {
   return (recentWrites.get(id) ?? olderWrites.get(id) ?? 0) > moment;
 }

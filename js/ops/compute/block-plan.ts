@@ -91,7 +91,7 @@ function gridOf(
   };
 }
 
-/** It needs the full build. */
+/** Compiles the inputs of the terms, and chooses the grid of blocks. It needs the full build. */
 export async function planBlocks(
   given: Term[],
   shape: number[],

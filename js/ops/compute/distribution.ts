@@ -134,7 +134,7 @@ function checkBinsAndRange(
   }
 }
 
-/** NaN is in no bin. It needs the full build. */
+/** Counts the values in each bin, leaving out NaN. It needs the full build. */
 export async function histogram(values: Operand, options: HistogramOptions): Promise<Histogram> {
   checkOptions("histogram", options, ["bins", "range"]);
   const { bins = 256, range } = options;

@@ -76,7 +76,10 @@ async function termBeneath(
   return mapOperands([term], (own) => ({ ...own, expression: change(own.expression) }))[0];
 }
 
-/** The terms that are put in were fused when they were made, so one level is all that it takes. */
+/**
+ * Replaces each operand that is itself a formula by that formula. Those were fused when they were
+ * made, so this need not recurse.
+ */
 export async function fused(roots: Term[], signal?: AbortSignal): Promise<Term[]> {
   const { nodes, operands } = listTerms(roots);
   let nodeCount = nodes.length;

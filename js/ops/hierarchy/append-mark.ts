@@ -20,7 +20,7 @@ function isMark(value: Partial<AppendMark> | null): value is AppendMark {
   return hasLength && (value.staged === undefined || Array.isArray(value.staged?.names));
 }
 
-/** Undefined if there is none. */
+/** Reads a group's append mark. Returns undefined if no append is under way or was cut short. */
 export async function readMark(
   group: Location,
   signal?: AbortSignal,

@@ -26,6 +26,7 @@ export interface NewContent {
   files?: string[];
 }
 
+/** What has to be deleted from a folder before new nodes are stored there, and what stays. */
 export interface Clearance {
   occupant: Occupant;
   /** The files and folders that go. It is empty if the store cannot list. */
@@ -212,7 +213,9 @@ function checkVacant({ location, kind, unfinished }: Occupant): void {
   if (unfinished) throw alreadyExists(location, `an unfinished ${unfinished}`);
 }
 
-/** Throws if something is in the way that may not go. */
+/**
+ * Works out what to delete, and changes nothing. Throws if something in the way may not be deleted.
+ */
 export async function planClearance(
   location: Location,
   content: NewContent,

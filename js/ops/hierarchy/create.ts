@@ -60,7 +60,7 @@ function storeNode(
   });
 }
 
-/** A group may be made by anyone at any time, so finding one is as good as making it. */
+/** Creates a group unless there is one. Another writer creating it at the same time is no error. */
 export async function ensureGroup(
   location: Location,
   zarrFormat: 2 | 3,

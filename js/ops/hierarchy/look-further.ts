@@ -1,7 +1,7 @@
-// Opens a node whose own metadata files are not the whole story.
+// Opens a node for which the consolidated metadata of a group above it is needed.
 //
-// Those files come first, since consolidated metadata may be stale. The groups above are asked only
-// for what they lack: the members of a group, or a node that has no files of its own.
+// The node's own files come first, since consolidated metadata may be stale. The groups above are
+// asked only for what those lack: the members of a group, or a node that has no files of its own.
 import { ZarrError } from "../../base/errors.js";
 import type { Location } from "../../storage/location.js";
 import { fileNamed } from "../../storage/node.js";

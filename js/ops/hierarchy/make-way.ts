@@ -73,7 +73,8 @@ async function clearUnlisted(
     if (!isUnreadable && !isHalfPublished) throw error;
     await deleteKeys(location, METADATA_FILES, options);
   }
-  // Nor were chunks beyond the old shape found, as an interrupted append leaves them.
+  // An interrupted append may have left chunks beyond the old shape, which the old metadata does
+  // not lead to. So every key that the new array would read is deleted too.
   if (metadata.kind === "array") {
     const finding = chunkKeys({ location, metadata }, { signal, mostKeys: MOST_BLIND_DELETES });
     await deleteKeys(location, (await unlessCode(finding, "UNSUPPORTED")) ?? [], options);

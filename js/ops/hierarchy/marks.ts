@@ -68,7 +68,10 @@ function parseJson(bytes: Uint8Array): Record<string, unknown> | undefined {
   }
 }
 
-/** Undefined if there is none, for which an empty file stands where nothing can be deleted. */
+/**
+ * Reads and checks a mark. Returns undefined if there is none. An empty file counts as none,
+ * because a store that cannot delete removes a mark by emptying it.
+ */
 async function readMark<Mark>(
   location: Location,
   name: string,

@@ -22,6 +22,7 @@ import {
 } from "./marks.js";
 import { coveredBy, keysBehind, namesIn, withoutSlash } from "./paths.js";
 
+/** What has been found in a folder. */
 export interface Occupant {
   location: Location;
   /** `node` is one whose metadata cannot be read. */
@@ -219,7 +220,10 @@ export async function ownedPaths(occupant: Occupant, signal?: AbortSignal): Prom
   return [...new Set(parts.flat())];
 }
 
-/** The same for a subfolder, as seen from above. If that is all it holds, it is `folder` alone. */
+/**
+ * Like `ownedPaths`, for a subfolder and relative to the folder above. If the node owns everything
+ * in the subfolder, the result is just `folder`.
+ */
 export async function ownedPathsBelow(
   occupant: Occupant,
   folder: string,

@@ -27,7 +27,10 @@ export function swapOf(location: Location): FolderSwap | undefined {
   return folder === undefined ? undefined : new FolderSwap(folder);
 }
 
-/** Whether what goes is worth sparing until the new node is complete, and can be. */
+/**
+ * Whether the old content can be kept until the new node is complete, and then swapped for it. That
+ * needs a folder on disk with something worth keeping, and no mount point in what is replaced.
+ */
 export async function canSwap({ occupant, paths }: Clearance): Promise<boolean> {
   const folder = occupant.location.pathOnDisk;
   if (folder === undefined || paths.length === 0) return false;
@@ -60,7 +63,10 @@ function updateCopies(
   return updateAncestorsOfBothFormats(location, { outer, isReplaced: true, descendants });
 }
 
-/** The same, for whatever the folder holds now. `catalogue` is for a store that cannot list. */
+/**
+ * Makes the consolidated copies match whatever the folder holds now. `catalogue` names the
+ * descendants if the store cannot list.
+ */
 export async function restoreCopies(
   location: Location,
   outer: Transaction,
@@ -115,12 +121,12 @@ async function recoverSwap(location: Location, context: WriteContext): Promise<v
   );
 }
 
-/** The same for a folder on disk that need not lie in any open store. */
+/** Like `recoverSwap`, for a folder on disk that need not lie in any open store. */
 export function recoverSwapAt(folder: string, signal?: AbortSignal): Promise<void> {
   return recoverSwap(new Location(new FileSystemStore(folder)), { signal });
 }
 
-/** The same for a folder and each above it in its store. */
+/** Runs `recoverSwap` on each folder from the store's root down to this one. */
 export async function recoverSwapsDownTo(location: Location, context: WriteContext): Promise<void> {
   for (const folder of [...location.ancestors(), location]) await recoverSwap(folder, context);
 }

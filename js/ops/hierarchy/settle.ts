@@ -147,7 +147,8 @@ function isUnsettled(
   { mark, group }: { mark: AppendMark | "damaged" | undefined; group: Location },
 ): boolean {
   if (isFlagged(own.metadata)) return true;
-  // The first release set no flag, and another library that rewrites the file drops it.
+  // An append's shape may lack the flag: another library that rewrites the file drops it, and a
+  // store may come from a version of this library that sets none.
   if (!mark || own.metadata.layoutJson === committed.metadata.layoutJson) return false;
   if (sameItems(modelOf(own).shape, modelOf(committed).shape)) return false;
   if (mark !== "damaged") return lengthAlong(committed, mark.dim) === mark.length;
@@ -215,7 +216,7 @@ export function settleDataset(group: Location, signal?: AbortSignal): Promise<vo
   return withAppendsLocked(group, signal, (transaction) => settleLocked(group, transaction));
 }
 
-/** The same, if the group has a mark. */
+/** Runs `settleDataset` if the group has the mark of an append. */
 export async function settleIfMarked(group: Location, signal?: AbortSignal): Promise<void> {
   if (await readMark(group, signal)) await settleDataset(group, signal);
 }
@@ -258,7 +259,7 @@ export async function settleAbove(array: PlacedArray, signal?: AbortSignal): Pro
 /** Thrown by work that has changed nothing yet, and finds that an append has flagged its array. */
 export class UndecidedArray extends Error {}
 
-/** Returns the array, unless an append has flagged it. */
+/** Returns the array, or throws `UndecidedArray` if an append has not yet committed its shape. */
 export function decided<Array extends PlacedArray>(array: Array): Array {
   if (array.metadata.isUndecided) throw new UndecidedArray();
   return array;

@@ -33,8 +33,8 @@ export async function tidyTarget({ target, signal }: Move, rename: FolderRename)
 }
 
 /**
- * With the last two, nothing has changed. The target is `busy` if something has just appeared in
- * it, which may only be the lock of a writer with a stale handle.
+ * After `needs copying` or `busy`, nothing has changed. The target is `busy` if something has just
+ * appeared in it, which may be only the lock of a writer with a stale handle.
  */
 export type RenameOutcome = "moved" | "needs copying" | "busy";
 
