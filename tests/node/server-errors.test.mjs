@@ -90,3 +90,16 @@ test("an explanation in XML is quoted as its text", async (t) => {
   const { url } = await serveDuring(t, new Map(), () => ({ status: 400, body }));
   await assert.rejects(new zarr.FetchStore(url).get("/0"), /The key 'a&b' is locked/);
 });
+
+test("in a browser, attributes that stall are an error even if the URL holds 'CORS'", async (t) => {
+  const metadata = { zarr_format: 2, shape: [1], chunks: [1], dtype: "|u1", compressor: null };
+  const fetch = async ({ url }) => {
+    if (url.endsWith("/.zarray")) return Response.json(metadata);
+    if (url.endsWith("/.zattrs")) return new Promise(() => {});
+    // This is how a browser reports a 404 that has no CORS headers.
+    throw new TypeError("Failed to fetch");
+  };
+  t.mock.method(process, "getBuiltinModule", () => undefined);
+  const store = new zarr.FetchStore("http://127.0.0.1/CORS", { fetch, timeout: 40, retries: 0 });
+  await assert.rejects(zarr.openArray(store), { code: "STORE_FAILED", message: /no data for/ });
+});

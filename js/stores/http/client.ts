@@ -39,6 +39,9 @@ interface Attempt {
 /** The request got no usable response. */
 export class NoResponseError extends ZarrError {}
 
+/** A browser made no connection, which is also all that it shows of a response that CORS hides. */
+export class PerhapsCorsError extends NoResponseError {}
+
 const DEFAULT_RETRIES = 4;
 const DEFAULT_TIMEOUT_MS = 10_000;
 /** A longer `Retry-After` is not waited for. */
@@ -90,9 +93,10 @@ function noResponseError(method: string, url: string, attempt: Attempt, cause: u
   const shownUrl = withoutQuery(url);
   const afterStatus = attempt.status ? ` after status ${attempt.status}` : "";
   const detail = messageOf((cause as Error)?.cause ?? cause).replaceAll(url, shownUrl);
-  let message = `${method} ${shownUrl} failed${afterStatus}: ${detail}`;
+  const message = `${method} ${shownUrl} failed${afterStatus}: ${detail}`;
   if (failedToConnect(attempt) && inBrowser()) {
-    message += "; if the server is up, it must allow this origin with CORS headers";
+    const advice = "if the server is up, it must allow this origin with CORS headers";
+    return new PerhapsCorsError("STORE_FAILED", `${message}; ${advice}`, { cause });
   }
   return new NoResponseError("STORE_FAILED", message, { cause });
 }

@@ -6,7 +6,7 @@ import { isMetadataKey } from "../../base/metadata-files.js";
 import type { ByteRange, ReadOptions, Store } from "../store.js";
 import { AbsenceDetector } from "./absence.js";
 import { encodeKey, withoutQuery } from "./addresses.js";
-import { HttpClient, inBrowser, NoResponseError } from "./client.js";
+import { HttpClient, inBrowser, PerhapsCorsError } from "./client.js";
 import type { FetchStoreOptions } from "./options.js";
 import type { RangeReader } from "./ranges.js";
 import { type HttpResponse, versionOf } from "./response.js";
@@ -97,7 +97,7 @@ export class HttpReader implements Store {
         retriesWithoutResponse: mayBeHidden404 ? 2 : undefined,
       });
     } catch (error) {
-      if (mayBeHidden404 && error instanceof NoResponseError && error.message.includes("CORS")) {
+      if (mayBeHidden404 && error instanceof PerhapsCorsError) {
         throw new PerhapsAbsent("STORE_FAILED", error.message, { cause: error.cause });
       }
       throw error;
