@@ -15,7 +15,7 @@ import {
   type StoredNode,
   withFile,
 } from "../storage/node.js";
-import { canList, streamKeys } from "../stores/store.js";
+import { canList, streamKeys, withLeadingSlash } from "../stores/store.js";
 
 /** How the stored chunks are named. With both kinds they are flat, as they are to zarr-python. */
 type Spelling = "flat" | "nested" | "none";
@@ -51,7 +51,7 @@ async function listSpelling(node: StoredNode, signal?: AbortSignal): Promise<Spe
     // Only a listing that is still arriving costs more for each key.
     let keysLeft = Symbol.iterator in keys ? Infinity : SAMPLED_KEYS;
     for await (const key of keys) {
-      yield key.slice(prefix.length);
+      yield withLeadingSlash(key).slice(prefix.length);
       if (--keysLeft === 0) return;
     }
   }

@@ -163,6 +163,11 @@ export function canList(store: Store): boolean {
   return Boolean(store.list) || isA(store, "Map");
 }
 
+/** Some stores, such as Icechunk's, list their keys without the slash that their `get` takes. */
+export function withLeadingSlash(key: string): string {
+  return key[0] === "/" ? key : `/${key}`;
+}
+
 /** The keys that start with `prefix`, of a store that `canList`. */
 export async function listKeys(
   store: Store,
@@ -181,8 +186,7 @@ export async function listKeys(
       if (keys.push(key) === options?.limit) break;
     }
   }
-  // Icechunk's store lists its keys without the slash that its `get` takes.
-  const withSlash = store.list ? keys.map((key) => (key[0] === "/" ? key : `/${key}`)) : keys;
+  const withSlash = store.list ? keys.map(withLeadingSlash) : keys;
   return withSlash.filter((key) => key.startsWith(prefix));
 }
 

@@ -220,3 +220,18 @@ test("a cut-short append is completed under the keys that its arrays have", asyn
   await (await zarr.openGroup(cut)).consolidate();
   assert.deepEqual(await values(await zarr.openArray(cut, { path: "w" })), [...count(16)]);
 });
+
+test("nested keys are found in a store that lists its keys without the first slash", async () => {
+  const metadata = { zarr_format: 2, shape: [1, 1], chunks: [1, 1], dtype: "|u1", fill_value: 0 };
+  const entries = new Map([
+    ["/.zarray", Buffer.from(JSON.stringify({ ...metadata, compressor: null }))],
+    ["/0/0", Uint8Array.of(7)],
+  ]);
+  const store = {
+    get: (key) => entries.get(key),
+    list: (prefix) =>
+      [...entries.keys()].filter((key) => key.startsWith(prefix)).map((key) => key.slice(1)),
+  };
+  const array = await zarr.openArray(store);
+  assert.equal(await array.get([0, 0]), 7);
+});
