@@ -1,4 +1,7 @@
-// Reads one array's share of an evaluation into the sink.
+// Reads the chunks that an evaluation needs from one array, and puts their elements in the sink.
+//
+// A batch of objects goes one of three ways: through the chunk cache, as a whole task that fetches
+// for itself, or as served tasks that this thread fetches for. js/runtime/task.ts explains those.
 import { alignedLength } from "../base/bytes.js";
 import { allFinished } from "../base/concurrent.js";
 import { settings } from "../base/settings.js";
@@ -15,7 +18,7 @@ import {
 import type { Reservation } from "../runtime/budget.js";
 import { BufferReleaser } from "../runtime/buffer-releaser.js";
 import { ChunkFetcher, sparseChunk } from "../runtime/chunk-fetcher.js";
-import type { Job, PoolLimits } from "../runtime/job.js";
+import type { Job } from "../runtime/job.js";
 import { StoreUnreachable } from "../runtime/messages.js";
 import { pool } from "../runtime/pool.js";
 import { readTask } from "../runtime/read-task.js";
@@ -23,8 +26,10 @@ import {
   COST_OF_OBJECT_BYTES,
   decodedBytesOf,
   LEAST_WORKER_BYTES,
+  type LimitsByKind,
   MOST_WHOLE_TASK_BYTES,
   markUnreachable,
+  poolLimitsFor,
   schedule,
   splitObject,
   TASK_BYTES,
@@ -70,15 +75,17 @@ type TaskInput = Pick<Task, "objects" | "stored" | "location">;
 
 /** How many small calls are fetching or decoding. A tile viewer makes many at once. */
 let smallCallCount = 0;
-/** Each such call takes a message of its own, which pays only from about this size. */
+/**
+ * Sending a small call to a worker takes a message, which is worth it only from about this size.
+ */
 const LEAST_OFFLOADED_CALL_BYTES = 256 << 10;
 
+/** Reads from one array for one evaluation. Call `read` with each of its `batches`. */
 export class ArrayReader {
   readonly #array: TaskArray;
   readonly #batches: ReadBatches;
   readonly #cache: ChunkCache | undefined;
-  readonly #servedLimits: PoolLimits;
-  readonly #wholeLimits: PoolLimits;
+  readonly #limits: LimitsByKind;
   #taskLocation: TaskLocation | undefined;
   #fillElement: Uint8Array | undefined;
   #isSmallCall = false;
@@ -96,13 +103,12 @@ export class ArrayReader {
     this.#batches = new ReadBatches(source, this.#array, options);
     const fitsCache = cache && product(model.chunks) * model.storedSize <= cache.maxBytes;
     this.#cache = fitsCache ? cache : undefined;
-    this.#servedLimits = allowance?.limits ?? pool.defaultLimits({ areTasksWhole: false });
-    this.#wholeLimits = allowance?.limits ?? pool.defaultLimits({ areTasksWhole: true });
+    this.#limits = poolLimitsFor(allowance);
     this.#taskLocation = this.#locationForWholeTasks();
     if (mayHaveNestedKeys(source.node)) this.#fallback = new NestedKeyFallback(source.node);
   }
 
-  /** Undefined if the calling thread is to fetch the chunks. */
+  /** Where workers find the array, or undefined if the calling thread is to fetch the chunks. */
   #locationForWholeTasks(): TaskLocation | undefined {
     const { node, model, objectCount } = this.source;
     const { allowance, isOnlyObject, writtenByStage } = this.options;
@@ -110,7 +116,7 @@ export class ArrayReader {
     // A copy's plan has settled that workers are worth it, however small this one block is.
     const isWorthWorkers = allowance !== undefined || (!isOnlyObject && cost > TASK_BYTES);
     if (this.#cache || !isWorthWorkers || this.options.mayBeStored) return undefined;
-    if (pool.workerCountFor(this.#wholeLimits) === 0) return undefined;
+    if (pool.workerCountFor(this.#limits.whole) === 0) return undefined;
     // A worker would only copy a large uncompressed chunk, for this thread to copy again.
     const isLargeAndPlain = model.isPlain && model.footprint.chunk >= LEAST_WORKER_BYTES;
     if (isLargeAndPlain && !this.sink.shared) return undefined;
@@ -140,7 +146,7 @@ export class ArrayReader {
       const fetcher = new ChunkFetcher(location, this.#array, { keepsShard: true });
       for (const portion of this.#batches.portionsOf(object)) {
         if (cache) await this.#readThroughCache(portion, cache, signal, fetcher);
-        else await this.#readServed([portion], reservation, signal, fetcher);
+        else await this.#readByServedTasks([portion], reservation, signal, fetcher);
         if (isTurnOver()) await giveTurn(signal);
       }
     }
@@ -169,18 +175,21 @@ export class ArrayReader {
     const fitsOneTask =
       decodedBytes <= MOST_WHOLE_TASK_BYTES ||
       objects.every(({ projections }) => projections.length === 1);
-    if (!location || !fitsOneTask) return this.#readServed(objects, reservation, signal);
-    return this.#readWhole(objects, location, signal).then((isDone) =>
-      isDone ? undefined : this.#readServed(objects, reservation, signal),
+    if (!location || !fitsOneTask) return this.#readByServedTasks(objects, reservation, signal);
+    return this.#readByWholeTask(objects, location, signal).then((isDone) =>
+      isDone ? undefined : this.#readByServedTasks(objects, reservation, signal),
     );
   }
 
-  /** Returns false, having read nothing, if workers cannot reach the store. */
-  async #readWhole(objects: ObjectPlan[], taskLocation: TaskLocation, signal: AbortSignal) {
+  /**
+   * Has a worker fetch and decode. Returns false, having read nothing, if it cannot reach the
+   * store.
+   */
+  async #readByWholeTask(objects: ObjectPlan[], taskLocation: TaskLocation, signal: AbortSignal) {
     const { node } = this.source;
     const run = async (): Promise<boolean> => {
       try {
-        await this.#place("read", { objects, location: taskLocation }, signal);
+        await this.#runIntoSink("read", { objects, location: taskLocation }, signal);
         return true;
       } catch (error) {
         if (!(error instanceof StoreUnreachable)) throw error;
@@ -196,17 +205,17 @@ export class ArrayReader {
     return node.location.request({ verb: "read", name: key, signal, count }, run);
   }
 
-  #about(key: string, signal: AbortSignal, error: unknown): unknown {
+  #errorWithKey(key: string, signal: AbortSignal, error: unknown): unknown {
     // The key of a computed chunk would mean nothing to the user.
     if (signal.aborted || this.options.computeChunk) return error;
     return aboutReadKey(this.source.node.location, key, error);
   }
 
-  async #naming<T>(key: string, signal: AbortSignal, step: Promise<T>): Promise<T> {
+  async #withKeyInErrors<T>(key: string, signal: AbortSignal, step: Promise<T>): Promise<T> {
     try {
       return await step;
     } catch (error) {
-      throw this.#about(key, signal, error);
+      throw this.#errorWithKey(key, signal, error);
     }
   }
 
@@ -226,7 +235,7 @@ export class ArrayReader {
           chunks = object.projections.map(() => undefined);
         else chunks = await fetcher.fetch(object, signal);
       } catch (error) {
-        throw this.#about(object.key, signal, error);
+        throw this.#errorWithKey(object.key, signal, error);
       }
       const projections: ChunkProjection[] = [];
       for (let index = 0; index < chunks.length; index++) {
@@ -240,7 +249,10 @@ export class ArrayReader {
     return fetched;
   }
 
-  /** The stored chunks as the inputs of tasks of a good size. A batch is of such a size already. */
+  /**
+   * Divides the fetched chunks between tasks. A large shard is split into several. A batch of many
+   * objects is already the right size for one.
+   */
   #servedInputs({ objects, stored }: Fetched): TaskInput[] {
     if (objects.length === 0) return [];
     if (objects.length > 1 || stored.length === 1) return [{ objects, stored }];
@@ -252,20 +264,29 @@ export class ArrayReader {
     });
   }
 
-  /** A served task cannot say which of its objects is at fault, so then each is tried alone. */
-  async #blame({ objects, stored }: Fetched, signal: AbortSignal, error: unknown): Promise<never> {
-    if (objects.length === 1 || signal.aborted) throw this.#about(objects[0].key, signal, error);
+  /**
+   * Throws the error of a served task with the key that caused it. Such a task cannot say which of
+   * its objects is at fault, so each is decoded again alone.
+   */
+  async #throwForFaultyObject(
+    { objects, stored }: Fetched,
+    signal: AbortSignal,
+    error: unknown,
+  ): Promise<never> {
+    if (objects.length === 1 || signal.aborted)
+      throw this.#errorWithKey(objects[0].key, signal, error);
     let end = 0;
     for (const object of objects) {
       const start = end;
       end += object.projections.length;
       const input = { objects: [object], stored: stored.slice(start, end) };
-      await this.#naming(object.key, signal, this.#place("read", input, signal));
+      await this.#withKeyInErrors(object.key, signal, this.#runIntoSink("read", input, signal));
     }
     throw error;
   }
 
-  async #readServed(
+  /** Fetches the objects on this thread, and has tasks decode them. */
+  async #readByServedTasks(
     objects: ObjectPlan[],
     reservation: Reservation,
     signal: AbortSignal,
@@ -283,9 +304,9 @@ export class ArrayReader {
       if (fetched.absent.length > 0) await this.#noteAbsent(fetched.absent, signal);
       const inputs = this.#servedInputs(fetched);
       try {
-        await allFinished(inputs.map((input) => this.#place("read", input, signal)));
+        await allFinished(inputs.map((input) => this.#runIntoSink("read", input, signal)));
       } catch (error) {
-        await this.#blame(fetched, signal, error);
+        await this.#throwForFaultyObject(fetched, signal, error);
       }
     } finally {
       if (isSmallCall) smallCallCount--;
@@ -334,7 +355,11 @@ export class ArrayReader {
       const needed = layout.coreArray.neededRanges(projection);
       const stored = [sparseChunk(bytes.length, needed, [{ offset: 0, bytes }])];
       const objects = [{ ...object, projections: [projection] }];
-      await this.#naming(object.key, signal, this.#place("extract", { objects, stored }, signal));
+      await this.#withKeyInErrors(
+        object.key,
+        signal,
+        this.#runIntoSink("extract", { objects, stored }, signal),
+      );
     }
   }
 
@@ -354,10 +379,13 @@ export class ArrayReader {
       const outputBytes = decodedBytesOf(input.objects, this.#array) + 8 * projections.length;
       return this.#run("decode", input, { consume, outputBytes, signal });
     });
-    await this.#naming(object.key, signal, allFinished(decoding));
+    await this.#withKeyInErrors(object.key, signal, allFinished(decoding));
   }
 
-  /** Converted only when a chunk is absent, since the target's type may have no place for it. */
+  /**
+   * The fill value as the sink takes it. It is converted only once a chunk is absent, since it may
+   * not fit the type that is being read.
+   */
   get #fillValue(): Uint8Array {
     this.#fillElement ??= this.source.layout.coreArray.presentElement(this.source.model.fill);
     return this.#fillElement;
@@ -376,7 +404,11 @@ export class ArrayReader {
   }
 
   /** Runs a task whose outputs are elements, and puts them in the sink. */
-  #place(operation: "read" | "extract", input: TaskInput, signal: AbortSignal): Promise<void> {
+  #runIntoSink(
+    operation: "read" | "extract",
+    input: TaskInput,
+    signal: AbortSignal,
+  ): Promise<void> {
     const { sink } = this;
     const { shared } = sink;
     const firsts = projectionsOf(input.objects);
@@ -420,7 +452,7 @@ export class ArrayReader {
       outputBytes,
       signal,
       decodedBytes,
-      limits: location ? this.#wholeLimits : this.#servedLimits,
+      limits: location ? this.#limits.whole : this.#limits.served,
       location: this.source.node.location,
       isSmallCall: this.#isSmallCall && !isOneOfMany,
     });

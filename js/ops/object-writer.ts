@@ -1,4 +1,8 @@
 // Writes values into an array's stored objects, without losing what other writers put in them.
+//
+// An object that is only partly overwritten is read, changed and stored again under its lock. In a
+// folder on disk a worker may do all of that, as a whole task. Otherwise this thread fetches and
+// stores, and served tasks encode the chunks. js/runtime/task.ts explains the two kinds.
 import { allFinished, inBatches } from "../base/concurrent.js";
 import { ZarrError } from "../base/errors.js";
 import { isShared } from "../base/platform.js";
@@ -31,7 +35,9 @@ import {
   COST_OF_OBJECT_BYTES,
   decodedBytesOf,
   LEAST_WORKER_BYTES,
+  type LimitsByKind,
   MOST_WHOLE_TASK_BYTES,
+  poolLimitsFor,
   schedule,
   splitObject,
   TASK_BYTES,
@@ -53,11 +59,14 @@ import type { Transaction } from "../storage/transaction.js";
 
 export interface WriterOptions {
   fields?: Fields;
-  /** The least `Cover` at which what is stored need not be read. */
+  /**
+   * An object that the write covers at least this much (a `Cover`) is replaced without being read.
+   */
   replacesFrom: number;
   /**
-   * For a target that nobody else writes, which holds none of these objects yet: what becomes of
-   * empty ones. Otherwise each object is changed under its lock, and deleted if it is empty.
+   * Set for a new array that nobody else writes, and which holds none of these objects yet. It says
+   * what to do with an object that holds only the fill value. Without it, each object is changed
+   * under its lock, and deleted if it holds only the fill value.
    */
   inNewArray?: Exclude<EmptyObjects, "delete">;
   /** Set if the transaction's own lock covers all the objects, so that they need none each. */
@@ -77,14 +86,14 @@ export interface Writing {
 export function checkArrayWritable(node: StoredNode): void {
   node.location.checkWritable();
   const { pluginCodecs, hasRegularGrid } = modelOf(node);
-  const refuse = (what: string): never => {
+  const refuseReadOnly = (what: string): never => {
     throw new ZarrError(
       "UNSUPPORTED",
       `${node.location.label()} is read-only: ${what} can be read but not written`,
     );
   };
-  if (pluginCodecs.length > 0) refuse(`the codec ${pluginCodecs.at(-1)}`);
-  if (!hasRegularGrid) refuse("a rectilinear chunk grid");
+  if (pluginCodecs.length > 0) refuseReadOnly(`the codec ${pluginCodecs.at(-1)}`);
+  if (!hasRegularGrid) refuseReadOnly("a rectilinear chunk grid");
 }
 
 /** A projection's share of elements of variable length, packed as the core takes it. */
@@ -115,13 +124,14 @@ function stringBytesOf(objects: ObjectPlan[], elements: Elements): number {
   return bytes;
 }
 
+/** Writes to one array for one call. Call `write` with each of its `batches`. */
 export class ObjectWriter {
   readonly model: ArrayModel;
   readonly layout: ElementLayout;
   readonly budget: Budget;
   readonly #array: TaskArray;
   readonly #settings: WriteSettings;
-  readonly #limits: Record<"served" | "whole", Allowance["limits"]>;
+  readonly #limits: LimitsByKind;
 
   constructor(
     readonly node: StoredNode,
@@ -134,14 +144,11 @@ export class ObjectWriter {
     const cannotDelete = !inNewArray && !node.location.canDelete;
     this.#settings = {
       keepEmpty: Boolean(node.options.writeEmptyChunks) || cannotDelete,
-      // The other fields must be read, however much is covered.
+      // A write of only some fields must always read the object, to keep the other fields.
       replacesFrom: this.layout.hasAllFields ? options.replacesFrom : Infinity,
       emptyObjects: inNewArray ?? "delete",
     };
-    this.#limits = {
-      served: allowance?.limits ?? pool.defaultLimits({ areTasksWhole: false }),
-      whole: allowance?.limits ?? pool.defaultLimits({ areTasksWhole: true }),
-    };
+    this.#limits = poolLimitsFor(allowance);
     const threads = Math.max(this.#limits.served.workers, 1) + 1;
     const stepBytes = this.model.footprint.modifying;
     this.budget = allowance?.budget ?? Budget.byDefault({ stepBytes, threads });
@@ -271,7 +278,7 @@ export class ObjectWriter {
     return draft.finish();
   }
 
-  /** The object with all but its plan's projections reset to the fill value. */
+  /** The object's bytes once every cell outside its plan's projections is the fill value again. */
   async trimmed(
     object: ObjectPlan,
     before: Uint8Array | undefined,
@@ -288,7 +295,11 @@ export class ObjectWriter {
   }
 
   /** Runs `step`, and names the object's key if it fails. */
-  async naming<T>(object: ObjectPlan, signal: AbortSignal, step: () => Promise<T>): Promise<T> {
+  async withKeyInErrors<T>(
+    object: ObjectPlan,
+    signal: AbortSignal,
+    step: () => Promise<T>,
+  ): Promise<T> {
     try {
       return await step();
     } catch (error) {
@@ -317,7 +328,9 @@ export class ObjectWriter {
     const taskLocation = this.#locationForWholeTasks(elements, transaction);
     if (!taskLocation || objects.some((object) => object.portions)) {
       for (const object of objects) {
-        await this.naming(object, signal, () => this.#writeServed(object, elements, writing));
+        await this.withKeyInErrors(object, signal, () =>
+          this.#writeServed(object, elements, writing),
+        );
       }
       return;
     }

@@ -19,16 +19,18 @@ import { decided, inArrayTransaction } from "./hierarchy/settle.js";
 import { withKeysAsStored } from "./nested-keys.js";
 import { checkArrayWritable, ObjectWriter } from "./object-writer.js";
 
+/** The options of `set`. */
 export interface SetOptions {
-  /** For records: write only these fields, and leave the others as they are. */
+  /** Writes only these fields of records, and leaves the others as they are. */
   fields?: Fields;
   /**
-   * Refuse, with UNSAFE_WRITE, to change part of a stored object. Such writes need no locks between
-   * programs.
+   * Fails with `UNSAFE_WRITE`, before anything is written, if the selection covers only part of a
+   * chunk or shard. Programs that write separate, whole chunks or shards need no locks between
+   * them.
    */
   aligned?: boolean;
   signal?: AbortSignal;
-  /** Counts stored objects: chunks, or shards. */
+  /** Is called as the write advances. It counts chunks, or shards if the array has them. */
   onProgress?: (progress: Progress) => void;
 }
 
@@ -37,7 +39,10 @@ export interface WriteRequest {
   /** The shape that the selection was made from. */
   shape: number[];
   value: EncodedValue;
-  /** Whether nobody can be appending, so that an edge chunk holds nothing beyond the shape. */
+  /**
+   * Whether a lock keeps others from appending. An edge chunk then holds nothing beyond the array's
+   * shape, and need not be read if all the rest of it is overwritten.
+   */
   isShapeHeld: boolean;
   transaction: Transaction;
 }
@@ -72,7 +77,7 @@ async function rehearse(
       const before = writer.mustRead(object)
         ? await location.get(object.key, { signal })
         : undefined;
-      await writer.naming(object, signal, () =>
+      await writer.withKeyInErrors(object, signal, () =>
         writer.withValues(object, before?.bytes, { elements, signal }),
       );
     }),
@@ -80,7 +85,7 @@ async function rehearse(
   plan.close();
 }
 
-/** All that can be refused is refused before the first byte is stored. */
+/** Writes an encoded value to a selection. Every check runs before the first byte is stored. */
 export async function writeSelection(
   node: StoredNode,
   { selection, shape, value, isShapeHeld, transaction }: WriteRequest,
@@ -116,7 +121,7 @@ export async function writeSelection(
 const LEAST_OBJECTS_UNDER_ONE_LOCK = 16;
 const MOST_SMALL_OBJECT_BYTES = 1 << 20;
 
-/** What a write on disk claims of its array. */
+/** The part of the array that a write locks. Only a folder on disk has locks on regions. */
 function regionOf(
   node: StoredNode,
   selection: CoreSelection,
@@ -130,8 +135,9 @@ function regionOf(
 }
 
 /**
- * It shares the array's lock, so that nobody resizes or replaces the array while it runs. An edge
- * chunk that is overwritten as far as the array goes then need not be read.
+ * The `set` of arrays. It holds the array's lock in shared mode, so that nobody resizes or replaces
+ * the array while it runs. An edge chunk that is overwritten up to the array's edge then need not
+ * be read.
  */
 export async function set(
   node: StoredNode,

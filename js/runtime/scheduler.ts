@@ -14,7 +14,9 @@ export const TASK_BYTES = 1 << 20;
 export const COST_OF_OBJECT_BYTES = 16 << 10;
 /** Below this, a message to a worker costs about as much as the task. */
 export const LEAST_WORKER_BYTES = 64 << 10;
-/** A shard of which more is needed is not one task, but is served a few chunks at a time. */
+/**
+ * The most that one whole task decodes of a shard. A larger share is split between served tasks.
+ */
 export const MOST_WHOLE_TASK_BYTES = 8 << 20;
 
 /** What a copy's plan allows its tasks. A call without `maxMem` has none, and takes defaults. */
@@ -23,6 +25,16 @@ export interface Allowance {
   limits: PoolLimits;
   /** The size of the largest chunk that is read; see `Task.reservedChunkBytes`. */
   chunkBytes: number;
+}
+
+/** How much of the pool a call may use for each kind of task; task.ts explains the two kinds. */
+export type LimitsByKind = Record<"served" | "whole", PoolLimits>;
+
+export function poolLimitsFor(allowance: Allowance | undefined): LimitsByKind {
+  return {
+    served: allowance?.limits ?? pool.defaultLimits({ areTasksWhole: false }),
+    whole: allowance?.limits ?? pool.defaultLimits({ areTasksWhole: true }),
+  };
 }
 
 /** The bytes of the chunks that these objects touch, once they are decoded. */
@@ -63,7 +75,7 @@ export function taskLocationOf(
 }
 
 /** Whether a task is done sooner, or at all, only on the calling thread. */
-function belongsHere({ task, decodedBytes, limits, isSmallCall }: Job): boolean {
+function belongsOnCallingThread({ task, decodedBytes, limits, isSmallCall }: Job): boolean {
   if (isSmallCall) return true;
   if (task.location) return false;
   if (task.array.needsCallingThread || pool.workerCountFor(limits) === 0) return true;
@@ -74,7 +86,7 @@ function belongsHere({ task, decodedBytes, limits, isSmallCall }: Job): boolean 
 
 /** Runs a task on a worker or on the calling thread. */
 export function schedule(job: Job): Promise<void> {
-  if (belongsHere(job)) return runOnThisThread(job);
+  if (belongsOnCallingThread(job)) return runOnThisThread(job);
   // No output of a task that fails on a worker is consumed, so it can simply run again.
   return retryWithDeflate(() => pool.submit(job));
 }

@@ -10,15 +10,25 @@ import type { ChunkCache } from "./chunk-cache.js";
 import type { Location } from "./location.js";
 import { now } from "./writes-log.js";
 
-/** JSON, in which integers beyond 2^53 are `bigint`. */
+/**
+ * The attributes of an array or a group. They are JSON values, except that integers too large for a
+ * JavaScript number are `bigint`.
+ */
 export type Attributes = Record<string, unknown>;
 
-/** Options that a node keeps, and that a group passes on to its members. */
+/**
+ * Options that stay with an array or a group once it is open. A group passes them on to its
+ * members.
+ */
 export interface NodeOptions {
+  /** Keeps decoded chunks for later reads. By default there is no cache. */
   cache?: ChunkCache;
-  /** Store chunks that hold only the fill value, which are otherwise left out. */
+  /** Stores chunks that hold only the fill value. By default they are left out. */
   writeEmptyChunks?: boolean;
-  /** False ignores consolidated metadata, for a store where another writer has left it stale. */
+  /**
+   * Set this to false to ignore consolidated metadata and read each member's own. That helps where
+   * another program has changed a store and left its consolidated metadata out of date.
+   */
   consolidated?: boolean;
 }
 
@@ -31,7 +41,7 @@ export interface NodeMetadata extends NodeDescription {
   isConsolidatedCopy?: boolean;
   /** Set if an append has flagged the array's own file. This is then its committed metadata. */
   isUndecided?: boolean;
-  /** That of the main file, if it was read from a store that has versions. */
+  /** The version of the main file, if it was read from a store that has versions. */
   version?: Version;
 }
 
@@ -45,7 +55,7 @@ export interface StoredNode {
   readonly isImageLevel?: boolean;
 }
 
-/** The moment of metadata that has not been stored. It comes before every write. */
+/** The `readAt` of metadata that has not been read from a store. It is earlier than every write. */
 const NEVER_READ = -1;
 
 /** Undefined if the files describe no node. With a `location`, errors name it. */
@@ -72,7 +82,10 @@ export function justStored(metadata: NodeMetadata): NodeMetadata {
   return { ...metadata, readAt: now() };
 }
 
-/** For an array that has chunks and no metadata files, and that nobody else can know of. */
+/**
+ * Marks the metadata of an array that has no metadata files and that no other program knows of,
+ * such as a computed array. It is never read again from the store.
+ */
 export function neverStored(metadata: NodeMetadata): NodeMetadata {
   return { ...metadata, readAt: Infinity };
 }

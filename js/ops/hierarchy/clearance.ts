@@ -16,7 +16,7 @@ import {
   ownedPathsBelow,
   withContents,
 } from "./occupant.js";
-import { coveredBy, keysBehind, namesIn, withoutSlash } from "./paths.js";
+import { coveredBy, foldersAbove, keysBehind, namesIn, withoutSlash } from "./paths.js";
 
 /** What is to be stored in a folder. */
 export interface NewContent {
@@ -26,6 +26,7 @@ export interface NewContent {
   files?: string[];
 }
 
+/** What has to be deleted from a folder before new nodes are stored there, and what stays. */
 export interface Clearance {
   occupant: Occupant;
   /** The files and folders that go. It is empty if the store cannot list. */
@@ -88,9 +89,7 @@ class ClearancePlanner {
     private readonly content: NewContent,
     private readonly options: ClearanceOptions,
   ) {
-    const withFoldersAbove = (path: string): string[] =>
-      path.split("/").map((_, depth, segments) => segments.slice(0, depth + 1).join("/"));
-    this.#newFolders = new Set(content.nodes.flatMap(({ path }) => withFoldersAbove(path)));
+    this.#newFolders = new Set(content.nodes.flatMap(({ path }) => [...foldersAbove(path), path]));
   }
 
   remove(paths: string[]): void {
@@ -214,7 +213,9 @@ function checkVacant({ location, kind, unfinished }: Occupant): void {
   if (unfinished) throw alreadyExists(location, `an unfinished ${unfinished}`);
 }
 
-/** Throws if something is in the way that may not go. */
+/**
+ * Works out what to delete, and changes nothing. Throws if something in the way may not be deleted.
+ */
 export async function planClearance(
   location: Location,
   content: NewContent,
@@ -237,12 +238,7 @@ export async function planClearance(
     for (const key of content.files ?? []) await planner.clearSideFile(key);
   }
   const clearance = { occupant, paths, keepMarks, neighbours: planner.neighbours };
-  if (deletesAnything(clearance) && !location.canDelete) {
-    throw new ZarrError(
-      "UNSUPPORTED",
-      `cannot delete ${location.label()}: the store has no delete method`,
-    );
-  }
+  if (deletesAnything(clearance)) location.checkDeletable();
   return clearance;
 }
 

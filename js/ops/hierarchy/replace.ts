@@ -1,23 +1,20 @@
-// Replaces a node on disk by one that was built inside its folder, and recovers from a crash in
-// the middle of that. js/stores/file-system/swap.ts does the renaming.
-import { isMetadataKey } from "../../base/metadata-files.js";
 import type { Descendant } from "../../core/types.js";
-import { inNodeTransaction, type WriteContext } from "../../storage/coordinator.js";
+import { inNodeTransaction, NODE_LOCK, type WriteContext } from "../../storage/coordinator.js";
 import { withLocalLock } from "../../storage/local-locks.js";
 import { Location } from "../../storage/location.js";
 import type { Transaction } from "../../storage/transaction.js";
 import { checkClaims } from "../../stores/file-system/claims.js";
 import { FileSystemStore } from "../../stores/file-system/file-system-store.js";
-import { isScratch, nodeModules } from "../../stores/file-system/files.js";
+import { isScratch } from "../../stores/file-system/files.js";
 import { hasMountPointAt } from "../../stores/file-system/mounts.js";
-import { stoppingAtLinks } from "../../stores/file-system/on-disk.js";
+import { hasAnyOf, stoppingAtLinks } from "../../stores/file-system/on-disk.js";
 import { FolderSwap, makesNodeOpen, STAGE_SEGMENTS } from "../../stores/file-system/swap.js";
 import { type Catalogue, catalogueOf } from "./catalogue.js";
 import { type Clearance, type NewContent, planClearance, writeKeepMarks } from "./clearance.js";
-import { descendantsOf, updateConsolidatedAncestors } from "./consolidated.js";
+import { descendantsOf, updateAncestorsOfBothFormats } from "./consolidated.js";
 import { COPY_RECORD } from "./marks.js";
 import { nodeAt } from "./occupant.js";
-import { keysAt, withoutSlash } from "./paths.js";
+import { descendantFolders, keysAt, withoutSlash } from "./paths.js";
 
 /** Where the replacement of a node on disk is built. Whoever uses it holds `COPY_RECORD`'s lock. */
 export function stageOf(location: Location): Location {
@@ -30,14 +27,16 @@ export function swapOf(location: Location): FolderSwap | undefined {
   return folder === undefined ? undefined : new FolderSwap(folder);
 }
 
-/** Whether what goes is worth sparing until the new node is complete, and can be. */
+/**
+ * Whether the old content can be kept until the new node is complete, and then swapped for it. That
+ * needs a folder on disk with something worth keeping, and no mount point in what is replaced.
+ */
 export async function canSwap({ occupant, paths }: Clearance): Promise<boolean> {
   const folder = occupant.location.pathOnDisk;
   if (folder === undefined || paths.length === 0) return false;
   if (occupant.unfinished && !occupant.kind) return false;
   // A subclass of the store may keep its keys under other names.
-  const { fs, path } = nodeModules();
-  if (!paths.some((own) => fs.existsSync(path.join(folder, withoutSlash(own))))) return false;
+  if (!hasAnyOf(folder, paths.map(withoutSlash))) return false;
   return !(await hasMountPointAt(folder, new Set(paths.map((own) => own.split("/")[0]))));
 }
 
@@ -56,17 +55,18 @@ export async function onDisk(location: Location, steps: () => unknown): Promise<
 }
 
 /** Brings the consolidated copies of the node up to date, in groups of either format. */
-async function updateCopies(
+function updateCopies(
   location: Location,
   outer: Transaction,
   descendants: Descendant[] = [],
 ): Promise<void> {
-  for (const format of [2, 3] as const) {
-    await updateConsolidatedAncestors(location, { format, outer, isReplaced: true, descendants });
-  }
+  return updateAncestorsOfBothFormats(location, { outer, isReplaced: true, descendants });
 }
 
-/** The same, for whatever the folder holds now. `catalogue` is for a store that cannot list. */
+/**
+ * Makes the consolidated copies match whatever the folder holds now. `catalogue` names the
+ * descendants if the store cannot list.
+ */
 export async function restoreCopies(
   location: Location,
   outer: Transaction,
@@ -97,7 +97,7 @@ export function emptyTrash(location: Location): Promise<void> {
 }
 
 /** Finishes a swap that was cut short after its commit, or else undoes it. */
-async function settle(location: Location, swap: FolderSwap, transaction: Transaction) {
+async function settleSwap(location: Location, swap: FolderSwap, transaction: Transaction) {
   const { phase } = swap;
   if (!phase) return;
   await onDisk(location, () => {
@@ -116,15 +116,17 @@ async function settle(location: Location, swap: FolderSwap, transaction: Transac
 async function recoverSwap(location: Location, context: WriteContext): Promise<void> {
   const swap = swapOf(location);
   if (!swap?.phase) return;
-  await inNodeTransaction(location, context, (transaction) => settle(location, swap, transaction));
+  await inNodeTransaction(location, context, (transaction) =>
+    settleSwap(location, swap, transaction),
+  );
 }
 
-/** The same for a folder on disk that need not lie in any open store. */
+/** Like `recoverSwap`, for a folder on disk that need not lie in any open store. */
 export function recoverSwapAt(folder: string, signal?: AbortSignal): Promise<void> {
   return recoverSwap(new Location(new FileSystemStore(folder)), { signal });
 }
 
-/** The same for a folder and each above it in its store. */
+/** Runs `recoverSwap` on each folder from the store's root down to this one. */
 export async function recoverSwapsDownTo(location: Location, context: WriteContext): Promise<void> {
   for (const folder of [...location.ancestors(), location]) await recoverSwap(folder, context);
 }
@@ -133,18 +135,17 @@ export async function recoverSwapsDownTo(location: Location, context: WriteConte
  * Waits for this thread's writes to the nodes that have these keys, and holds off new ones. Another
  * process's locks lie in the folders that move, so it loses them and writes nothing more.
  */
-function whileDescendantsRest(
+function withDescendantsLocked(
   location: Location,
   { keys, signal }: { keys: string[]; signal?: AbortSignal },
   work: () => Promise<void>,
 ): Promise<void> {
-  const below = keys.filter((key) => key.includes("/") && isMetadataKey(key));
-  const folders = new Set(below.map((key) => key.slice(0, key.lastIndexOf("/"))));
+  const folders = descendantFolders(keys);
   // A node is locked before its group, and siblings in the order of `inNodeTransactions`.
   const inLockOrder = [...folders].sort().reverse();
   const lockFrom = (index: number): Promise<void> => {
     if (index === inLockOrder.length) return work();
-    const id = location.child(inLockOrder[index]).lockId("zarr.json");
+    const id = location.child(inLockOrder[index]).lockId(NODE_LOCK);
     return withLocalLock(id, { signal }, async () => {
       // Yielding keeps the stack short, however many nodes there are.
       await undefined;
@@ -193,7 +194,7 @@ export async function swapIn(
     return { ...clearance, keys: await keysAt(location, clearance.paths, signal) };
   };
   const replace = async (transaction: Transaction): Promise<void> => {
-    await settle(location, swap, transaction);
+    await settleSwap(location, swap, transaction);
     await emptyTrash(location);
     const clearance = await plan();
     await writeKeepMarks(stage, clearance, { transaction, signal });
@@ -206,7 +207,7 @@ export async function swapIn(
       );
     } catch (error) {
       // If this fails too, the next use of the folder tries again. The first cause matters more.
-      await settle(location, swap, transaction).catch(() => {});
+      await settleSwap(location, swap, transaction).catch(() => {});
       throw error;
     }
     const members = content.nodes.slice(1);
@@ -218,7 +219,7 @@ export async function swapIn(
 
   const hasMembers = (await nodeAt(location, signal)).kind !== "array";
   const keys = hasMembers ? (await plan()).keys : [];
-  await whileDescendantsRest(location, { keys, signal }, () =>
+  await withDescendantsLocked(location, { keys, signal }, () =>
     inNodeTransaction(location, { outer, signal }, replace),
   );
 }

@@ -8,14 +8,14 @@ import { descendantsOf } from "../consolidated.js";
 import { checkNodeNames, prepareLocation } from "../create.js";
 import { checkNamesApart, storedUnderOtherName } from "../folded-names.js";
 import { descendantLocation, type OpenNode } from "../group.js";
-import { checkCanDelete, checkOutsideArrays } from "../remove.js";
+import { checkOutsideArrays } from "../remove.js";
 import { recoverSwapsDownTo, restoreCopies } from "../replace.js";
 import { clearFolder, deleteMarks, moveByCopying } from "./by-copying.js";
 import { moveByRenaming, type RenameOutcome, renameOf, tidyTarget } from "./by-renaming.js";
 import { checkNoMoveInside, inventoryOf } from "./inventory.js";
 import { type LockedSource, withSourceLocked } from "./locks.js";
 import {
-  checkVacant,
+  checkTargetVacant,
   isSourceReleased,
   type Move,
   type MoveState,
@@ -38,7 +38,7 @@ export interface MoveRequest {
 async function checkPaths(group: Location, move: Move): Promise<void> {
   const { source, target, signal } = move;
   source.checkWritable();
-  checkCanDelete(source);
+  source.checkDeletable();
   checkNodeNames([...source.segments, ...target.segments]);
   if (target.prefix.startsWith(source.prefix) || (await renameOf(move)?.leadsIntoItself())) {
     const paths = `${show(pathInStore(source))} to ${show(pathInStore(target))}`;
@@ -101,7 +101,7 @@ async function tryRenaming(move: Move, outer: Transaction): Promise<boolean> {
     await tidyTarget(move, rename);
     const outcome = await withSourceLocked(move, { outer, locksTarget: false }, renameIfFresh);
     if (outcome !== "busy") return outcome === "moved";
-    await checkVacant(move.target, move.signal);
+    await checkTargetVacant(move.target, move.signal);
   }
   throw occupied(move.target, "other files");
 }
