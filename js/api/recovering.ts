@@ -1,5 +1,5 @@
 // Opens a node even if a crash has left it halfway through being replaced or appended to.
-import { readMark } from "../ops/hierarchy/append-mark.js";
+import { readAppendMark } from "../ops/hierarchy/append-mark.js";
 import type { OpenNode } from "../ops/hierarchy/group.js";
 import type { Location } from "../storage/location.js";
 import { loadWriting } from "./lazy.js";
@@ -35,7 +35,7 @@ export async function completeAppend(
   signal: AbortSignal | undefined,
 ): Promise<void> {
   if (!group?.store.lock) return;
-  const mark = await readMark(group, signal);
+  const mark = await readAppendMark(group, signal);
   if (typeof mark !== "object" || !mark.staged) return;
   await (await loadWriting()).completeForReader(group, signal);
 }

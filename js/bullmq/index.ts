@@ -3,7 +3,13 @@
 export type { Subset } from "../sources/subset.js";
 export type { QueueOptions } from "./connection.js";
 export { QueuedJob, type WaitOptions } from "./queued-job.js";
-export type { CopyRequest, JobRequest, PlainOptions, PyramidRequest } from "./request.js";
+export type {
+  CopyRequest,
+  JobAddresses,
+  JobRequest,
+  PlainOptions,
+  PyramidRequest,
+} from "./request.js";
 export type { JobState, JobStatus } from "./status.js";
 export { findJob, listJobs, submit } from "./submit.js";
 export { type RunningWorker, startWorker, type WorkerOptions } from "./worker.js";

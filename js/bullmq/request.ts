@@ -23,7 +23,7 @@ export type PlainOptions<Options> = Omit<
 };
 
 /** Where a job reads and writes. */
-interface Addresses {
+export interface JobAddresses {
   /**
    * What to read: a path that is the same on all workers, or a URL such as
    * `s3://bucket/weather.zarr`.
@@ -36,7 +36,7 @@ interface Addresses {
 }
 
 /** Asks the workers to run a `copy` or a `rechunk`. */
-export interface CopyRequest extends Addresses {
+export interface CopyRequest extends JobAddresses {
   command: "copy" | "rechunk";
   options?: PlainOptions<CopyOptions>;
 }
@@ -45,7 +45,7 @@ export interface CopyRequest extends Addresses {
  * Asks the workers to build a `pyramid`. Unless `options.convention` is given, an array or an image
  * becomes OME-Zarr, and a dataset becomes GeoZarr.
  */
-export interface PyramidRequest extends Addresses {
+export interface PyramidRequest extends JobAddresses {
   command: "pyramid";
   options?: PlainOptions<Partial<PyramidOptions>>;
 }

@@ -8,7 +8,7 @@ import { compile } from "../model/compile.js";
 import { arrayExpression, type Expression, shapeOf } from "../model/expression.js";
 import { checkSameArray, checkSameMeaning } from "../ops/current-array.js";
 import { planBox } from "../ops/evaluation.js";
-import { readMark } from "../ops/hierarchy/append-mark.js";
+import { readAppendMark } from "../ops/hierarchy/append-mark.js";
 import { currentCatalogue, type OpenNode, standalone } from "../ops/hierarchy/group.js";
 import { sightArray, storedNow } from "../ops/source-check.js";
 import type { Location } from "../storage/location.js";
@@ -126,7 +126,7 @@ async function currentDescendant(
     const { metadata } = await storedNow(copy, signal);
     if (metadata.layoutJson === copy.metadata.layoutJson) return metadata;
     // Until an append has ended, only the copies agree with each other.
-    const isBeingAppendedTo = await readMark(location.parent()?.location as Location, signal);
+    const isBeingAppendedTo = await readAppendMark(location.parent()?.location as Location, signal);
     return isBeingAppendedTo ? copy.metadata : metadata;
   } catch (error) {
     // Nothing is left out unless it is known to be gone.

@@ -1,6 +1,6 @@
 // Opens a group as a dataset.
 import { hasCode, show, withContext, ZarrError } from "../base/errors.js";
-import { readMark } from "../ops/hierarchy/append-mark.js";
+import { readAppendMark } from "../ops/hierarchy/append-mark.js";
 import {
   expectKind,
   isConsolidated,
@@ -60,7 +60,7 @@ async function isAppendAtWork(
   seen: Map<string, StoredNode>,
   signal: AbortSignal | undefined,
 ): Promise<boolean> {
-  if (await readMark(group.location, signal)) return true;
+  if (await readAppendMark(group.location, signal)) return true;
   const { arrays: again } = await openOwnMembers(group, signal);
   return [...seen].some(
     ([name, { metadata }]) => metadata.layoutJson !== again.get(name)?.metadata.layoutJson,

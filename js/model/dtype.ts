@@ -68,6 +68,11 @@ export function isNarrowFloat(dtype: DataType): boolean {
   return (dtype.kind === "float" || dtype.kind === "complex") && numberSize(dtype) < 4;
 }
 
+/** Whether formulas and reductions take it as it is: booleans, integers and real floats. */
+export function isComputable({ kind }: DataType): boolean {
+  return kind === "bool" || kind === "int" || kind === "uint" || kind === "float";
+}
+
 export function sameDtype(a: DataType, b: DataType): boolean {
   return JSON.stringify(a) === JSON.stringify(b);
 }

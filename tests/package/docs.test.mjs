@@ -21,7 +21,12 @@ const LINK_TO_FILE = /\]\((?!https?:)(?<file>[^)#]*)#?(?<anchor>[^)]*)\)/g;
 
 const browser = await startBrowser();
 const docs = fs.readdirSync(join(root, "docs")).filter((name) => name.endsWith(".md"));
-const pages = ["README.md", ...docs.map((name) => `docs/${name}`)];
+const pages = [
+  "README.md",
+  "CHANGELOG.md",
+  "CONTRIBUTING.md",
+  ...docs.map((name) => `docs/${name}`),
+];
 
 function textOf(page) {
   return fs.readFileSync(join(root, page), "utf8");
@@ -125,7 +130,12 @@ test("every link between pages leads to a file, and to a heading that it has", (
 });
 
 test("every source file and folder that the pages for developers name exists", () => {
-  for (const page of ["docs/architecture.md", "docs/formats.md", "docs/development.md"]) {
+  for (const page of [
+    "CONTRIBUTING.md",
+    "docs/architecture.md",
+    "docs/formats.md",
+    "docs/development.md",
+  ]) {
     const paths = textOf(page).match(/(?<=`)(?:js|src|scripts|tests|plugins)\/[\w./-]*(?=`)/g);
     const missing = paths.filter((path) => !fs.existsSync(join(root, path)));
     assert.deepEqual(missing, [], page);

@@ -18,11 +18,11 @@ import {
   PACKING_ATTRIBUTES,
   TIME_ATTRIBUTES,
 } from "../../model/cf-attributes.js";
-import type { DataTypeLike } from "../../model/dtype.js";
+import { type DataTypeLike, isComputable } from "../../model/dtype.js";
 import { checked, decoded, type Operand, undecoded } from "../../model/expression.js";
 import { LAZY_STEPS } from "../lazy-steps.js";
 import { broadcastByName } from "./broadcast.js";
-import { isComputable, type Reducible, reduced, reducedAlong, windowsOf } from "./operands.js";
+import { type Reducible, reduced, reducedAlong, windowsOf } from "./operands.js";
 import {
   type CoarsenOptions,
   coarseningFor,

@@ -14,7 +14,7 @@ import { type Grouping, groupBy, resample } from "../../dataset/grouping.js";
 import { inMemory } from "../../dataset/in-memory.js";
 import { positionsAmong } from "../../dataset/same-values.js";
 import { broadcastToTrailingAxes } from "../../dataset/stack.js";
-import { NOT_A_TIME } from "../../model/dtype.js";
+import { isComputable, NOT_A_TIME } from "../../model/dtype.js";
 import { type Axis, type Expression, lazyExpression } from "../../model/expression.js";
 import { selected, transposed } from "../../model/index-maps.js";
 import { formula } from "../../model/terms.js";
@@ -29,7 +29,7 @@ import {
   supportsMethod,
   withoutReducing,
 } from "./datasets.js";
-import { asCounts, computed, isComputable, reduced, windowsOf } from "./operands.js";
+import { asCounts, computed, reduced, windowsOf } from "./operands.js";
 import { type ReduceOptions, type ReduceRequest, requestFor, type StdOptions } from "./options.js";
 import { valuesWithGapsOf } from "./times.js";
 

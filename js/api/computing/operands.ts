@@ -4,7 +4,7 @@ import { parseSize } from "../../base/settings.js";
 import { grownShape, product } from "../../base/shape.js";
 import { describeFormula } from "../../core/formulas.js";
 import { describeDtype } from "../../core/metadata.js";
-import { type DataType, NOT_A_TIME } from "../../model/dtype.js";
+import { type DataType, isComputable, NOT_A_TIME } from "../../model/dtype.js";
 import {
   type Axis,
   type Expression,
@@ -23,10 +23,6 @@ import type { Method, ReduceRequest } from "./options.js";
  * the result does not get tiny chunks.
  */
 const LEAST_CHUNK_ELEMENTS = 1 << 14;
-
-export function isComputable({ kind }: DataType): boolean {
-  return kind === "bool" || kind === "int" || kind === "uint" || kind === "float";
-}
 
 function dtypeOfTerm(term: Term): DataType {
   return describeFormula(listTerms([term]).nodes).dtype;

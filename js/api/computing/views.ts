@@ -1,7 +1,7 @@
 // Computing on arrays and views, which have axes and no coordinates.
 import { refuse, show } from "../../base/errors.js";
 import { describeDtype } from "../../core/metadata.js";
-import { type DataTypeLike, isList, typedArrayName } from "../../model/dtype.js";
+import { type DataTypeLike, isComputable, isList, typedArrayName } from "../../model/dtype.js";
 import {
   type Expression,
   lazyExpression,
@@ -14,7 +14,7 @@ import { findAxis, selected } from "../../model/index-maps.js";
 import { refuseSelection, slice } from "../../model/selection.js";
 import { LAZY_STEPS } from "../lazy-steps.js";
 import { placedAt } from "./broadcast.js";
-import { computed, isComputable, reduced, reducedAlong, windowsOf } from "./operands.js";
+import { computed, reduced, reducedAlong, windowsOf } from "./operands.js";
 import {
   type CoarsenOptions,
   coarseningFor,

@@ -5,7 +5,7 @@
 import { forEachConcurrent } from "../../base/concurrent.js";
 import { refuse, withContext, ZarrError } from "../../base/errors.js";
 import { wholeNumber } from "../../base/settings.js";
-import { checkCanDelete, deleteKeys } from "../../ops/hierarchy/remove.js";
+import { deleteKeys } from "../../ops/hierarchy/remove.js";
 import type { Location } from "../../storage/location.js";
 import type { NodeMetadata } from "../../storage/node.js";
 import { ArrayCopy, keyLookUp } from "../array-copy.js";
@@ -61,7 +61,7 @@ export class SteppedJob {
 
   static async open(request: CopyRequest, settings: RunSettings & JobOptions): Promise<SteppedJob> {
     await checkCopy(request, settings);
-    checkCanDelete(request.target);
+    request.target.checkDeletable();
     const planned = await planJob(request, settings);
     if (settings.plan === undefined) reportWarnings(request.blueprint, settings);
     return new SteppedJob(request, planned, settings);

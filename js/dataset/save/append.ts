@@ -17,7 +17,7 @@ import { modelOf, modelOfMetadata } from "../../model/array-model.js";
 import {
   APPEND_MARK,
   type AppendMark,
-  encodeMark,
+  encodeAppendMark,
   STAGED_FOLDER,
 } from "../../ops/hierarchy/append-mark.js";
 import { consolidate, updateConsolidatedAncestors } from "../../ops/hierarchy/consolidated.js";
@@ -139,7 +139,7 @@ class Append {
       const paths = group.metadata.consolidated?.map(({ path }) => path);
       await consolidate(group, { paths, signal, outer: transaction });
     }
-    await transaction.set(location, APPEND_MARK, encodeMark(this.#mark()), { signal });
+    await transaction.set(location, APPEND_MARK, encodeAppendMark(this.#mark()), { signal });
     await this.#storeShapes({ isUndecided: true });
     const names = this.plan.lengthened.map(({ path }) => path);
     const underAllLocks = Transaction.joining(

@@ -5,7 +5,7 @@ import { sameItems } from "../../base/shape.js";
 import type { CopySource } from "../../copy/source.js";
 import { modelOf } from "../../model/array-model.js";
 import { compile } from "../../model/compile.js";
-import { readMark } from "../../ops/hierarchy/append-mark.js";
+import { readAppendMark } from "../../ops/hierarchy/append-mark.js";
 import { expectKind, type OpenNode, standalone } from "../../ops/hierarchy/group.js";
 import { settleLocked } from "../../ops/hierarchy/settle.js";
 import { withKeysAsStored } from "../../ops/nested-keys.js";
@@ -67,7 +67,7 @@ export async function openSettledDataset(
   settings: SaveSettings,
   transaction: Transaction,
 ): Promise<TargetDataset> {
-  if (await readMark(location, settings.signal)) await settleLocked(location, transaction);
+  if (await readAppendMark(location, settings.signal)) await settleLocked(location, transaction);
   const target = await openTargetDataset(location, settings);
   if (![...target.arrays.values()].some(({ metadata }) => metadata.isUndecided)) return target;
   // Somebody has deleted the mark.

@@ -5,7 +5,7 @@ import { refuse } from "../../base/errors.js";
 import { product } from "../../base/shape.js";
 import { describeDtype } from "../../core/metadata.js";
 import { attributeNumber, kindOfTime } from "../../model/cf-attributes.js";
-import { type DataType, NOT_A_TIME } from "../../model/dtype.js";
+import { type DataType, isComputable, NOT_A_TIME } from "../../model/dtype.js";
 import { type Expression, type Operand, shapeOf, type Term } from "../../model/expression.js";
 import { selected } from "../../model/index-maps.js";
 import { slice } from "../../model/selection.js";
@@ -23,10 +23,6 @@ export interface Downsampling {
   conventions: Attributes;
   /** That of the result. Only a mean of plain integers may have another than its source. */
   dtype: DataType;
-}
-
-export function isNumber({ kind }: DataType): boolean {
-  return kind === "bool" || kind === "int" || kind === "uint" || kind === "float";
 }
 
 /** The stored numbers that mark a missing value, other than NaN. The first is the one to write. */
@@ -148,7 +144,7 @@ export async function downsampled(source: Operand, how: Downsampling): Promise<E
       widths.map((width) => slice(null, null, width)),
     );
   }
-  if (!isNumber(dtype)) {
+  if (!isComputable(dtype)) {
     refuse(`${how.method} needs booleans, integers or floats, not ${dtype.name}; use "first"`);
   }
   const isPacked = (conventions.scale_factor ?? conventions.add_offset) !== undefined;

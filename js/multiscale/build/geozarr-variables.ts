@@ -1,4 +1,5 @@
 // How each of a dataset's variables goes from one level of a GeoZarr pyramid to the next.
+
 import { refuse, show } from "../../base/errors.js";
 import { isPlainObject } from "../../base/json-text.js";
 import type { ArrayBlueprint } from "../../copy/array-blueprint.js";
@@ -14,13 +15,14 @@ import {
 import { namesIn } from "../../dataset/gathering.js";
 import { modelOfMetadata } from "../../model/array-model.js";
 import { PACKING_ATTRIBUTES } from "../../model/cf-attributes.js";
+import { isComputable } from "../../model/dtype.js";
 import { type Expression, type Operand, shapeOf } from "../../model/expression.js";
 import { concatenated, selected } from "../../model/index-maps.js";
 import { maskOf } from "../../model/mask.js";
 import { slice } from "../../model/selection.js";
 import type { Location } from "../../storage/location.js";
 import type { CoarserLevel } from "./coarser-level.js";
-import { downsampled, isNumber, masksOf } from "./downsample.js";
+import { downsampled, masksOf } from "./downsample.js";
 import type { PyramidMethod, PyramidOptions } from "./options.js";
 
 /** `"bounds"` is for the edges of a coordinate's cells, which follow no method. */
@@ -75,7 +77,7 @@ export function treatmentsOf(
   for (const [name, variable] of variables) {
     if (!isData(name, variable) || !shrinks(variable)) continue;
     const usual = typeof method === "string" ? method : "mean";
-    byName.set(name, own.get(name) ?? (isNumber(variable.dtype) ? usual : "first"));
+    byName.set(name, own.get(name) ?? (isComputable(variable.dtype) ? usual : "first"));
   }
   const takesFirst = [...byName.values()].every((treatment) => treatment === "first");
   const warnings: string[] = [];
@@ -85,7 +87,7 @@ export function treatmentsOf(
     if (!shrinks(variable)) {
       byName.set(name, "first");
     } else if (!boundsNames.includes(name)) {
-      const hasMean = isNumber(variable.dtype) && variable.dtype.kind !== "bool" && !takesFirst;
+      const hasMean = isComputable(variable.dtype) && variable.dtype.kind !== "bool" && !takesFirst;
       byName.set(name, own.get(name) ?? (hasMean ? "mean" : "first"));
     } else if (edgeCount === 2 && others.length === 0) {
       byName.set(name, takesFirst ? "first" : "bounds");
@@ -116,7 +118,7 @@ export function shrinkingOf(
   const { target, widths, treatment: method, isCoord } = how;
   if (method === "bounds") return { shrink: async (finer) => edgesOfWindows(finer, widths[0]) };
   const stored = modelOfMetadata(metadata).dtype;
-  const mask = isNumber(stored)
+  const mask = isComputable(stored)
     ? maskOf({ location: target.child(path), metadata, options: {} })
     : undefined;
   const conventions = { ...metadata.attrs, _FillValue: mask };

@@ -21,7 +21,7 @@ function isMark(value: Partial<AppendMark> | null): value is AppendMark {
 }
 
 /** Reads a group's append mark. Returns undefined if no append is under way or was cut short. */
-export async function readMark(
+export async function readAppendMark(
   group: Location,
   signal?: AbortSignal,
 ): Promise<AppendMark | "damaged" | undefined> {
@@ -35,6 +35,6 @@ export async function readMark(
   }
 }
 
-export function encodeMark(mark: AppendMark): Uint8Array {
+export function encodeAppendMark(mark: AppendMark): Uint8Array {
   return encodeUtf8(JSON.stringify(mark));
 }

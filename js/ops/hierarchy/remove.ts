@@ -32,10 +32,6 @@ export function deleteKeys(
   );
 }
 
-export function checkCanDelete(location: Location): void {
-  location.checkDeletable();
-}
-
 function dropConsolidatedCopies(location: Location, outer: Transaction): Promise<void> {
   return updateAncestorsOfBothFormats(location, { outer, isReplaced: true });
 }

@@ -18,7 +18,7 @@ import { findNode } from "../../storage/probe.js";
 import type { Transaction } from "../../storage/transaction.js";
 import { isFlagged, withFlag, withoutFlag } from "../../storage/undecided.js";
 import { withKeysAsStored } from "../nested-keys.js";
-import { APPEND_MARK, type AppendMark, readMark, STAGED_FOLDER } from "./append-mark.js";
+import { APPEND_MARK, type AppendMark, readAppendMark, STAGED_FOLDER } from "./append-mark.js";
 import { catalogueOf } from "./catalogue.js";
 import { findAncestor, updateConsolidated, updateConsolidatedAncestors } from "./consolidated.js";
 import { chunkKeys } from "./keys.js";
@@ -165,7 +165,7 @@ export async function settleLocked(location: Location, outer: Transaction): Prom
   if (metadata?.kind !== "group") return;
   const { format } = metadata;
   const group = { location, format, transaction: outer };
-  const mark = await readMark(location);
+  const mark = await readAppendMark(location);
   const arrays = committedArrays(location, metadata);
   const { staged } = typeof mark === "object" ? mark : {};
   const stagedArrays = new Map([...arrays].filter(([name]) => staged?.names.includes(name)));
@@ -218,7 +218,7 @@ export function settleDataset(group: Location, signal?: AbortSignal): Promise<vo
 
 /** Runs `settleDataset` if the group has the mark of an append. */
 export async function settleIfMarked(group: Location, signal?: AbortSignal): Promise<void> {
-  if (await readMark(group, signal)) await settleDataset(group, signal);
+  if (await readAppendMark(group, signal)) await settleDataset(group, signal);
 }
 
 /**
@@ -227,7 +227,7 @@ export async function settleIfMarked(group: Location, signal?: AbortSignal): Pro
  */
 export async function completeForReader(group: Location, signal?: AbortSignal): Promise<void> {
   const metadata = await findNode(group, { kind: "group", fresh: true, signal });
-  const mark = await readMark(group, signal);
+  const mark = await readAppendMark(group, signal);
   if (!metadata || !areStagedValuesDue(mark, committedArrays(group, metadata))) return;
   const { controller, unlink } = linkedController(signal);
   const timer = setTimeout(() => controller.abort(), READER_WAIT_MS);
