@@ -1,5 +1,6 @@
 // Bundles the entry `zarr-wasm/zarrita`. It holds none of the library, but imports the `index.js`
-// beside it, so that a program which uses both entries has one pool of workers and one set of locks.
+// beside it, so that a program which uses both entries has one pool of workers and one set of
+// locks.
 import { rolldown } from "rolldown";
 import { root } from "./shell.mjs";
 

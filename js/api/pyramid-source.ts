@@ -1,5 +1,5 @@
-// Turns whatever a user gives `pyramid` into a request to build one. This file only tells the public
-// classes apart and calls their methods. The rules are in js/multiscale/build.
+// Turns whatever a user gives `pyramid` into a request to build one. This file only tells the
+// public classes apart and calls their methods. The rules are in js/multiscale/build.
 import type { PyramidRequest } from "../multiscale/build/build.js";
 import type { PyramidOptions } from "../multiscale/build/options.js";
 import type { Attributes } from "../storage/node.js";

@@ -32,7 +32,7 @@ function toFailure(error: unknown, child: ChildData): Error {
   return LASTING_FAILURES.includes(code) ? new UnrecoverableError(reason) : new Error(reason);
 }
 
-/** Whether an earlier attempt found the job under way, and was cut short, perhaps at its very end. */
+/** Whether an earlier attempt found the job under way, and may have got to its very end. */
 function mayHaveFinished({ stalledCounter, failedReason }: Job): boolean {
   return failedReason ? !failedReason.startsWith("NOT_FOUND") : stalledCounter > 0;
 }

@@ -47,7 +47,7 @@ function causeOf(error: NodeJS.ErrnoException): string {
   return error.message || error.code || error.name;
 }
 
-/** The first connection must succeed. One that is lost later is made again, for as long as it takes. */
+/** The first connection must succeed. One that is lost later is retried until it is back. */
 async function connectClient(address: string, server: string): Promise<Redis> {
   const client = new Redis(address, { lazyConnect: true, maxRetriesPerRequest: null });
   const { promise: failure, stop } = watchForFailure(client);

@@ -1,5 +1,5 @@
-// The entry `zarr-wasm/bullmq`: copies and pyramids on many machines. It needs the packages `bullmq`
-// and `ioredis`.
+// The entry `zarr-wasm/bullmq`: copies and pyramids on many machines. It needs the packages
+// `bullmq` and `ioredis`.
 export type { Subset } from "../sources/subset.js";
 export type { QueueOptions } from "./connection.js";
 export { QueuedJob, type WaitOptions } from "./queued-job.js";

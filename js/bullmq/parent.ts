@@ -20,7 +20,7 @@ interface Round {
   totalWrites: number;
 }
 
-/** A child is tried after 0, 1, 3 and 7 seconds. Each request to a server has retries of its own. */
+/** A child is tried after 0, 1, 3 and 7 seconds. Each HTTP request has retries of its own. */
 const CHILD_ATTEMPTS: JobsOptions = { attempts: 4, backoff: { type: "exponential", delay: 1000 } };
 /** BullMQ takes jobs that have no priority first, so that no parent waits behind tasks. */
 const TASK_PRIORITY = 1;
@@ -50,7 +50,7 @@ async function roundAt(queue: Queue, parentId: string, index: number): Promise<R
   return { children, writes, totalWrites };
 }
 
-/** Adding a child again does no harm: BullMQ ignores a known id, and a task that has run returns. */
+/** Adding a child again does no harm: BullMQ ignores a known id, and a done task is skipped. */
 async function addChildren(queue: Queue, parentId: string, children: ChildData[]): Promise<void> {
   const toJob = (child: ChildData) => {
     const isTask = child.action === "task";

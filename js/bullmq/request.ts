@@ -56,7 +56,7 @@ export type JobRequest = CopyRequest | PyramidRequest;
 const COMMANDS = ["copy", "rechunk", "pyramid"];
 const REQUEST_FIELDS = ["command", "source", "target", "subset", "options"];
 
-/** Any other option is refused before it enters the queue, as it may be a secret such as `headers`. */
+/** No other option enters the queue, as it may be a secret such as `headers`. */
 const KNOWN_OPTIONS: Record<keyof PlainOptions<CopyOptions & PyramidOptions>, true> = {
   attrs: true,
   axes: true,

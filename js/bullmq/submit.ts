@@ -26,7 +26,8 @@ function targetName({ target, options }: JobRequest): string {
  *
  * @example
  * const options = { chunks: { time: -1, lat: 32, lon: 32 }, maxMem: "2GB" };
- * const request = { command: "rechunk", source: "s3://a/in.zarr", target: "s3://a/out.zarr", options };
+ * const addresses = { source: "s3://climate/maps.zarr", target: "s3://climate/series.zarr" };
+ * const request = { command: "rechunk", ...addresses, options };
  * const job = await submit(request, { redis: "redis://queue.internal:6379" });
  * await job.wait({ onProgress: console.log });
  */

@@ -165,7 +165,8 @@ export const diff: Command = {
     await comparison.comparePendingValues(limit);
 
     const { differenceCount, valueCount, pending } = comparison;
-    const compared = `${formatCount(valueCount, "value")} in ${formatCount(pending.length, "array")}`;
+    const arrays = formatCount(pending.length, "array");
+    const compared = `${formatCount(valueCount, "value")} in ${arrays}`;
     console.log(
       `compared ${compared}: ${differenceCount > 0 ? "A and B differ" : "no difference"}`,
     );

@@ -123,7 +123,7 @@ function withCommandLineOptions(message: string): string {
     .replace(/pass \{ mode: "add" \}.*?, or (?=\{ overwrite)/, "pass ")
     .replace("use openGroup, or give", "give")
     .replace(/; (or )?use open(Array|Group)/, "")
-    .replace("the store has no set method", "zips and references can only be read")
+    .replace(/the store has no set method.*/, "zips and references can only be read")
     .replace(/\{ (overwrite|resume): true \}/g, "--$1")
     .replace(/\bmaxMem\b/g, "--max-mem")
     .replace("new FetchStore(url, { missingStatuses: [403] })", "--missing-status 403")

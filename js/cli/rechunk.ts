@@ -9,7 +9,12 @@ import { runCopy } from "./copy.js";
 import { LAYOUT_OPTIONS, parseLayout } from "./layout-options.js";
 import { runOnQueue, SUBMIT_OPTIONS, usesQueue } from "./queue/submit.js";
 import { escapeControls } from "./text.js";
-import { parseWriteRequest, WRITE_OPTIONS, type WriteRequest } from "./writing/request.js";
+import {
+  parseWriteRequest,
+  WRITE_OPTIONS,
+  type WriteRequest,
+  withoutQuery,
+} from "./writing/request.js";
 
 /** A line for each stage of one array's plan. */
 function stageLines({ stages }: RechunkPlan): string[] {
@@ -48,7 +53,8 @@ function parseRechunk(operands: string[], options: OptionValues): WriteRequest {
   if (Object.values(parseLayout(options)).every((value) => value === undefined)) {
     throw new UsageError("rechunk needs --chunks, --shards, --compressor or --format");
   }
-  return request;
+  // A target named `.ozx` is a folder here, as it is for `rechunk` in version 0.1.0.
+  return { ...request, isZip: /\.zip$/i.test(withoutQuery(request.target)) };
 }
 
 /** The `rechunk` command. */

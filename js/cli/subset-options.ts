@@ -21,6 +21,11 @@ export const SUBSET_OPTIONS: Record<string, CommandOption> = {
   },
   nearest: { help: "With --sel, take the nearest label" },
   tolerance: { valueName: "DISTANCE", help: "How far the nearest may be, such as 0.5 or 6h" },
+  period: {
+    valueName: "NAME=PERIOD",
+    help: "With --sel, a coordinate that wraps around: with lon=360, -74 finds 286",
+    isRepeatable: true,
+  },
 };
 
 /** A comma that starts another selection, as in `lat=5,lon=7`, and not another item of a list. */
@@ -46,6 +51,17 @@ function parseVariables(lists: OptionLists): string[] | undefined {
   return names && [...new Set(names)];
 }
 
+function parsePeriods(lists: OptionLists): Record<string, number> | undefined {
+  const texts = parseSelections("period", lists);
+  if (!texts) return undefined;
+  if (!lists.sel) throw new UsageError("--period needs --sel");
+  const periods = Object.entries(texts).map(([name, text]) => {
+    if (Number(text) > 0) return [name, Number(text)];
+    throw new UsageError(`--period takes a number above 0, as in lon=360, not "${text}"`);
+  });
+  return Object.fromEntries(periods);
+}
+
 /** The part that the options ask for. Its labels are checked only once the source is open. */
 export function parseSubset(options: OptionValues, lists: OptionLists): Subset {
   const { nearest, tolerance } = options;
@@ -57,5 +73,6 @@ export function parseSubset(options: OptionValues, lists: OptionLists): Subset {
     isel: parseSelections("isel", lists),
     method: nearest ? "nearest" : undefined,
     tolerance,
+    period: parsePeriods(lists),
   };
 }

@@ -126,6 +126,11 @@ export class KeySearch {
     return { start: ends[0], stop: ends[1] };
   }
 
+  /** Whether the keys ascend or descend, with none missing. */
+  isSorted(): boolean {
+    return this.#handle.use((labels) => labels.isSorted());
+  }
+
   /** For `ExactKeys`: whether each is a whole number of `step`. */
   areMultiplesOf(step: bigint): boolean {
     return this.#handle.use((labels) => labels.areMultiplesOf(packKeys([step])));

@@ -134,9 +134,10 @@ function settleShapes(
         shapes.set(spec, shape);
         for (const [axis, dim] of (spec.dims as string[]).entries()) sizes.set(dim, shape[axis]);
       } else {
+        const advice = shape.some(Number.isNaN) ? "; give its shape, or its coordinates" : "";
         failure ??=
           `${show(spec.name)} needs dims, shape and data that agree; ` +
-          `it has ${show(spec.dims)}, ${show(shape)} and ${count ?? 0} values`;
+          `it has ${show(spec.dims)}, ${show(shape)} and ${count ?? 0} values${advice}`;
       }
     }
     if (shapes.size === settledCount) throw new ZarrError("INVALID_VALUE", failure as string);

@@ -82,7 +82,8 @@ export function sizesOf(
     for (const { name, length } of expression.axes) {
       const known = sizes.get(name as string) ?? length;
       if (known !== length) {
-        const message = `${show(name)} has length ${length} in ${show(owner)}, but ${known} elsewhere`;
+        const found = `${show(name)} has length ${length} in ${show(owner)}`;
+        const message = `${found}, but ${known} elsewhere`;
         throw new ZarrError(code, message);
       }
       sizes.set(name as string, length);

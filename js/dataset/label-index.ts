@@ -43,6 +43,8 @@ export interface LabelIndex {
   spanOf(label: unknown): LabelSpan;
   /** Whether the keys are the labels themselves. */
   holdsNumbers?: boolean;
+  /** Whether the keys are times. A missing time then has no key. */
+  holdsTimes?: boolean;
   /**
    * A tolerance as a difference of keys, or NaN if it is none. Undefined where the keys only give
    * an order.
@@ -58,7 +60,7 @@ const TIME_RESOLUTIONS = ["D", "h", "m", "s", "ms", "us", "ns"];
 const KEYS_PER_INTEGER = 2n ** 32n;
 const FRACTION_BITS: Record<string, number> = { float16: 10, bfloat16: 7 };
 /** No coordinate has an exact key so large, and the core can still hold it. */
-const BEYOND_ALL_KEYS = 2n ** 126n;
+export const BEYOND_ALL_KEYS = 2n ** 126n;
 
 export function exactly(key: Key): LabelSpan {
   return { low: key, high: key };
@@ -231,6 +233,7 @@ function timeIndex(
   return {
     search,
     keyAt: (position) => keys.at(position) as bigint,
+    holdsTimes: true,
     spanOf(label) {
       if (typeof label === "string") return spanOfText(label);
       if (isA(label, "Date")) return spanOfDate(label);
@@ -322,8 +325,8 @@ export async function labelIndexOf(
 }
 
 /**
- * Reads a one-dimensional variable as keys that sort as its values do. The key of a missing value is
- * undefined or NaN.
+ * Reads a one-dimensional variable as keys that sort as its values do. The key of a missing value
+ * is undefined or NaN.
  */
 export async function sortKeysOf(
   variable: VariableData,

@@ -3,7 +3,7 @@
 import { hasCode, messageOf, show, withContext, ZarrError } from "../base/errors.js";
 import { isPlainObject } from "../base/json-text.js";
 import { isA } from "../base/realms.js";
-import type { Key } from "../core/labels.js";
+import type { Key, KeySpan } from "../core/labels.js";
 import type { Chunk } from "../model/data.js";
 import { isList } from "../model/dtype.js";
 import {
@@ -16,7 +16,13 @@ import {
   slice,
 } from "../model/selection.js";
 import type { VariableData } from "./dataset-data.js";
-import { exactly, type LabelIndex, type LabelSpan, labelIndexOf } from "./label-index.js";
+import {
+  BEYOND_ALL_KEYS,
+  exactly,
+  type LabelIndex,
+  type LabelSpan,
+  labelIndexOf,
+} from "./label-index.js";
 import { PeriodicLabels } from "./periodic.js";
 
 /**
@@ -94,6 +100,18 @@ class LabelSearch {
     return this.#keysRoundedTo(span).length > 0 ? span.unrounded : span;
   }
 
+  /** Where times are out of order, what lies between two dates need not be the times between. */
+  #checkHoldsJust(span: KeySpan, found: { start: number; stop: number }): void {
+    const wanted = this.index.search.between(span);
+    let foundCount = 0;
+    for (let position = found.start; position < found.stop; position++) {
+      if (this.index.keyAt(position) !== undefined) foundCount++;
+    }
+    const isFound = (position: number): boolean => found.start <= position && position < found.stop;
+    if (foundCount === wanted.length && wanted.every(isFound)) return;
+    refuseSelection("is not sorted, so these dates do not lie side by side; use sortBy first");
+  }
+
   range({ start, stop, step }: LabelRange): Slice | number[] {
     if (!((step ?? 1) > 0)) {
       refuseSelection("takes a range only in its own direction; reverse it afterwards with isel");
@@ -103,7 +121,15 @@ class LabelSearch {
       const positions = this.periodic.range(start, stop);
       return asSliceIfContiguous(positions.filter((_, index) => index % (step ?? 1) === 0));
     }
-    const found = this.index.search.range(this.#spanOfEnd(start), this.#spanOfEnd(stop));
+    const first = this.#spanOfEnd(start);
+    const last = this.#spanOfEnd(stop);
+    const found = this.index.search.range(first, last);
+    const hasDateAsText =
+      this.index.holdsTimes && [start, stop].some((end) => typeof end === "string");
+    if (hasDateAsText && !this.index.search.isSorted()) {
+      const span = { low: first?.low ?? -BEYOND_ALL_KEYS, high: last?.high ?? BEYOND_ALL_KEYS };
+      this.#checkHoldsJust(span, found);
+    }
     return slice(found.start, found.stop, step ?? 1);
   }
 

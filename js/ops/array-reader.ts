@@ -31,7 +31,6 @@ import {
   markUnreachable,
   poolLimitsFor,
   schedule,
-  splitObject,
   TASK_BYTES,
   taskLocationOf,
 } from "../runtime/scheduler.js";
@@ -47,6 +46,7 @@ import type { ChunkCache } from "../storage/chunk-cache.js";
 import type { SourceRead } from "./evaluation.js";
 import { mayHaveNestedKeys, NestedKeyFallback } from "./nested-keys.js";
 import { type BatchOptions, ReadBatches } from "./read-batches.js";
+import { type Fetched, servedInputs, type TaskInput } from "./served-inputs.js";
 import type { Sink } from "./sink.js";
 
 export interface ReaderOptions extends BatchOptions {
@@ -60,18 +60,6 @@ export interface ReaderOptions extends BatchOptions {
   /** Set if the array is computed. It takes the place of a fetch. */
   computeChunk: ((key: string, signal: AbortSignal) => Promise<Uint8Array>) | undefined;
 }
-
-/** What fetching some objects has given. */
-interface Fetched {
-  /** The objects with only the projections whose chunks are stored. */
-  objects: ObjectPlan[];
-  /** The chunk of each of those. */
-  stored: ByteInput[];
-  absent: ChunkProjection[];
-}
-
-/** Objects whose chunks the calling thread has, or one that a task fetches itself. */
-type TaskInput = Pick<Task, "objects" | "stored" | "location">;
 
 /** How many small calls are fetching or decoding. A tile viewer makes many at once. */
 let smallCallCount = 0;
@@ -250,21 +238,6 @@ export class ArrayReader {
   }
 
   /**
-   * Divides the fetched chunks between tasks. A large shard is split into several. A batch of many
-   * objects is already the right size for one.
-   */
-  #servedInputs({ objects, stored }: Fetched): TaskInput[] {
-    if (objects.length === 0) return [];
-    if (objects.length > 1 || stored.length === 1) return [{ objects, stored }];
-    let end = 0;
-    return splitObject(objects[0], this.#array, TASK_BYTES).map((part) => {
-      const start = end;
-      end += part.projections.length;
-      return { objects: [part], stored: stored.slice(start, end) };
-    });
-  }
-
-  /**
    * Throws the error of a served task with the key that caused it. Such a task cannot say which of
    * its objects is at fault, so each is decoded again alone.
    */
@@ -302,7 +275,7 @@ export class ArrayReader {
       const fetched = await this.#fetch(fetcher, objects, signal);
       reservation.growTo(fetched.stored.reduce((sum, chunk) => sum + chunk.length, 0));
       if (fetched.absent.length > 0) await this.#noteAbsent(fetched.absent, signal);
-      const inputs = this.#servedInputs(fetched);
+      const inputs = servedInputs(fetched, this.#array);
       try {
         await allFinished(inputs.map((input) => this.#runIntoSink("read", input, signal)));
       } catch (error) {
@@ -371,7 +344,7 @@ export class ArrayReader {
     signal: AbortSignal,
   ): Promise<void> {
     const fetched = await this.#fetch(fetcher, [object], signal);
-    const decoding = this.#servedInputs(fetched).map((input) => {
+    const decoding = servedInputs(fetched, this.#array).map((input) => {
       const [{ projections }] = input.objects;
       const consume: OutputConsumer = (index, chunk) => {
         decoded.set(projections[index], chunk?.slice());

@@ -33,6 +33,8 @@ export interface Subset {
   method?: "exact" | "nearest";
   /** With `nearest`, the greatest distance at which a label matches, such as `0.5` or `6h`. */
   tolerance?: string;
+  /** The period of each coordinate that wraps around, such as `{ lon: 360 }`. */
+  period?: Record<string, number>;
 }
 
 /** Whether a subset leaves everything in. */
@@ -54,7 +56,7 @@ function positionsOf({ isel = {} }: Subset): [string, Selector][] {
 }
 
 async function selectLabels(dataset: Dataset, subset: Subset): Promise<Dataset> {
-  const { sel = {}, isel = {}, method, tolerance } = subset;
+  const { sel = {}, isel = {}, method, tolerance, period } = subset;
   const labels: [string, Labels][] = [];
   for (const [name, text] of Object.entries(sel)) {
     const repeated = dimensionsOf(dataset, name).find((dim) => Object.hasOwn(isel, dim));
@@ -67,7 +69,7 @@ async function selectLabels(dataset: Dataset, subset: Subset): Promise<Dataset> 
   }
   if (labels.length === 0) return dataset;
   const distance = Number.isNaN(Number(tolerance)) ? tolerance : Number(tolerance);
-  return dataset.sel(Object.fromEntries(labels), { method, tolerance: distance });
+  return dataset.sel(Object.fromEntries(labels), { method, tolerance: distance, period });
 }
 
 /** The part of a dataset. It reads only the coordinates that `sel` names. */

@@ -110,7 +110,7 @@ export class Location {
     if (this.store.set) return;
     throw new ZarrError(
       "READ_ONLY",
-      `cannot write to ${this.label()}: the store has no set method`,
+      `cannot write to ${this.label()}: the store has no set method; to make a zip, use exportZip`,
     );
   }
 

@@ -130,6 +130,11 @@ impl KeyIndex {
         }
     }
 
+    /// Whether the keys ascend or descend, with none missing.
+    pub fn is_sorted(&self) -> bool {
+        !matches!(self.order, Order::Unsorted)
+    }
+
     /// Indexes floats. The labels that are looked for must go through [`float_key`].
     pub fn of_floats(values: &[f64]) -> Self {
         Self {

@@ -161,7 +161,8 @@ impl Coding {
         }
         fail!(
             InvalidValue,
-            "the time {} is not a whole number of the stored units; store finer ones",
+            "the time {} is not a whole number of the stored units; \
+             save the dataset with finer units in the encoding of its times",
             show_instant(instant, units)
         )
     }

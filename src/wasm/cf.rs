@@ -154,6 +154,12 @@ impl WasmLabels {
         Ok(vec![range.start, range.end])
     }
 
+    /// Whether the labels ascend or descend, with none missing.
+    #[wasm_bindgen(js_name = isSorted)]
+    pub fn is_sorted(&self) -> bool {
+        self.index.is_sorted()
+    }
+
     /// Whether every label is a multiple of `step`. This is only for integer labels.
     #[wasm_bindgen(js_name = areMultiplesOf)]
     pub fn are_multiples_of(&self, step: &[u8]) -> bool {

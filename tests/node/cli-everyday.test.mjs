@@ -215,3 +215,21 @@ test("a copy finishes although the reader of its progress has left", async () =>
   const [code] = await once(child, "exit");
   assert.equal(code, 0);
 });
+
+test("--period lets a western longitude find its place on a grid from 0 to 360", async () => {
+  const path = join(tempFolder(), "ring.zarr");
+  const v = { dims: ["lon"], data: Int32Array.of(1, 2, 3, 4) };
+  await zarr.dataset({ variables: { v }, coords: { lon: [0, 90, 180, 270] } }).save(path);
+  const args = ["get", path, "--sel", "lon=-74", "--nearest", "--json"];
+  assert.match(await succeeds([...args, "--period", "lon=360"]), /"v": ?4\b/);
+  await fails(2, /--period takes a number/, [...args, "--period", "lon=round"]);
+});
+
+test("copy writes an .ozx as a zip, and rechunk still writes it as a folder", async () => {
+  const cwd = tempFolder();
+  await succeeds(["copy", WEATHER, "a.ozx"], { cwd });
+  assert.equal(readFileSync(join(cwd, "a.ozx"), "latin1").slice(0, 2), "PK");
+  await succeeds(["rechunk", "a.ozx", "b.ozx", "--chunks", "time=1"], { cwd });
+  assert.ok(readdirSync(join(cwd, "b.ozx")).includes("zarr.json"));
+  assert.match(await succeeds(["diff", WEATHER, "b.ozx"], { cwd }), /no difference/);
+});

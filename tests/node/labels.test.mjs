@@ -237,3 +237,21 @@ test("an array, a view or a variable is refused as a selector", async () => {
     }
   }
 });
+
+test("a range of dates on unsorted times gives just those dates, or is refused", async () => {
+  // July to September come before January to March.
+  const days = [182, 213, 244, 0, 31, 60];
+  const { dataset } = await stored("int32", days, { units: "days since 2024-01-01" });
+  assert.deepEqual(await rowsAt(dataset, { start: "2024-07", stop: "2024-08" }), [0, 1]);
+  assert.deepEqual(await rowsAt(dataset, { start: "2024-02-01", stop: "2024-03" }), [4, 5]);
+  for (const range of [
+    { start: "2024-02", stop: "2024-08" },
+    { start: "2024-09", stop: "2024-01" },
+    { start: "2024-08" },
+    { stop: "2024-02" },
+  ]) {
+    await refuses(dataset.sel({ x: range }), "INVALID_SELECTION", /not sorted.*use sortBy/);
+  }
+  const sorted = await dataset.sortBy("x");
+  assert.deepEqual(await rowsAt(sorted, { start: "2024-02", stop: "2024-08" }), [4, 5, 0, 1]);
+});

@@ -29,7 +29,8 @@ await runPython(
   t = random.normal(280, 10, (240, 48, 48)).astype("f4")
   t[::7, :5] = np.nan
   dims = ("time", "y", "x")
-  coords = {"time": pd.date_range("2020-01-01", periods=240), "y": np.arange(48.0), "x": np.arange(48.0)}
+  days = pd.date_range("2020-01-01", periods=240)
+  coords = {"time": days, "y": np.arange(48.0), "x": np.arange(48.0)}
   ds = xr.Dataset({"t": (dims, t), "packed": (dims[1:], t[0].astype("f8"))}, coords)
   packing = {"dtype": "i2", "scale_factor": 0.01, "add_offset": 280.0, "_FillValue": -9999}
   ds.to_zarr(path, zarr_format=2, encoding={"t": {"chunks": (4, 48, 48)}, "packed": packing})`,

@@ -216,7 +216,8 @@ fn recoding_refuses_to_round_a_time_or_to_change_its_calendar() {
     let days = times(Kind::Int(4), "days since 2000-01-01", Calendar::Standard);
     assert_eq!(
         refusal(&hours, &bytes![36i32], &days),
-        "the time 2000-01-02T12:00:00 is not a whole number of the stored units; store finer ones"
+        "the time 2000-01-02T12:00:00 is not a whole number of the stored units; \
+         save the dataset with finer units in the encoding of its times"
     );
     let no_leap = times(Kind::Int(4), "hours since 2000-01-01", Calendar::NoLeap);
     assert_eq!(

@@ -11,7 +11,8 @@ function formatStatus({ id, submittedAt, state, progress, request, error }: JobS
   const percent = progress && Math.floor((100 * progress.done) / progress.total);
   const stateText = state === "running" ? `${state} ${percent ?? 0}%` : state;
   const time = submittedAt.toISOString().replace(/\.\d+Z$/, "Z");
-  const work = `${request.command} ${formatAddress(request.source)} ${formatAddress(request.target)}`;
+  const addresses = [request.source, request.target].map(formatAddress);
+  const work = [request.command, ...addresses].join(" ");
   const line = [id, time, stateText.padEnd(STATE_WIDTH), work].join("  ");
   return error ? `${line}\n  ${error.code}: ${escapeControls(error.message)}` : line;
 }

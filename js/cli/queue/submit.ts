@@ -39,10 +39,11 @@ export function usesQueue(options: OptionValues, lists: OptionLists): boolean {
 
 /** With `pyramid`, the job is a pyramid with those settings. Returns the exit code. */
 export async function runOnQueue(
-  { source, target, subset, layout, run }: WriteRequest,
+  { source, target, isZip, subset, layout, run }: WriteRequest,
   options: OptionValues,
   pyramid?: PyramidRequest["options"],
 ): Promise<number> {
+  if (isZip) throw new UsageError("with --redis, the target cannot be a zip");
   const queueOptions = parseQueueOptions(options);
   const copyOptions = { ...layout, ...run, taskSize: parseSize("task-size", options) };
   const command = (layout.chunks ?? layout.shards) ? "rechunk" : "copy";

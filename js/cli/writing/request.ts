@@ -1,4 +1,5 @@
 // What the commands that write a target are asked to do, apart from doing it.
+import { isRemote } from "../../sources/open-store.js";
 import type { Subset } from "../../sources/subset.js";
 import { type CommandOption, type OptionLists, type OptionValues, UsageError } from "../command.js";
 import { type Layout, parseLayout, parseSize } from "../layout-options.js";
@@ -8,6 +9,8 @@ import { parseSubset } from "../subset-options.js";
 export interface WriteRequest {
   source: string;
   target: string;
+  /** Whether the target is to be a zip. */
+  isZip: boolean;
   subset: Subset;
   layout: Layout;
   run: { maxMem?: string; temp?: string; resume: boolean; overwrite: boolean };
@@ -25,6 +28,11 @@ export const WRITE_OPTIONS: Record<string, CommandOption> = {
   quiet: { help: "Show no progress" },
 };
 
+/** An address without the query and the fragment that it may have if it is a URL. */
+export function withoutQuery(address: string): string {
+  return isRemote(address) ? address.split(/[?#]/)[0] : address;
+}
+
 /** Parses the operands and the options that `copy`, `rechunk` and `pyramid` have in common. */
 export function parseWriteRequest(
   [source, target]: string[],
@@ -37,6 +45,7 @@ export function parseWriteRequest(
   return {
     source,
     target,
+    isZip: /\.(zip|ozx)$/i.test(withoutQuery(target)),
     subset: parseSubset(options, lists),
     layout: parseLayout(options),
     run: {

@@ -14,7 +14,7 @@ import { abortOnInterrupt } from "../interrupts.js";
 import { ProgressBar } from "../progress-bar.js";
 import { formatAddress, warn } from "../text.js";
 import type { WriteRequest } from "./request.js";
-import { isZipAddress, writeZip } from "./zip.js";
+import { writeZip } from "./zip.js";
 
 /** What a run on this machine needs besides its request. */
 export interface RunContext {
@@ -34,8 +34,7 @@ export async function runWrite(
   { access, isQuiet }: RunContext,
   prepare: (node: ZarrArray | ZarrGroup, part: PartToWrite) => Write,
 ): Promise<number> {
-  const { source, target, run } = request;
-  const isZip = isZipAddress(target);
+  const { source, target, isZip, run } = request;
   const node = await open(await openStore(source, access.source));
   const overwrites = run.overwrite && !isZip;
   const write = prepare(node, await partToWrite(node, request.subset, { overwrites, warn }));

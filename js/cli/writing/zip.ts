@@ -13,11 +13,6 @@ import { EXIT } from "../command.js";
 import type { ProgressBar } from "../progress-bar.js";
 import type { WriteRequest } from "./request.js";
 
-/** Whether a target is to be a zip. */
-export function isZipAddress(address: string): boolean {
-  return /\.zip$/i.test(isRemote(address) ? address.split(/[?#]/)[0] : address);
-}
-
 function pathOf(address: string): string {
   return /^file:/i.test(address) ? fileURLToPath(address) : resolve(address);
 }

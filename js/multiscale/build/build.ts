@@ -21,7 +21,7 @@ export type PyramidRequest = {
 
 export interface PreparedPyramid {
   blueprint: Blueprint;
-  /** Call it once the pyramid is stored. A label image is then listed in the image that it labels. */
+  /** Call it once the pyramid is stored. It lists a label image in the image that it labels. */
   complete(signal: AbortSignal | undefined): Promise<void>;
 }
 

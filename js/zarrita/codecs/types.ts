@@ -15,7 +15,7 @@ export interface ChunkDescription {
   fillValue: unknown;
 }
 
-// biome-ignore lint/suspicious/noExplicitAny: it is bytes or a chunk, depending on the codec's kind.
+// biome-ignore lint/suspicious/noExplicitAny: it is bytes or a chunk, by the codec's kind.
 type Payload = any;
 
 /** A codec with its configuration. Without a `kind`, it maps bytes to bytes. */

@@ -1,4 +1,5 @@
-// What clients.test.mjs runs in Chromium. Its bundler decides what "zarrita" is, here and in each client.
+// What clients.test.mjs runs in Chromium. Its bundler decides what "zarrita" is, here and in each
+// client.
 import * as ngff from "@fideus-labs/ngff-zarr/browser";
 import { NgffImage, renderThumbnail } from "ome-zarr.js";
 import * as zarr from "zarrita";

@@ -1,4 +1,5 @@
-// A program that compiles against every version of zarrita. types.test.mjs decides what "zarrita" is.
+// A program that compiles against every version of zarrita. types.test.mjs decides what "zarrita"
+// is.
 import * as zarr from "zarrita";
 
 const store = new zarr.FetchStore("https://example.org", { overrides: { headers: { a: "b" } } });
