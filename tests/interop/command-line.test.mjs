@@ -174,7 +174,8 @@ test("copy takes parts of arrays, and members of a group that is no dataset", as
   await cli("copy v3.zarr/t array.zip --sel time=2020-02,lat=48.1 --isel level=::-1");
   await cli("copy plain.zarr members.zarr --variables grid,sub/extremes --format 3");
   await inPython(
-    "np.testing.assert_array_equal(node_at('array.zip')[:], node_at('v3.zarr/t')[4:, ::-1, 1])",
+    "expected = node_at('v3.zarr/t')[4:, :, 1][:, ::-1]",
+    "np.testing.assert_array_equal(node_at('array.zip')[:], expected)",
     "assert node_at('array.zip').attrs['scale_factor'] == 0.01",
     "members = dict(node_at('members.zarr').members(max_depth=None))",
     "assert sorted(members) == ['grid', 'sub', 'sub/extremes'], members",

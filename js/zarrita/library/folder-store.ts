@@ -1,5 +1,6 @@
 // Shows the library one folder of a store as a store of its own.
 import type { ListOptions, Store } from "../../api/index.js";
+import { isMap } from "./is-map.js";
 
 /**
  * Whether the library would find this path's keys where zarrita does. It tidies a path such as
@@ -23,13 +24,13 @@ export function folderStoreOf(store: Store, path: string): Store {
 
   async function list(below: string, options?: ListOptions): Promise<string[]> {
     const start = prefix + below;
-    const listed = store instanceof Map ? store.keys() : await store.list?.(start, options);
+    const listed = isMap(store) ? store.keys() : await store.list?.(start, options);
     const keys: string[] = [];
     for await (const key of listed ?? []) {
       if (key.startsWith(start)) keys.push(key.slice(prefix.length));
     }
     return keys;
   }
-  if (store.list || store instanceof Map) folder.list = list;
+  if (store.list || isMap(store)) folder.list = list;
   return folder;
 }

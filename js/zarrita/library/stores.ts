@@ -10,6 +10,7 @@ import { FetchStore } from "../fetch-store.js";
 import { decodeDocument, documentText, encodeDocument } from "../json.js";
 import type { Readable } from "../types/stores.js";
 import { folderStoreOf } from "./folder-store.js";
+import { isMap } from "./is-map.js";
 
 /** Carries what an application's store has thrown through the library, so it can be rethrown. */
 export class StoreFailure extends Error {}
@@ -70,7 +71,7 @@ function adapt(source: Readable, needs: StoreNeeds): Store {
 /** The store as the library knows it, or undefined if it needs an adapter. */
 function unadapted(store: Readable): Store | undefined {
   if (isExtended(store)) return undefined;
-  const isKnown = store instanceof Map || store instanceof MemoryStore || "locate" in store;
+  const isKnown = isMap(store) || store instanceof MemoryStore || "locate" in store;
   return isKnown ? (store as Store) : FetchStore.unwrap(store);
 }
 
