@@ -2,19 +2,14 @@
 import { open, planRechunk, type RechunkPlan } from "../api/index.js";
 import { formatBytes, formatCount } from "../format/quantities.js";
 import { formatShape } from "../format/shapes.js";
-import { openStore } from "../sources/open-store.js";
+import { openStore, withoutQuery } from "../sources/open-store.js";
 import { parseAccess, TWO_ADDRESS_OPTIONS } from "./access.js";
 import { type Command, EXIT, type OptionValues, UsageError } from "./command.js";
 import { runCopy } from "./copy.js";
-import { LAYOUT_OPTIONS, parseLayout } from "./layout-options.js";
+import { LAYOUT_OPTIONS } from "./layout-options.js";
 import { runOnQueue, SUBMIT_OPTIONS, usesQueue } from "./queue/submit.js";
 import { escapeControls } from "./text.js";
-import {
-  parseWriteRequest,
-  WRITE_OPTIONS,
-  type WriteRequest,
-  withoutQuery,
-} from "./writing/request.js";
+import { parseWriteRequest, WRITE_OPTIONS, type WriteRequest } from "./writing/request.js";
 
 /** A line for each stage of one array's plan. */
 function stageLines({ stages }: RechunkPlan): string[] {
@@ -50,7 +45,7 @@ function formatPlan(plan: RechunkPlan): string {
 /** What the command line asks `rechunk` to do, as plain JSON. */
 function parseRechunk(operands: string[], options: OptionValues): WriteRequest {
   const request = parseWriteRequest(operands, options, {});
-  if (Object.values(parseLayout(options)).every((value) => value === undefined)) {
+  if (Object.values(request.layout).every((value) => value === undefined)) {
     throw new UsageError("rechunk needs --chunks, --shards, --compressor or --format");
   }
   // A target named `.ozx` is a folder here, as it is for `rechunk` in version 0.1.0.

@@ -21,10 +21,10 @@ import { type PlannedArray, writeCountOf } from "./plan.js";
 import { planArraysToRun } from "./plan-strings.js";
 import { isPublished, publish, publishedMetadata, publishMember } from "./publish.js";
 import { guardedByRecord } from "./record-guard.js";
-import { rehearse } from "./rehearsal.js";
+import { type RehearsalOptions, rehearse } from "./rehearsal.js";
 import { checkSideFiles, copySideFiles } from "./side-files.js";
 import type { StageTarget } from "./stage.js";
-import { closeTarget, openTarget } from "./target.js";
+import { closeTarget, type OpenedTarget, openTarget } from "./target.js";
 import { checkTempStore, type TempStore, tempStoreFor } from "./temp-store.js";
 
 export interface CopyRequest {
@@ -47,7 +47,7 @@ export function newArrayTarget(
   };
 }
 
-export function sourcesOf({ blueprint, sourceGroup }: CopyRequest): Location[] {
+function sourcesOf({ blueprint, sourceGroup }: CopyRequest): Location[] {
   return [...(sourceGroup ? [sourceGroup] : []), ...sourceLocationsOf(blueprint.arrays)];
 }
 
@@ -65,6 +65,23 @@ export async function checkCopy(request: CopyRequest, settings: RunSettings): Pr
   if (!temp) return;
   checkTempStore(temp);
   await checkApart(temp.child(TEMP_PREFIX), sources);
+}
+
+/** Opens a request's target. The arrays are rehearsed before anything old is deleted for them. */
+export function openTargetFor(
+  request: CopyRequest,
+  arrays: PlannedArray[],
+  options: RehearsalOptions & Pick<RunSettings, "overwrite" | "resume">,
+): Promise<OpenedTarget> {
+  const { transaction, overwrite, resume, signal } = options;
+  return openTarget(request.target, request.blueprint, {
+    transaction,
+    overwrite,
+    resume,
+    signal,
+    sources: sourcesOf(request),
+    rehearse: () => rehearse(arrays, options),
+  });
 }
 
 interface Run {
@@ -128,7 +145,7 @@ async function copyAndPublish({ target, blueprint }: CopyRequest, run: Run, sett
 /** Returns the target's metadata. */
 export async function runCopy(request: CopyRequest, settings: RunSettings): Promise<NodeMetadata> {
   const { target, blueprint } = request;
-  const { signal, overwrite, resume, keepTemp = resume } = settings;
+  const { signal, resume, keepTemp = resume } = settings;
   signal?.throwIfAborted();
   await checkCopy(request, settings);
   const arrays = await planArraysToRun(blueprint.arrays, settings);
@@ -139,15 +156,8 @@ export async function runCopy(request: CopyRequest, settings: RunSettings): Prom
   const memory = blockMemoryFor(arrays);
 
   await inTransaction(target, COPY_RECORD, { signal }, async (transaction) => {
-    const trial = { memory, transaction, temp: settings.temp, signal, checksAllValues: true };
-    const { record, workplace, holds, replaced } = await openTarget(target, blueprint, {
-      transaction,
-      overwrite,
-      resume,
-      signal,
-      sources: sourcesOf(request),
-      rehearse: () => rehearse(arrays, trial),
-    });
+    const options = { ...settings, memory, transaction, checksAllValues: true };
+    const { record, workplace, holds, replaced } = await openTargetFor(request, arrays, options);
     if (holds === "all") return onWritten(writeCount);
     const temp = tempStoreFor(settings.temp, record.id);
     const isResumed = holds === "some";

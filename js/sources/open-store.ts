@@ -36,6 +36,11 @@ export function isRemote(address: string): boolean {
   return /^[a-z][\w+.-]+:\/\//i.test(address) && !/^file:/i.test(address);
 }
 
+/** An address without the query and the fragment that it may have if it is a URL. */
+export function withoutQuery(address: string): string {
+  return isRemote(address) ? address.split(/[?#]/)[0] : address;
+}
+
 /** The origin that the requests for a remote address go to. */
 export function originOf(address: string, environment: Environment = process.env): string {
   const url = isS3Address(address) ? new S3Service(environment).urlOf(address) : address;
@@ -101,7 +106,7 @@ async function openRemote(address: string, options: Required<OpenStoreOptions>):
   const { environment, missingStatuses } = options;
   const s3 = isS3Address(address) ? new S3Service(environment) : undefined;
   const url = (s3?.urlOf(address) ?? address).replace(METADATA_FILE_AT_END, "/");
-  const [name] = url.split(/[?#]/);
+  const name = withoutQuery(url);
   const isReferences = REFERENCES_NAME.test(name);
   const hasSecrets = Object.keys(options.headers).length > 0 || Boolean(s3?.secrets.length);
   // Without a hook, the library can let its workers fetch.

@@ -1,5 +1,5 @@
 // What the commands that write a target are asked to do, apart from doing it.
-import { isRemote } from "../../sources/open-store.js";
+import { withoutQuery } from "../../sources/open-store.js";
 import type { Subset } from "../../sources/subset.js";
 import { type CommandOption, type OptionLists, type OptionValues, UsageError } from "../command.js";
 import { type Layout, parseLayout, parseSize } from "../layout-options.js";
@@ -27,11 +27,6 @@ export const WRITE_OPTIONS: Record<string, CommandOption> = {
   overwrite: { help: "Replace what is at TARGET" },
   quiet: { help: "Show no progress" },
 };
-
-/** An address without the query and the fragment that it may have if it is a URL. */
-export function withoutQuery(address: string): string {
-  return isRemote(address) ? address.split(/[?#]/)[0] : address;
-}
 
 /** Parses the operands and the options that `copy`, `rechunk` and `pyramid` have in common. */
 export function parseWriteRequest(

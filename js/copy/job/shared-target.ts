@@ -11,9 +11,8 @@ import type { RunSettings } from "../options.js";
 import type { PlannedArray } from "../plan.js";
 import { type CopyRecord, isSameJob, recordOf } from "../record.js";
 import { guardedByRecord } from "../record-guard.js";
-import { rehearse } from "../rehearsal.js";
-import { type CopyRequest, sourcesOf } from "../run.js";
-import { type OpenedTarget, openTarget, type StartedCopy, startedCopies } from "../target.js";
+import { type CopyRequest, openTargetFor } from "../run.js";
+import { type OpenedTarget, type StartedCopy, startedCopies } from "../target.js";
 import { whileUnchanged } from "../watch-sources.js";
 
 /** A copy that has been found under way, and the right to write to it. */
@@ -49,9 +48,9 @@ export class SharedTarget {
     { signal, confirm }: StartOptions,
     prepare: (opened: OpenedTarget, transaction: Transaction) => Promise<T>,
   ): Promise<T> {
-    const { request, arrays, memory } = this;
-    const { target, blueprint } = request;
-    const { overwrite, resume, temp } = this.settings;
+    const { request, arrays, memory, settings } = this;
+    const { target } = request;
+    const { temp } = settings;
     const sources = arrays.flatMap(({ source, derivation }) => (derivation ? [] : source.sources));
     // Nothing in the target is given up for a source that is gone.
     await whileUnchanged(sources, signal, async () => {});
@@ -60,15 +59,8 @@ export class SharedTarget {
       await confirm?.();
       const transaction = confirm ? locked.confirmedBy(confirm) : locked;
       // A whole array may be far more than one machine can read.
-      const trial = { memory, transaction, temp, signal, checksAllValues: false };
-      const opened = await openTarget(target, blueprint, {
-        transaction,
-        overwrite,
-        resume,
-        signal,
-        sources: sourcesOf(request),
-        rehearse: () => rehearse(arrays, trial),
-      });
+      const options = { ...settings, memory, transaction, signal, checksAllValues: false };
+      const opened = await openTargetFor(request, arrays, options);
       await discardReplaced(opened.replaced, { target, temp, transaction });
       return prepare(opened, transaction);
     });
