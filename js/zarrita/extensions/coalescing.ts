@@ -81,14 +81,19 @@ async function answerGroup(
   });
   try {
     const options = { ...requests[0].options, signal: shared.signal };
+    if (requests.some((request) => request.options?.fresh)) options.fresh = true;
     // The library checks that a shard's index and its chunks are of one version.
     options.onVersion &&= (version) => {
       for (const request of requests) request.options?.onVersion?.(version);
     };
     const bytes = await read({ offset: start, length: end - start }, options);
+    if (!bytes || requests.length === 1) {
+      for (const request of requests) request.resolve(bytes);
+      return;
+    }
     for (const request of requests) {
-      const isAlone = requests.length === 1;
-      request.resolve(isAlone ? bytes : bytes?.slice(request.start - start, request.end - start));
+      // Each gets a copy. The `slice` of one of Node's buffers would be a view.
+      request.resolve(new Uint8Array(bytes.subarray(request.start - start, request.end - start)));
     }
   } catch (error) {
     for (const request of requests) request.reject(error);
@@ -109,8 +114,9 @@ export function withRangeCoalescing<Store extends AsyncReadable>(
   options: CoalescingOptions = {},
 ): Store {
   const { coalesceSize = DEFAULT_GAP_BYTES, onFlush, mostBytes = Infinity } = options;
-  if (!store.getRange)
+  if (!store.getRange) {
     throw new UnsupportedError("withRangeCoalescing on a store without getRange");
+  }
   const readRange = store.getRange.bind(store);
   const waitingByPath = new Map<AbsolutePath, WaitingRequest[]>();
 

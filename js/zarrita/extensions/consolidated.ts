@@ -86,7 +86,10 @@ export function withConsolidatedMetadata<Store extends Readable>(
     const outdatedKeys = new Set<string>();
     const get: AsyncReadable["get"] = async (key, options) => {
       const copy = outdatedKeys.has(key) ? undefined : documents.get(key);
-      return copy ? encodeDocument(copy) : store.get(key, options);
+      if (!copy) return store.get(key, options);
+      // Before some writes, the library asks whether the array has changed since it was opened.
+      const current = options?.fresh ? await store.get(key, options) : undefined;
+      return current ?? encodeDocument(copy);
     };
     const listable = withOverrides(store, {
       get,

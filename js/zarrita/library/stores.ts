@@ -64,7 +64,7 @@ function adapt(source: Readable, needs: StoreNeeds): Store {
       callStore(() => store.getRange?.(key, range, optionsFor(options)));
   }
   if (store.set) adapter.set = (key, bytes) => callStore(() => store.set?.(key, bytes));
-  if (store.delete) adapter.delete = (key) => store.delete?.(key);
+  if (store.delete) adapter.delete = (key) => callStore(() => store.delete?.(key));
   return folder ? folderStoreOf(adapter, folder) : adapter;
 }
 
