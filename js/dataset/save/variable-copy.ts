@@ -5,7 +5,7 @@ import type { LayoutOptions } from "../../copy/options.js";
 import { EPOCH_MILLISECONDS, omitAttributes } from "../../model/cf-attributes.js";
 import { compile } from "../../model/compile.js";
 import { storedArraysOf } from "../../ops/computation.js";
-import { type DatasetData, dimsOf, type VariableData, withRenamedAxes } from "../dataset-data.js";
+import type { DatasetData, VariableData } from "../dataset-data.js";
 import { currentData } from "./current-data.js";
 import { encodeVariable } from "./encoding.js";
 
@@ -22,11 +22,13 @@ function storedDecoded(variable: VariableData): VariableData {
 
 function withDimensionNames(variable: VariableData, names: LayoutOptions["dimensionNames"]) {
   if (names === undefined) return variable;
-  const dims = dimsOf(variable);
-  if (names?.length !== dims.length || names.includes(null)) {
+  const { expression } = variable;
+  if (names?.length !== expression.axes.length || names.includes(null)) {
     throw new ZarrError("INVALID_VALUE", "the copy of a variable needs a name for every dimension");
   }
-  return withRenamedAxes(variable, (dim) => names[dims.indexOf(dim)] as string);
+  // The names go by position, because a variable may have one dimension twice.
+  const axes = expression.axes.map((axis, position) => ({ ...axis, name: names[position] }));
+  return { ...variable, expression: { ...expression, axes } };
 }
 
 export async function variableBlueprint(
