@@ -7,7 +7,7 @@ import { conventionsOf } from "../conventions.js";
 import { convertedArray } from "../converted-array.js";
 import { dimsOf, type VariableData, type Variables } from "../dataset-data.js";
 import { withLeadingAxis } from "../edit.js";
-import type { TargetDataset } from "./target-dataset.js";
+import type { TargetContext } from "./target-dataset.js";
 import { withTextAsTimes } from "./times.js";
 
 async function adaptedText(
@@ -33,7 +33,7 @@ async function adaptedText(
 /** The variables, each in the form of the stored variable of its name. */
 export async function inStoredForms(
   variables: Variables,
-  { target, signal }: { target: TargetDataset; signal?: AbortSignal },
+  { target, signal }: TargetContext,
 ): Promise<Variables> {
   const result = new Map(variables);
   for (const [name, variable] of variables) {

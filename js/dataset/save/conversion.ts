@@ -28,6 +28,11 @@ export interface ConvertedVariable {
   isUnchanged: boolean;
 }
 
+/** Whether these CF attributes give a scale or an offset. */
+export function isPacked(conventions: Attributes): boolean {
+  return (conventions.scale_factor ?? conventions.add_offset) !== undefined;
+}
+
 /** Whether every stored element of one means the same in the other. */
 function codingsAgree(from: CfCoding, to: CfCoding): boolean {
   const meaningOf = ({ kind, size, scale, offset, units, calendar }: CfCoding): unknown[] => [
@@ -130,9 +135,8 @@ export function convertVariable(
     const conventions = conventionsOf({ attrs: variable.attrs, encoding }, dtype);
     const spec = recodingOf({ dtype, conventions }, target, subject);
     // A label that was rounded would name another place, but packing is meant to round.
-    const isPacked =
-      (target.conventions.scale_factor ?? target.conventions.add_offset) !== undefined;
-    return spec && variable.isCoord && !isPacked ? { ...spec, areLabels: true } : spec;
+    const areLabels = variable.isCoord && !isPacked(target.conventions);
+    return spec && areLabels ? { ...spec, areLabels } : spec;
   };
   try {
     const cast = isRecoded ? undefined : castOf(stored, target.dtype, subject);

@@ -65,8 +65,9 @@ export async function encodeVariables(
     if (!sameItems(splitPath(name), [name])) refuse(`${show(name)} cannot name a stored variable`);
   }
   for (const name of encodings.keys()) {
-    if (!variables.has(name))
+    if (!variables.has(name)) {
       refuse(`encoding names ${show(name)}, which is not among the variables to store`);
+    }
   }
   const axesByPath = Array.from(variables, ([path, { expression }]) => ({
     path,

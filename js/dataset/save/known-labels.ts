@@ -14,12 +14,10 @@ import {
 } from "../dataset-data.js";
 import { datesOf, timesOf } from "../exact-values.js";
 import type { IfExists } from "./options.js";
-import { sourceFor, type TargetDataset } from "./target-dataset.js";
+import { sourceFor, type TargetContext } from "./target-dataset.js";
 
-interface Context {
+interface Context extends TargetContext {
   dim: string;
-  target: TargetDataset;
-  signal?: AbortSignal;
 }
 
 /** Steps that are stored side by side. */
@@ -71,8 +69,9 @@ async function findStored(labels: VariableData, context: Context): Promise<numbe
   const { dim, signal } = context;
   const comparisons = await keysOf(labels, context);
   const twice = [...positionsByKey(comparisons[0].given).values()].find(({ length }) => length > 1);
-  if (twice)
+  if (twice) {
     refuse(`${show(dim)} has the label ${await showLabel(labels, twice[0], signal)} twice`);
+  }
   const places = Array.from(comparisons[0].given, () => new Set<number>());
   for (const { given, stored } of comparisons) {
     const storedPositions = positionsByKey(stored);

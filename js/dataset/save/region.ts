@@ -22,17 +22,16 @@ import {
   type LockedDataset,
   openTargetDataset,
   sourceFor,
-  type TargetDataset,
+  type TargetContext,
   withArraysLocked,
 } from "./target-dataset.js";
 
-interface Context {
-  target: TargetDataset;
-  signal?: AbortSignal;
-}
-
 /** Where a dimension's labels lie in the stored coordinate. Without a coordinate, that is all. */
-async function findByLabels(dim: string, variables: Variables, context: Context): Promise<Slice> {
+async function findByLabels(
+  dim: string,
+  variables: Variables,
+  context: TargetContext,
+): Promise<Slice> {
   const { target, signal } = context;
   const coordinate = variables.get(dim);
   if (!coordinate || !target.variables.has(dim)) return slice();
@@ -66,7 +65,7 @@ function resolveSlice(
 async function regionStarts(
   region: SaveSettings["region"],
   variables: Variables,
-  context: Context,
+  context: TargetContext,
 ): Promise<Map<string, number>> {
   if (region !== "auto" && (typeof region !== "object" || !region)) {
     refuse(`region must be "auto" or an object of slices, not ${show(region)}`);

@@ -11,18 +11,13 @@ import type { DatasetData, VariableData, Variables } from "../dataset-data.js";
 import { namesIn } from "../gathering.js";
 import { inMemory } from "../in-memory.js";
 import { levelLengths, placesOf } from "../stack-points.js";
-import { sourceFor, type TargetDataset } from "./target-dataset.js";
-
-interface Context {
-  target: TargetDataset;
-  signal?: AbortSignal;
-}
+import { sourceFor, type TargetContext } from "./target-dataset.js";
 
 /** The stored position of each of a level's labels. */
 async function storedPositions(
   name: string,
   level: VariableData,
-  context: Context,
+  context: TargetContext,
 ): Promise<number[]> {
   const { signal } = context;
   const { source, array } = await sourceFor(name, level, context);
@@ -49,7 +44,7 @@ async function storedPlaces(
     levels,
     storedNames,
   }: { points: VariableData; levels: Variables; storedNames: string[] },
-  context: Context,
+  context: TargetContext,
 ): Promise<Float64Array> {
   const lengths = levelLengths(levels);
   const strides = stridesOf(lengths);
@@ -72,7 +67,10 @@ async function storedPlaces(
 }
 
 /** The variables without the stacks' levels, and with the stacks' points renumbered. */
-export async function renumberedVariables(data: DatasetData, context: Context): Promise<Variables> {
+export async function renumberedVariables(
+  data: DatasetData,
+  context: TargetContext,
+): Promise<Variables> {
   const variables = new Map(data.variables);
   for (const [dim, { levels }] of data.stacks) {
     const compress = context.target.variables.get(dim)?.attrs.compress;

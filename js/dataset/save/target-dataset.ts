@@ -19,7 +19,7 @@ import { type DatasetData, liesAlong, type VariableData, type Variables } from "
 import { openMemberArrays } from "../member-arrays.js";
 import { type Inheritance, inheritedCoordinates, withInherited } from "../tree.js";
 import { toVariables } from "../variables.js";
-import { convertVariable } from "./conversion.js";
+import { convertVariable, isPacked } from "./conversion.js";
 import type { SaveSettings } from "./options.js";
 
 export interface TargetDataset {
@@ -31,6 +31,12 @@ export interface TargetDataset {
   omitted: Map<string, ZarrError>;
   /** The coordinates among the variables that belong to groups above. They are only compared. */
   inheritance: Inheritance;
+}
+
+/** What the steps of a save into a stored dataset share. */
+export interface TargetContext {
+  target: TargetDataset;
+  signal?: AbortSignal;
 }
 
 /** A stored dataset, as it was read once the arrays that a save touches had been locked. */
@@ -114,7 +120,7 @@ export async function withArraysLocked<T>(
 export async function sourceFor(
   name: string,
   variable: VariableData,
-  { target, signal }: { target: TargetDataset; signal?: AbortSignal },
+  { target, signal }: TargetContext,
 ): Promise<{ source: CopySource; array: StoredNode }> {
   const array = storedArray(target, name);
   const old = target.variables.get(name);
@@ -139,8 +145,7 @@ export async function sourceFor(
   const compiled = await compile(expression, { signal });
   // A label that was rounded would name another place. Packing is meant to round, and may do so to
   // a coordinate that does not label a dimension.
-  const isPacked = (old.encoding.scale_factor ?? old.encoding.add_offset) !== undefined;
-  const areLabels = variable.isCoord && (liesAlong(variable, name) || !isPacked);
+  const areLabels = variable.isCoord && (liesAlong(variable, name) || !isPacked(old.encoding));
   const sources = compiled.sources.map((source) => ({
     ...source,
     conversion: source.conversion && { ...source.conversion, areLabels },
