@@ -2,7 +2,8 @@
 import { open, type ZarrArray, type ZarrGroup } from "../api/index.js";
 import { formatDataType } from "../format/data-types.js";
 import { formatBytes } from "../format/quantities.js";
-import { formatShape } from "../format/shapes.js";
+import { formatShape, product } from "../format/shapes.js";
+import { pathBelow } from "../sources/members.js";
 import { HEADER_OPTIONS, openSource } from "./access.js";
 import { type Command, EXIT } from "./command.js";
 import { escapeControls, formatAddress } from "./text.js";
@@ -62,8 +63,7 @@ function codecChain(array: ZarrArray): Codec[] {
 }
 
 function decodedBytes({ shape, dtype }: ZarrArray): number | null {
-  if (!dtype.size) return dtype.size;
-  return shape.reduce((bytes, length) => bytes * length, dtype.size);
+  return dtype.size === null ? null : dtype.size * product(shape);
 }
 
 function describeArray(array: ZarrArray): ArrayDescription {
@@ -88,7 +88,7 @@ async function describeMember(group: ZarrGroup, name: string): Promise<Descripti
   try {
     return await describe(await group.open(name));
   } catch (error) {
-    const path = `${group.path.replace(/\/$/, "")}/${name}`;
+    const path = pathBelow(group.path, name);
     return { kind: "unreadable", path, error: (error as Error).message };
   }
 }

@@ -48,7 +48,7 @@ function parseRechunk(operands: string[], options: OptionValues): WriteRequest {
   if (Object.values(request.layout).every((value) => value === undefined)) {
     throw new UsageError("rechunk needs --chunks, --shards, --compressor or --format");
   }
-  // A target named `.ozx` is a folder here, as it is for `rechunk` in version 0.1.0.
+  // Unlike `copy`, `rechunk` writes a target named `.ozx` as a folder.
   return { ...request, isZip: /\.zip$/i.test(withoutQuery(request.target)) };
 }
 

@@ -43,14 +43,25 @@ function spanOf(range: RequestedRange, objectSize: number): Span {
   return { offset: range.first, length: Math.max(end - range.first, 0) };
 }
 
+/** Any failure but absence is thrown, since an absent key would read as fill values. */
+async function realPathIfPresent(path: string): Promise<string | undefined> {
+  try {
+    return await realpath(path);
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    if (code === "ENOENT" || code === "ENOTDIR") return undefined;
+    throw error;
+  }
+}
+
 /**
  * The status of a key's file, or undefined if there is none. A link that leads out of the store is
  * an error, since an absent key would read as fill values.
  */
 async function statInside({ root }: FileSystemStore, key: string): Promise<Stats | undefined> {
   const [realFile, realRoot] = await Promise.all([
-    realpath(join(root, key)).catch(() => undefined),
-    realpath(root).catch(() => undefined),
+    realPathIfPresent(join(root, key)),
+    realPathIfPresent(root),
   ]);
   if (!realFile || !realRoot) return undefined;
   const rootPrefix = realRoot.endsWith(sep) ? realRoot : realRoot + sep;

@@ -8,9 +8,10 @@ import {
   type ZarrGroup,
 } from "../api/index.js";
 import { formatCount } from "../format/quantities.js";
+import { pathBelow } from "../sources/members.js";
 import { HEADER_OPTIONS, openSource } from "./access.js";
 import { type Command, EXIT } from "./command.js";
-import { listKeysBelow, topFolders } from "./reading/members.js";
+import { listFolders, listKeysBelow, openIfNode } from "./reading/members.js";
 import { sortKeys } from "./stored-keys.js";
 import { escapeControls } from "./text.js";
 
@@ -32,6 +33,8 @@ class Verifier {
   arrayCount = 0;
   objectCount = 0;
   damagedCount = 0;
+  /** How many of the damaged things are nodes that do not open. */
+  #unopenedCount = 0;
 
   checkNode(node: ZarrArray | ZarrGroup): Promise<void> {
     return node.kind === "array" ? this.#checkArray(node) : this.#checkGroup(node);
@@ -39,21 +42,51 @@ class Verifier {
 
   /** Members are found by listing where that works, so that each one's own metadata is checked. */
   async #checkGroup(group: ZarrGroup): Promise<void> {
-    const keys = await listKeysBelow(group.store, group.path, { shallow: true, followLinks: true });
-    const canList = keys !== undefined;
-    const members = await group.members().catch((error) => {
-      if (!canList) throw error;
-      return [];
-    });
-    const memberNames = new Set(members.map((member) => member.name));
-    const candidates = new Set([...memberNames, ...topFolders(keys ?? [])]);
-    for (const name of [...candidates].sort()) {
-      try {
-        await this.checkNode(await group.open(name, { consolidated: !canList }));
-      } catch (error) {
-        const isPlainFolder = (error as ZarrError).code === "NOT_FOUND" && !memberNames.has(name);
-        if (!isPlainFolder) this.#reportDamage(error);
-      }
+    const folders = await listFolders(group, "");
+    const canList = folders !== undefined;
+    let memberNames = new Set<string>();
+    let membersError: ZarrError | undefined;
+    try {
+      memberNames = new Set((await group.members()).map((member) => member.name));
+    } catch (error) {
+      if (!canList || !(error instanceof ZarrError)) throw error;
+      membersError = error;
+    }
+    const unopenedBefore = this.#unopenedCount;
+    for (const name of [...new Set([...memberNames, ...(folders ?? [])])].sort()) {
+      if (memberNames.has(name)) await this.#checkMember(group, name, { consolidated: !canList });
+      else await this.#checkFolder(group, name);
+    }
+    // A member that does not open explains the error. Otherwise the fault is the group's own, as
+    // with damaged consolidated metadata.
+    if (membersError && this.#unopenedCount === unopenedBefore) {
+      const message = `the members of ${group.path} cannot be read: ${membersError.message}`;
+      this.#reportDamage(new ZarrError(membersError.code, message));
+    }
+  }
+
+  /** Checks a node that the group says it has, so its absence is damage too. */
+  async #checkMember(
+    group: ZarrGroup,
+    name: string,
+    options: { consolidated: boolean },
+  ): Promise<void> {
+    try {
+      await this.checkNode(await group.open(name, options));
+    } catch (error) {
+      this.#reportUnopened(error);
+    }
+  }
+
+  /** Checks the node in a folder or, if the folder is no node, all those further down. */
+  async #checkFolder(group: ZarrGroup, folder: string): Promise<void> {
+    try {
+      const node = await openIfNode(group, folder);
+      if (node) return await this.checkNode(node);
+      const innerFolders = (await listFolders(group, folder)) ?? [];
+      for (const inner of innerFolders.sort()) await this.#checkFolder(group, inner);
+    } catch (error) {
+      this.#reportUnopened(error);
     }
   }
 
@@ -63,7 +96,7 @@ class Verifier {
     if (!keys) return array.partition(MAX_REGIONS);
     const { regions, misnamed, outside, foreign } = sortKeys(array, keys);
     const placeOf = (key: string): string => {
-      const path = `${array.path.replace(/\/$/, "")}/${key}`;
+      const path = pathBelow(array.path, key);
       return array.store.locate?.(path) ?? path;
     };
     for (const key of misnamed) {
@@ -105,6 +138,11 @@ class Verifier {
     }
   }
 
+  #reportUnopened(error: unknown): void {
+    this.#unopenedCount++;
+    this.#reportDamage(error);
+  }
+
   #reportDamage(error: unknown): void {
     if (!(error instanceof ZarrError)) throw error;
     this.damagedCount++;
@@ -118,6 +156,8 @@ export const verify: Command = {
   operands: ["SOURCE"],
   options: HEADER_OPTIONS,
   async run([source], options, lists) {
+    // A reader such as `head` may end the process early, and half a check is no success.
+    process.exitCode = EXIT.failure;
     const verifier = new Verifier();
     await verifier.checkNode(await open(await openSource(source, options, lists)));
     const objects = formatCount(verifier.objectCount, "object");

@@ -3,6 +3,11 @@ import { openGroup, type Store, type ZarrArray, ZarrError, type ZarrGroup } from
 
 const OWN_METADATA = ["zarr.json", ".zgroup", ".zattrs"];
 
+/** The path of something below a node. With an empty `relativePath`, it ends in a slash. */
+export function pathBelow(nodePath: string, relativePath: string): string {
+  return `${nodePath.replace(/\/$/, "")}/${relativePath}`;
+}
+
 /** Whether xarray takes the array for a variable, which it does if every axis has a name. */
 export function isVariable(array: ZarrArray): boolean {
   if (array.shape.length === 0) return array.zarrFormat === 3 || array.dimensionNames !== null;
@@ -17,11 +22,12 @@ export async function areVariables(group: ZarrGroup, paths: string[]): Promise<b
 }
 
 /** The group as if it held only the arrays and groups at these paths. It can only be read. */
-export function withOnlyMembers(group: ZarrGroup, paths: string[]): Promise<ZarrGroup> {
+export async function withOnlyMembers(group: ZarrGroup, paths: string[]): Promise<ZarrGroup> {
   const { store, path } = group;
   if (!store.list) throw new ZarrError("UNSUPPORTED", "choosing members needs a store that lists");
-  const top = path.replace(/\/?$/, "/");
-  const chosenFolders = paths.map((chosen) => `${top}${chosen.replace(/^\/|\/$/g, "")}/`);
+  // An open member has its path as the keys spell it, also if it was given as `./a` or `a//b`.
+  const members = await Promise.all(paths.map((own) => group.open(own, { consolidated: false })));
+  const chosenFolders = members.map((member) => pathBelow(member.path, ""));
   const isShown = (key: string): boolean => {
     const folder = key.slice(0, key.lastIndexOf("/") + 1);
     const name = key.slice(folder.length);

@@ -7,7 +7,7 @@ import {
   ZarrError,
   ZipStore,
 } from "../api/index.js";
-import { type Access, privateFetch } from "./private-fetch.js";
+import { privateFetch, type StoreCredentials } from "./private-fetch.js";
 import { onlyOriginInReferences } from "./reference-servers.js";
 import { type Environment, isS3Address, S3Service } from "./s3.js";
 
@@ -85,7 +85,11 @@ async function openLocal(path: string, options: Required<OpenStoreOptions>): Pro
   const hasAwsVariables = Object.keys(options.environment).some((name) => name.startsWith("AWS_"));
   if (!hasHeaders && !hasAwsVariables) return path;
   const s3 = new S3Service(options.environment);
-  const access: Access = { headers: parseHeaders(options.headers), headerOrigin: undefined, s3 };
+  const access: StoreCredentials = {
+    headers: parseHeaders(options.headers),
+    headerOrigin: undefined,
+    s3,
+  };
   const fetch = privateFetch({ ...access, followsReferences: true });
   const store = new ReferenceStore(path, { fetch });
   // It is a folder or nothing yet, or else the API will say what is wrong with it.

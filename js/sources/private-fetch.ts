@@ -3,7 +3,7 @@ import { ZarrError } from "../api/index.js";
 import type { S3Service } from "./s3.js";
 
 /** The credentials of one store. */
-export interface Access {
+export interface StoreCredentials {
   headers: Headers;
   /** The only origin that gets the headers. */
   headerOrigin: string | undefined;
@@ -30,7 +30,7 @@ function piecesOf(secret: string): string[] {
 }
 
 /** A server may cut a secret short, or escape some of its characters, so pieces are looked for. */
-function secretPiecesOf({ headers, s3 }: Access): Set<string> {
+function secretPiecesOf({ headers, s3 }: StoreCredentials): Set<string> {
   const secrets = [...(s3?.secrets ?? [])];
   headers.forEach((value) => {
     secrets.push(value, ...value.split(/[ ,;=]/));
@@ -65,7 +65,7 @@ async function withoutSecrets(response: Response, pieces: Set<string>): Promise<
 
 async function headersFor(
   { method, url, headers: own }: { method: string; url: URL; headers: Headers },
-  access: Access,
+  access: StoreCredentials,
 ): Promise<Headers> {
   const headers = new Headers(url.origin === access.headerOrigin ? access.headers : undefined);
   own.forEach((value, name) => {
@@ -91,7 +91,7 @@ function redirectTarget(response: Response, from: URL): URL | undefined {
  * Makes the hook. It follows redirects itself, because `fetch` would pass headers such as
  * `X-Api-Key` and S3's session token on to any other server.
  */
-export function privateFetch(access: Access): (request: Request) => Promise<Response> {
+export function privateFetch(access: StoreCredentials): (request: Request) => Promise<Response> {
   const pieces = secretPiecesOf(access);
   return async (request) => {
     const { signal, cache } = request;

@@ -51,16 +51,10 @@ export function attributeDifferences({ a, b }: Pair<Attributes>, ignored: string
     .flatMap((name) => difference(`attribute "${name}"`, valuesA.get(name), valuesB.get(name)));
 }
 
-/** The masks among a decoded variable's encoding, however the format stores them. NaN is none. */
+/** The values that a decoded variable masks, in either format. A mask of NaN hides nothing. */
 function masksOf(encoding: Attributes): string[] {
   const masks = MASK_ATTRIBUTES.flatMap((name) => encoding[name] ?? []).map(String);
   return [...new Set(masks)].filter((mask) => mask !== "NaN").sort();
-}
-
-/** The types as text, with all that tells two apart. */
-function typeOf({ dtype }: ZarrArray): string {
-  const { scaleFactor = 1 } = dtype;
-  return formatDataType(dtype) + (scaleFactor === 1 ? "" : ` in steps of ${scaleFactor}`);
 }
 
 /** A line if the shapes differ, in which case the values cannot be compared. */
@@ -84,7 +78,7 @@ export function arrayDifferences(
   else if (a.zarrFormat !== b.zarrFormat && [a, b].some(isVariable)) ignored.push("_FillValue");
   const showList = (masks: unknown): string => String(masks) || "none";
   return [
-    ...difference("data type", typeOf(a), typeOf(b), String),
+    ...difference("data type", formatDataType(a.dtype), formatDataType(b.dtype), String),
     ...difference("dimension names", namesOf(a), namesOf(b)),
     ...attributeDifferences({ a: a.attrs, b: b.attrs }, ignored),
     ...(encodings ? difference("mask", masksOf(encodings.a), masksOf(encodings.b), showList) : []),

@@ -6,6 +6,7 @@ import {
   ZarrError,
   type ZarrGroup,
 } from "../../api/index.js";
+import { pathBelow } from "../../sources/members.js";
 
 type Node = ZarrArray | ZarrGroup;
 
@@ -19,7 +20,7 @@ export async function listKeysBelow(
   options: ListOptions,
 ): Promise<string[] | undefined> {
   if (!store.list) return undefined;
-  const prefix = path.endsWith("/") ? path : `${path}/`;
+  const prefix = pathBelow(path, "");
   const keys: string[] = [];
   try {
     for await (const key of await store.list(prefix, options)) keys.push(key.slice(prefix.length));
@@ -30,9 +31,19 @@ export async function listKeysBelow(
   return keys;
 }
 
-/** The names of the folders that the keys lie in. */
-export function topFolders(keys: string[]): string[] {
-  return keys.filter((key) => key.includes("/")).map((key) => key.split("/")[0]);
+/**
+ * The folders right inside a folder of the group, without the library's own. Paths are relative to
+ * the group, so `""` is its top. Undefined if the store cannot list.
+ */
+export async function listFolders(group: ZarrGroup, folder: string): Promise<string[] | undefined> {
+  const prefix = folder === "" ? "" : `${folder}/`;
+  const options = { shallow: true, followLinks: true };
+  const keys = await listKeysBelow(group.store, pathBelow(group.path, prefix), options);
+  if (!keys) return undefined;
+  const names = keys.filter((key) => key.includes("/")).map((key) => key.split("/")[0]);
+  return [...new Set(names)]
+    .filter((name) => !LIBRARY_FOLDER.test(name))
+    .map((name) => prefix + name);
 }
 
 /** What an array is called in its group, or else its folder. */
@@ -41,7 +52,7 @@ export function nameOf({ path, store }: ZarrArray): string {
 }
 
 /** The node at a path, or undefined if there is only a folder. */
-async function openIfNode(group: ZarrGroup, path: string): Promise<Node | undefined> {
+export async function openIfNode(group: ZarrGroup, path: string): Promise<Node | undefined> {
   try {
     return await group.open(path, { consolidated: false });
   } catch (error) {
@@ -50,17 +61,13 @@ async function openIfNode(group: ZarrGroup, path: string): Promise<Node | undefi
   }
 }
 
-/** The nodes in a folder of the group, by their paths. Undefined if the store cannot list. */
-async function listNodes(group: ZarrGroup, folder: string): Promise<[string, Node][] | undefined> {
-  const place = `${group.path.replace(/\/$/, "")}/${folder}`;
-  const keys = await listKeysBelow(group.store, place, { shallow: true, followLinks: true });
-  if (!keys) return undefined;
+/** The nodes in a folder of the group, by their paths. There are none if the store cannot list. */
+async function listNodes(group: ZarrGroup, folder: string): Promise<[string, Node][]> {
   const nodes: [string, Node][] = [];
-  for (const name of new Set(topFolders(keys))) {
-    if (LIBRARY_FOLDER.test(name)) continue;
-    const node = await openIfNode(group, folder + name);
-    if (node) nodes.push([folder + name, node]);
-    else nodes.push(...((await listNodes(group, `${folder}${name}/`)) ?? []));
+  for (const path of (await listFolders(group, folder)) ?? []) {
+    const node = await openIfNode(group, path);
+    if (node) nodes.push([path, node]);
+    else nodes.push(...(await listNodes(group, path)));
   }
   return nodes;
 }

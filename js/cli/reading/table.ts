@@ -44,7 +44,7 @@ function axisNamesOf({ dims }: Variable): string[] {
   return dims.map((dim, axis) => (dims.indexOf(dim) === axis ? dim : `${dim} (axis ${axis})`));
 }
 
-/** The dimensions in the order in which the variables have them, the one of most first. */
+/** The dimensions, in the order in which they first appear among the variables. */
 function axesOf(variables: Variable[]): Axis[] {
   const axes = new Map<string, Axis>();
   for (const variable of variables) {

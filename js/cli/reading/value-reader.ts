@@ -9,7 +9,7 @@ import {
 } from "../../api/index.js";
 import { markedDurationUnit } from "../../format/durations.js";
 import { product } from "../../format/shapes.js";
-import { type ExactValues, readExactly } from "../../format/values.js";
+import { type ExactValues, kindOf, readExactly } from "../../format/values.js";
 import type { CommandOption } from "../command.js";
 import type { Box } from "./boxes.js";
 import { nameOf } from "./members.js";
@@ -43,7 +43,7 @@ export class ValueReader {
   readonly variable: Variable;
   readonly #dataset: Dataset;
 
-  /** An array gives its stored values. A variable's count as stored ones only with `isRaw`. */
+  /** With `isRaw`, which is the default for an array, no number is read as a date or a duration. */
   constructor(data: Variable | ZarrArray, { isRaw = "kind" in data } = {}) {
     const dims = data.shape.map((_, axis) => `axis ${axis}`);
     const attrs = isRaw ? WITHOUT_TIME_ATTRIBUTES : {};
@@ -72,15 +72,14 @@ export class ValueReader {
     const isMasked = (encoding._FillValue ?? encoding.missing_value) !== undefined;
     const isPacked = (encoding.scale_factor ?? encoding.add_offset) !== undefined;
     const mayBeBigints = isMasked && !isPacked && dtype.size === 8 && this.#mayBeIntegers;
-    const areObjects =
-      this.holdsDates || mayBeBigints || ["string", "bytes", "struct"].includes(dtype.kind);
+    const areObjects = this.holdsDates || mayBeBigints || kindOf(dtype) === "text";
     const count = bytes / ((dtype.size ?? 0) + (areObjects ? OBJECT_BYTES : 0));
     // Nothing says how long such strings are, but one chunk of them has to fit anyway.
     const isUnbounded = dtype.size === null;
     return isUnbounded ? Math.min(count, Math.max(product(chunks), LEAST_STRINGS_AT_ONCE)) : count;
   }
 
-  /** NaN can be the mask of floats alone. */
+  /** Only floats can have NaN as their mask, so any other may be that of stored integers. */
   get #mayBeIntegers(): boolean {
     return !Number.isNaN(this.variable.encoding._FillValue);
   }
