@@ -46,14 +46,14 @@ export async function memorySection() {
   const peaks = [];
   for (const store of PEAK_STORES) {
     await writeTenfold(pathOf(store), tenfold);
-    for (const storeKind of ["folder", "wrapper"]) {
-      const peakOf = (/** @type {string} */ path) => inFreshProcess("peak", path, storeKind);
+    for (const reader of ["folder", "wrapper", "zarrita"]) {
+      const peakOf = (/** @type {string} */ path) => inFreshProcess("peak", path, reader);
       const cells = [pathOf(store), tenfold].map((path) => megabytes(peakOf(path)));
-      peaks.push([store, storeKind, ...cells]);
+      peaks.push([store, reader, ...cells]);
     }
   }
   rmSync(tenfold, { recursive: true });
-  printTable("Peak memory beyond the result", ["", "store", "66 MB read", "660 MB read"], peaks);
+  printTable("Peak memory beyond the result", ["", "reader", "66 MB read", "660 MB read"], peaks);
 
   const store = "labels-sharded-zstd";
   const heading = ["reads", "2,500", "5,000", "7,500", "10,000"];

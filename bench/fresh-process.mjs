@@ -6,16 +6,30 @@ const SMALL_READS = 10_000;
 const READS_PER_SAMPLE = 2500;
 
 /**
+ * The peak resident memory of a whole read by zarrita, beyond its result.
+ * @param {string} path
+ */
+async function peakOfZarrita(path) {
+  const zarrita = await import("zarrita");
+  const { default: FileSystemStore } = await import("@zarrita/storage/fs");
+  const residentBefore = process.memoryUsage.rss();
+  const array = await zarrita.open(new FileSystemStore(path), { kind: "array" });
+  const { data } = await zarrita.get(array);
+  return peakResident() - residentBefore - /** @type {Float32Array} */ (data).byteLength;
+}
+
+/**
  * The peak resident memory of a whole read, beyond its result.
  * @param {string} path
- * @param {string} storeKind "folder", or "wrapper" for a user's own store around that folder.
+ * @param {string} reader "folder", "wrapper" for a user's own store around it, or "zarrita".
  */
-async function peak(path, storeKind) {
+async function peak(path, reader) {
+  if (reader === "zarrita") return peakOfZarrita(path);
   const zarr = await import("zarr-wasm");
   const files = new zarr.FileSystemStore(path);
   const wrapper = { get: (/** @type {string} */ key) => files.get(key) };
   const residentBefore = process.memoryUsage.rss();
-  const array = await zarr.openArray(storeKind === "wrapper" ? wrapper : files);
+  const array = await zarr.openArray(reader === "wrapper" ? wrapper : files);
   const { data } = await array.get(null, { raw: true });
   return peakResident() - residentBefore - data.length;
 }
