@@ -45,8 +45,14 @@ function parseSelections(option: string, lists: OptionLists): Record<string, str
   return Object.fromEntries(selections);
 }
 
+/** A shell completes a name as `rain/` or `./rain`, which must still be the variable `rain`. */
+function plainPathOf(text: string): string {
+  const segments = text.trim().split(/[/\\]/);
+  return segments.filter((segment) => segment !== "" && segment !== ".").join("/");
+}
+
 function parseVariables(lists: OptionLists): string[] | undefined {
-  const names = lists.variables?.flatMap((text) => text.split(",")).map((name) => name.trim());
+  const names = lists.variables?.flatMap((text) => text.split(",")).map(plainPathOf);
   if (names?.includes("")) throw new UsageError("--variables takes names such as rain,wind");
   return names && [...new Set(names)];
 }

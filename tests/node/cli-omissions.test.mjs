@@ -25,6 +25,20 @@ test("copy takes a member however its path is spelled, and no other", async () =
   }
 });
 
+test("a variable keeps its coordinates however its name is spelled", async () => {
+  const cwd = tempFolder();
+  const rain = { dims: ["x"], data: Float32Array.of(1, 2) };
+  const coords = { x: Int32Array.of(10, 20) };
+  await zarr.dataset({ variables: { rain }, coords }).save(join(cwd, "in"));
+  const table = await succeeds(["get", "in", "--variables", "rain"], { cwd });
+  for (const spelling of ["rain/", "./rain", "rain\\"]) {
+    const target = join(tempFolder(), "out");
+    await succeeds(["copy", "in", target, "--variables", spelling], { cwd });
+    assert.deepEqual(await values(await zarr.openArray(join(target, "x"))), [10, 20]);
+    assert.equal(await succeeds(["get", "in", "--variables", spelling], { cwd }), table);
+  }
+});
+
 test("copy refuses a chosen member that only the consolidated metadata has", async () => {
   const source = await groupWith(["gone"]);
   await (await zarr.openGroup(source)).consolidate();
