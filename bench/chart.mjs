@@ -7,7 +7,7 @@
 
 const SERIES = [
   { contestant: "default", colour: "#2563eb", legend: "default settings" },
-  { contestant: "workers: 0", colour: "#93b4f5", legend: "one thread" },
+  { contestant: "workers: 0", colour: "#93b4f5", legend: "no workers" },
 ];
 const INK = "#1f2937";
 
@@ -100,7 +100,7 @@ export function chart(rows) {
     `<svg ${canvas}>`,
     "<title>Speed relative to zarrita</title>",
     rect({ width: "100%", height: "100%", fill: "white" }),
-    text("Times as fast as zarrita, on two cores", titleStyle),
+    text("Speed-up over zarrita, on two cores", titleStyle),
     ...drawLegend(),
     ...rows.flatMap((row, index) => drawRow(row, BARS_TOP + ROW_HEIGHT * index, scale)),
     ...drawParity(scale, height),

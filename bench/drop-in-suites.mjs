@@ -147,6 +147,17 @@ async function tilePair(storeFor) {
 }
 
 /**
+ * A library's store for a URL. A viewer of shards does well to join its ranges, so these do.
+ * @param {any} library
+ * @param {string} url
+ * @param {object} [options] Those of `FetchStore`.
+ */
+function httpStore(library, url, options) {
+  const store = new library.FetchStore(url, options);
+  return url.includes("sharded") ? library.withRangeCoalescing(store) : store;
+}
+
+/**
  * Repeats zarrita's requests and decodes nothing, which shows how much of the time is transport.
  * @param {string} url
  * @returns {Promise<Contestant>}
@@ -159,7 +170,7 @@ async function requestsAlone(url) {
     requests.push(request);
     return fetch(request);
   }
-  await viewTiles(zarrita, new zarrita.FetchStore(url, { fetch: record }));
+  await viewTiles(zarrita, httpStore(zarrita, url, { fetch: record }));
   const run = () =>
     viewByView(requests, async ({ url, method, headers }, { signal }) => {
       const response = await fetch(url, { method, headers, signal });
@@ -183,7 +194,7 @@ export async function tileViewer(baseUrl, { workloads, loadStore, rounds }) {
   for (const store of compressedStores(workloads)) {
     const name = storeLabel(store);
     const url = baseUrl + store;
-    const served = await tilePair((library) => new library.FetchStore(url));
+    const served = await tilePair((library) => httpStore(library, url));
     served["requests alone"] = await requestsAlone(url);
     rows.overHttp.push({ name, group: "over HTTP", ms: await race(served, rounds) });
     const memory = memoryStore(await loadStore(store));

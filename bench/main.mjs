@@ -11,6 +11,7 @@ import { parseArgs } from "node:util";
 import { root } from "../scripts/shell.mjs";
 import { inChromium } from "./browser.mjs";
 import { chart } from "./chart.mjs";
+import { downloadSection } from "./download.mjs";
 import { dropInSections } from "./drop-in.mjs";
 import { memorySection, startSection } from "./footprint.mjs";
 import { chromiumJobsSection, jobsSection } from "./jobs.mjs";
@@ -47,8 +48,8 @@ const options = { workloads, loadStore, rounds };
 const CHART_LABELS = new Map([
   ["whole", "whole reads"],
   ["partial", "partial reads"],
+  ["uncompressed", "uncompressed reads"],
   ["write", "writes"],
-  ["sharded over HTTP", "sharded over HTTP"],
 ]);
 
 /** @type {import("./chart.mjs").ChartRow[]} */
@@ -80,7 +81,7 @@ const DEFAULT_SECTIONS = {
   "chromium-jobs": () => chromiumJobsSection({ only, rounds }),
   "large-mean": largeMeanSection,
   async latency() {
-    report("Chromium", "HTTP with 20 ms added", await inChromium("latency", options));
+    printRace("HTTP with 20 ms added in Chromium", await inChromium("latency", options));
   },
   async tensorstore() {
     printRace("Reads from disk beside TensorStore", await besideTensorStore(workloads, rounds));
@@ -104,6 +105,7 @@ const DEFAULT_SECTIONS = {
   viewer: () => viewerSection({ rounds }),
   memory: memorySection,
   start: () => startSection(rounds),
+  download: downloadSection,
 };
 
 /** @type {Record<string, () => unknown>} */

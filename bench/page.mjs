@@ -60,24 +60,27 @@ function readSection(job) {
 
 /**
  * A whole sharded read from a slow server. Each run opens the array afresh, so that no shard index
- * is remembered.
+ * is remembered. zarrita runs both with its optional joining of ranges and without.
  * @param {PageJob} job
  */
 async function latencySection(job) {
   const workload = wholeReadOf(job, "sharded");
   const url = `${location.origin}/slow/${workload.store}`;
   const check = readChecker(workload);
-  const readWithZarrita = async () => {
-    const array = await zarrita.open.v3(new zarrita.FetchStore(url), { kind: "array" });
+  /** @param {zarrita.AsyncReadable} store */
+  const readWithZarrita = async (store) => {
+    const array = await zarrita.open.v3(store, { kind: "array" });
     return zarrita.get(array);
   };
+  const coalescingStore = () => zarrita.withRangeCoalescing(new zarrita.FetchStore(url));
   const readWithZarrWasm = async () => {
     const array = await zarr.openArray(new zarr.FetchStore(url));
     return array.get();
   };
   const contestants = {
-    zarrita: { run: readWithZarrita, check },
+    "zarrita with coalescing": { run: () => readWithZarrita(coalescingStore()), check },
     ...bothSettings({ run: readWithZarrWasm, check }),
+    "zarrita without": { run: () => readWithZarrita(new zarrita.FetchStore(url)), check },
   };
   const ms = await race(contestants, Math.min(job.rounds, MAX_LONG_ROUNDS));
   return [{ name: `${storeLabel(workload.store)} all`, group: "sharded over HTTP", ms }];

@@ -178,6 +178,21 @@ function storedChunkBytes(map) {
   return chunks.reduce((sum, [, bytes]) => sum + bytes.length, 0);
 }
 
+/** Blosc's shuffles by their names in v3. A shuffle's number in v2 is its position here. */
+const BLOSC_SHUFFLES = ["noshuffle", "shuffle", "bitshuffle"];
+
+/**
+ * The bytes of `zarr.json` with Blosc's shuffle as a number. zarrita does not shuffle if it gets the
+ * name, and would then do other work than zarr-wasm.
+ * @param {object} metadata
+ */
+function documentForZarrita(metadata) {
+  const text = JSON.stringify(metadata, (key, value) =>
+    key === "shuffle" ? BLOSC_SHUFFLES.indexOf(value) : value,
+  );
+  return new TextEncoder().encode(text);
+}
+
 /**
  * Times every write, and measures what each library stores.
  * @param {SuiteOptions} options
@@ -189,11 +204,12 @@ export async function writes({ workloads, loadStore, rounds }) {
     const original = await loadStore(workload.store);
     const { value, options, write } = await prepareWrite(zarr, original);
     const { metadata } = await zarr.createArray(new Map(), options);
+    const validDocument = new TextEncoder().encode(JSON.stringify(metadata));
     const writeWithZarrita = async () => {
-      const map = new Map([["/zarr.json", new TextEncoder().encode(JSON.stringify(metadata))]]);
+      const map = new Map([["/zarr.json", documentForZarrita(metadata)]]);
       const array = await zarrita.open(map, { kind: "array" });
       await zarrita.set(array, null, /** @type {any} */ (value));
-      return map;
+      return map.set("/zarr.json", validDocument);
     };
 
     /** @type {Record<string, number>} */
