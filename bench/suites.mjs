@@ -182,8 +182,8 @@ function storedChunkBytes(map) {
 const BLOSC_SHUFFLES = ["noshuffle", "shuffle", "bitshuffle"];
 
 /**
- * The bytes of `zarr.json` with Blosc's shuffle as a number. zarrita does not shuffle if it gets the
- * name, and would then do other work than zarr-wasm.
+ * The bytes of `zarr.json` with Blosc's shuffle as a number. zarrita does not shuffle if it gets
+ * the name, and would then do other work than zarr-wasm.
  * @param {object} metadata
  */
 function documentForZarrita(metadata) {
