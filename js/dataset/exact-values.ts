@@ -1,6 +1,6 @@
 // A variable's times and 64-bit integers, without the rounding that reading them as floats brings.
 import { ExactKeys, formatTimes } from "../core/labels.js";
-import { calendarOf, isDuration, isNumeric, kindOfTime } from "../model/cf-attributes.js";
+import { calendarOf, isDuration, isNumeric, isPacked, kindOfTime } from "../model/cf-attributes.js";
 import { cfCodingOf } from "../model/cf-coding.js";
 import { type DataType, NOT_A_TIME } from "../model/dtype.js";
 import { recoded } from "../model/expression.js";
@@ -59,9 +59,8 @@ export function integersOf(variable: VariableData, signal?: AbortSignal): Promis
 
 /** Whether `get` gives floats for 64-bit integers, which may round them. */
 export function hasMaskedLargeIntegers({ dtype, storedDtype, encoding }: VariableData): boolean {
-  const isPacked = (encoding.scale_factor ?? encoding.add_offset) !== undefined;
   const isLargeInteger = storedDtype.size === 8 && storedDtype.kind !== "float";
-  return dtype.kind === "float" && isLargeInteger && !isPacked;
+  return dtype.kind === "float" && isLargeInteger && !isPacked(encoding);
 }
 
 /** Undefined unless a mask has made floats of 64-bit integers. Those that it hides are null. */

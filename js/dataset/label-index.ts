@@ -11,7 +11,7 @@ import {
   parseDuration,
   parsePeriod,
 } from "../core/labels.js";
-import { attributeNumber } from "../model/cf-attributes.js";
+import { attributeNumber, isPacked } from "../model/cf-attributes.js";
 import { type DataType, NOT_A_TIME, type TypedArray } from "../model/dtype.js";
 import { refuseSelection } from "../model/selection.js";
 import { readAll } from "../ops/read.js";
@@ -101,7 +101,7 @@ function describeNumbers({ attrs }: VariableData): string {
 /** Undefined unless unpacking gives floats that are not quite the labels that were packed. */
 function packingOf({ encoding }: VariableData, stored: DataType) {
   const { scale_factor, add_offset } = encoding;
-  if ((scale_factor ?? add_offset) === undefined || stored.name === "float64") return undefined;
+  if (!isPacked(encoding) || stored.name === "float64") return undefined;
   return {
     scale: Number(attributeNumber(scale_factor ?? 1, "scale_factor")),
     offset: Number(attributeNumber(add_offset ?? 0, "add_offset")),

@@ -110,3 +110,8 @@ export function attributeNumber(given: unknown, what: string): number | bigint {
   }
   throw new ZarrError("INVALID_METADATA", `${what} must be a number, not ${show(given)}`);
 }
+
+/** Whether these CF attributes give a scale or an offset. */
+export function isPacked(conventions: Attributes): boolean {
+  return (conventions.scale_factor ?? conventions.add_offset) !== undefined;
+}

@@ -7,6 +7,7 @@ import {
   attributeNumber,
   calendarOf,
   isNumeric,
+  isPacked,
   kindOfTime,
   nativeTimeAttributes,
 } from "./cf-attributes.js";
@@ -88,8 +89,7 @@ export function cfCodingOf(stored: DataType, given: Attributes): CfCoding {
 function decodedTypeName(stored: DataType, encoding: Attributes, coding: CfCoding): string {
   const { kind, size, missing, units } = coding;
   if (encoding.dtype === "bool") return "bool";
-  const isScaled = (encoding.scale_factor ?? encoding.add_offset) !== undefined;
-  if (units || isScaled) return "float64";
+  if (units || isPacked(encoding)) return "float64";
   if (missing.length > 0) {
     const fitsFloat32 = size <= (kind === "float" ? 4 : 2);
     return fitsFloat32 ? "float32" : "float64";

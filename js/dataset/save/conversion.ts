@@ -6,6 +6,7 @@ import type { CfCoding, ConversionSpec } from "../../core/types.js";
 import {
   EPOCH_MILLISECONDS,
   isNumeric,
+  isPacked,
   kindOfTime,
   TIME_ATTRIBUTES,
 } from "../../model/cf-attributes.js";
@@ -26,11 +27,6 @@ export interface ConvertedVariable {
   cast: Cast | undefined;
   /** Whether the elements can be stored as they are. */
   isUnchanged: boolean;
-}
-
-/** Whether these CF attributes give a scale or an offset. */
-export function isPacked(conventions: Attributes): boolean {
-  return (conventions.scale_factor ?? conventions.add_offset) !== undefined;
 }
 
 /** Whether every stored element of one means the same in the other. */

@@ -4,6 +4,7 @@ import { show, ZarrError } from "../../base/errors.js";
 import { sameItems } from "../../base/shape.js";
 import type { CopySource } from "../../copy/source.js";
 import { modelOf } from "../../model/array-model.js";
+import { isPacked } from "../../model/cf-attributes.js";
 import { compile } from "../../model/compile.js";
 import { readAppendMark } from "../../ops/hierarchy/append-mark.js";
 import { expectKind, type OpenNode, standalone } from "../../ops/hierarchy/group.js";
@@ -19,7 +20,7 @@ import { type DatasetData, liesAlong, type VariableData, type Variables } from "
 import { openMemberArrays } from "../member-arrays.js";
 import { type Inheritance, inheritedCoordinates, withInherited } from "../tree.js";
 import { toVariables } from "../variables.js";
-import { convertVariable, isPacked } from "./conversion.js";
+import { convertVariable } from "./conversion.js";
 import type { SaveSettings } from "./options.js";
 
 export interface TargetDataset {

@@ -4,7 +4,7 @@
 import { refuse } from "../../base/errors.js";
 import { product } from "../../base/shape.js";
 import { describeDtype } from "../../core/metadata.js";
-import { attributeNumber, kindOfTime } from "../../model/cf-attributes.js";
+import { attributeNumber, isPacked, kindOfTime } from "../../model/cf-attributes.js";
 import { type DataType, isComputable, NOT_A_TIME } from "../../model/dtype.js";
 import { type Expression, type Operand, shapeOf, type Term } from "../../model/expression.js";
 import { selected } from "../../model/index-maps.js";
@@ -147,8 +147,7 @@ export async function downsampled(source: Operand, how: Downsampling): Promise<E
   if (!isComputable(dtype)) {
     refuse(`${how.method} needs booleans, integers or floats, not ${dtype.name}; use "first"`);
   }
-  const isPacked = (conventions.scale_factor ?? conventions.add_offset) !== undefined;
-  if (how.method === "sum" && (dtype.kind !== "float" || isPacked)) {
+  if (how.method === "sum" && (dtype.kind !== "float" || isPacked(conventions))) {
     refuse('a sum may not fit integers or packed values; use astype("float64") first');
   }
 
