@@ -2,7 +2,7 @@
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
-import { launchChromium } from "../scripts/chromium.mjs";
+import { launchWholeChromium } from "../scripts/chromium.mjs";
 import { root } from "../scripts/shell.mjs";
 import { startServer } from "./server.mjs";
 import { keysOf, workloadFolder } from "./workloads.mjs";
@@ -63,7 +63,7 @@ export async function inChromium(
   }
 
   const server = await startServer(bundleFolder, mounts);
-  const browser = await launchChromium(["--js-flags=--expose-gc"]);
+  const browser = await launchWholeChromium(["--js-flags=--expose-gc"]);
   try {
     const page = await browser.newPage();
     await page.goto(server.url);

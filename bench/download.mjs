@@ -3,7 +3,7 @@ import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
-import { launchChromium } from "../scripts/chromium.mjs";
+import { launchWholeChromium } from "../scripts/chromium.mjs";
 import { root } from "../scripts/shell.mjs";
 import { printTable } from "./report.mjs";
 import { startServer } from "./server.mjs";
@@ -39,7 +39,7 @@ function bundle(contents) {
 /** The paths of the scripts that Chromium fetches while the bundle reads each store. */
 async function fetchedScripts() {
   const server = await startServer(bundleFolder, { "/data/": workloadFolder });
-  const browser = await launchChromium();
+  const browser = await launchWholeChromium();
   try {
     const page = await browser.newPage();
     /** @type {string[]} */

@@ -1,7 +1,7 @@
 // Keeps job-page.mjs open in Chromium, so that it can take turns with xarray.
 import { join } from "node:path";
 import { build } from "esbuild";
-import { launchChromium } from "../scripts/chromium.mjs";
+import { launchWholeChromium } from "../scripts/chromium.mjs";
 import { root } from "../scripts/shell.mjs";
 import { startServer } from "./server.mjs";
 
@@ -18,7 +18,7 @@ export async function startJobPage(stores) {
     outdir: bundleFolder,
   });
   const server = await startServer(bundleFolder, { "/stores/": stores });
-  const browser = await launchChromium(["--js-flags=--expose-gc"]);
+  const browser = await launchWholeChromium(["--js-flags=--expose-gc"]);
   const page = await browser.newPage();
   await page.goto(server.url);
   return {

@@ -2,7 +2,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import * as zarr from "zarr-wasm";
-import { launchChromium } from "../scripts/chromium.mjs";
+import { launchWholeChromium } from "../scripts/chromium.mjs";
 import { root } from "../scripts/shell.mjs";
 import { settled, startViewer } from "../tests/support/viewer.mjs";
 import { printTable } from "./report.mjs";
@@ -87,7 +87,7 @@ async function measure() {
   /** @type {(() => void)[]} */
   const stops = [];
   const url = await startViewer({ after: (stop) => stops.push(stop) }, [folder]);
-  const browser = await launchChromium();
+  const browser = await launchWholeChromium();
   try {
     const page = await browser.newPage({ viewport: VIEWPORT });
     await page.goto(`${url}&camera=${SIDE / 2},${SIDE / 2},1`);

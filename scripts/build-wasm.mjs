@@ -107,7 +107,8 @@ async function compile(build, { folder, isDevelopment, env }) {
     ...["--no-default-features", "--features", features],
     ...["--profile", isOptimized ? "release" : "dev"],
     ...["--target", TARGET, "--target-dir", cargoFolder],
-    ...pathRemapping(env),
+    // Without these flags, a development build shares its dependencies with the tests in wasm.
+    ...(isOptimized ? pathRemapping(env) : []),
     "--",
     ...(build.isSmall && isOptimized ? ["-C", "opt-level=s"] : []),
     ...(build.usesDeflatePlugin ? ["--cfg", "deflate_plugin"] : []),

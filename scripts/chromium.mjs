@@ -2,30 +2,55 @@
 import { canInstallWithApt, installWithApt } from "./apt.mjs";
 import { ask } from "./shell.mjs";
 
-const PROGRAM_NAMES = ["chromium", "chromium-browser", "google-chrome", "chrome"];
+const BROWSER_NAMES = ["chromium", "chromium-browser", "google-chrome", "chrome"];
+const HEADLESS_SHELL = "chromium-headless-shell";
 
-function findChromium() {
-  return process.env.CHROMIUM ?? PROGRAM_NAMES.map((name) => ask("which", [name])).find(Boolean);
+/** @param {string[]} names */
+function findProgram(names) {
+  return process.env.CHROMIUM ?? names.map((name) => ask("which", [name])).find(Boolean);
 }
 
-/** The path of the browser. It is installed if it is missing and that is possible. */
+/** The path of the whole browser. It is installed if it is missing and that is possible. */
 export function chromiumPath() {
-  if (!findChromium() && canInstallWithApt()) installWithApt(["chromium"]);
-  const path = findChromium();
-  if (!path) {
-    throw new Error("The browser tests need Chromium. Install it, or set CHROMIUM to its path.");
-  }
+  if (!findProgram(BROWSER_NAMES) && canInstallWithApt()) installWithApt(["chromium"]);
+  const path = findProgram(BROWSER_NAMES);
+  if (!path) throw new Error("Chromium is missing. Install it, or set CHROMIUM to its path.");
   return path;
 }
 
-/** @param {string[]} [flags] */
-export async function launchChromium(flags = []) {
+/**
+ * The path of the Chromium for tests. They prefer its headless shell, which has the same engine.
+ * The whole browser also renders its own toolbar for each new profile, even when it is headless,
+ * and so takes half as much CPU again.
+ */
+export function testChromiumPath() {
+  if (!findProgram([HEADLESS_SHELL]) && canInstallWithApt()) {
+    installWithApt(["--no-install-recommends", HEADLESS_SHELL, "fonts-liberation"]);
+  }
+  return findProgram([HEADLESS_SHELL]) ?? chromiumPath();
+}
+
+/**
+ * @param {string} executablePath
+ * @param {string[]} flags
+ */
+async function launch(executablePath, flags) {
   const { chromium } = await import("playwright-core");
   // Without a UTF-8 locale, Chromium cannot open files whose names are not ASCII.
   const env = { ...process.env, LC_ALL: "C.UTF-8" };
-  return chromium.launch({
-    executablePath: chromiumPath(),
-    env,
-    args: ["--disable-gpu", "--disable-quic", ...flags],
-  });
+  const args = ["--disable-gpu", "--disable-quic", ...flags];
+  return chromium.launch({ executablePath, env, args });
+}
+
+/** Starts Chromium for a test. */
+export function launchChromium() {
+  return launch(testChromiumPath(), []);
+}
+
+/**
+ * Starts the browser that people use, for a benchmark.
+ * @param {string[]} [flags]
+ */
+export function launchWholeChromium(flags = []) {
+  return launch(chromiumPath(), flags);
 }

@@ -1,5 +1,5 @@
 // The suites of tests, and the tools that each needs.
-import { chromiumPath } from "./chromium.mjs";
+import { testChromiumPath } from "./chromium.mjs";
 import { requireNetcdfTools } from "./netcdf-tools.mjs";
 import { IMAGING_REQUIREMENTS, KERCHUNK_REQUIREMENTS, python } from "./python.mjs";
 import { requireRuntimes } from "./runtimes.mjs";
@@ -29,7 +29,7 @@ export const SUITES = ["rust", "wasm", ...JS_SUITES];
 export function installTestTools(suites) {
   if (suites.some((suite) => JS_SUITES.includes(suite))) {
     python();
-    chromiumPath();
+    testChromiumPath();
   }
   if (suites.includes("interop") || suites.includes("browser")) python(IMAGING_REQUIREMENTS);
   if (suites.includes("interop")) {

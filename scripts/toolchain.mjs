@@ -62,7 +62,8 @@ export function toolchainWithTestRunner() {
   if (ask("wasm-bindgen", ["--version"], env) !== `wasm-bindgen ${version}`) {
     // Not `--locked`, with which it fails to resolve. It runs briefly, so it is not optimised.
     const options = ["--debug", "--version", version, "--root", prefix];
-    run("cargo", ["install", "wasm-bindgen-cli", ...options], {
+    // Its only default feature is TLS, for remote browsers. The tests run in Node.
+    run("cargo", ["install", "wasm-bindgen-cli", "--no-default-features", ...options], {
       ...env,
       CARGO_TARGET_DIR: bindgenTargetFolder(),
       // As in scripts/bindgen/Cargo.toml, or nothing would be shared.

@@ -31,7 +31,8 @@ test("it builds and installs from a git URL, and runs the README's first example
     ...process.env,
     CARGO_TARGET_DIR: process.env.CARGO_TARGET_DIR ?? join(root, "target"),
   };
-  await runProgram("npm", ["install", "--no-audit", `git+file://${repository}`], { cwd: app, env });
+  const install = ["install", "--no-audit", "--prefer-offline", `git+file://${repository}`];
+  await runProgram("npm", install, { cwd: app, env });
 
   const [code] = samplesOf(readFileSync(join(root, "README.md"), "utf8"), "js");
   const args = ["--input-type=module", "-e", code];
