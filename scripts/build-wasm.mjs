@@ -107,7 +107,7 @@ async function compile(build, { folder, isDevelopment, env }) {
     ...["--no-default-features", "--features", features],
     ...["--profile", isOptimized ? "release" : "dev"],
     ...["--target", TARGET, "--target-dir", cargoFolder],
-    // Without these flags, a development build shares its dependencies with the tests in wasm.
+    // A development build keeps its paths, so that it can reuse what the tests in wasm compiled.
     ...(isOptimized ? pathRemapping(env) : []),
     "--",
     ...(build.isSmall && isOptimized ? ["-C", "opt-level=s"] : []),

@@ -10,24 +10,32 @@ function findProgram(names) {
   return process.env.CHROMIUM ?? names.map((name) => ask("which", [name])).find(Boolean);
 }
 
-/** The path of the whole browser. It is installed if it is missing and that is possible. */
-export function chromiumPath() {
-  if (!findProgram(BROWSER_NAMES) && canInstallWithApt()) installWithApt(["chromium"]);
-  const path = findProgram(BROWSER_NAMES);
+/**
+ * @param {string[]} names The programs that would do, the best first.
+ * @param {string[]} aptArgs What to install if none of them is found.
+ */
+function findOrInstall(names, aptArgs) {
+  if (!findProgram(names) && canInstallWithApt()) installWithApt(aptArgs);
+  const path = findProgram(names);
   if (!path) throw new Error("Chromium is missing. Install it, or set CHROMIUM to its path.");
   return path;
+}
+
+/** The path of the whole browser. It is installed if it is missing and that is possible. */
+export function chromiumPath() {
+  return findOrInstall(BROWSER_NAMES, ["chromium"]);
 }
 
 /**
  * The path of the Chromium for tests. They prefer its headless shell, which has the same engine.
  * The whole browser also renders its own toolbar for each new profile, even when it is headless,
- * and so takes half as much CPU again.
+ * and so takes half as much CPU again. The shell is installed only if there is no Chromium at all.
  */
 export function testChromiumPath() {
-  if (!findProgram([HEADLESS_SHELL]) && canInstallWithApt()) {
-    installWithApt(["--no-install-recommends", HEADLESS_SHELL, "fonts-liberation"]);
-  }
-  return findProgram([HEADLESS_SHELL]) ?? chromiumPath();
+  return findOrInstall(
+    [HEADLESS_SHELL, ...BROWSER_NAMES],
+    ["--no-install-recommends", HEADLESS_SHELL, "fonts-liberation"],
+  );
 }
 
 /**
