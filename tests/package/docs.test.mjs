@@ -1,7 +1,7 @@
 // Runs the manual's code. A page's `js` samples are one program, in a folder that has
 // examples/weather.zarr, which https://example.org also serves. Its `js browser` samples are
-// another. In the cookbook, each sample is a program by itself. A comment after a `console.log` is
-// what that prints.
+// another. On the pages of recipes, each sample is a program by itself. A comment after a
+// `console.log` is what that prints.
 import assert from "node:assert/strict";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
@@ -16,7 +16,7 @@ import { promisedLines, samplesOf } from "./samples.mjs";
 const IMPORT = 'import * as zarr from "zarr-wasm";';
 /** The arguments of a command, without its comment. `view` is left out, as it runs for ever. */
 const COMMAND = /(?<=^npx zarr-wasm )(?!view).*?(?= *(#.*)?$)/gm;
-const COOKBOOK = "docs/cookbook.md";
+const RECIPE_PAGES = ["docs/cookbook.md", "docs/common-problems.md"];
 const LINK_TO_FILE = /\]\((?!https?:)(?<file>[^)#]*)#?(?<anchor>[^)]*)\)/g;
 
 const browser = await startBrowser();
@@ -68,7 +68,7 @@ async function linesPrintedInBrowser(program) {
   return lines;
 }
 
-for (const page of pages.filter((name) => name !== "docs/api.md" && name !== COOKBOOK)) {
+for (const page of pages.filter((name) => name !== "docs/api.md" && !RECIPE_PAGES.includes(name))) {
   const codeOf = (kind) => samplesOf(textOf(page), kind).join("");
   const nodeCode = codeOf("js");
   const browserCode = codeOf("js browser");
@@ -90,11 +90,16 @@ for (const page of pages.filter((name) => name !== "docs/api.md" && name !== COO
   });
 }
 
+function recipesOf(page) {
+  const sections = textOf(page).split(/^## /m).slice(1);
+  return sections.map((recipe) => ({ page, recipe }));
+}
+
 // A reader pastes one recipe, so each must run alone, with its own imports and in a fresh folder.
-for (const recipe of textOf(COOKBOOK).split(/^## /m).slice(1)) {
+for (const { page, recipe } of RECIPE_PAGES.flatMap(recipesOf)) {
   const [title] = recipe.split("\n");
 
-  test(`the recipe "${title}" of ${COOKBOOK} runs alone, and prints what it says`, async (t) => {
+  test(`the recipe "${title}" of ${page} runs alone, and prints what it says`, async (t) => {
     const folder = workFolder();
     const { url } = await serveDuring(t, onDisk({ "/": folder }));
     const nodeSamples = samplesOf(recipe, "js");
